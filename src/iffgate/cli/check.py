@@ -1,0 +1,37 @@
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from iffgate.cli import _options
+
+
+def _globs(flag: str, what: str) -> Callable[[_options.F], _options.F]:
+    return click.option(flag, multiple=True, type=_options.FILE, metavar="GLOB", help=f"{what} Repeatable.")
+
+
+@click.command("check")
+@_options.base
+@click.option("--head", metavar="REF", help="The commit to judge.  [default: the working tree]")
+@_options.config
+@_globs("--tests", "Test reports.")
+@_globs("--lint", "Lint and type reports.")
+@_globs("--coverage", "Coverage reports.")
+@_globs("--base-tests", "Test reports of the base, to tell new from old.")
+@_globs("--base-lint", "Lint reports of the base.")
+@click.option("--task", type=_options.FILE, metavar="FILE", help="What was asked for, before the work.")
+@click.option("--description", type=_options.FILE, metavar="FILE", help="What the author says of the change.")
+@click.option("--run", is_flag=True, help="Run the project's own build, lint and tests.")
+@_options.prove
+@click.option("--keep-going", is_flag=True, help="Go on running after a NO.")
+@_options.model
+@_options.model_url
+@_options.output_format("text", "json", "markdown", "sarif")
+def command(output_format: str, **arguments: Any) -> int:
+    """Judge a change: YES (exit 0), NO (1), MAYBE (3) or IFF (4)."""
+    from iffgate.driver import check
+    from iffgate.render import show
+
+    result = check(**arguments)
+    show(result, output_format)
+    return result.verdict.exit_code

@@ -1,0 +1,157 @@
+"""The one way through: gather evidence in stages of rising cost, and go on only while nothing says NO."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from iffgate.change.diff import ChangeTooLarge, changed_files
+from iffgate.change.git import Repository
+from iffgate.change.intent import parse_task, read_intent
+from iffgate.errors import UsageError
+from iffgate.evidence import Evidence, Stage
+from iffgate.facts.change import Change
+from iffgate.facts.ci import CiFacts
+from iffgate.facts.intent import Intent, Task
+from iffgate.gate import all_rules, judge
+from iffgate.policy import Policy
+from iffgate.policy.file import parse_policy, read_policy
+from iffgate.reports.gather import find_reports, read_head_reports, read_reports
+from iffgate.settings import inspect_settings
+from iffgate.syntax import inspect_code
+from iffgate.text import one_line, read_document
+from iffgate.verdict import Result, Verdict
+
+File = str | Path
+Globs = File | Sequence[File]
+Step = Callable[[Evidence], Evidence]
+
+
+def check(
+    base: str | None = None,
+    head: str | None = None,
+    *,
+    config: File | Policy | None = None,
+    tests: Globs = (),
+    lint: Globs = (),
+    coverage: Globs = (),
+    base_tests: Globs = (),
+    base_lint: Globs = (),
+    task: File | Task | None = None,
+    description: File | None = None,
+    description_text: str = "",
+    run: bool = False,
+    prove: bool = False,
+    keep_going: bool = False,
+    evidence: File | None = None,
+    model: str | None = None,
+    model_url: str | None = None,
+    model_key: str | None = None,
+    folder: File = ".",
+    ci: CiFacts | None = None,
+    on_evidence: Callable[[Evidence], None] | None = None,
+) -> Result:
+    """Judges the change from the merge base of `base` to `head`, or to the working tree.
+
+    The arguments are those of `iffgate check`. `folder` is where it runs: the repository is found
+    from there, and relative files and globs start there. `on_evidence` sees all that was gathered,
+    while the repository is still open. Raises UsageError for a wrong call or a wrong policy.
+    """
+    folder, ci = Path(folder), ci or CiFacts()
+    intent = _intent(folder, task, read_document(folder / description) if description else description_text)
+    at_head = find_reports({"tests": _listed(tests), "lint": _listed(lint), "coverage": _listed(coverage)}, folder)
+    at_base = find_reports({"tests": _listed(base_tests), "lint": _listed(base_lint)}, folder)
+    inputs = [folder / file for file in (config, task, description, evidence) if isinstance(file, File)]
+
+    with Repository(folder) as repository:
+        tip = repository.commit(head or "HEAD")
+        target = repository.commit(base) if base else repository.default_branch()
+        policy = _policy(repository, target, folder / config if isinstance(config, File) else config)
+        stages = _run_stages(repository, run, prove, keep_going)
+        if model or policy.model.name:
+            from iffgate.verifier.stage import prepare
+
+            ask = prepare(policy, model, model_url, model_key, repository.git_dir)
+            stages[Stage.MODEL] = lambda known: ask(known, judge(known))
+
+        merge_base = repository.merge_base(target, tip)
+        head_tree = repository.tree(tip) if head else repository.working_tree([*at_head.paths, *at_base.paths, *inputs])
+        base_tree = repository.tree(merge_base)
+        change = Change(merge_base, tip if head else None, (), base_tree, head_tree, repository.tree(target))
+        known = _with_files(Evidence(policy, change, intent, ci, pending=tuple(stages)), repository)
+        first_stage: dict[str, Step] = {
+            "reading the code": lambda e: replace(e, code=inspect_code(e.change)),
+            "reading the settings": lambda e: replace(e, settings=inspect_settings(e.change)),
+            "reading the reports": lambda e: replace(
+                e,
+                reports=read_head_reports(at_head, e.change, repository, ci.tested_commit),
+                base_reports=read_reports(at_base, base_tree),
+            ),
+        }
+        if evidence:
+            from iffgate.runner.stages import add_evidence_file
+
+            first_stage["reading the evidence file"] = lambda e: add_evidence_file(e, folder / evidence)
+        for name, step in first_stage.items():
+            known = _attempt(name, step, known)
+
+        result = judge(known)
+        for stage, step in stages.items():
+            if result.verdict is Verdict.NO and not (keep_going and stage is not Stage.MODEL):
+                break
+            known = _attempt(f"the {stage} stage", step, replace(known, pending=known.pending[1:]))
+            result = judge(known)
+        if on_evidence:
+            on_evidence(known)
+        return result
+
+
+def _listed(globs: Globs) -> list[str]:
+    return [str(globs)] if isinstance(globs, File) else [str(pattern) for pattern in globs]
+
+
+def _intent(folder: Path, task: File | Task | None, description: str) -> Intent:
+    if isinstance(task, File):
+        task = parse_task(read_document(folder / task), str(task))
+        if task.problems:
+            raise UsageError(task.problems[0])
+    return read_intent(task, description)
+
+
+def _policy(repository: Repository, target: str, config: Path | Policy | None) -> Policy:
+    if isinstance(config, Path):
+        return parse_policy(read_document(config), str(config), all_rules())
+    return config or read_policy(repository.tree(target), all_rules())
+
+
+def _run_stages(repository: Repository, run: bool, prove: bool, keep_going: bool) -> dict[Stage, Step]:
+    if not run and not prove:
+        return {}
+    from iffgate.runner.stages import run_commands, run_proof
+
+    def says_no(known: Evidence) -> bool:
+        return not keep_going and judge(known).verdict is Verdict.NO
+
+    stages: dict[Stage, Step] = {Stage.COMMANDS: lambda known: run_commands(known, repository, says_no)}
+    if prove:
+        stages[Stage.PROOF] = lambda known: run_proof(known, repository, says_no)
+    return stages
+
+
+def _with_files(known: Evidence, repository: Repository) -> Evidence:
+    change = known.change
+    try:
+        files = changed_files(repository, change.base_tree.id, change.head_tree.id, known.policy.roles)
+    except ChangeTooLarge as error:
+        return replace(known, crashes=(f"the change was not read: {error}",))
+    return replace(known, change=replace(change, files=files))
+
+
+def _attempt(name: str, step: Step, known: Evidence) -> Evidence:
+    """A step that fails adds its cause to the evidence, so that the verdict is MAYBE and the rest still runs."""
+    try:
+        return step(known)
+    except UsageError:
+        raise
+    except Exception as error:
+        cause = f"{name} failed with {type(error).__name__}: {one_line(str(error))}"
+        return replace(known, crashes=(*known.crashes, cause))

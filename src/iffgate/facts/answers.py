@@ -1,0 +1,8 @@
+"""What the model answered."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ModelFacts:
+    pass

@@ -1,0 +1,98 @@
+"""What test, lint and coverage reports say, in one shape for every format."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+ReportKind = Literal["tests", "lint", "coverage"]
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    FLAKY = "flaky"
+    """Failed, then passed on a marked retry."""
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """A test with more to say than that it passed."""
+
+    id: str
+    """`group::name`, where the group is the class, file or package that the report gives."""
+    status: Status
+    message: str = ""
+    detail: str = ""
+    path: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class TestReport:
+    source: str
+    format: str
+    passed: Sequence[str] = ()
+    """Ids alone: a passing case needs no object."""
+    cases: tuple[Case, ...] = ()
+    run_failures: tuple[str, ...] = ()
+    """Signs that the run failed although no case did."""
+
+
+@dataclass(frozen=True, slots=True)
+class LintFinding:
+    severity: Literal["error", "warning"]
+    code: str
+    message: str
+    path: str | None = None
+    line: int | None = None
+    end_line: int | None = None
+
+
+@dataclass(frozen=True)
+class LintReport:
+    source: str
+    format: str
+    findings: tuple[LintFinding, ...] = ()
+
+
+@dataclass(frozen=True)
+class CoverageReport:
+    source: str
+    format: str
+    files: Mapping[str, Mapping[int, bool]]
+    """For each file, its executable lines and whether a test ran them."""
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A report that was asked for and gave no evidence."""
+
+    kind: ReportKind
+    source: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Reports:
+    """Every report of one commit, with paths mapped to the repository's."""
+
+    tests: tuple[TestReport, ...] = ()
+    lint: tuple[LintReport, ...] = ()
+    coverage: tuple[CoverageReport, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+
+    def __add__(self, other: "Reports") -> "Reports":
+        return Reports(
+            self.tests + other.tests,
+            self.lint + other.lint,
+            self.coverage + other.coverage,
+            self.gaps + other.gaps,
+        )
+
+    def outcomes(self) -> Iterator[tuple[str, Status]]:
+        """Each record's test id and status. A test appears once for each time that it ran."""
+        for report in self.tests:
+            yield from ((test_id, Status.PASSED) for test_id in report.passed)
+            yield from ((case.id, case.status) for case in report.cases)

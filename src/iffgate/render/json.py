@@ -1,0 +1,36 @@
+"""The result as JSON, and back. Keys are only ever added; `schema` changes if one must change its meaning."""
+
+import json
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+from iffgate.verdict import Result
+
+SCHEMA = 1
+
+
+def to_data(result: Result) -> dict[str, Any]:
+    return {"schema": SCHEMA, **_plain(result)}
+
+
+def from_data(data: object) -> Result:
+    """Raises ValueError for anything that `to_data` did not write."""
+    from pydantic import TypeAdapter
+
+    if not isinstance(data, dict) or data.get("schema") != SCHEMA:
+        raise ValueError(f"not an iffgate result of schema {SCHEMA}")
+    return TypeAdapter(Result).validate_python(data)
+
+
+def render(result: Result) -> str:
+    return json.dumps(to_data(result), indent=2, ensure_ascii=False)
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, str):  # a file name need not be valid Unicode; JSON must be
+        return str(value) if value.isascii() else value.encode(errors="replace").decode()
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    return value

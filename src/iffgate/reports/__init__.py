@@ -1,0 +1,1 @@
+"""Reads test, lint and coverage reports, told apart by their content."""

@@ -1,0 +1,1 @@
+"""What the tests share: real repositories, the real command and real tools."""
