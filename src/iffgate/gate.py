@@ -112,13 +112,14 @@ def _concluded(result: Result) -> Result:
         reason = "; ".join(parts) or "every checked criterion is met"
     else:
         tally = Counter(finding.rule for finding in findings if finding.verdict is verdict)
-        reason = some([_headline(rule, number) for rule, number in tally.items()])
+        reason = some([headline(rule, number) for rule, number in tally.items()])
     return replace(result, verdict=verdict, reason=reason)
 
 
-def _headline(rule_id: str, number: int) -> str:
+def headline(rule_id: str, number: int, adjective: str = "") -> str:
+    """Some findings of one rule in words, such as "2 tests fail"."""
     rule = all_rules().get(rule_id)  # a stored result may come from another release
-    return count(number, rule.one, rule.many) if rule else count(number, f"{rule_id} finding")
+    return count(number, adjective + rule.one, adjective + rule.many) if rule else count(number, f"{adjective}finding")
 
 
 @dataclass(frozen=True)

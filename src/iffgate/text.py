@@ -74,6 +74,11 @@ def printable(text: str) -> str:
     return re.sub(_UNPRINTABLE, "\ufffd", strip_colour(text).replace("\r\n", "\n"))
 
 
+def log_safe(text: str) -> str:
+    """Text in which a CI runner finds no command: no line starts with `::`, and `##[` appears nowhere."""
+    return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", re.sub(r"##(?=(?:vso)?\[)", "## ", printable(text)))
+
+
 def one_line(text: str, limit: int = 300) -> str:
     line = " ".join(printable(text[: limit * 8]).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"

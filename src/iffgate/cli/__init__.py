@@ -11,7 +11,7 @@ import click
 
 from iffgate import __version__
 from iffgate.errors import UsageError
-from iffgate.text import one_line, printable, suggest
+from iffgate.text import log_safe, one_line, suggest
 from iffgate.verdict import Verdict
 
 WRONG_CALL = 2
@@ -97,8 +97,7 @@ def _fail(message: str, code: int) -> int:
 
 
 def _inert(message: str) -> str:
-    """One line that no CI runner takes for a command."""
-    return " ".join(printable(message).split("\n")).replace("##[", "## [")
+    return log_safe(message.replace("\n", " "))
 
 
 def _stop_writing() -> int:

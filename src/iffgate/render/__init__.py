@@ -1,5 +1,6 @@
-"""One result, shown four ways. Each module has a `render(result) -> str`."""
+"""One result, shown four ways. Each format's module has a `render(result) -> str`."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -8,9 +9,13 @@ from iffgate.verdict import Result
 _MODULES = {"text": "terminal", "json": "json", "markdown": "markdown", "sarif": "sarif"}
 
 
+def wants_colour() -> bool:
+    return (sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR"))) and not os.environ.get("NO_COLOR")
+
+
 def show(result: Result, output_format: str) -> None:
     """Writes the result to standard output, in colour where that is a terminal."""
-    if output_format == "text" and sys.stdout.isatty():
+    if output_format == "text" and wants_colour():
         from iffgate.render.terminal import print_in_colour
 
         print_in_colour(result)

@@ -23,7 +23,12 @@ def from_data(data: object) -> Result:
 
 
 def render(result: Result) -> str:
-    return json.dumps(to_data(result), indent=2, ensure_ascii=False)
+    return dump(to_data(result))
+
+
+def dump(data: object) -> str:
+    """JSON in ASCII, with `##[` spelt so that a CI runner does not take it for a command."""
+    return json.dumps(data, indent=2).replace("##[", "#\\u0023[")
 
 
 def _plain(value: object) -> Any:
