@@ -1,8 +1,196 @@
-"""What the changed settings say, before and after."""
+"""What a repository checks and how strictly, before and after the change, in terms that hold for every tool."""
 
 from dataclasses import dataclass
+from enum import Enum, IntEnum, StrEnum, auto
+from typing import NamedTuple
+
+
+class Purpose(StrEnum):
+    TESTS = "tests"
+    COVERAGE = "coverage"
+    LINT = "lint"
+    FORMAT = "format"
+    TYPES = "types"
+    AUDIT = "audit"
+    BUILD = "build"
+    GATE = "gate"
+    UNKNOWN = "unknown"
+    """It is named like a check, and what it runs cannot be followed."""
+
+
+class Reach(IntEnum):
+    """How surely a check stands between a pull request and the merge."""
+
+    CONFIGURED = auto()
+    """It has settings, and no command that runs it was found."""
+    BY_HAND = auto()
+    """A package script or a make target with a usual name, such as `test`."""
+    OCCASIONAL = auto()
+    """In CI: on a schedule, on a tag, on request, or never."""
+    AFTER_MERGE = auto()
+    PULL_REQUEST = auto()
+
+
+class Sense(Enum):
+    """Which way a setting loosens."""
+
+    FLOOR = auto()
+    """A number or a switch: lower is looser."""
+    CEILING = auto()
+    """A number or a switch: higher is looser."""
+    DEMANDS = auto()
+    """Names: losing one is looser."""
+    EXEMPTS = auto()
+    """Names: gaining one is looser."""
+    FILTER = auto()
+    """Names of what alone runs; with none, everything runs."""
+    PATHS = auto()
+    SKIPPED_PATHS = auto()
+    RULES = auto()
+    SKIPPED_RULES = auto()
+    """Rule codes or their prefixes. Of RULES and SKIPPED_RULES, the longest match decides."""
+
+
+class Effect(Enum):
+    """What is lost when a setting loosens."""
+
+    SELECTION = auto()
+    BAR = auto()
+    TOLERANCE = auto()
+    TRIGGER = auto()
+    FAILURE = auto()
+
+
+class Place(NamedTuple):
+    path: str
+    line: int | None = None
+
+
+class Entry(NamedTuple):
+    """One item of a list. For a path, `regex` is searched for in paths from the repository's root."""
+
+    text: str
+    regex: str = ""
+
+
+Value = float | tuple[Entry, ...]
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    """The same for a flag and for a key that mean the same."""
+    sense: Sense
+    effect: Effect
+    value: Value
+    default: Value | None
+    """What holds where it is not set; None if that is not known."""
+    place: Place
+    spelled: str
+    """The key or flag as it is written."""
+    shown: str = ""
+    """The value as it is written, where that is no number or list."""
+    where: Entry | None = None
+    """The files that it applies to, if not all."""
+
+
+class Excuse(NamedTuple):
+    """Why a check cannot fail, or does not run."""
+
+    text: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Check:
+    """One run of a checking tool, with the settings in effect: those of its files, then those of its flags."""
+
+    tool: str
+    purpose: Purpose
+    command: str
+    folder: str
+    job: str
+    """The CI job, script or target where it starts."""
+    reach: Reach
+    trail: tuple[Place, ...]
+    """The way from the job to the command."""
+    language: str = ""
+    """A regular expression for the paths of the tool's language."""
+    subjects: str = ""
+    """A regular expression for the paths that it checks unless told otherwise."""
+    settings: tuple[Setting, ...] = ()
+    config: str = ""
+    platform: str = ""
+    muted: Excuse | None = None
+    held_back: Excuse | None = None
+    """Why its reach is less than PULL_REQUEST."""
+    conditions: tuple[Excuse, ...] = ()
+    """What must hold for it to run, and cannot be decided here."""
+
+
+@dataclass(frozen=True)
+class ReportWrite:
+    """A command that is no checking tool and writes to a test, lint or coverage report."""
+
+    command: str
+    report: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Setup:
+    checks: tuple[Check, ...] = ()
+    report_writes: tuple[ReportWrite, ...] = ()
+    jobs: frozenset[str] = frozenset()
+    """Every job, script and target that was followed, whether or not it holds a check."""
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """A changed file of findings that a linter is told to accept."""
+
+    path: str
+    before: int
+    after: int
+
+
+@dataclass(frozen=True)
+class PolicyEdit:
+    """The gate's own policy as plain data; None where the file is absent."""
+
+    path: str
+    before: object
+    after: object
 
 
 @dataclass(frozen=True)
 class SettingsFacts:
-    pass
+    """`base` and `head` are empty where the change touches nothing that could alter them."""
+
+    base: Setup = Setup()
+    head: Setup = Setup()
+    files: tuple[str, ...] = ()
+    """The changed files that were read as settings."""
+    broken: tuple[Excuse, ...] = ()
+    """Files that could be read at the base and cannot at the head."""
+    baselines: tuple[Baseline, ...] = ()
+    policies: tuple[PolicyEdit, ...] = ()
+
+    @property
+    def test_selection_changed(self) -> bool:
+        """Whether the change alters which tests are run: a runner's settings, its command, or whether it runs."""
+        return _test_selection(self.base) != _test_selection(self.head)
+
+
+def _test_selection(setup: Setup) -> set[object]:
+    return {
+        (
+            check.tool,
+            check.folder,
+            check.reach,
+            check.muted is None,
+            frozenset((s.name, s.value) for s in check.settings if s.effect is Effect.SELECTION),
+        )
+        for check in setup.checks
+        if check.purpose is Purpose.TESTS
+    }
