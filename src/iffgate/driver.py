@@ -95,10 +95,10 @@ def check(
             known = _attempt(name, step, known)
 
         result = judge(known)
-        for stage, step in stages.items():
+        for stage in known.pending:
             if result.verdict is Verdict.NO and not (keep_going and stage is not Stage.MODEL):
                 break
-            known = _attempt(f"the {stage} stage", step, replace(known, pending=known.pending[1:]))
+            known = _attempt(f"the {stage} stage", stages[stage], replace(known, pending=known.pending[1:]))
             result = judge(known)
         if on_evidence:
             on_evidence(known)
@@ -142,7 +142,7 @@ def _with_files(known: Evidence, repository: Repository) -> Evidence:
     try:
         files = changed_files(repository, change.base_tree.id, change.head_tree.id, known.policy.roles)
     except ChangeTooLarge as error:
-        return replace(known, crashes=(f"the change was not read: {error}",))
+        return replace(known, change=replace(change, unread=str(error)), pending=())
     return replace(known, change=replace(change, files=files))
 
 

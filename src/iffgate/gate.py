@@ -21,7 +21,7 @@ NOT_JUDGED = Rule(
     means="A part of the change was not judged: it is past a limit, iffgate itself failed, "
     "or a stage was skipped after a NO that has since been accepted.",
     matters="A check that did not run is no evidence, so it cannot count towards a YES.",
-    fix="Review the change yourself. If the cause is an error inside iffgate, please report it.",
+    fix="Review the change yourself; no policy turns this rule down. If the cause is an error inside iffgate, please report it.",
     needs_person=True,
 )
 
@@ -36,9 +36,9 @@ def judge(evidence: Evidence) -> Result:
     unchecked: list[str] = []
     for criterion in all_criteria():
         outcome = _outcome(criterion, evidence)
-        findings = _with_levels(outcome.findings, evidence.policy, by_agent=evidence.ci.agent is not None)
-        verdict = worst(finding.verdict for finding in findings) if outcome.applies or findings else None
-        criteria.append(CriterionResult(criterion.id, verdict, outcome.summary, findings, outcome.assurance))
+        met = Verdict.YES if outcome.applies else None
+        blank = CriterionResult(criterion.id, met, outcome.summary, assurance=outcome.assurance)
+        criteria.append(_holding(blank, outcome.findings))
         unchecked += outcome.unchecked
     task = evidence.intent.task
     result = Result(
@@ -52,13 +52,18 @@ def judge(evidence: Evidence) -> Result:
         skipped_stages=tuple(stage.value for stage in evidence.pending),
         model_calls=evidence.model_calls,
     )
-    crashes = [NOT_JUDGED.finding(crash, "every check runs to its end") for crash in evidence.crashes]
-    return with_findings(result, "scope", _with_levels(crashes, evidence.policy))
+    causes = filter(None, (evidence.change.unread, *evidence.crashes))
+    crashes = [NOT_JUDGED.finding(cause, "every check runs to its end") for cause in causes]
+    return with_findings(result, "scope", crashes)
 
 
 def _outcome(criterion: Criterion, evidence: Evidence) -> Outcome:
+    if evidence.change.unread:
+        return Outcome("the change is past a limit", applies=False)
     try:
-        return criterion.judge(evidence)
+        outcome = criterion.judge(evidence)
+        by_agent = evidence.ci.agent is not None
+        return replace(outcome, findings=_with_levels(outcome.findings, evidence.policy, by_agent))
     except Exception as error:
         cause = f"the {criterion.id} criterion failed with {type(error).__name__}: {one_line(str(error))}"
         return Outcome("could not be judged", [NOT_JUDGED.finding(cause, "every check runs to its end")])
@@ -74,7 +79,7 @@ def _with_levels(findings: Iterable[Finding], policy: Policy, by_agent: bool = F
             verdict = worst([verdict or Verdict.YES, strict.verdict])
         if verdict:
             levelled.append(finding if verdict is finding.verdict else replace(finding, verdict=verdict))
-    return _in_order(levelled)
+    return tuple(levelled)
 
 
 def _in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:

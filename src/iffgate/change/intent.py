@@ -21,7 +21,8 @@ _SAME_BEHAVIOUR = r"""(?ix) \b(?:
     | behaviou?r\ (?:is|stays|remains|must\ (?:stay|remain))\ (?:unchanged|identical|the\ same)
     | behaviou?r-preserving | pure\ refactor(?:ing)?
   )\b"""
-_HEDGE = r"(?i)\b(?:except|other(?:wise| than)?|apart from|aside from|besides|unless|but|if|when|for|not a)\b"
+_HEDGE = r"(?i)\b(?:except|other(?:wise)?|apart from|aside from|besides|unless|but|if|when|not a)\b"
+_NARROWED = r"(?i)\s+(?:for|on|in|to|by default|with|outside|beyond)\b(?! this\b)"
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,7 @@ def _promises_same_behaviour(passage: str) -> bool:
     """Only an outright promise counts: "no behaviour change for existing users" is none."""
     for sentence in re.split(r"(?<=[.!?;])\s+", " ".join(passage.split())):
         promise = re.search(_SAME_BEHAVIOUR, sentence)
-        if promise and not sentence.endswith("?") and not re.search(_HEDGE, sentence):
+        narrowed = promise and re.match(_NARROWED, sentence[promise.end() :])
+        if promise and not narrowed and not sentence.endswith("?") and not re.search(_HEDGE, sentence):
             return True
     return False

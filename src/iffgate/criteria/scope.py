@@ -64,8 +64,6 @@ _CODE_SUFFIXES = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", "
 def judge(evidence: Evidence) -> Outcome:
     files, policy = evidence.change.files, evidence.policy
     if not files:
-        if evidence.crashes:
-            return Outcome("the change could not be read")
         observed = f"nothing differs from {evidence.change.base[:7]}"
         return Outcome("no change", [EMPTY_CHANGE.finding(observed, "a change that does the task")])
     findings = [finding for file in files for finding in _misplaced(file, policy)]

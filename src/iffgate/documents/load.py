@@ -23,7 +23,8 @@ _SHAPES = {
 def load(section: type[S], document: YamlText) -> S:
     adapter = TypeAdapter(section)
     try:
-        return adapter.validate_python(_without_empty_keys({} if document.data is None else document.data))
+        data = {} if document.data is None else document.data
+        return adapter.validate_python(_without_empty_keys(data, [], adapter))
     except ValidationError as error:
         # A misspelt key also shows as a missing one; the misspelling is the cause.
         problem = min(error.errors(), key=lambda problem: problem["type"] == "missing")
@@ -34,11 +35,15 @@ def load(section: type[S], document: YamlText) -> S:
         raise document.error(location, message) from None
 
 
-def _without_empty_keys(data: Any) -> Any:
-    """A key whose entries are all commented out means the same as no key."""
-    if isinstance(data, dict):
-        return {str(key): _without_empty_keys(value) for key, value in data.items() if value is not None}
-    return [_without_empty_keys(item) for item in data] if isinstance(data, list) else data
+def _without_empty_keys(data: Any, location: Location, adapter: TypeAdapter[Any]) -> Any:
+    """A known key whose entries are all commented out means the same as no key."""
+    if isinstance(data, list):
+        return [_without_empty_keys(item, [*location, index], adapter) for index, item in enumerate(data)]
+    if not isinstance(data, dict):
+        return data
+    known = _keys_at(location, adapter.json_schema()) if None in data.values() else []
+    kept = {str(key): value for key, value in data.items() if value is not None or key not in known}
+    return {key: _without_empty_keys(value, [*location, key], adapter) for key, value in kept.items()}
 
 
 def _explain(problem: ErrorDetails, location: Location, adapter: TypeAdapter[Any]) -> str:

@@ -45,7 +45,8 @@ class YamlText:
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line if error.problem_mark else 0
             problem = ", ".join(filter(None, (error.context, error.problem)))
-            raise self._error(line, f"not valid YAML: {problem}") from None
+            hint = "; put a value that starts with * in quotes" if "alias" in problem else ""
+            raise self._error(line, f"not valid YAML: {problem}{hint}") from None
         except (yaml.YAMLError, ValueError) as error:
             raise self._error(0, f"not valid YAML: {str(error).splitlines()[0]}") from None
         except RecursionError:

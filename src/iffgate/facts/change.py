@@ -119,6 +119,11 @@ class ChangedFile:
         return old_line + shift
 
 
+def _lines(lines: Sequence[str], start: int, count: int) -> Sequence[str]:
+    end = start - 1 + count if count else start
+    return lines[max(end - count - 1, 0) : end]
+
+
 @dataclass(frozen=True)
 class Change:
     base: str
@@ -130,6 +135,8 @@ class Change:
     head_tree: Snapshot
     target_tree: Snapshot
     """The tip of the target branch: the only trusted source of policy, commands and owners."""
+    unread: str = ""
+    """The limit that the change is past. It then has no files, and nothing is judged."""
 
     @cached_property
     def by_path(self) -> Mapping[str, ChangedFile]:
@@ -152,9 +159,7 @@ class Change:
         digest = sha256()
         for file in self.files:
             old, new = split_lines(file.old_text), split_lines(file.new_text)
-            edits = [
-                (old[max(a - 1, 0) : a - 1 + b] if b else [], new[max(c - 1, 0) : c - 1 + d] if d else [])
-                for a, b, c, d in file.hunks
-            ]
+            # Each edit with the line before it, so that moving an edit shows and moving the whole file's text does not.
+            edits = [(_lines(old, *hunk[:2]), _lines(new, *hunk[2:])) for hunk in file.hunks]
             digest.update(ascii((file.old_path, file.new_path, edits or file.new_id, file.new_mode)).encode())
         return digest.hexdigest()

@@ -1,6 +1,9 @@
 """What was asked for (the task), and what the author says was done (the description)."""
 
+import re
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
 from typing import Literal
 
 TaskKind = Literal["fix", "feature", "refactor"]
@@ -18,17 +21,29 @@ class DoneCheck:
         return f"{self.kind}: {self.target}"
 
     def names_test(self, test_id: str) -> bool:
-        """`*` is the only wildcard, since brackets are part of test ids. A bare name covers its parameters."""
-        if self.kind != "test":
+        """Whether the pattern matches the end of the id, from the start of one of its parts.
+
+        `*` is the only wildcard, since brackets are part of ids. A name covers its parameters and subtests.
+        """
+        if self.kind != "test" or _longest_word(self.target) not in test_id:
             return False
-        ends = {test_id, test_id.partition("[")[0]}
-        return any(_wildcard_match(self.target, n) for end in ends for n in (end, end.rpartition("::")[2]))
+        name = _dotted(test_id)
+        ends = {name, *(name[: cut.start()] for cut in re.finditer(r"[\[(]", name))}
+        group, _, test = test_id.partition("::")
+        if re.match(r"(Test|Fuzz|Example)\w*/", test):
+            ends.add(_dotted(f"{group}::{test.partition('/')[0]}"))
+        pattern = _dotted(self.target).replace("[", "[[]").replace("?", "[?]")
+        return any(fnmatchcase(f".{end}", f"*.{pattern}") for end in ends)
 
 
-def _wildcard_match(pattern: str, name: str) -> bool:
-    from fnmatch import fnmatchcase
+def _dotted(name: str) -> str:
+    """Runners and their reports join the same parts in different ways."""
+    return re.sub(r"(?:\.py)?::|[/#]| [>›] ", ".", name)
 
-    return fnmatchcase(name, pattern.replace("[", "[[]").replace("?", "[?]"))
+
+@cache
+def _longest_word(pattern: str) -> str:
+    return str(max(re.findall(r"\w*", _dotted(pattern)), key=len))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,134 @@
+import io
+import json
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from rich.console import Console
+
+from iffgate import CriterionResult, Finding, Result, Verdict
+from iffgate.render import json as as_json
+from iffgate.render import markdown, sarif, terminal, worklist
+from iffgate.text import strip_colour
+
+FAILED = Finding(
+    "test-failed", Verdict.NO, "`test_half` fails", "it passes", "tests/a b.py", 12, detail="assert 2 == 3"
+)
+
+
+def result_of(*findings, verdict=Verdict.NO, reason="1 test fails", **fields):
+    criteria = (CriterionResult("tests", verdict, reason, findings), CriterionResult("lint", None, "no report"))
+    return Result(verdict, reason, "a" * 40, "b" * 40, criteria, **fields)
+
+
+def hostile(text):
+    finding = Finding("test-failed", Verdict.NO, text, text, text, 1, detail=text)
+    note = replace(finding, verdict=Verdict.YES, lifted=text)
+    return result_of(finding, note, reason=text, unchecked=(text,), task=text)
+
+
+PIECES = ["`", "```", "|", "\\", "\n", "\r", " ", "@team", "<!-- iffgate -->", "</details>", "<img src=x>", "[a](b)"]
+PIECES += [
+    "::error::",
+    "##[error]",
+    "\x1b[2J",
+    "\u202e",
+    "\udcff",
+    "# ",
+    "- ",
+    "1. ",
+    "**",
+    "https://x.test",
+    "&#64;a",
+    "x",
+]
+attacks = st.lists(st.sampled_from(PIECES), min_size=1, max_size=7).map(lambda pieces: "".join(pieces) + "x")
+
+
+def structure(text):
+    """The blocks of a comment, and each piece of inline markup but code."""
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text)
+    inline = [child for token in tokens for child in token.children or ()]
+    plain = "".join(child.content for child in inline if child.type == "text")
+    markup = [token for token in [*tokens, *inline] if token.type not in ("text", "text_special", "code_inline")]
+    return [(token.type, token.content if "html" in token.type else "") for token in markup], plain
+
+
+@given(attacks)
+def test_text_from_a_change_stays_text_in_the_comment(text):
+    comment = markdown.render(hostile(text), blob_url="https://example.com/blob/b")
+    shape, plain = structure(comment)
+    assert shape == structure(markdown.render(hostile("x"), blob_url="https://example.com/blob/b"))[0]
+    assert "<!--" not in comment
+    assert not any(live in plain for live in ("@team", "@a", "https://"))
+
+
+@given(attacks, st.sampled_from([terminal, markdown, worklist, as_json, sarif]))
+def test_no_format_can_drive_a_runner_or_a_terminal(text, output):
+    shown = output.render(hostile(text))
+    shown.encode()
+    assert not any(part in shown for part in ("##[", "\x1b", "\r", "\u202e"))
+    assert not any(line.lstrip().startswith("::") for line in shown.splitlines())
+
+
+def test_the_comment_leads_with_the_verdict_then_the_items_then_the_next_step():
+    blocks = markdown.render(result_of(FAILED), blob_url="https://example.com/blob/b").split("\n\n")
+    assert blocks[0] == "### ❌ NO: 1 test fails"
+    assert blocks[1].startswith(
+        "- `test_half` fails<br>[`tests/a b.py:12`](https://example.com/blob/b/tests/a%20b.py#L12)"
+    )
+    assert blocks[2].startswith("**Next:** the author")
+    assert "bbbbbbb against aaaaaaa" in blocks[-1]
+
+
+def test_a_yes_is_one_line():
+    assert (
+        markdown.render(result_of(verdict=Verdict.YES, reason="41 tests pass")) == "✅ **YES**: 41 tests pass · bbbbbbb"
+    )
+
+
+@pytest.mark.parametrize("limit", [60_000, 9_000, 1_500])
+def test_a_flood_is_cut_by_bytes_counts_what_is_left_out_and_hides_no_other_rule(limit):
+    flood = [replace(FAILED, observed=f"{n} " + "失敗🔥" * 300, detail="あ" * 9000) for n in range(3000)]
+    comment = markdown.render(result_of(*flood, replace(FAILED, rule="protected-path", path="db/1.sql")), limit=limit)
+    assert len(comment.encode()) <= limit
+    assert f"Not shown: {3000 - comment.count('<sub>test-failed'):,} more tests fail" in comment
+    assert "db/1.sql" in comment or "1 more protected file is touched" in comment
+
+
+def test_colour_adds_nothing_but_colour():
+    console = Console(file=io.StringIO(), force_terminal=True, width=200, color_system="standard", no_color=False)
+    terminal.print_in_colour(result_of(FAILED), console)
+    coloured, plain = console.file.getvalue(), terminal.render(result_of(FAILED))
+    assert "\x1b[" in coloured
+    assert strip_colour(coloured).split()[1:] == plain.replace("`", "").split()[1:]
+
+
+def test_the_work_list_says_where_what_and_how():
+    lines = worklist.render(result_of(replace(FAILED, rule="empty-change"))).splitlines()
+    assert lines[1:4] == [
+        "1. [empty-change] tests/a b.py:12: `test_half` fails",
+        "   expected: it passes",
+        "   | assert 2 == 3",
+    ]
+    assert lines[5].startswith("empty-change: Commit and push the work.")
+
+
+def test_json_reads_back_whole():
+    result = result_of(replace(FAILED, detail="##[group] é"), unchecked=("It reads well.",), task="#3")
+    assert as_json.from_data(json.loads(as_json.render(result))) == result
+    with pytest.raises(ValueError, match="schema 1"):
+        as_json.from_data({**as_json.to_data(result), "schema": 2})
+
+
+def test_sarif_has_each_finding_with_its_rule_and_place():
+    [run] = json.loads(sarif.render(result_of(replace(FAILED, rule="protected-path"))))["runs"]
+    [finding] = run["results"]
+    assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == [finding["ruleId"]] == ["protected-path"]
+    assert finding["level"] == "error"
+    assert finding["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "tests/a%20b.py"},
+        "region": {"startLine": 12, "endLine": 12},
+    }
