@@ -134,7 +134,8 @@ class Repository:
         )
         unwanted = {b"? " + os.fsencode(name) for path in leave_out if (name := self.relative(path))}
         entries = (entry for entry in listed.split(b"\0") if entry and entry not in unwanted)
-        names = b"".join(entry[2:] + b"\0" for entry in entries if not entry.endswith(b"/"))
+        tracked_first = sorted(entries, reverse=True)  # a file must go before a folder can take its name
+        names = b"".join(entry[2:] + b"\0" for entry in tracked_first if not entry.endswith(b"/"))
         self.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names, environment=index)
         return Tree(self, self.run("write-tree", environment=index).decode().strip())
 
