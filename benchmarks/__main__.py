@@ -1,0 +1,122 @@
+"""`./dev bench`: iffgate's speed and memory beside other tools, as a Markdown table."""
+
+import argparse
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import venv
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks import inputs
+from benchmarks.timing import Cost, Job, measure
+
+HERE = Path(__file__).parent
+IFFGATE = Path(sys.executable).with_name("iffgate")
+PEERS = Path(sys.prefix) / "peers"
+
+
+def install_peers() -> None:
+    if not PEERS.exists():
+        venv.create(PEERS, with_pip=True, symlinks=True)
+    pip = [PEERS / "bin/python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    subprocess.run([*pip, "--requirement", HERE / "peers/requirements.txt"], check=True)
+
+
+def check(folder: Path, *arguments: str | Path, exit_code: int = 0) -> Job:
+    return Job([IFFGATE, "check", "--base", "main", "--head", "work", *arguments], folder, exit_code)
+
+
+def row(work: str, ours: Cost, beside: str, theirs: Cost, outcome: str, goal: str, met: bool) -> str:
+    return f"| {work} | {ours} | {beside} | {theirs} | {outcome} | {goal}{'' if met else ' (**missed**)'} |"
+
+
+def ratio_row(work: str, ours: Cost, beside: str, theirs: Cost, most: float) -> str:
+    ratio = ours.seconds / theirs.seconds
+    return row(work, ours, beside, theirs, f"{ratio:.2f}× the time", f"at most {most:.2g}×", ratio <= most)
+
+
+def large_report(scratch: Path, rounds: int) -> Iterator[str]:
+    folder = inputs.repository(scratch / "repo", sources=20, edited_sources=1)
+    report = inputs.junit(scratch / "junit.xml", 200_000, long_names=True)
+    tenth = inputs.junit(scratch / "tenth.xml", 20_000, long_names=True)
+    peers = [
+        Job([PEERS / "bin/python", HERE / f"peers/count_with_{name}.py", report], folder)
+        for name in ("junitparser", "expat")
+    ]
+    ours, small, parser, expat = measure([*(check(folder, "--tests", r) for r in (report, tenth)), *peers], rounds)
+    work = f"200,000 JUnit cases ({report.stat().st_size / 1e6:.0f} MB)"
+    time, memory = ours.seconds / parser.seconds, ours.mebibytes / parser.mebibytes
+    outcome = f"{time:.2f}× the time, {memory:.2f}× the memory"
+    yield row(work, ours, "counting with junitparser", parser, outcome, "at most 0.5× each", max(time, memory) <= 0.5)
+    yield ratio_row("the same", ours, "a bare expat pass", expat, 2)
+    yield ratio_row("the same", ours, "a tenth of them", small, 12)
+
+
+def ordinary_change(scratch: Path, rounds: int) -> Iterator[str]:
+    folder = inputs.repository(scratch / "repo", sources=20, edited_sources=3, edited_tests=2)
+    reports = ["--tests", inputs.junit(scratch / "junit.xml", 500), "--lint", inputs.ruff(scratch / "ruff.json", 5, 20)]
+    checkwash = Job([PEERS / "bin/checkwash", "check", "main..work"], folder)
+    ours, theirs = measure([check(folder, *reports), checkwash], rounds)
+    yield ratio_row("5 files and 500 tests, all static criteria", ours, "checkwash, the diff alone", theirs, 1)
+
+
+def coverage(scratch: Path, rounds: int) -> Iterator[str]:
+    folder = inputs.repository(scratch / "repo", sources=1000, edited_sources=50)
+    report = inputs.cobertura(scratch / "coverage.xml", 1000)
+    ours = check(folder, "--tests", inputs.junit(scratch / "junit.xml", 500), "--coverage", report)
+    costs = measure([ours, Job([PEERS / "bin/diff-cover", report, "--compare-branch=main"], folder)], rounds)
+    yield ratio_row("coverage of 100,000 lines, 50 files changed", costs[0], "diff-cover", costs[1], 1 / 3)
+
+
+def scaling(scratch: Path, rounds: int) -> Iterator[str]:
+    def files(size: int) -> Job:
+        folder = inputs.repository(scratch / f"files{size}", size * 2 // 3, size * 2 // 3, edited_tests=size // 3)
+        return check(folder, "--tests", inputs.junit(scratch / f"files{size}.xml", size // 3 * inputs.FUNCTIONS))
+
+    def reports(size: int) -> Job:
+        for n in range(size):
+            inputs.junit(scratch / f"reports{size}/{n}.xml", inputs.FUNCTIONS, first_module=n)
+        return check(shared, "--tests", scratch / f"reports{size}/*.xml")
+
+    def findings(size: int) -> Job:
+        report = inputs.ruff(scratch / f"ruff{size}.json", size, 200)
+        return check(shared, "--tests", inputs.junit(scratch / "junit.xml", 500), "--lint", report, exit_code=1)
+
+    shared = inputs.repository(scratch / "repo", sources=200, edited_sources=5)
+    kinds = ((files, 3000, "changed files"), (reports, 2000, "report files"), (findings, 100_000, "lint findings"))
+    for job, size, name in kinds:
+        whole, tenth = measure([job(size), job(size // 10)], rounds)
+        yield ratio_row(f"{size:,} {name}", whole, "a tenth of them", tenth, 12)
+
+
+def start_up(scratch: Path, rounds: int) -> Iterator[str]:
+    commands = {
+        "`iffgate --version`": [IFFGATE, "--version"],
+        "`from iffgate import verify`": [sys.executable, "-c", "from iffgate import verify"],
+    }
+    *costs, bare = measure([Job(c, scratch) for c in (*commands.values(), [sys.executable, "-c", ""])], rounds * 3)
+    for work, ours in zip(commands, costs, strict=True):
+        extra = (ours.seconds - bare.seconds) * 1000
+        yield row(work, ours, "a bare interpreter", bare, f"{extra:.0f} ms more", "at most 60 ms", extra <= 60)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (large_report, ordinary_change, coverage, scaling, start_up)}
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append", help="run this part alone; repeatable")
+    parser.add_argument("--rounds", type=int, default=7, help="runs of each process (default: 7)")
+    options = parser.parse_args()
+    install_peers()
+    print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores\n")
+    print("| work | iffgate | beside | which takes | result | goal |\n|---|---|---|---|---|---|")
+    for name in options.only or parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            for line in parts[name](Path(scratch), options.rounds):
+                print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()
