@@ -1,0 +1,118 @@
+"""The one set of stop rules. Whoever plays the rounds adds each to a `Loop`, which says whether to go on."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from iffgate.loops.rounds import Failure, Round, Route, Spend
+from iffgate.text import count, some
+from iffgate.verdict import Verdict
+
+
+class Stop(StrEnum):
+    PASSED = "passed"
+    MAX_ROUNDS = "max-rounds"
+    SAME_FAILURE = "same-failure"
+    NO_CHANGE = "no-change"
+    BUDGET = "budget"
+    NEEDS_PERSON = "needs-person"
+    WAITING = "waiting"
+    MAKER_FAILED = "maker-failed"
+    NOT_READY = "not-ready"
+
+
+@dataclass(frozen=True)
+class Stopped:
+    stop: Stop
+    why: str
+
+
+@dataclass(frozen=True)
+class Limits:
+    """None is no limit. The number of rounds always has one."""
+
+    rounds: int
+    tokens: int | None = None
+    usd: float | None = None
+    minutes: float | None = None
+    repeats: int | None = None
+    """Rounds in a row with the very same failures."""
+    strikes: int | None = None
+    """Failures of one criterion."""
+    without_news: int | None = None
+    """Failed rounds in a row that bring no new finding after the first of them."""
+
+
+@dataclass
+class Loop:
+    limits: Limits
+    rounds: list[Round] = field(default_factory=list)
+
+    @property
+    def spent(self) -> Spend:
+        return sum((round.spend for round in self.rounds), Spend())
+
+    def add(self, round: Round) -> Stopped | None:
+        self.rounds.append(round)
+        return self.stopped
+
+    @property
+    def stopped(self) -> Stopped | None:
+        """The first rule that applies. Work that passes is kept even where it cost more than the budget."""
+        if not self.rounds:
+            return None
+        last = self.rounds[-1]
+        if halting := last.routed(Route.HALT):
+            return Stopped(Stop.NEEDS_PERSON, f"a person must look at this: {_listed(halting)}")
+        if last.cut_short:
+            return Stopped(Stop.BUDGET, f"the budget ran out while the maker worked: {last.maker_problem}")
+        if last.maker_problem:
+            return Stopped(Stop.MAKER_FAILED, f"the maker failed: {last.maker_problem}")
+        if last.verdict is Verdict.YES:
+            return Stopped(Stop.PASSED, last.reason)
+        if not last.routed(Route.MAKER):
+            if questions := last.routed(Route.PERSON):
+                return Stopped(Stop.NEEDS_PERSON, f"only a person can settle this: {_listed(questions)}")
+            return Stopped(Stop.WAITING, _listed(last.routed(Route.WAIT)))
+        return self.over_budget or self._stalled(last)
+
+    @property
+    def over_budget(self) -> Stopped | None:
+        spent, limits = self.spent, self.limits
+        if limits.tokens is not None and spent.tokens >= limits.tokens:
+            return Stopped(Stop.BUDGET, f"{spent.tokens:,} tokens used, of a budget of {limits.tokens:,}")
+        if limits.usd is not None and spent.usd >= limits.usd:
+            return Stopped(Stop.BUDGET, f"${spent.usd:,.2f} spent, of a budget of ${limits.usd:,.2f}")
+        if limits.minutes is not None and spent.seconds >= limits.minutes * 60:
+            return Stopped(Stop.BUDGET, f"{spent.seconds / 60:,.3g} minutes used, of a budget of {limits.minutes:,g}")
+        return None
+
+    def _stalled(self, last: Round) -> Stopped | None:
+        limits, mendable = self.limits, _listed(last.routed(Route.MAKER))
+        if not last.changed:
+            return Stopped(Stop.NO_CHANGE, "the maker changed nothing")
+        if (recent := self._last(limits.repeats)) and all(round.keys == last.keys for round in recent):
+            return Stopped(Stop.SAME_FAILURE, f"the same failure {len(recent)} times in a row: {mendable}")
+        if (recent := self._last(limits.without_news)) and not self._brought_news(len(recent) - 1):
+            return Stopped(Stop.SAME_FAILURE, f"{len(recent)} failures in a row with no new finding: {mendable}")
+        if len(self.rounds) >= limits.rounds:
+            return Stopped(Stop.MAX_ROUNDS, f"not done after {count(len(self.rounds), 'round')}: {mendable}")
+        strikes = Counter(name for r in self.rounds for name in {f.criterion for f in r.routed(Route.MAKER)})
+        for failure in last.routed(Route.MAKER):
+            if limits.strikes and (times := strikes[failure.criterion]) >= limits.strikes:
+                return Stopped(Stop.SAME_FAILURE, f"the {failure.criterion} criterion failed {times} times: {mendable}")
+        return None
+
+    def _last(self, number: int | None) -> Sequence[Round]:
+        """The last `number` rounds, if there are that many and each has failures."""
+        recent = self.rounds[-number:] if number else []
+        return recent if len(recent) == number and all(round.failures for round in recent) else []
+
+    def _brought_news(self, number: int) -> bool:
+        earlier = frozenset().union(*(round.keys for round in self.rounds[: len(self.rounds) - number]))
+        return any(round.keys - earlier for round in self.rounds[len(self.rounds) - number :])
+
+
+def _listed(failures: Sequence[Failure]) -> str:
+    return some([failure.observed for failure in failures], 2)
