@@ -1,8 +1,69 @@
-"""What the model answered."""
+"""What the model answered, after code has checked it."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    """Where a criterion stands, worst first."""
+
+    NO_ANSWER = "no_answer"
+    """There was no reply, or code refused it."""
+    NOT_MET = "not_met"
+    CANNOT_TELL = "cannot_tell"
+    ONLY_IF = "only_if"
+    MET = "met"
+    ELSEWHERE = "elsewhere"
+    """One part of a split change has nothing on it. Never a final answer."""
+    TASTE = "taste"
+    """It was not asked, since no evidence could settle it."""
+
+
+@dataclass(frozen=True)
+class Quotation:
+    """Text that code found in what was sent. The place is that at the head, where it has one."""
+
+    text: str = ""
+    path: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    criterion: str
+    status: Status
+    observed: str = ""
+    """The model's words; for NO_ANSWER, the cause."""
+    expected: str = ""
+    quotation: Quotation = Quotation()
+    condition: str = ""
+    """What must hold, for ONLY_IF."""
+    model: str = ""
+    unread: tuple[str, ...] = ()
+    """The files that the model did not read, where that is why there is no answer."""
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    text: str
+    quotation: Quotation
+
+
+@dataclass(frozen=True)
+class Withheld:
+    """A changed file whose lines are kept from the model by design."""
+
+    path: str
+    why: str
 
 
 @dataclass(frozen=True)
 class ModelFacts:
-    pass
+    model: str
+    answers: tuple[Answer, ...] = ()
+    """One for each criterion; more where the parts of a split change name different faults or conditions."""
+    suggestions: tuple[Suggestion, ...] = ()
+    withheld: tuple[Withheld, ...] = ()
+    warnings: tuple[str, ...] = ()
+    kin: tuple[str, ...] = ()
+    """The models that answered and are of the same family as the agent that wrote the change."""

@@ -1,0 +1,87 @@
+"""One call to a model, in terms that every provider shares."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import Any
+
+BYTES_PER_TOKEN = 3
+"""For planning. Code runs nearer to 4, so this errs towards a prompt that fits."""
+
+CUT_OFF = "the model's reply was cut off"
+REFUSED = "the model refused to answer"
+ONLY_THINKING = "the model's reply holds only thinking, and no answer"
+TOO_LONG = "the prompt is too long for the model; set `model.window` to its real window"
+
+_TEMPLATE_TOKENS = 300  # what a server adds around the messages
+
+
+def size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+@dataclass(frozen=True)
+class Model:
+    provider: str
+    name: str
+    url: str
+    window: int
+    timeout: float
+    key: str = field(default="", repr=False)
+
+    @property
+    def label(self) -> str:
+        """The name to show. A command's arguments are left out, since they may hold a secret."""
+        name = PurePath(self.name.split()[0].strip("'\"")).name if self.provider == "command" else self.name
+        return f"{self.provider}:{name}"
+
+    @property
+    def reply_tokens(self) -> int:
+        """The share of the window that is kept for the reply, thinking included."""
+        return min(self.window // 4, 16_000)
+
+    @property
+    def prompt_bytes(self) -> int:
+        return (self.window - self.reply_tokens) * BYTES_PER_TOKEN
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    user: str
+    schema: dict[str, Any]
+
+    @property
+    def size(self) -> int:
+        return size(self.system) + size(self.user)
+
+    @property
+    def likely_tokens(self) -> int:
+        return self.size // BYTES_PER_TOKEN
+
+    @property
+    def most_tokens(self) -> int:
+        """No token is shorter than a byte. Some servers put the schema in the prompt."""
+        return self.size + len(json.dumps(self.schema)) + _TEMPLATE_TOKENS
+
+    @property
+    def fewest_tokens(self) -> int:
+        """Tokenizers hardly ever join two words, so a count under this means that text was dropped."""
+        return len(re.findall(r"[^\W\d_]+|\d+", f"{self.system} {self.user}")) * 9 // 10
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    tokens_in: int = 0
+    tokens_out: int = 0
+    """Both are 0 where the provider did not count."""
+    flaw: str = ""
+    """Why the text is no answer, whatever it says."""
+    cost_usd: float | None = None
+    """What the provider itself says that the call cost."""
+
+
+class NoReply(Exception):
+    """A call gave nothing usable. The message is the cause, fit to show."""

@@ -1,0 +1,48 @@
+"""Anthropic's Messages API."""
+
+from pydantic import BaseModel, NonNegativeInt
+
+from iffgate.text import quoted
+from iffgate.verifier.call import CUT_OFF, ONLY_THINKING, REFUSED, TOO_LONG, Model, Prompt, Reply
+from iffgate.verifier.providers._http import post
+
+API_VERSION = "2026-10-21"  # it refuses `temperature`
+
+_FLAWS = {"end_turn": "", "max_tokens": CUT_OFF, "refusal": REFUSED, "model_context_window_exceeded": TOO_LONG}
+
+
+class _Block(BaseModel):
+    type: str
+    text: str = ""
+
+
+class _Usage(BaseModel):
+    input_tokens: NonNegativeInt
+    output_tokens: NonNegativeInt
+    cache_creation_input_tokens: NonNegativeInt | None = None
+    cache_read_input_tokens: NonNegativeInt | None = None
+
+
+class _Message(BaseModel):
+    content: list[_Block]
+    stop_reason: str
+    usage: _Usage
+
+
+def send(model: Model, prompt: Prompt, max_tokens: int) -> Reply:
+    body = {
+        "model": model.name,
+        "max_tokens": max_tokens,
+        "system": prompt.system,
+        "messages": [{"role": "user", "content": prompt.user}],
+        "output_config": {"format": {"type": "json_schema", "schema": prompt.schema}},
+    }
+    url = model.url.removesuffix("/v1") + "/v1/messages"
+    message = post(model, url, body, _Message, {"anthropic-version": API_VERSION})
+    text = "".join(block.text for block in message.content if block.type == "text")
+    flaw = _FLAWS.get(message.stop_reason, f"the model stopped with {quoted(message.stop_reason)}")
+    if not text.strip() and any(block.type.endswith("thinking") for block in message.content):
+        flaw = flaw or ONLY_THINKING
+    usage = message.usage
+    tokens_in = usage.input_tokens + (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
+    return Reply(text, tokens_in, usage.output_tokens, flaw)
