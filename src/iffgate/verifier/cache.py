@@ -39,7 +39,9 @@ class Cache:
             if not self._secret or not file.is_file() or file.stat().st_size > _MAX_ENTRY_BYTES:
                 return None
             entry = json.loads(file.read_bytes())
-            if entry["version"] == VERSION and hmac.compare_digest(entry["signature"], self._sign(file, entry["reply"])):
+            if entry["version"] == VERSION and hmac.compare_digest(
+                entry["signature"], self._sign(file, entry["reply"])
+            ):
                 return Reply(**entry["reply"])
         except (OSError, ValueError, LookupError, TypeError, RecursionError):
             pass

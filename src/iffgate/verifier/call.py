@@ -85,3 +85,7 @@ class Reply:
 
 class NoReply(Exception):
     """A call gave nothing usable. The message is the cause, fit to show."""
+
+
+def timed_out(model: Model) -> str:
+    return f"the model did not answer in {model.timeout:g} s, which is `model.timeout-seconds`"

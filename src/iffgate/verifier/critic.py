@@ -34,9 +34,11 @@ def suggestions(model: Model, brief: Briefing, material: Material, meter: Meter)
         for part in parts:
             reply = _Reply.model_validate(read_json(meter.ask(model, wording(part, len(parts) > 1), "criticise")))
             sent = Sent(part)
-            for said in reply.suggestions[:MAX_SUGGESTIONS]:
-                if said.suggestion.strip() and (found := sent.find(said.quote)):
-                    kept.append(Suggestion(clause(said.suggestion), found.quotation))
+            kept += [
+                Suggestion(clause(said.suggestion), found.quotation)
+                for said in reply.suggestions[:MAX_SUGGESTIONS]
+                if said.suggestion.strip() and (found := sent.find(said.quote))
+            ]
             if len(kept) >= MAX_SUGGESTIONS:
                 break
     except NoReply as error:

@@ -31,16 +31,16 @@ def questions_for(evidence: Evidence) -> list[Question]:
     # A list that holds only taste leaves the task itself unchecked, as no list does.
     if task and all(map(asks_for_taste, texts)):
         texts.append(WHOLE_TASK)
-    about: dict[str, list[str] | None] = dict.fromkeys(texts)
+    questions = {text: Question(text) for text in texts}
     paths = [path for file in evidence.change.files for path in file.paths]
     for standing in evidence.policy.model.questions:
         text = " ".join(standing.ask.split())
-        if not standing.paths:
-            about[text] = None
-        elif matching := [path for path in paths if globs.matches(standing.paths, path)]:
-            if (known := about.setdefault(text, [])) is not None:
-                known += matching
-    return [Question(text, tuple(dict.fromkeys(files or ()))) for text, files in about.items()]
+        about = tuple(path for path in paths if globs.matches(standing.paths, path))
+        if about or not standing.paths:
+            if text in questions:  # asked twice: for the files of both, or for the whole change
+                about = about and questions[text].about and tuple(dict.fromkeys(questions[text].about + about))
+            questions[text] = Question(text, about)
+    return list(questions.values())
 
 
 def asks_for_taste(criterion: str) -> bool:

@@ -16,7 +16,9 @@ from iffgate.verifier.prompt import Briefing, keys
 from iffgate.verifier.questions import WHOLE_TASK, Question
 
 _ABOUT_COMMENTS = r"(?i)comment|\bdoc(s|strings?|ument\w*)?\b|(js|java|go|rust)doc|todo|licen[cs]e|copyright|typo|spell"
-_ABOUT_CHECKS = r"(?i)\b(tests?|suite|lint\w*|ci|build|checks?|coverage)\b.{0,40}\b(pass\w*|green|clean|succeed\w*|\d+ ?%)"
+_ABOUT_CHECKS = (
+    r"(?i)\b(tests?|suite|lint\w*|ci|build|checks?|coverage)\b.{0,40}\b(pass\w*|green|clean|succeed\w*|\d+ ?%)"
+)
 _LOOKED_UP = r"(?i)(?:[\w.-]+/[\w.-]+)?#\d+|(?:check|label) (.+)"
 
 

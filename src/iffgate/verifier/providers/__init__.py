@@ -8,7 +8,7 @@ import os
 import re
 import shlex
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -40,10 +40,11 @@ def choose_models(policy: ModelPolicy, name: str | None, url: str | None, key: s
         first = split_model_name(name or policy.name or "")
     except ValueError as error:
         raise UsageError(f"--model {error}") from None
-    models = [_model(*first, url, key, policy.window, policy.timeout_seconds, from_policy=not name)]
+    models = [_model(*first, url, key, policy, from_policy=not name)]
     if policy.stronger and (second := split_model_name(policy.stronger)) != first:
-        shared = (url, key, policy.window) if second[0] == first[0] else (None, None, None)
-        models.append(_model(*second, *shared, policy.timeout_seconds, from_policy=True))
+        if second[0] != first[0]:
+            url, key, policy = None, None, replace(policy, window=None)
+        models.append(_model(*second, url, key, policy, from_policy=True))
     return tuple(models)
 
 
@@ -56,10 +57,10 @@ def send(model: Model, prompt: Prompt, max_tokens: int) -> Reply:
 
 
 def _model(
-    provider: str, name: str, url: str | None, key: str | None, window: int | None, timeout: float, *, from_policy: bool
+    provider: str, name: str, url: str | None, key: str | None, policy: ModelPolicy, *, from_policy: bool
 ) -> Model:
     defaults = _DEFAULTS[provider]
-    window = window or defaults.window
+    window, timeout = policy.window or defaults.window, policy.timeout_seconds
     if provider == "command":
         if url:
             raise UsageError("--model-url has no meaning for a command")

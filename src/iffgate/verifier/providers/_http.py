@@ -16,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 
 from iffgate import __version__
 from iffgate.text import count, decode, quoted
-from iffgate.verifier.call import TOO_LONG, Model, NoReply
+from iffgate.verifier.call import TOO_LONG, Model, NoReply, timed_out
 from iffgate.verifier.redact import redact
 
 ATTEMPTS = 3
@@ -78,7 +78,7 @@ def _before(deadline: float, model: Model, url: str, body: Any, headers: Mapping
     try:
         result = outcome.get(timeout=max(deadline - time.monotonic(), 0))
     except Empty:
-        raise NoReply(f"the model did not answer in {model.timeout:g} s, which is `model.timeout-seconds`") from None
+        raise NoReply(timed_out(model)) from None
     if isinstance(result, Exception):
         raise result
     return result

@@ -16,17 +16,21 @@ class _Block(BaseModel):
     text: str = ""
 
 
-class _Usage(BaseModel):
+class Usage(BaseModel):
     input_tokens: NonNegativeInt
     output_tokens: NonNegativeInt
     cache_creation_input_tokens: NonNegativeInt | None = None
     cache_read_input_tokens: NonNegativeInt | None = None
 
+    @property
+    def tokens_in(self) -> int:
+        return self.input_tokens + (self.cache_creation_input_tokens or 0) + (self.cache_read_input_tokens or 0)
+
 
 class _Message(BaseModel):
     content: list[_Block]
     stop_reason: str
-    usage: _Usage
+    usage: Usage
 
 
 def send(model: Model, prompt: Prompt, max_tokens: int) -> Reply:
@@ -43,6 +47,4 @@ def send(model: Model, prompt: Prompt, max_tokens: int) -> Reply:
     flaw = _FLAWS.get(message.stop_reason, f"the model stopped with {quoted(message.stop_reason)}")
     if not text.strip() and any(block.type.endswith("thinking") for block in message.content):
         flaw = flaw or ONLY_THINKING
-    usage = message.usage
-    tokens_in = usage.input_tokens + (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
-    return Reply(text, tokens_in, usage.output_tokens, flaw)
+    return Reply(text, message.usage.tokens_in, message.usage.output_tokens, flaw)
