@@ -1,0 +1,25 @@
+"""Policies that leave out the criteria which a measurement has no evidence for."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from iffgate.criteria import all_criteria
+from iffgate.policy import Level, Policy
+from iffgate.policy.model import ModelPolicy
+
+NEED_REPORTS = ("tests", "lint", "coverage", "inventory")
+
+
+def without(policy: Policy, criteria: Collection[str]) -> Policy:
+    off = {rule.id: Level.OFF for criterion in all_criteria() if criterion.id in criteria for rule in criterion.rules}
+    return replace(policy, rules={**policy.rules, **off})
+
+
+def without_model(policy: Policy) -> Policy:
+    """A measurement makes hundreds of checks, so it spends tokens only where the call names a model."""
+    return without(replace(policy, model=ModelPolicy()), ["review"])
+
+
+def only_model(policy: Policy) -> Policy:
+    """No other criterion can say NO first, so the model is asked every time."""
+    return without(policy, [criterion.id for criterion in all_criteria() if criterion.id != "review"])
