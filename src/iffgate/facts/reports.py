@@ -1,7 +1,7 @@
 """What test, lint and coverage reports say, in one shape for every format."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
@@ -27,6 +27,7 @@ class Case:
     detail: str = ""
     path: str | None = None
     line: int | None = None
+    """`path` and `line` are where it failed: in the test's own file, if the report shows that."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,18 @@ class TestReport:
     passed: Sequence[str] = ()
     """Ids alone: a passing case needs no object."""
     cases: tuple[Case, ...] = ()
-    run_failures: tuple[str, ...] = ()
-    """Signs that the run failed although no case did."""
+    run_failures: tuple[Case, ...] = ()
+    """Failures outside any test, such as a file that did not load. The id names the suite, and may be empty."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """The file of each group, where the report names one."""
+    unfinished: str = ""
+    """Why the run seems to have stopped before its end."""
+
+    def count(self, status: Status) -> int:
+        """Flaky tests count as passed too."""
+        if status is Status.PASSED:
+            return len(self.passed) + self.count(Status.FLAKY)
+        return sum(case.status is status for case in self.cases)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +57,7 @@ class LintFinding:
     code: str
     message: str
     path: str | None = None
+    """As the report wrote it, where that is no file of the repository."""
     line: int | None = None
     end_line: int | None = None
 
@@ -55,6 +67,10 @@ class LintReport:
     source: str
     format: str
     findings: tuple[LintFinding, ...] = ()
+    tool: str = ""
+    """Its name, in a format that many tools write."""
+    unfinished: str = ""
+    """Why the tool seems to have stopped before its end."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +79,17 @@ class CoverageReport:
     format: str
     files: Mapping[str, Mapping[int, bool]]
     """For each file, its executable lines and whether a test ran them."""
+    roots: tuple[str, ...] = ()
+    """Folders that the report says its paths start from."""
+    unfinished: str = ""
+    """Why the report seems to stop before its end."""
+
+
+Report = TestReport | LintReport | CoverageReport
+
+
+def kind_of(report: Report) -> ReportKind:
+    return "tests" if isinstance(report, TestReport) else "lint" if isinstance(report, LintReport) else "coverage"
 
 
 @dataclass(frozen=True)
@@ -72,6 +99,9 @@ class Gap:
     kind: ReportKind
     source: str
     cause: str
+    """Follows the source in a sentence: "is empty"."""
+    committed: bool = False
+    """True where the file came from git, and so not from a run."""
 
 
 @dataclass(frozen=True)

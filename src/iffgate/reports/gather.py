@@ -1,44 +1,153 @@
-"""From globs to the reports of one commit."""
+"""From the files that globs matched to the reports of one commit. What gives no evidence becomes a gap."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from glob import glob
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
+from iffgate.change.diff import changed_files
 from iffgate.change.git import Repository
 from iffgate.facts.change import Change, Snapshot
-from iffgate.facts.reports import Gap, ReportKind, Reports
+from iffgate.facts.reports import Gap, LintReport, Report, Reports, TestReport, kind_of
+from iffgate.reports.errors import Empty, NotAReport, Unreadable
+from iffgate.reports.paths import Origin, Paths
+from iffgate.reports.place import at_head, placed
+from iffgate.reports.read import read_report
+from iffgate.reports.search import ReportFiles, Search, find_reports
 
+__all__ = ["ReportFiles", "find_reports", "read_base_reports", "read_head_reports", "read_reports"]
 
-@dataclass(frozen=True)
-class ReportFiles:
-    """The files that some globs matched."""
-
-    found: tuple[tuple[ReportKind, Path], ...] = ()
-    gaps: tuple[Gap, ...] = ()
-
-    @property
-    def paths(self) -> list[Path]:
-        return [path for _, path in self.found]
-
-
-def find_reports(patterns: Mapping[ReportKind, Sequence[str]], folder: Path) -> ReportFiles:
-    """Relative patterns start at `folder`."""
-    return ReportFiles(
-        tuple(
-            (kind, folder / name)
-            for kind, globs in patterns.items()
-            for pattern in globs
-            for name in sorted(glob(pattern, root_dir=folder, recursive=True))
-        )
-    )
+_REPORT_SUFFIXES = (".xml", ".trx", ".tap", ".json", ".jsonl", ".ndjson", ".sarif", ".info", ".lcov")
+# These print nothing when they find nothing, so only the file's name can tell a clean run from a lost one.
+_SILENT_TOOLS = r"(?<![a-z])(tsc|(go)?vet|staticcheck|flake8|pyflakes|pycodestyle|shellcheck|gcc|clang)(?![a-z])"
+_SILENT_TOOLS += r"|mypy.*\.jsonl?$"
 
 
 def read_reports(files: ReportFiles, tree: Snapshot) -> Reports:
-    """Reads reports made on `tree`. One that cannot be read becomes a gap."""
-    return Reports()
+    """Reads reports made on `tree`."""
+    return _Gatherer(files, tree).reports()
+
+
+def read_base_reports(files: ReportFiles, change: Change, repository: Repository) -> Reports:
+    """As `read_reports`, but a baseline that the change itself wrote is none."""
+    _, by_change = _committed(files, change, repository)
+    return _Gatherer(files, change.base_tree, by_change=by_change).reports()
 
 
 def read_head_reports(files: ReportFiles, change: Change, repository: Repository, tested: str | None) -> Reports:
-    """As `read_reports`, with lines moved from the `tested` merge commit to the head's."""
-    return read_reports(files, change.head_tree)
+    """As `read_reports`, without reports that came from git, and with lines moved from the `tested` merge commit."""
+    merge = repository.find_commit(tested) if tested and tested != change.head else None
+    tree = repository.tree(merge) if merge else change.head_tree
+    reports = _Gatherer(files, tree, *_committed(files, change, repository)).reports()
+    if merge and (reports.lint or reports.coverage or any(r.cases or r.run_failures for r in reports.tests)):
+        to_head = changed_files(repository, merge, change.head_tree.id, {})
+        return at_head(reports, {file.old_path: file for file in to_head if file.old_path})
+    return reports
+
+
+def _committed(files: ReportFiles, change: Change, repository: Repository) -> tuple[set[Path], set[Path]]:
+    """The files that are just as git has them, so that no run wrote them: from before the change, and by it."""
+    names = {path: repository.relative(Path(os.path.realpath(path))) for path in files.paths}
+    tracked = {path: name for path, name in names.items() if name and name in change.head_tree.paths}
+    if not tracked:
+        return set(), set()
+    listing = repository.run("ls-tree", "-r", "-z", "--full-tree", change.head or "HEAD")
+    stored = {entry.partition("\t")[2]: entry.split()[2] for entry in os.fsdecode(listing).split("\0") if entry}
+    as_stored = {
+        path
+        for path, name in tracked.items()
+        if name not in stored or stored[name] == repository.text("hash-object", "--", name)
+    }
+    by_change = {path for path in as_stored if tracked[path] in change.by_path}
+    return as_stored - by_change, by_change
+
+
+class _Gatherer:
+    def __init__(
+        self, files: ReportFiles, tree: Snapshot, stale: Collection[Path] = (), by_change: Collection[Path] = ()
+    ) -> None:
+        self._files, self._stale, self._by_change = files, stale, by_change
+        self._paths = Paths(tree)
+        self._read: dict[str, Report | Unreadable] = {}
+        self._origin = cache(self._origin_of)
+
+    def reports(self) -> Reports:
+        found: dict[str, tuple[Path, Report]] = {}
+        gaps: set[Gap] = set()
+        for search in self._files.searches:
+            for path, outcome in self._outcomes(search):
+                if isinstance(outcome, Gap):
+                    gaps.add(outcome)
+                else:
+                    found.setdefault(outcome.source, (path, outcome))
+        each = [placed(report, self._paths, self._origin(path.parent)) for _, (path, report) in sorted(found.items())]
+        return Reports(
+            tuple(report for reports in each for report in reports.tests),
+            tuple(report for reports in each for report in reports.lint),
+            tuple(report for reports in each for report in reports.coverage),
+            tuple(sorted(gaps, key=lambda gap: (gap.kind, gap.source, gap.cause))),
+        )
+
+    def _outcomes(self, search: Search) -> Sequence[tuple[Path, Report | Gap]]:
+        outcomes = [(path, outcome) for path in search.paths for outcome in self._of_file(path, search)]
+        if not outcomes:
+            cause = "matches no file" if search.wide else "does not exist"
+            if search.paths:
+                cause = f"matches no {'test' if search.kind == 'tests' else search.kind} report from a run"
+            return [(self._files.folder, Gap(search.kind, self._name(self._files.folder / search.pattern), cause))]
+        # One shard, or one outer class, may have had nothing to run.
+        if all(isinstance(o, TestReport) and not (o.passed or o.cases or o.run_failures) for _, o in outcomes):
+            outcomes += [(path, Gap("tests", outcome.source, "holds no tests")) for path, outcome in outcomes]
+        return outcomes
+
+    def _of_file(self, path: Path, search: Search) -> Iterator[Report | Gap]:
+        """Yields nothing for a bystander that a wide glob caught."""
+        if search.wide and path in self._stale:
+            return
+        name, report = self._name(path), self._report(path)
+        if isinstance(report, Empty) and search.kind == "lint" and re.search(_SILENT_TOOLS, path.name.lower()):
+            report = LintReport(name, "gcc")
+        if isinstance(report, Unreadable):
+            if not search.wide or _may_be_damaged(path, report, search):
+                yield Gap(search.kind, name, str(report))
+        elif kind_of(report) != search.kind:
+            if not search.wide:
+                yield Gap(search.kind, name, f"is a report of {kind_of(report)}, not of {search.kind}")
+        elif path in self._by_change or path in self._stale:
+            by = "by the change itself" if path in self._by_change else "to the repository"
+            yield Gap(search.kind, name, f"is committed {by}, and no run has rewritten it", committed=True)
+        else:
+            yield report
+            if report.unfinished:
+                yield Gap(search.kind, name, report.unfinished)
+
+    def _report(self, path: Path) -> Report | Unreadable:
+        """Each file is read once, whichever names lead to it."""
+        real = os.path.realpath(path)
+        if real not in self._read:
+            try:
+                self._read[real] = read_report(path, self._name(path))
+            except Unreadable as error:
+                self._read[real] = error.with_traceback(None)
+        return self._read[real]
+
+    def _name(self, path: Path) -> str:
+        return path.as_posix().removeprefix(self._files.folder.as_posix() + "/")
+
+    def _origin_of(self, report_folder: Path) -> Origin:
+        """A tool runs where its report lies, or above; or else where iffgate was called."""
+        here = self._files.folder.resolve()
+        checkout = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+        inside = (f.relative_to(checkout) for f in (report_folder.resolve(), here) if f.is_relative_to(checkout))
+        folders = (folder.as_posix() for start in inside for folder in (start, *start.parents) if folder.parts)
+        return Origin(checkout.as_posix(), tuple(dict.fromkeys(folders)))
+
+
+def _may_be_damaged(path: Path, error: Unreadable, search: Search) -> bool:
+    """Whether a file that a wide glob caught could be a report of the kind that it was for."""
+    if error.kind:
+        return error.kind == search.kind
+    if isinstance(error, NotAReport):
+        return False
+    return path.suffix.lower() in _REPORT_SUFFIXES or search.pattern.endswith(path.suffix or "\0")

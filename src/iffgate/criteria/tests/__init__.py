@@ -1,0 +1,62 @@
+"""Did tests run, and pass?"""
+
+from iffgate.criteria import Criterion, Outcome
+from iffgate.criteria._reports import gap_findings, gaps_of
+from iffgate.criteria.tests import rules
+from iffgate.criteria.tests.failures import failure_findings
+from iffgate.evidence import Evidence, Stage
+from iffgate.facts.reports import Status
+from iffgate.text import count, quoted, some
+from iffgate.verdict import Finding
+
+
+def judge(evidence: Evidence) -> Outcome:
+    reports = evidence.reports.tests
+    tally = {status: sum(report.count(status) for report in reports) for status in Status}
+    findings = failure_findings(evidence)
+    findings += _unexplained_steps(evidence)
+    if not evidence.change.prose_only:
+        findings += _missing_evidence(evidence, ran=tally[Status.PASSED] + tally[Status.FAILED])
+    if not reports:
+        why = "only prose changed" if evidence.change.prose_only else "not run yet"
+        return Outcome("no test report" if findings else why, findings, applies=False)
+    summary = ", ".join(f"{n:,} {status}" for status, n in tally.items() if n) or "no tests ran"
+    assurance = count(tally[Status.PASSED], "test passes", "tests pass") if tally[Status.PASSED] else ""
+    return Outcome(summary, findings, assurance=assurance)
+
+
+def _missing_evidence(evidence: Evidence, ran: int) -> list[Finding]:
+    reports, expected = evidence.reports.tests, "a whole report of tests that ran on this change"
+    if gaps := gaps_of(evidence.reports, "tests"):
+        return gap_findings(rules.NO_EVIDENCE, gaps, expected)
+    if ran or Stage.COMMANDS in evidence.pending or any(report.run_failures for report in reports):
+        return []
+    if reports:
+        observed = f"no test ran in {some([quoted(report.source) for report in reports])}"
+        return [rules.NO_EVIDENCE.finding(observed, expected, subject="none ran")]
+    if evidence.runs is not None:
+        return [rules.NO_EVIDENCE.finding("no command wrote a test report", expected, subject="none")]
+    return [rules.NO_EVIDENCE.finding("no test report was given", "a report from `--tests` or `--run`", subject="none")]
+
+
+def _unexplained_steps(evidence: Evidence) -> list[Finding]:
+    return [
+        rules.STEP_FAILED.finding(
+            f"{quoted(step)} failed or was cancelled, and no test report shows a failure",
+            "every step passes, or a report says what failed",
+            subject=step,
+        )
+        for step in evidence.ci.failed_steps
+        if not any(report.run_failures or report.count(Status.FAILED) for report in evidence.reports.tests)
+    ]
+
+
+CRITERION = Criterion(
+    "tests",
+    "Did tests run, and pass?",
+    (
+        *(rules.TEST_FAILED, rules.RUN_FAILED, rules.ALREADY_FAILING, rules.FLAKY, rules.NEW_FLAKY),
+        *(rules.NO_EVIDENCE, rules.STEP_FAILED, rules.NEW_TEST_NOT_RUN),
+    ),
+    judge,
+)

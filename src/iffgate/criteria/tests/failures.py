@@ -1,0 +1,140 @@
+"""One finding for each failure, however many jobs saw it, and whether the base had it too."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from iffgate.criteria.tests import rules
+from iffgate.evidence import Evidence
+from iffgate.facts.reports import Case, Status, TestReport
+from iffgate.text import printable, quoted, some
+from iffgate.verdict import Finding
+
+_DETAIL_LINES = 30
+_SAYS_NOTHING = ("", "failed", "test failure", "test failed", "collection failure", "error", "assertion failed")
+
+_Seen = list[tuple[Case, str]]
+"""The records of one failure, each with the name of its report."""
+
+
+def failure_findings(evidence: Evidence) -> list[Finding]:
+    reports = evidence.reports.tests
+    failed = _grouped((case, r.source) for r in reports for case in r.cases if case.status is Status.FAILED)
+    broken = _grouped((case, r.source) for r in reports for case in r.run_failures)
+    if not failed and not broken:
+        return []
+    baseline = _Baseline(evidence, {seen[0][0].id for seen in failed})
+    parents = {seen[0][0].id.rpartition("/")[0] for seen in failed}
+    findings = [
+        _test_finding(seen, evidence, baseline)
+        for seen in failed
+        if seen[0][0].id not in parents or _fails_by_itself(seen[0][0])
+    ]
+    return findings + [_run_finding(seen, baseline) for seen in broken]
+
+
+def _fails_by_itself(case: Case) -> bool:
+    """Whether a test has a failure of its own. Go fails a parent, with only its own framing, for a subtest's."""
+    return bool(_gist(case))
+
+
+def _grouped(records: Iterable[tuple[Case, str]]) -> list[_Seen]:
+    groups: dict[tuple[object, ...], _Seen] = {}
+    for case, source in records:
+        groups.setdefault((case.id or source, case.path, case.line), []).append((case, source))
+    return [sorted(seen, key=lambda record: (record[1], record[0].message)) for seen in groups.values()]
+
+
+class _Baseline:
+    def __init__(self, evidence: Evidence, ids: set[str]) -> None:
+        base = evidence.base_reports.tests
+        self._moved = {old: file.path for old, file in evidence.change.by_old_path.items()}
+        self._failed = _by_id(case for report in base for case in report.cases if case.status is Status.FAILED)
+        self._broken = _by_id(case for report in base for case in report.run_failures)
+        self._passed = _passes(base, ids & self._failed.keys())
+        self._passes_now = _passes(evidence.reports.tests, set(self._passed))
+
+    def had_failure(self, seen: _Seen) -> bool:
+        """Tests can share an id, across files or a matrix: one's old failure must not excuse another's new one."""
+        case = seen[0][0]
+        before = [old for old in self._failed.get(case.id, ()) if self._same_file(old, case)]
+        if self._passed[case.id]:
+            same = sum(_gist(old) == _gist(case) for old in before)
+            return same >= len(seen) and self._passes_now[case.id] >= self._passed[case.id]
+        return bool(before)
+
+    def had_run_failure(self, case: Case) -> bool:
+        return any(_gist(old) == _gist(case) for old in self._broken.get(case.id, ()))
+
+    def _same_file(self, old: Case, new: Case) -> bool:
+        return not old.path or not new.path or self._moved.get(old.path, old.path) == new.path
+
+
+def _by_id(cases: Iterable[Case]) -> Mapping[str, list[Case]]:
+    by_id: dict[str, list[Case]] = {}
+    for case in cases:
+        by_id.setdefault(case.id, []).append(case)
+    return by_id
+
+
+def _passes(reports: Sequence[TestReport], ids: set[str]) -> Counter[str]:
+    return Counter(test_id for report in (reports if ids else ()) for test_id in report.passed if test_id in ids)
+
+
+def _test_finding(seen: _Seen, evidence: Evidence, baseline: _Baseline) -> Finding:
+    case = seen[0][0]
+    rule, verb, expected = rules.TEST_FAILED, "fails", "the test passes"
+    if baseline.had_failure(seen):
+        if evidence.intent.names_test(case.id):
+            verb, expected = "still fails", "the test passes, as the task asks"
+        else:
+            rule, verb = rules.ALREADY_FAILING, "fails, as it did at the base"
+    sources = list(dict.fromkeys(source for _, source in seen))
+    where = f" (in {some([quoted(source) for source in sources])})" if len(sources) > 1 else ""
+    observed = f"{quoted(case.id)} {verb}{_because(case)}{where}"
+    return rule.finding(observed, expected, case.path, case.line, subject=printable(case.id), detail=shown(case))
+
+
+def _run_finding(seen: _Seen, baseline: _Baseline) -> Finding:
+    case, source = seen[0]
+    old = baseline.had_run_failure(case)
+    what = quoted(case.id) if case.id else f"the run in {quoted(source)}"
+    observed = f"{what} failed outside any test{', as it did at the base' if old else ''}{_because(case)}"
+    return (rules.ALREADY_FAILING if old else rules.RUN_FAILED).finding(
+        observed,
+        "every suite loads and runs to its end",
+        case.path,
+        case.line,
+        subject=printable(case.id or source),
+        detail=shown(case),
+    )
+
+
+def _because(case: Case) -> str:
+    return f": {quoted(gist, 200)}" if (gist := _gist(case)) else ""
+
+
+def _gist(case: Case) -> str:
+    """The few words of a failure that say what went wrong."""
+    text = case.message
+    if text.strip().lower() in _SAYS_NOTHING:
+        raised = re.findall(r"^E {3}(\S.*)", case.detail, re.MULTILINE)  # pytest's mark
+        text = raised[-1] if raised else case.detail
+    said: list[str] = []
+    for line in text.split("\n", 40)[:40]:
+        line = line.strip()
+        if said and line.startswith(("at ", "+ ", "Stack Trace", "note: run with", "stack backtrace")):
+            break
+        if line and not line.startswith(("=== ", "--- ", "● Test suite failed")):
+            said.append(line)
+    return " ".join(said[:3])
+
+
+def shown(case: Case) -> str:
+    """A failure's text, without the frames of other people's code, and short enough to read."""
+    foreign = r"\s*at .*(node_modules|\(node:|node:internal|<anonymous>\)|\b(java\.base/|org\.junit\.|org\.gradle\.))"
+    lines = (case.detail or case.message).split("\n")
+    lines = [line[:300] for line in lines if "at " not in line or not re.match(foreign, line[:300])]
+    if len(lines) > _DETAIL_LINES:
+        lines = [*lines[: _DETAIL_LINES // 2], "…", *lines[-_DETAIL_LINES // 2 :]]
+    return printable("\n".join(lines))

@@ -1,0 +1,161 @@
+"""JUnit XML, in its many dialects. A passing case costs one string; junitparser reads those with more to say."""
+
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element
+
+from iffgate.facts.reports import Status, TestReport
+from iffgate.reports.collect import Tests, full_name, number
+from iffgate.reports.errors import check_records
+from iffgate.reports.xml_formats._document import Attributes, Document, check_depth
+
+KIND = "tests"
+ROOTS = ("testsuites", "testsuite", "testrun")
+
+_FAILURES = frozenset({"failure", "error"})
+_OUTCOMES = _FAILURES | {"skipped", "flakyFailure", "flakyError", "rerunFailure", "rerunError"}
+_MARKS = frozenset({"status", "result", "ignored", "incomplete", "file"})
+_FAILED_WORDS = frozenset({"fail", "failed", "failure", "error", "errored", "broken", "timeout", "timedout", "crashed"})
+_SKIPPED_WORDS = frozenset(
+    {"skip", "skipped", "disabled", "notrun", "suppressed", "ignored", "pending", "todo", "untested", "undefined"}
+)
+# CTest fails the run for these, and writes them as skips.
+_NOT_STARTED = ("Unable to find executable", "Required Files Missing", "Fixture dependency failed", "Failed to start")
+
+
+@dataclass(slots=True)
+class _Suite:
+    name: str
+    file: str
+    claimed: int
+    """How many failures its header claims."""
+    seen_before: int
+
+
+def read(document: Document) -> TestReport:
+    reader = _Reader(document)
+    document.stream(reader.start, reader.end)
+    return reader.tests.report(document.name, "junit")
+
+
+class _Reader:
+    def __init__(self, document: Document) -> None:
+        self.tests = Tests()
+        self._document = document
+        self._suites = [_Suite("", "", 0, 0)]
+        self._case: Attributes | None = None
+        self._outcomes: list[Element] = []
+        self._failures_seen = 0
+        self._depth = 0
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        if tag == "testcase" and self._case is None:
+            self._case = attributes
+        elif tag in _OUTCOMES:
+            self._document.capture(tag, attributes, self._outcomes.append if self._case is not None else self._outside)
+        else:
+            self._depth += 1
+            check_depth(self._depth)
+            if tag in ("testsuite", "testsuites"):
+                self._open_suite(tag, attributes)
+            elif tag == "testcase":  # inside another: its parent is a record of its own
+                self._depth -= 1
+                self.end(tag)
+                self._case = attributes
+
+    def end(self, tag: str) -> None:
+        if tag != "testcase":
+            self._depth -= 1
+            if tag in ("testsuite", "testsuites"):
+                self._close_suite()
+        elif (case := self._case) is not None:
+            self._case = None
+            group, name = case.get("classname"), case.get("name")
+            if (
+                self._outcomes
+                or not group
+                or not name
+                or " " in group
+                or group == "test"
+                or not _MARKS.isdisjoint(case)
+            ):
+                self._add(case)
+            else:
+                self.tests.passed.append(f"{group}::{name}")
+
+    def _open_suite(self, tag: str, attributes: Attributes) -> None:
+        claimed = sum(number(attributes.get(key)) or 0 for key in ("failures", "errors"))
+        name = attributes.get("name", "") if tag == "testsuite" else ""
+        file = attributes.get("file") or attributes.get("filepath") or self._suites[-1].file
+        self._suites.append(_Suite(name, file, claimed, self._failures_seen))
+
+    def _close_suite(self) -> None:
+        suite = self._suites.pop()
+        if suite.claimed and self._failures_seen == suite.seen_before:
+            self._failures_seen += 1
+            self.tests.fail_run(suite.name, "the header counts a failure, and no test shows one", file=suite.file)
+        check_records(len(self.tests.passed), "tests")
+
+    def _outside(self, outcome: Element) -> None:
+        if outcome.tag in _FAILURES:
+            self._failures_seen += 1
+            suite = self._suites[-1]
+            self.tests.fail_run(suite.name, outcome.get("message", ""), outcome.text or "", suite.file)
+
+    def _add(self, case: Attributes) -> None:
+        status, message, detail = _marked(case), "", ""
+        file, line = case.get("file") or self._suites[-1].file, case.get("line") or case.get("lineno")
+        if self._outcomes:
+            status, shown = _judged(self._outcomes, status)
+            message, detail = _texts(shown)
+            if shown[0].get("file"):
+                file, line = shown[0].attrib["file"], shown[0].get("line")
+            self._outcomes.clear()
+        elif case.keys() <= {"time"} or case.get("incomplete") == "true":  # what an interrupted run leaves
+            self.tests.unfinished = "shows a run that was interrupted"
+            return
+        group, name = self._identity(case)
+        self.tests.add(group, name, status, message, detail, file, line)
+        if status is Status.SKIPPED and message.startswith(_NOT_STARTED) and case.get("status") == "notrun":
+            self.tests.fail_run(name, message)
+        if status is not Status.PASSED and status is not Status.SKIPPED:
+            self._failures_seen += 1
+
+    def _identity(self, case: Attributes) -> tuple[str, str]:
+        group, name = case.get("classname", ""), case.get("name") or case.get("id", "")
+        file = case.get("file") or self._suites[-1].file
+        if group == "test" and not any(suite.name == "pytest" for suite in self._suites):  # node:test, for every case
+            return file, full_name([*(suite.name for suite in self._suites), name])
+        if not group or (" " in group and name.endswith(group)):  # Jest and Mocha repeat the title as the class
+            return (file if group else "") or self._suites[-1].name, name.strip()
+        return group, name
+
+
+def _marked(case: Attributes) -> Status:
+    words = {case.get("status", "").lower(), case.get("result", "").lower()}
+    if not words.isdisjoint(_FAILED_WORDS) or "failure" in case:
+        return Status.FAILED
+    return Status.SKIPPED if not words.isdisjoint(_SKIPPED_WORDS) or case.get("ignored") == "true" else Status.PASSED
+
+
+def _judged(outcomes: list[Element], marked: Status) -> tuple[Status, list[Element]]:
+    """The status that a case's children give it, and the children that say why."""
+    from junitparser.xunit2 import TestCase
+
+    element = Element("testcase")
+    element.extend(outcomes)
+    case = TestCase.fromelem(element)
+    skips = [outcome for outcome in outcomes if outcome.tag == "skipped"]
+    # node:test writes the failure of a test that is marked as not done yet, and passes the run.
+    if skips and (any(skip.get("type") == "todo" for skip in skips) or len(skips) == len(outcomes)):
+        return (Status.FAILED if marked is Status.FAILED and len(skips) == len(outcomes) else Status.SKIPPED), skips
+    if case.is_failure or case.is_error:
+        return Status.FAILED, [outcome for outcome in outcomes if outcome.tag in _FAILURES]
+    if case.is_skipped:
+        return Status.SKIPPED, skips
+    return Status.FLAKY if case.is_flaky and marked is not Status.FAILED else Status.FAILED, outcomes[:1]
+
+
+def _texts(outcomes: list[Element]) -> tuple[str, str]:
+    message = next(filter(None, (outcome.get("message") for outcome in outcomes)), "")
+    bodies = (outcome.findtext("stackTrace") or outcome.text or "" for outcome in outcomes)
+    return message, "\n".join(body for body in bodies if body.strip())
