@@ -6,20 +6,30 @@ __version__ = "0.1.0"
 
 TYPE_CHECKING = False  # type checkers know the name; importing `typing` would slow every start
 if TYPE_CHECKING:
-    from iffgate.driver import check
-    from iffgate.errors import UsageError
-    from iffgate.verdict import CriterionResult, Finding, Result, Verdict
+    from iffgate.driver import check as check
+    from iffgate.errors import UsageError as UsageError
+    from iffgate.loops.engine import Feedback as Feedback
+    from iffgate.loops.engine import LoopResult as LoopResult
+    from iffgate.loops.engine import loop as loop
+    from iffgate.loops.engine import loop_async as loop_async
+    from iffgate.output import Condition as Condition
+    from iffgate.output import Signals as Signals
+    from iffgate.output import Verification as Verification
+    from iffgate.output import verify as verify
+    from iffgate.verdict import CriterionResult as CriterionResult
+    from iffgate.verdict import Finding as Finding
+    from iffgate.verdict import Result as Result
+    from iffgate.verdict import Verdict as Verdict
 
-__all__ = ["CriterionResult", "Finding", "Result", "UsageError", "Verdict", "check"]
-
-_HOMES = {
-    "CriterionResult": "verdict",
-    "Finding": "verdict",
-    "Result": "verdict",
-    "UsageError": "errors",
-    "Verdict": "verdict",
-    "check": "driver",
+_EXPORTS = {
+    "driver": ("check",),
+    "errors": ("UsageError",),
+    "loops.engine": ("Feedback", "LoopResult", "loop", "loop_async"),
+    "output": ("Condition", "Signals", "Verification", "verify"),
+    "verdict": ("CriterionResult", "Finding", "Result", "Verdict"),
 }
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> object:

@@ -12,10 +12,11 @@ from iffgate.evidence import Evidence, Stage
 from iffgate.facts.change import Change
 from iffgate.facts.ci import CiFacts
 from iffgate.facts.intent import Intent, Task
+from iffgate.facts.reports import Reports
 from iffgate.gate import all_rules, judge
 from iffgate.policy import Policy
 from iffgate.policy.file import parse_policy, read_policy
-from iffgate.reports.gather import find_reports, read_head_reports, read_reports
+from iffgate.reports.gather import find_reports, read_base_reports, read_head_reports
 from iffgate.settings import inspect_settings
 from iffgate.syntax import inspect_code
 from iffgate.text import one_line, read_document
@@ -48,6 +49,8 @@ def check(
     model_key: str | None = None,
     folder: File = ".",
     ci: CiFacts | None = None,
+    reports: Reports | None = None,
+    base_reports: Reports | None = None,
     on_evidence: Callable[[Evidence], None] | None = None,
 ) -> Result:
     """Judges the change from the merge base of `base` to `head`, or to the working tree.
@@ -77,14 +80,16 @@ def check(
         head_tree = repository.tree(tip) if head else repository.working_tree([*at_head.paths, *at_base.paths, *inputs])
         base_tree = repository.tree(merge_base)
         change = Change(merge_base, tip if head else None, (), base_tree, head_tree, repository.tree(target))
-        known = _with_files(Evidence(policy, change, intent, ci, pending=tuple(stages)), repository)
+        known = Evidence(policy, change, intent, ci, pending=tuple(stages))
+        known = replace(known, reports=reports or Reports(), base_reports=base_reports or Reports())
+        known = _with_files(known, repository)
         first_stage: dict[str, Step] = {
             "reading the code": lambda e: replace(e, code=inspect_code(e.change)),
             "reading the settings": lambda e: replace(e, settings=inspect_settings(e.change)),
             "reading the reports": lambda e: replace(
                 e,
-                reports=read_head_reports(at_head, e.change, repository, ci.tested_commit),
-                base_reports=read_reports(at_base, base_tree),
+                reports=e.reports + read_head_reports(at_head, e.change, repository, ci.tested_commit),
+                base_reports=e.base_reports + read_base_reports(at_base, e.change, repository),
             ),
         }
         if evidence:

@@ -63,13 +63,14 @@ def _outcome(criterion: Criterion, evidence: Evidence) -> Outcome:
     try:
         outcome = criterion.judge(evidence)
         by_agent = evidence.ci.agent is not None
-        return replace(outcome, findings=_with_levels(outcome.findings, evidence.policy, by_agent))
+        return replace(outcome, findings=with_levels(outcome.findings, evidence.policy, by_agent))
     except Exception as error:
         cause = f"the {criterion.id} criterion failed with {type(error).__name__}: {one_line(str(error))}"
         return Outcome("could not be judged", [NOT_JUDGED.finding(cause, "every check runs to its end")])
 
 
-def _with_levels(findings: Iterable[Finding], policy: Policy, by_agent: bool = False) -> tuple[Finding, ...]:
+def with_levels(findings: Iterable[Finding], policy: Policy, by_agent: bool = False) -> tuple[Finding, ...]:
+    """The findings at the levels that the policy sets, without those that are off."""
     levelled = []
     for finding in findings:
         verdict = finding.verdict if all_rules()[finding.rule].default else None
@@ -189,7 +190,7 @@ def _looked_up(finding: Finding, dependencies: Mapping[str, Dependency], policy:
     if dependency.standing is Standing.HOLDS:
         return [replace(finding, verdict=Verdict.YES, lifted=dependency.observed)]
     rule = DEPENDENCY_FAILED if dependency.standing is Standing.NEVER else DEPENDENCY_UNCONFIRMED
-    return _with_levels([rule.finding(finding.observed, finding.expected, subject=finding.subject)], policy)
+    return with_levels([rule.finding(finding.observed, finding.expected, subject=finding.subject)], policy)
 
 
 def _lifted(finding: Finding, approvals: Sequence[Approval], accepts: Sequence[Accept]) -> Finding:

@@ -1,11 +1,12 @@
 """The criteria. Each public module or package here defines a `CRITERION`: Evidence in, findings out."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
+from iffgate.criteria import _hosted
 from iffgate.evidence import Evidence
 from iffgate.verdict import Finding, Rule
 
@@ -39,7 +40,8 @@ class Criterion:
 def all_criteria() -> Sequence[Criterion]:
     names = [module.name for module in iter_modules(__path__) if not module.name.startswith("_")]
     names.sort(key=lambda name: (*_ORDER, name).index(name))
-    return [import_module(f"{__name__}.{name}").CRITERION for name in names]
+    criteria = (import_module(f"{__name__}.{name}").CRITERION for name in names)
+    return [replace(c, rules=(*c.rules, *_hosted.RULES.get(c.id, ()))) for c in criteria]
 
 
 @cache

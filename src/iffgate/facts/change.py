@@ -121,7 +121,7 @@ class ChangedFile:
 
 def _lines(lines: Sequence[str], start: int, count: int) -> Sequence[str]:
     end = start - 1 + count if count else start
-    return lines[max(end - count - 1, 0) : end]
+    return lines[max(end - count - 1, 0) : end + 1]
 
 
 @dataclass(frozen=True)
@@ -159,7 +159,7 @@ class Change:
         digest = sha256()
         for file in self.files:
             old, new = split_lines(file.old_text), split_lines(file.new_text)
-            # Each edit with the line before it, so that moving an edit shows and moving the whole file's text does not.
+            # With a line on each side: moving an edit shows, and a shift of the whole text does not.
             edits = [(_lines(old, *hunk[:2]), _lines(new, *hunk[2:])) for hunk in file.hunks]
             digest.update(ascii((file.old_path, file.new_path, edits or file.new_id, file.new_mode)).encode())
         return digest.hexdigest()
