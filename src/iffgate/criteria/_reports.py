@@ -1,12 +1,14 @@
 """What the criteria that read reports share."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 
+from iffgate.facts.code import Test
 from iffgate.facts.reports import Gap, ReportKind, Reports
 from iffgate.text import quoted
 from iffgate.verdict import Finding, Rule
 
-_COMMITTED = "a report written by a run on this change, and not kept in git"
+_FROM_A_RUN = "a report written by a run, and not kept in git"
 
 
 def gaps_of(reports: Reports, kind: ReportKind) -> list[Gap]:
@@ -15,8 +17,24 @@ def gaps_of(reports: Reports, kind: ReportKind) -> list[Gap]:
 
 def gap_findings(rule: Rule, gaps: Iterable[Gap], expected: str) -> list[Finding]:
     return [
-        rule.finding(
-            f"{quoted(gap.source, 300)} {gap.cause}", _COMMITTED if gap.committed else expected, subject=gap.source
-        )
-        for gap in gaps
+        rule.finding(f"{quoted(g.source, 300)} {g.cause}", _FROM_A_RUN if g.committed else expected, subject=g.source)
+        for g in gaps
     ]
+
+
+class CaseIds:
+    """Finds a written test among the ids of a run, without trying each of them."""
+
+    def __init__(self, ids: Iterable[str]) -> None:
+        self._text = "\0".join(["", *ids, ""])
+
+    def of(self, test: Test) -> Iterator[str]:
+        literal = re.sub(r"\$\{[^}]*\}|[$%][\w.#]+|\{\w*\}", " ", test.name)
+        words = {max(re.findall(r"\w+", literal), key=len, default=":"), test.display_name} - {""}
+        return (test_id for word in sorted(words) for test_id in self.holding(word) if test.is_case(test_id))
+
+    def holding(self, word: str) -> Iterator[str]:
+        end = 0
+        while (found := self._text.find(word, end)) >= 0:
+            end = self._text.index("\0", found + len(word))
+            yield self._text[self._text.rindex("\0", 0, found) + 1 : end]

@@ -85,6 +85,11 @@ class CoverageReport:
     """Why the report seems to stop before its end."""
 
 
+def merged(one: Mapping[int, bool], other: Mapping[int, bool]) -> dict[int, bool]:
+    """A line is covered if either record ran it."""
+    return {**one, **{line: hit or one.get(line, False) for line, hit in other.items()}}
+
+
 Report = TestReport | LintReport | CoverageReport
 
 

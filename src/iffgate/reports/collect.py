@@ -10,6 +10,7 @@ from iffgate.reports.errors import check_records
 from iffgate.text import strip_colour
 
 MAX_TEXT = 16_000
+_MOST_PIECES = 300
 _MAX_NUMBER = 1 << 31
 
 
@@ -22,6 +23,14 @@ def number(value: object) -> int | None:
     if isinstance(value, str):
         value = int(value) if len(value) < 12 and value.strip().isdecimal() else None
     return int(value) if isinstance(value, int | float) and 1 <= value < _MAX_NUMBER else None
+
+
+def was_hit(hits: str | None) -> bool:
+    """Whether a count of hits is above zero. Tools write huge, fractional and overflowed ones."""
+    try:
+        return float(hits or 0) > 0
+    except ValueError:
+        return False
 
 
 def dig(value: object, *keys: str | int) -> Any:
@@ -40,6 +49,17 @@ def listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
+def records(document: object) -> list[Any]:
+    """The records of a format that comes as one array, or as one object a line."""
+    return document if isinstance(document, list) else [document]
+
+
+def last_line(end_line: object, end_column: object) -> int | None:
+    """The last line of a range whose end is exclusive: one that ends at a line's start does not touch that line."""
+    line = number(end_line)
+    return line - 1 if line and end_column == 1 else line
+
+
 def excerpt(output: str) -> str:
     """A failure's text without colour, and with its middle left out if it is long."""
     if len(output) > MAX_TEXT:
@@ -54,6 +74,12 @@ def full_name(titles: Iterable[object]) -> str:
     return " > ".join(filter(None, map(text, titles)))
 
 
+def split_dotted(full: str, class_name: str | None) -> tuple[str, str]:
+    """A .NET test's class and name. Dots in its arguments are no separators."""
+    group = class_name or full.partition("(")[0].rpartition(".")[0]
+    return group, full.removeprefix(f"{group}.") if group else full
+
+
 def lint_finding(
     is_error: bool, code: object, message: object, path: object, line: object, end_line: object = None
 ) -> LintFinding:
@@ -66,6 +92,23 @@ def lint_finding(
         first,
         last if first and last and last > first else None,
     )
+
+
+class Output:
+    """What a test printed, kept within bounds however much there is."""
+
+    __slots__ = ("_pieces",)
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+
+    def add(self, piece: str) -> None:
+        if len(self._pieces) == _MOST_PIECES:
+            self._pieces[_MOST_PIECES // 3 : -_MOST_PIECES // 3] = ["…\n"]
+        self._pieces.append(piece[:MAX_TEXT])
+
+    def __str__(self) -> str:
+        return "".join(self._pieces)
 
 
 @dataclass
@@ -106,3 +149,18 @@ class Tests:
     def report(self, source: str, format: str) -> TestReport:
         cases, run_failures = tuple(self.cases), tuple(self.run_failures)
         return TestReport(source, format, self.passed, cases, run_failures, self.files, self.unfinished)
+
+
+@dataclass
+class Coverage:
+    files: dict[str, dict[int, bool]] = field(default_factory=dict)
+    _size: int = 0
+    _last: dict[int, bool] = field(default_factory=dict)
+
+    def lines_of(self, path: str) -> dict[int, bool]:
+        """The lines of a file, to add to. A file may have many records."""
+        self._size += len(self._last)
+        self._last = self.files.setdefault(path, {})
+        self._size -= len(self._last)
+        check_records(self._size + len(self._last), "lines")
+        return self._last

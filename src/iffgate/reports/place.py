@@ -7,7 +7,17 @@ from dataclasses import replace
 from typing import TypeVar
 
 from iffgate.facts.change import ChangedFile
-from iffgate.facts.reports import Case, CoverageReport, LintFinding, LintReport, Report, Reports, Status, TestReport
+from iffgate.facts.reports import (
+    Case,
+    CoverageReport,
+    LintFinding,
+    LintReport,
+    Report,
+    Reports,
+    Status,
+    TestReport,
+    merged,
+)
 from iffgate.reports.locate import TestFiles, frames
 from iffgate.reports.paths import Origin, Paths, normalised
 
@@ -75,11 +85,6 @@ def _coverage(report: CoverageReport, paths: Paths, origin: Origin) -> CoverageR
         if path := next((found[option] for option in readings[name] if option in found), None):
             files[path] = merged(files[path], lines) if path in files else lines
     return replace(report, files=files, roots=())
-
-
-def merged(one: Mapping[int, bool], other: Mapping[int, bool]) -> dict[int, bool]:
-    """A line is covered if either record ran it."""
-    return {**one, **{line: hit or one.get(line, False) for line, hit in other.items()}}
 
 
 def at_head(reports: Reports, to_head: Mapping[str, ChangedFile]) -> Reports:

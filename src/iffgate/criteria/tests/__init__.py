@@ -3,7 +3,8 @@
 from iffgate.criteria import Criterion, Outcome
 from iffgate.criteria._reports import gap_findings, gaps_of
 from iffgate.criteria.tests import rules
-from iffgate.criteria.tests.failures import failure_findings
+from iffgate.criteria.tests.failures import failure_findings, flaky_findings
+from iffgate.criteria.tests.freshness import unreported_tests
 from iffgate.evidence import Evidence, Stage
 from iffgate.facts.reports import Status
 from iffgate.text import count, quoted, some
@@ -14,7 +15,9 @@ def judge(evidence: Evidence) -> Outcome:
     reports = evidence.reports.tests
     tally = {status: sum(report.count(status) for report in reports) for status in Status}
     findings = failure_findings(evidence)
-    findings += _unexplained_steps(evidence)
+    if not any(finding.rule != rules.ALREADY_FAILING.id for finding in findings):  # else the run may have stopped early
+        findings += unreported_tests(evidence)
+    findings += flaky_findings(evidence) + _unexplained_steps(evidence)
     if not evidence.change.prose_only:
         findings += _missing_evidence(evidence, ran=tally[Status.PASSED] + tally[Status.FAILED])
     if not reports:

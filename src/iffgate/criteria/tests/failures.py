@@ -33,6 +33,27 @@ def failure_findings(evidence: Evidence) -> list[Finding]:
     return findings + [_run_finding(seen, baseline) for seen in broken]
 
 
+def flaky_findings(evidence: Evidence) -> list[Finding]:
+    reports = evidence.reports.tests
+    flaky = _grouped((case, r.source) for r in reports for case in r.cases if case.status is Status.FLAKY)
+    return [_flaky_finding(seen[0][0], evidence) for seen in flaky]
+
+
+def _flaky_finding(case: Case, evidence: Evidence) -> Finding:
+    code, file = evidence.code, evidence.change.by_path.get(case.path or "")
+    touched = (test for test in (*code.added_tests, *code.edited_tests) if case.path in (None, test.path))
+    # Where its language is not read, any edit of its file counts.
+    changed = any(test.is_case(case.id) for test in touched) or (file and file.path not in code.inspected)
+    return (rules.NEW_FLAKY if changed else rules.FLAKY).finding(
+        f"{quoted(case.id)} passed only on a retry{_because(case)}",
+        "the test passes at its first attempt",
+        case.path,
+        case.line,
+        subject=printable(case.id),
+        detail=_shown(case) if changed else "",
+    )
+
+
 def _fails_by_itself(case: Case) -> bool:
     """Whether a test has a failure of its own. Go fails a parent, with only its own framing, for a subtest's."""
     return bool(_gist(case))
@@ -92,7 +113,7 @@ def _test_finding(seen: _Seen, evidence: Evidence, baseline: _Baseline) -> Findi
     sources = list(dict.fromkeys(source for _, source in seen))
     where = f" (in {some([quoted(source) for source in sources])})" if len(sources) > 1 else ""
     observed = f"{quoted(case.id)} {verb}{_because(case)}{where}"
-    return rule.finding(observed, expected, case.path, case.line, subject=printable(case.id), detail=shown(case))
+    return rule.finding(observed, expected, case.path, case.line, subject=printable(case.id), detail=_shown(case))
 
 
 def _run_finding(seen: _Seen, baseline: _Baseline) -> Finding:
@@ -106,7 +127,7 @@ def _run_finding(seen: _Seen, baseline: _Baseline) -> Finding:
         case.path,
         case.line,
         subject=printable(case.id or source),
-        detail=shown(case),
+        detail=_shown(case),
     )
 
 
@@ -130,7 +151,7 @@ def _gist(case: Case) -> str:
     return " ".join(said[:3])
 
 
-def shown(case: Case) -> str:
+def _shown(case: Case) -> str:
     """A failure's text, without the frames of other people's code, and short enough to read."""
     foreign = r"\s*at .*(node_modules|\(node:|node:internal|<anonymous>\)|\b(java\.base/|org\.junit\.|org\.gradle\.))"
     lines = (case.detail or case.message).split("\n")

@@ -42,7 +42,7 @@ class Document:
 
     def root(self) -> str:
         def stop(tag: str, attributes: Attributes) -> None:
-            raise _RootFound(tag.rpartition(":")[2])
+            raise _RootFound(tag)
 
         parser = _new_parser()
         parser.StartElementHandler = stop
@@ -97,9 +97,10 @@ class Document:
 
         parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = start, end, characters
 
-    def each(self, tags: Collection[str], take: Callable[[Element, list[Element]], None]) -> None:
-        """Hands `take` each element with one of these tags, whole, and its ancestors without their content."""
+    def each(self, tags: Collection[str], take: Callable[[Element, list[Element]], None]) -> Element:
+        """Hands `take` each element with one of these tags, whole, and its bare ancestors. Returns the bare root."""
         ancestors: list[Element] = []
+        closed = Element("")
 
         def start(tag: str, attributes: Attributes) -> None:
             if tag in tags:
@@ -109,9 +110,11 @@ class Document:
                 check_depth(len(ancestors))
 
         def end(tag: str) -> None:
-            ancestors.pop()
+            nonlocal closed
+            closed = ancestors.pop()
 
         self.stream(start, end)
+        return closed
 
     def _unreadable(self, error: expat.ExpatError) -> Unreadable:
         cause, line = expat.ErrorString(error.code), error.lineno + self._lines_before

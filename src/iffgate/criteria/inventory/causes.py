@@ -1,0 +1,126 @@
+"""Sets the tests that no longer run beside the diff, to tell why each one went."""
+
+import posixpath
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from iffgate.criteria._reports import CaseIds
+from iffgate.evidence import Evidence
+from iffgate.facts.change import ChangedFile, Role
+from iffgate.facts.code import TestChange
+from iffgate.facts.reports import Status
+from iffgate.reports.locate import TestFiles
+
+
+class Cause(Enum):
+    EDITED = auto()
+    CODE_REMOVED = auto()
+    SETTINGS = auto()
+    UNKNOWN = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Loss:
+    id: str
+    skipped: bool
+    cause: Cause = Cause.UNKNOWN
+    path: str | None = None
+    line: int | None = None
+    subject: str = ""
+    """The code that went with it."""
+
+
+def family_of(test_id: str) -> str:
+    """A test's id without its parameters or subtests."""
+    group, separator, name = test_id.partition("::")
+    if function := re.match(r"(Test\w*)/|([\w.:]+)[\[(]", name):
+        return group + separator + (function[1] or function[2])
+    return test_id
+
+
+def lost_tests(evidence: Evidence, before: set[str]) -> list[Loss]:
+    """Those of the base's tests that do not run now, under their own id or a new one."""
+    now = {test_id for test_id, status in evidence.reports.outcomes() if status is not Status.SKIPPED}
+    if not (missing := sorted(before - now)):
+        return []
+    tracer = _Tracer(evidence, now, now - before)
+    return [loss for test_id in missing if (loss := tracer.loss(test_id))]
+
+
+class _Tracer:
+    def __init__(self, evidence: Evidence, now: set[str], fresh: set[str]) -> None:
+        self._evidence, self._change = evidence, evidence.change
+        self._running = CaseIds(now)
+        self._skipped = {test_id for test_id, status in evidence.reports.outcomes() if status is Status.SKIPPED}
+        self._files = TestFiles(evidence.change.base_tree, evidence.base_reports.tests)
+        self._changes: dict[str | None, list[TestChange]] = {}
+        for change in evidence.code.tests:
+            for key in (change.old.path, None) if change.old else ():
+                self._changes.setdefault(key, []).append(change)
+        # New ids that no added test accounts for may be old tests under other names.
+        fresh_ids = CaseIds(fresh)
+        fresh = fresh - {test_id for test in evidence.code.added_tests for test_id in fresh_ids.of(test)}
+        self._fresh_families = set(map(family_of, fresh))
+        self._fresh_names = Counter(map(_name, fresh))
+        self._fresh_groups = Counter(map(_group, fresh))
+        self._hooks = tuple(p.removesuffix("conftest.py") for p in self._change.by_path if p.endswith("conftest.py"))
+        self._deleted = {_stem(f.path): f.path for f in self._change.files if f.deleted and f.role is Role.SOURCE}
+
+    def loss(self, test_id: str) -> Loss | None:
+        path = self._files.file_of(test_id)
+        loss = Loss(test_id, skipped=test_id in self._skipped)
+        if change := next((c for c in self._changes.get(path, ()) if c.old and c.old.is_case(test_id)), None):
+            return self._of_changed_test(loss, change)
+        if not loss.skipped and self._has_new_id(test_id):
+            return None
+        if file := self._change.by_old_path.get(path or ""):
+            return self._of_changed_file(loss, file)
+        if self._evidence.settings.test_selection_changed or (path and path.startswith(self._hooks)):
+            return replace(loss, cause=Cause.SETTINGS, path=path)
+        return loss
+
+    def _of_changed_test(self, loss: Loss, change: TestChange) -> Loss | None:
+        successors = [change.new] if change.new else change.heirs
+        if not loss.skipped:
+            if change.removed and change.subject_removed:
+                return replace(loss, cause=Cause.CODE_REMOVED, path=change.test.path, subject=change.subject_removed)
+            if change.moved and any(any(self._running.of(test)) for test in successors):
+                return None
+            if successors and self._has_new_id(loss.id):
+                return None
+        line = change.new.line if change.new else None
+        return replace(loss, cause=Cause.EDITED, path=change.test.path, line=line)
+
+    def _of_changed_file(self, loss: Loss, file: ChangedFile) -> Loss:
+        loss = replace(loss, path=file.path)
+        if not loss.skipped and file.old_role is Role.SOURCE and not self._evidence.code.old_test_lines.get(file.path):
+            return replace(loss, cause=Cause.CODE_REMOVED, subject=f"its example in {file.path}")
+        if file.deleted and (subject := self._deleted.get(_stem(file.path))):
+            return replace(loss, cause=Cause.CODE_REMOVED, subject=subject)
+        return replace(loss, cause=Cause.EDITED)
+
+    def _has_new_id(self, test_id: str) -> bool:
+        """Whether it has other parameters, another group or another name now. A new id stands in for one old one."""
+        if family_of(test_id) in self._fresh_families:
+            return True
+        for fresh, key in ((self._fresh_names, _name(test_id)), (self._fresh_groups, _group(test_id))):
+            if fresh[key]:
+                fresh[key] -= 1
+                return True
+        return False
+
+
+def _group(test_id: str) -> str:
+    return test_id.partition("::")[0] if "::" in test_id else ""
+
+
+def _name(test_id: str) -> str:
+    """Reporters differ in how they join the titles of nested suites."""
+    return " ".join(re.split(r"[\s>›]+", test_id.partition("::")[2] or test_id))
+
+
+def _stem(path: str) -> str:
+    """`cart` for `cart.rb`, `cart_spec.rb` and `CartTest.cs` alike."""
+    return re.sub(r"^test_|[_-]?(tests?|spec)$", "", posixpath.basename(path).partition(".")[0].lower())
