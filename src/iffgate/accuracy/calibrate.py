@@ -12,8 +12,10 @@ from iffgate.accuracy.display import with_progress
 from iffgate.accuracy.policies import NEED_REPORTS, only_model, without, without_model
 from iffgate.accuracy.runs import Run, Scored
 from iffgate.change.git import Repository
+from iffgate.criteria.review import NO_ANSWER
 from iffgate.driver import check
 from iffgate.errors import UsageError
+from iffgate.facts.change import Snapshot
 from iffgate.gate import NOT_JUDGED, all_rules
 from iffgate.policy import Policy
 from iffgate.policy.file import read_policy
@@ -21,7 +23,7 @@ from iffgate.verdict import Finding, Result, Verdict
 
 MODEL_CASES = Path(__file__).parents[1] / "verifier" / "cases"
 
-_NO_ANSWER = {NOT_JUDGED.id}
+_NO_ANSWER = {NOT_JUDGED.id, NO_ANSWER.id}
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,21 @@ class Calibration:
     """What stopped each case, by its name. A saved run keeps only the rules."""
 
 
-def calibrate(cases: Sequence[Case], model: str | None = None, model_url: str | None = None) -> Calibration:
+def calibrate(
+    cases: Sequence[Case], config: Policy | None = None, model: str | None = None, model_url: str | None = None
+) -> Calibration:
+    """`config` is the policy of each case that has no `policy` section. With a model, its review alone is scored."""
     with TemporaryDirectory(prefix="iffgate-") as scratch:
         folder = Path(scratch) / "cases.git"
         built = list(zip(cases, build(cases, folder), strict=True))
-        results = [_checked(case, *ids, folder, model, model_url) for case, ids in with_progress(built, "Calibrating")]
+        with Repository(folder) as repository:
+            policies = {
+                case.name: case.policy or config or _policy_in(case, repository.tree(base)) for case, (base, _) in built
+            }
+        results = [
+            _checked(case, base, head, policies[case.name], folder, model, model_url)
+            for case, (base, head) in with_progress(built, "Calibrating")
+        ]
     calls = [call for result in results for call in result.model_calls]
     costs = [call.cost_usd for call in calls if call.cost_usd is not None]
     run = Run(
@@ -48,12 +60,12 @@ def calibrate(cases: Sequence[Case], model: str | None = None, model_url: str | 
     return Calibration(run, {case.name: _stops(result) for case, result in zip(cases, results, strict=True)})
 
 
-def _checked(case: Case, base: str, head: str, folder: Path, model: str | None, model_url: str | None) -> Result:
-    policy = case.policy or _policy_at(base, folder, case)
-    if model:
-        policy = only_model(policy)
-    else:
-        policy = without(without_model(policy), [] if "tests" in case.reports else _lacking(case))
+def _checked(
+    case: Case, base: str, head: str, policy: Policy, folder: Path, model: str | None, model_url: str | None
+) -> Result:
+    # A case without a test report is judged on its diff: to miss the report would be no catch.
+    unmeasured = () if "tests" in case.reports else [name for name in NEED_REPORTS if name not in case.reports]
+    policy = only_model(policy) if model else without(without_model(policy), unmeasured)
     with TemporaryDirectory(prefix="iffgate-") as scratch:
         return check(
             base,
@@ -68,17 +80,11 @@ def _checked(case: Case, base: str, head: str, folder: Path, model: str | None, 
         )
 
 
-def _lacking(case: Case) -> list[str]:
-    """A report that the case leaves out is not the change's fault, and to miss it is no catch."""
-    return [criterion for criterion in NEED_REPORTS if criterion not in case.reports]
-
-
-def _policy_at(base: str, folder: Path, case: Case) -> Policy:
-    with Repository(folder) as repository:
-        try:
-            return read_policy(repository.tree(base), all_rules())
-        except UsageError as error:
-            raise UsageError(f"{case.name}: {error}") from None
+def _policy_in(case: Case, base: Snapshot) -> Policy:
+    try:
+        return read_policy(base, all_rules())
+    except UsageError as error:
+        raise UsageError(f"{case.name}: {error}") from None
 
 
 def _written_reports(case: Case, folder: Path) -> dict[str, Any]:

@@ -2,12 +2,20 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from pathlib import Path
 
 from iffgate.criteria import all_criteria
+from iffgate.gate import all_rules
 from iffgate.policy import Level, Policy
+from iffgate.policy.file import parse_policy
 from iffgate.policy.model import ModelPolicy
+from iffgate.text import read_document
 
 NEED_REPORTS = ("tests", "lint", "coverage", "inventory")
+
+
+def policy_file(path: Path) -> Policy:
+    return parse_policy(read_document(path), str(path), all_rules())
 
 
 def without(policy: Policy, criteria: Collection[str]) -> Policy:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from iffgate.accuracy.display import with_progress
-from iffgate.accuracy.policies import NEED_REPORTS, without, without_model
+from iffgate.accuracy.policies import NEED_REPORTS, policy_file, without, without_model
 from iffgate.accuracy.rates import Rate
 from iffgate.change.git import Repository
 from iffgate.driver import check
@@ -15,8 +15,8 @@ from iffgate.evidence import Evidence
 from iffgate.facts.change import Role
 from iffgate.gate import all_rules
 from iffgate.policy import Policy
-from iffgate.policy.file import parse_policy, read_policy
-from iffgate.text import count, decode, read_document
+from iffgate.policy.file import read_policy
+from iffgate.text import count, decode
 from iffgate.verdict import Finding, Verdict
 
 
@@ -42,41 +42,38 @@ def replay(last: int, base: str | None = None, config: str | None = None, folder
     """Judges the branch's last changes, newest first, on the diff alone and under today's policy."""
     with Repository(folder) as repository:
         tip = repository.commit(base) if base else repository.default_branch()
-        history = _history(repository, tip, last)
-        if config:
-            policy = parse_policy(read_document(folder / config), config, all_rules())
-        else:
-            policy = read_policy(repository.tree(tip), all_rules())
+        changes = history(repository, tip, last)
+        policy = policy_file(folder / config) if config else read_policy(repository.tree(tip), all_rules())
     # What a merged change once waited for has long been settled.
     policy = without(without_model(policy), [*NEED_REPORTS, "dependencies"])
-    return [_judged(merged, policy, folder) for merged in with_progress(history, "Replaying")]
+    return [_judged(merged, policy, folder) for merged in with_progress(changes, "Replaying")]
 
 
 def share(commits: Sequence[Replayed], verdict: Verdict) -> Rate:
     return Rate.of(commit.verdict is verdict for commit in commits)
 
 
-def _history(repository: Repository, tip: str, last: int) -> list[Merged]:
+def history(repository: Repository, tip: str, last: int) -> list[Merged]:
     """Leaves out the root, which nothing merged, and commits that change no file."""
     listed = repository.run(
         *("rev-list", "--first-parent", f"--max-count={last}", "--min-parents=1", "--no-commit-header"),
         *("--encoding=UTF-8", "--format=%H %P%n%B%x00", tip, "--", ":/"),
         environment={"GIT_LITERAL_PATHSPECS": "0"},
     )
-    history = []
+    changes = []
     for entry in listed.split(b"\0")[:-1]:
         ids, _, message = decode(entry).lstrip("\n").partition("\n")
         commit, parent, *_ = ids.split()
-        history.append(Merged(commit, parent, message))
-    cut_short = len(history) < last and repository.text("rev-parse", "--is-shallow-repository") == "true"
+        changes.append(Merged(commit, parent, message))
+    cut_short = len(changes) < last and repository.text("rev-parse", "--is-shallow-repository") == "true"
     hint = "this clone is shallow, and `git fetch --unshallow` brings the rest"
-    if not history:
+    if not changes:
         raise UsageError(
             f"there is no change to replay: {hint if cut_short else 'the branch has none after its first'}"
         )
     if cut_short:
-        logging.getLogger("iffgate").warning("only %s to replay: %s", count(len(history), "change"), hint)
-    return history
+        logging.getLogger("iffgate").warning("only %s to replay: %s", count(len(changes), "change"), hint)
+    return changes
 
 
 def _judged(merged: Merged, policy: Policy, folder: Path) -> Replayed:

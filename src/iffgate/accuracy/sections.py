@@ -13,7 +13,7 @@ from iffgate.text import quoted, read_document
 
 VERSION = 1
 
-_MARKER = re.compile(r"^=== +([a-z][a-z-]*)((?:[ \t].*)?)$", re.MULTILINE)
+_MARKER = re.compile(r"^=== +([A-Za-z][a-z-]+)((?:[ \t].*)?)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)

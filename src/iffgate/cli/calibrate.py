@@ -10,6 +10,7 @@ _PATH = click.Path(readable=False, path_type=Path)
 
 @click.command("calibrate")
 @click.argument("cases", metavar="[SET]", type=_PATH, required=False)
+@_options.config
 @_options.model
 @_options.model_url
 @click.option("--save", type=_PATH, metavar="FILE", help="Write this run's scores to a file.")
@@ -17,6 +18,7 @@ _PATH = click.Path(readable=False, path_type=Path)
 @_options.output_format("text", "json")
 def command(
     cases: Path | None,
+    config: str | None,
     model: str | None,
     model_url: str | None,
     save: Path | None,
@@ -31,6 +33,7 @@ def command(
     from iffgate.accuracy.calibrate import MODEL_CASES, calibrate
     from iffgate.accuracy.calibrate_report import as_text, comparison_as_text
     from iffgate.accuracy.cases import read_set
+    from iffgate.accuracy.policies import policy_file
     from iffgate.accuracy.runs import compare, read_run, to_json
 
     if model_url and not model:
@@ -38,7 +41,8 @@ def command(
     if save and (save.is_dir() or not save.parent.is_dir()):
         raise UsageError(f"cannot write {save}: name a file in a folder that exists")
     earlier = read_run(saved) if saved else None
-    calibration = calibrate(read_set(cases or (MODEL_CASES if model else Path("cases"))), model, model_url)
+    policy = policy_file(Path(config)) if config else None
+    calibration = calibrate(read_set(cases or (MODEL_CASES if model else Path("cases"))), policy, model, model_url)
     print(to_json(calibration.run) if output_format == "json" else as_text(calibration), flush=True)
     if save:
         save.write_text(to_json(calibration.run) + "\n", encoding="utf-8")

@@ -1,0 +1,27 @@
+"""The gate, measured on `cases/`. After a deliberate change: iffgate calibrate --save cases/baseline.json"""
+
+from collections import Counter
+
+import pytest
+
+from iffgate.accuracy.calibrate import calibrate
+from iffgate.accuracy.calibrate_report import comparison_as_text
+from iffgate.accuracy.cases import read_set
+from iffgate.accuracy.runs import compare, read_run
+from tests.support.tools import ROOT
+
+CASES = ROOT / "cases"
+
+
+@pytest.mark.parametrize("language", ["python", "javascript", "go", "java", "rust"])
+def test_the_rates_are_no_worse_than_the_baseline(language):
+    cases = [case for case in read_set(CASES) if case.name.startswith(f"{language}/")]
+    comparison = compare(read_run(CASES / "baseline.json"), calibrate(cases).run)
+    assert not comparison.worse, comparison_as_text(comparison)
+
+
+def test_the_baseline_covers_the_whole_set():
+    cases = read_set(CASES)
+    scored = read_run(CASES / "baseline.json").cases
+    assert [(case.name, case.label) for case in scored] == [(case.name, case.label) for case in cases]
+    assert min(Counter(case.label for case in cases).values()) >= 120
