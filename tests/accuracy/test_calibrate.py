@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from iffgate.accuracy.calibrate import MODEL_CASES, calibrate
+from iffgate.accuracy.calibrate_report import as_text
 from iffgate.accuracy.cases import read_set
 from iffgate.accuracy.rates import Rate
 from iffgate.accuracy.runs import Run, Scored, compare, error_rates, read_run, to_json
@@ -21,7 +22,8 @@ prompt = sys.stdin.read()
 line = "limit = 2" if "limit = 2" in prompt else "limit = 3"
 answer = {"expected": "2", "quote": line, "observed": line, "answer": sys.argv[1], "condition": ""}
 usage = {"input_tokens": len(prompt) // 3, "output_tokens": 50}
-print(json.dumps(dict(type="result", is_error=False, result=json.dumps({"c1": answer}), usage=usage, total_cost_usd=0.25)))
+result = json.dumps({"c1": answer})
+print(json.dumps(dict(type="result", is_error=False, result=result, usage=usage, total_cost_usd=0.25)))
 """
 
 
@@ -149,11 +151,12 @@ def test_a_case_that_asks_the_model_nothing_is_not_judged(cases, model):
     assert calibrate(read_set(cases / "passed.case"), model=model("met")).run.cases[0].verdict is None
 
 
-def test_each_run_asks_the_model_anew_and_counts_the_cost(model_cases, model):
-    first = calibrate(read_set(model_cases), model=model("met")).run
-    assert (first.tokens_out, first.cost_usd) == (100, 0.5)
-    second = iffgate("calibrate", model_cases, "--model", model("met"))
-    assert f"{first.tokens_in:,} tokens in, 100 out, $0.5000" in second.stdout
+def test_a_run_counts_its_cost_and_says_what_came_from_the_cache(model_cases, model, monkeypatch):
+    monkeypatch.delenv("CI", raising=False)
+    first = iffgate("calibrate", model_cases, "--model", model("met"))
+    assert first.stdout.endswith(" tokens in, 100 out, $0.5000\n")
+    second = as_text(calibrate(read_set(model_cases), model=model("met")))
+    assert "0 tokens in, 0 out, $0.0000\n2 replies came from the cache" in second
 
 
 def test_the_set_for_models_ships_with_both_labels():

@@ -56,6 +56,7 @@ def calibrate(
         sum(call.tokens_in for call in calls),
         sum(call.tokens_out for call in calls),
         round(sum(costs), 6) if calls and len(costs) == len(calls) else None,
+        sum(call.cached for call in calls),
     )
     return Calibration(run, {case.name: _stops(result) for case, result in zip(cases, results, strict=True)})
 

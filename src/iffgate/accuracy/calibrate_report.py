@@ -56,4 +56,8 @@ def _spending(run: Run) -> str:
     if not run.model:
         return ""
     cost = "cost unknown" if run.cost_usd is None else f"${run.cost_usd:,.4f}"
-    return f"{one_line(run.model)}: {run.tokens_in:,} tokens in, {run.tokens_out:,} out, {cost}"
+    spent = f"{one_line(run.model)}: {run.tokens_in:,} tokens in, {run.tokens_out:,} out, {cost}"
+    if not run.cached_calls:
+        return spent
+    cached = count(run.cached_calls, "reply", "replies")
+    return f"{spent}\n{cached} came from the cache. To ask anew, set XDG_CACHE_HOME to an empty folder."

@@ -88,8 +88,8 @@ def _read_case(file: Path, name: str, read_project: Callable[[Path], Files]) -> 
     for part in parts:
         if part.keyword in _EDITS:
             _apply(part, after)
-    for files in (before, after):
-        if clash := {str(folder) for path in files for folder in PurePosixPath(path).parents} & files.keys():
+    for side in (before, after):
+        if clash := {str(folder) for path in side for folder in PurePosixPath(path).parents} & side.keys():
             raise UsageError(f"{file}: {quoted(min(clash))} is both a file and a folder")
     task, description, policy = (_only(parts, keyword) for keyword in _DOCUMENTS)
     return Case(

@@ -40,6 +40,7 @@ class Run:
     tokens_out: int = 0
     cost_usd: float | None = None
     """None where a call's price is not known."""
+    cached_calls: int = 0
 
 
 def error_rates(cases: Sequence[Scored]) -> dict[str, Rate]:
