@@ -139,6 +139,8 @@ class Tests:
         check_records(len(self.passed) + len(self.cases), "tests")
 
     def fail_run(self, suite: str, message: str, detail: str = "", file: str = "") -> None:
+        if suite and file:
+            self.files.setdefault(suite, file)
         self.run_failures.append(Case(suite, Status.FAILED, excerpt(message), excerpt(detail), file or None))
 
     def believe(self, claim: str) -> None:

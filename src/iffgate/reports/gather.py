@@ -146,8 +146,8 @@ class _Gatherer:
 
 def _may_be_damaged(path: Path, error: Unreadable, search: Search) -> bool:
     """Whether a file that a wide glob caught could be a report of the kind that it was for."""
-    if error.kind:
-        return error.kind == search.kind
     if isinstance(error, NotAReport):
         return False
+    if error.kind:
+        return error.kind == search.kind
     return path.suffix.lower() in _REPORT_SUFFIXES or search.pattern.endswith(path.suffix or "\0")

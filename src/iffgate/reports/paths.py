@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from iffgate.facts.change import Snapshot
 
+# GitHub's runners repeat the repository's name, which is often that of a folder inside it too.
+_HOSTED_CHECKOUT = r"/(?:home/runner/work|Users/runner/work|a|__w)/([^/]+)/\1/"
+
 
 class Origin(NamedTuple):
     """What is known of where a report was written."""
@@ -56,7 +59,7 @@ class Paths:
         """The files whose path ends with these whole folder and file names."""
         name = posixpath.basename(end)
         if name not in self._endings:
-            self._endings[name] = endings = {}
+            endings = self._endings.setdefault(name, {})
             for path in self._by_name.get(name, ()):
                 for ending in _endings(path):
                     endings.setdefault(ending, []).append(path)
@@ -76,10 +79,12 @@ class Paths:
             return self._below(installed[1])
         if path.endswith(".go") and (own := self.go_path(path)) in files:
             return {_Anchor("", ""): own}
-        if origin.checkout and path.startswith(origin.checkout + "/"):
-            if (own := path[len(origin.checkout) + 1 :]) in files:
-                return {_Anchor(origin.checkout + "/", ""): own}
-        elif not path.startswith("/"):
+        if path.startswith("/"):
+            hosted = re.match(_HOSTED_CHECKOUT, path)
+            for checkout in (origin.checkout + "/", hosted[0] if hosted else "/"):
+                if checkout != "/" and (own := path.removeprefix(checkout)) in files:
+                    return {_Anchor(checkout, ""): own}
+        else:
             for folder in origin.folders:
                 if (near := posixpath.normpath(posixpath.join(folder, path))) in files:
                     return {_Anchor("", folder + "/"): near}
@@ -136,4 +141,6 @@ def _outvoted(anchor: _Anchor, votes: Mapping[_Anchor, int]) -> bool:
     """With the checkout at `/ci/`, `/ci/build/a.py` is a file that git lacks, and not the repository's `a.py`."""
     parts = anchor.dropped.split("/")[:-1]
     outer = ("".join(f"{part}/" for part in parts[:length]) for length in range(len(parts)))
+    if anchor.dropped.startswith("/"):  # relative paths say nothing of where the checkout was
+        next(outer)
     return any(votes.get(_Anchor(dropped, ""), 0) >= votes[anchor] for dropped in outer)

@@ -14,7 +14,13 @@ _LONGEST_ESCAPE = 64
 _LONGEST_LINE = 4000
 _FALLBACK = "iffgate-western"
 
-codecs.register_error(_FALLBACK, lambda e: (decode(e.object[e.start : e.end]), e.end))  # type: ignore[attr-defined]
+
+def _as_western(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return decode(error.object[error.start : error.end]), error.end
+
+
+codecs.register_error(_FALLBACK, _as_western)
 
 
 class Source:

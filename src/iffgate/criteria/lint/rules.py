@@ -8,7 +8,7 @@ ERROR = Rule(
     means="A linter or type checker reports an error on a line that the change wrote. With a report of the base, "
     "it is any error that the base did not have, on whichever line.",
     matters="The project's own checks refuse this code.",
-    fix="Mend what the message names. If the error is older than the change, pass the base's report with `--base-lint`.",
+    fix="Mend what the message names. If the error is an old one, pass the base's report with `--base-lint`.",
 )
 WARNING = Rule(
     id="lint-warning",

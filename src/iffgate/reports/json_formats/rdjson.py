@@ -22,9 +22,11 @@ def recognises(document: Any) -> bool:
 
 
 def read(name: str, documents: list[Any]) -> LintReport:
+    tool = text(dig(documents[0], "source", "name"))
     findings = (
         lint_finding(
-            (dig(record, "severity") or document.get("severity")) not in _NOT_ERRORS,
+            # In this format alone, ruff calls everything that fails its run a warning.
+            tool == "ruff" or (dig(record, "severity") or document.get("severity")) not in _NOT_ERRORS,
             dig(record, "code", "value"),
             dig(record, "message"),
             dig(record, "location", "path"),
@@ -34,4 +36,4 @@ def read(name: str, documents: list[Any]) -> LintReport:
         for document in documents
         for record in ([document] if "message" in document else listed(document.get("diagnostics")))
     )
-    return LintReport(name, "rdjson", tuple(findings), text(dig(documents[0], "source", "name")))
+    return LintReport(name, "rdjson", tuple(findings), tool)

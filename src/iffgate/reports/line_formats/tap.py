@@ -15,6 +15,8 @@ SIGNATURE = r"^(TAP version \d+ *$|1\.\.\d+ *(#.*)?$|(not )?ok( \d+( |$)| - |$)|
 
 _POINT = r"(not )?ok(?: +\d+)?(?: +-)?(?: +(.*))?"
 _DIRECTIVE = r"(?i)(?:^|\s)# *(skip|todo)"
+_MESSAGE = r"""^(?:error| *message): +(?:[|>][-+]?\n((?: .*\n|\n)+)|['"]?(.*?)['"]?$)"""
+_SUITE = "type: 'suite'"  # how node:test tells a suite from a test
 _MOST_LEVELS = MAX_DEPTH // 5
 
 
@@ -65,6 +67,8 @@ class _Reader:
         elif plan := re.fullmatch(r"1\.\.(\d{1,9}) *(#.*)?", content):
             level = self._level(indent)
             level.planned = (level.planned or 0) + int(plan[1])  # several programs' output, one after another
+        elif content == "}" and (points := self._level(indent).points):  # buffered subtests follow their parent
+            points[-1].children += self._closed_below(indent)
         elif content.lower().startswith("bail out!"):
             self._tests.fail_run("", content)
         elif content.startswith("# Subtest"):
@@ -73,15 +77,13 @@ class _Reader:
             self._note(content[1:])
 
     def _note(self, line: str) -> None:
-        if self._last and self._last.status is not Status.PASSED:
+        if self._last and (self._last.status is not Status.PASSED or line == _SUITE):
             self._last.notes.add(line + "\n")
 
     def _take_point(self, indent: int, description: str, ok: bool) -> None:
         if ok and 0 < indent < 4:  # subtests are indented by four: this is a line of some test's output
             return
-        children: list[_Point] = []
-        while self._levels[-1].indent > indent:
-            children = self._closed(self._levels.pop()) + children
+        children = self._closed_below(indent)
         status = Status.PASSED if ok else Status.FAILED
         if directive := re.search(_DIRECTIVE, description):
             description = description[: directive.start()]
@@ -101,6 +103,12 @@ class _Reader:
                 raise Unreadable(f"is nested deeper than the limit of {_MOST_LEVELS} subtests")
         return next(level for level in reversed(self._levels) if level.indent <= indent)
 
+    def _closed_below(self, indent: int) -> list[_Point]:
+        points: list[_Point] = []
+        while self._levels[-1].indent > indent:
+            points = self._closed(self._levels.pop()) + points
+        return points
+
     def _closed(self, level: _Level) -> list[_Point]:
         if level.planned is not None and level.planned != len(level.points) and not self._tests.run_failures:
             self._tests.unfinished = f"plans {level.planned:,} tests and shows {len(level.points):,}"
@@ -116,12 +124,14 @@ class _Reader:
 
     def _add(self, titles: tuple[str, ...], point: _Point) -> None:
         notes = dedent(str(point.notes))
-        said = re.search(r"^(?:error|message): +(?:[|>][-+]?\n((?: .*\n|\n)+)|'?(.*?)'?$)", notes, re.MULTILINE)
+        said = re.search(_MESSAGE, notes, re.MULTILINE)
         place = re.search(r"^location: '?(.+?):(\d+):\d+'?$", notes, re.MULTILINE)
         message = dedent(said[1] or said[2]) if said else ""
         file, line = place.groups() if place else ("", None)
         detail = re.sub(r"(?m)^(duration_ms|location|type|failureType):.*\n", "", notes)
-        self._tests.add("", full_name(titles), point.status, message, detail, file, line)
+        in_file = re.fullmatch(r"(\S+\.[a-z]{1,4}) > (.+)", name := full_name(titles))
+        group, name = in_file.groups() if in_file else ("", name)
+        self._tests.add(group, name, point.status, message, detail, group or file, line)
 
 
 def _leaves(points: list[_Point], above: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], _Point]]:
@@ -129,7 +139,7 @@ def _leaves(points: list[_Point], above: tuple[str, ...]) -> Iterator[tuple[tupl
         titles = (*above, point.name)
         below = [] if point.status is Status.SKIPPED else list(_leaves(point.children, titles))
         yield from below
-        if not below and "type: 'suite'" in str(point.notes) and point.status is not Status.FAILED:
+        if not below and _SUITE in str(point.notes) and point.status is not Status.FAILED:
             continue
         if not below or (point.status is Status.FAILED and all(p.status is not Status.FAILED for _, p in below)):
             yield titles, point

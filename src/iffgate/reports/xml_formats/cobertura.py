@@ -2,7 +2,7 @@
 
 from iffgate.facts.reports import CoverageReport
 from iffgate.reports.collect import Coverage, number, was_hit
-from iffgate.reports.errors import Unreadable
+from iffgate.reports.errors import NotAReport
 from iffgate.reports.xml_formats._document import Attributes, Document
 
 KIND = "coverage"
@@ -27,7 +27,7 @@ def read(document: Document) -> CoverageReport:
         elif tag == "source":
             document.capture(tag, attributes, lambda source: roots.append((source.text or "").strip()))
         elif tag in ("project", "file"):
-            raise Unreadable("is a coverage format that iffgate does not read; write Cobertura or LCOV")
+            raise NotAReport("is a coverage format that iffgate does not read; write Cobertura or LCOV")
 
     def end(tag: str) -> None:
         nonlocal in_method

@@ -123,7 +123,9 @@ class _Reader:
     def _identity(self, case: Attributes) -> tuple[str, str]:
         group, name = case.get("classname", ""), case.get("name") or case.get("id", "")
         file = case.get("file") or self._suites[-1].file
-        if group == "test" and not any(suite.name == "pytest" for suite in self._suites):  # node:test, for every case
+        if self._suites[-1].name == "pytest":
+            return group, name
+        if group == "test":  # node:test, for every case
             return file, full_name([*(suite.name for suite in self._suites), name])
         if not group or (" " in group and name.endswith(group)):  # Jest and Mocha repeat the title as the class
             return (file if group else "") or self._suites[-1].name, name.strip()
@@ -143,7 +145,7 @@ def _judged(outcomes: list[Element], marked: Status) -> tuple[Status, list[Eleme
 
     element = Element("testcase")
     element.extend(outcomes)
-    case = TestCase.fromelem(element)
+    case = TestCase.fromelem(element)  # type: ignore[no-untyped-call]
     skips = [outcome for outcome in outcomes if outcome.tag == "skipped"]
     # node:test writes the failure of a test that is marked as not done yet, and passes the run.
     if skips and (any(skip.get("type") == "todo" for skip in skips) or len(skips) == len(outcomes)):
