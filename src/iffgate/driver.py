@@ -117,6 +117,8 @@ def _listed(globs: Globs) -> list[str]:
 def _intent(folder: Path, task: File | Task | None, description: str) -> Intent:
     if isinstance(task, File):
         task = parse_task(read_document(folder / task), str(task))
+        if not task.text.strip():
+            raise UsageError(f"the task {task.source} is empty")
         if task.problems:
             raise UsageError(task.problems[0])
     return read_intent(task, description)

@@ -58,6 +58,11 @@ def test_a_wrong_block_names_its_line_in_the_task(block, problem):
     assert found.startswith(problem)
 
 
+def test_a_task_pasted_with_no_break_spaces_reads_the_same():
+    clean, pasted = parse_task(TASK, "task.md"), parse_task(TASK.replace(" ", "\xa0"), "task.md")
+    assert (pasted.done, pasted.checklist) == (clean.done, clean.checklist)
+
+
 def test_tasks_that_disagree_on_their_kind_have_none():
     joined = join_tasks([parse_task(TASK, "#1"), parse_task("```iffgate\nkind: feature\n```\n- [ ] More", "#2")])
     assert (joined.source, joined.kind, len(joined.done), joined.checklist[-1]) == ("#1, #2", None, 2, "More")

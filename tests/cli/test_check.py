@@ -63,6 +63,7 @@ def test_a_named_dependency_is_iff_in_every_format(repo, output, start):
         ("check --base nowhere", "unknown ref 'nowhere'; is it fetched?"),
         ("check --head=--all", "unknown ref '--all'; is it fetched?"),
         ("check --task none.md", "cannot read none.md: No such file or directory"),
+        ("check --task /dev/null", "the task /dev/null is empty"),
         ("check --config .git", "cannot read .git: Is a directory"),
         ("check --task /dev/zero", "/dev/zero is larger than the limit of 1 MiB"),
         ("chek", "unknown command 'chek'; did you mean 'check'?"),

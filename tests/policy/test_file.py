@@ -55,7 +55,7 @@ def test_an_empty_policy_is_the_default(text):
         ("protected: ['']", "1: '' is not a path pattern"),
         ("version: 1\nmin-coverage: 180", "2: min-coverage is a percentage, from 0 to 100"),
         ("protected: [a]\nprotected: [b]", "2: the key 'protected' appears twice"),
-        ("rules:\n\tempty-change: off", "2: not valid YAML"),
+        ("rules:\n  a: b: c", "2: not valid YAML"),
         ("- a", "1: the document must be a mapping"),
         ("version: 2\nnovelty: 1", "1: this iffgate reads policy version 1, not 2; upgrade it"),
         ("a: !!python/object/apply:os.getcwd []", "1: not valid YAML"),
@@ -78,6 +78,19 @@ def test_a_wrong_policy_names_the_file_the_line_and_the_fix(text, message):
 def test_a_policy_as_people_save_it(repo, encoding):
     repo.change({".github/iffgate.yml": POLICY.replace("\n", "\r\n").encode(encoding)}, {"migrations/1.sql": "drop"})
     assert rules(repo.check(), "scope") == {"protected-path": "MAYBE"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```yaml\nrules:\n  empty-change: note\n```\n",
+        "rules:\n\tempty-change: Note",
+        "rules:\n\xa0\xa0empty-change:\xa0note",
+        "version: '1'\nrules: {empty-change: NOTE}",
+    ],
+)
+def test_a_policy_as_people_paste_and_type_it(text):
+    assert parse(text).rules == {"empty-change": Level.NOTE}
 
 
 def test_the_policy_is_that_of_the_target_s_tip_and_the_change_cannot_edit_it(repo):

@@ -95,9 +95,9 @@ def read_intent(task: Task | None, description: str) -> Intent:
 
 def _parse_block(fence: Fence, source: str) -> _Block:
     from iffgate.documents.load import load
-    from iffgate.documents.yaml_text import YamlText
+    from iffgate.documents.yaml_text import YamlText, as_meant
 
-    return load(_Block, YamlText(fence.text.replace("\xa0", " "), source, fence.line))
+    return load(_Block, YamlText(as_meant(fence.text), source, fence.line))
 
 
 def _shared_kind(kinds: Sequence[TaskKind | None]) -> TaskKind | None:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+_PASTED = str.maketrans("\xa0\u202f", "  ", "\ufeff\u200b")  # what a web page or a word processor puts in
 _CHECKBOX = re.compile(r"\[([ xX])\]\s+")
 
 
@@ -38,7 +39,7 @@ def parse_markdown(text: str) -> Markdown:
         return Markdown()
     from markdown_it import MarkdownIt
 
-    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
+    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text.translate(_PASTED))
     passages, fences, quote_depth, heading = [], [], 0, ""
     for index, token in enumerate(tokens):
         line = token.map[0] + 1 if token.map else 1

@@ -29,6 +29,12 @@ _Loader.add_implicit_resolver(
 )
 
 
+def as_meant(text: str) -> str:
+    """Mends what pasting and typing do to YAML, keeping every line's number: odd spaces, tabs, a fence around it."""
+    text = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text.replace("\xa0", " "))
+    return re.sub(r"(?s)\A(\s*)```\w*(\n.*\n)```\s*\Z", r"\1\2", text)
+
+
 class YamlText:
     """One parsed document. Every fault is a UsageError that names the file and the line."""
 

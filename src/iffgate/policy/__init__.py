@@ -26,6 +26,10 @@ class Level(StrEnum):
     NOTE = "note"
     OFF = "off"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Level | None":
+        return cls.__members__.get(str(value).upper())
+
     @property
     def verdict(self) -> Verdict | None:
         return {Level.BLOCK: Verdict.NO, Level.REVIEW: Verdict.MAYBE, Level.NOTE: Verdict.YES}.get(self)
@@ -56,7 +60,7 @@ class Agents(Section):
 class Policy(Section):
     """The policy of iffgate for one repository. Every key is optional."""
 
-    version: Literal[1] = 1
+    version: Literal[1, "1"] = 1
     """The version of this file's format."""
     reviewers: tuple[str, ...] = ()
     """Logins or teams to ask on MAYBE. Without it, the code owners of the findings' files."""

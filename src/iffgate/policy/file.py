@@ -24,9 +24,9 @@ def read_policy(tree: Snapshot, rules: Collection[str], path: str | None = None)
 
 def parse_policy(text: str, name: str, rules: Collection[str]) -> Policy:
     from iffgate.documents.load import load
-    from iffgate.documents.yaml_text import YamlText
+    from iffgate.documents.yaml_text import YamlText, as_meant
 
-    document = YamlText(text, name)
+    document = YamlText(as_meant(text), name)
     version = document.data.get("version") if isinstance(document.data, dict) else None
     if isinstance(version, int) and version > 1:
         raise document.error(["version"], f"this iffgate reads policy version 1, not {version}; upgrade it")
