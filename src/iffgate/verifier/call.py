@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 BYTES_PER_TOKEN = 3
-"""For planning. Code runs nearer to 4, so this errs towards a prompt that fits."""
+"""For planning. Most tokenizers get 3 to 4 from code, so this errs towards a prompt that fits."""
 
 CUT_OFF = "the model's reply was cut off"
 REFUSED = "the model refused to answer"
@@ -15,6 +15,8 @@ ONLY_THINKING = "the model's reply holds only thinking, and no answer"
 TOO_LONG = "the prompt is too long for the model; set `model.window` to its real window"
 
 _TEMPLATE_TOKENS = 300  # what a server adds around the messages
+# A word, a number, a run of marks or of spaces: tokenizers cut text at least this finely.
+_PIECE = r"(?:[^\w\n]|_)?[^\W\d_]+|\d{1,3}| ?(?:[^\s\w]|_)+\n*|\s+(?!\S)|\s+"
 
 
 def size(text: str) -> int:
@@ -65,10 +67,11 @@ class Prompt:
         """No token is shorter than a byte. Some servers put the schema in the prompt."""
         return self.size + len(json.dumps(self.schema)) + _TEMPLATE_TOKENS
 
-    @property
-    def fewest_tokens(self) -> int:
-        """Tokenizers hardly ever join two words, so a count under this means that text was dropped."""
-        return len(re.findall(r"[^\W\d_]+|\d+", f"{self.system} {self.user}")) * 9 // 10
+    def was_truncated(self, counted: int) -> bool:
+        """Whether a server that counted this many tokens read only a part."""
+        pieces = sum(1 for _ in re.finditer(_PIECE, self.system + self.user))
+        filled_a_window = counted >= 2047 and 1 in (counted.bit_count(), (counted + 1).bit_count())
+        return filled_a_window or 0 < counted < min(pieces * 0.85, self.size / 4.5)
 
 
 @dataclass(frozen=True)

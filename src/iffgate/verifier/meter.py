@@ -40,14 +40,14 @@ class Meter:
         cache = Cache(model, self._repository)
         cached = cache.get(prompt, max_tokens)
         reply = cached or self._send(model, prompt, max_tokens, purpose)
-        dropped_text = 0 < reply.tokens_in < prompt.fewest_tokens
+        dropped_text = prompt.was_truncated(reply.tokens_in)
         # A poor reply is kept too: a rerun must not be a second throw of the dice.
         if not cached and not dropped_text:
             cache.put(prompt, max_tokens, reply)
         self._count(model, prompt, reply, purpose, cached is not None)
         if dropped_text:
             counts = f"counted {reply.tokens_in:,} tokens of about {prompt.likely_tokens:,} sent"
-            raise NoReply(f"the server {counts}, so it dropped a part of the prompt")
+            raise NoReply(f"the server {counts}, so it seems to have dropped a part of the prompt")
         if reply.flaw:
             raise NoReply(reply.flaw)
         return reply.text

@@ -1,5 +1,6 @@
 """OpenAI's Chat Completions API, which many other servers speak too."""
 
+import re
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, NonNegativeInt
@@ -37,7 +38,7 @@ class _Completion(BaseModel):
 def send(model: Model, prompt: Prompt, max_tokens: int) -> Reply:
     body = {
         "model": model.name,
-        "max_completion_tokens": max_tokens,
+        _limit_name(model): max_tokens,
         "messages": [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}],
         "response_format": {
             "type": "json_schema",
@@ -54,3 +55,9 @@ def send(model: Model, prompt: Prompt, max_tokens: int) -> Reply:
     elif not text.strip() and (message.reasoning or message.reasoning_content):
         flaw = flaw or ONLY_THINKING
     return Reply(text, usage.prompt_tokens, usage.completion_tokens, flaw)
+
+
+def _limit_name(model: Model) -> str:
+    """OpenAI's newer models refuse the old name. Other servers, Ollama for one, ignore the new name."""
+    by_openai = re.match(r"gpt-(?!oss)|o\d", model.name) or re.search(r"api\.openai\.com|\.azure\.com", model.url)
+    return "max_completion_tokens" if by_openai else "max_tokens"

@@ -1,0 +1,83 @@
+"""Our requests, and the replies that the other tests use, fit the types of the makers' own SDKs."""
+
+from collections.abc import Iterator
+
+import pytest
+from jsonschema import Draft202012Validator
+from pydantic import TypeAdapter
+
+from tests.support.fake_model import Text, answer
+from tests.support.review import KEY
+
+REPLIES = [Text("{}"), Text("{", stop="length"), Text("", thinking="Hm."), Text("", stop="refusal")]
+
+
+def known_part(published_type, body):
+    """What the type recognises. It drops unknown keys, and checks a list only as the list is read."""
+
+    def read(value):
+        if isinstance(value, dict):
+            return {key: read(item) for key, item in value.items()}
+        return [read(item) for item in value] if isinstance(value, list | Iterator) else value
+
+    adapter = TypeAdapter(published_type)
+    return read(adapter.validate_python(body))
+
+
+def assert_same_on_the_wire(ours, theirs, *headers):
+    assert (ours.path, ours.body) == (theirs.path, theirs.body)
+    for name in ("authorization", "content-type", *headers):
+        assert ours.headers[name] == theirs.headers[name]
+
+
+def test_anthropic(review, server):
+    import anthropic
+    from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
+
+    review("anthropic:big")
+    body = server.requests[0].body
+    assert known_part(MessageCreateParamsNonStreaming, body) == body
+    schema = body["output_config"]["format"]["schema"]
+    assert anthropic.transform_schema(schema) == schema
+    anthropic.Anthropic(base_url=server.url, api_key=KEY).messages.create(**body)
+    assert_same_on_the_wire(*server.requests, "anthropic-version")
+    for reply in REPLIES:
+        anthropic.types.Message.model_validate(reply.body(server.requests[0]), strict=True)
+
+
+@pytest.mark.parametrize("name", ["gpt-5", "local"])
+def test_openai(review, server, name):
+    import openai
+    from openai.types.chat import ChatCompletion
+    from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
+
+    review(f"openai:{name}")
+    body = server.requests[0].body
+    assert known_part(CompletionCreateParamsNonStreaming, body) == body
+    openai.OpenAI(base_url=f"{server.url}/v1", api_key=KEY).chat.completions.create(**body)
+    assert_same_on_the_wire(*server.requests)
+    for reply in REPLIES:
+        ChatCompletion.model_validate(reply.body(server.requests[0]), strict=True)
+
+
+def test_ollama(review, server):
+    import ollama
+
+    review("ollama:small")
+    ours = server.requests[0]
+    del ours.body["truncate"], ours.body["shift"]  # the server has these, and its SDK does not
+    assert ollama.Options(**ours.body["options"]).model_dump(exclude_none=True) == ours.body["options"]
+    ollama.Client(server.url, headers={"authorization": f"Bearer {KEY}"}).chat(**ours.body)
+    assert server.requests[1].body.pop("tools") == []
+    assert_same_on_the_wire(*server.requests)
+    for reply in REPLIES:
+        body = reply.body(ours)
+        assert ollama.ChatResponse.model_validate(body).model_dump(exclude_none=True) == body
+
+
+def test_the_schema_demands_one_whole_answer_for_each_criterion(review, server):
+    review("ollama:small", task="- [ ] It refuses.\n- [ ] It says why.\n")
+    schema = Draft202012Validator(server.requests[0].body["format"])
+    assert schema.is_valid({"c1": answer(), "c2": answer("not_met")})
+    for wrong in ({"c1": answer()}, {"c1": answer(), "c2": answer("yes")}, {"c1": answer(), "c2": {"answer": "met"}}):
+        assert not schema.is_valid(wrong)
