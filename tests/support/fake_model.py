@@ -154,7 +154,9 @@ class _Handler(BaseHTTPRequestHandler):
                     self.wfile.write(b" ")
             elif reply != HANG_UP:
                 data = reply if isinstance(reply, bytes) else json.dumps(reply.body(request)).encode()
-                self._start(getattr(reply, "status", 200), getattr(reply, "headers", {}) | {"Content-Length": len(data)})
+                self._start(
+                    getattr(reply, "status", 200), getattr(reply, "headers", {}) | {"Content-Length": len(data)}
+                )
                 self.wfile.write(data)
 
     def _start(self, status, headers):

@@ -153,7 +153,9 @@ def test_the_results_are_evidence_for_a_criterion_about_them(review, server):
 
 @pytest.mark.parametrize(("task", "verdict"), [(TASK, "MAYBE"), ("- [ ] A comment explains the rule.", "YES")])
 def test_a_comment_is_evidence_only_of_a_comment(review, task, verdict):
-    review.change({"cart.py": "def redeem(coupon, today):\n    # Expired coupons are refused.\n    return coupon.amount\n"})
+    review.change(
+        {"cart.py": "def redeem(coupon, today):\n    # Expired coupons are refused.\n    return coupon.amount\n"}
+    )
     assert review(task=task).verdict == verdict
 
 

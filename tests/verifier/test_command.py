@@ -47,7 +47,10 @@ def test_the_counts_and_cost_of_claude_s_json_output_are_used(review):
 @pytest.mark.parametrize(
     ("code", "cause"),
     [
-        (f"print({PASS!r}); sys.exit('429 for ' + os.environ['OPENAI_API_KEY'])", "exited with 1: `429 for [REDACTED]`"),
+        (
+            f"print({PASS!r}); sys.exit('429 for ' + os.environ['OPENAI_API_KEY'])",
+            "exited with 1: `429 for [REDACTED]`",
+        ),
         ("print('It all looks fine.')", "not the JSON"),
         ("print('<think>Let me see')", "only thinking"),
         ("pass", "is empty"),

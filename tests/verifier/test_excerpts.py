@@ -40,7 +40,13 @@ def test_parts_fit_and_lose_no_changed_line(old, new, context, room):
 
 
 OLD = ["def total(items):", "    return old_sum(items)"]
-NEW = ["def total(items):", "    # calls rounded(value)", "    value = sum(items)", "    n = 1", "    return rounded(value)"]
+NEW = [
+    "def total(items):",
+    "    # calls rounded(value)",
+    "    value = sum(items)",
+    "    n = 1",
+    "    return rounded(value)",
+]
 SENT = Sent((excerpt(changed(OLD, NEW), 3),))
 
 

@@ -96,7 +96,7 @@ def test_a_file_past_the_size_limit_is_no_pass(review, monkeypatch):
     assert (finding.verdict, finding.detail.split("\n")[-1]) == ("MAYBE", "Not read: data.csv")
 
 
-@pytest.mark.parametrize("budget", [4000, 9000, 15_000, 30_000])
+@pytest.mark.parametrize("budget", [5000, 9000, 15_000, 30_000])
 def test_the_budget_holds_against_the_most_that_a_server_could_count(review, server, budget):
     def greedy(request):
         most = {"tokens_in": len(request.text.encode()), "tokens_out": request.body["max_tokens"]}

@@ -42,6 +42,7 @@ def test_a_secret_is_replaced_and_its_line_is_kept(line, secret):
         "password = request.form['password']",
         "token = next_token_2(stream)",
         'token = "access_token"',
+        'log("token:"+user.token+"!")',
         'api_key = os.environ["OPENAI_API_KEY"]',
         'secret: "${{ secrets.DEPLOY }}"',
         "def login(password: Base64Secret, token=None):",

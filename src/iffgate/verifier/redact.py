@@ -30,11 +30,12 @@ _IN_CONTEXT = [
     re.compile(pattern)
     for pattern in (
         r"://[^\s/:@]{0,100}:([\w+=.~!%^&*-]{3,200})@",
+        r"[\"'](django-insecure-[\w!@#$%^&*()=+-]{8,50})[\"']",
         r"hooks\.slack\.com/services/([\w/]{20,})",
         r"(?i)\b(?:bearer|basic) (?=[\w+/=.~-]{0,200}[\d=])([\w+/=.~-]{16,})",
-        # A quoted value, unless it is only a name: lower-case or upper-case words.
+        # A quoted value, unless it is a name, an address, or the code between two strings.
         rf"(?i:{_NAME}(?:[_-]?(?:key|base|value))?)[\"']?\]?(?:: ?&?\w+)?\s{{0,20}}(?::=|=>|[:=])\s{{0,20}}"
-        rf"[rb]?[\"'`](?![a-z]+(?:[_.:-][a-z]+)+[\"'`]|[A-Z_]+[\"'`]|https?:|[$/])({_VALUE}{{8,}})[\"'`]",
+        rf"[rb]?[\"'`](?![a-z]+(?:[_.:-][a-z]+)+[\"'`]|[A-Z_]+[\"'`]|https?:|[$/+.%])({_VALUE}{{8,}})[\"'`]",
         # A bare value that ends its line, as in YAML, INI and shell. It needs a digit to differ from code.
         rf"(?im:{_NAME}(?:[_-]?key)? ?[:=] ?(?=\S{{0,200}}\d)([\w+/=~!@#%^-]{{8,}}+)[ \t]*(?:\ \#.*)?$)",
     )
