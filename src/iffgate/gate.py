@@ -10,7 +10,7 @@ from iffgate.criteria import Criterion, Outcome, all_criteria, criterion_rules
 from iffgate.criteria.dependencies import DEPENDENCY_FAILED, DEPENDENCY_UNCONFIRMED
 from iffgate.evidence import Evidence
 from iffgate.policy import Policy
-from iffgate.text import count, one_line, some
+from iffgate.text import count, one_line
 from iffgate.verdict import CriterionResult, Finding, Result, Rule, Verdict, worst
 
 NOT_JUDGED = Rule(
@@ -117,13 +117,18 @@ def _concluded(result: Result) -> Result:
             parts.append("no task to check against")
         reason = "; ".join(parts) or "every checked criterion is met"
     else:
-        tally = Counter(finding.rule for finding in findings if finding.verdict is verdict)
-        reason = some([headline(rule, number) for rule, number in tally.items()])
+        reason = headlines(Counter(finding.rule for finding in findings if finding.verdict is verdict))
     return replace(result, verdict=verdict, reason=reason)
 
 
-def headline(rule_id: str, number: int, adjective: str = "") -> str:
-    """Some findings of one rule in words, such as "2 tests fail"."""
+def headlines(tally: Mapping[str, int], adjective: str = "", most: int = 3) -> str:
+    """Numbers of findings by rule, in words: "2 tests fail; 1 new lint error"."""
+    said = [_headline(rule, number, adjective) for rule, number in list(tally.items())[:most]]
+    rest = sum(list(tally.values())[most:])
+    return "; ".join([*said, count(rest, "other finding")] if rest else said)
+
+
+def _headline(rule_id: str, number: int, adjective: str) -> str:
     rule = all_rules().get(rule_id)  # a stored result may come from another release
     return count(number, adjective + rule.one, adjective + rule.many) if rule else count(number, f"{adjective}finding")
 

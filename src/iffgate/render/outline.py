@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from iffgate.gate import headline
-from iffgate.text import count, one_line, printable, some
+from iffgate.gate import headlines
+from iffgate.text import count, one_line, printable
 from iffgate.verdict import Finding, Result, Verdict
 
 _DETAIL_LINES = 12
@@ -32,7 +32,7 @@ def select(findings: Sequence[Finding], most: int) -> tuple[list[Finding], str]:
         seen[finding.rule] += 1
     shown = [findings[index] for index in sorted(index for _, index in sorted(turns)[:most])]
     rest = seen - Counter(finding.rule for finding in shown)
-    return shown, some([headline(rule, number, "more ") for rule, number in rest.items()])
+    return shown, headlines(rest, "more ")
 
 
 def place(finding: Finding) -> str:
