@@ -1,0 +1,78 @@
+"""Decides whether to judge now, to take the recorded judgement, or to wait."""
+
+from dataclasses import dataclass
+
+from iffgate.github import sources
+from iffgate.github.artifacts import matching_artifacts
+from iffgate.github.case import Case
+from iffgate.github.ci import Ci, read_ci
+from iffgate.github.host import Host
+from iffgate.github.judging import Brief, judge
+from iffgate.github.record import Judgement
+from iffgate.github.sources import Source, Subject
+from iffgate.text import some
+
+WAITING = "Waiting for "
+
+
+@dataclass(frozen=True)
+class Wait:
+    what: str
+    voids_comment: bool = False
+    """True where the comment speaks of this very commit, and no longer holds."""
+
+
+def judgement_for(host: Host, case: Case) -> Judgement | Wait:
+    job = host.job
+    if job.event_name == "pull_request" or (job.event.pull_request and sources.reports_are_here(host)):
+        return _in_the_test_job(host, case)
+    if host.is_separate or job.inputs.report_globs:
+        ci = read_ci(host, case.pull.head, ("push", "pull_request"))
+        if host.is_separate or matching_artifacts(host, ci.runs, job.inputs.report_globs):
+            return _in_its_own_workflow(host, case, ci)
+    return _as_follow_up(host, case)
+
+
+def _in_the_test_job(host: Host, case: Case) -> Judgement | Wait:
+    job, recorded = host.job, case.recorded
+    if job.event.pull_request and job.event.pull_request.base.ref != case.pull.base.ref:
+        return recorded or Wait("tests on the new target branch: push a commit")
+    later = recorded and recorded.runs and recorded.runs[0][0] > job.number("GITHUB_RUN_ID")
+    if recorded and later and job.number("GITHUB_RUN_ATTEMPT") == 1:  # a run that began after ours has overtaken it
+        return recorded
+    return _judged(host, case, sources.from_workspace(host, _subject(case)))
+
+
+def _in_its_own_workflow(host: Host, case: Case, ci: Ci) -> Judgement | Wait:
+    if ci.unfinished:
+        return Wait(some(ci.unfinished))
+    # Under the shared identity, a pull request's own workflow could have written the record. Its reports remain.
+    if case.links.has_own_identity and case.recorded and case.recorded.runs == ci.attempts:
+        return case.recorded
+    source = sources.from_artifacts(host, _subject(case), ci)
+    judgement, evidence = judge(host, _subject(case), _brief(case), source)
+    return judgement if ci.started or evidence.change.prose_only else Wait("CI to start")
+
+
+def _as_follow_up(host: Host, case: Case) -> Judgement | Wait:
+    record, now = case.ledger.record, case.basis
+    if case.recorded:
+        return case.recorded
+    if not case.ledger.seal or case.ledger.seal.commit != now.head:
+        return Wait("the test job")
+    earlier = record.judgement if record and record.basis.target == now.target else None
+    if earlier and (source := sources.from_record(earlier)):
+        return _judged(host, case, source)
+    return Wait("a rerun of the test job, since the last verdict cannot be brought up to date", voids_comment=True)
+
+
+def _judged(host: Host, case: Case, source: Source) -> Judgement:
+    return judge(host, _subject(case), _brief(case), source)[0]
+
+
+def _subject(case: Case) -> Subject:
+    return Subject(case.pull.head, case.pull.base, case.pull.number)
+
+
+def _brief(case: Case) -> Brief:
+    return Brief(case.policy, case.pull, case.task, case.ledger.memory.agent)

@@ -1,0 +1,92 @@
+"""What GitHub Actions knows of a commit's CI: which runs it had, and what failed in them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from itertools import islice
+
+from iffgate.github.api import if_offered, unless_absent
+from iffgate.github.host import Host
+from iffgate.github.models import Branch, Run, RunJob, Step
+
+RELAY = "iffgate relay"
+_FAILED = ("failure", "cancelled", "timed_out", "startup_failure", "stale")
+
+
+@dataclass(frozen=True)
+class Ci:
+    runs: tuple[Run, ...] = ()
+    """The latest of each workflow that the gate watches."""
+    started: bool = False
+    """Whether GitHub has started anything for the commit. If so and there are no runs, they were filtered out."""
+
+    @property
+    def attempts(self) -> tuple[tuple[int, int], ...]:
+        return tuple(sorted((run.id, run.run_attempt) for run in self.runs))
+
+    @property
+    def unfinished(self) -> list[str]:
+        """`action_required` is a fork's run that a maintainer has yet to allow."""
+        return [run.name for run in self.runs if run.status != "completed" or run.conclusion == "action_required"]
+
+
+def read_ci(host: Host, head: Branch, events: Sequence[str]) -> Ci:
+    """`events` are those whose runs count, the preferred one last."""
+    waker = host.job.event.workflow_run
+    runs = {waker.id: waker} if waker else {}
+    with unless_absent():
+        runs |= {run.id: run for run in host.api.each(Run, "actions/runs", "workflow_runs", head_sha=head.sha)}
+    own = [run for run in runs.values() if run.event in events and run.id != host.job.number("GITHUB_RUN_ID")]
+    # Anyone can push the same commit to a fork, and run it there with other results.
+    own = [run for run in own if run.head_sha == head.sha and is_from(run, head)]
+    tests = (run for run in own if run.name != RELAY and run.conclusion != "skipped" and _is_watched(run, host.watched))
+    ordered = sorted(tests, key=lambda run: (events.index(run.event), run.id))
+    return Ci(tuple({(run.workflow_id, run.name): run for run in ordered}.values()), started=bool(own))
+
+
+def is_from(run: Run, branch: Branch) -> bool:
+    ids = run.head_repository.id, branch.repo.id
+    return (None in ids or ids[0] == ids[1]) and run.head_branch in ("", branch.ref)
+
+
+def _is_watched(run: Run, watched: Sequence[str] | None) -> bool:
+    return watched is None or any(run.name == name or fnmatchcase(run.name, name) for name in watched)
+
+
+def failed_jobs(host: Host, runs: Iterable[Run]) -> tuple[str, ...]:
+    """By each job's latest attempt."""
+    names: list[str] = []
+    for run in (run for run in runs if run.conclusion in _FAILED):
+        names += _failed(_jobs(host, run.id)) or [run.name]
+    return tuple(names)
+
+
+def failed_steps(host: Host) -> tuple[str, ...]:
+    """What failed before the gate in its own run: steps of its job, and jobs that ended before that began."""
+    job = host.job
+    jobs = _jobs(host, run_id) if (run_id := job.number("GITHUB_RUN_ID")) else []
+    running = [entry for entry in jobs if entry.status != "completed"]
+    own = [entry for entry in running if entry.runner_name and entry.runner_name == job.variable("RUNNER_NAME")]
+    names = _failed(step for entry in own or running for step in entry.steps)
+    began = own[0].started_at if own else None
+    names += _failed(e for e in jobs if not (began and e.completed_at) or e.completed_at <= began)
+    if not names and job.inputs.job_status != "success":
+        names = ["an earlier step"]
+    return tuple(dict.fromkeys(names))
+
+
+def push_runs(host: Host, branch: Branch, **query: object) -> list[Run]:
+    """The newest runs for pushes to a branch of this repository."""
+    with unless_absent():
+        runs = host.api.each(Run, "actions/runs", "workflow_runs", event="push", branch=branch.ref, **query)
+        return [run for run in islice(runs, 100) if run.event == "push" and is_from(run, branch)]
+    return []
+
+
+def _jobs(host: Host, run_id: int) -> list[RunJob]:
+    """Empty without `actions: read`; the run's or the job's own status then stands in."""
+    return if_offered(lambda: list(host.api.each(RunJob, f"actions/runs/{run_id}/jobs", "jobs", filter="latest"))) or []
+
+
+def _failed(steps: Iterable[Step]) -> list[str]:
+    return [step.name for step in steps if step.conclusion in _FAILED]

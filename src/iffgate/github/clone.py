@@ -1,0 +1,191 @@
+"""A scratch repository that borrows the checkout's objects and fetches the rest.
+
+Nothing is checked out, and the job's own `.git` is neither written nor read for settings: the code under
+test could have changed those, and files left there by the container's root would outlive the job.
+"""
+
+import base64
+import logging
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from iffgate.change.git import GitError, Repository
+from iffgate.github.job import Job
+
+_DEPTHS = (50, 1000, 2**31 - 1)
+"""The last is git's word for the whole history."""
+
+log = logging.getLogger("iffgate")
+
+
+class HistoryMissing(Exception):
+    """The commits to judge are neither in the checkout nor to be fetched."""
+
+
+class TestMerge(NamedTuple):
+    commit: str
+    base: str
+    made: datetime
+
+
+class Clone:
+    def __init__(self, job: Job, folder: Path) -> None:
+        self._git_dir = folder
+        self._remote: str | None = job.repository_url if job.variable("GITHUB_SERVER_URL") else None
+        self._settings = _fetch_settings(job)
+        self._tips: dict[str, str] = {}
+        self._failure = "there is no remote to fetch from"
+        _git("init", "--quiet", "--bare", "--template=", str(folder))
+        self._borrow(job.workspace)
+
+    @contextmanager
+    def opened(self, work_tree: Path | None = None) -> Iterator[Repository]:
+        """While this is open, git takes the scratch repository for that of `work_tree`."""
+        folder = work_tree or self._git_dir
+        with _environment({"GIT_DIR": str(self._git_dir), "GIT_WORK_TREE": str(folder)}), Repository(folder) as git:
+            yield git
+
+    def tip(self, branch: str, known: str) -> str:
+        """The branch's newest commit. Where the remote is out of reach, the newest that the checkout has."""
+        if branch not in self._tips:
+            with self.opened() as git:
+                ref = f"refs/remotes/origin/{branch}"
+                depth = 1 if self._is_shallow or not git.find_commit(known) else None
+                if self._fetch(git, depth, f"+refs/heads/{branch}:{ref}"):
+                    self._tips[branch] = git.commit(ref)
+                elif tip := _newer(git, git.find_commit(ref), git.find_commit(known)):
+                    log.warning("the checkout's copy of %s is used, since %s", branch, self._failure)
+                    self._tips[branch] = tip
+                else:
+                    raise self._missing(f"the branch {branch}")
+        return self._tips[branch]
+
+    def merge_base(self, target: str, head: str) -> str:
+        """Fetches until it is certain."""
+        with self.opened() as git:
+            for depth in _DEPTHS:
+                if self._is_connected(git, target, head) or not self._fetch(git, depth, target, head):
+                    break
+            if not self._is_connected(git, target, head):
+                raise self._missing(f"the history of {head[:7]}")
+            return git.merge_base(target, head)
+
+    def merged_with(self, merge: str, head: str) -> TestMerge | None:
+        """None unless `merge` is GitHub's test merge of `head`."""
+        with self.opened() as git:
+            if merge.startswith("refs/"):
+                self._fetch(git, 1 if self._is_shallow else None, f"+{merge}:{merge}")
+            if not (commit := git.find_commit(merge)):
+                return None
+            # From the object itself: at depth 1, git says that a commit has no parents.
+            header = [line.split() for line in git.text("cat-file", "commit", commit).partition("\n\n")[0].split("\n")]
+        parents = [words[1] for words in header if words[:1] == ["parent"]]
+        made = next(int(words[-2]) for words in header if words[:1] == ["committer"])
+        return TestMerge(commit, parents[0], datetime.fromtimestamp(made, UTC)) if parents[1:] == [head] else None
+
+    def fetch_commit(self, commit: str) -> None:
+        with self.opened() as git:
+            if not git.find_commit(commit) and not self._fetch(git, 1, commit):
+                raise self._missing(commit[:7])
+
+    @property
+    def _is_shallow(self) -> bool:
+        return (self._git_dir / "shallow").exists()
+
+    def _is_connected(self, git: Repository, target: str, head: str) -> bool:
+        if not (git.find_commit(head) and git.find_commit(target)):
+            return False
+        if not self._is_shallow:
+            return True
+        base = git.run("merge-base", target, head, exit_codes=(0, 1)).decode().strip()
+        # A nearer common ancestor may hide behind any cut that lies above this one.
+        cuts = set((self._git_dir / "shallow").read_text().split())
+        return bool(base) and cuts.isdisjoint(git.text("rev-list", target, head, f"^{base}").split())
+
+    def _fetch(self, git: Repository, depth: int | None, *refs: str) -> bool:
+        if not self._remote:
+            return False
+        options = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"]
+        options += [f"--depth={depth}"] if depth else []
+        for _ in range(2):
+            try:
+                git.run("fetch", *options, "--end-of-options", self._remote, *refs, environment=self._settings)
+            except GitError as error:
+                self._failure = str(error)
+            else:
+                return True
+        return False
+
+    def _borrow(self, workspace: Path) -> None:
+        source = _git_dir_of(workspace)
+        if source is None:
+            return
+        url = _git("config", "--file", str(source / "config"), "--get", "remote.origin.url")
+        if not url or (workspace / url).exists():
+            self._remote = str(workspace / url) if url else None
+        elif url.startswith(("http", "file:")):  # otherwise SSH, for which the container has no key
+            self._remote = url
+        if any(source.glob("objects/pack/*.promisor")):  # a partial clone has commits without their files
+            return
+        (self._git_dir / "objects/info/alternates").write_bytes(os.fsencode(source / "objects") + b"\n")
+        for name in ("shallow", "packed-refs"):
+            if (source / name).is_file():
+                shutil.copy(source / name, self._git_dir)
+        if (source / "refs").is_dir():
+            shutil.copytree(source / "refs", self._git_dir / "refs", dirs_exist_ok=True)
+
+    def _missing(self, what: str) -> HistoryMissing:
+        fix = "give the job `contents: read`, or check out with `fetch-depth: 0`"
+        return HistoryMissing(f"{what} is not in the checkout, and {self._failure}; {fix}")
+
+
+def _newer(git: Repository, one: str | None, other: str | None) -> str | None:
+    if one and other and git.run("merge-base", one, other, exit_codes=(0, 1)).decode().strip() == one:
+        return other
+    return one or other
+
+
+def _git_dir_of(workspace: Path) -> Path | None:
+    if not (workspace / ".git").exists():
+        return None
+    # Naming the folder spares `safe.directory`, which the container's root would need otherwise.
+    found = _git(f"--git-dir={workspace / '.git'}", "rev-parse", "--path-format=absolute", "--git-common-dir")
+    return Path(found) if found else None
+
+
+def _git(*arguments: str) -> str:
+    done = subprocess.run(["git", *arguments], capture_output=True, check=False)
+    return os.fsdecode(done.stdout).strip()
+
+
+def _fetch_settings(job: Job) -> dict[str, str]:
+    """By environment, so that the token is in no command line; and for GitHub's own address only."""
+    credentials = base64.b64encode(f"x-access-token:{job.inputs.github_token}".encode()).decode()
+    settings = {
+        f"http.{job.server_url}/.extraHeader": f"Authorization: Basic {credentials}",
+        "http.lowSpeedLimit": "1",
+        "http.lowSpeedTime": "120",
+    }
+    variables: dict[str, str] = {}
+    for index, (key, value) in enumerate(settings.items(), job.number("GIT_CONFIG_COUNT")):
+        variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+        variables["GIT_CONFIG_COUNT"] = str(index + 1)
+    return variables
+
+
+@contextmanager
+def _environment(variables: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(before)

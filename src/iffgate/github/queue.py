@@ -1,0 +1,82 @@
+"""Merge queues: the queue's commit is judged on its own reports, and keeps what people lifted on the pull request."""
+
+import re
+from dataclasses import replace
+
+from iffgate.github import sources, wording
+from iffgate.github.api import unless_absent
+from iffgate.github.case import Case, open_case
+from iffgate.github.ci import read_ci
+from iffgate.github.host import Host
+from iffgate.github.judging import Brief, judge
+from iffgate.github.models import Branch, MergeGroup, Pull, Run
+from iffgate.github.publish import Ending
+from iffgate.github.record import Memory
+from iffgate.github.ruling import rule_on
+from iffgate.github.sources import Subject
+from iffgate.github.writes import Writer, annotate_in_log
+from iffgate.render.markdown import inline
+from iffgate.text import some
+from iffgate.verdict import Verdict
+
+_QUEUE_BRANCH = re.compile(r"(?:refs/heads/)?gh-readonly-queue/(.+)/pr-(\d+)-([0-9a-f]+)")
+_NEXT_STEP = (
+    "the queue cannot wait, so this commit leaves it. Settle the findings on the pull request and queue it again."
+)
+
+
+def group_of(run: Run) -> MergeGroup | None:
+    """A workflow run does not carry its merge group, but its branch's name does."""
+    found = _QUEUE_BRANCH.fullmatch(run.head_branch) if run.event == "merge_group" else None
+    if not found or len(found[3]) < 40:
+        return None
+    return MergeGroup(head_sha=run.head_sha, head_ref=run.head_branch, base_sha=found[3], base_ref=found[1])
+
+
+def target_of(group: MergeGroup) -> str:
+    return group.base_ref.removeprefix("refs/heads/")
+
+
+def judge_queue(host: Host, group: MergeGroup) -> Ending:
+    job = host.job
+    head = Branch(ref=group.head_ref.removeprefix("refs/heads/"), sha=group.head_sha)
+    subject = Subject(head, Branch(ref=target_of(group), sha=group.base_sha))
+    policy = host.policy(subject.base.ref, group.base_sha)
+    if job.event.merge_group:
+        source = sources.from_workspace(host, subject)
+    elif (ci := read_ci(host, head, ("merge_group",))).unfinished:
+        return Ending(summary=f"⏳ Waiting for {inline(some(ci.unfinished))}.")
+    else:
+        source = sources.from_artifacts(host, subject, ci)
+    pull = _queued_pull(host, group)
+    case = open_case(host, pull) if pull else None
+    if case and case.blind:
+        raise case.blind
+    brief = Brief(policy, pull, case.task, case.ledger.memory.agent) if case else Brief(policy)
+    judgement, _ = judge(host, subject, brief, source)
+    result = rule_on(host, case, judgement, _carried(case)).result if case else judgement.result
+
+    final = Verdict.YES if result.verdict is Verdict.YES else Verdict.NO
+    writer, headline = Writer(host, head.sha), wording.headline(result, policy)
+    report = wording.report(job, policy, result, _NEXT_STEP, [])
+    run = writer.check_run(job.check_name, wording.conclusion(final, policy), headline, report, "", result.findings)
+    if not run:
+        annotate_in_log(result.findings)
+    writer.status(wording.state(final, policy), headline, link=run.html_url if run else "")
+    exit_code = 0 if policy.github.advisory else result.verdict.exit_code
+    return Ending(exit_code, result, "\n\n".join([report, *writer.failures]))
+
+
+def _queued_pull(host: Host, group: MergeGroup) -> Pull | None:
+    if found := _QUEUE_BRANCH.fullmatch(group.head_ref):
+        with unless_absent():
+            return host.pull(int(found[2]))
+    return None
+
+
+def _carried(case: Case) -> Memory:
+    """Approvals and accepts carry over only from a verdict on the pull request's present head."""
+    memory, record = case.ledger.memory, case.ledger.record
+    if record and (record.basis.head, record.basis.target) == (case.pull.head.sha, case.pull.base.ref):
+        return memory
+    return replace(memory, heads=(), showings=(), earlier_commands=None)
