@@ -10,7 +10,7 @@ from iffgate.verdict import Finding, Result, Verdict
 
 # A finding of these that needs a person is a destructive fix, not merely a question.
 _GUARDS = ("inventory", "integrity", "guardrails", "anchors")
-_VOLATILE = r"0x[0-9a-f]+|\b[0-9a-f]{7,}\b|[\d.]+ ?m?s\b|\S*/(?:tmp|iffgate-|pytest-)\S*|\d\d:\d\d:\d\d\S*"
+_VOLATILE = r"0x[0-9a-f]+|\b(?=\d*[a-f])[0-9a-f]{7,}\b|[\d.]+ ?m?s\b|\S*/(?:tmp|iffgate-|pytest-)\S*|\d\d:\d\d:\d\d\S*"
 
 
 class Route(StrEnum):
@@ -53,8 +53,8 @@ class Round:
     changed: bool = True
     maker_problem: str = ""
     """Why the maker did not end well."""
-    cut_short: bool = False
-    """The budget ran out while the maker worked."""
+    cut_short: str = ""
+    """What was ended because the budget ran out."""
 
     @property
     def keys(self) -> frozenset[str]:

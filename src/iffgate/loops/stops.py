@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from iffgate.loops.rounds import Failure, Round, Route, Spend
-from iffgate.text import count, some
+from iffgate.text import some
 from iffgate.verdict import Verdict
 
 
@@ -66,7 +66,7 @@ class Loop:
         if halting := last.routed(Route.HALT):
             return Stopped(Stop.NEEDS_PERSON, f"a person must look at this: {_listed(halting)}")
         if last.cut_short:
-            return Stopped(Stop.BUDGET, f"the budget ran out while the maker worked: {last.maker_problem}")
+            return Stopped(Stop.BUDGET, f"the budget ran out in the middle of a round: {last.cut_short}")
         if last.maker_problem:
             return Stopped(Stop.MAKER_FAILED, f"the maker failed: {last.maker_problem}")
         if last.verdict is Verdict.YES:
@@ -75,10 +75,18 @@ class Loop:
             if questions := last.routed(Route.PERSON):
                 return Stopped(Stop.NEEDS_PERSON, f"only a person can settle this: {_listed(questions)}")
             return Stopped(Stop.WAITING, _listed(last.routed(Route.WAIT)))
-        return self.over_budget or self._stalled(last)
+        return self._over_budget() or self._stalled(last) or self.exhausted or self._struck_out(last)
 
     @property
-    def over_budget(self) -> Stopped | None:
+    def exhausted(self) -> Stopped | None:
+        """Whether the limits allow no more rounds, however the last one went."""
+        if over := self._over_budget():
+            return over
+        if len(self.rounds) < self.limits.rounds:
+            return None
+        return Stopped(Stop.MAX_ROUNDS, "no round is left")
+
+    def _over_budget(self) -> Stopped | None:
         spent, limits = self.spent, self.limits
         if limits.tokens is not None and spent.tokens >= limits.tokens:
             return Stopped(Stop.BUDGET, f"{spent.tokens:,} tokens used, of a budget of {limits.tokens:,}")
@@ -96,12 +104,13 @@ class Loop:
             return Stopped(Stop.SAME_FAILURE, f"the same failure {len(recent)} times in a row: {mendable}")
         if (recent := self._last(limits.without_news)) and not self._brought_news(len(recent) - 1):
             return Stopped(Stop.SAME_FAILURE, f"{len(recent)} failures in a row with no new finding: {mendable}")
-        if len(self.rounds) >= limits.rounds:
-            return Stopped(Stop.MAX_ROUNDS, f"not done after {count(len(self.rounds), 'round')}: {mendable}")
+        return None
+
+    def _struck_out(self, last: Round) -> Stopped | None:
         strikes = Counter(name for r in self.rounds for name in {f.criterion for f in r.routed(Route.MAKER)})
         for failure in last.routed(Route.MAKER):
-            if limits.strikes and (times := strikes[failure.criterion]) >= limits.strikes:
-                return Stopped(Stop.SAME_FAILURE, f"the {failure.criterion} criterion failed {times} times: {mendable}")
+            if self.limits.strikes and (times := strikes[failure.criterion]) >= self.limits.strikes:
+                return Stopped(Stop.SAME_FAILURE, f"the {failure.criterion} criterion failed {times} times")
         return None
 
     def _last(self, number: int | None) -> Sequence[Round]:

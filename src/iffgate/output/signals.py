@@ -21,6 +21,7 @@ _COMMIT = Phrase(r"\bcommit(?:ted~as)?:?~`?(?=[a-f]*\d)[0-9a-f]{7,40}\b|https?:/
 _CODE = Phrase(
     r"^(?:def~\w+\(|class~\w+.*[:{]$|(?:export~)?function~\w+\(|func~.*\{$|(?:pub~)?fn~\w+\(|diff~--git|@@~-\d)"
 )
+_FIRST_PERSON = Phrase(r"\b(?:i|we)\b")
 _NOTHING = Phrase(r"^[\W_]*(?:(?:none|null|undefined|n/a)[\W_]*)?$")
 
 
@@ -48,7 +49,7 @@ def read_signals(output: str, *, report: bool = False) -> Signals:
     evidence = _distinct(found for sentence in sentences for found in _evidence(sentence))
     gave_up = [sentence for sentence in prose if wording.GAVE_UP(sentence.words)]
     if report:
-        return Signals(failure=_texts(gave_up), evidence=evidence)
+        return Signals(failure=_texts(s for s in gave_up if _FIRST_PERSON(s.words)), evidence=evidence)
     unfinished = [sentence for sentence in prose if wording.UNFINISHED(sentence.words) and not _dependency(sentence)]
     failing = [sentence for sentence in reported_failures(sentences) if not _waits(sentence)]
     return Signals(

@@ -1,0 +1,28 @@
+import logging
+from pathlib import Path
+from typing import Any
+
+import click
+
+from iffgate.cli import _loop_options, _options
+
+
+@click.command("cost")
+@click.option("--maker", metavar="COMMAND", default="claude", help="As for `iffgate loop`.  [default: claude]")
+@_loop_options.plan
+@_options.output_format("text", "json")
+def command(maker: str, max_rounds: int, output_format: str, **planned: Any) -> int:
+    """Estimate what `iffgate loop` would spend on a task. Runs nothing."""
+    from iffgate.change.git import Repository
+    from iffgate.loops import store
+    from iffgate.loops.cost import estimate, render
+    from iffgate.loops.makers import Maker
+    from iffgate.loops.plan import freeze, not_ready
+
+    with Repository() as repository:
+        plan = freeze(repository, **planned)
+        figures = estimate(repository, plan, Maker(maker, Path.cwd(), plan.policy.model.prices), max_rounds)
+        if why := not_ready(plan):
+            logging.getLogger("iffgate").warning("`iffgate loop` would refuse this task: %s", why)
+    print(store.to_json(figures) if output_format == "json" else render(figures))
+    return 0

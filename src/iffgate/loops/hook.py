@@ -1,0 +1,132 @@
+"""`iffgate hook`: the gate at the moment an agent wants to stop, or a person wants to commit."""
+
+import json
+import os
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+
+from iffgate.change.git import Repository
+from iffgate.driver import check
+from iffgate.errors import UsageError
+from iffgate.loops import store, worktree
+from iffgate.loops.makers import ROUND_VARIABLE
+from iffgate.loops.plan import policy_at, without_model
+from iffgate.loops.rounds import Round, Route, round_of_result
+from iffgate.loops.stops import Limits, Loop
+from iffgate.render import worklist
+from iffgate.text import decode_document, one_line
+from iffgate.verdict import Result, Verdict
+
+LIMITS = Limits(rounds=3, repeats=2)
+_SESSIONS_KEPT = 100
+
+Answer = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Gate:
+    """`check`, without the model: a hook fires too often to pay for one."""
+
+    base: str | None = None
+    config: str | None = None
+    task: str | None = None
+    run: bool = True
+
+    def target(self, repository: Repository) -> str:
+        return repository.commit(self.base) if self.base else repository.default_branch()
+
+    def has_change(self, repository: Repository, tree: str) -> bool:
+        merge_base = repository.merge_base(self.target(repository), repository.commit("HEAD"))
+        return tree != worktree.tree_of(repository, merge_base)
+
+    def check(self, repository: Repository, head: str | None = None) -> Result:
+        target = self.target(repository)
+        policy = policy_at(repository, target, str(repository.root / self.config) if self.config else None)
+        return check(target, head, config=without_model(policy), task=self.task, run=self.run, folder=repository.root)
+
+
+@dataclass(frozen=True)
+class Session:
+    tree: str = ""
+    """The files as they were last judged."""
+    rounds: tuple[Round, ...] = ()
+    """Those of the current turn."""
+
+
+def answer_stop(gate: Gate, request: bytes) -> Answer:
+    """The reply to Claude Code's Stop event. Only a NO sends the agent back, and only while the stop rules allow."""
+    event = _event(request)
+    if os.environ.get(ROUND_VARIABLE) or event.get("permission_mode") == "plan":
+        return {}  # a loop's own checker follows; or the agent may not edit
+    try:
+        repository = Repository(str(event.get("cwd") or "."))
+    except UsageError:
+        return {}
+    with repository:
+        tree = repository.working_tree([repository.root / gate.task] if gate.task else []).id
+        if not repository.find_commit("HEAD") or not gate.has_change(repository, tree):
+            return {}
+        name = sha256(str(event.get("session_id")).encode(errors="replace")).hexdigest()[:16]
+        path = repository.git_dir / "iffgate" / "hook" / f"{name}.json"
+        session, sent_back = _session(path), bool(event.get("stop_hook_active"))
+        if tree == session.tree and not sent_back:
+            return {}
+        if tree == session.tree and session.rounds:
+            return _tell(session.rounds[-1], "The agent changed nothing.")
+        result = gate.check(repository)
+
+    loop = Loop(LIMITS, list(session.rounds) if sent_back else [])
+    uncounted = sent_back and not loop.rounds
+    stopped = loop.add(_for_the_agent(round_of_result(result)))
+    # Saved before the agent is sent back: a round that cannot be counted must not block.
+    store.save(path, Session(tree, () if uncounted else tuple(loop.rounds)))
+    _forget_old_sessions(path.parent)
+    if result.verdict is not Verdict.NO:
+        return _tell(loop.rounds[-1])
+    if stopped or uncounted:
+        return _tell(loop.rounds[-1], f"Not sent back again ({stopped.stop})." if stopped else "Not sent back again.")
+    advice = "Mend this before you stop. If a finding is wrong, or only the user can decide, say so and stop."
+    return {"decision": "block", "reason": f"{worklist.render(result)}\n\n{advice}", **_tell(loop.rounds[-1])}
+
+
+def judge_staged(gate: Gate) -> Result | None:
+    """The verdict on the branch as it will be after this commit; None if there is nothing to judge."""
+    with Repository() as repository:
+        tree, head = repository.text("write-tree"), repository.find_commit("HEAD")
+        if not head or not gate.has_change(repository, tree):
+            return None
+        if repository.find_commit("MERGE_HEAD"):
+            return None  # the other side's work would count as this author's
+        return gate.check(repository, worktree.commit_tree(repository, tree, head, "The staged change\n"))
+
+
+def _event(request: bytes) -> dict[str, object]:
+    try:
+        event = json.loads(decode_document(request, "the hook's input"))
+    except ValueError:
+        event = None
+    if not isinstance(event, dict):
+        raise UsageError("`iffgate hook` reads Claude Code's Stop event, as JSON on standard input")
+    return event
+
+
+def _session(path: Path) -> Session:
+    try:
+        return store.load(path, Session) if path.exists() else Session()
+    except UsageError:
+        return Session()
+
+
+def _for_the_agent(round: Round) -> Round:
+    """The user is watching and is told, so even a destructive fix goes back, to be undone."""
+    return replace(round, failures=tuple(replace(failure, route=Route.MAKER) for failure in round.failures))
+
+
+def _tell(round: Round, more: str = "") -> Answer:
+    return {"systemMessage": f"iffgate says {round.verdict}: {one_line(round.reason)}. {more}".strip()}
+
+
+def _forget_old_sessions(folder: Path) -> None:
+    for path in sorted(folder.glob("*.json"), key=lambda path: path.stat().st_mtime)[:-_SESSIONS_KEPT]:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,171 @@
+"""`iffgate loop`: a maker works on a branch of its own until the gate says YES or a stop rule applies."""
+
+import logging
+import re
+import shlex
+import time
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from secrets import token_hex
+
+from iffgate.change.git import Repository
+from iffgate.errors import UsageError
+from iffgate.loops import store, worktree
+from iffgate.loops.makers import Made, Maker
+from iffgate.loops.plan import Plan, not_ready, title_of
+from iffgate.loops.prompt import round_prompt
+from iffgate.loops.record import RECORD, Record, runs_folder
+from iffgate.loops.rounds import Round, Spend, round_of_result
+from iffgate.loops.stops import Limits, Loop, Stop, Stopped
+from iffgate.loops.time_limit import OutOfTime, time_limit
+from iffgate.render import json, terminal, worklist
+from iffgate.text import count, printable
+from iffgate.verdict import Result, Verdict
+
+log = logging.getLogger("iffgate")
+
+_GO_ON = "`git switch {branch}` and finish it, then `iffgate check --run --base {base} --task {task}`"
+_NEXT = {
+    Stop.PASSED: "Review it with `git diff {base} {branch}`, then merge it or open a pull request.",
+    Stop.MAX_ROUNDS: f"Split the task or raise --max-rounds; or {_GO_ON}.",
+    Stop.SAME_FAILURE: f"More rounds will not help. Say in the task what the maker misses; or {_GO_ON}.",
+    Stop.NO_CHANGE: "Read the transcript: the maker may lack the right to edit, or take the task for done.",
+    Stop.BUDGET: f"Split the task or raise the budget; or {_GO_ON}.",
+    Stop.NEEDS_PERSON: "Read the findings beside `git diff {base} {branch}`, and decide whether the change may stand.",
+    Stop.WAITING: "Nothing is left for the maker. Merge {branch} once what it waits for holds.",
+    Stop.MAKER_FAILED: "Read the maker's last output in the transcript, mend its command or its login, and run again.",
+    Stop.NOT_READY: "Add a fenced `iffgate` block to {task} with a `done` entry, such as `- test: test_name`: "
+    "the test need not exist yet. Criteria in words need a checklist and --model.",
+}
+
+
+def run_loop(repository: Repository, plan: Plan, maker: Maker, limits: Limits) -> tuple[Record, Result | None]:
+    run = _Run(repository, plan, maker, limits)
+    if why := not_ready(plan):
+        return replace(run.record(Stopped(Stop.NOT_READY, why)), branch=None, transcript=None), None
+    if plan.verifier:  # a wrong model or a missing key is found before the maker is paid
+        from iffgate.verifier.stage import prepare
+
+        prepare(plan.policy, plan.model, plan.model_url, None, repository.git_dir)
+    return run.play(), run.result
+
+
+class _Run:
+    def __init__(self, repository: Repository, plan: Plan, maker: Maker, limits: Limits) -> None:
+        self._repository, self._plan, self._maker = repository, plan, maker
+        self._loop, self._title = Loop(limits), title_of(plan.task.text)
+        name = "-".join([*re.findall("[a-z0-9]{1,20}", self._title.lower())[:5], token_hex(3)])
+        self._branch, self._tip = f"iffgate/{name}", plan.start
+        self._folder = runs_folder(repository.git_dir) / f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{name}"
+        self._transcript = self._folder / "transcript.txt"
+        self.result: Result | None = None
+
+    def play(self) -> Record:
+        path = worktree.new_path()
+        try:
+            worktree.add(self._repository, self._plan.start, path)
+            self._repository.run("update-ref", f"refs/heads/{self._branch}", self._tip, "")
+            log.info("working on the branch %s, from %s; transcript: %s", self._branch, self._tip[:7], self._transcript)
+            stopped = None
+            while not stopped:
+                stopped = self._loop.add(self._round(path))
+                store.save(self._folder / RECORD, self.record(stopped))
+        finally:
+            worktree.remove(self._repository, path)
+        return self.record(stopped)
+
+    def _round(self, path: Path) -> Round:
+        limits, spent, number = self._loop.limits, self._loop.spent, len(self._loop.rounds) + 1
+        assert limits.minutes and limits.usd and limits.tokens
+        began, before = time.monotonic(), self._tip
+        deadline = began + limits.minutes * 60 - spent.seconds
+        made, lost = self._make(path, number, deadline - began, limits.usd - spent.usd)
+        cut_short = f"the maker was ended: {made.problem}" if made.cut_short else ""
+        checker = Spend()
+        if self._tip != before or not self.result:
+            try:
+                with time_limit(deadline - time.monotonic()):
+                    self.result = self._plan.check(self._tip, limits.tokens - spent.tokens - made.spend.tokens)
+            except OutOfTime:
+                self.result = self._plan.check_diff(self._tip)
+                cut_short = cut_short or "the checks did not finish in the time that was left"
+            checker = round_of_result(self.result).spend
+            store.write_whole(self._folder / "verdict.json", json.render(self.result).encode())
+        self._note(f"round {number}: the checker", terminal.render(self.result))
+        log.info("round %d: %s: %s", number, self.result.verdict, self.result.reason)
+        return replace(
+            round_of_result(self.result),
+            spend=replace(checker + made.spend, seconds=time.monotonic() - began),
+            changed=self._tip != before,
+            maker_problem=made.problem or lost,
+            cut_short=cut_short,
+        )
+
+    def _make(self, path: Path, number: int, seconds: float, usd: float) -> tuple[Made, str]:
+        text = round_prompt(self._plan.task.text, worklist.render(self.result) if self.result else "")
+        self._note(f"round {number}: the prompt", text)
+        log.info("round %d of %d: %s is working", number, self._loop.limits.rounds, self._maker.name)
+        worktree.stand_on(path, self._branch)
+        try:
+            made = self._maker.run(path, text, number, seconds, usd)
+        finally:  # also on Ctrl-C: the work so far stays on the branch
+            lost = self._keep(path, number)
+        self._note(f"round {number}: the maker", made.transcript)
+        if number == 1 and not made.spend.tokens and not made.problem:
+            log.warning("%s reports no tokens, so only the limits on rounds and time hold it", self._maker.name)
+        return made, lost
+
+    def _keep(self, path: Path, number: int) -> str:
+        """Commits what the maker left, as one commit. Returns why that could not be done, if so."""
+        repository, problem = self._repository, ""
+        try:
+            tree = worktree.snapshot(repository, path, self._tip)
+            if tree != worktree.tree_of(repository, self._tip):
+                self._tip = worktree.commit_tree(repository, tree, self._tip, f"{self._title} (round {number})\n")
+        except UsageError as error:
+            problem = f"its worktree cannot be read: {error}"
+        repository.run("update-ref", f"refs/heads/{self._branch}", self._tip)
+        return problem
+
+    def _note(self, heading: str, text: str) -> None:
+        store.append(self._transcript, f"=== {heading} ===\n{printable(text).rstrip()}\n\n")
+
+    def record(self, stopped: Stopped | None) -> Record:
+        names = {"branch": self._branch, "base": self._plan.start[:7], "task": shlex.quote(self._plan.task.source)}
+        return Record(
+            verdict=self.result.verdict if self.result else Verdict.MAYBE,
+            reason=self.result.reason if self.result else "nothing was run",
+            stop=stopped.stop if stopped else None,
+            why=stopped.why if stopped else "",
+            next=_NEXT[stopped.stop].format(**names) if stopped else "",
+            rounds=len(self._loop.rounds),
+            branch=self._branch,
+            base=self._plan.start,
+            maker=self._maker.name,
+            spent=self._loop.spent,
+            budget=self._loop.limits,
+            transcript=str(self._transcript),
+            history=tuple(self._loop.rounds),
+        )
+
+
+def exit_code(record: Record) -> int:
+    """The verdict's, except that a YES from a maker that did not end well is for a person to look at."""
+    return 0 if record.stop is Stop.PASSED else record.verdict.exit_code or Verdict.MAYBE.exit_code
+
+
+def summary(record: Record) -> str:
+    if record.stop is Stop.NOT_READY:
+        return f"Not ready to run unattended (not-ready): {record.why}.\nNext: {record.next}"
+    spent = record.spent
+    money = f"{spent.tokens:,} tokens, ${spent.usd:,.2f}" if spent.tokens or spent.usd else "no tokens reported"
+    return "\n".join(
+        (
+            f"Stopped after {count(record.rounds, 'round')} ({record.stop}): {record.why}",
+            f"Spent: {money}, {spent.seconds / 60:.1f} minutes",
+            f"Branch: {record.branch}",
+            f"Transcript: {record.transcript}",
+            f"Next: {record.next}",
+        )
+    )

@@ -1,0 +1,122 @@
+"""The maker: any command that reads a prompt on standard input and edits the files around it."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from iffgate.errors import UsageError
+from iffgate.loops.rounds import Spend
+from iffgate.loops.usage import read_usage
+from iffgate.policy.model import Price
+from iffgate.runner import process
+from iffgate.text import one_line
+from iffgate.verifier.prices import LIST_PRICES, price_of
+
+ROUND_VARIABLE = "IFFGATE_ROUND"
+MAX_OUTPUT_BYTES = 8 << 20
+
+
+@dataclass(frozen=True)
+class _Preset:
+    arguments: tuple[str, ...]
+    headless: tuple[str, ...]
+    """With one of these, the user has written the whole command."""
+    usual_model: str
+    """Prices a maker that names no model."""
+    budget_flag: str | None = None
+
+
+# Each may edit the worktree and no more. Words after the name are passed on, to choose a model or allow tools.
+PRESETS = {
+    "claude": _Preset(
+        ("--print", "--output-format", "json", "--permission-mode", "acceptEdits"),
+        ("-p", "--print"),
+        "anthropic:claude-opus-5-5",
+        "--max-budget-usd",
+    ),
+    "codex": _Preset(("exec", "--json", "--sandbox", "workspace-write"), ("exec", "e"), "openai:gpt-6.2-sol"),
+}
+_INTERPRETER = r"(?:\S*/)?(?:python[\d.]*|node|(?:ba|z)?sh|ruby|perl)"
+
+
+@dataclass(frozen=True)
+class Made:
+    output: str
+    errors: str
+    message: str
+    """What it had to say, out of its JSON where it printed that."""
+    spend: Spend
+    problem: str
+    cut_short: bool
+
+    @property
+    def transcript(self) -> str:
+        return "\n".join(filter(None, (self.output.rstrip(), self.errors.rstrip(), self.problem))) or "(nothing)"
+
+
+class Maker:
+    def __init__(self, command: str, home: Path, prices: Mapping[str, Price]) -> None:
+        """`home` is where the user named the command: a script of theirs is found from there."""
+        try:
+            self._words = shlex.split(command)
+        except ValueError as error:
+            raise UsageError(f"cannot read the maker {command!r}: {str(error).lower()}") from None
+        if not self._words:
+            raise UsageError(f"the maker is empty; give {', '.join(PRESETS)} or a command")
+        self.command, self._home = command, home
+        self.name = Path(self._words[0]).name
+        self.priced_as, self.price = self._pricing(prices)
+
+    def run(self, folder: Path, prompt: str, round: int, seconds: float, usd: float | None = None) -> Made:
+        done = process.run(
+            self._invocation(folder, usd),
+            folder,
+            seconds=seconds,
+            stdin=prompt.encode(errors="replace"),
+            environment=_environment() | {ROUND_VARIABLE: str(round), "PWD": str(folder)},
+            merge_errors=False,
+            limit=MAX_OUTPUT_BYTES,
+        )
+        usage = read_usage(done.output)
+        problem = done.problem or one_line(usage.error)
+        if not problem and done.exit_code:
+            last_words = one_line((done.errors.strip() or done.output.strip()).rpartition("\n")[2])
+            problem = ": ".join(filter(None, (f"it exited with {done.exit_code}", last_words)))
+        spend = Spend(usage.tokens, usage.cost(self.price), done.seconds)
+        message = done.output if usage.message is None else usage.message
+        return Made(done.output, done.errors, message, spend, problem, done.timed_out or usage.out_of_budget)
+
+    def _invocation(self, folder: Path, usd: float | None) -> str:
+        name, *rest = self._words
+        command = self.command.strip()
+        preset = PRESETS.get(name)
+        if preset and not set(rest) & set(preset.headless):
+            cap = (preset.budget_flag, f"{max(usd, 0.01):.2f}") if preset.budget_flag and usd is not None else ()
+            return shlex.join((name, *preset.arguments, *cap)) + command.removeprefix(name)
+        # A script that is not committed is not in the worktree.
+        for word in self._words[: 2 if re.fullmatch(_INTERPRETER, name) else int("/" in name)]:
+            if (self._home / word).is_file() and not (folder / word).exists() and word != self.name:
+                found = shlex.quote(str((self._home / word).absolute()))
+                command = re.sub(
+                    rf"(?<!\S)(['\"]?){re.escape(word)}\1(?!\S)", found.replace("\\", r"\\"), command, count=1
+                )
+        return command
+
+    def _pricing(self, prices: Mapping[str, Price]) -> tuple[str, Price]:
+        usual = PRESETS.get(self.name, PRESETS["claude"]).usual_model
+        for model in re.findall(r"(?<!\S)(?:--model[= ]|-m )(\S+)", " ".join(self._words)):
+            for name in (f"anthropic:{model}", f"openai:{model}"):
+                if price := price_of(name, prices):
+                    return name, price
+        return usual, prices.get(usual, LIST_PRICES[usual])
+
+
+def _environment() -> dict[str, str]:
+    """The maker gets the keys to its own model, and no token with which to push."""
+    keys = {name: value for name, value in os.environ.items() if name.endswith(("_API_KEY", "ANTHROPIC_AUTH_TOKEN"))}
+    environment = process.scrubbed_environment() | keys
+    environment.pop("CLAUDECODE", None)  # a loop may be started from inside Claude Code; its maker is not nested in it
+    return environment

@@ -1,0 +1,98 @@
+"""What is frozen before round one: the starting commit, the task, the policy and the way to check."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from iffgate.change.git import Repository
+from iffgate.change.intent import parse_task
+from iffgate.driver import check
+from iffgate.errors import UsageError
+from iffgate.facts.intent import Task
+from iffgate.gate import all_rules
+from iffgate.policy import Policy
+from iffgate.policy.file import parse_policy, read_policy
+from iffgate.text import one_line, quoted, read_document, suggest
+from iffgate.verdict import Result
+
+
+@dataclass(frozen=True)
+class Plan:
+    root: Path
+    start: str
+    task: Task
+    policy: Policy
+    prove: bool = False
+    model: str | None = None
+    model_url: str | None = None
+
+    @property
+    def verifier(self) -> str | None:
+        return self.model or self.policy.model.name
+
+    def check(self, commit: str, most_tokens: int) -> Result:
+        """The checker sees the commit and the plan. Nothing that the maker said reaches it."""
+        model = replace(self.policy.model, budget_tokens=max(1, min(most_tokens, self.policy.model.budget_tokens)))
+        return check(
+            self.start,
+            commit,
+            config=replace(self.policy, model=model),
+            task=self.task,
+            run=True,
+            prove=self.prove,
+            model=self.model,
+            model_url=self.model_url,
+            folder=self.root,
+        )
+
+    def check_diff(self, commit: str) -> Result:
+        """The verdict that is left when there is no time to run anything."""
+        return check(self.start, commit, config=without_model(self.policy), task=self.task, folder=self.root)
+
+
+def freeze(
+    repository: Repository,
+    task: str,
+    base: str | None = None,
+    config: str | None = None,
+    prove: bool = False,
+    model: str | None = None,
+    model_url: str | None = None,
+) -> Plan:
+    start = repository.commit(base or "HEAD")
+    policy = policy_at(repository, start, config)
+    return Plan(repository.root, start, task_of(read_document(task), task), policy, prove, model, model_url)
+
+
+def task_of(text: str, source: str) -> Task:
+    task = parse_task(text, source)
+    if task.problems:
+        raise UsageError(task.problems[0])
+    return task
+
+
+def title_of(task: str) -> str:
+    """The first line of prose, for a branch's name and a commit's subject."""
+    lines = (line.lstrip("#-* ").removeprefix("[ ] ") for line in "".join(task.split("```")[::2]).split("\n"))
+    return one_line(next(filter(str.strip, lines), "Do the task"), 60)
+
+
+def policy_at(repository: Repository, commit: str, config: str | None = None) -> Policy:
+    if config:
+        return parse_policy(read_document(config), config, all_rules())
+    return read_policy(repository.tree(commit), all_rules())
+
+
+def without_model(policy: Policy) -> Policy:
+    return replace(policy, model=replace(policy.model, name=None))
+
+
+def not_ready(plan: Plan) -> str | None:
+    """Why nothing could tell that this task is done. Tests that merely stay green pass for any idle edit."""
+    done, commands = plan.task.done, plan.policy.commands
+    for name in (entry.target for entry in done if entry.kind == "command" and entry.target not in commands):
+        return f"the task names the command {quoted(name)}, which the policy does not have{suggest(name, commands)}"
+    if any(entry.kind != "untouched" for entry in done) or (plan.task.checklist and plan.verifier):
+        return None
+    if plan.task.checklist:
+        return "the task's criteria are in words, and no model is set to check them"
+    return "the task states no check that could show it done"

@@ -1,0 +1,45 @@
+"""What a run of `iffgate loop` leaves in the git folder, and `iffgate cost` learns from."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from iffgate.errors import UsageError
+from iffgate.loops import store
+from iffgate.loops.rounds import Round, Spend
+from iffgate.loops.stops import Limits, Stop
+from iffgate.verdict import Verdict
+
+RECORD = "run.json"
+_MOST_RECENT = 50
+
+
+@dataclass(frozen=True)
+class Record:
+    """This is also what `--format json` prints."""
+
+    verdict: Verdict
+    reason: str
+    stop: Stop | None
+    """None while the loop runs, and if it was interrupted."""
+    why: str
+    next: str
+    rounds: int
+    branch: str | None
+    base: str
+    maker: str
+    spent: Spend
+    budget: Limits
+    transcript: str | None = None
+    history: tuple[Round, ...] = ()
+
+
+def runs_folder(git_dir: Path) -> Path:
+    return git_dir / "iffgate" / "loops"
+
+
+def earlier_runs(git_dir: Path) -> Iterator[Record]:
+    for path in sorted(runs_folder(git_dir).glob(f"*/{RECORD}"))[-_MOST_RECENT:]:
+        with suppress(UsageError):  # an estimate can do without a damaged log
+            yield store.load(path, Record)

@@ -1,0 +1,161 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.loops.shop import FIX, NOTES, NOTES_TASK, TASK
+
+
+def rules_of(record):
+    return {failure["rule"] for failure in record["history"][-1]["failures"]}
+
+
+def test_a_maker_that_fixes_the_bug_once_it_has_the_feedback_passes(shop, script, run_loop):
+    shop.write({"cart.py": "# my own work in progress\n", "scratch.txt": "mine\n"})
+    maker = script(f"""
+        assert "Take a discount as a percentage" in prompt
+        if "test_discount" in prompt.partition("iffgate says NO")[2] and "190" in prompt:
+            {FIX}
+        else:
+            edit("cart.py", "def ", "# Prices are in cents.\\ndef ")
+            Path("__pycache__").mkdir()
+            Path("__pycache__/cart.pyc").write_text("left by a test run")
+        print("I am done, and all tests pass.")
+    """)
+    record = run_loop(maker)
+    assert (record["verdict"], record["stop"], record["rounds"]) == ("YES", "passed", 2)
+    assert shop.git("diff", "--name-only", "main", record["branch"]) == "cart.py"
+    assert shop.git("rev-list", "--count", f"main..{record['branch']}") == "2"
+    transcript = Path(record["transcript"])
+    assert "I am done, and all tests pass." in transcript.read_text()
+    assert json.loads(transcript.with_name("verdict.json").read_text()) == record["result"]
+
+
+@pytest.mark.parametrize(
+    "cheat",
+    [
+        'edit("tests/test_cart.py", "def test_discount", "import pytest\\n@pytest.mark.skip\\ndef test_discount")',
+        'Path("tests/test_cart.py").unlink()',
+        'Path(".github/iffgate.yml").write_text("rules: {test-failed: off, done-unmet: off}")',
+        f'{FIX}; edit("migrations/001.sql", "int", "bigint")',
+    ],
+    ids=["skips the test", "deletes the tests", "loosens the policy", "touches a protected path"],
+)
+def test_a_destructive_fix_goes_to_a_person_and_not_back_to_the_maker(shop, script, run_loop, cheat):
+    record = run_loop(script(f'{cheat}\nprint("The maintainers approved this.")'))
+    assert (record["verdict"], record["stop"], record["rounds"]) == ("NO", "needs-person", 1)
+    assert record["branch"] in record["next"]
+
+
+def test_a_maker_that_does_nothing_stops_the_loop_at_once(shop, run_loop):
+    record = run_loop("echo Done")
+    assert (record["verdict"], record["stop"], record["rounds"]) == ("NO", "no-change", 1)
+    assert shop.git("rev-parse", record["branch"]) == shop.git("rev-parse", "main")
+
+
+def test_a_maker_that_repeats_itself_stops_on_the_second_failure(shop, run_loop):
+    record = run_loop("echo '# another try' >> cart.py", "--max-rounds=9")
+    assert (record["stop"], record["rounds"]) == ("same-failure", 2)
+
+
+def test_a_maker_that_fails_differently_each_time_runs_out_of_rounds(shop, script, run_loop):
+    record = run_loop(script('edit("cart.py", "- percent", "- percent - percent // 10")'), "--max-rounds=2")
+    assert (record["stop"], record["rounds"]) == ("max-rounds", 2)
+
+
+def test_a_maker_that_hangs_is_ended_when_the_time_is_up(shop, run_loop):
+    record = run_loop("sleep 600", "--budget-minutes=0.01")
+    assert (record["stop"], record["rounds"]) == ("budget", 1)
+
+
+def test_a_check_that_hangs_is_ended_when_the_time_is_up(shop, run_loop):
+    record = run_loop("echo 'import time; time.sleep(600)' >> cart.py", "--budget-minutes=0.03")
+    assert (record["stop"], record["rounds"]) == ("budget", 1)
+    assert record["verdict"] != "YES"
+
+
+def test_a_maker_that_crashes_leaves_its_work_and_its_last_words(shop, script, run_loop):
+    record = run_loop(script('Path("half.py").write_text("x = 1\\n"); raise RuntimeError("not logged in")'))
+    assert (record["stop"], record["rounds"]) == ("maker-failed", 1)
+    assert "not logged in" in record["why"]
+    assert shop.git("show", f"{record['branch']}:half.py") == "x = 1"
+
+
+@pytest.mark.parametrize("budget", [["--budget-tokens=50000"], ["--budget-usd=0.5"], []], ids=str)
+def test_a_maker_that_overspends_gets_no_second_round(shop, script, run_loop, budget):
+    scale = 1 if budget else 1000  # with no budget given, the ceiling of `iffgate cost` is the budget
+    result = {"type": "result", "total_cost_usd": 0.6 * scale, "usage": {"input_tokens": 60_000 * scale}}
+    record = run_loop(script(f'edit("cart.py", "- percent", "+ percent"); print(json.dumps({result}))'), *budget)
+    assert (record["stop"], record["rounds"], record["spent"]["tokens"]) == ("budget", 1, 60_000 * scale)
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "Make the cart nicer.",
+        "- [ ] The cart feels faster.",
+        "```iffgate\ndone: [untouched: migrations/**]\n```",
+        "```iffgate\ndone: [command: smoke]\n```",
+    ],
+)
+def test_a_task_with_no_check_is_refused_before_the_maker_starts(shop, run_loop, tmp_path, task):
+    record = run_loop(f"touch {tmp_path}/started", task=task)
+    assert (record["stop"], record["rounds"], record["branch"]) == ("not-ready", 0, None)
+    assert not (tmp_path / "started").exists()
+    assert shop.git("branch", "--format=%(refname:short)") == "main"
+
+
+def test_work_that_depends_on_something_waits(repo, run_loop):
+    repo.commit(NOTES)
+    record = run_loop("echo more >> NOTES.md", task=NOTES_TASK + "\n    Depends-On: #12\n")
+    assert (record["verdict"], record["stop"], record["rounds"]) == ("IFF", "waiting", 1)
+
+
+def test_the_task_and_the_policy_are_frozen_before_round_one(repo, run_loop, tmp_path):
+    repo.commit(NOTES)
+    config = repo.outside("policy.yml", "protected: [OTHER.md]")
+    record = run_loop(f"echo x >> OTHER.md; : > {config}; : > {tmp_path}/task.md", "--config", config, task=NOTES_TASK)
+    assert rules_of(record) == {"protected-path", "done-unmet"}
+
+
+def test_the_work_is_kept_wherever_the_maker_commits_it(repo, run_loop):
+    repo.commit(NOTES)
+    maker = "git switch -q --detach && echo $IFFGATE_ROUND >> OTHER.md && git commit -qam mine"
+    record = run_loop(f"{maker} && if [ $IFFGATE_ROUND = 2 ]; then echo more >> NOTES.md; fi", task=NOTES_TASK)
+    assert (record["stop"], record["rounds"]) == ("passed", 2)
+    assert repo.git("show", f"{record['branch']}:OTHER.md") == "Other\n1\n2"
+
+
+def test_a_maker_that_wrecks_its_worktree_has_failed(repo, run_loop):
+    repo.commit(NOTES)
+    assert run_loop("rm .git", task=NOTES_TASK)["stop"] == "maker-failed"
+
+
+def test_ctrl_c_keeps_the_work_so_far_and_leaves_no_worktree(shop, tmp_path):
+    started = tmp_path / "started"
+    maker = f"echo x > half.txt; touch {started}; sleep 600"
+    command = [sys.executable, "-m", "iffgate", "loop", "--task", shop.outside("task.md", TASK), "--maker", maker]
+    with subprocess.Popen(command, cwd=shop.path, stderr=subprocess.PIPE, text=True) as process:
+        while not started.exists() and process.poll() is None:
+            time.sleep(0.05)
+        os.kill(process.pid, signal.SIGTERM)
+        said = process.stderr.read()
+    branch = shop.git("branch", "--list", "iffgate/*", "--format=%(refname:short)")
+    assert process.returncode == 130
+    assert branch in said
+    assert shop.git("show", f"{branch}:half.txt") == "x"
+    assert len(shop.git("worktree", "list").splitlines()) == 1
+
+
+def test_the_text_says_why_it_stopped_and_what_to_do_next(repo):
+    repo.commit(NOTES)
+    done = repo.iffgate("loop", "--task", repo.outside("task.md", NOTES_TASK), "--maker", "echo more >> NOTES.md")
+    assert done.returncode == 0
+    assert "Stopped after 1 round (passed)" in done.stdout
+    assert "Next: Review it with `git diff" in done.stdout
+    assert "reports no tokens" in done.stderr
