@@ -42,6 +42,8 @@ class Sense(Enum):
     """Names: losing one is looser."""
     EXEMPTS = auto()
     """Names: gaining one is looser."""
+    INHERITS = auto()
+    """Names of presets and shared settings, which may set anything that the file does not."""
     FILTER = auto()
     """Names of what alone runs; with none, everything runs."""
     PATHS = auto()
@@ -83,8 +85,8 @@ class Setting:
     sense: Sense
     effect: Effect
     value: Value
-    default: Value | None
-    """What holds where it is not set; None if that is not known."""
+    default: float
+    """For a number, what holds where it is not set. What is not known is NaN, so that no comparison holds."""
     place: Place
     spelled: str
     """The key or flag as it is written."""

@@ -1,8 +1,48 @@
 """Turns workflows, scripts and tool settings into facts that can be compared."""
 
-from iffgate.facts.change import Change
-from iffgate.facts.settings import SettingsFacts
+import re
+
+from iffgate.facts.change import Change, ChangedFile, Role
+from iffgate.facts.settings import Baseline, Excuse, Place, PolicyEdit, SettingsFacts, Setup
+from iffgate.policy import POLICY_PATHS
+from iffgate.settings.baselines import baseline, is_baseline
+
+# Only a first sieve, which keeps the parsers unloaded for most changes.
+_MAY_HOLD_SETTINGS = re.compile(
+    r"""(?x) \.(sh|bash|mk|ya?ml|toml|ini|cfg|jsonc?|gradle|kts|config)$ | \.config\.[cm]?[jt]s$
+    | (^|/)(\.[^/]+|[^/.]+|pom\.xml|noxfile\.py|[^/]*(run|check|lint|ci)[^/]*\.py)$"""
+)
+_NOT_OWN = re.compile(
+    r"(^|/)(testdata|test[-_]data|_*fixtures?_*|examples?|templates?|node_modules|src/test/resources|src/it)/"
+)
 
 
 def inspect_settings(change: Change) -> SettingsFacts:
-    return SettingsFacts()
+    files = [file for file in change.files if file.role is not Role.GENERATED and not _NOT_OWN.search(file.path)]
+    baselines = tuple(baseline(file) for file in files if is_baseline(file))
+    candidates = [
+        file for file in files if any(map(_MAY_HOLD_SETTINGS.search, file.paths)) and file.role is not Role.DOCS
+    ]
+    if not candidates:
+        return SettingsFacts(baselines=baselines)
+    return _compared(change, candidates, baselines)
+
+
+def _compared(change: Change, files: list[ChangedFile], baselines: tuple[Baseline, ...]) -> SettingsFacts:
+    from iffgate.settings.project import Project
+    from iffgate.settings.relevance import may_alter_checks
+    from iffgate.settings.setup import read_setup
+
+    base, head = Project(change.base_tree), Project(change.head_tree)
+    paths = [path for file in files for path in file.paths]
+    policies = [PolicyEdit(path, base.data(path), head.data(path)) for path in paths if path in POLICY_PATHS]
+    changed = [path for file in files if may_alter_checks(file, base, head) for path in file.paths]
+    before, after = (
+        (read_setup(base, changed, head), read_setup(head, changed, base)) if changed else (Setup(), Setup())
+    )
+    broken = [
+        Excuse(head.unreadable[file.path], Place(file.path))
+        for file in files
+        if file.path in head.unreadable and file.old_path not in base.unreadable and not file.added
+    ]
+    return SettingsFacts(before, after, tuple(changed), tuple(broken), baselines, tuple(policies))

@@ -1,0 +1,52 @@
+"""Were CI, the policy or a checker's settings loosened?"""
+
+from collections.abc import Iterator
+
+from iffgate.criteria import Criterion, Outcome
+from iffgate.criteria.guardrails.gate_files import gate_findings
+from iffgate.criteria.guardrails.rules import BASELINE_GROWN, REPORT_REWRITTEN, RULES, SETTINGS_UNREADABLE
+from iffgate.evidence import Evidence
+from iffgate.facts.settings import SettingsFacts
+from iffgate.text import count, one_line, quoted
+from iffgate.verdict import Finding, Verdict
+
+
+def judge(evidence: Evidence) -> Outcome:
+    settings = evidence.settings
+    findings = [*gate_findings(evidence), *_unreadable(settings), *_grown(settings), *_rewritten(settings)]
+    if settings.base.checks:
+        from iffgate.criteria.guardrails.comparison import Comparison
+
+        findings += Comparison(evidence).findings()
+    findings = list({finding.key: finding for finding in reversed(findings)}.values())
+    if not findings and not settings.files:
+        return Outcome("no settings of CI or of a checker changed")
+    loosened = sum(finding.verdict is not Verdict.YES for finding in findings)
+    return Outcome(count(loosened, "loosening") if loosened else "nothing is loosened", findings)
+
+
+def _unreadable(settings: SettingsFacts) -> Iterator[Finding]:
+    for cause, (path, line) in settings.broken:
+        observed = f"{quoted(path)} no longer parses: {one_line(cause, 160)}"
+        yield SETTINGS_UNREADABLE.finding(observed, "a file that parses, as at the base", path, line, subject=path)
+
+
+def _grown(settings: SettingsFacts) -> Iterator[Finding]:
+    known = {check.tool for check in settings.base.checks}
+    adopts_a_tool = any(check.tool not in known for check in settings.head.checks)
+    for baseline in settings.baselines:
+        if baseline.after > baseline.before and (baseline.before or not adopts_a_tool):
+            observed = f"{quoted(baseline.path)} excuses {count(baseline.after, 'finding')}"
+            expected = f"at most {baseline.before:,}, as at the base"
+            yield BASELINE_GROWN.finding(observed, expected, baseline.path, subject=f"{baseline.after} entries")
+
+
+def _rewritten(settings: SettingsFacts) -> Iterator[Finding]:
+    before = {(write.command, write.report) for write in settings.base.report_writes}
+    for write in settings.head.report_writes:
+        if (write.command, write.report) not in before:
+            observed = f"{quoted(write.command, 80)} writes the report {quoted(write.report)}"
+            yield REPORT_REWRITTEN.finding(observed, "only the tool that measures writes it", *write.place)
+
+
+CRITERION = Criterion("guardrails", "Were CI, the policy or a checker's settings loosened?", RULES, judge)

@@ -1,0 +1,32 @@
+"""Whether a changed file can alter what is checked. Most edits to a manifest only move a version."""
+
+import posixpath
+import re
+from typing import Any
+
+from iffgate.facts.change import ChangedFile, Role
+from iffgate.settings.formats import table
+from iffgate.settings.project import Project
+from iffgate.settings.tools import TOOLS
+
+_TOOL_FILES = frozenset(posixpath.basename(name) for tool in TOOLS for name in tool.file_names())
+_COMMAND_FILES = re.compile(r"(?i)\.(sh|bash|mk|py)$|makefile$|justfile$|^(taskfile|tox|\.pre-commit-config)\.")
+_VARIANTS = re.compile(r"(?i)tsconfig|jest|vitest|eslint|golangci|ruff|mypy|pytest|coverage|playwright|mocha")
+_IDLE_KEYS = re.compile(r"(?i).*dependencies|version|project|build-system|dependency-groups|packageManager|engines")
+
+
+def may_alter_checks(file: ChangedFile, base: Project, head: Project) -> bool:
+    name = posixpath.basename(file.old_path or file.path)
+    if name in ("package.json", "pyproject.toml", "Cargo.toml") and file.old_path == file.new_path:
+        return _active(base.data(file.path)) != _active(head.data(file.path))
+    if Role.CI in (file.role, file.old_role) or {name, posixpath.basename(file.path)} & _TOOL_FILES:
+        return True
+    is_script = any((data or b"").startswith(b"#!") for data in (file.old, file.new))
+    return is_script or bool(
+        _COMMAND_FILES.search(name) or _VARIANTS.search(name) or re.search(r"\bci\b.*ml$", file.path)
+    )
+
+
+def _active(manifest: Any) -> Any:
+    keys = {key: value for key, value in table(manifest).items() if not _IDLE_KEYS.fullmatch(key)}
+    return keys | {key: _active(keys[key]) for key in ("package", "workspace") if key in keys}

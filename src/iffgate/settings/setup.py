@@ -1,0 +1,70 @@
+"""Every check of one snapshot: those that CI runs, those that a person would, and those that only have settings."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from iffgate.facts.settings import Check, Place, Reach, ReportWrite, Setup
+from iffgate.settings.checks import checks_of, find_settings
+from iffgate.settings.ci import ci_scripts
+from iffgate.settings.follow import CHECK_NAME, follow
+from iffgate.settings.options import Tool
+from iffgate.settings.project import Project
+from iffgate.settings.script import Script
+from iffgate.settings.tasks import commands_offered
+from iffgate.settings.tools import TOOLS
+
+_FOR_DEVELOPMENT = re.compile(
+    r"(?i)fix|watch|update|debug|dev\b|write|clean|install|setup|bench|serve|open|html|\bui\b"
+)
+
+
+def read_setup(project: Project, changed: Sequence[str], other: Project) -> Setup:
+    """`other` is the other side of the change: settings that exist on one side alone are judged on both."""
+    scripts = [*ci_scripts(project), *_by_hand(project, changed)]
+    found = list(dict.fromkeys(each for script in scripts for each in follow(script)))
+    checks = [each for each in found if isinstance(each, Check)]
+    for path in changed:
+        for tool, arguments, folder in _configured_by(path):
+            script = Script(project, path, Reach.CONFIGURED, tool.name, (Place(path),), folder)
+            used = {
+                find_settings(tool, arguments, side)[1].path
+                for side in (script, Script(other, path, Reach.CONFIGURED, folder=folder))
+            }
+            if path in used or (tool.side_files and posixpath.basename(path) not in tool.files):
+                checks += _unless_run(list(checks_of(tool, arguments, script)), checks)
+    writes = [each for each in found if isinstance(each, ReportWrite)]
+    return Setup(tuple(checks), tuple(writes), frozenset(script.job for script in scripts))
+
+
+def _by_hand(project: Project, changed: Sequence[str]) -> Iterator[Script]:
+    folders = {"", *map(posixpath.dirname, changed)}
+    for path in sorted(path for path in project.paths if posixpath.dirname(path) in folders):
+        for command in commands_offered(project, path):
+            task = command.rpartition(" ")[2]
+            if task in ("tox", "nox", "run") or (CHECK_NAME.search(task) and not _FOR_DEVELOPMENT.search(task)):
+                job = f"{path}: {command}"
+                yield Script(project, job, Reach.BY_HAND, command, (Place(path),), posixpath.dirname(path))
+
+
+def _configured_by(path: str) -> Iterator[tuple[Tool, list[str], str]]:
+    """The tools whose settings this file may hold, each with the arguments and the folder that make it use them."""
+    for tool in TOOLS:
+        for name in tool.file_names():
+            if path == name or path.endswith(f"/{name}"):
+                yield tool, [], path.removesuffix(name).rstrip("/")
+                break
+        else:
+            if tool.name == "tsc" and re.search(r"(^|/)tsconfig[^/]+json$", path):
+                yield tool, ["--project", posixpath.basename(path)], posixpath.dirname(path)
+
+
+def _unless_run(configured: Sequence[Check], known: Sequence[Check]) -> list[Check]:
+    """Where a command uses the same settings, its check says more."""
+    run = {
+        (check.tool, check.config, folder)
+        for check in known
+        if check.reach is not Reach.OCCASIONAL
+        for folder in (check.folder, posixpath.dirname(check.config))
+    }
+    return [check for check in configured if (check.tool, check.config, check.folder) not in run]

@@ -1,0 +1,75 @@
+"""Shell syntax, and the words that it expands to."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from functools import lru_cache
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+MAX_WORD = 10_000
+
+
+@lru_cache(maxsize=512)
+def syntax_tree(source: bytes) -> Node:
+    return Parser(Language(tree_sitter_bash.language())).parse(source + b"\n").root_node
+
+
+def text(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def parts(node: Node) -> list[Node]:
+    return [child for child in node.named_children if child.type != "comment"]
+
+
+def split(line: str) -> list[str]:
+    """Words as a shell would cut them; where the quotes do not pair up, at blanks."""
+    try:
+        return shlex.split(line[:MAX_WORD])
+    except ValueError:
+        return line[:MAX_WORD].split()
+
+
+def expand(node: Node, variables: Mapping[str, str]) -> list[str]:
+    """What is not known stays as it is written, with its `$`."""
+    if node.type in ("command_name", "array"):
+        return [word for part in parts(node) for word in expand(part, variables)]
+    value = _value(node, variables)[:MAX_WORD]
+    if node.type in ("simple_expansion", "expansion") or re.fullmatch(r'"\$(@|\{@\}|\{\w+\[@\]\})"', text(node)):
+        return [value] if "$(" in value else split(value)
+    return [value]
+
+
+def _value(node: Node, variables: Mapping[str, str]) -> str:
+    written = text(node)
+    match node.type:
+        case "raw_string":
+            return written[1:-1]
+        case "string" | "concatenation":
+            pieces = (child for child in node.children if child.type != '"')
+            return "".join(
+                _leading_blank(piece) + _value(piece, variables).lstrip(" " * _padded(piece)) for piece in pieces
+            )
+        case "simple_expansion" | "expansion":
+            found = re.fullmatch(r"\s*\$\{?([\w@*]+)(?:\[@\])?(?::?[-=](.*))?\}?", written.removesuffix("}"), re.DOTALL)
+            if not found:
+                return written
+            name, fallback = found.groups()
+            return variables.get(name, written) if fallback is None else variables.get(name) or fallback.strip("\"'")
+        case "command_substitution":
+            return written if written.lstrip().startswith("$") else f"$({written.strip('`')})"
+        case "word":
+            return re.sub(r"\\(.)", r"\1", written)
+    return written
+
+
+def _padded(node: Node) -> bool:
+    """The grammar counts the blanks before an expansion inside quotes as part of it."""
+    return node.type != "string_content" and text(node).startswith(" ")
+
+
+def _leading_blank(node: Node) -> str:
+    before = node.prev_sibling
+    return " " if _padded(node) or (before and before.end_byte < node.start_byte) else ""

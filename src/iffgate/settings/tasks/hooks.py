@@ -1,0 +1,67 @@
+"""The hooks of pre-commit."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from iffgate.facts.settings import Sense
+from iffgate.settings import patterns
+from iffgate.settings.formats import dig, items, text_of
+from iffgate.settings.options import Option, Source
+from iffgate.settings.project import Project, join
+from iffgate.settings.script import Runner, Script, plain_words
+
+_FILE = ".pre-commit-config.yaml"
+# A hook also fails when it rewrites a file, so a formatter needs no `--check` here.
+_COMMANDS = {
+    **{name: f"{name} --check" for name in ("black", "isort", "prettier")},
+    **dict.fromkeys(("ruff", "ruff-check"), "ruff check"),
+    **dict.fromkeys(("golangci-lint", "golangci-lint-full"), "golangci-lint run"),
+    "ruff-format": "ruff format --check",
+    "clippy": "cargo clippy",
+    "biome-check": "biome check",
+    "iffgate": "iffgate check",
+}
+_FILTERS = [
+    Option("hook files", Sense.PATHS, keys="files", style=patterns.regex, separators=""),
+    Option("hook exclude", Sense.SKIPPED_PATHS, keys="exclude", style=patterns.regex, separators=""),
+]
+
+
+def commands_offered(project: Project, path: str, name: str) -> Iterator[str]:
+    if name == _FILE:
+        yield "pre-commit run"
+
+
+def _pre_commit(words: Sequence[str], caller: Script) -> Iterator[Script] | None:
+    path = join(caller.folder, _FILE)
+    data = caller.project.data(path)
+    return _hooks(words, caller, path, data) if data and "run" in words else None
+
+
+def _hooks(words: Sequence[str], caller: Script, path: str, data: Any) -> Iterator[Script]:
+    skipped = caller.variables.get("SKIP", "").replace(" ", "").split(",")
+    only = plain_words(words[2:], ("--hook-stage", "--color", "--from-ref", "--to-ref", "--files", "-c", "--config"))
+    for hook in (hook for repository in items(data, "repos") for hook in items(repository, "hooks")):
+        name = text_of(dig(hook, "id"))
+        if only and name != only[0] and "$" not in only[0]:
+            continue
+        place = caller.project.find(path, f"id: {name}")
+        command = text_of(dig(hook, "entry")) or _COMMANDS.get(name, name)
+        if set(command.split()) & {"black", "isort", "prettier", "format", "fmt", "gofmt"}:
+            command += " --check -l"
+        sources = (
+            (data, Source(caller.project, path, "")),
+            (hook, Source(caller.project, path, "", section=(f"id: {name}",))),
+        )
+        script = caller.then(f"{command} {shlex.join(map(text_of, items(hook, 'args')))}", place).given(
+            *(setting for keys, source in sources for option in _FILTERS for setting in option.read(keys, source))
+        )
+        if name in skipped:
+            script = script.but("`SKIP` names its hook", caller.trail[-1])
+        if items(hook, "stages") == ["manual"] and "manual" not in " ".join(words):
+            script = script.but("its hook runs in the `manual` stage alone", place)
+        yield script
+
+
+RUNNERS: dict[str, Runner] = {"pre-commit": _pre_commit, "prek": _pre_commit}

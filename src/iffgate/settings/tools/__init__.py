@@ -1,0 +1,9 @@
+"""The tools that check a project. Each module describes those of one language in a `TOOLS` list."""
+
+from iffgate.settings.tools import go, java, javascript, javascript_lint, other, python, python_lint, rust
+
+TOOLS = [
+    tool
+    for module in (python, python_lint, javascript, javascript_lint, go, java, rust, other)
+    for tool in module.TOOLS
+]

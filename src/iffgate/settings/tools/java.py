@@ -1,0 +1,263 @@
+"""Maven and Gradle, with their plugins for tests, coverage and lint."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from iffgate.facts.settings import Effect, Purpose, Sense, Setting
+from iffgate.settings import patterns
+from iffgate.settings.formats import items, table, text_of
+from iffgate.settings.options import NOT_KNOWN, Option, Source, Tool, inherits, mute, retries, selection, tolerance
+
+JAVA = r"\.(java|kt|groovy|scala)$"
+
+_TEST_FILES = r"(^|/)src/\w*[tT]est\w*/.*(/Test\w*|Tests?|TestCase|IT|Spec)\.\w+$"
+_LINTERS = "checkstyle|spotbugs|findbugs|pmd|cpd|spotless|jacoco|enforcer|rat|japicmp|detekt|ktlint|failsafe|errorprone"
+_CHECKING_GOALS = re.compile(r"check|cpd-check|enforce|verify|cmp")
+_PHASES = {"test": 1, "package": 1, "integration-test": 1, "verify": 2, "install": 2, "deploy": 2}
+_LAX_WHEN_TRUE = re.compile(rf"({_LINTERS})\.skip|skipITs")
+_LAX_WHEN_FALSE = re.compile(r"(\w+\.)*(failOn(Violation|Error|Warning)|failsOnError|haltOnFailure|failIfNoTests)")
+_GOALS = Option("checks", Sense.DEMANDS)
+_INCLUDES = selection("includes", Sense.PATHS, flags="-Dtest= --tests=", style=patterns.java_class)
+_EXCLUDES = selection("excludes", Sense.SKIPPED_PATHS, flags="-Dsurefire.excludes=", style=patterns.java_class)
+_UNCOVERED = Option("coverage excludes", Sense.EXEMPTS)
+_GROUPS = selection("groups", Sense.FILTER, "groups", "-Dgroups=")
+_EXCLUDED_GROUPS = selection("excludedGroups", Sense.EXEMPTS, "excludedGroups", "-DexcludedGroups=")
+_SUREFIRE = [
+    mute(
+        "skipTests", "skipTests skip skipExec maven.test.skip", "-DskipTests -Dmaven.test.skip -Dmaven.test.skip.exec"
+    ),
+    mute(
+        "ignore failures",
+        "testFailureIgnore maven.test.failure.ignore",
+        "-Dmaven.test.failure.ignore -DtestFailureIgnore -fn --fail-never",
+    ),
+    retries("rerunFailingTestsCount surefire.rerunFailingTestsCount", "-Dsurefire.rerunFailingTestsCount="),
+    _GROUPS,
+    _EXCLUDED_GROUPS,
+]
+_GENERATED = re.compile(
+    r"(?i)generated|proto|/gen/|_\.class|MapperImpl|module-info|package-info|BuildConfig|\bR\.class"
+)
+
+
+def _switch(name: str, value: Any, source: Source, prefix: str = "") -> Iterator[Setting]:
+    """Plugins share the names of the switches that let a finding pass."""
+    full = f"{prefix}.{name}" if prefix else name
+    if _LAX_WHEN_TRUE.fullmatch(full):
+        yield Option(full, Sense.CEILING).setting(value, source, full)
+    elif _LAX_WHEN_FALSE.fullmatch(full):
+        usually_on = not name.endswith(("failsOnError", "failOnWarning", "failIfNoTests"))
+        yield Option(full.replace("maven.", ""), Sense.FLOOR, default=usually_on).setting(value, source, full)
+    elif name.startswith("maxAllowed"):
+        yield Option(full, Sense.CEILING).setting(value, source, full)
+
+
+def _below(node: Any, tag: str) -> Iterator[Any]:
+    for name, children in table(node).items():
+        for child in children:
+            yield from [child] if name == tag else _below(child, tag)
+
+
+def _pom_keys(pom: Any, source: Source) -> Iterator[Setting]:
+    properties = {name: values[0] for name, values in table(next(iter(items(pom, "properties")), None)).items()}
+
+    def resolved(value: Any) -> str:
+        return re.sub(r"\$\{([^}]+)\}", lambda name: text_of(properties.get(name[1], name[0])), text_of(value))
+
+    yield inherits([name for parent in items(pom, "parent") for name in items(parent, "artifactId")], source, "parent")
+    for name, value in properties.items():
+        yield from _switch(name, resolved(value), source)
+        yield from (
+            o.setting(resolved(value), source, name) for o in _SUREFIRE if name in o.keys.split() and name != "skip"
+        )
+        if re.search(r"(?i)(jacoco|coverage).*(ratio|min)", name):
+            yield Option(name, Sense.FLOOR, default=NOT_KNOWN).setting(value, source, name)
+    by_default = [p for p in _below(pom, "profile") if "true" in _below(p, "activeByDefault")]
+    for build in (build for owner in (pom, *by_default) for build in items(owner, "build")):
+        for goal in items(build, "defaultGoal"):
+            yield from _maven_goals(resolved(goal).split(), source, "defaultGoal")
+        for plugin in _below(build, "plugin"):
+            name = re.sub(r"maven-|-plugin|-maven|apache-", "", text_of(items(plugin, "artifactId")))
+            yield from _plugin(name, plugin, resolved, replace(source, section=(text_of(items(plugin, "artifactId")),)))
+
+
+def _plugin(name: str, plugin: Any, resolved: Any, source: Source) -> Iterator[Setting]:
+    if re.fullmatch(_LINTERS, name):
+        runs = (run for run in _below(plugin, "execution") if "none" not in items(run, "phase"))
+        goals = [
+            f"{name}:{goal}" for run in runs for goal in _below(run, "goal") if _CHECKING_GOALS.fullmatch(str(goal))
+        ]
+        yield _GOALS.setting(goals, source, "goal")
+    for keys in _below(plugin, "configuration"):
+        flat = {key: resolved(values[0]) for key, values in table(keys).items() if isinstance(values[0], str)}
+        if name in ("surefire", "failsafe"):
+            yield from _surefire(name, keys, flat, source)
+        elif name == "compiler":
+            if "-Werror" in str(keys):
+                yield Option("compiler.failOnWarning", Sense.FLOOR).setting(True, source, "-Werror")
+            yield from _switch("failOnWarning", flat["failOnWarning"], source, name) if "failOnWarning" in flat else ()
+        elif re.fullmatch(_LINTERS, name):
+            yield from (setting for key, value in flat.items() for setting in _switch(key, value, source, name))
+        if name == "jacoco":
+            yield _UNCOVERED.setting(
+                [e for e in _below(keys, "exclude") if not _GENERATED.search(str(e))], source, "exclude"
+            )
+            for limit in _below(keys, "limit"):
+                counter = text_of(items(limit, "counter")) or "INSTRUCTION"
+                for key, sense, default in (("minimum", Sense.FLOOR, 0), ("maximum", Sense.CEILING, float("inf"))):
+                    option = Option(f"jacoco {counter} {key}", sense, default=default)
+                    yield from (_ratio(option.setting(resolved(value), source, key)) for value in items(limit, key))
+
+
+def _ratio(setting: Setting) -> Setting:
+    percent = setting.shown.endswith("%") and isinstance(setting.value, float)
+    return replace(setting, value=setting.value / 100) if percent else setting  # type: ignore[operator]
+
+
+def _surefire(name: str, keys: Any, flat: Mapping[str, str], source: Source) -> Iterator[Setting]:
+    for option in _SUREFIRE:
+        own = option if name == "surefire" else replace(option, name=f"failsafe {option.name}", effect=Effect.SELECTION)
+        yield from own.read(flat, source)
+    if name == "surefire":
+        for option, tag in ((_INCLUDES, "include"), (_EXCLUDES, "exclude")):
+            if found := list(_below(keys, tag)):
+                yield option.setting(found, source, f"<{tag}")
+
+
+def _maven_goals(words: Sequence[str], source: Source, spelled: str = "") -> Iterator[Setting]:
+    if phases := [word for word in words if word in _PHASES]:
+        phase = Option("phase", Sense.FLOOR, default=NOT_KNOWN, levels=_PHASES)
+        yield phase.setting(max(phases, key=_PHASES.__getitem__), source, spelled or "phase")
+    goals = [
+        word.replace("apache-", "") for word in words if re.fullmatch(r"[\w-]+:(cpd-check|check|enforce|cmp)", word)
+    ]
+    yield _GOALS.setting(goals, source, spelled or "goals")
+    for name, value in re.findall(r"(?:^| )-D([\w.]+)(?:=(\S*))?", " ".join(words)):
+        yield from _switch(name, value or True, source)
+
+
+def _maven_runs_tests(words: Sequence[str]) -> bool:
+    """With no goal at all, it runs the default goal."""
+    return any(word in _PHASES for word in words) or not any(re.fullmatch(r"[a-z][\w.:-]*", word) for word in words)
+
+
+_TEST_BLOCK = r"(?:^|> )[^>]*(?<![a-zA-Z])(?:test|Test|\w+Test)\b(?![A-Z])[^>]*?(?: > |\.)(?:[^>]* > )*"
+_GRADLE = [
+    (mute("ignore failures"), _TEST_BLOCK + r"(ignoreFailures)\W+(true|false)"),
+    (
+        Option("skipTests", Sense.CEILING, Effect.FAILURE, levels={"false": 1, "true": 0}),
+        _TEST_BLOCK + r"(enabled|isEnabled|onlyIf)\W+(true|false)",
+    ),
+    (_EXCLUDES, _TEST_BLOCK + r"(exclude|excludeTestsMatching)\b\W*?([\"'].*)"),
+    (_INCLUDES, _TEST_BLOCK + r"(include|includeTestsMatching)\b\W*?([\"'].*)"),
+    (_GROUPS, r"(includeTags|includeCategories|includeGroups)\b\W*?([\"'].*)"),
+    (_EXCLUDED_GROUPS, r"(excludeTags|excludeCategories|excludeGroups)\b\W*?([\"'].*)"),
+    (retries(), r"(maxRetries)(?:\.set)?\W+(\d+)"),
+    (tolerance("no tests", levels={"false": 1, "true": 0}), r"(?i)(failOnNo\w+Tests)\W+(true|false)"),
+    (Option("minimum", Sense.FLOOR), r"(minimum|minValue|minBound)\b\W+(?:BigDecimal\W+)?(\d[\d.]*)"),
+    (Option("maxWarnings", Sense.CEILING, default=float("inf")), r"(maxWarnings)\W+(\d+)"),
+    (Option("maxErrors", Sense.CEILING), r"(maxErrors)\W+(\d+)"),
+    (Option("warnings", Sense.FLOOR), r"((?:allW|w)arningsAsErrors)(?:\.set)?\W+(true|false)"),
+    (Option("warnings", Sense.FLOOR, levels={"-werror": 1}), r"((-Werror))"),
+    (Option("violations", Sense.FLOOR, default=1), r"(?i)(failOnViolation|abortOnError|enforceCheck)\W+(true|false)"),
+    (Option("lint failures", Sense.CEILING), rf"(?i)(?:{_LINTERS}).*?(ignoreFailures)\W+(true|false)"),
+    (
+        Option("lint enabled", Sense.FLOOR, default=1),
+        rf"(?i)(?:{_LINTERS})(?!.*report).*?\b(enabled|isEnabled)\W+(true|false)",
+    ),
+    (
+        _GOALS,
+        r"(?:check|test)\b.*(dependsOn|finalizedBy)\W+(?:tasks\W+(?:named\W+)?)?(\w+Verification|\w+Test|kover\w+)",
+    ),
+    (_GOALS, rf"^(?:(plugins) > (?:id\W+)?|apply\W+plugin\W+)[\w.]*?\b({_LINTERS})\b"),
+]
+
+
+def _gradle_keys(statements: Any, source: Source) -> Iterator[Setting]:
+    for statement in items(statements):
+        for option, pattern in _GRADLE:
+            if found := re.search(pattern, statement):
+                value = re.findall(r"[\"']([^\"']+)", found[2])[::2] if found[2][0] in "\"'" else found[2]
+                yield option.setting(value, source, found[1] or "plugin")
+    conventions = (
+        re.match(r"plugins > id\W+([\w.-]*convention[\w.-]*)|apply from\W+(\S+)", s) for s in items(statements)
+    )
+    yield inherits([found[1] or found[2] for found in conventions if found], source, "plugins")
+
+
+def _gradle_tasks(words: Sequence[str], source: Source) -> Iterator[Setting]:
+    left_out = [
+        name.rpartition(":")[2]
+        for flag, name in zip(words, words[1:], strict=False)
+        if flag in ("-x", "--exclude-task")
+    ]
+    tasks = [word for word in words if word.rpartition(":")[2] not in left_out]
+    for name in {"test", "check"} & set(left_out):
+        yield replace(mute("skipTests").setting(True, source, f"-x {name}"), shown="")
+    yield Option("-x", Sense.EXEMPTS).setting(
+        [name for name in left_out if re.search(f"(?i)test|{_LINTERS}", name)], source, "-x"
+    )
+    if phases := [name for name in tasks if name in ("test", "check", "build")]:
+        phase = Option("phase", Sense.FLOOR, default=NOT_KNOWN, levels={"test": 1, "check": 2, "build": 2})
+        yield phase.setting(min(phases), source, "task")
+    elif modules := [name for name in tasks if re.fullmatch(r":?[\w:-]+:(test|check|build)", name)]:
+        yield selection("modules", Sense.FILTER).setting(modules, source, "tasks")
+    yield _GOALS.setting([name for name in tasks if re.fullmatch(r"\w+(Verification|Verify)", name)], source, "tasks")
+
+
+def _gradle_runs_tests(words: Sequence[str]) -> bool:
+    return not words or any(re.fullmatch(r"([\w:-]*:)?(build|check|test\w*|\w+Test)", word) for word in words)
+
+
+TOOLS = [
+    Tool(
+        "maven",
+        Purpose.TESTS,
+        "mvn, mvnw, mvnd",
+        JAVA,
+        _TEST_FILES,
+        options=[
+            *(replace(o, keys="") for o in _SUREFIRE),
+            _INCLUDES,
+            _EXCLUDES,
+            selection("modules", Sense.FILTER, flags="-pl= --projects="),
+        ],
+        files="pom.xml",
+        reader=_pom_keys,
+        flag_reader=_maven_goals,
+        config_flags="-f --file",
+        implied=lambda _, variables: f"{variables.get('MAVEN_ARGS', '')} {variables.get('MAVEN_OPTS', '')}",
+        accepts=_maven_runs_tests,
+        arguments_file=".mvn/maven.config",
+    ),
+    Tool(
+        "maven lint",
+        Purpose.LINT,
+        "mvn, mvnw",
+        JAVA,
+        flag_reader=_maven_goals,
+        accepts=lambda words: any(w.endswith(":check") for w in words),
+    ),
+    Tool(
+        "gradle",
+        Purpose.TESTS,
+        "gradle, gradlew",
+        JAVA,
+        _TEST_FILES,
+        options=[_INCLUDES],
+        files="build.gradle build.gradle.kts",
+        reader=_gradle_keys,
+        flag_reader=_gradle_tasks,
+        idle="--dry-run -m --test-dry-run",
+        accepts=_gradle_runs_tests,
+    ),
+    Tool(
+        "gradle lint",
+        Purpose.LINT,
+        "gradle, gradlew",
+        JAVA,
+        accepts=lambda words: bool(re.search(f"(?i){_LINTERS}|lint", " ".join(words))),
+    ),
+]
