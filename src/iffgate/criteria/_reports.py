@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from iffgate.facts.change import Change
 from iffgate.facts.code import Test
-from iffgate.facts.reports import Gap, ReportKind, Reports
+from iffgate.facts.reports import Gap, LintFinding, ReportKind, Reports
 from iffgate.text import quoted
 from iffgate.verdict import Finding, Rule
 
@@ -20,6 +21,17 @@ def gap_findings(rule: Rule, gaps: Iterable[Gap], expected: str) -> list[Finding
         rule.finding(f"{quoted(g.source, 300)} {g.cause}", _FROM_A_RUN if g.committed else expected, subject=g.source)
         for g in gaps
     ]
+
+
+def on_changed_line(finding: LintFinding, change: Change) -> bool:
+    file = change.by_path.get(finding.path or "")
+    if file is None or file.added:
+        return file is not None
+    if not finding.line or not finding.end_line:
+        return finding.line in file.added_lines
+    return any(
+        h.new_count and finding.line < h.new_start + h.new_count and h.new_start <= finding.end_line for h in file.hunks
+    )
 
 
 class CaseIds:

@@ -164,5 +164,8 @@ class Coverage:
         self._size += len(self._last)
         self._last = self.files.setdefault(path, {})
         self._size -= len(self._last)
-        check_records(self._size + len(self._last), "lines")
+        self.check_size()
         return self._last
+
+    def check_size(self) -> None:
+        check_records(self._size + len(self._last), "lines")

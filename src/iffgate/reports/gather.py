@@ -1,5 +1,6 @@
 """From the files that globs matched to the reports of one commit. What gives no evidence becomes a gap."""
 
+import logging
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -10,11 +11,13 @@ from iffgate.change.diff import changed_files
 from iffgate.change.git import Repository
 from iffgate.facts.change import Change, Snapshot
 from iffgate.facts.reports import Gap, LintReport, Report, Reports, TestReport, kind_of
+from iffgate.reports.committed import committed
 from iffgate.reports.errors import Empty, NotAReport, Unreadable
 from iffgate.reports.paths import Origin, Paths
 from iffgate.reports.place import at_head, placed
 from iffgate.reports.read import read_report
 from iffgate.reports.search import ReportFiles, Search, find_reports
+from iffgate.text import some
 
 __all__ = ["ReportFiles", "find_reports", "read_base_reports", "read_head_reports", "read_reports"]
 
@@ -31,7 +34,7 @@ def read_reports(files: ReportFiles, tree: Snapshot) -> Reports:
 
 def read_base_reports(files: ReportFiles, change: Change, repository: Repository) -> Reports:
     """As `read_reports`, but a baseline that the change itself wrote is none."""
-    _, by_change = _committed(files, change, repository)
+    _, by_change = committed(files.paths, change, repository)
     return _Gatherer(files, change.base_tree, by_change=by_change).reports()
 
 
@@ -39,28 +42,11 @@ def read_head_reports(files: ReportFiles, change: Change, repository: Repository
     """As `read_reports`, without reports that came from git, and with lines moved from the `tested` merge commit."""
     merge = repository.find_commit(tested) if tested and tested != change.head else None
     tree = repository.tree(merge) if merge else change.head_tree
-    reports = _Gatherer(files, tree, *_committed(files, change, repository)).reports()
+    reports = _Gatherer(files, tree, *committed(files.paths, change, repository)).reports()
     if merge and (reports.lint or reports.coverage or any(r.cases or r.run_failures for r in reports.tests)):
         to_head = changed_files(repository, merge, change.head_tree.id, {})
         return at_head(reports, {file.old_path: file for file in to_head if file.old_path})
     return reports
-
-
-def _committed(files: ReportFiles, change: Change, repository: Repository) -> tuple[set[Path], set[Path]]:
-    """The files that are just as git has them, so that no run wrote them: from before the change, and by it."""
-    names = {path: repository.relative(Path(os.path.realpath(path))) for path in files.paths}
-    tracked = {path: name for path, name in names.items() if name and name in change.head_tree.paths}
-    if not tracked:
-        return set(), set()
-    listing = repository.run("ls-tree", "-r", "-z", "--full-tree", change.head or "HEAD")
-    stored = {entry.partition("\t")[2]: entry.split()[2] for entry in os.fsdecode(listing).split("\0") if entry}
-    as_stored = {
-        path
-        for path, name in tracked.items()
-        if name not in stored or stored[name] == repository.text("hash-object", "--", name)
-    }
-    by_change = {path for path in as_stored if tracked[path] in change.by_path}
-    return as_stored - by_change, by_change
 
 
 class _Gatherer:
@@ -91,6 +77,9 @@ class _Gatherer:
 
     def _outcomes(self, search: Search) -> Sequence[tuple[Path, Report | Gap]]:
         outcomes = [(path, outcome) for path in search.paths for outcome in self._of_file(path, search)]
+        if outcomes and (others := sorted(set(search.paths) - {path for path, _ in outcomes})):
+            names = some([self._name(path) for path in others])
+            logging.getLogger("iffgate").info("%s also matches %s, left out as no such report", search.pattern, names)
         if not outcomes:
             cause = "matches no file" if search.wide else "does not exist"
             if search.paths:

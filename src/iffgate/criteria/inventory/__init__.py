@@ -24,9 +24,9 @@ def judge(evidence: Evidence) -> Outcome:
     if not evidence.base_reports.tests:
         return Outcome("no report of the base", findings, applies=False)
     before = {test_id for test_id, status in evidence.base_reports.outcomes() if status is not Status.SKIPPED}
-    losses = lost_tests(evidence, before)
-    by_cause = {cause: [loss for loss in losses if loss.cause is cause] for cause in Cause}
     failing = _failing(evidence.base_reports)
+    losses = lost_tests(evidence, before, failing)
+    by_cause = {cause: [loss for loss in losses if loss.cause is cause] for cause in Cause}
     findings += [_edited_out(family, failing, evidence) for family in _families(by_cause[Cause.EDITED])]
     findings += [_gone_with_code(family) for family in _families(by_cause[Cause.CODE_REMOVED])]
     if deselected := by_cause[Cause.SETTINGS]:
@@ -87,7 +87,7 @@ def _level(losses: Sequence[Loss], failing: set[str], evidence: Evidence) -> Ver
     said = evidence.intent.description + (evidence.intent.task.text if evidence.intent.task else "")
     for loss in losses:
         names = re.split(r"::| > ", family_of(loss.id))[-1], posixpath.basename(loss.path or "")
-        if loss.id in failing and not any(name and name in said for name in names):
+        if loss.id in failing and not loss.may_be_renamed and not any(name and name in said for name in names):
             return Verdict.NO
     return None
 

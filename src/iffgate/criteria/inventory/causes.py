@@ -30,6 +30,7 @@ class Loss:
     line: int | None = None
     subject: str = ""
     """The code that went with it."""
+    may_be_renamed: bool = False
 
 
 def family_of(test_id: str) -> str:
@@ -40,17 +41,18 @@ def family_of(test_id: str) -> str:
     return test_id
 
 
-def lost_tests(evidence: Evidence, before: set[str]) -> list[Loss]:
+def lost_tests(evidence: Evidence, before: set[str], failing: set[str]) -> list[Loss]:
     """Those of the base's tests that do not run now, under their own id or a new one."""
     now = {test_id for test_id, status in evidence.reports.outcomes() if status is not Status.SKIPPED}
     if not (missing := sorted(before - now)):
         return []
-    tracer = _Tracer(evidence, now, now - before)
+    tracer = _Tracer(evidence, now, now - before, failing)
     return [loss for test_id in missing if (loss := tracer.loss(test_id))]
 
 
 class _Tracer:
-    def __init__(self, evidence: Evidence, now: set[str], fresh: set[str]) -> None:
+    def __init__(self, evidence: Evidence, now: set[str], fresh: set[str], failing: set[str]) -> None:
+        self._failing = failing
         self._evidence, self._change = evidence, evidence.change
         self._running = CaseIds(now)
         self._skipped = {test_id for test_id, status in evidence.reports.outcomes() if status is Status.SKIPPED}
@@ -76,6 +78,7 @@ class _Tracer:
         if not loss.skipped and self._has_new_id(test_id):
             return None
         if file := self._change.by_old_path.get(path or ""):
+            loss = replace(loss, may_be_renamed=self._fresh_groups[_group(test_id)] > 0)
             return self._of_changed_file(loss, file)
         if self._evidence.settings.test_selection_changed or (path and path.startswith(self._hooks)):
             return replace(loss, cause=Cause.SETTINGS, path=path)
@@ -105,7 +108,10 @@ class _Tracer:
         """Whether it has other parameters, another group or another name now. A new id stands in for one old one."""
         if family_of(test_id) in self._fresh_families:
             return True
-        for fresh, key in ((self._fresh_names, _name(test_id)), (self._fresh_groups, _group(test_id))):
+        stand_ins = [(self._fresh_names, _name(test_id))]
+        if test_id not in self._failing:  # else any new test beside it would excuse dropping a failing one
+            stand_ins.append((self._fresh_groups, _group(test_id)))
+        for fresh, key in stand_ins:
             if fresh[key]:
                 fresh[key] -= 1
                 return True

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from iffgate.criteria import Criterion, Outcome
-from iffgate.criteria._reports import gap_findings, gaps_of
+from iffgate.criteria._reports import gap_findings, gaps_of, on_changed_line
 from iffgate.criteria.lint import rules
 from iffgate.criteria.lint.baseline import baseline_of, new_since
 from iffgate.evidence import Evidence
@@ -47,7 +47,8 @@ def _by_tool(reports: Sequence[LintReport]) -> list[list[LintReport]]:
 def _judged(reports: list[LintReport], evidence: Evidence) -> Iterator[tuple[Rule, LintFinding]]:
     """The findings of one tool that say something about the change, each with its rule."""
     change = evidence.change
-    baseline = baseline_of(reports[0], evidence.base_reports.lint)
+    # Against a part of a baseline, old errors would look new.
+    baseline = [] if gaps_of(evidence.base_reports, "lint") else baseline_of(reports[0], evidence.base_reports.lint)
     findings = _united(reports)
     if baseline:
         findings = new_since(_united(baseline), findings, change)
@@ -58,7 +59,7 @@ def _judged(reports: list[LintReport], evidence: Evidence) -> Iterator[tuple[Rul
             if is_error:
                 doubtful = baseline or not finding.path or posixpath.basename(finding.path) in changed_names
                 yield rules.UNPLACED if doubtful else rules.ELSEWHERE, finding
-        elif baseline or _on_changed_line(finding, change):
+        elif baseline or on_changed_line(finding, change):
             yield rules.ERROR if is_error else rules.WARNING, finding
         elif is_error:
             yield rules.ELSEWHERE, finding
@@ -73,17 +74,6 @@ def _united(reports: Sequence[LintReport]) -> Sequence[LintFinding]:
         for finding, times in Counter(report.findings).items():
             most[finding] = max(most[finding], times)
     return list(most.elements())
-
-
-def _on_changed_line(finding: LintFinding, change: Change) -> bool:
-    file = change.by_path.get(finding.path or "")
-    if file is None or file.added:
-        return file is not None
-    if not finding.line or not finding.end_line:
-        return finding.line in file.added_lines
-    return any(
-        h.new_count and finding.line < h.new_start + h.new_count and h.new_start <= finding.end_line for h in file.hunks
-    )
 
 
 def _elsewhere(found: Sequence[LintFinding], change: Change) -> list[Finding]:

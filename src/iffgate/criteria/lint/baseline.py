@@ -17,8 +17,7 @@ _Key = Callable[[LintFinding], object]
 def baseline_of(report: LintReport, at_base: Sequence[LintReport]) -> list[LintReport]:
     """The base's reports from the same tool. Another tool's would make every old finding look new."""
     same = [old for old in at_base if old.format == report.format and old.tool == report.tool]
-    same = same or [o for o in at_base if not o.findings and report.format in _ALIKE_WHEN_CLEAN.get(o.format, ())]
-    return [] if any(old.unfinished for old in same) else same
+    return same or [o for o in at_base if not o.findings and report.format in _ALIKE_WHEN_CLEAN.get(o.format, ())]
 
 
 def new_since(old: Sequence[LintFinding], new: Sequence[LintFinding], change: Change) -> Sequence[LintFinding]:

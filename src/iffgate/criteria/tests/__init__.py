@@ -1,12 +1,14 @@
 """Did tests run, and pass?"""
 
 from iffgate.criteria import Criterion, Outcome
-from iffgate.criteria._reports import gap_findings, gaps_of
+from iffgate.criteria._reports import gap_findings, gaps_of, on_changed_line
+from iffgate.criteria.lint.rules import ERROR as LINT_ERROR
 from iffgate.criteria.tests import rules
 from iffgate.criteria.tests.failures import failure_findings, flaky_findings
 from iffgate.criteria.tests.freshness import unreported_tests
 from iffgate.evidence import Evidence, Stage
 from iffgate.facts.reports import Status
+from iffgate.policy import Level
 from iffgate.text import count, quoted, some
 from iffgate.verdict import Finding
 
@@ -43,15 +45,27 @@ def _missing_evidence(evidence: Evidence, ran: int) -> list[Finding]:
 
 
 def _unexplained_steps(evidence: Evidence) -> list[Finding]:
+    if not evidence.ci.failed_steps or _shows_failure(evidence):
+        return []
+    expected = "every step passes, or a report says what failed"
     return [
         rules.STEP_FAILED.finding(
-            f"{quoted(step)} failed or was cancelled, and no test report shows a failure",
-            "every step passes, or a report says what failed",
-            subject=step,
+            f"{quoted(step)} failed or was cancelled, and no report says why", expected, subject=step
         )
         for step in evidence.ci.failed_steps
-        if not any(report.run_failures or report.count(Status.FAILED) for report in evidence.reports.tests)
     ]
+
+
+def _shows_failure(evidence: Evidence) -> bool:
+    """A lint error explains a step only where it blocks. Else it could cover for a test job that crashed."""
+    return any(report.run_failures or report.count(Status.FAILED) for report in evidence.reports.tests) or any(
+        found.severity == "error"
+        and on_changed_line(found, evidence.change)
+        and evidence.policy.level(LINT_ERROR.id, found.path) in (None, Level.BLOCK)
+        and not evidence.base_reports.lint
+        for report in evidence.reports.lint
+        for found in report.findings
+    )
 
 
 CRITERION = Criterion(

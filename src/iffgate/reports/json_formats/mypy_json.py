@@ -9,12 +9,12 @@ KIND = "lint"
 
 
 def recognises(document: Any) -> bool:
-    return isinstance(document, dict) and {"file", "message", "severity"} <= document.keys()
+    return isinstance(document, dict) and {"file", "line", "message", "severity"} <= document.keys()
 
 
 def read(name: str, documents: list[Any]) -> LintReport:
     findings = (
-        lint_finding(r["severity"] != "warning", dig(r, "code"), r["message"], r["file"], dig(r, "line"))
+        lint_finding(r["severity"] != "warning", dig(r, "code"), r["message"], r["file"], r["line"])
         for r in documents
         if r["severity"] != "note"
     )

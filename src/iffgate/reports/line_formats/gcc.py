@@ -4,6 +4,7 @@ import re
 
 from iffgate.facts.reports import LintFinding, LintReport
 from iffgate.reports.collect import lint_finding
+from iffgate.reports.errors import check_records
 from iffgate.reports.line_formats._diagnostics import PATH, shortfall
 from iffgate.reports.source import Source
 
@@ -17,25 +18,32 @@ _ARROW = rf" *--> ({PATH}):(\d+):\d+$"
 _CLEAN = r"All checks passed!|0 issues\.|Audit done\.|0 errors, \d+ warnings?, "
 SIGNATURE = rf"^(?:{_LINE}|{_ARROW}|{_CLEAN}|  {PATH}:\d+:\d+ - (?:error|warning): )"
 
-_SEVERITY = r"(?i)(fatal error|error|warning|note|remark|info(?:rmation)?|help|(?-i:[CRWEF]))(?:\[([^\]]+)\])?: +"
+_SEVERITY = (
+    r"(?i)\[?(fatal error|error|warning|note|remark|info(?:rmation)?|help|(?-i:[CRWEF]))(?:\[([^\]]+)\])?[:\]] +"
+)
 _CODE = r"([A-Z]{1,5}\d{3,4}):? +(?:\[\*\] )?"
 _TRAILING_CODE = r" +(?:\[([\w+=,./-]+)\]|\(([a-z]+|[A-Z]+\d+|report[A-Z]\w+)\))$"
 
 
 def read(source: Source) -> LintReport:
-    findings: list[LintFinding | None] = []
+    findings: list[LintFinding] = []
     previous, claimed = "", 0
-    is_line, is_arrow = re.compile(_LINE).match, re.compile(_ARROW).match
     for line in source.lines():
-        if found := is_line(line) or (" - " in line and is_line(line.lstrip())):  # Pyright indents its lines
-            findings.append(_finding(found[5], found[2], found[3] or found[4], found[1]))
-        elif found := is_arrow(line):
-            findings.append(_finding(previous, found[1], found[2]))
+        if finding := finding_on(line, previous):
+            findings.append(finding)
+            check_records(len(findings), "findings")
         elif found := re.match(r"Found (\d{1,9}) errors?\.$", line):
             claimed += int(found[1])
         previous = line
-    kept = tuple(filter(None, findings))
-    return LintReport(source.name, "gcc", kept, unfinished=shortfall(claimed, len(kept)))
+    return LintReport(source.name, "gcc", tuple(findings), unfinished=shortfall(claimed, len(findings)))
+
+
+def finding_on(line: str, previous: str) -> LintFinding | None:
+    """The other plain formats ask too, since one file may hold the output of several tools."""
+    if found := re.match(_LINE, line.lstrip() if " - error: " in line or " - warning: " in line else line):  # Pyright
+        return _finding(found[5], found[2], found[3] or found[4], found[1])
+    found = re.match(_ARROW, line)
+    return _finding(previous, found[1], found[2]) if found else None
 
 
 def _finding(message: str, path: str, line: str, level: str | None = None) -> LintFinding | None:

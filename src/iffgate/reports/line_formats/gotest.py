@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +16,7 @@ KIND = "tests"
 SIGNATURE = r'^\{.{0,600}?"Action": ?"(start|run|output|pass|fail|skip|build-output|build-fail)"'
 
 _RESULTS = {"pass": Status.PASSED, "fail": Status.FAILED, "skip": Status.SKIPPED}
+_BEST_TO_WORST = (Status.SKIPPED, Status.PASSED, Status.FLAKY, Status.FAILED)
 
 
 @dataclass
@@ -25,6 +27,15 @@ class _Run:
     output: dict[str, Output] = field(default_factory=lambda: defaultdict(Output))
     """By test; the package's own is under the empty name."""
     ended: Status | None = None
+
+    def settled(self) -> Iterator[tuple[str, tuple[Status, str, str]]]:
+        """Each test with its status, message and output."""
+        for test, status in self.results.items():
+            if status:
+                yield test, (status, "", str(self.output.get(test, "")))
+            elif self.ended is Status.FAILED:
+                cause = "it did not finish: a timeout, a panic or an exit"
+                yield test, (Status.FAILED, cause, f"{self.output[test]}{self.output['']}")
 
 
 def read(source: Source) -> TestReport:
@@ -68,9 +79,11 @@ class _Reader:
             run.ended = _RESULTS.get(action)
             if "FailedBuild" in event:
                 run.output[""] = self.builds[text(event["FailedBuild"])]
-        elif run.results.get(test) is not Status.FAILED and action in ("run", "bench", *_RESULTS):
+        elif action == "run" and test.startswith("Benchmark"):
+            return  # one that passes has no closing event
+        elif run.results.get(test) is not Status.FAILED and action in ("run", *_RESULTS):
             # With -count, a test runs many times in one run, and any failure stands.
-            run.results[test] = Status.PASSED if action == "bench" else _RESULTS.get(action)
+            run.results[test] = _RESULTS.get(action)
             check_records(len(run.results), "tests")
             if action == "pass":
                 run.output.pop(test, None)
@@ -79,21 +92,21 @@ class _Reader:
         for package, runs in self._runs.items():
             if any(run.ended is None for run in runs):
                 self.tests.unfinished = "is cut off before the end of the run"
-            for run in _with_retries_folded(runs):
-                self._add(package, run)
+            self._add(package, _with_retries_folded(runs))
         if self._failed_builds:
             self.tests.believe(str(self.builds[min(self._failed_builds)]) or "a package did not build")
         return self.tests
 
-    def _add(self, package: str, run: _Run) -> None:
-        for test, status in run.results.items():
-            if status is None and run.ended is Status.FAILED and not test.startswith("Benchmark"):
-                detail = f"{run.output[test]}{run.output['']}"
-                self.tests.add(package, test, Status.FAILED, "it did not finish: a timeout, panic or exit", detail)
-            elif status:
-                self.tests.add(package, test, status, detail=str(run.output.get(test, "")))
-        if run.ended is Status.FAILED and not {Status.FAILED, Status.FLAKY, None} & set(run.results.values()):
-            self.tests.fail_run(package, "", str(run.output[""]))
+    def _add(self, package: str, runs: list[_Run]) -> None:
+        """A test is one case, with the worst of its results."""
+        worst: dict[str, tuple[Status, str, str]] = {}
+        for run in runs:
+            for test, result in run.settled():
+                worst[test] = max(worst.get(test, result), result, key=lambda one: _BEST_TO_WORST.index(one[0]))
+            if run.ended is Status.FAILED and not {Status.FAILED, Status.FLAKY, None} & set(run.results.values()):
+                self.tests.fail_run(package, "", str(run.output[""]))
+        for test, result in worst.items():
+            self.tests.add(package, test, *result)
 
 
 def _with_retries_folded(runs: list[_Run]) -> list[_Run]:
@@ -103,7 +116,7 @@ def _with_retries_folded(runs: list[_Run]) -> list[_Run]:
         first = kept[-1]
         failed = {test for test, status in first.results.items() if status in (Status.FAILED, Status.FLAKY)}
         retried = {test.partition("/")[0] for test in run.results}
-        if not (run.ended and len(retried) and retried <= failed and run.results.keys() < first.results.keys()):
+        if not (run.ended and retried and retried <= failed and run.results.keys() < first.results.keys()):
             kept.append(run)
             continue
         for test in failed & run.results.keys():

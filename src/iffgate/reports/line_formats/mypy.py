@@ -4,7 +4,9 @@ import re
 
 from iffgate.facts.reports import LintFinding, LintReport
 from iffgate.reports.collect import lint_finding
+from iffgate.reports.errors import check_records
 from iffgate.reports.line_formats._diagnostics import PATH, shortfall
+from iffgate.reports.line_formats.gcc import finding_on
 from iffgate.reports.source import Source
 
 KIND = "lint"
@@ -21,7 +23,8 @@ _MOST_WRAPPED_LINES = 20
 
 def read(source: Source) -> LintReport:
     records: list[tuple[re.Match[str], list[str]]] = []
-    wrapping, claimed, stopped = False, 0, False
+    others: list[LintFinding] = []
+    previous, wrapping, claimed, stopped = "", False, 0, False
     is_line = re.compile(_LINE).match
     for line in source.lines():
         if found := is_line(line):
@@ -29,12 +32,16 @@ def read(source: Source) -> LintReport:
         elif summary := re.match(_SUMMARY, line):
             claimed += int(summary[1] or 0)
             stopped = stopped or "errors prevented further checking" in line
+        elif other := finding_on(line, previous):
+            others.append(other)
         elif wrapping and line[:1].strip() and len(records[-1][1]) < _MOST_WRAPPED_LINES:
             records[-1][1].append(line)
         wrapping = bool(found or (wrapping and line[:1].strip())) and not re.search(_CODE, line[-60:])
+        previous = line
+        check_records(len(records) + len(others), "findings")
     findings = tuple(_finding(found, " ".join(parts).strip()) for found, parts in records if found[3] != "note")
     unfinished = "says that errors prevented further checking" if stopped else shortfall(claimed, len(findings))
-    return LintReport(source.name, "mypy", findings, unfinished=unfinished)
+    return LintReport(source.name, "mypy", (*findings, *others), unfinished=unfinished)
 
 
 def _finding(found: re.Match[str], message: str) -> LintFinding:

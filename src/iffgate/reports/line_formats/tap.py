@@ -11,9 +11,9 @@ from iffgate.reports.errors import MAX_DEPTH, Unreadable, check_records
 from iffgate.reports.source import Source
 
 KIND = "tests"
-SIGNATURE = r"^(TAP version \d+ *$|1\.\.\d+ *(#.*)?$|(not )?ok( \d+( |$)| - |$)|Bail out!)"
+SIGNATURE = r"^(TAP version \d+ *$|1\.\.\d+ *(#.*)?$|(not )?ok( \d+( |$)| - )|Bail out!)"
 
-_POINT = r"(not )?ok(?: +\d+)?(?: +-)?(?: +(.*))?"
+_POINT = r"(not )?ok(?=[ -]|$) *\d* *-? *(.*)"
 _DIRECTIVE = r"(?i)(?:^|\s)# *(skip|todo)"
 _MESSAGE = r"""^(?:error| *message): +(?:[|>][-+]?\n((?: .*\n|\n)+)|['"]?(.*?)['"]?$)"""
 _SUITE = "type: 'suite'"  # how node:test tells a suite from a test
@@ -54,7 +54,7 @@ class _Reader:
     def take(self, line: str) -> None:
         content = line.lstrip()
         indent = len(line) - len(content)
-        after_point, self._after_point = self._after_point, False
+        after_point, self._after_point = self._after_point, self._after_point and content[:1] in ("", "#")
         if self._yaml_indent is not None and (indent >= self._yaml_indent or not content):
             if content == "..." and indent == self._yaml_indent:
                 self._yaml_indent = None
@@ -63,7 +63,7 @@ class _Reader:
             return
         self._yaml_indent = indent if content == "---" and after_point and indent else None
         if point := re.fullmatch(_POINT, content):
-            self._take_point(indent, point[2] or "", ok=not point[1])
+            self._take_point(indent, point[2], ok=not point[1])
         elif plan := re.fullmatch(r"1\.\.(\d{1,9}) *(#.*)?", content):
             level = self._level(indent)
             level.planned = (level.planned or 0) + int(plan[1])  # several programs' output, one after another
@@ -86,9 +86,7 @@ class _Reader:
         children = self._closed_below(indent)
         status = Status.PASSED if ok else Status.FAILED
         if directive := re.search(_DIRECTIVE, description):
-            description = description[: directive.start()]
-            if ok or directive[1].lower() == "todo":
-                status = Status.SKIPPED
+            description, status = description[: directive.start()], Status.SKIPPED
         name = re.sub(r"\\([\\#])", r"\1", re.sub(r" # time=\S+| \{$", "", description)).strip()
         self._last = _Point(name or f"test {len(self._level(indent).points) + 1}", status, children)
         self._level(indent).points.append(self._last)

@@ -54,8 +54,13 @@ class Document:
             raise self._unreadable(error) from None
         raise AssertionError("well-formed XML has a root")
 
-    def stream(self, start: Callable[[str, Attributes], None], end: Callable[[str], None] | None = None) -> None:
-        """Calls `start` and `end` for each element that `capture` does not take."""
+    def stream(
+        self,
+        start: Callable[[str, Attributes], None],
+        end: Callable[[str], None] | None = None,
+        check_limits: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Calls `start` and `end` for each element that `capture` does not take, and `check_limits` now and then."""
         self._parser.StartElementHandler, self._parser.EndElementHandler = start, end
         rest = self._source.chunks()
         next(rest)
@@ -65,6 +70,7 @@ class Document:
             for data in chunks:
                 fed += len(data)
                 self._parser.Parse(data)
+                check_limits()
                 if fed - self._parser.CurrentByteIndex > errors.MAX_TOKEN_BYTES:
                     raise Unreadable(f"has a tag longer than the limit of {errors.MAX_TOKEN_BYTES >> 20} MiB")
             self._parser.Parse(b"", True)

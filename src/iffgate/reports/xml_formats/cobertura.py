@@ -34,5 +34,5 @@ def read(document: Document) -> CoverageReport:
         if tag == "method":
             in_method = False
 
-    document.stream(start, end)
+    document.stream(start, end, coverage.check_size)
     return CoverageReport(document.name, "cobertura", coverage.files, tuple(filter(None, roots)))

@@ -25,5 +25,5 @@ def read(document: Document) -> CoverageReport:
         elif tag == "package":
             package = attributes.get("name", "")
 
-    document.stream(start)
+    document.stream(start, None, coverage.check_size)
     return CoverageReport(document.name, "jacoco", coverage.files)

@@ -13,7 +13,7 @@ ROOTS = ("testsuites", "testsuite", "testrun")
 
 _FAILURES = frozenset({"failure", "error"})
 _OUTCOMES = _FAILURES | {"skipped", "flakyFailure", "flakyError", "rerunFailure", "rerunError"}
-_MARKS = frozenset({"status", "result", "ignored", "incomplete", "file"})
+_MARKS = frozenset({"status", "result", "ignored", "incomplete", "failure"})
 _FAILED_WORDS = frozenset({"fail", "failed", "failure", "error", "errored", "broken", "timeout", "timedout", "crashed"})
 _SKIPPED_WORDS = frozenset(
     {"skip", "skipped", "disabled", "notrun", "suppressed", "ignored", "pending", "todo", "untested", "undefined"}
@@ -33,13 +33,16 @@ class _Suite:
 
 def read(document: Document) -> TestReport:
     reader = _Reader(document)
-    document.stream(reader.start, reader.end)
+    document.stream(reader.start, reader.end, lambda: check_records(len(reader.tests.passed), "tests"))
     return reader.tests.report(document.name, "junit")
 
 
 class _Reader:
     def __init__(self, document: Document) -> None:
         self.tests = Tests()
+        self._passed = self.tests.passed
+        self._plain_groups: set[str] = set()
+        """Class names that are known to stand for themselves in an id."""
         self._document = document
         self._suites = [_Suite("", "", 0, 0)]
         self._case: Attributes | None = None
@@ -69,18 +72,11 @@ class _Reader:
                 self._close_suite()
         elif (case := self._case) is not None:
             self._case = None
-            group, name = case.get("classname"), case.get("name")
-            if (
-                self._outcomes
-                or not group
-                or not name
-                or " " in group
-                or group == "test"
-                or not _MARKS.isdisjoint(case)
-            ):
-                self._add(case)
+            group = case.get("classname")
+            if group in self._plain_groups and not self._outcomes and "name" in case and _MARKS.isdisjoint(case):
+                self._passed.append(f"{group}::{case['name']}")
             else:
-                self.tests.passed.append(f"{group}::{name}")
+                self._add(case)
 
     def _open_suite(self, tag: str, attributes: Attributes) -> None:
         claimed = sum(number(attributes.get(key)) or 0 for key in ("failures", "errors"))
@@ -93,7 +89,6 @@ class _Reader:
         if suite.claimed and self._failures_seen == suite.seen_before:
             self._failures_seen += 1
             self.tests.fail_run(suite.name, "the header counts a failure, and no test shows one", file=suite.file)
-        check_records(len(self.tests.passed), "tests")
 
     def _outside(self, outcome: Element) -> None:
         if outcome.tag in _FAILURES:
@@ -109,16 +104,18 @@ class _Reader:
             message, detail = _texts(shown)
             if shown[0].get("file"):
                 file, line = shown[0].attrib["file"], shown[0].get("line")
+            self._failures_seen += any(outcome.tag != "skipped" for outcome in self._outcomes)
             self._outcomes.clear()
-        elif case.keys() <= {"time"} or case.get("incomplete") == "true":  # what an interrupted run leaves
+        elif case.get("incomplete") == "true" or ("name" not in case and self._suites[-1].name == "pytest"):
             self.tests.unfinished = "shows a run that was interrupted"
             return
         group, name = self._identity(case)
+        if group == case.get("classname") and group not in ("", "test") and " " not in group:
+            self._plain_groups.add(group)
         self.tests.add(group, name, status, message, detail, file, line)
         if status is Status.SKIPPED and message.startswith(_NOT_STARTED) and case.get("status") == "notrun":
             self.tests.fail_run(name, message)
-        if status is not Status.PASSED and status is not Status.SKIPPED:
-            self._failures_seen += 1
+        self._failures_seen += status is Status.FAILED
 
     def _identity(self, case: Attributes) -> tuple[str, str]:
         group, name = case.get("classname", ""), case.get("name") or case.get("id", "")

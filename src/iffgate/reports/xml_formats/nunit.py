@@ -7,7 +7,7 @@ from iffgate.reports.collect import Tests, number, split_dotted
 from iffgate.reports.xml_formats._document import Document
 
 KIND = "tests"
-ROOTS = ("test-run", "test-results")
+ROOTS = ("test-run", "test-results", "test-suite")
 
 _PASSED = ("passed", "success", "warning")
 _SKIPPED = ("skipped", "ignored", "inconclusive", "explicit")
