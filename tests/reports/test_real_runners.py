@@ -146,10 +146,10 @@ GO = {
         import "testing"
 
         func TestTotal(t *testing.T) {
-        	t.Run("is empty", func(t *testing.T) {})
-        	t.Run("adds up", func(t *testing.T) {
-        		t.Errorf("got 1, want 2")
-        	})
+            t.Run("is empty", func(t *testing.T) {})
+            t.Run("adds up", func(t *testing.T) {
+                t.Errorf("got 1, want 2")
+            })
         }
         """,
     "api/tax/cart_test.go": "package tax\n\nvar rate int = missing\n",
