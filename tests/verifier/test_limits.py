@@ -1,18 +1,21 @@
 """The window, the budget and the price. Nothing is ever cut silently."""
 
+import re
+
 import pytest
 
 from iffgate.change import git
 from iffgate.errors import UsageError
 from iffgate.gate import all_rules
 from iffgate.policy.file import parse_policy
-from iffgate.policy.model import Price
+from iffgate.policy.model import ModelPolicy, Price
 from iffgate.render import markdown
 from iffgate.render.json import to_data
 from iffgate.verifier.prices import price_of
 from tests.support.fake_model import Error, Text, says
 from tests.support.repo import rules
 from tests.support.review import AFTER, only_finding
+from tests.support.tools import ROOT
 
 SMALL = {"window": 4096}
 
@@ -151,3 +154,9 @@ def test_a_price_is_the_policy_s_or_listed_or_unknown(review, server):
 def test_a_wrong_model_section_is_refused_with_its_line(line, message):
     with pytest.raises(UsageError, match=f"iffgate.yml.*2.*{message}"):
         parse_policy(f"model:\n  {line}\n", "iffgate.yml", all_rules())
+
+
+def test_the_policy_in_the_manual_opens_and_shows_the_real_defaults():
+    example = re.search(r"(?s)```yaml\n(.*?)```", (ROOT / "docs" / "model.md").read_text(encoding="utf-8"))[1]
+    shown, default = parse_policy(example, "model.md", all_rules()).model, ModelPolicy()
+    assert (shown.budget_tokens, shown.timeout_seconds) == (default.budget_tokens, default.timeout_seconds)

@@ -16,9 +16,9 @@ NOT_MET = Rule(
     many="criteria are not met, says the model",
     means="The model read the change and found a criterion of the task or the policy not met. "
     "Its quotation is in what it was sent.",
-    matters="Tests can pass on a change that does only a part of what was asked, or something else.",
-    fix="Mend the change. If the model is wrong, a maintainer approves. "
-    "Set this rule to `block` only for a model that `iffgate calibrate` shows you can trust.",
+    matters="Tests can pass on a change that does only a part of what was asked, or something else. "
+    "But models err too: set this rule to `block` only for one that `iffgate calibrate` shows you can trust.",
+    fix="Mend the change so that it meets the criterion. If the model is wrong, a maintainer lifts the finding.",
 )
 ONLY_IF = Rule(
     id="criterion-conditional",

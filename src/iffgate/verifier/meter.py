@@ -29,7 +29,7 @@ class Meter:
 
     @property
     def over_budget(self) -> str:
-        return f"the change needs more than the budget of {self._policy.budget_tokens:,} tokens, `model.budget-tokens`"
+        return f"the review could pass the budget of {self._policy.budget_tokens:,} tokens, `model.budget-tokens`"
 
     def ask(self, model: Model, prompt: Prompt, purpose: str) -> str:
         """The text of the reply. Raises NoReply. A call is made only if even its worst case is within the budget."""
