@@ -160,3 +160,10 @@ def test_the_policy_in_the_manual_opens_and_shows_the_real_defaults():
     example = re.search(r"(?s)```yaml\n(.*?)```", (ROOT / "docs" / "model.md").read_text(encoding="utf-8"))[1]
     shown, default = parse_policy(example, "model.md", all_rules()).model, ModelPolicy()
     assert (shown.budget_tokens, shown.timeout_seconds) == (default.budget_tokens, default.timeout_seconds)
+
+
+def test_a_budget_that_runs_out_between_parts_names_the_rest(review, server):
+    server.replies(says("met", tokens_in=3000, tokens_out=26_000))
+    result = review.change(THREE_PARTS)(policy=SMALL | {"budget_tokens": 35_000})
+    assert (result.verdict, len(server.requests)) == ("MAYBE", 1)
+    assert result.findings[0].observed.endswith("`model.budget-tokens`; not read: `b.py` and `c.py`")

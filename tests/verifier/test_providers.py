@@ -189,3 +189,15 @@ def test_the_command_line_prints_no_traceback_and_no_key(review, server, monkeyp
     assert "answered 400" in done.stdout
     assert KEY not in done.stdout + done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_openai_s_refusal_field_is_a_refusal_and_usage_may_be_missing(review, server):
+    server.replies(b'{"choices": [{"finish_reason": "stop", "message": {"content": null, "refusal": "No."}}]}')
+    result = review()
+    assert rules(result) == {"model-no-answer": "MAYBE", "model-warning": "YES"}
+    assert "refused to answer" in result.findings[0].observed
+
+
+def test_ollama_host_needs_no_scheme(server, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", server.url.removeprefix("http://"))
+    assert choose_models(ModelPolicy(), "ollama:small", None, None)[0].url == server.url

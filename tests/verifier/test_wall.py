@@ -147,3 +147,11 @@ def test_with_no_model_nothing_of_the_verifier_loads(review):
     code = "import sys, iffgate; iffgate.check('main'); print(sys.modules.keys() & {'iffgate.verifier', 'requests'})"
     folder = review.change(AFTER).repo.path
     assert subprocess.check_output([sys.executable, "-I", "-c", code], cwd=folder, text=True) == "set()\n"
+
+
+def test_a_move_and_a_new_mode_are_shown_though_no_line_changed(review, server):
+    review.change(AFTER | {"old.sh": None, "new.sh": "echo hello\n"}, {"old.sh": "echo hello\n"})
+    (review.repo.path / "new.sh").chmod(0o755)
+    review.repo.commit()
+    review()
+    assert "=== new.sh (moved from old.sh, executable)" in server.requests[0].change

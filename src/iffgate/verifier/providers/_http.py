@@ -14,7 +14,6 @@ from urllib.parse import urlsplit
 import requests
 from pydantic import BaseModel, ValidationError
 
-from iffgate import __version__
 from iffgate.text import count, decode, quoted
 from iffgate.verifier.call import TOO_LONG, Model, NoReply, timed_out
 from iffgate.verifier.redact import redact
@@ -94,7 +93,7 @@ def _exchange(model: Model, url: str, body: Any, headers: Mapping[str, str]) -> 
     with requests.post(
         url,
         json=body,
-        headers={"User-Agent": f"iffgate/{__version__}", **headers},
+        headers={"User-Agent": "iffgate", **headers},
         auth=authorize,
         timeout=model.timeout + 1,
         allow_redirects=False,
