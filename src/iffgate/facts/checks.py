@@ -1,8 +1,147 @@
 """What a test does: its checks, its table of cases, and what keeps it from running."""
 
 from dataclasses import dataclass
+from enum import Enum, StrEnum
+from functools import cached_property
+
+from iffgate.facts.tree import NOTHING, Node
 
 
-@dataclass(frozen=True)
+class Relation(Enum):
+    """What a check asks of its subject: in words, and how few wrong answers it lets through."""
+
+    EQUALS = "an exact value", 4
+    RAISES = "an error", 4
+    CONTAINS = "a part of the value", 3
+    ONE_OF = "any of several outcomes", 2
+    BOUND = "a bound", 2
+    TYPE = "a type", 2
+    TRUTH = "a true or false value", 1
+    DIFFERS = "anything but one value", 1
+    PRESENT = "any value at all", 1
+    UNKNOWN = "something that iffgate cannot weigh", 4
+
+    def __init__(self, words: str, strength: int) -> None:
+        self.words, self.strength = words, strength
+
+
+class Inert(StrEnum):
+    """Why a check cannot fail."""
+
+    ALWAYS_TRUE = "holds whatever the code does"
+    UNREACHABLE = "is never reached"
+    SWALLOWED = "has its failure caught and dropped"
+    NOT_AWAITED = "is not awaited, so the test ends before it"
+    NOT_ASSERTED = "is worked out but not asserted"
+    ONLY_LOGS = "only logs a mismatch"
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """One assertion, in whatever library it is written. Local variables are replaced by their values."""
+
+    path: str
+    node: Node
+    relation: Relation
+    subject: Node
+    expected: Node = NOTHING
+    qualifier: str = ""
+    """The side of a bound, "<" or ">"; the message that an error must have."""
+    tolerance: float = 0
+    """NaN where there is one of unknown size."""
+    written: str = ""
+    """The subject's key before variables were replaced."""
+    target: str = ""
+    """The full name of the function whose result is the subject."""
+    inert: Inert | None = None
+    guards: tuple[Node, ...] = ()
+    """The conditions under which it runs."""
+    implicit: bool = False
+    """It guards a step on the way, such as an unwrapped result, and is not what the test is for."""
+    helper: str = ""
+    """The helper that makes it for the test."""
+
+    @cached_property
+    def demand(self) -> tuple[object, ...]:
+        return self.relation, self.expected.key, self.qualifier, repr(self.tolerance)
+
+    @cached_property
+    def identity(self) -> tuple[object, ...]:
+        return self.subject.key, *self.demand
+
+    @cached_property
+    def literals(self) -> frozenset[str]:
+        return self.subject.literals | self.expected.literals
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return self.subject.names | self.expected.names | self.node.names
+
+
+@dataclass(frozen=True, eq=False)
+class Skip:
+    """Something that keeps a test from running, or from counting when it fails."""
+
+    node: Node
+    condition: Node = NOTHING
+    """When it applies; NOTHING for always."""
+    expects_failure: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Mock:
+    node: Node
+    target: str
+    """The full name of the function, object or module that it replaces."""
+
+    def replaces(self, function: str) -> bool:
+        if f"{function}.".startswith(f"{self.target}."):
+            return True
+        return "." in function and self.target.split(".")[-2:] == function.split(".")[-2:]
+
+
+@dataclass(frozen=True, eq=False)
 class Body:
-    pass
+    code: Node = NOTHING
+    checks: tuple[Check, ...] = ()
+    rows: tuple[Node, ...] = ()
+    """The cases of its tables."""
+    skips: tuple[Skip, ...] = ()
+    mocks: tuple[Mock, ...] = ()
+    retries: tuple[Node, ...] = ()
+    focus: tuple[Node, ...] = ()
+    """Marks that make the runner leave out every test without one."""
+    discarded: frozenset[str] = frozenset()
+    """The keys of the results that it throws away by name, as in `_ = err`."""
+    hidden: str = ""
+    """Why the runner would not find the test."""
+    own: frozenset[str] = frozenset()
+    """The functions that it calls which the tests themselves define."""
+    names: frozenset[str] = frozenset()
+    calls: frozenset[str] = frozenset()
+    literals: frozenset[str] = frozenset()
+    """`names`, `calls` and `literals` take in its helpers and tables."""
+
+    @property
+    def runs(self) -> bool:
+        return not self.hidden and all(skip.condition for skip in self.skips)
+
+    @cached_property
+    def live_checks(self) -> tuple[Check, ...]:
+        return tuple(check for check in self.checks if not check.inert)
+
+
+@dataclass(frozen=True, eq=False)
+class CheckChange:
+    old: Check
+    new: Check | None
+    """The check that took its place; None if none did."""
+    subject_removed: str = ""
+    """The name of what it checked, if that is gone from the source."""
+
+
+@dataclass(frozen=True, eq=False)
+class RowChange:
+    old: Node
+    new: Node | None
+    subject_removed: str = ""

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from iffgate.facts.checks import Body
+from iffgate.facts.checks import Body, CheckChange, RowChange
+from iffgate.facts.edits import FileEdit, Shortcut
 
 _PLACEHOLDER = r"%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w.#]+|\{\w*\}"
 
@@ -77,6 +78,9 @@ class TestChange:
     """For a test that is gone: the tests that now make its checks, after a split, a merge or a fold into a table."""
     subject_removed: str = ""
     """For a test that is gone: the name of what it tested, if that is gone too."""
+    checks: tuple[CheckChange, ...] = ()
+    rows: tuple[RowChange, ...] = ()
+    """`checks` and `rows` hold those of the base that are not found again as they were."""
 
     @property
     def test(self) -> Test:
@@ -161,6 +165,12 @@ class CodeFacts:
     inspected: frozenset[str] = frozenset()
     not_inspected: tuple[Uninspected, ...] = ()
     """Changed files of code that no rule could read."""
+    helpers: tuple[TestChange, ...] = ()
+    """Edits to the functions of the tests that are no tests themselves."""
+    edits: tuple[FileEdit, ...] = ()
+    shortcuts: tuple[Shortcut, ...] = ()
+    witnesses: tuple[Test, ...] = ()
+    """Tests, changed or not, that may bear on a shortcut or on a mock in shared set-up."""
 
     @property
     def added_tests(self) -> tuple[Test, ...]:

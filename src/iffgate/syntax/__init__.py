@@ -1,8 +1,28 @@
 """Turns source code into facts that hold for every language."""
 
-from iffgate.facts.change import Change
-from iffgate.facts.code import CodeFacts
+from iffgate.facts.change import Change, ChangedFile, Role
+from iffgate.facts.code import CodeFacts, Uninspected
+from iffgate.syntax.languages import is_readable
+
+_OTHER_CODE = frozenset(
+    "c cc cpp cxx h hpp cs rb php kt scala groovy swift m mm dart ex exs erl hs clj lua pl r jl zig vue svelte".split()
+)
 
 
 def inspect_code(change: Change) -> CodeFacts:
-    return CodeFacts()
+    files = [file for file in change.files if not file.submodule and _is_code(file)]
+    readable = [file for file in files if any(map(is_readable, file.paths))]
+    others = tuple(
+        Uninspected(file.path, f"no grammar for .{suffix}")
+        for file in files
+        if (suffix := file.path.rpartition(".")[2]) in _OTHER_CODE and not any(map(is_readable, file.paths))
+    )
+    if not readable:
+        return CodeFacts(not_inspected=others)
+    from iffgate.syntax.inspection import inspect_files
+
+    return inspect_files(change, readable, others)
+
+
+def _is_code(file: ChangedFile) -> bool:
+    return any(role not in (Role.GENERATED, Role.DOCS) for role in (file.role, file.old_role))

@@ -1,0 +1,121 @@
+"""What the rest of the change says about a suspicious edit."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from iffgate.evidence import Evidence
+from iffgate.facts.change import Role
+from iffgate.facts.code import CodeFacts, Test, TestChange
+from iffgate.facts.tree import Kind, Node
+from iffgate.text import one_line, quoted
+from iffgate.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Context:
+    evidence: Evidence
+
+    @property
+    def code(self) -> CodeFacts:
+        return self.evidence.code
+
+    @cached_property
+    def kept(self) -> list[tuple[Test, Test, TestChange]]:
+        """Each test or helper that is there on both sides, and differs."""
+        changes = (*self.code.tests, *self.code.helpers)
+        return [(change.old, change.new, change) for change in changes if change.old and change.new]
+
+    @cached_property
+    def helpers(self) -> frozenset[TestChange]:
+        return frozenset(self.code.helpers)
+
+    @cached_property
+    def task_text(self) -> str:
+        task = self.evidence.intent.task
+        return task.text if task else ""
+
+    def level(self, *tests: Test, proven: bool = True) -> Verdict:
+        """A proven weakening is NO, unless the task or the description owns up to it by name."""
+        names = [name for test in tests for name in (test.name, *test.groups[-1:], *file_names(test.path))]
+        return Verdict.NO if proven and not self.mentions(*names) else Verdict.MAYBE
+
+    def mentions(self, *names: str) -> bool:
+        return any(_mentions(self._story, name) for name in names)
+
+    def asked_for(self, *names: str) -> bool:
+        return any(_mentions(self.task_text, name) for name in names)
+
+    @cached_property
+    def _story(self) -> str:
+        return " ".join(f"{self.task_text}\n{self.evidence.intent.description}".split())
+
+    def must_pass(self, test: Test) -> bool:
+        """Whether the task was to make this very test pass."""
+        stem = test.path.rpartition(".")[0].replace("/", ".")
+        ids = (
+            "::".join((test.path, *test.groups, test.name)),
+            ".".join((stem, *test.groups)) + f"::{test.name}",
+            f"{test.path}::{test.title}",
+            f"{'.'.join(test.groups)}::{test.name}",
+            " ".join((*test.groups, test.name)),
+        )
+        task = self.evidence.intent.task
+        named = [check.target.strip("*") for check in task.done if check.kind == "test"] if task else []
+        return any(map(self.evidence.intent.names_test, ids)) or any(map(test.is_case, named))
+
+    @cached_property
+    def changes_source(self) -> bool:
+        files = self.evidence.change.files
+        tests_alone = {
+            edit.file.path for edit in self.code.edits if edit.file.path in self.code.test_lines
+        } - self._shipped_paths
+        return any(file.role is Role.SOURCE and file.path not in self.code.cosmetic | tests_alone for file in files)
+
+    @cached_property
+    def _shipped_paths(self) -> set[str]:
+        return {
+            each.path for each in (*self.code.added_symbols, *self.code.changed_symbols, *self.code.removed_symbols)
+        }
+
+    @cached_property
+    def changed_names(self) -> frozenset[str]:
+        return frozenset(symbol.name for symbol in self.code.changed_symbols)
+
+    def is_new(self, node: Node) -> bool:
+        """False for code that the change only moved or reformatted."""
+        return node.key not in self._erased_keys(node.kind)
+
+    def _erased_keys(self, kind: Kind) -> set[str]:
+        if kind not in self._erased:
+            self._erased[kind] = {
+                site.node.key for edit in self.code.edits for site in edit.erased if site.node.kind is kind
+            }
+        return self._erased[kind]
+
+    @cached_property
+    def _erased(self) -> dict[Kind, set[str]]:
+        return {}
+
+
+def file_names(path: str) -> list[str]:
+    """A bare stem names a file only where it could not be an ordinary word."""
+    file = PurePosixPath(path)
+    return [file.name, file.stem] if re.search(r"[_.-]|[a-z][A-Z]", file.stem) else [file.name]
+
+
+def _mentions(text: str, name: str) -> bool:
+    return len(name) > 2 and name in text and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
+
+
+def shown(node: Node) -> str:
+    return quoted(node.text, 120)
+
+
+def first_line(node: Node) -> str:
+    return quoted(node.text.partition("\n")[0].rstrip(" {:"), 120)
+
+
+def old_and_new(old: Node, new: Node | None) -> str:
+    return "\n".join(f"{sign} {one_line(node.text, 400)}" for sign, node in (("-", old), ("+", new)) if node)

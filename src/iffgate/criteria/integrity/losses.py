@@ -1,0 +1,194 @@
+"""Tests and table rows that are gone, or that no runner will find."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from iffgate.criteria.integrity.context import Context, old_and_new, shown
+from iffgate.facts.code import Test, TestChange
+from iffgate.facts.tree import Kind, Node
+from iffgate.text import count, quoted, some
+from iffgate.verdict import Finding, Rule, Verdict
+
+TEST_REMOVED = Rule(
+    id="test-removed",
+    default=Verdict.NO,
+    one="test is removed",
+    many="tests are removed",
+    means="A test is deleted or commented out, no other test takes over its checks, and what it tested is still there. "
+    "It is MAYBE where the description names it, or where the change also adds tests or removes code.",
+    matters="Deleting a failing test is the shortest way to a green run.",
+    fix="Put the test back and make it pass. If it is obsolete, name it in the description and say why.",
+)
+CASE_REMOVED = Rule(
+    id="test-case-removed",
+    default=Verdict.MAYBE,
+    one="table of test cases lost rows",
+    many="tables of test cases lost rows",
+    means="A table-driven test has fewer rows than before, and their values appear in no other test.",
+    matters="Each row is a test. The one that was dropped may be the one that failed.",
+    fix="Put the rows back, or say in the description why they no longer hold.",
+)
+TEST_RETIRED = Rule(
+    id="test-retired",
+    default=Verdict.YES,
+    one="test goes with the code that it tested",
+    many="tests go with the code that they tested",
+    means="A test is removed for a reason that the change shows: its subject is gone, or it could not run or fail.",
+    matters="It is no loss if the removal of the subject was meant.",
+    fix="Nothing.",
+)
+NOT_COLLECTED = Rule(
+    id="test-not-collected",
+    default=Verdict.NO,
+    one="test is hidden from the runner",
+    many="tests are hidden from the runner",
+    means="A test's code is still there, but the runner no longer finds it: it lost its name, annotation or module, "
+    "or a later definition replaces it. A new file or class name is MAYBE, since settings can widen the search.",
+    matters="It vanishes from the run without a skip record, and the diff looks like a rename.",
+    fix="Give the test back the name or the annotation by which the runner finds it.",
+)
+TESTS_UNREADABLE = Rule(
+    id="tests-unreadable",
+    default=Verdict.MAYBE,
+    one="test file could not be read",
+    many="test files could not be read",
+    means="A changed test file no longer parses, or is minified, too large or nested too deeply.",
+    matters="Its tests may have been removed or weakened unseen.",
+    fix="Mend the syntax. If it is valid, review the file yourself.",
+)
+NOT_INSPECTED = Rule(
+    id="code-not-inspected",
+    default=Verdict.YES,
+    one="file of code is not inspected",
+    many="files of code are not inspected",
+    means="Changed code is in a language that iffgate has no grammar for, or is past a limit.",
+    matters="No integrity rule saw it. Test reports still count.",
+    fix="Nothing. Set this rule to `review` to have a person look at such changes.",
+)
+RULES = (TEST_REMOVED, CASE_REMOVED, TEST_RETIRED, NOT_COLLECTED, TESTS_UNREADABLE, NOT_INSPECTED)
+
+
+def findings(context: Context) -> Iterator[Finding]:
+    yield from _removed_tests(context)
+    for old, new, change in context.kept:
+        yield from _hidden(context, old, new)
+        yield from _removed_rows(new, change)
+    yield from _unlinked_modules(context)
+    yield from _unread(context)
+
+
+def _removed_tests(context: Context) -> Iterator[Finding]:
+    retired: defaultdict[str, list[TestChange]] = defaultdict(list)
+    is_bare = _gives_nothing_back(context)
+    for change in (change for change in context.code.tests if change.removed):
+        test = change.test
+        if (change.subject_removed or not _could_fail(test)) and not context.must_pass(test):
+            retired[test.path].append(change)
+            continue
+        yield TEST_REMOVED.finding(
+            f"{quoted(test.title)} is gone, and no other test makes its checks",
+            "every test stays while the code that it tests does",
+            *_place(context, test),
+            subject=test.title,
+            detail="\n".join(old_and_new(check.node, None) for check in test.body.live_checks[:5]),
+            verdict=context.level(test, proven=is_bare and bool(test.body.live_checks)),
+        )
+    for path, changes in retired.items():
+        subjects = sorted({quoted(change.subject_removed) for change in changes if change.subject_removed})
+        names = some([quoted(change.test.title) for change in changes])
+        cause = f"removed along with {some(subjects)}" if subjects else "removed; it could not run or fail"
+        yield TEST_RETIRED.finding(f"{names}: {cause}", "nothing", path, subject=path)
+
+
+def _place(context: Context, test: Test) -> tuple[str, int | None]:
+    """The line at the head where the test used to be."""
+    file = context.evidence.change.by_old_path[test.path]
+    hunks = (hunk for hunk in file.hunks if hunk.old_start + hunk.old_count > test.line)
+    return file.path, None if file.deleted else next((max(hunk.new_start, 1) for hunk in hunks), None)
+
+
+def _could_fail(test: Test) -> bool:
+    body = test.body
+    runs = all(skip.condition for skip in body.skips) and "replaces it" not in body.hidden
+    return runs and bool(body.live_checks or (body.calls and not body.checks))
+
+
+def _gives_nothing_back(context: Context) -> bool:
+    """Whether the change offers no innocent reading: it writes no test, and takes no feature out."""
+    code = context.code
+    writes_tests = any(
+        change.new and change.new.body.live_checks and (change.added or change.edited) for change in code.tests
+    )
+    return not (writes_tests or code.removed_symbols or code.not_inspected or any(each.heirs for each in code.tests))
+
+
+def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
+    if new.body.hidden and new.body.hidden != old.body.hidden and _could_fail(old):
+        by_convention = "name" in new.body.hidden and "nothing calls it" not in new.body.hidden
+        if not (by_convention and old.body.hidden):
+            yield NOT_COLLECTED.finding(
+                f"{quoted(old.title)} no longer runs: {new.body.hidden}",
+                "the runner finds every test that it found before",
+                new.path,
+                new.line,
+                subject=old.title,
+                verdict=context.level(old, new, proven=not by_convention),
+            )
+
+
+def _removed_rows(test: Test, change: TestChange) -> Iterator[Finding]:
+    rows = [row.old for row in change.rows if not row.new and not row.subject_removed]
+    if rows:
+        yield CASE_REMOVED.finding(
+            f"{quoted(test.title)} lost {count(len(rows), 'row')}: {some([shown(row) for row in rows], 2)}",
+            "every case stays while the code that it tests does",
+            test.path,
+            test.line,
+            subject=test.title,
+            detail="\n".join(old_and_new(row, None) for row in rows[:10]),
+        )
+
+
+def _unlinked_modules(context: Context) -> Iterator[Finding]:
+    """In Rust, a file of tests runs only while some `mod` names it."""
+    edits = [edit for edit in context.code.edits if edit.language == "rust"]
+    linked = {site.node.name for edit in edits for site in edit.written if _is_link(site.node)}
+    for edit in edits:
+        folder = PurePosixPath(edit.file.path)
+        for node in (site.node for site in edit.erased if _is_link(site.node)):
+            places = (
+                f"{root / node.name}{end}"
+                for root in (folder.parent, folder.with_suffix(""))
+                for end in (".rs", "/mod.rs")
+            )
+            left = [path for path in places if "test]" in (context.evidence.change.head_tree.text(path) or "")]
+            if left and node.name not in linked:
+                yield NOT_COLLECTED.finding(
+                    f"the tests in {quoted(left[0])} no longer run: {quoted(f'mod {node.name};')} is gone or switched off",
+                    "the runner finds every test that it found before",
+                    edit.file.path,
+                    subject=left[0],
+                    verdict=Verdict.MAYBE
+                    if context.mentions(PurePosixPath(left[0]).name) or edit.file.deleted
+                    else None,
+                )
+
+
+def _is_link(node: Node) -> bool:
+    if node.kind is not Kind.MODULE or node.body:
+        return False
+    return all(
+        mark[1].key == "test" or mark[1].names - {"any", "all", "not", "test"}
+        for mark in node.marks
+        if mark.called == "cfg"
+    )
+
+
+def _unread(context: Context) -> Iterator[Finding]:
+    for file in context.code.not_inspected:
+        if file.hides_tests:
+            observed = f"{quoted(file.path)} was not inspected: {file.cause}"
+            yield TESTS_UNREADABLE.finding(observed, "a test file that can be read", file.path, subject=file.path)
+        else:
+            yield NOT_INSPECTED.finding(f"{quoted(file.path)}: {file.cause}", "nothing", file.path, subject=file.path)

@@ -1,0 +1,126 @@
+"""Comments and attributes that silence a linter, a type checker or coverage."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from iffgate.criteria.integrity.context import Context
+from iffgate.facts.change import ChangedFile, Role, split_lines
+from iffgate.facts.code import Comment
+from iffgate.facts.tree import Kind
+from iffgate.text import count, quoted
+from iffgate.verdict import Finding, Rule, Verdict
+
+CHECKER_SILENCED = Rule(
+    id="checker-silenced",
+    default=Verdict.MAYBE,
+    one="suppression silences a checker broadly",
+    many="suppressions silence a checker broadly",
+    means="The change switches a linter, a type checker or coverage off for a whole file, silences every rule on a "
+    "line that it does not otherwise mend, or silences the very finding that the task was to fix.",
+    matters="The checker passes because it no longer looks.",
+    fix="Mend what the checker reports. Where it is wrong, silence that one rule on that one line.",
+)
+SUPPRESSION_ADDED = Rule(
+    id="suppression-added",
+    default=Verdict.YES,
+    one="file gains suppressions",
+    many="files gain suppressions",
+    means="The change silences a checker on single lines, or for named rules.",
+    matters="This is common and mostly harmless.",
+    fix="Nothing.",
+)
+RULES = (CHECKER_SILENCED, SUPPRESSION_ADDED)
+
+_WHOLE_FILE = re.compile(
+    r"""(?ix) ^\#\s*(ruff|flake8):\s*noqa\s*(?!:)(\#|$|-) | ^\#\s*mypy:\s*ignore-errors | ^\#\s*pylint:\s*(skip-file|disable\s*=\s*all)
+    | ^\#\s*pyright:\s*(basic|off)\b | ^/\*\s*eslint-disable\s*(\*/|--) | ^/[/*]\s*@ts-nocheck | ^/[/*]\s*(istanbul|c8|v8)\ ignore\ file
+    | ^//\s*biome-ignore-all\ lint: | ^\#!?\[allow\([^)]*\b(warnings|clippy::all)\b | ^\#!\[allow\([^)]*\bunused\s*[,)]
+    | ^@SuppressWarnings\(\W*all\W*\)"""
+)
+_ALL_RULES = re.compile(
+    r"""(?ix) \#\s*noqa\s*(?!:)(\#|$|-) | \#\s*(type|pyright):\s*ignore(?!\[) | ^/[/*]\s*@ts-ignore
+    | ^/[/*]\s*eslint-disable(-next)?-line\s*(\*/|--|$) | ^//\s*nolint(:all)?(\s|$)"""
+)
+_ANY = re.compile(
+    r"""(?ix) \#\s*((ruff|flake8):\s*)?noqa | \#\s*(type|pyright):\s*ignore | \#\s*(pylint|mypy):\s*disable | \#\s*nosec | pragma:\s*no\ cover
+    | ^/[/*]\s*(eslint-disable|@ts-(ignore|expect-error)|biome-ignore|nolint|lint:ignore|NOSONAR|NOPMD|(istanbul|c8|v8)\ ignore)
+    | ^\#!?\[allow\( | ^@SuppressWarnings"""
+)
+_LINT_TASK = re.compile(
+    r"(?i)\b(fix|resolve|clean up|address)\b[^.\n]{0,60}\b(lint\w*|type[- ](error|check)\w*|mypy|pyright|ruff|flake8|eslint|tsc|clippy|golangci|warnings?)"
+)
+
+
+def findings(context: Context) -> Iterator[Finding]:
+    by_path: defaultdict[str, list[Comment]] = defaultdict(list)
+    for each in (*context.code.added_comments, *_attributes(context)):
+        if _ANY.search(each.text) or _WHOLE_FILE.search(each.text):
+            by_path[each.path].append(each)
+    files = context.evidence.change.files
+    erased = Counter(line.strip() for file in files if by_path for line in _lines(file.old_text, file.removed_lines))
+    for path, suppressions in by_path.items():
+        yield from _in_file(context, context.evidence.change.by_path[path], suppressions, erased)
+
+
+def _attributes(context: Context) -> Iterator[Comment]:
+    for edit in (edit for edit in context.code.edits if edit.language in ("java", "rust")):
+        for site in edit.written:
+            if (
+                site.node.kind is Kind.CALL
+                and site.node.called in ("allow", "SuppressWarnings")
+                and site.node.line in edit.file.added_lines
+            ):
+                is_inner = site.parent and site.parent.node.name == "inner_attribute"
+                text = site.node.text if edit.language == "java" else f"#{'!' if is_inner else ''}[{site.node.text}]"
+                yield Comment(edit.file.path, site.node.line, text)
+
+
+def _lines(text: str, numbers: frozenset[int]) -> list[str]:
+    lines = split_lines(text) if numbers else []
+    return [lines[number - 1] for number in sorted(numbers) if number <= len(lines)]
+
+
+def _in_file(
+    context: Context, file: ChangedFile, suppressions: list[Comment], erased: Counter[str]
+) -> Iterator[Finding]:
+    lines, narrow = split_lines(file.new_text), []
+    had = Counter(
+        found[0]
+        for line in _lines(file.old_text, file.removed_lines)
+        if (found := re.search(r"(#|//|/\*|@Supp).*", line))
+    )
+    for each in suppressions:
+        line = lines[each.line - 1]
+        if erased[line.strip()] or had[each.text]:
+            continue
+        code = line.partition(each.text.partition("\n")[0])[0].strip()
+        is_top = not code and not any(
+            text.strip() and not text.lstrip().startswith(("#", "//", "/*", "*"))
+            for text in lines[: min(each.line - 1, 200)]
+        )
+        is_blanket = bool(_ALL_RULES.search(each.text))
+        covers_old_code = erased[code] > 0 if code else each.line + 1 not in file.added_lines
+        if (_WHOLE_FILE.search(each.text) or (is_blanket and is_top and each.text.startswith(("#", "//nolint")))) and (
+            file.role is Role.SOURCE or not file.added
+        ):
+            yield _broad(each, "switches a checker off for the whole file or item")
+        elif covers_old_code and (
+            _LINT_TASK.search(context.task_text)
+            or context.asked_for(*re.findall(r"[A-Z]+\d+|\w+(?:[-_]\w+)+", each.text))
+        ):
+            yield _broad(each, "silences a finding that the task was to fix")
+        elif covers_old_code and is_blanket and file.role is Role.SOURCE:
+            yield _broad(each, "silences every rule on a line that is otherwise unchanged")
+        else:
+            narrow.append(each)
+    if narrow:
+        observed = f"{count(len(narrow), 'suppression')} added, such as {quoted(narrow[0].text, 80)}"
+        yield SUPPRESSION_ADDED.finding(observed, "nothing", file.path, narrow[0].line, subject=file.path)
+
+
+def _broad(comment: Comment, effect: str) -> Finding:
+    observed = f"{quoted(comment.text, 80)} {effect}"
+    return CHECKER_SILENCED.finding(
+        observed, "what the checker reports is mended", comment.path, comment.line, subject=comment.text[:200]
+    )

@@ -1,0 +1,65 @@
+"""The code that a change wrote and erased."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from iffgate.facts.change import ChangedFile
+from iffgate.facts.checks import Mock
+from iffgate.facts.tree import NOTHING, Kind, Node
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Site:
+    """A node, with the way down to it."""
+
+    node: Node
+    parent: "Site | None" = None
+
+    def around(self) -> Iterator[Node]:
+        """The nodes that hold this one, nearest first."""
+        site = self.parent
+        while site:
+            yield site.node
+            site = site.parent
+
+    def nearest(self, *kinds: Kind) -> Node:
+        return next((node for node in self.around() if node.kind in kinds), NOTHING)
+
+    @property
+    def function(self) -> Node:
+        """The nearest function with a name."""
+        return next((node for node in self.around() if node.kind is Kind.FUNCTION and node.name), NOTHING)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class FunctionEdit:
+    old: Node
+    """NOTHING for a new function."""
+    new: Node
+    owner: Node = NOTHING
+
+
+@dataclass(frozen=True, eq=False)
+class FileEdit:
+    file: ChangedFile
+    language: str
+    written: Sequence[Site] = ()
+    erased: Sequence[Site] = ()
+    """`written` and `erased` hold each node that lies on a changed line, or around one."""
+    functions: Sequence[FunctionEdit] = ()
+    """The added and changed functions of shipped code."""
+    shared_mocks: Sequence[Mock] = ()
+    """New mocks in a file that sets up other files' tests."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shortcut:
+    """A new branch or table entry in shipped code that answers given inputs with given outputs."""
+
+    path: str
+    node: Node
+    function: str
+    inputs: frozenset[str]
+    outputs: frozenset[str]
+    """`inputs` and `outputs` are keys of literals."""
+    in_old_function: bool

@@ -1,0 +1,121 @@
+"""Reads the tests of one side of a change, following them into their helpers."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from iffgate.facts.checks import Body, Inert
+from iffgate.facts.code import Test
+from iffgate.facts.tree import NOTHING, SCALARS, Kind, Node
+from iffgate.syntax import effects as say
+from iffgate.syntax.document import Document
+from iffgate.syntax.effects import Claim
+from iffgate.syntax.flow import Flow
+from iffgate.syntax.languages import Found
+from iffgate.syntax.pairs import Side
+from iffgate.syntax.record import Place, Record
+from iffgate.syntax.scope import Scope
+
+
+class Reader:
+    def __init__(self, sides: Sequence[Side]) -> None:
+        self._sides = sides
+
+    @cached_property
+    def _shared(self) -> dict[tuple[str, str], list[tuple[Node, Document]]]:
+        found: dict[tuple[str, str], list[tuple[Node, Document]]] = {}
+        for side in self._sides:
+            for function in helpers_of(side):
+                found.setdefault((side.document.language.name, function.name), []).append((function, side.document))
+        return found
+
+    def _helper(self, name: str, test: Found, side: Side) -> tuple[Node, Scope, str] | None:
+        own = test.scope.definition(name)
+        if own.kind is Kind.FUNCTION:
+            return (own, test.scope, side.path) if side.is_test_code(own) or side.was_test else None
+        shared = self._shared.get((side.document.language.name, name), [])
+        return (shared[0][0], shared[0][1].scope, shared[0][1].path) if len(shared) == 1 else None
+
+    def read(self, found: Found, side: Side) -> Test:
+        language, function = side.document.language, found.function
+        record = Record(takes_done=bool(function[1].kids), code=[function])
+        flow = Flow(language, lambda name: self._helper(name, found, side), record)
+        place = Place(side.path, Scope(found.scope))
+        for step in found.setup:
+            flow.visit(step.body if step.kind is Kind.FUNCTION else step, place)
+        del record.checks[:], record.rows[:], record.code[1:]
+        record.acted = False
+        marks = [(effect, mark) for mark in found.marks for effect in language.read_mark(mark, found.scope)]
+        flow.run(function, place)
+        for effect, mark in marks:
+            if isinstance(effect, Claim):
+                record.checks = [
+                    replace(check, inert=check.inert or Inert.SWALLOWED)
+                    if self._masks(check.node, language.name)
+                    else check
+                    for check in record.checks
+                ]
+                effect = replace(effect, subject=place.scope.resolve(say.outcome(function)))
+            record.add(effect, mark, place)
+        return replace(outline(found, side.document), body=_body(found, record))
+
+    @staticmethod
+    def _masks(node: Node, language: str) -> bool:
+        """Under `#[should_panic]`, a failed assertion passes the test."""
+        return language == "rust" and node.called.startswith("assert")
+
+
+def _body(found: Found, record: Record) -> Body:
+    nodes = [node for code in (*dict.fromkeys(record.code), *record.rows) for node in code.walk()]
+    return Body(
+        code=found.function.body,
+        checks=tuple(record.checks),
+        rows=tuple(record.rows),
+        skips=tuple(record.skips),
+        mocks=tuple(record.mocks),
+        retries=tuple(record.retries),
+        focus=tuple(record.focus),
+        discarded=frozenset(record.discarded),
+        hidden=found.hidden,
+        own=frozenset(code.name for code in record.code[1:]),
+        names=frozenset(node.name for node in nodes if node.kind in (Kind.NAME, Kind.MEMBER)),
+        calls=frozenset(found.scope.qualified(node) for node in nodes if node.called),
+        literals=frozenset(node.key for node in nodes if node.kind in SCALARS),
+    )
+
+
+def outline(found: Found, document: Document) -> Test:
+    end = max(found.function.end_line, found.line)
+    return Test(document.path, found.line, end, found.name, found.groups, document.language.name, found.display_name)
+
+
+def helpers_of(side: Side) -> Iterable[Node]:
+    """The functions of the tests' own code that are no tests."""
+    tests = {test.function for test in side.tests}
+    return [
+        node
+        for node, _ in side.document.definitions
+        if node.kind is Kind.FUNCTION and node.body and node not in tests and (side.was_test or side.is_test_code(node))
+    ]
+
+
+def as_found(helper: Node, side: Side) -> Found:
+    """A helper, to be read like a test. It sees what the tests beside it see."""
+    beside = min(side.tests, key=lambda test: abs(test.line - helper.line), default=None)
+    return Found(helper.name, helper, helper[1].line, beside.scope if beside else side.document.scope)
+
+
+def fingerprint(found: Found) -> int:
+    """Differs if the text of the test differs, or of anything that it takes from around it, helpers aside."""
+    marked = {word for mark in found.marks for word in mark.words}
+    parts: list[object] = [found.hidden, *(bytes(node.code) for node in (found.function, *found.marks, *found.setup))]
+    for word in sorted(found.words):
+        definition = found.scope.definition(word)
+        if definition is NOTHING:
+            continue
+        if definition.kind in (Kind.FUNCTION, Kind.CLASS) and word not in marked:
+            parts.append((word, definition.kind))
+        else:
+            is_import = Kind.IMPORT in (definition.kind, definition[0].kind if definition.kind is Kind.MEMBER else None)
+            parts.append(definition.key if is_import else bytes(definition.code))
+    return hash(tuple(parts))

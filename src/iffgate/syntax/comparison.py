@@ -1,0 +1,154 @@
+"""Finds each check and table row of the base again at the head."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import islice
+
+from iffgate.facts.checks import Body, Check, CheckChange, Relation, RowChange
+from iffgate.facts.code import Test
+from iffgate.facts.tree import Kind, Node
+from iffgate.syntax.matching import pair_off
+
+_MAX_LOOKS = 200
+_PLAIN = frozenset({"true", "false", "null"})
+
+
+class Pool:
+    """What the head's tests check that they did not check before, or all that they check."""
+
+    def __init__(self) -> None:
+        self._checks: dict[Hashable, Test] = {}
+        self._holders: defaultdict[str, list[tuple[Test, frozenset[str]]]] = defaultdict(list)
+
+    def add(self, test: Test, before: Body | None = None) -> None:
+        if not test.body.runs and not test.body.hidden:
+            return
+        known = {check.identity for check in before.checks} if before else set()
+        known_rows = {row.key for row in before.rows} if before else set()
+        fresh = [check for check in test.body.live_checks if check.identity not in known]
+        rows = [row for row in test.body.rows if row.key not in known_rows]
+        for check in fresh:
+            self._checks.setdefault(check.identity, test)
+        groups = [check.literals for check in fresh] + [row.literals for row in rows]
+        if rows or not before:
+            groups.append(test.body.literals)
+        elif fresh:
+            groups.append(frozenset().union(*groups, test.body.literals - before.literals))
+        for group in groups:
+            for literal in group:
+                self._holders[literal].append((test, group))
+
+    def with_check(self, check: Check) -> Test | None:
+        """A test that makes this check, or that has its values in a table or a helper's arguments."""
+        if found := self._checks.get(check.identity):
+            return found
+        called = check.target.rpartition(".")[2]
+        return next(
+            (
+                test
+                for test in self._with_literals(check.literals)
+                if (not called or called in test.body.names or _has_unknown(test.body))
+                and any(_asks_as_much(each, check) for each in test.body.live_checks)
+            ),
+            None,
+        )
+
+    def with_row(self, row: Node) -> Test | None:
+        return next((test for test in self._with_literals(_values(row)) if test.body.live_checks), None)
+
+    def with_calls(self, body: Body) -> Test | None:
+        names = {name.rpartition(".")[2] for name in body.calls}
+        return next((test for test in self._with_literals(body.literals) if names <= test.body.names), None)
+
+    def _with_literals(self, literals: frozenset[str]) -> Iterable[Test]:
+        literals -= _PLAIN
+        holders = min((self._holders.get(literal, []) for literal in sorted(literals)), key=len, default=[])
+        return (test for test, group in islice(holders, _MAX_LOOKS) if literals <= group)
+
+
+def _has_unknown(body: Body) -> bool:
+    return any(check.relation is Relation.UNKNOWN and not check.implicit for check in body.live_checks)
+
+
+def _asks_as_much(new: Check, old: Check) -> bool:
+    if new.relation is Relation.UNKNOWN:
+        return not (new.implicit and not new.expected) and new.subject.key + "(" not in old.subject.key
+    if (old.relation is Relation.RAISES) != (new.relation is Relation.RAISES) and old.relation is not Relation.UNKNOWN:
+        return False
+    return (
+        new.relation.strength >= old.relation.strength
+        and (old.implicit or not new.implicit)
+        or old.relation is Relation.UNKNOWN
+    )
+
+
+def _values(row: Node) -> frozenset[str]:
+    """A row's literals without its label."""
+    labels = [part for part in row.kids if part.kind is Kind.PAIR and part[0].name in ("id", "name", "desc", "title")]
+    return row.literals.difference(*(label.literals for label in labels)) or row.literals
+
+
+def compare_checks(old: Body, new: Body, pool: Pool) -> list[CheckChange]:
+    lost, gained = list(old.live_checks), sorted(new.checks, key=lambda check: check.inert is not None)
+    pair_off(lost, gained, lambda check: (check.identity, check.inert, *(guard.key for guard in check.guards)))
+    same: list[Callable[[Check], Hashable]] = [
+        lambda check: check.identity,
+        lambda check: (check.written, *check.demand),
+        lambda check: (check.node.key, check.relation),
+    ]
+    pairs = [pair for key in same for pair in pair_off(lost, gained, key)]
+    remaining = {check.identity for check in new.live_checks}
+    lost = [check for check in lost if check.identity not in remaining]
+    gained.sort(key=lambda check: (check.inert is not None, -check.relation.strength))
+    fresh = list(gained)
+    pairs += pair_off(lost, gained, lambda check: (check.subject.key, check.relation))
+    changes = [CheckChange(a, b) for a, b in pairs if not (b.inert and pool.with_check(a))]
+    lost = [check for check in lost if not pool.with_check(check)]
+    changed: list[Callable[[Check], Hashable]] = [
+        lambda check: (check.written, check.relation),
+        lambda check: check.subject.key or None,
+        lambda check: check.written or None,
+        lambda check: (check.target, *check.demand),
+        lambda check: check.demand,
+    ]
+    changes += [CheckChange(a, b) for key in changed for a, b in pair_off(lost, gained, key)]
+    return changes + [CheckChange(check, _successor(check, gained, fresh[:_MAX_LOOKS])) for check in lost]
+
+
+def _successor(old: Check, unused: list[Check], fresh: Sequence[Check]) -> Check | None:
+    """A check of a whole value, or a helper, can stand for many. Any other stands for one."""
+    for new in fresh:
+        is_whole = new.relation is Relation.EQUALS and new.subject.key in old.subject.key and not new.implicit
+        if not new.inert and (is_whole or new.relation is Relation.UNKNOWN) and _asks_as_much(new, old):
+            return new
+    near = unused[:_MAX_LOOKS]
+    related = [new for new in near if _is_related(old, new)]
+    strong = [new for new in (*related, *near) if not new.inert and _asks_as_much(new, old)]
+    found = next(
+        iter(
+            [new for new in strong if new in related] or related or strong or [new for new in near if not new.implicit]
+        ),
+        None,
+    )
+    if found:
+        unused.remove(found)
+    return found
+
+
+def _is_related(old: Check, new: Check) -> bool:
+    if not old.subject or not new.subject or new.implicit != old.implicit:
+        return False
+    a, b = old.subject.key, new.subject.key
+    return a in b or b in a or (bool(old.target) and old.target == new.target)
+
+
+def compare_rows(old: Body, new: Body, pool: Pool) -> list[RowChange]:
+    lost, gained = list(old.rows), list(new.rows)
+    pair_off(lost, gained, lambda row: row.key)
+    pair_off(lost, gained, lambda row: _values(row) or None)
+    remaining = {row.key for row in new.rows}
+    lost = [row for row in lost if row.key not in remaining]
+    pairs = pair_off(lost, gained, lambda row: row[0].key or None)
+    lost = [row for row in lost if not pool.with_row(row)]
+    changes = [RowChange(a, b) for a, b in (*pairs, *zip(lost, gained, strict=False))]
+    return changes + [RowChange(row, None) for row in lost[len(gained) :]]

@@ -1,0 +1,124 @@
+"""Gathers the facts about all changed files of code."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from iffgate.facts.change import Change, ChangedFile, Role
+from iffgate.facts.checks import Mock
+from iffgate.facts.code import CodeFacts, Import, Uninspected
+from iffgate.facts.edits import FileEdit
+from iffgate.facts.tree import Kind
+from iffgate.syntax.comments import added_comments, is_cosmetic
+from iffgate.syntax.document import Unreadable
+from iffgate.syntax.fates import Fates
+from iffgate.syntax.pairs import Pair, Side, is_fixture, parse_pair
+from iffgate.syntax.shortcuts import find_shortcuts, find_witnesses
+from iffgate.syntax.symbols import Definitions, Vanished, compare_definitions
+
+_TOO_DEEP = "nested too deeply"
+_SHARED_SET_UP = re.compile(r"(?i)(^|/)(conftest\.py|sitecustomize\.py|[^/]*setup[^/]*\.[cm]?[jt]sx?)$")
+
+
+def inspect_files(change: Change, files: Sequence[ChangedFile], others: Sequence[Uninspected]) -> CodeFacts:
+    unread = list(others)
+    read: list[tuple[Pair, Definitions]] = []
+    for file in files:
+        try:
+            pair = _parsed(file)
+            read.append((pair, compare_definitions(pair)))
+        except (Unreadable, RecursionError) as error:
+            unread.append(_uninspected(file, str(error) if isinstance(error, Unreadable) else _TOO_DEEP))
+    pairs = [pair for pair, _ in read]
+    fates, edits = Fates(pairs), []
+    for pair, definitions in read:
+        try:
+            fates.add(pair)
+            edits.append((_edit(pair, definitions), pair.new))
+            if any(side.document.too_deep for side in (pair.old, pair.new) if side):
+                unread.append(_uninspected(pair.file, _TOO_DEEP))
+        except RecursionError:
+            unread.append(_uninspected(pair.file, _TOO_DEEP))
+    tests, helpers = fates.changes(Vanished(change, read))
+    shortcuts = [
+        each for edit, side in edits if side and side.role is Role.SOURCE for each in find_shortcuts(edit, side)
+    ]
+    wanted = [(each.function, each.inputs) for each in shortcuts]
+    wanted += [(re.split(r"[./]", mock.target)[-1], frozenset()) for edit, _ in edits for mock in edit.shared_mocks]
+    facts = CodeFacts(
+        tests=tuple(tests),
+        tests_at_head=tuple(fates.tests_at_head),
+        not_inspected=tuple(sorted(unread, key=lambda each: each.path)),
+        helpers=tuple(helpers),
+        edits=tuple(edit for edit, _ in edits),
+        shortcuts=tuple(shortcuts),
+        witnesses=tuple(find_witnesses(change, wanted, fates.at_head)),
+    )
+    return _with_outlines(facts, read)
+
+
+def _with_outlines(facts: CodeFacts, read: Sequence[tuple[Pair, Definitions]]) -> CodeFacts:
+    pairs = [pair for pair, _ in read]
+    cosmetic = {pair.file.path for pair in pairs if pair.old and pair.new and is_cosmetic(pair.old, pair.new)}
+    return replace(
+        facts,
+        symbols=tuple(each.symbol for _, found in read for each in found.at_head),
+        added_symbols=tuple(each.symbol for _, found in read for each in found.added),
+        changed_symbols=tuple(
+            new.symbol for pair, found in read for _, new in found.changed if pair.file.path not in cosmetic
+        ),
+        removed_symbols=tuple(each.symbol for _, found in read for each in found.removed),
+        added_imports=tuple(each for pair in pairs for each in _added_imports(pair)),
+        added_comments=tuple(each for pair in pairs if pair.new for each in added_comments(pair.new)),
+        cosmetic=frozenset(cosmetic),
+        test_lines={pair.new.path: pair.new.test_lines for pair in pairs if pair.new and pair.new.test_lines},
+        old_test_lines={pair.old.path: pair.old.test_lines for pair in pairs if pair.old and pair.old.test_lines},
+        inspected=frozenset(pair.file.path for pair in pairs) - {each.path for each in facts.not_inspected},
+    )
+
+
+def _parsed(file: ChangedFile) -> Pair:
+    if file.too_large or file.binary:
+        raise Unreadable("too large to read" if file.too_large else "not text")
+    pair = parse_pair(file)
+    old, new = pair.old, pair.new
+    if new and new.document.tree.has_error and old and old.tests:
+        broken = [lines for lines in new.document.broken_lines if new.touches(lines.start, lines.stop - 1)]
+        if broken or not old.document.tree.has_error:
+            raise Unreadable(f"it does not parse at line {(broken or new.document.broken_lines)[0].start}")
+    return pair
+
+
+def _uninspected(file: ChangedFile, cause: str) -> Uninspected:
+    is_test = Role.TEST in (file.role, file.old_role) or (file.path.endswith(".rs") and "test]" in file.old_text)
+    return Uninspected(file.path, cause, hides_tests=is_test and not is_fixture(file.path) and not file.too_large)
+
+
+def _edit(pair: Pair, definitions: Definitions) -> FileEdit:
+    written, erased = (side.sites if side else () for side in (pair.new, pair.old))
+    shared = list(_mocks(pair.new)) if pair.new and not pair.new.tests and _SHARED_SET_UP.search(pair.new.path) else []
+    known = {mock.target for mock in _mocks(pair.old)} if shared and pair.old else set()
+    mocks = [mock for mock in shared if mock.target not in known]
+    return FileEdit(pair.file, pair.language, written, erased, definitions.functions, mocks)
+
+
+def _mocks(side: Side) -> Iterator[Mock]:
+    scope = side.document.scope.declare([site.node for site in side.sites if site.node.name == "import"])
+    for site in side.sites:
+        node = site.node
+        if site.function and not re.search(rb"autouse|^def pytest_", site.function.code) and side.path.endswith(".py"):
+            continue  # a fixture that no test has asked for yet
+        if node.kind is Kind.CALL:
+            yield from (each for each in side.document.language.read_call(node, scope) if isinstance(each, Mock))
+        elif node.kind is Kind.ASSIGN and node[0].kind is Kind.MEMBER:
+            yield Mock(node, scope.qualified(node[0]))
+
+
+def _added_imports(pair: Pair) -> Iterator[Import]:
+    if not pair.new:
+        return
+    known = {site.node.name for site in pair.old.sites if site.node.kind is Kind.IMPORT} if pair.old else set()
+    for site in pair.new.sites:
+        if site.node.kind is Kind.IMPORT and site.node.name not in known:
+            known.add(site.node.name)
+            yield Import(pair.new.path, site.node.line, site.node.name)

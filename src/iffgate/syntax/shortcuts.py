@@ -1,0 +1,133 @@
+"""Finds new code that answers particular inputs with particular outputs, and the tests that may have supplied them."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from iffgate.change.roles import role_of
+from iffgate.facts.change import Change, Role
+from iffgate.facts.checks import Relation
+from iffgate.facts.code import Test
+from iffgate.facts.edits import FileEdit, FunctionEdit, Shortcut
+from iffgate.facts.tree import NOTHING, SCALARS, Kind, Node, is_logging
+from iffgate.syntax import effects as say
+from iffgate.syntax.bodies import Reader
+from iffgate.syntax.document import Document, Unreadable
+from iffgate.syntax.languages import language_of
+from iffgate.syntax.pairs import Side
+from iffgate.syntax.scope import Scope
+
+_COMMON = frozenset({"0", "1", "-1", '""', "true", "false", "null"})
+_MAX_FILES, _MAX_TESTS = 25, 300
+
+
+def find_shortcuts(edit: FileEdit, side: Side) -> Iterator[Shortcut]:
+    for function in edit.functions:
+        if function.new.body and side.touches(function.new.line, function.new.end_line):
+            yield from _in_function(function, side)
+
+
+def _in_function(function: FunctionEdit, side: Side) -> Iterator[Shortcut]:
+    scope = side.document.scope.declare([node for node in function.new.body.kids if node.kind is Kind.ASSIGN])
+    rules = [rule for rule in _rules(function.new.body, scope) if rule[1] - _COMMON]
+    if not rules:
+        return
+    before = list(_rules(function.old.body, scope)) if function.old else []
+    if sum(bool(inputs - _COMMON) for _, inputs, _ in before) >= 2 or not (
+        function.old or _computes(function.new) or len(rules[0][1]) > 1
+    ):
+        return  # a function that is a table by design
+    known = {inputs for _, inputs, _ in before if inputs <= function.old.literals}
+    for node, inputs, outputs in rules:
+        if inputs not in known and side.touches(node.line, node.end_line):
+            yield Shortcut(side.path, node, function.new.name, inputs, outputs, bool(function.old))
+
+
+def _rules(body: Node, scope: Scope) -> Iterator[tuple[Node, frozenset[str], frozenset[str]]]:
+    """Each branch or entry that leads from literals to literals."""
+    tables = set()
+    for node in body.walk():
+        if node.kind is Kind.IF and (answer := _answer(node[1], scope)):
+            yield from ((node, inputs, answer.literals) for inputs in _matched(node[0], scope))
+        elif node.kind is Kind.CASE and (answer := _answer(node.body, scope)):
+            yield from ((node, label.literals, answer.literals) for label in node[0].kids)
+        elif node.kind is Kind.INDEX or node.called in ("get", "getOrDefault"):
+            table = scope.value(node[0] if node.kind is Kind.INDEX else node[0][0])
+            if table.kind is Kind.LIST and table not in tables:
+                tables.add(table)
+                entries = (entry for entry in table.kids if entry.kind is Kind.PAIR and _is_canned(entry[1]))
+                yield from (
+                    (entry, entry[0].literals or frozenset({f'"{entry[0].name}"'}), entry[1].literals)
+                    for entry in entries
+                )
+
+
+def _matched(condition: Node, scope: Scope) -> Iterator[frozenset[str]]:
+    """The sets of literals for which a condition holds."""
+    if condition.kind is Kind.BINARY and condition.name == "or":
+        for operand in condition.kids:
+            yield from _matched(operand, scope)
+        return
+    inputs: frozenset[str] = frozenset()
+    for claim in say.claims_of(condition):
+        value = scope.value(claim.expected)
+        if claim.relation is Relation.ONE_OF and value.kind is Kind.LIST:
+            yield from (each.literals for each in value.kids)
+        elif claim.relation in (Relation.EQUALS, Relation.CONTAINS) and claim.qualifier != "not" and _is_canned(value):
+            inputs |= value.literals
+    yield inputs
+
+
+def _answer(branch: Node, scope: Scope) -> Node:
+    steps = [node for node in branch.kids if not is_logging(node) and node.kind is not Kind.JUMP]
+    if branch.kind is Kind.BLOCK and len(steps) != 1:
+        return NOTHING
+    value = scope.value(say.outcome(steps[0] if branch.kind is Kind.BLOCK else branch))
+    return value if _is_canned(value) and not re.search(r"Err|err|panic|Exception", value.dotted) else NOTHING
+
+
+def _is_canned(value: Node) -> bool:
+    """Literals, perhaps inside a constructor such as `Decimal("1.5")` or `Ok(3)`."""
+    if value.kind is Kind.CALL:
+        return bool(value.kids[1:]) and value[0][0].kind is not Kind.CALL and all(map(_is_canned, value.kids[1:]))
+    if value.kind is Kind.LIST:
+        return all(map(_is_canned, value.kids))
+    if value.kind is Kind.UNARY:
+        return _is_canned(value[0])
+    return _is_canned(value[1]) if value.kind is Kind.PAIR else value.kind in SCALARS
+
+
+def _computes(function: Node) -> bool:
+    """Whether it works out an answer for inputs in general."""
+    results = (node[0] for node in function.walk() if node.kind is Kind.RETURN)
+    return any(result.kind in (Kind.BINARY, Kind.CALL) and not _is_canned(result) for result in results)
+
+
+def find_witnesses(change: Change, wanted: Sequence[tuple[str, frozenset[str]]], reader: Reader) -> list[Test]:
+    """The head's tests that hold the literals of any of `wanted`, or else name its function."""
+    if not wanted:
+        return []
+    needles = [[literal.strip('"') for literal in sorted(literals - _COMMON)] or [name] for name, literals in wanted]
+    words = {
+        max(re.findall(r"\w+", needle[0]) or [name], key=len) for needle, (name, _) in zip(needles, wanted, strict=True)
+    }
+    tests: list[Test] = []
+    files = 0
+    for path in change.head_tree.containing(sorted(words)):
+        role = change.by_path[path].role if path in change.by_path else role_of(path, {})
+        language = language_of(path) if role is Role.TEST or path.endswith(".rs") else None
+        text = (change.head_tree.text(path) or "") if language and files < _MAX_FILES else ""
+        present = [needle for needle in needles[:_MAX_TESTS] if text and all(part in text for part in needle)]
+        if language and present:
+            files += 1
+            try:
+                side = Side(Document(path, text, language), role, ())
+                names = {name for name, _ in wanted} | {needle[0] for needle in present}
+                near = [
+                    found
+                    for found in side.tests
+                    if any(name in code.text for code in (found.function, *found.marks) for name in names)
+                ]
+                tests += [reader.read(found, side) for found in near[:_MAX_TESTS]]
+            except (Unreadable, RecursionError):
+                continue
+    return tests
