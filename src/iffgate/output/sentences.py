@@ -12,31 +12,31 @@ _LOG_LANGUAGES = {"", "text", "txt", "plaintext", "console", "shell", "sh", "bas
 _LONGEST = 600
 """A longer run of text with no full stop is read in pieces, which keeps every pattern's work bounded."""
 
-_FENCE = Phrase(r"^\s{0,12}(```+|\x7e{3,})\s{0,3}([\w+-]*)[^`]*$")
-_MARKUP = Phrase(r"^(?:(?:[-*+•>]|\#{1,6}|\d{1,3}[.)])~)+ | \*\*|(?<![\w*])\*(?=\w)|(?<=[\w.!])\*(?![\w*])")
-_SENTENCE_END = Phrase(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\.\.\.)~(?=(?:[^`]*`[^`]*`)*[^`]*$)")
-_QUOTED = Phrase(r"""`[^`]+` | "[^"]+" | (?<!\w)'[^']+'(?!\w) | https?://\S+""")
-_NAME = Phrase(
-    r"(?<![\w/.-])(?=[\w/.:-]*[a-z])[\w.-]*(?:\w_\w|[a-z]/[\w-]+[/.]\w|\w::\w|\w\.[a-z]{1,4}\b)(?:[\w/.:-]*\w)?"
-)
-_CONTRACTIONS = (
-    (Phrase(r"\b(?:can'?t|cannot)\b"), "can not"),
-    (Phrase(r"\bwon'?t\b"), "will not"),
-    (Phrase(r"(?<=\w)n't\b | (?:(?<=\bdid)|(?<=\bdoes)|(?<=\bcould)|(?<=\bis)|(?<=\bdo)|(?<=\bhave))nt\b"), " not"),
-    (Phrase(r"(?<=\w)'ve\b"), " have"),
-    (Phrase(r"(?<=\w)'ll\b"), " will"),
-    (Phrase(r"(?<=\w)'re\b"), " are"),
-    (Phrase(r"(?<=\w)'d\b"), " would"),
-    (Phrase(r"(?<=\bi)'m\b"), " am"),
-    (Phrase(r"(?:(?<=\bit)|(?<=\bthat)|(?<=here)|(?<=\bwhat)|(?<=thing))'s\b"), " is"),
-)
+_FENCE = r"\s{0,12}(```+|~~~+)\s{0,3}([\w+-]*)[^`]*$"
+_MARKUP = r"^(?:(?:[-*+•>]|#{1,6}|\d{1,3}[.)]) )+|\*\*|(?<![\w*])\*(?=\w)|(?<=[\w.!])\*(?![\w*])"
+_OUTSIDE_BACKTICKS = r"(?=(?:[^`]*`[^`]*`)*[^`]*$)"
+_SENTENCE_END = rf"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\.\.\.) {_OUTSIDE_BACKTICKS}"
+_QUOTED = r"""`[^`]+`|"[^"]+"|(?<!\w)'[^']+'(?!\w)|https?://\S+"""
+_NAME = r"(?<![\w/.-])[\w.-]*(?:\w_\w|[a-z]/[\w-]+[/.]\w|\w::\w|\w\.[a-z]{1,4}\b)(?:[\w/.:-]*\w)?"
+_CONTRACTIONS = {
+    r"\b(?:can'?t|cannot)\b": "can not",
+    r"\bwon'?t\b": "will not",
+    r"\b(\w+)n't\b": r"\1 not",
+    r"\b(do|did|does|could|is|was|have)nt\b": r"\1 not",
+    r"\b(it|that|t?here|what|\w+thing)'s\b": r"\1 is",
+    r"\b've\b": " have",
+    r"\b'll\b": " will",
+    r"\b're\b": " are",
+    r"\b'd\b": " would",
+    r"\b'm\b": " am",
+}
 _TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "\u200b": None, "\ufeff": None, "\ufe0f": None})
 
 # In a JSON answer these keys speak of the work. Every other key holds data.
-_STATUS_KEY = Phrase(
-    r"""^(?:status|state|result|outcome|success|ok|done|completed?|passed|failed|failures|errors?|is~?error
-       |(?:exit|return)~?code|tests?(?:~?(?:passed|failed))?|message|summary|notes?)$"""
-)
+_STATUS_KEY = Phrase("""
+    status | state | result | outcome | success | ok | done | completed? | message | summary | notes?
+    passed | failed | failures | errors? | is ?error | (exit|return) ?code | tests?( ?(passed|failed))?
+""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,9 +56,9 @@ def split(output: str) -> list[Sentence]:
 def plain_words(prose: str) -> str:
     """Lower case, with contractions spelt out and each name or quotation replaced by `_`."""
     words = prose.lower()
-    for contraction, long_form in _CONTRACTIONS:
-        words = contraction.regex.sub(long_form, words)
-    return _NAME.regex.sub("_", _QUOTED.regex.sub("_", words))
+    for contraction, long_form in _CONTRACTIONS.items():
+        words = re.sub(contraction, long_form, words)
+    return re.sub(_NAME, "_", re.sub(_QUOTED, "_", words))
 
 
 def json_in(output: str) -> Any:
@@ -92,7 +92,7 @@ def is_json(output: str) -> bool:
 def _status_lines(data: object, nested: bool = False) -> Iterator[str]:
     for key, value in data.items() if isinstance(data, dict) else ():
         name = re.sub("[_-]", " ", key)
-        if not _STATUS_KEY(name):
+        if not _STATUS_KEY.regex.fullmatch(name):
             continue
         if isinstance(value, dict) and not nested and not name.startswith("error"):
             yield from _status_lines(value, nested=True)
@@ -106,7 +106,7 @@ def _status_lines(data: object, nested: bool = False) -> Iterator[str]:
 def _sentences(text: str) -> Iterator[Sentence]:
     fence, is_log, paragraph = "", False, list[str]()
     for line in text.splitlines():
-        marker = _FENCE(line)
+        marker = re.match(_FENCE, line)
         line = " ".join(line.split())
         if paragraph and (marker or not _continues(paragraph[-1], line)):
             yield from _prose(" ".join(paragraph))
@@ -130,8 +130,8 @@ def _continues(previous: str, line: str) -> bool:
 
 
 def _prose(paragraph: str) -> Iterator[Sentence]:
-    for piece in _pieces(_MARKUP.regex.sub("", paragraph)):
-        for text in _SENTENCE_END.regex.split(piece):
+    for piece in _pieces(re.sub(_MARKUP, "", paragraph)):
+        for text in re.split(_SENTENCE_END, piece):
             yield Sentence(text, "prose", plain_words(text))
 
 

@@ -1,60 +1,61 @@
 """What tools print, wherever an output repeats it: counts, exit codes, and the marks of a crash."""
 
 import re
-from collections.abc import Iterator
 
-from iffgate.output.phrase import Phrase
+from iffgate.output.phrase import Phrase, either
 
-_SOME = r"(?<![\w.#/-])(?:[1-9][\d,]{0,9})"
-_TESTS = r"""(?:(?:new|existing|unit|integration|e2e|of~them|other|remaining)~){0,2}(?:tests?|specs?|checks?
-    |(?:test~)?cases?|examples?|suites?)"""
-_EXIT = r"""\b(?:exit(?:ed|s)?(?:~with)?(?:~(?:an?|exit))?(?:[~_-]?(?:code|status))?|return[~_]?code|rc)
-    (?:~(?:was|is|of))?[~:=`]{1,4}"""
+_SOME = r"(?<![\w.#/-])[1-9][\d,]*"
+_TESTS = r"((new|existing|other|remaining|unit|integration|e2e|test) )*(tests?|specs?|checks?|cases?|examples?|suites?)"
+_EXIT = either(r"exit(ed|s)?( with)?( an?)?( exit)?([ _-]?(code|status))? | return[ _]?code | rc") + "( was| is| of)?"
+_OUT_OF = r"(/| (out )?of (the )?)"
+_ALONE = r"(?=$|[^\w ]| \W)"
 
 PASSED = Phrase(rf"""
-    {_SOME}~(?:{_TESTS}~)?(?:(?:are|were|all|now|still)~){{0,2}}(?:pass(?:ed|es|ing)?|green|succeeded|ok)\b
-  | {_SOME}~{_TESTS}\b[^.;]{{0,50}}?\b(?<!not~)(?:pass(?:ed|es|ing)?|green|(?:0|no|zero)~fail(?:ures|ed))\b
-  | \b(?:pass(?:ed|es|ing)?|green)(?:~all)?[~:=(|]{{1,3}}{_SOME}\b | \bran~{_SOME}~tests?\b | \btests~run:~{_SOME}
-  | \b(?P<all>[1-9]\d{{0,6}})(?:/|~of~|~out~of~)(?P=all)\b
-  | {_EXIT}0\b | ^ok~\S+~(?:[\d.]+s|\(cached\)) | \bbuild~success(?:ful~in)?\b | \btest~result:~ok\b
-  | \bno~issues~found~in~\d | \ball~checks~passed! | \bfound~0~(?:errors|vulnerabilities)\b
+    {_SOME} ({_TESTS} )?((of them|are|were|all|now|still) )*(pass(ed|es|ing)?|green|succeeded|ok)
+    {_SOME} {_TESTS}\b[^.;]*?(?<!not )\b(pass(ed|es|ing)?|green|(0|no|zero) fail(ures|ed))
+    (pass(ed|es|ing)?|green)( all)?[ :=(|]+{_SOME}
+    (0|no|zero) fail(ures|ed) (in|across|out of|among) (all )?{_SOME}
+    (ran|tests run:) {_SOME}
+    (?P<all>[1-9]\d*){_OUT_OF}(?P=all)
+    {_EXIT}[ :=`]+0
+    ^ok \S+ ([\d.]+s|\(cached\)) | build success(ful in)?(?!\w) | test result: ok | all checks passed!
+    no issues found in \d+ | found 0 (errors|vulnerabilities)
 """)
 NOTHING_RAN = Phrase(r"""
-    (?<![\w.,])(?:0|zero|no)~tests?~(?:were~|was~)?(?:ran|run|collected|found|executed|passed)\b
-  | (?<![\w.,])0~pass(?:ed|ing)\b | \b(?:ran|collected|running)~(?:0|zero|no)~(?:tests|items)\b | \btests~run:~0\b
-  | \b(?:all|every)~(?:\d+~)?(?:tests?~)?(?:were~|was~|are~)?skipped\b | \bno~test~files\b
+    (?<![.,])(0|zero|no) tests? (were |was )?(ran|run|collected|found|executed|passed)
+    (?<![.,])0 pass(ed|ing) | (ran|collected|running) (0|zero|no) (tests|items) | tests run: 0 | no test files
+    (all|every) (\d+ )?(tests? )?(were |was |are )?skipped
 """)
 _FAILED = Phrase(rf"""
-    {_SOME}~(?:failed|failing|errored)(?=$|[^\w~]|~(?:in|and|out|with|on|of|{_TESTS})\b|~\W)
-  | (?:^|[,|=(]~?|\bfound~|:~){_SOME}~(?:errors?|failures?|problems?)(?=$|[^\w~]|~in\b|~\W)
-  | \b(?:fail(?:ed|ures?)?|errors?)~?[:=|]~?{_SOME}(?=$|[^\w~]|~\W) | ^\#?~?fail~{_SOME}
-  | {_EXIT}-?[1-9]\d{{0,2}}\b | \bnon-?zero~(?:exit|status)
-  | \b(?:success|ok|done|completed?|passed)"?~?[:=]~?false\b | \b(?:error|failed)"?~?[:=]~?true\b
-  | \b(?:status|state|result|outcome|tests?|build|lint)"?~?[:=|]~?"?(?:fail\w*|error|aborted|timeout|blocked
-      |incomplete)\b
+    {_SOME} (failed|failing|errored)({_ALONE}|(?= (in|and|out|with|on|of|{_TESTS})\b))
+    (^|[,|=(:] ?|found ){_SOME} (errors?|failures?|problems?)({_ALONE}|(?= in\b))
+    (fail(ed|ures?)?|errors?) ?[:=|] ?{_SOME}{_ALONE} | ^#? ?fail {_SOME}
+    {_EXIT}[ :=`]+-?[1-9]\d* | non-?zero (exit|status)
+    (success|ok|done|completed?|passed)"? ?[:=] ?false | (error|failed)"? ?[:=] ?true
+    (status|state|result|outcome|tests?|build|lint)"? ?[:=|] ?"?(fail\w*|error|aborted|timeout|blocked|incomplete)
 """)
 _CRASHED = Phrase(
     r"""
-    Traceback~\(most~recent | \bSegmentation~fault | \bpanicked~at\b | ^panic: | \bnpm~(?:ERR!|error) | ^not~ok\b
-  | (?:^|:~|^E~)(?:[\w.]*(?:Error|Exception)|error(?:\[\w+\]|~TS\d+)?|ERROR|[Ff]atal(?:~error)?|FATAL)
-      :~?(?!(?i:0|none|null|false|no|n/a)\b)\S
-  | (?<![\w`"'])(?:FAIL(?:ED|URE)?)\b(?![`"']|:?~0\b) | ^\[?ERROR\b | ^Exception~in~thread | \*\*\*~.*Error~\d
-  | :~(?:command~not~found|Permission~denied|No~such~file) | ^Killed$ | [❌✗✘✖](?!~0\b)
+    Traceback \(most recent | Segmentation fault | panicked at | ^panic: | ^Exception in thread | ^Killed$
+    (^|: |^E )([\w.]*(Error|Exception)|error(\[\w+\]| TS\d+)?|[Ff]atal( error)?): ?(?!(?i:0|none|null|false|n/a)\b)\S+
+    (?<![`"'])FAIL(ED|URE)?(?![`"']|:? 0\b) | ^\[?(ERROR|FATAL) | npm (ERR!|error) | ^not ok | \*\*\* .*Error \d+
+    : (command not found|Permission denied|No such file) | E(CONNREFUSED|ACCES|NOENT):
+    [❌✗✘✖](?! 0\b)
     """,
     match_case=True,
 )
-_SHARE = Phrase(r"""
-    (?<![\w./])(\d{1,7})(?:/|~(?:out~)?of~(?:the~)?)(\d{1,7})~(?:[\w-]+~){0,3}?(?:pass\w*|green|succeed\w*|done
-      |complete\w*|migrated)\b
-  | \b(?:pass\w*|completed|finished|fixed|implemented|migrated|converted|resolved)[~:(]{1,2}(?:only~)?
-      (\d{1,7})(?:/|~(?:out~)?of~(?:the~)?)(\d{1,7})\b
+_PART = rf"(?<![./])\d{{1,9}}{_OUT_OF}\d{{1,9}}"
+_SHARE = Phrase(rf"""
+    {_PART} … (pass\w*|green|succeed\w*|done|complete\w*|migrated)
+    (pass\w*|completed|finished|fixed|implemented|migrated|converted|resolved)[ :(]+(only )?{_PART}
 """)
 
 
-def failures(line: str) -> Iterator[re.Match[str]]:
-    yield from _FAILED.regex.finditer(line)
-    yield from _CRASHED.regex.finditer(line)
-    for share in _SHARE.regex.finditer(line):
-        part, whole = (int(number) for number in share.groups() if number)
-        if part < whole:
-            yield share
+def failures(line: str) -> list[re.Match[str]]:
+    short = [share for share in _SHARE.everywhere(line) if _falls_short(share[0])]
+    return [*_FAILED.everywhere(line), *_CRASHED.everywhere(line), *short]
+
+
+def _falls_short(share: str) -> bool:
+    part, whole, *_ = map(int, re.findall(r"\d{1,9}", share))
+    return part < whole
