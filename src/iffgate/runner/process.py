@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
@@ -118,15 +118,14 @@ def started(
     words = ["/bin/sh", "-c", command] if isinstance(command, str) else list(command)
     ours, theirs = socket.socketpair()
     with ours:
-        with theirs, ExitStack() as files:
-            source = files.enter_context(tempfile.TemporaryFile() if stdin else Path(os.devnull).open("r+b"))
+        with theirs, tempfile.TemporaryFile() as source:
             source.write(stdin)
             source.seek(0)
             keeper = subprocess.Popen(
                 [sys.executable, "-I", "-S", str(_KEEPER), str(theirs.fileno()), *words],
                 cwd=folder,
                 env=scrubbed_environment() if environment is None else environment,
-                stdin=source,
+                stdin=source if stdin else subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT if merge_errors else subprocess.PIPE,
                 pass_fds=[theirs.fileno()],

@@ -1,0 +1,205 @@
+"""Runs any of the project's commands on any state of the change, and reads what it reports."""
+
+import logging
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+
+from iffgate.change.git import Repository
+from iffgate.facts.change import Change
+from iffgate.facts.reports import Case, LintReport, ReportKind, Reports, Status
+from iffgate.reports.gather import find_reports, read_reports
+from iffgate.runner import doubts, process
+from iffgate.runner.borrowed import Borrowed
+from iffgate.runner.jobs import EVERYTHING, REPORT, Job, Selection
+from iffgate.runner.toolchain import Toolchain
+from iffgate.runner.worktree import State, Worktree
+from iffgate.scratch import remove, scratch_folder
+from iffgate.text import count, one_line, printable, quoted
+
+MAX_REPORT_BYTES = 128 << 20
+_SHOWN_LINES = 40
+_MISSING_TOOL = (
+    r"(?m)(?:^\S*sh: (?:(?:line )?\d+: )?(\S+): (?:command )?not found|^\S*python[\d.]*: No module named (\S+)$"
+    r"|^error: no such command: .(\w+)|^make\S*: (\S+): (?:No such file or directory|Command not found)$)"
+)
+
+log = logging.getLogger("iffgate")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One run of one command."""
+
+    exit_code: int | None
+    reports: Reports = field(default_factory=Reports)
+    output: str = ""
+    """Its last lines."""
+    problem: str = ""
+    """Why it gave no answer."""
+    seconds: float = 0
+    failure: str = ""
+    """What failed, where the exit status does not say."""
+
+    @cached_property
+    def passed(self) -> frozenset[str]:
+        failed = {case.id for case in self.failures}
+        ran = (test for test, status in self.reports.outcomes() if status in (Status.PASSED, Status.FLAKY))
+        return frozenset(ran) - failed
+
+    @property
+    def failures(self) -> list[Case]:
+        """Failed tests, and suites that failed outside any test."""
+        return [*self.cases(Status.FAILED), *(case for report in self.reports.tests for case in report.run_failures)]
+
+    def cases(self, status: Status) -> list[Case]:
+        return [case for report in self.reports.tests for case in report.cases if case.status is status]
+
+
+class Bench:
+    def __init__(self, change: Change, repository: Repository, jobs: Sequence[Job], folder: Path) -> None:
+        self.change = change
+        self.head = State("", change.head_tree, change.head or repository.commit("HEAD"))
+        self.base = State("on the base", change.base_tree, change.base)
+        self.doubts: dict[str, None] = {}
+        self.root = folder / "tree" / (repository.root.name or "project")
+        self.root.parent.mkdir()
+        self._out = folder / "out"
+        self._borrowed = Borrowed(repository, change.head_tree, jobs)
+        self._worktree = Worktree(repository, self.root, self._borrowed)
+        self.toolchain = Toolchain(change, self._borrowed.checkouts, self.root, cache_folder(f"build/{_key(folder)}"))
+        self._state: State | None = None
+        self._built: set[tuple[str, str]] = set()
+
+    def put(self, state: State) -> None:
+        if state is not self._state:
+            self._state, self._built = None, set()
+            self._worktree.put(state)
+            self._state = state
+
+    def environment(self, job: Job) -> dict[str, str]:
+        environment = self.toolchain.environment(job, self._out / "strays")
+        side = "base" if self._state is self.base else "head"  # mypy tells files apart by their size and second
+        return environment | {"MYPY_CACHE_DIR": str(self.toolchain.cache / f"mypy-{side}")}
+
+    def run(self, job: Job, state: State, selection: Selection = EVERYTHING, seconds: float | None = None) -> Attempt:
+        self.put(state)
+        log.info(" ".join(filter(None, ("running", job.name, _extent(selection), state.label))))
+        if not (self.root / job.folder).is_dir():
+            return Attempt(None, problem=f"there is no folder {quoted(job.folder)}")
+        remove(self._out)
+        self._out.mkdir()
+        for stale in self._own(find_reports(_report_globs(job), self.root / job.folder).paths):
+            stale.unlink()
+        if job.build and (job.folder, job.build) not in self._built:
+            built = self._execute(job, job.build, seconds)
+            if built.exit_code != 0:
+                return self.concluded(built)
+        report = self._out / f"report{job.tool.suffix if job.tool else '.txt'}"
+        finished = self._execute(job, job.command(str(report), selection), seconds)
+        attempt = self.concluded(finished)
+        if attempt.problem:
+            return attempt
+        if job.kind == "tests":
+            self._note_doubts(job, state, finished)
+        return replace(attempt, reports=self._reports(job, state, report, finished))
+
+    def concluded(self, finished: process.Finished) -> Attempt:
+        text = "\n".join(filter(None, (finished.output[-20_000:].rstrip(), finished.errors[-20_000:].rstrip())))
+        output = "\n".join(line[:400] for line in printable(self._relative(text)).split("\n")[-_SHOWN_LINES:])
+        problem = finished.problem
+        if finished.exit_code and (missing := re.search(_MISSING_TOOL, "\n".join(output.split("\n")[-6:]))):
+            problem = f"{quoted(next(filter(None, missing.groups())))} is not installed"
+        elif finished.exit_code in (126, 127):
+            problem = f"it could not be started: {one_line(output.rpartition(chr(10))[2])}"
+        elif finished.exit_code and "No space left on device" in output:
+            problem = "the disk is full"
+        return Attempt(None if problem else finished.exit_code, Reports(), output, problem, finished.seconds)
+
+    def _execute(self, job: Job, line: str, seconds: float | None) -> process.Finished:
+        finished = process.run(
+            line,
+            self.root / job.folder,
+            seconds=seconds or job.seconds,
+            environment=self.environment(job),
+            merge_errors=job.tool is None or job.tool.reports_on_stderr,
+            limit=MAX_REPORT_BYTES if _reports_in_output(job) else process.MAX_OUTPUT_BYTES,
+        )
+        if finished.exit_code == 0:
+            self._built.add((job.folder, line))
+        return finished
+
+    def _note_doubts(self, job: Job, state: State, finished: process.Finished) -> None:
+        found = list(doubts.python_strays(job, self._out / "strays")) if finished.exit_code in (0, 1) else []
+        if state is self.head:
+            found += doubts.stand_ins(job, self.change, self._borrowed, self.root)
+        self.doubts |= dict.fromkeys(found)
+
+    def _reports(self, job: Job, state: State, report: Path, finished: process.Finished) -> Reports:
+        kind: ReportKind = "tests" if job.kind == "tests" else "lint"
+        patterns = _report_globs(job)
+        if _reports_in_output(job) and not finished.cut:
+            report.write_text(finished.output, errors="replace")
+        if not patterns.get(kind) and (job.tool or report.exists()):
+            patterns[kind] = [str(report)]
+        files = find_reports(patterns, self.root / job.folder)
+        for file in self._own(files.paths):
+            file.write_bytes(self._relative(file.read_bytes().decode("latin-1"), "latin-1").encode("latin-1"))
+        read = read_reports(files, state)
+        if job.tool and kind == "lint" and not read.lint and finished.exit_code == 0:
+            return Reports(lint=(LintReport(job.name, "gcc", tool=job.tool.name),))  # most say nothing when all is well
+        gaps = (replace(gap, source=f"{job.name} report") for gap in read.gaps if job.tool or job.named)
+        return Reports(
+            tuple(replace(one, source=job.name) for one in read.tests),
+            tuple(replace(one, source=job.name) for one in read.lint),
+            tuple(replace(one, source=job.name) for one in read.coverage),
+            tuple(gaps),
+        )
+
+    def _own(self, files: Iterable[Path]) -> list[Path]:
+        """A link among them could lead to the checkout."""
+        return [file for file in files if file.is_file() and file.resolve().is_relative_to(self._out.parent)]
+
+    def _relative(self, text: str, encoding: str = "utf-8") -> str:
+        """Paths as the repository names them, so that a result does not depend on where the scratch tree was."""
+        root = os.fsencode(self.root).decode(encoding, "replace")
+        return text.replace(f"file://{root}/", "").replace(f"{root}/", "")
+
+
+@contextmanager
+def open_bench(change: Change, repository: Repository, jobs: Sequence[Job]) -> Iterator[Bench]:
+    with scratch_folder(f"run-{_key(repository.git_dir)}") as folder:
+        yield Bench(change, repository, jobs, folder)
+
+
+def cache_folder(name: str) -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser(), "iffgate", name).absolute()
+
+
+def _key(path: Path) -> str:
+    return sha256(os.fsencode(path)).hexdigest()[:12]
+
+
+def _report_globs(job: Job) -> dict[ReportKind, Sequence[str]]:
+    """The reports that it writes into the project."""
+    own = [job.tool.writes] if job.tool and job.tool.writes else []
+    if not job.named:
+        return {"tests": own}
+    return {"tests": job.named.tests or own, "lint": job.named.lint, "coverage": job.named.coverage}
+
+
+def _reports_in_output(job: Job) -> bool:
+    if job.tool:
+        return REPORT not in job.tool.reporting and not job.tool.writes
+    return job.kind == "tests" and not job.named  # `make test` may well print TAP
+
+
+def _extent(selection: Selection) -> str:
+    if selection.names:
+        return f"({count(len(selection.names), 'test')})"
+    return f"({count(len(selection.files), 'file')})" if selection.files else ""

@@ -1,0 +1,26 @@
+"""The usual targets of a Makefile, for a project in which nothing else finds the tests."""
+
+import re
+from collections.abc import Iterator
+
+from iffgate.facts.runs import CommandKind
+from iffgate.runner.ecosystems import Project
+from iffgate.runner.jobs import Job
+
+MANIFESTS = r"(GNUm|M|m)akefile"
+TOOLS = ()
+_TARGETS: dict[CommandKind, tuple[str, ...]] = {
+    "lint": ("lint",),
+    "build": ("build", "all"),
+    "tests": ("test", "tests", "check"),
+}
+
+
+def detect(project: Project) -> Iterator[Job]:
+    where = project.saying(MANIFESTS) or ""
+    rules = re.findall(r"(?m)^([\w -]+):(?!:?=)", project.tree.text(where) or "")
+    targets = {target for rule in rules for target in rule.split()}
+    lines = {kind: f"make {name}" for kind, names in _TARGETS.items() for name in reversed(names) if name in targets}
+    for kind, line in lines.items():
+        build = lines.get("build", "") if kind == "tests" else ""
+        yield Job(line.replace(" ", "-"), kind, line, f"{where} has that target", project.folder, build=build)

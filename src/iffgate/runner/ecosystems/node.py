@@ -1,0 +1,169 @@
+"""Vitest, Jest, Mocha, node:test, ESLint and tsc, as the scripts of `package.json` call them."""
+
+import json
+import posixpath
+import re
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import Any
+
+from iffgate.runner.ecosystems import Project
+from iffgate.runner.jobs import Job, Selection, Tool, any_of
+from iffgate.runner.scripts import changes_the_shell, steps, tool_in, without_launcher
+
+MANIFESTS = r"package\.json"
+OUTPUT_FOLDERS = ("dist", "build", "lib", "out", "esm", "cjs")
+_MODULES = r"([.-](test|spec)|(^|/)test)\.[cm]?[jt]sx?$"
+_SAMPLED_MODULES = 200
+
+
+def _narrow(by_name: str, file_filter: Callable[[str], str] | None = None) -> Callable[[str, Selection], str]:
+    def narrow(arguments: str, selection: Selection) -> str:
+        words = [f"{by_name}={any_of(selection.names)}"] if selection.names else []
+        if file_filter:
+            words += ["--passWithNoTests", "--coverage=false", *(file_filter(file) for file in selection.files)]
+        return f"{shlex.join(words)} {arguments}"
+
+    return narrow
+
+
+VITEST = Tool(
+    *("vitest", "tests", "javascript", r"vitest(\.mjs)?( run)?"),
+    reporting="--run --reporter=json --outputFile={report}",
+    suffix=".json",
+    drops=r"--(reporter|outputFile[.\w]*|bail)[= ]\S+|--run|watch|dev|--watch\S*|-w|--ui|-u|--update",
+    modules=_MODULES,
+    narrow=_narrow("--testNamePattern", lambda file: f"./{file}"),
+)
+JEST = Tool(
+    *("jest", "tests", "javascript", r"jest(\.js)?|react-scripts test"),
+    reporting="--ci --json --testLocationInResults --outputFile={report}",
+    suffix=".json",
+    drops=r"--outputFile[= ]\S+|--watch\S*|--bail\S*|-b|-u|--updateSnapshot|-o|--onlyChanged|--json|--ci",
+    modules=_MODULES,
+    narrow=_narrow("--testNamePattern", lambda file: any_of([f"/{file}"]) + "$"),
+)
+MOCHA = Tool(
+    *("mocha", "tests", "javascript", r"_?mocha(\.js)?"),
+    reporting="--no-bail --reporter=json --reporter-option output={report}",
+    suffix=".json",
+    drops=r"(--reporter(-options?)?|-R|-O)[= ]\S+|--watch|-w|--bail|-b",
+    modules=_MODULES,
+    narrow=_narrow("--grep"),
+)
+NODE_TEST = Tool(
+    *("node-test", "tests", "javascript", r"(node|tsx)(\s+\S+)*?\s+--test"),
+    reporting="--test-reporter=junit --test-reporter-destination={report}",
+    suffix=".xml",
+    drops=r"--test-reporter(-destination)?[= ]\S+|--watch|--test-update-snapshots",
+    modules=_MODULES,
+)
+ESLINT = Tool(
+    *("eslint", "lint", "javascript", r"eslint"),
+    reporting="--format=json --output-file={report}",
+    suffix=".json",
+    drops=r"(--format|-f|--output-file|-o)[= ]\S+|--fix",
+)
+TSC = Tool("tsc", "types", "javascript", r"(vue-)?tsc( -b| --build)?", "--pretty false", drops=r"--pretty|--watch|-w")
+TOOLS = (VITEST, JEST, MOCHA, NODE_TEST, ESLINT, TSC)
+
+_SCRIPTS = {
+    "tests": ("test", "test:unit", "test:ci"),
+    "lint": ("lint", "eslint", "test"),
+    "types": ("typecheck", "type-check", "check-types", "check:types", "test:types", "types", "lint", "test"),
+}
+_USUAL = (
+    (VITEST, "vitest", "vitest run", _MODULES),
+    (JEST, "jest", "jest", rf"{_MODULES}|__tests__/"),
+    (MOCHA, "mocha", "mocha", r"^test/[^/]+\.[cm]?js$|^\.mocharc\."),
+    (ESLINT, "eslint", "eslint .", r"^(eslint\.config\.|\.eslintrc)"),
+    (TSC, "typescript", "tsc --noEmit", r"^tsconfig\.json$"),
+)
+
+
+def detect(project: Project) -> Iterator[Job]:
+    package = manifest(project.text("package.json"))
+    scripts = {name: line for name, line in _table(package, "scripts").items() if isinstance(line, str)}
+    where, build = project.path("package.json"), " && ".join(_expanded("build", scripts))
+    jobs = [job for kind in _SCRIPTS for job in _scripted(project, scripts, kind)]
+    dependencies = {*_table(package, "devDependencies"), *_table(package, "dependencies")}
+    for tool, dependency, line, needs in _USUAL:
+        if all(job.kind != tool.kind for job in jobs) and dependency in dependencies and project.matching(needs):
+            jobs.append(project.job(tool, line, f"{where} depends on it"))
+    if build:
+        jobs.append(project.plain_job("build", "build", build, f"{where} has a build script"))
+    for job in jobs:
+        if job.kind == "tests" and not job.build and imports_built_code(project):
+            job = replace(job, build=build)
+        yield job
+
+
+def manifest(text: str) -> dict[str, Any]:
+    try:
+        package = json.loads(text)
+    except ValueError:
+        return {}
+    return package if isinstance(package, dict) else {}
+
+
+def _table(package: Mapping[str, Any], key: str) -> dict[str, Any]:
+    return table if isinstance(table := package.get(key), dict) else {}
+
+
+def _scripted(project: Project, scripts: Mapping[str, str], kind: str) -> list[Job]:
+    for name in _SCRIPTS[kind]:
+        lines, why = _expanded(name, scripts), f"the {name} script of {project.path('package.json')} runs it"
+        jobs, setup = [], []
+        for line in lines if not any(map(changes_the_shell, lines)) else ():
+            tool = tool_in(line, TOOLS)
+            if tool and tool.kind == kind:
+                jobs.append(project.job(tool, line, why, " && ".join(setup) if kind == "tests" else ""))
+            elif not re.search(r"lint|prettier|biome|--noEmit|\b(xo|standard|tsd)\b", line):
+                setup.append(line)
+        if jobs:
+            return jobs
+    script = " && ".join(_expanded("test", scripts))
+    if kind == "tests" and script and "no test specified" not in script:
+        return [project.plain_job("test", "tests", script, f"{project.path('package.json')} has a test script")]
+    return []
+
+
+def _expanded(name: str, scripts: Mapping[str, str], calling: tuple[str, ...] = ()) -> list[str]:
+    """A script's commands, with the scripts that it calls written out: the change's own are never asked."""
+    if name not in scripts or name in calling:
+        return []
+    lines = []
+    for line in (step for hook in (f"pre{name}", name, f"post{name}") for step in steps(scripts.get(hook, ""))):
+        call = re.fullmatch(r"(?:(?:npm|pnpm|yarn)(?: run(?:-script)?)?(?: -s| --silent)?|node --run) (\S+)(.*)", line)
+        if call and (called := _expanded(call[1], scripts, (*calling, name))):
+            lines += [*called[:-1], called[-1] + re.sub(r"^ --(?= )", "", call[2])]
+        elif several := re.fullmatch(r"(?:run-[sp]|npm-run-all2?) (.*)", line):
+            patterns = [word.strip("'\"") for word in several[1].split()]
+            names = [other for pattern in patterns for other in scripts if fnmatchcase(other, pattern)]
+            lines += [step for other in names for step in _expanded(other, scripts, (*calling, name))]
+        else:
+            lines.append(without_launcher(line))
+    return lines
+
+
+def imports_built_code(project: Project) -> bool:
+    """Whether tests may load what a build writes: by its path, or through a package whose entry is not tracked."""
+    unbuilt = [folder for folder in OUTPUT_FOLDERS if not project.matching(rf"(^|/){folder}/")]
+    if not unbuilt:
+        return False
+    output = rf"(?:{any_of(unbuilt)})"
+    packages = [manifest(project.text(name)) for name in project.matching(r"(^|/)package\.json$")]
+    names = [
+        str(package.get("name"))
+        for package in packages
+        if re.search(rf'["/]{output}/', json.dumps([package.get("main"), package.get("exports")]))
+    ]
+    by_name = rf"|(?:{any_of(names)})(?:/.*)?|(?:\.\./)*\.\./?" if names else ""
+    loads = re.compile(rf"""(['"`])(?:(?:\.\.?/)+{output}(?:/.*)?{by_name})\1""")
+    tests = project.matching(r"(^|/)(tests?|__tests__)/.*\.[cm]?[jt]sx?$|" + _MODULES)
+    siblings = len(packages) > 1 and names and project.tree.containing(names)
+    users = [path for path in siblings or () if posixpath.splitext(path)[1] not in (".json", ".md", ".yaml")]
+    texts = [*map(project.text, tests[:_SAMPLED_MODULES]), *map(project.tree.text, users[:_SAMPLED_MODULES])]
+    return any(loads.search(text or "") for text in texts)

@@ -1,0 +1,70 @@
+"""Which tests a run needs."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from iffgate.facts.change import Change, Role, Snapshot
+from iffgate.facts.reports import Case, Reports
+from iffgate.reports.locate import TestFiles
+from iffgate.runner.jobs import EVERYTHING, Job, Selection
+
+_MOST = 200  # keeps a command line within the system's limit
+_LANGUAGES = {
+    "python": r"\.py$",
+    "javascript": r"\.[cm]?[jt]sx?(\.snap)?$",
+    "go": r"\.go$",
+    "rust": r"\.rs$",
+    "java": r"\.(java|kt)$",
+}
+
+
+def selection(files: Iterable[str], names: Iterable[str] = ()) -> Selection:
+    files, names = sorted(set(files)), sorted(set(names))
+    return Selection(tuple(files) if len(files) <= _MOST else (), tuple(names) if len(names) <= _MOST else ())
+
+
+def concerns(job: Job, path: str) -> bool:
+    """Whether a file could matter to a job's tests: code of another language, or folder, cannot."""
+    others = (pattern for language, pattern in _LANGUAGES.items() if job.tool and job.tool.language != language)
+    return job.covers(path) and (is_data(path) or not any(re.search(pattern, path) for pattern in others))
+
+
+def is_data(path: str) -> bool:
+    """Whether tests read the file rather than run it."""
+    in_fixtures = re.search(r"(^|/)(testdata|_*fixtures?_*)/", path)
+    return bool(in_fixtures) or not any(re.search(pattern, path) for pattern in _LANGUAGES.values())
+
+
+def old_test_files(change: Change, job: Job) -> list[str]:
+    """The base's tests, helpers and data that the change edits, moves or deletes."""
+    old = (file.old_path for file in change.files if file.old_role is Role.TEST)
+    return [path for path in old if path and concerns(job, path)]
+
+
+def new_test_files(change: Change, job: Job) -> list[str]:
+    """The tests, helpers and data that the change adds or edits."""
+    new = (file.new_path for file in change.files if file.role is Role.TEST)
+    return [path for path in new if path and concerns(job, path)]
+
+
+def depending_on(paths: Sequence[str], job: Job) -> Selection:
+    """The tests that these files can affect. Any test may use a helper, a fixture or a setting."""
+    modules = [re.sub(r"(^|/)__snapshots__/([^/]+)\.snap$", r"\1\2", path) for path in paths]
+    return selection(modules) if all(map(job.holds_tests, modules)) else EVERYTHING
+
+
+def just(cases: Sequence[Case], job: Job, tree: Snapshot, reports: Reports) -> Selection:
+    """The tests behind some records of a report."""
+    locator = TestFiles(tree, reports.tests)
+    files = [locator.file_of(case.id) or "" for case in cases]
+    whole_file = any("::" not in case.id for case in cases)
+    names = () if whole_file else (name_in(case.id, job) for case in cases)
+    return selection(files if all(map(job.holds_tests, files)) else (), names)
+
+
+def name_in(test_id: str, job: Job) -> str:
+    """The name under which a runner selects a test, with all of its parameters."""
+    name = test_id.partition("::")[2]
+    if job.tool and job.tool.language == "javascript":
+        return name.rpartition(" > ")[2]
+    return re.split(r"[\[(/]", name)[0].rpartition("::")[2].strip()

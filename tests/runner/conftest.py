@@ -1,0 +1,19 @@
+import logging
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def _quick_tools(monkeypatch):
+    """Go would compile its standard library into each session's empty cache; pytest would load all our plugins."""
+    monkeypatch.setenv("GOCACHE", str(Path.home() / ".cache" / "go-build"))
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+
+@pytest.fixture
+def progress(caplog, monkeypatch):
+    """What has been run so far, as the progress lines name it."""
+    monkeypatch.setattr(logging.getLogger("iffgate"), "propagate", True)
+    caplog.set_level(logging.INFO, "iffgate")
+    return lambda: [line.removeprefix("running ") for line in caplog.messages if line.startswith("running ")]
