@@ -26,7 +26,7 @@ class Case:
     thread: Thread
     ledger: Ledger
     blind: ApiError | None = None
-    """The refusal that kept the ledger from being read."""
+    """The refusal that kept the ledger or the links from being read."""
 
     @cached_property
     def task(self) -> Task | None:
@@ -60,4 +60,4 @@ def open_case(host: Host, pull: Pull) -> Case:
         if not error.refused:
             raise
         return Case(pull, policy, links, assignment, thread, Ledger(), blind=error)
-    return Case(pull, policy, links, assignment, thread, ledger)
+    return Case(pull, policy, links, assignment, thread, ledger, blind=links.refusal)

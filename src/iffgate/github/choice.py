@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from iffgate.github import sources
 from iffgate.github.artifacts import matching_artifacts
 from iffgate.github.case import Case
-from iffgate.github.ci import Ci, read_ci
+from iffgate.github.ci import PULL_EVENTS, Ci, read_ci
 from iffgate.github.host import Host
 from iffgate.github.judging import Brief, judge
 from iffgate.github.record import Judgement
 from iffgate.github.sources import Source, Subject
 from iffgate.text import some
-
-WAITING = "Waiting for "
 
 
 @dataclass(frozen=True)
@@ -26,9 +24,11 @@ def judgement_for(host: Host, case: Case) -> Judgement | Wait:
     job = host.job
     if job.event_name == "pull_request" or (job.event.pull_request and sources.reports_are_here(host)):
         return _in_the_test_job(host, case)
-    if host.is_separate or job.inputs.report_globs:
-        ci = read_ci(host, case.pull.head, ("push", "pull_request"))
-        if host.is_separate or matching_artifacts(host, ci.runs, job.inputs.report_globs):
+    if host.is_separate:
+        return _in_its_own_workflow(host, case, _ci(host, case))
+    if host.watched is None and job.inputs.report_globs:  # with no workflow file to go by, artifacts tell
+        ci = _ci(host, case)
+        if matching_artifacts(host, ci.runs, job.inputs.report_globs):
             return _in_its_own_workflow(host, case, ci)
     return _as_follow_up(host, case)
 
@@ -64,6 +64,10 @@ def _as_follow_up(host: Host, case: Case) -> Judgement | Wait:
     if earlier and (source := sources.from_record(earlier)):
         return _judged(host, case, source)
     return Wait("a rerun of the test job, since the last verdict cannot be brought up to date", voids_comment=True)
+
+
+def _ci(host: Host, case: Case) -> Ci:
+    return read_ci(host, case.pull.head, PULL_EVENTS)
 
 
 def _judged(host: Host, case: Case, source: Source) -> Judgement:

@@ -10,6 +10,7 @@ from iffgate.github.host import Host
 from iffgate.github.models import Branch, Run, RunJob, Step
 
 RELAY = "iffgate relay"
+PULL_EVENTS = ("push", "pull_request")
 _FAILED = ("failure", "cancelled", "timed_out", "startup_failure", "stale")
 
 
@@ -50,7 +51,7 @@ def is_from(run: Run, branch: Branch) -> bool:
 
 
 def _is_watched(run: Run, watched: Sequence[str] | None) -> bool:
-    return watched is None or any(run.name == name or fnmatchcase(run.name, name) for name in watched)
+    return not watched or any(run.name == name or fnmatchcase(run.name, name) for name in watched)
 
 
 def failed_jobs(host: Host, runs: Iterable[Run]) -> tuple[str, ...]:

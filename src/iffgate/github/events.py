@@ -10,7 +10,7 @@ from pathlib import Path
 from iffgate.errors import UsageError
 from iffgate.github import baseline, queue
 from iffgate.github.api import Api, ApiError
-from iffgate.github.ci import is_from
+from iffgate.github.ci import RELAY, is_from
 from iffgate.github.clone import Clone, HistoryMissing
 from iffgate.github.flow import guarded, take_turn
 from iffgate.github.host import Host
@@ -87,7 +87,10 @@ def _on_run(host: Host, run: Run) -> Ending:
     if run.event == "push" and own_repository and run.head_branch == host.job.default_branch:
         return sweep(host)
     endings = [_turn_of(host, pull) for pull in _pulls_of(host, run)]
-    return max(endings, key=lambda e: e.exit_code) if endings else _nothing("no open pull request has the run's head")
+    if endings:
+        return max(endings, key=lambda ending: ending.exit_code)
+    # The relay also runs when a pull request is closed, and others may wait for that one.
+    return sweep(host) if run.name == RELAY else _nothing("no open pull request has the run's head")
 
 
 def _pulls_of(host: Host, run: Run) -> list[Pull]:

@@ -8,11 +8,11 @@ from iffgate.errors import UsageError
 from iffgate.github import wording
 from iffgate.github.api import ApiError
 from iffgate.github.case import Case, open_case
-from iffgate.github.choice import WAITING, Wait, judgement_for
+from iffgate.github.choice import Wait, judgement_for
 from iffgate.github.clone import HistoryMissing
 from iffgate.github.host import Host
 from iffgate.github.job import annotate
-from iffgate.github.ledger import our_statuses
+from iffgate.github.ledger import WAITING, our_statuses
 from iffgate.github.models import Pull
 from iffgate.github.publish import Ending, publish
 from iffgate.github.record import Judgement, Memory
@@ -25,6 +25,7 @@ from iffgate.verdict import Verdict
 
 WRONG_POLICY = 2
 _PASSES = 3
+_NEW_VERDICT = "a new verdict"
 
 log = logging.getLogger("iffgate")
 
@@ -59,7 +60,7 @@ def take_turn(host: Host, pull: Pull, *, only_news: bool = False) -> Ending:
         if only_news and _stands(host, case):
             return Ending()
         if case.ledger.is_green and case.ledger.record and not case.recorded and _is_current(host, pull):
-            _wait(host, case, Wait("a new verdict"))  # in case this run is killed before it has one
+            _wait(host, case, Wait(_NEW_VERDICT))  # in case this run is killed before it has one
         judgement = judgement_for(host, case)
         if isinstance(judgement, Wait):
             return _wait(host, case, judgement)
@@ -78,8 +79,8 @@ def take_turn(host: Host, pull: Pull, *, only_news: bool = False) -> Ending:
 
 def _opened(host: Host, pull: Pull) -> Case:
     case = open_case(host, pull)
-    # A token that can post a status, yet not read what was recorded, might post a green that the record forbids.
-    if case.blind and _is_current(host, pull) and Writer(host, pull.head.sha).status("pending", WAITING + "a verdict"):
+    # A token that can post a status, yet not read all that bears on it, might post a wrong green.
+    if case.blind and _is_current(host, pull) and Writer(host, pull.head.sha).status("pending", WAITING + _NEW_VERDICT):
         raise case.blind
     return case
 
@@ -130,7 +131,9 @@ def _raced(host: Host, case: Case, ruling: Ruling) -> bool:
     if ruling.result.verdict is not Verdict.YES or case.blind:
         return False
     latest = next(iter(our_statuses(host, case.links, case.pull.head.sha)), None)
-    return latest not in (None, case.ledger.latest) and not (latest and latest.description == WAITING + "a new verdict")
+    if not latest or latest.description == WAITING + _NEW_VERDICT:
+        return False
+    return not case.ledger.latest or latest.content != case.ledger.latest.content
 
 
 def _is_confirmed(host: Host, case: Case, ruling: Ruling) -> bool:

@@ -42,23 +42,25 @@ class Host:
 
     @cached_property
     def watched(self) -> list[str] | None:
-        """The workflows whose runs wake the one that we run in. None if it has no such trigger, or is unknown."""
+        """The workflows whose runs wake the one that we run in. None where its file is not to be had."""
         path = self.job.variable("GITHUB_WORKFLOW_REF").partition("@")[0].removeprefix(f"{self.job.repository}/")
         if not path:
             return None
         tip = self.clone.tip(self.job.default_branch, self.job.variable("GITHUB_SHA"))
         with self.clone.opened() as git:
-            text = git.tree(tip).text(path) or ""
+            text = git.tree(tip).text(path)
+        if text is None:
+            return None
         try:
             names = YamlText(text, path).data["on"]["workflow_run"]["workflows"]
         except (UsageError, LookupError, TypeError):
-            return None
+            return []
         return [str(name) for name in names] if isinstance(names, list) else [str(names)]
 
     @property
     def is_separate(self) -> bool:
         """Whether the gate has a workflow of its own, which reads reports from artifacts."""
-        return self.job.event_name == "workflow_run" or self.watched is not None
+        return self.job.event_name == "workflow_run" or bool(self.watched)
 
     def is_maintainer(self, user: User) -> bool:
         """A person with write permission or more."""

@@ -16,7 +16,8 @@ from iffgate.github.links import Links
 from iffgate.github.models import CheckRun, Pull, Status
 from iffgate.github.record import Memory, Record, digest
 
-_HEADS_TRIED = 5
+WAITING = "Waiting for "
+"""Begins a status that has no verdict, and only hands the last seal on."""
 
 
 @dataclass(frozen=True)
@@ -58,19 +59,15 @@ class Ledger:
 def read_ledger(host: Host, pull: Pull, links: Links, other_heads: Callable[[], Iterable[str]]) -> Ledger:
     """`other_heads` gives commits that may have been the head, for where GraphQL names none."""
     head = pull.head.sha
-    on_head = our_statuses(host, links, head)
+    on_head = [] if links.statuses and head not in links.statuses else _statuses(host, pull, links, head)
     latest = next(iter(on_head), None)
     for commit in _candidates(head, links, other_heads):
-        statuses = on_head if commit == head else our_statuses(host, links, commit)
-        sealed = [(seal, status) for status in statuses if (seal := Seal.on(status)) and seal.pull == pull.number]
-        if sealed:
-            seal = sealed[0][0]
-            first = [status for other, status in sealed if other == seal][-1]
-            record = _record(host, seal)
-            posted_at = first.created_at if seal.commit == commit else None
-            return Ledger(
-                latest, seal, record, _dated(record.memory, posted_at) if record else Memory(lost=seal.promises)
-            )
+        for status in on_head if commit == head else _statuses(host, pull, links, commit):
+            if seal := _seal(status, pull):
+                record = _record(host, seal)
+                shown_at = None if status.description.startswith(WAITING) else status.created_at
+                memory = _dated(record.memory, shown_at) if record else Memory(lost=seal.promises)
+                return Ledger(latest, seal, record, memory)
     return Ledger(latest)
 
 
@@ -87,9 +84,21 @@ def check_runs(host: Host, commit: str, name: str) -> Iterator[CheckRun]:
     return (run for run in runs if run.name == name)
 
 
+def _statuses(host: Host, pull: Pull, links: Links, commit: str) -> list[Status]:
+    """Ours, from the newest to at least the first with a seal. Mostly GraphQL has told all that already."""
+    newest = links.statuses.get(commit)
+    if newest and links.is_ours(newest.creator) and _seal(newest, pull):
+        return [newest]
+    return our_statuses(host, links, commit)
+
+
+def _seal(status: Status, pull: Pull) -> Seal | None:
+    seal = Seal.on(status)
+    return seal if seal and seal.pull == pull.number else None
+
+
 def _candidates(head: str, links: Links, other_heads: Callable[[], Iterable[str]]) -> Iterator[str]:
-    judged = links.judged_heads[:_HEADS_TRIED]
-    known = judged if head in judged else (head, *judged)
+    known = list(links.statuses) or [head]
     yield from known
     yield from (commit for commit in dict.fromkeys(other_heads()) if commit not in known)
 

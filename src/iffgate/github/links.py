@@ -1,15 +1,16 @@
 """What only GraphQL tells about a pull request, in one request. A server without it leaves all of this unknown."""
 
 import logging
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from pydantic import AliasPath, AwareDatetime, Field, ValidationError
 
-from iffgate.github.api import if_offered
+from iffgate.github.api import ApiError
 from iffgate.github.host import Host
-from iffgate.github.models import Nodes, Payload, Pull, Sha, User
+from iffgate.github.models import Nodes, Payload, Pull, Sha, Status, User
 
 QUERY = """
 query($owner: String!, $name: String!, $number: Int!, $context: String!) {
@@ -35,7 +36,14 @@ query($owner: String!, $name: String!, $number: Int!, $context: String!) {
     }
   }
 }
-fragment Judged on Commit { oid status { context(name: $context) { createdAt } } }
+fragment Judged on Commit {
+  oid
+  status {
+    context(name: $context) {
+      state description target_url: targetUrl created_at: createdAt creator { login type: __typename }
+    }
+  }
+}
 """
 
 log = logging.getLogger("iffgate")
@@ -52,7 +60,7 @@ class LinkedIssue(Payload):
     number: int
     repository: str = Field(default="", validation_alias=AliasPath("repository", "nameWithOwner"))
     title: str = ""
-    body: str = ""
+    body: str
     author: User = User()
     revisions: Nodes[Revision] | None = Field(default=None, alias="userContentEdits")
 
@@ -66,7 +74,7 @@ class _Sibling(Payload):
 class _Commit(Payload):
     oid: Sha | None = None
     authored: AwareDatetime | None = Field(default=None, alias="authoredDate")
-    judged: AwareDatetime | None = Field(default=None, validation_alias=AliasPath("status", "context", "createdAt"))
+    status: Status | None = Field(default=None, validation_alias=AliasPath("status", "context"))
     pulls: Nodes[_Sibling] = Field(default=Nodes[_Sibling](), alias="associatedPullRequests")
 
 
@@ -94,16 +102,17 @@ class Links:
     issues: tuple[LinkedIssue, ...] | None = None
     """Those that it closes, linked by hand or by keyword. None where GitHub did not say."""
     first_commit_at: datetime | None = None
-    judged_heads: tuple[str, ...] = ()
-    """Its commits, present or replaced, that have our status: the most recently judged first."""
+    statuses: Mapping[str, Status] = field(default_factory=dict)
+    """The newest status of our name on each of its commits, present or replaced: the most recent first."""
     twins: tuple[int, ...] = ()
     """Other open pull requests with the same head."""
+    refusal: ApiError | None = None
 
     def is_ours(self, user: User | None) -> bool:
         """Whether our token could have written something. Without a viewer, any App could be us."""
         if user is None or not self.viewer:
             return user is None or user.is_bot
-        return user.login in (self.viewer, f"{self.viewer}[bot]")
+        return user.login == self.viewer or (user.is_bot and user.is_same(User(login=self.viewer, type="Bot")))
 
     @property
     def has_own_identity(self) -> bool:
@@ -114,19 +123,24 @@ class Links:
 def read_links(host: Host, pull: Pull) -> Links:
     owner, _, name = host.job.repository.partition("/")
     variables = {"owner": owner, "name": name, "number": pull.number, "context": host.job.inputs.name}
-    answer = _Answer()
-    with suppress(ValidationError):
-        answer = _Answer.model_validate(if_offered(lambda: host.api.graphql(QUERY, variables)))
+    answer, refusal = _Answer(), None
+    try:
+        with suppress(ValidationError):
+            answer = _Answer.model_validate(host.api.graphql(QUERY, variables))
+    except ApiError as error:
+        if error.transient:
+            raise
+        refusal = error if error.refused else None
     if not (found := answer.pull):
         log.warning("GraphQL gave no answer, so an issue is the task only if the description names it")
-        return Links(answer.viewer.login)
-    commits = [entry.commit for entry in (*found.commits.visible, *found.replaced.visible)]
-    judged = sorted(((c.judged, index, c.oid) for index, c in enumerate(commits) if c.oid and c.judged), reverse=True)
+        return Links(answer.viewer.login, refusal=refusal)
+    commits = [entry.commit for entry in (*found.replaced.visible, *found.commits.visible)]
+    statuses = [(commit.oid, commit.status) for commit in reversed(commits) if commit.oid and commit.status]
     siblings = (sibling for entry in found.last.visible for sibling in entry.commit.pulls.visible)
     return Links(
         answer.viewer.login,
         tuple(found.issues.visible),
         next((entry.commit.authored for entry in found.first.visible), None),
-        tuple(dict.fromkeys(oid for *_, oid in judged)),
+        dict(sorted(statuses, key=lambda pair: str(pair[1].created_at), reverse=True)),
         tuple(s.number for s in siblings if (s.state, s.head) == ("OPEN", pull.head.sha) and s.number != pull.number),
     )

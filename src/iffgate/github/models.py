@@ -108,13 +108,16 @@ class Review(Payload):
 
 
 class Status(Payload):
-    id: int = 0
     context: str = ""
-    state: str = ""
+    state: Lower = ""
     description: str = ""
     target_url: str = ""
     creator: User | None = None
     created_at: AwareDatetime | None = None
+
+    @property
+    def content(self) -> dict[str, str]:
+        return {"state": self.state, "description": self.description, "target_url": self.target_url}
 
 
 class CheckOutput(Payload):

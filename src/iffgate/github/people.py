@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from iffgate.gate import Accept, Approval
 from iffgate.github.api import unless_absent
+from iffgate.github.case import Case
 from iffgate.github.host import Host
 from iffgate.github.models import Comment, Pull, Review
 from iffgate.github.record import Memory, Showing
-from iffgate.policy import Policy
 from iffgate.render.markdown import inline
 from iffgate.text import one_line, quoted, suggest
 
@@ -69,19 +69,24 @@ def commands_among(comments: Sequence[Comment]) -> list[Comment]:
 
 
 def read_commands(
-    host: Host, pull: Pull, policy: Policy, comments: Sequence[Comment], rules: Collection[str]
+    host: Host, case: Case, comments: Sequence[Comment], earlier: Collection[int], rules: Collection[str]
 ) -> Commands:
-    """`comments` are those written since the head's first verdict, and `rules` those that hold it up."""
+    """`earlier` has the comments that are older than the head's first verdict, and `rules` what holds it up."""
     accepts, notices = [], []
     for comment in comments:
         for line in _command_lines(comment):
             verb, rule, reason = [*line.split(maxsplit=3), "", "", ""][1:4]
             rule = rule.strip("`:")
-            if not (flaw := _speaker_flaw(host, pull, policy, comment) or _wording_flaw(verb, rule, reason, rules)):
+            if comment.id in earlier:
+                flaw = "it came before the verdict on this commit" if rule in rules else ""
+            elif not (flaw := _speaker_flaw(host, case, comment) or _wording_flaw(verb, rule, reason, rules)):
                 accepts.append(Accept(comment.user.login, rule, one_line(reason, 200)))
-            else:
-                notices.append(f"The `{COMMAND}` comment by {inline(comment.user.login)} does not count: {flaw}.")
-    return Commands(tuple(accepts), tuple(dict.fromkeys(notices))[-3:])
+            if flaw:
+                notices.append(
+                    (rule, f"The `{COMMAND}` comment by {inline(comment.user.login)} does not count: {flaw}.")
+                )
+    accepted = {accept.rule for accept in accepts}
+    return Commands(tuple(accepts), tuple(dict.fromkeys(text for rule, text in notices if rule not in accepted))[-3:])
 
 
 def _command_lines(comment: Comment) -> Iterator[str]:
@@ -92,8 +97,8 @@ def _command_lines(comment: Comment) -> Iterator[str]:
         yield line
 
 
-def _speaker_flaw(host: Host, pull: Pull, policy: Policy, comment: Comment) -> str:
-    if comment.user.is_same(pull.user) and not policy.github.author_may_accept:
+def _speaker_flaw(host: Host, case: Case, comment: Comment) -> str:
+    if comment.user.is_same(case.pull.user) and not case.policy.github.author_may_accept:
         return "the author cannot accept their own findings"
     if not host.is_maintainer(comment.user):
         return "it needs write permission"

@@ -33,9 +33,7 @@ class Ruling:
     @property
     def for_a_person(self) -> tuple[str, ...]:
         """Names for what a person should look at."""
-        if self.result.verdict is Verdict.MAYBE:
-            return _open_keys(self.result)
-        return tuple(f"{name} since {self.memory.attempts[0].head}" for name in self.struck_out)
+        return _open_keys(self.result) if self.result.verdict is Verdict.MAYBE else self.struck_out
 
 
 def rule_on(host: Host, case: Case, judgement: Judgement, memory: Memory) -> Ruling:
@@ -96,12 +94,11 @@ def _commands(host: Host, case: Case, memory: Memory, held: Result) -> tuple[Com
     if case.thread.comments is None:
         return Commands(), memory
     given = commands_among(case.thread.comments)
-    if memory.earlier_commands is None:
-        return Commands(), replace(memory, earlier_commands=tuple(comment.id for comment in given))
+    earlier = tuple(comment.id for comment in given) if memory.earlier_commands is None else memory.earlier_commands
     rules = {finding.rule for finding in held.findings if finding.verdict is not Verdict.YES}
     rules |= {NOT_JUDGED.id} if held.skipped_stages else set()  # it shows once the NO is accepted
-    fresh = [comment for comment in given if comment.id not in memory.earlier_commands] if rules else []
-    return read_commands(host, case.pull, case.policy, fresh, rules), memory
+    commands = read_commands(host, case, given, earlier, rules) if rules else Commands()
+    return commands, replace(memory, earlier_commands=earlier)
 
 
 def _removed(names: Sequence[str], standings: Mapping[str, Dependency]) -> Iterator[Finding]:

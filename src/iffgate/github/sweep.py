@@ -9,11 +9,12 @@ from pydantic import AliasPath, Field, ValidationError
 from iffgate.errors import UsageError
 from iffgate.github.api import ApiError
 from iffgate.github.case import basis_of
-from iffgate.github.choice import WAITING
+from iffgate.github.ci import PULL_EVENTS, read_ci
 from iffgate.github.clone import HistoryMissing
 from iffgate.github.flow import guarded, take_turn
 from iffgate.github.host import Host
-from iffgate.github.ledger import Seal
+from iffgate.github.ledger import WAITING, Seal, our_statuses
+from iffgate.github.links import Links
 from iffgate.github.models import Nodes, Payload, Pull, Status
 from iffgate.github.publish import Ending
 from iffgate.render.markdown import inline
@@ -56,8 +57,9 @@ def sweep(host: Host, target: str | None = None) -> Ending:
     statuses = dict(_statuses(host)) if pulls else {}
     lines, exit_code = [], 0
     for rank, pull in enumerate(pulls):
-        status = statuses[pull.head.sha] if pull.head.sha in statuses else _status_by_rest(host, pull)
-        if status is None or not _is_due(host, pull, status, rank):
+        if pull.head.sha not in statuses:
+            statuses[pull.head.sha] = next(iter(our_statuses(host, Links(), pull.head.sha)), None)
+        if not _is_due(host, pull, statuses[pull.head.sha], rank):
             continue
         ending = guarded(host, pull.head.sha, pull.base.ref, partial(take_turn, host, pull, only_news=True))
         if ending.result:
@@ -68,11 +70,16 @@ def sweep(host: Host, target: str | None = None) -> Ending:
     return Ending(exit_code, summary="\n".join([f"Swept {count(len(pulls), 'open pull request')}.", "", *lines]))
 
 
-def _is_due(host: Host, pull: Pull, status: Status, rank: int) -> bool:
-    seal, event = Seal.on(status), host.job.event_name
-    if not seal or seal.waits or status.description.startswith(WAITING):
-        return True
-    if (event == "issues" and seal.promises) or (event in ("schedule", "workflow_dispatch") and rank < MAX_ROUTINE):
+def _is_due(host: Host, pull: Pull, status: Status | None, rank: int) -> bool:
+    """A token has a thousand requests an hour, so a sweep opens only what its cause could have changed."""
+    event = host.job.event_name
+    routine = event in ("schedule", "workflow_dispatch") and rank < MAX_ROUTINE
+    if status is None:  # older than the gate, unless no workflow ever ran to wake it
+        return routine and host.is_separate and not read_ci(host, pull.head, PULL_EVENTS).started
+    seal = Seal.on(status)
+    if routine or not seal or status.description.startswith(WAITING):
+        return routine or status.state == "success"
+    if seal.waits or (event == "issues" and seal.promises):
         return True
     try:
         return seal.setting != basis_of(pull, host.policy(pull.base.ref, pull.base.sha), "").setting
@@ -93,8 +100,3 @@ def _statuses(host: Host) -> Iterator[tuple[str, Status | None]]:
             if not page.has_next or page.cursor == cursor:
                 return
             cursor = page.cursor
-
-
-def _status_by_rest(host: Host, pull: Pull) -> Status | None:
-    statuses = host.api.each(Status, f"commits/{pull.head.sha}/statuses")
-    return next((status for status in statuses if status.context == host.job.inputs.name), None)

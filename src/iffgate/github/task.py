@@ -116,7 +116,9 @@ def _edits(issue: LinkedIssue) -> Iterator[_Edit]:
     revisions = sorted(issue.revisions.visible, key=lambda revision: revision.at, reverse=True)[
         ::-1
     ]  # ties come newest first
-    if revisions and issue.revisions.total > len(revisions):
+    if len(revisions) == 1:  # a whole history begins with the text as it was first written
+        yield _Edit(revisions[0].editor, revisions[0].at, hidden=True)
+    elif revisions and issue.revisions.total > len(revisions):
         yield _Edit(User(), revisions[0].at, hidden=True)
     for before, after in pairwise(revisions):
         if before.text is None:

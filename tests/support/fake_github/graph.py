@@ -81,6 +81,7 @@ def _commit(state, commit):
             "description": latest.get("description"),
             "targetUrl": latest.get("target_url"),
             "createdAt": latest["created_at"],
+            "creator": _actor(latest["creator"]),
         }
 
     siblings = (

@@ -1,0 +1,192 @@
+"""Whatever fails, and whatever happens meanwhile, no story ends in a wrong green or a second comment."""
+
+import copy
+import itertools
+import os
+import time
+
+import pytest
+
+from iffgate.github import api
+from tests.support.fake_github.server import ANSWER_LOST
+from tests.support.fake_github.setups import DOUBTFUL, FAILING, PASSING, PLAIN, OneStep, Separate
+from tests.support.repo import junit
+
+FAULTS = list(itertools.product(("500", "403", "rate limit", "dropped", ANSWER_LOST), ("once", "for good")))
+EVERY_FAULT = bool(os.environ.get("EVERY_FAULT"))
+"""Unless set, each request meets one kind of fault, in rotation."""
+
+
+def a_task_linked_by_hand_is_unmet(github, runner):
+    pull = github.pull(PLAIN, _linked=[github.issue('```iffgate\ndone: [{test: "*test_rounding"}]\n```')])
+    return pull.head, lambda: OneStep(runner).tested(pull)
+
+
+def an_approval_is_objected_to(github, runner):
+    step, pull = OneStep(runner), github.pull(DOUBTFUL)
+    step.tested(pull)
+    pull.review("maintainer")
+    step.noticed(pull)
+    pull.review("colleague", "CHANGES_REQUESTED")
+    return pull.head, lambda: step.noticed(pull)
+
+
+def a_dependency_is_removed(github, runner):
+    step, pull = OneStep(runner), github.pull(PLAIN, f"Depends-On: #{github.issue()}")
+    step.tested(pull)
+    pull.data["body"] = None
+    pull.push(PLAIN, start="main")
+    return pull.head, lambda: step.tested(pull)
+
+
+def a_shard_of_a_fork_dies(github, runner):
+    gate, pull = Separate(runner), github.pull(PLAIN, by="outsider", fork=True)
+    github.run(github.branch(), "push", artifacts={"reports": {"junit.xml": PASSING}})
+    jobs, artifacts = {"a": "success", "b": "cancelled"}, {"reports-a": {"junit.xml": PASSING}}
+    run = github.run(pull.data["head"], "pull_request", jobs=jobs, artifacts=artifacts)
+    return pull.head, lambda: gate.ended(run)
+
+
+def a_sweep_finds_the_dependency_closed(github, runner):
+    step, first = OneStep(runner), github.pull(DOUBTFUL)
+    pull = github.pull(PLAIN, f"Depends-On: #{first.number}")
+    step.tested(pull)
+    first.close(merged=False)
+    return pull.head, step.swept
+
+
+def a_queue_commit_lacks_its_approval(github, runner):
+    step, pull = OneStep(runner), github.pull(DOUBTFUL)
+    step.tested(pull)
+    group = step.queue(pull)
+    return group["head_sha"], lambda: step.tested_queue(group)
+
+
+def failing(server, index, fault, duration):
+    """Fails the run's request of that index; "for good", its repeats as well."""
+    first, broken = len(server.requests), []
+
+    def before(request):
+        if len(server.requests) - first - 1 == index:
+            broken.append(request)
+            return fault
+        return fault if duration == "for good" and request in broken else None
+
+    return before
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        a_task_linked_by_hand_is_unmet,
+        an_approval_is_objected_to,
+        a_dependency_is_removed,
+        a_shard_of_a_fork_dies,
+        a_sweep_finds_the_dependency_closed,
+        a_queue_commit_lacks_its_approval,
+    ],
+)
+def test_each_request_failing_in_turn(github, runner, story):
+    server, (commit, act) = github.server, story(github, runner)
+    start = copy.deepcopy(server.state)
+    requests, right = act().requests, github.status(commit)["state"]
+    assert right != "success"
+    for index, request in enumerate(requests):
+        for fault in FAULTS if EVERY_FAULT else [FAULTS[(3 * index + len(requests)) % len(FAULTS)]]:
+            server.state, server.before = copy.deepcopy(start), failing(server, index, *fault)
+            done = act()
+            case = request, fault, done.log
+            assert done.verdict != "YES" or github.status(commit)["state"] == "error", case
+            assert len(github.state.comments) <= 1, case
+            if github.status(commit).get("state") == "success":  # the old one: no status at all could be posted
+                assert (request, fault[1], done.exit_code) == (f"POST statuses/{commit}", "for good", 3), case
+            if fault[1] == "once" and fault[0] != "403":
+                assert github.status(commit)["state"] == right, case
+            if EVERY_FAULT:
+                server.before = lambda request: None
+                act()
+                assert (github.status(commit)["state"], len(github.state.comments)) == (right, 1), case
+
+
+def test_a_write_whose_answer_is_lost_is_not_repeated(github, step):
+    lost = set()
+    github.server.before = lambda request: None if request in lost else lost.add(request) or ANSWER_LOST
+    step.tested(github.pull(PLAIN), FAILING)
+    assert [len(things) for things in (github.state.comments, github.state.statuses, github.state.check_runs)] == [
+        1
+    ] * 3
+
+
+def test_an_ordinary_run_never_sleeps_and_a_long_rate_limit_is_not_waited_out(github, gate, monkeypatch):
+    naps = []
+    monkeypatch.setattr(api, "time", type("Clock", (), {"sleep": naps.append, "time": time.time}))
+    monkeypatch.setattr("github.Requester.time", api.time)
+    pull = github.pull(DOUBTFUL)
+    gate.tested(pull)
+    github.server.before = lambda request: "quota spent" if request == "POST graphql" else None
+    assert (gate.tested(pull).exit_code, pull.status, naps) == (3, "error", [])
+
+
+def meanwhile(github, request, happening):
+    """Lets something happen just before the first request that starts so."""
+
+    def before(current):
+        if current.startswith(request):
+            github.server.before = lambda request: None
+            happening()
+
+    github.server.before = before
+
+
+def test_an_approval_dismissed_while_its_green_is_being_posted(github, step):
+    pull = github.pull(DOUBTFUL)
+    step.tested(pull)
+    review = pull.review("maintainer")
+    meanwhile(github, "POST statuses", lambda: review.update(state="DISMISSED"))
+    step.noticed(pull)
+    assert (pull.status, len(pull.comments)) == ("pending", 1)
+
+
+def test_a_description_edited_while_the_change_is_being_judged(github, step):
+    pull = github.pull(PLAIN)
+    meanwhile(github, "GET actions/runs", lambda: pull.data.update(body="Depends-On: check deploy"))
+    assert step.tested(pull).verdict == "IFF"
+    assert [status["state"] for status in github.state.statuses] == ["pending"]
+
+
+def test_a_slow_run_does_not_overwrite_the_no_of_a_later_one(github, runner, step):
+    def later_run():
+        runner.in_own_process = True
+        step.tested(pull, FAILING)
+
+    pull = github.pull(PLAIN)
+    meanwhile(github, "GET actions/runs", later_run)
+    step.tested(pull, PASSING)
+    assert {status["state"] for status in github.state.statuses} == {"failure"}
+
+
+def test_a_green_whose_basis_is_gone_is_withdrawn_before_the_slow_part(github, step):
+    pull = github.pull(PLAIN)
+    step.tested(pull)
+    pull.data["body"] = "Rounds the total."
+    seen = []
+    meanwhile(github, "GET actions/runs", lambda: seen.append(pull.status))
+    step.tested(pull, junit(passed=["cart::test_total"]))
+    assert (seen, pull.status) == (["pending"], "success")
+
+
+def test_of_two_comments_that_racing_runs_left_one_is_removed(github, step):
+    pull = github.pull(PLAIN)
+    step.tested(pull)
+    pull.say("github-actions[bot]", pull.comment)
+    step.tested(pull, FAILING)
+    assert "NO" in pull.comment
+
+
+def test_a_server_that_offers_only_the_basics_still_gets_every_post(github, step):
+    optional = ("POST graphql", "GET actions/", "GET commits/")
+    github.server.before = lambda request: "404" if request.startswith(optional) else None
+    pull = github.pull(PLAIN, f"Fixes #{github.issue('- [ ] Rounds')}")
+    for report, status in ((FAILING, "failure"), (PASSING, "success")):
+        step.tested(pull, report)
+        assert (pull.status, len(pull.comments)) == (status, 1)
