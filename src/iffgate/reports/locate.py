@@ -19,7 +19,7 @@ _FRAMES = (
     r"| in (?P<dotnet>[^\n]{1,400}?):line (\d{1,9})"
     r"| at (?P<perl>\S{1,400}) line (\d{1,9})"
     r"|\((?P<bracketed>(?:\w:|file:)?[/\\][^()\n]{1,400}?\.\w{1,6}):(\d{1,9})(?::\d+)?\)"
-    r"""|(?<![^\s("'`])(?P<plain>[^\s("'`]{1,400}?\.[A-Za-z]\w{0,6})(?:\?[\w=.&-]*)?:(\d{1,9})"""
+    r"""|(?<![^\s("'`])(?P<plain>(?:[^\s("'`]|(?<=/)\(){1,400}?\.[A-Za-z]\w{0,6})(?:\?[\w=.&-]*)?:(\d{1,9})"""
 )
 
 
@@ -61,6 +61,8 @@ class TestFiles:
         own = named or self.file_of(case.id)
         places = [(own if own and f"/{own}".endswith(f"/{path}") else placed.get(path), line) for path, line in stack]
         known = [(path, line) for path, line in places if path]
+        if own and own.endswith("_test.go"):  # its lines may be logs, of which the last is the failure
+            known.reverse()
         best = next((place for place in known if place[0] == own), None)
         if not best and named and case.line:
             best = named, case.line

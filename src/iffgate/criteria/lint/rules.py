@@ -5,10 +5,10 @@ ERROR = Rule(
     default=Verdict.NO,
     one="new lint error",
     many="new lint errors",
-    means="A linter or type checker reports an error on a line that the change wrote. With a report of the base, "
+    means="A linter or type checker reports an error on a line that the change wrote. With `--base-lint`, "
     "it is any error that the base did not have, on whichever line.",
     matters="The project's own checks refuse this code.",
-    fix="Mend what the message names. If the error is an old one, pass the base's report with `--base-lint`.",
+    fix="Mend what the message names. Do not suppress it.",
 )
 WARNING = Rule(
     id="lint-warning",
@@ -26,7 +26,8 @@ ELSEWHERE = Rule(
     many="lint errors are off the diff",
     means="There is an error on a line that the change did not write, and no report of the base says if it is new.",
     matters="It may be old, or the change may have caused it, as a new signature breaks a caller.",
-    fix="Pass the base's report with `--base-lint`. If the target branch is always clean, set this rule to `block`.",
+    fix="Mend it if the change caused it. `--base-lint` tells new from old; a project that is always clean can "
+    "set this rule to `block`.",
 )
 UNPLACED = Rule(
     id="lint-error-unplaced",

@@ -1,17 +1,14 @@
 """One finding for each failure, however many jobs saw it, and whether the base had it too."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from iffgate.criteria.tests import rules
+from iffgate.criteria.tests.wording import detail, gist
 from iffgate.evidence import Evidence
 from iffgate.facts.reports import Case, Status, TestReport
 from iffgate.text import printable, quoted, some
 from iffgate.verdict import Finding
-
-_DETAIL_LINES = 30
-_SAYS_NOTHING = ("", "failed", "test failure", "test failed", "collection failure", "error", "assertion failed")
 
 _Seen = list[tuple[Case, str]]
 """The records of one failure, each with the name of its report."""
@@ -24,11 +21,10 @@ def failure_findings(evidence: Evidence) -> list[Finding]:
     if not failed and not broken:
         return []
     baseline = _Baseline(evidence, {seen[0][0].id for seen in failed})
+    # Go fails a parent for its subtest's failure, with nothing of its own to say.
     parents = {seen[0][0].id.rpartition("/")[0] for seen in failed}
     findings = [
-        _test_finding(seen, evidence, baseline)
-        for seen in failed
-        if seen[0][0].id not in parents or _fails_by_itself(seen[0][0])
+        _test_finding(seen, evidence, baseline) for seen in failed if seen[0][0].id not in parents or gist(seen[0][0])
     ]
     return findings + [_run_finding(seen, baseline) for seen in broken]
 
@@ -50,13 +46,8 @@ def _flaky_finding(case: Case, evidence: Evidence) -> Finding:
         case.path,
         case.line,
         subject=printable(case.id),
-        detail=_shown(case) if changed else "",
+        detail=detail(case) if changed else "",
     )
-
-
-def _fails_by_itself(case: Case) -> bool:
-    """Whether a test has a failure of its own. Go fails a parent, with only its own framing, for a subtest's."""
-    return bool(_gist(case))
 
 
 def _grouped(records: Iterable[tuple[Case, str]]) -> list[_Seen]:
@@ -80,12 +71,12 @@ class _Baseline:
         case = seen[0][0]
         before = [old for old in self._failed.get(case.id, ()) if self._same_file(old, case)]
         if self._passed[case.id]:
-            same = sum(_gist(old) == _gist(case) for old in before)
+            same = sum(gist(old) == gist(case) for old in before)
             return same >= len(seen) and self._passes_now[case.id] >= self._passed[case.id]
         return bool(before)
 
     def had_run_failure(self, case: Case) -> bool:
-        return any(_gist(old) == _gist(case) for old in self._broken.get(case.id, ()))
+        return any(gist(old) == gist(case) for old in self._broken.get(case.id, ()))
 
     def _same_file(self, old: Case, new: Case) -> bool:
         return not old.path or not new.path or self._moved.get(old.path, old.path) == new.path
@@ -113,7 +104,7 @@ def _test_finding(seen: _Seen, evidence: Evidence, baseline: _Baseline) -> Findi
     sources = list(dict.fromkeys(source for _, source in seen))
     where = f" (in {some([quoted(source) for source in sources])})" if len(sources) > 1 else ""
     observed = f"{quoted(case.id)} {verb}{_because(case)}{where}"
-    return rule.finding(observed, expected, case.path, case.line, subject=printable(case.id), detail=_shown(case))
+    return rule.finding(observed, expected, case.path, case.line, subject=printable(case.id), detail=detail(case))
 
 
 def _run_finding(seen: _Seen, baseline: _Baseline) -> Finding:
@@ -127,35 +118,9 @@ def _run_finding(seen: _Seen, baseline: _Baseline) -> Finding:
         case.path,
         case.line,
         subject=printable(case.id or source),
-        detail=_shown(case),
+        detail=detail(case),
     )
 
 
 def _because(case: Case) -> str:
-    return f": {quoted(gist, 200)}" if (gist := _gist(case)) else ""
-
-
-def _gist(case: Case) -> str:
-    """The few words of a failure that say what went wrong."""
-    text = case.message
-    if text.strip().lower() in _SAYS_NOTHING:
-        raised = re.findall(r"^E {3}(\S.*)", case.detail, re.MULTILINE)  # pytest's mark
-        text = raised[-1] if raised else case.detail
-    said: list[str] = []
-    for line in text.split("\n", 40)[:40]:
-        line = line.strip()
-        if said and line.startswith(("at ", "+ ", "Stack Trace", "note: run with", "stack backtrace")):
-            break
-        if line and not line.startswith(("=== ", "--- ", "● Test suite failed")):
-            said.append(line)
-    return " ".join(said[:3])
-
-
-def _shown(case: Case) -> str:
-    """A failure's text, without the frames of other people's code, and short enough to read."""
-    foreign = r"\s*at .*(node_modules|\(node:|node:internal|<anonymous>\)|\b(java\.base/|org\.junit\.|org\.gradle\.))"
-    lines = (case.detail or case.message).split("\n")
-    lines = [line[:300] for line in lines if "at " not in line or not re.match(foreign, line[:300])]
-    if len(lines) > _DETAIL_LINES:
-        lines = [*lines[: _DETAIL_LINES // 2], "…", *lines[-_DETAIL_LINES // 2 :]]
-    return printable("\n".join(lines))
+    return f": {quoted(words, 200)}" if (words := gist(case)) else ""

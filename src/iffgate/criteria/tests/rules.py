@@ -5,10 +5,10 @@ TEST_FAILED = Rule(
     default=Verdict.NO,
     one="test fails",
     many="tests fail",
-    means="A report shows a test that failed or raised an error. A pass in another job does not cancel it.",
+    means="A report shows a test that failed or raised an error. A pass in another job does not cancel it. "
+    "With `--base-tests`, a test that failed at the base too is `test-already-failing`.",
     matters="The project's own tests say that the code is wrong.",
-    fix="Mend the code so that the test passes. If it fails without the change too, pass the base's reports "
-    "with `--base-tests`.",
+    fix="Mend the code so that the test passes. Do not weaken the test.",
 )
 RUN_FAILED = Rule(
     id="test-run-failed",

@@ -15,7 +15,7 @@ from iffgate.reports.source import Source
 
 # The start of an object, of an array of objects, or of either one cut short. "[INFO]" and "{ a: 1 }" are neither.
 _OPENING = r"(?:\[\s*+)?\{\s*+(?:\"|\Z)|\[\s*+\Z"
-_DOCUMENT = re.compile(rf"^[ \t\ufeff]*+(?={_OPENING})", re.MULTILINE)
+_DOCUMENT = re.compile(rf"(?:\A\s*+|^\ufeff?)(?={_OPENING})", re.MULTILINE)
 _ADJOINING = re.compile(rf"[ \t]*+(?={_OPENING})")
 # Numbers are read as floats, which have no length limit to trip over.
 DECODER = json.JSONDecoder(strict=False, parse_int=float)

@@ -41,7 +41,7 @@ class _Run:
 def read(source: Source) -> TestReport:
     reader = _Reader()
     for line in source.whole_lines():
-        if line.startswith("{"):
+        if line.startswith('{"') or line == "{":
             try:
                 reader.take(DECODER.decode(line))
             except (ValueError, RecursionError):

@@ -1,0 +1,138 @@
+"""What each format's specification, or its best-known writer, means by its records."""
+
+import pytest
+
+from tests.reports.samples import go_events, read
+
+
+def outcomes(content):
+    """Statuses by id. Failures outside any test are under "run", and a stop before the end under "stop"."""
+    report = read(content)
+    found = dict.fromkeys(report.passed, "passed") | {case.id: case.status.value for case in report.cases}
+    return found | {key: True for key, there in (("run", report.run_failures), ("stop", report.unfinished)) if there}
+
+
+@pytest.mark.parametrize(
+    ("attributes", "body", "status"),
+    [
+        ("", "<system-out>&lt;failure/></system-out><properties><property/></properties>", "passed"),
+        ("", "<skipped/>", "skipped"),
+        ("", '<failure message="x"/>', "failed"),
+        ("", "<skipped/><error/>", "failed"),
+        ("", '<skipped type="todo"/><failure/>', "skipped"),
+        ("", "<flakyFailure/>", "flaky"),
+        ("", "<flakyFailure/><failure/>", "failed"),
+        ("", "<rerunFailure/>", "failed"),
+        ("", "<failure>&#27;[31mred\x1b\x00\x08&#x1;</failure>", "failed"),
+        ('status="disabled"', "", "skipped"),
+        ('status="run" result="skipped"', "", "skipped"),
+        ('status="FAILED"', "", "failed"),
+    ],
+)
+def test_junit_case(attributes, body, status):
+    cases = f'<testcase classname="a" name="ok"/><testcase classname="a" name="b" {attributes}>{body}</testcase>'
+    assert outcomes(f"<testsuite>{cases}</testsuite>") == {"a::ok": "passed", "a::b": status}
+
+
+def test_junit_counts_every_test_of_nested_suites():
+    inner = '<testsuite name="in"><testcase name="b"><failure/></testcase></testsuite>'
+    report = (
+        f'<testsuites><testsuite name="out"><testcase name="a"/>{inner}<testcase name="c"/></testsuite></testsuites>'
+    )
+    assert outcomes(report) == {"out::a": "passed", "in::b": "failed", "out::c": "passed"}
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        '<testsuites tests="0" errors="1"/>',
+        '<testsuites><testsuite failures="1"/><testsuite><testcase name="a"><failure/></testcase></testsuite></testsuites>',
+        '<testsuite><testcase name="a"/><error message="teardown"/></testsuite>',
+        '<TestRun><ResultSummary outcome="Aborted"/></TestRun>',
+        '<test-run><test-suite result="Failed" site="TearDown"><failure/></test-suite></test-run>',
+        '<test-results failures="1"/>',
+        "<assemblies><assembly><errors><error/></errors></assembly></assemblies>",
+        {"numTotalTests": 1, "success": False, "testResults": [{"assertionResults": [{"status": "passed"}]}]},
+        {"numTotalTests": 0, "testResults": [{"name": "a.js", "status": "failed", "assertionResults": []}]},
+        {"stats": {"failures": 1}, "passes": [], "failures": []},
+        {"results": {"summary": {"failed": 1}, "tests": []}},
+        "1..2\nok 1\nBail out! no database\n",
+        go_events("run TestA", "pass TestA", "fail"),
+        "a.go:1:1: no\nFAIL\tq [build failed]\n" + go_events("run TestA", "pass TestA", "pass"),
+        "running 1 test\n  process didn't exit successfully: `a` (signal: 11)\n",
+        "error[E0425]: no\nerror: could not compile `shop` (lib test) due to 1 previous error\n",
+    ],
+)
+def test_a_header_or_suite_that_says_the_run_failed_is_believed(report):
+    assert outcomes(report).get("run")
+
+
+def test_junit_header_may_count_the_failures_of_retried_and_unfinished_tests():
+    for body in ("<flakyFailure/>", '<skipped type="todo"/><failure/>'):
+        assert "run" not in outcomes(f'<testsuite failures="1"><testcase name="a">{body}</testcase></testsuite>')
+
+
+def test_trx_counts_the_rows_of_a_data_driven_test():
+    rows = '<UnitTestResult testName="A.b (1)" outcome="Passed"/><UnitTestResult testName="A.b (2.5)"/>'
+    parent = f'<UnitTestResult testName="A.b" outcome="Failed"><InnerResults>{rows}</InnerResults></UnitTestResult>'
+    assert outcomes(f"<TestRun>{parent}</TestRun>") == {"A::b (1)": "passed", "A::b (2.5)": "failed"}
+
+
+def test_a_status_that_no_specification_knows_is_no_pass():
+    assert outcomes({"results": {"tests": [{"name": "a", "status": "exploded"}]}}) == {"a": "failed"}
+
+
+@pytest.mark.parametrize(
+    ("report", "expected"),
+    [
+        ("1..2\nnot ok 1 a # TODO later\nok 2 - b # Skipped: no disk\n", {"a": "skipped", "b": "skipped"}),
+        ("1..1\nnot ok 1 - a \\# SKIP\n", {"a # SKIP": "failed"}),
+        ("1..2\nok\nnot ok\n", {"test 1": "passed", "test 2": "failed"}),
+        ("1..3\nok 1 - a\n", {"a": "passed", "stop": True}),
+        ("1..1\nok 1 - a\n\n  ---\n  out: |\n    not ok 2\n  ...\n", {"a": "passed"}),
+        ("    ok 1 - b\n    1..1\nok 1 - a\n1..1\n", {"a > b": "passed"}),
+        ("    ok 1 - b\n    1..1\nnot ok 1 - a\n1..1\n", {"a > b": "passed", "a": "failed"}),
+        ("1..1\nnot ok 1 - a.js # time=1ms {\n    1..1\n    not ok 1 - b\n}\n", {"a.js::b": "failed"}),
+        ("1..1\nok 1 - empty\n  ---\n  type: 'suite'\n  ...\n", {}),
+    ],
+)
+def test_tap(report, expected):
+    assert outcomes(report) == expected
+
+
+FIRST_RUN = ("run TestA", "pass TestA", "run TestB", "fail TestB", "fail")
+
+
+@pytest.mark.parametrize(
+    ("events", "status"),
+    [
+        ((*FIRST_RUN, "run TestB", "pass TestB", "pass"), "flaky"),
+        ((*FIRST_RUN, "run TestB", "fail TestB", "fail"), "failed"),
+        ((*FIRST_RUN, "run TestA", "pass TestA", "run TestB", "pass TestB", "pass"), "failed"),
+        ((*FIRST_RUN[:-1], "run TestB", "pass TestB", "fail"), "failed"),
+        ((*FIRST_RUN[:3], "fail"), "failed"),
+        ((*FIRST_RUN[:3], "pass TestB", "run BenchmarkC", "pass"), "passed"),
+    ],
+    ids=["retry passes", "retry fails", "another job's run", "-count=2", "timeout", "benchmark"],
+)
+def test_go_lets_only_a_retry_cancel_a_failure(events, status):
+    assert outcomes(go_events(*events)) == {"p::TestA": "passed", "p::TestB": status}
+
+
+def test_libtest_tells_targets_apart_and_trusts_no_test_output():
+    log = """
+     Running tests/api.rs (target/debug/deps/api-0a1b)
+running 2 tests
+test works ... printed by the test
+ok
+test breaks ... FAILED
+failures:
+---- breaks stdout ----
+test breaks ... ok
+test result: FAILED. 1 passed; 1 failed
+   Doc-tests shop
+running 1 test
+test src/lib.rs - total (line 3) ... ok
+test result: ok. 1 passed
+"""
+    assert outcomes(log) == {"api::works": "passed", "api::breaks": "failed", "src/lib.rs::total (doc)": "passed"}
