@@ -185,8 +185,14 @@ def test_the_command_shows_what_it_understood(tmp_path):
     shown = iffgate("read", tmp_path / "a")
     assert shown.returncode == 0 and "failed a::café" in shown.stdout
     assert json.loads(iffgate("read", tmp_path / "a", "--format", "json").stdout) == {
-        **{"kind": "tests", "format": "junit", "cases": 2, "passed": 1, "failed": 1},
-        **{"skipped": 0, "flaky": 0, "run_failures": 0},
+        "kind": "tests",
+        "format": "junit",
+        "cases": 2,
+        "passed": 1,
+        "failed": 1,
+        "skipped": 0,
+        "flaky": 0,
+        "run_failures": 0,
     }
 
 

@@ -1,7 +1,10 @@
 """What each format's specification, or its best-known writer, means by its records."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from iffgate.reports import source
 from tests.reports.samples import go_events, read
 
 
@@ -34,6 +37,22 @@ def test_junit_case(attributes, body, status):
     assert outcomes(f"<testsuite>{cases}</testsuite>") == {"a::ok": "passed", "a::b": status}
 
 
+@pytest.mark.parametrize("quoting", ["<![CDATA[{}]]>", "<!--{}-->", "<?note {}?>"])
+def test_junit_case_that_is_only_quoted_does_not_count_wherever_a_piece_ends(monkeypatch, quoting):
+    quoted = quoting.format('<testcase classname="a" name="quoted"/>' * 9)
+    report = f'<testsuite><testcase classname="a" name="b"/><system-out>{quoted}</system-out></testsuite>'
+    for size in range(100, 140):
+        monkeypatch.setattr(source, "CHUNK_BYTES", size)
+        assert outcomes(report) == {"a::b": "passed"}
+
+
+@given(st.permutations(["classname", "name", "time", "file"]), st.text("ab .:>/'é", max_size=4), st.text("ab >/"))
+def test_junit_reads_alike_with_and_without_its_shortcut(order, group, name):
+    values = {"classname": group, "name": name, "time": "1", "file": "a.py"}
+    report = "<testsuite><testcase " + " ".join(f'{key}="{values[key]}"' for key in order) + "/></testsuite>"
+    assert read(report) == read("<!-- no shortcut past a comment -->" + report)
+
+
 def test_junit_counts_every_test_of_nested_suites():
     inner = '<testsuite name="in"><testcase name="b"><failure/></testcase></testsuite>'
     report = (
@@ -46,7 +65,7 @@ def test_junit_counts_every_test_of_nested_suites():
     "report",
     [
         '<testsuites tests="0" errors="1"/>',
-        '<testsuites><testsuite failures="1"/><testsuite><testcase name="a"><failure/></testcase></testsuite></testsuites>',
+        '<testsuites><testsuite failures="1"/><testsuite><testcase status="failed"/></testsuite></testsuites>',
         '<testsuite><testcase name="a"/><error message="teardown"/></testsuite>',
         '<TestRun><ResultSummary outcome="Aborted"/></TestRun>',
         '<test-run><test-suite result="Failed" site="TearDown"><failure/></test-suite></test-run>',

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from itertools import chain
+from itertools import chain, islice
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
@@ -39,6 +39,8 @@ class Document:
         self._head = source.head[start:]
         self._lines_before = source.head.count("\n", 0, start)
         self._parser = _new_parser()
+        self.sift: Callable[[str], str] | None = None
+        """May take whole elements out of a piece of text before it is parsed. It is never shown quoted markup."""
 
     def root(self) -> str:
         def stop(tag: str, attributes: Attributes) -> None:
@@ -62,9 +64,7 @@ class Document:
     ) -> None:
         """Calls `start` and `end` for each element that `capture` does not take, and `check_limits` now and then."""
         self._parser.StartElementHandler, self._parser.EndElementHandler = start, end
-        rest = self._source.chunks()
-        next(rest)
-        chunks = map(_legal, chain([self._head], rest))
+        chunks = map(_legal, self._sifted())
         fed, data = 0, b""
         try:
             for data in chunks:
@@ -121,6 +121,16 @@ class Document:
 
         self.stream(start, end)
         return closed
+
+    def _sifted(self) -> Iterator[str]:
+        """Up to the first CDATA section, comment or instruction, every `<` starts a tag."""
+        sift, last = self.sift, ""
+        for text in chain([self._head], islice(self._source.chunks(), 1, None)):
+            seen = last + text if last else text[1:]  # past the XML declaration
+            if sift and (("!" in seen and "<!" in seen) or ("?" in seen and "<?" in seen)):
+                sift = None
+            yield sift(text) if sift else text
+            last = text[-1:] or last
 
     def _unreadable(self, error: expat.ExpatError) -> Unreadable:
         cause, line = expat.ErrorString(error.code), error.lineno + self._lines_before

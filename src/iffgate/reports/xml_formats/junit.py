@@ -1,5 +1,6 @@
 """JUnit XML, in its many dialects. A passing case costs one string; junitparser reads those with more to say."""
 
+import re
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
@@ -20,6 +21,13 @@ _SKIPPED_WORDS = frozenset(
 )
 # CTest fails the run for these, and writes them as skips.
 _NOT_STARTED = ("Unable to find executable", "Required Files Missing", "Fixture dependency failed", "Failed to start")
+# A passing case with nothing to unescape, whose id needs no suite. Most of a large report is these, and taking
+# them out beforehand is twice as fast as having the parser call back for each.
+_VALUE = r'[^"<&\x00-\x1f]'
+_PLAIN_CASE = (
+    rf'<testcase(?: name="({_VALUE}++)")? classname="(?!test")([^"<&\x00- ]++)"(?(1)| name="({_VALUE}++)")'
+    rf'(?: (?:time|line|assertions)="{_VALUE}*+"| file="({_VALUE}++)")*+ ?(?:/>|></testcase>)'
+)
 
 
 @dataclass(slots=True)
@@ -33,6 +41,7 @@ class _Suite:
 
 def read(document: Document) -> TestReport:
     reader = _Reader(document)
+    document.sift = reader.sift
     document.stream(reader.start, reader.end, lambda: check_records(len(reader.tests.passed), "tests"))
     return reader.tests.report(document.name, "junit")
 
@@ -41,14 +50,21 @@ class _Reader:
     def __init__(self, document: Document) -> None:
         self.tests = Tests()
         self._passed = self.tests.passed
-        self._plain_groups: set[str] = set()
-        """Class names that are known to stand for themselves in an id."""
         self._document = document
         self._suites = [_Suite("", "", 0, 0)]
         self._case: Attributes | None = None
         self._outcomes: list[Element] = []
         self._failures_seen = 0
         self._depth = 0
+
+    def sift(self, text: str) -> str:
+        parts = re.split(_PLAIN_CASE, text)
+        rest, names, groups, later_names, files = (parts[start::5] for start in range(5))
+        cases = zip(groups, names, later_names, strict=True)
+        self._passed += [f"{group}::{name or later_name}" for group, name, later_name in cases]
+        if any(files):
+            self.tests.files |= {group: file for group, file in zip(groups, files, strict=True) if file}
+        return "".join(rest)
 
     def start(self, tag: str, attributes: Attributes) -> None:
         if tag == "testcase" and self._case is None:
@@ -72,11 +88,13 @@ class _Reader:
                 self._close_suite()
         elif (case := self._case) is not None:
             self._case = None
-            group = case.get("classname")
-            if group in self._plain_groups and not self._outcomes and "name" in case and _MARKS.isdisjoint(case):
-                self._passed.append(f"{group}::{case['name']}")
-            else:
+            if self._outcomes or "name" not in case or not _MARKS.isdisjoint(case):
                 self._add(case)
+            else:
+                group, name = self._identity(case)
+                self._passed.append(f"{group}::{name}" if group else name)
+                if group and (file := case.get("file") or self._suites[-1].file):
+                    self.tests.files.setdefault(group, file)
 
     def _open_suite(self, tag: str, attributes: Attributes) -> None:
         claimed = sum(number(attributes.get(key)) or 0 for key in ("failures", "errors"))
@@ -110,22 +128,21 @@ class _Reader:
             self.tests.unfinished = "shows a run that was interrupted"
             return
         group, name = self._identity(case)
-        if group == case.get("classname") and group not in ("", "test") and " " not in group:
-            self._plain_groups.add(group)
         self.tests.add(group, name, status, message, detail, file, line)
         if status is Status.SKIPPED and message.startswith(_NOT_STARTED) and case.get("status") == "notrun":
             self.tests.fail_run(name, message)
         self._failures_seen += status is Status.FAILED
 
     def _identity(self, case: Attributes) -> tuple[str, str]:
-        group, name = case.get("classname", ""), case.get("name") or case.get("id", "")
-        file = case.get("file") or self._suites[-1].file
-        if self._suites[-1].name == "pytest":
+        group, name, suite = case.get("classname", ""), case.get("name") or case.get("id", ""), self._suites[-1]
+        if suite.name == "pytest":
             return group, name
-        if group == "test":  # node:test, for every case
-            return file, full_name([*(suite.name for suite in self._suites), name])
-        if not group or (" " in group and name.endswith(group)):  # Jest and Mocha repeat the title as the class
-            return (file if group else "") or self._suites[-1].name, name.strip()
+        if not group:
+            return suite.name, name
+        if group == "test":  # what node:test writes for every case
+            return case.get("file") or suite.file, full_name([*(outer.name for outer in self._suites), name])
+        if " " in group and name.endswith(group):  # Jest and Mocha repeat the title as the class
+            return case.get("file") or suite.file or suite.name, name.strip()
         return group, name
 
 
@@ -138,15 +155,15 @@ def _marked(case: Attributes) -> Status:
 
 def _judged(outcomes: list[Element], marked: Status) -> tuple[Status, list[Element]]:
     """The status that a case's children give it, and the children that say why."""
+    skips = [outcome for outcome in outcomes if outcome.tag == "skipped"]
+    # node:test writes the failure of a test that is marked as not done yet, and passes the run.
+    if skips and (any(skip.get("type") == "todo" for skip in skips) or len(skips) == len(outcomes)):
+        return (Status.FAILED if marked is Status.FAILED and len(skips) == len(outcomes) else Status.SKIPPED), skips
     from junitparser.xunit2 import TestCase
 
     element = Element("testcase")
     element.extend(outcomes)
     case = TestCase.fromelem(element)  # type: ignore[no-untyped-call]
-    skips = [outcome for outcome in outcomes if outcome.tag == "skipped"]
-    # node:test writes the failure of a test that is marked as not done yet, and passes the run.
-    if skips and (any(skip.get("type") == "todo" for skip in skips) or len(skips) == len(outcomes)):
-        return (Status.FAILED if marked is Status.FAILED and len(skips) == len(outcomes) else Status.SKIPPED), skips
     if case.is_failure or case.is_error:
         return Status.FAILED, [outcome for outcome in outcomes if outcome.tag in _FAILURES]
     if case.is_skipped:
