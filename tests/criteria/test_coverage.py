@@ -52,3 +52,12 @@ def test_files_with_nothing_to_run_need_no_record(repo):
     types = {"a.go": "package a\n\ntype A struct{}\n", "a.ts": "export type A = 1;\n", "b.d.ts": "const a: 1;\n"}
     repo.change({"cart.py": "a = 1\n"}, {"cart.py": "# why\na = 1\n", **types})
     assert rules(judged(repo, {1: 1}, path="other.py", floor=80), "coverage") == {}
+
+
+def test_the_lines_of_untouched_files_are_passed_over_and_never_taken_for_a_changed_ones(changed):
+    def measured(name, hits):
+        return f'<class name="c" filename="{name}"><lines><line number="2" hits="{hits}"/></lines></class>\n'
+
+    classes = measured("a.py", 1) + '<class filename="b.py"/>' + measured("cart.py", 0) + measured("c.py", 1)
+    report = changed.outside("coverage.xml", f"<coverage><!-- by a tool -->{classes}</coverage>")
+    assert changed.check(coverage=report).criterion("coverage").summary == "tests ran 0 of 1 changed line (0%)"

@@ -78,7 +78,7 @@ class CoverageReport:
     source: str
     format: str
     files: Mapping[str, Mapping[int, bool]]
-    """For each file, its executable lines and whether a test ran them."""
+    """For each file, its executable lines and whether a test ran them. In evidence, changed files alone have lines."""
     roots: tuple[str, ...] = ()
     """Folders that the report says its paths start from."""
     unfinished: str = ""

@@ -42,7 +42,8 @@ def read_head_reports(files: ReportFiles, change: Change, repository: Repository
     """As `read_reports`, without reports that came from git, and with lines moved from the `tested` merge commit."""
     merge = repository.find_commit(tested) if tested and tested != change.head else None
     tree = repository.tree(merge) if merge else change.head_tree
-    reports = _Gatherer(files, tree, *committed(files.paths, change, repository)).reports()
+    covered = {path.rpartition("/")[2] for path in change.by_path}
+    reports = _Gatherer(files, tree, *committed(files.paths, change, repository), covered).reports()
     if merge and (reports.lint or reports.coverage or any(r.cases or r.run_failures for r in reports.tests)):
         to_head = changed_files(repository, merge, change.head_tree.id, {})
         return at_head(reports, {file.old_path: file for file in to_head if file.old_path})
@@ -51,9 +52,14 @@ def read_head_reports(files: ReportFiles, change: Change, repository: Repository
 
 class _Gatherer:
     def __init__(
-        self, files: ReportFiles, tree: Snapshot, stale: Collection[Path] = (), by_change: Collection[Path] = ()
+        self,
+        files: ReportFiles,
+        tree: Snapshot,
+        stale: Collection[Path] = (),
+        by_change: Collection[Path] = (),
+        covered: Collection[str] | None = None,
     ) -> None:
-        self._files, self._stale, self._by_change = files, stale, by_change
+        self._files, self._stale, self._by_change, self._covered = files, stale, by_change, covered
         self._paths = Paths(tree)
         self._read: dict[str, Report | Unreadable] = {}
         self._origin = cache(self._origin_of)
@@ -116,7 +122,7 @@ class _Gatherer:
         real = os.path.realpath(path)
         if real not in self._read:
             try:
-                self._read[real] = read_report(path, self._name(path))
+                self._read[real] = read_report(path, self._name(path), self._covered)
             except Unreadable as error:
                 self._read[real] = error.with_traceback(None)
         return self._read[real]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,18 +12,21 @@ from iffgate.reports.errors import Empty, NotAReport, Unreadable
 from iffgate.reports.source import Source, check_size
 
 
-def read_report(path: str | Path, name: str | None = None) -> Report:
-    """Raises Unreadable, and no other error. `name` is what findings call the file."""
+def read_report(path: str | Path, name: str | None = None, covered: Collection[str] | None = None) -> Report:
+    """Raises Unreadable, and no other error. `name` is what findings call the file.
+
+    With `covered`, only files of these names (without folders) need their lines in a coverage report.
+    """
     try:
         with Path(path).open("rb") as file:
             check_size(os.fstat(file.fileno()).st_size)
-            return read_stream(file, name or str(path))
+            return read_stream(file, name or str(path), covered)
     except OSError as error:
         raise Unreadable(f"cannot be read: {error.strerror}") from None
 
 
-def read_stream(file: BinaryIO, name: str) -> Report:
-    source = Source(name, file)
+def read_stream(file: BinaryIO, name: str, covered: Collection[str] | None = None) -> Report:
+    source = Source(name, file, covered)
     start = source.head.lstrip(" \t\n\0")
     if not start:
         raise Empty("is empty")

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import BinaryIO
 
 from iffgate.reports import errors
@@ -24,11 +24,16 @@ codecs.register_error(_FALLBACK, _as_western)
 
 
 class Source:
-    def __init__(self, name: str, file: BinaryIO) -> None:
+    def __init__(self, name: str, file: BinaryIO, covered: Collection[str] | None = None) -> None:
         self.name = name
+        self._covered = covered
         self._rest = _cleaned(_decoded(file))
         self.head = next(self._rest, "").lstrip("\ufeff")
         """The first piece, by which the format is told."""
+
+    def wants(self, path: str) -> bool:
+        """Whether anyone will ask about this file's coverage."""
+        return self._covered is None or re.split(r"[/\\]", path)[-1] in self._covered or "%" in path
 
     def chunks(self) -> Iterator[str]:
         """Pieces with plain line ends and no colour codes. None ends inside a character reference."""

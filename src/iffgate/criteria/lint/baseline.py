@@ -41,7 +41,7 @@ def new_since(old: Sequence[LintFinding], new: Sequence[LintFinding], change: Ch
         return text[finding.line - 1].strip() if finding.line and finding.line <= len(text) else object()
 
     matches: list[tuple[_Key, _Key]] = [
-        (lambda f: (path_now(f), line_now(f), f.code, f.message), lambda f: (f.path, f.line, f.code, f.message)),
+        (lambda f: (path_now(f), line_now(f), _words(f)), lambda f: (f.path, f.line, _words(f))),
         (lambda f: (path_now(f), line_now(f), _gist(f)), lambda f: (f.path, f.line, _gist(f))),
         # The same code, moved within its file or to another changed one.
         (lambda f: (code_on_line(f, True), _gist(f)), lambda f: (code_on_line(f, False), _gist(f))),
@@ -54,6 +54,10 @@ def new_since(old: Sequence[LintFinding], new: Sequence[LintFinding], change: Ch
         if old and new:
             old, new = _unpaired(old, new, old_key, new_key)
     return new
+
+
+def _words(finding: LintFinding) -> tuple[str, str, str]:
+    return finding.severity, finding.code, finding.message
 
 
 def _gist(finding: LintFinding) -> tuple[str, str, str]:

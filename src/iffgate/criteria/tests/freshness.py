@@ -70,12 +70,22 @@ class _Run:
             return False
         folder = posixpath.dirname(path)
         alike = [ran for ran in self._files if _sort(ran) == _sort(path)]
-        if any(posixpath.dirname(ran) == folder for ran in alike):
+        if any(posixpath.dirname(ran) == folder for ran in alike) or self._lists_a_neighbour(path):
             return True
         # A new folder beside or below the suite's own, with no new job to run it.
         is_new = not any(old.startswith(folder + "/") for old in self._evidence.change.base_tree.paths)
         ci_changed = any(file.role in (Role.CI, Role.CONFIG) for file in self._evidence.change.files)
         return is_new and not ci_changed and any(ran.partition("/")[0] == path.partition("/")[0] for ran in alike)
+
+    def _lists_a_neighbour(self, path: str) -> bool:
+        """For reports that name no files, as jest-junit's: whether they end an id with a title from the same folder."""
+        tree, kind = self._evidence.change.base_tree, (posixpath.dirname(path), _sort(path))
+        neighbours = sorted(
+            old for old in tree.paths if old.startswith(kind[0]) and (posixpath.dirname(old), _sort(old)) == kind
+        )
+        found = (re.search(r"""\b(?:it|test)\((['"])(.{5,200}?)\1,""", tree.text(old) or "") for old in neighbours[:3])
+        titles = [title[2] for title in found if title]
+        return any(test_id.endswith(title) for title in titles for test_id in self._ids.holding(title))
 
     @cached_property
     def _files(self) -> set[str]:

@@ -10,15 +10,18 @@ SIGNATURE = r"^SF:.+\n(?:[A-Z]{2,4}:|end_of_record)"
 
 def read(source: Source) -> CoverageReport:
     coverage = Coverage()
-    lines: dict[int, bool] | None = None
+    lines: dict[int, bool] = {}
+    in_record = wanted = False
     for record in source.lines():
-        if record.startswith("DA:") and lines is not None:
+        if record.startswith("DA:"):
+            if not wanted:
+                continue
             first, _, rest = record[3:].partition(",")
             if line := number(first):
                 lines[line] = was_hit(rest.partition(",")[0]) or lines.get(line, False)
         elif record.startswith("SF:"):
-            lines = coverage.lines_of(record[3:].strip())
+            lines, in_record, wanted = coverage.lines_of(record[3:].strip()), True, source.wants(record[3:].strip())
         elif record == "end_of_record":
-            lines = None
-    unfinished = "" if lines is None else "is cut off inside a file's record"
+            in_record = wanted = False
+    unfinished = "is cut off inside a file's record" if in_record else ""
     return CoverageReport(source.name, "lcov", coverage.files, unfinished=unfinished)

@@ -20,6 +20,8 @@ _FORBIDDEN_REFERENCE = (
     r"|&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01]|6553[45]|5529[6-9]|55[3-9]\d\d|56\d{3}|57[0-2]\d\d|573[0-3]\d|5734[0-3])"
     r"|(?i:x0*(?:[0-8bcef]|1[\da-f]|d[89a-f][\da-f]{2}|fff[ef])));"
 )
+# Until one of these, every `<` starts a tag.
+_MAY_QUOTE_MARKUP = r"<(?:!(?!--[^<]*?-->|DOCTYPE[^<]*>|\[CDATA\[[^<]*?\]\]>)|\?(?![^<]*?\?>))"
 _CUT_OFF = (
     expat.errors.XML_ERROR_NO_ELEMENTS,
     expat.errors.XML_ERROR_UNCLOSED_TOKEN,
@@ -122,12 +124,26 @@ class Document:
         self.stream(start, end)
         return closed
 
+    def skip_unwanted(self, tag: str, attribute: str) -> None:
+        """Spares parsing what is inside each such element whose attribute names a file that nobody will ask about."""
+        opening, closing = re.compile(rf'<{tag}(?: [^>]*?)? {attribute}="([^"&]*)"[^>]*(?<!/)>'), f"</{tag}>"
+
+        def emptied(text: str) -> str:
+            start = opening.match(text, max(text.rfind(f"<{tag} "), 0))
+            if not start or self._source.wants(start[1]):
+                return text
+            return text[: start.end()] + "\n" * text.count("\n", start.end())
+
+        def sift(text: str) -> str:
+            *closed, rest = text.split(closing)
+            return closing.join([*map(emptied, closed), rest])
+
+        self.sift = sift
+
     def _sifted(self) -> Iterator[str]:
-        """Up to the first CDATA section, comment or instruction, every `<` starts a tag."""
         sift, last = self.sift, ""
         for text in chain([self._head], islice(self._source.chunks(), 1, None)):
-            seen = last + text if last else text[1:]  # past the XML declaration
-            if sift and (("!" in seen and "<!" in seen) or ("?" in seen and "<?" in seen)):
+            if sift and ("!" in text or "?" in text) and re.search(_MAY_QUOTE_MARKUP, last + text):
                 sift = None
             yield sift(text) if sift else text
             last = text[-1:] or last

@@ -34,5 +34,6 @@ def read(document: Document) -> CoverageReport:
         if tag == "method":
             in_method = False
 
+    document.skip_unwanted("class", "filename")
     document.stream(start, end, coverage.check_size)
     return CoverageReport(document.name, "cobertura", coverage.files, tuple(filter(None, roots)))

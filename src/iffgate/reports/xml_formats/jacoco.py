@@ -25,5 +25,6 @@ def read(document: Document) -> CoverageReport:
         elif tag == "package":
             package = attributes.get("name", "")
 
+    document.skip_unwanted("sourcefile", "name")
     document.stream(start, None, coverage.check_size)
     return CoverageReport(document.name, "jacoco", coverage.files)
