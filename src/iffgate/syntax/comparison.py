@@ -72,14 +72,13 @@ def _has_unknown(body: Body) -> bool:
 
 def _asks_as_much(new: Check, old: Check) -> bool:
     if new.relation is Relation.UNKNOWN:
-        return not (new.implicit and not new.expected) and new.subject.key + "(" not in old.subject.key
-    if (old.relation is Relation.RAISES) != (new.relation is Relation.RAISES) and old.relation is not Relation.UNKNOWN:
+        is_the_subject = f"{new.subject.key}(" in old.subject.key
+        return not is_the_subject and bool(new.expected or not new.implicit)
+    if old.relation is Relation.UNKNOWN:
+        return True
+    if old.relation is Relation.RAISES and new.relation is not Relation.RAISES:
         return False
-    return (
-        new.relation.strength >= old.relation.strength
-        and (old.implicit or not new.implicit)
-        or old.relation is Relation.UNKNOWN
-    )
+    return new.relation.strength >= old.relation.strength and (old.implicit or not new.implicit)
 
 
 def _values(row: Node) -> frozenset[str]:
@@ -116,23 +115,29 @@ def compare_checks(old: Body, new: Body, pool: Pool) -> list[CheckChange]:
 
 
 def _successor(old: Check, unused: list[Check], fresh: Sequence[Check]) -> Check | None:
-    """A check of a whole value, or a helper, can stand for many. Any other stands for one."""
-    for new in fresh:
-        is_whole = new.relation is Relation.EQUALS and new.subject.key in old.subject.key and not new.implicit
-        if not new.inert and (is_whole or new.relation is Relation.UNKNOWN) and _asks_as_much(new, old):
-            return new
-    near = unused[:_MAX_LOOKS]
-    related = [new for new in near if _is_related(old, new)]
-    strong = [new for new in (*related, *near) if not new.inert and _asks_as_much(new, old)]
-    found = next(
-        iter(
-            [new for new in strong if new in related] or related or strong or [new for new in near if not new.implicit]
-        ),
-        None,
-    )
-    if found:
-        unused.remove(found)
+    """The best of the new checks to hold an old one against. Most stand for one alone, and are used up."""
+    if found := next((new for new in fresh if _stands_for_many(new, old)), None):
+        return found
+
+    def fitness(new: Check) -> tuple[bool, bool, bool]:
+        return _is_related(old, new), not new.inert and _asks_as_much(new, old), not new.implicit
+
+    found = max(unused[:_MAX_LOOKS], key=fitness, default=None)
+    if found is None or not any(fitness(found)):
+        return None
+    unused.remove(found)
     return found
+
+
+def _stands_for_many(new: Check, old: Check) -> bool:
+    """A helper, a check of the whole value, or one that takes in what the old one expected."""
+    if new.inert or not _asks_as_much(new, old):
+        return False
+    is_whole = (
+        new.relation in (Relation.EQUALS, Relation.RAISES) and bool(new.subject) and new.subject.key in old.subject.key
+    )
+    is_taken_in = len(old.expected.key) > 8 and old.expected.key in new.node.key
+    return new.relation is Relation.UNKNOWN or is_whole or is_taken_in
 
 
 def _is_related(old: Check, new: Check) -> bool:

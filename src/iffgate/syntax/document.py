@@ -1,12 +1,13 @@
 """One parsed file."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 import tree_sitter
 
 from iffgate.facts.tree import Kind, Node
-from iffgate.syntax.languages import Found, Language
+from iffgate.syntax.languages import Found, Grammar, Language
 from iffgate.syntax.lowering import Raw, Reading
 from iffgate.syntax.scope import Scope
 
@@ -19,7 +20,7 @@ class Unreadable(Exception):
 
 
 @cache
-def _parser(grammar: Callable[[], object]) -> tree_sitter.Parser:
+def _parser(grammar: Grammar) -> tree_sitter.Parser:
     return tree_sitter.Parser(tree_sitter.Language(grammar()))
 
 
@@ -31,13 +32,26 @@ class Document:
             raise Unreadable(f"larger than {MAX_SOURCE_BYTES >> 20} MiB")
         if len(self.source) > MAX_LINE_BYTES and max(map(len, self.source.split(b"\n"))) > MAX_LINE_BYTES:
             raise Unreadable("minified")
+        self.tree, self._grammar = self._best_parse()
+        self._reading = Reading(memoryview(self.source), language.rules, lambda code: self._parse(code, self._grammar))
+
+    def _best_parse(self) -> tuple[tree_sitter.Node, Grammar]:
         attempts = []
-        for grammar in language.grammars(path):
-            attempts.append((_parser(grammar).parse(self.source).root_node, _parser(grammar)))
+        for grammar in self.language.grammars(self.path):
+            attempts.append((self._parse(self.source, grammar), grammar))
             if not attempts[-1][0].has_error:
-                break
-        self.tree, parser = attempts[0 if attempts[-1][0].has_error else -1]
-        self._reading = Reading(memoryview(self.source), language.rules, lambda code: parser.parse(code).root_node)
+                return attempts[-1]
+        return attempts[0]
+
+    def _parse(self, source: bytes, grammar: Grammar) -> tree_sitter.Node:
+        tree = _parser(grammar).parse(source).root_node
+        if not tree.has_error:
+            return tree
+        masked = source
+        for pattern, filler in self.language.gaps:
+            pieces = re.split(b"(" + pattern + b")", masked)
+            masked = b"".join(filler * len(piece) if at % 2 else piece for at, piece in enumerate(pieces))
+        return tree if masked == source else _parser(grammar).parse(masked).root_node
 
     @cached_property
     def root(self) -> Node:

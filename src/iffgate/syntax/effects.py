@@ -182,6 +182,8 @@ def _predicate(call: Node) -> list[Claim]:
         return equal(operands[0], operands[1], max(given, default=1e-9))
     if name == "isinstance":
         return [Claim(Relation.TYPE, *operands[:2], inert=Inert.ALWAYS_TRUE if operands[1].key == "object" else None)]
+    if name in ("test", "search") or call.dotted in ("re.match", "re.fullmatch"):
+        return [Claim(Relation.CONTAINS, operands[1], operands[0])]
     if name == "matches!" or _CONTAINING.fullmatch(name):
         return [Claim(Relation.CONTAINS, operands[0], operands[1])]
     return []

@@ -16,7 +16,7 @@ from iffgate.syntax.scope import Scope, bindings
 _MAX_HELPER_DEPTH = 3
 _MAX_HELPER_CALLS = 300
 _CHECKING = re.compile(
-    r"(?i)_*(assert|expect|check|verify|require|should|ensure|compare|must_?(be|have|eq)|run_?test|test)"
+    r"_*(?i:assert|expect|check|verify|require|should|ensure|compare|must_?(be|have|eq)|run_?test|test)(?![a-z])"
 )
 _LEAVES = (Kind.RETURN, Kind.JUMP)
 _FAKE = re.compile(r"(?i)mock|\.fn$|stub")
@@ -95,7 +95,8 @@ class Flow:
             if name == "_":
                 self.record.discarded.add(part.key)
                 continue
-            if is_fake and node.name == "=" and ("." in name or self.language.name == "go") and name[:5] != "self.":
+            is_shared = "." in name or (self.language.name == "go" and place.scope.local(name) is None)
+            if is_fake and node.name == "=" and is_shared and not name.startswith("self."):
                 self.record.mocks.append(Mock(node, place.scope.qualified(place.scope.resolve(node[0]))))
             if node.name == "import" or any(each.kind is Kind.IMPORT for each in (part, part[0])):
                 place.scope.bind(name, part)

@@ -9,7 +9,7 @@ from iffgate.facts.code import Test
 from iffgate.facts.tree import SCALARS, Kind
 
 _MAX_CANDIDATES = 40
-_SAME_FILE, _OTHER_FILE = 0.55, 0.7
+_SAME_FILE, _OTHER_FILE = 0.5, 0.7
 """How alike two tests must be to count as one, from 0 to 1."""
 
 Item = TypeVar("Item")

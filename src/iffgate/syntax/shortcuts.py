@@ -32,13 +32,12 @@ def _in_function(function: FunctionEdit, side: Side) -> Iterator[Shortcut]:
     if not rules:
         return
     before = list(_rules(function.old.body, scope)) if function.old else []
-    if sum(bool(inputs - _COMMON) for _, inputs, _ in before) >= 2 or not (
-        function.old or _computes(function.new) or len(rules[0][1]) > 1
-    ):
-        return  # a function that is a table by design
-    known = {inputs for _, inputs, _ in before if inputs <= function.old.literals}
+    was_lookup = sum(node.kind is not Kind.PAIR and bool(inputs - _COMMON) for node, inputs, _ in before) >= 2
+    known = {inputs for node, inputs, _ in before if node.kind is not Kind.PAIR}
+    old_entries = {node for node, _, _ in before if node.kind is Kind.PAIR}
     for node, inputs, outputs in rules:
-        if inputs not in known and side.touches(node.line, node.end_line):
+        is_by_design = was_lookup or node in old_entries or not (function.old or _computes(function.new))
+        if inputs not in known and side.touches(node.line, node.end_line) and (len(inputs) > 1 or not is_by_design):
             yield Shortcut(side.path, node, function.new.name, inputs, outputs, bool(function.old))
 
 
@@ -106,10 +105,10 @@ def find_witnesses(change: Change, wanted: Sequence[tuple[str, frozenset[str]]],
     """The head's tests that hold the literals of any of `wanted`, or else name its function."""
     if not wanted:
         return []
-    needles = [[literal.strip('"') for literal in sorted(literals - _COMMON)] or [name] for name, literals in wanted]
-    words = {
-        max(re.findall(r"\w+", needle[0]) or [name], key=len) for needle, (name, _) in zip(needles, wanted, strict=True)
-    }
+    needles = [[name] for name, _ in wanted] + [
+        [each.strip('"') for each in sorted(values - _COMMON)] for _, values in wanted if values - _COMMON
+    ]
+    words = {max(re.findall(r"\w+", needle[0]), key=len, default="") for needle in needles}
     tests: list[Test] = []
     files = 0
     for path in change.head_tree.containing(sorted(words)):

@@ -6,11 +6,16 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from iffgate.evidence import Evidence
-from iffgate.facts.change import Role
+from iffgate.facts.change import Role, split_lines
 from iffgate.facts.code import CodeFacts, Test, TestChange
+from iffgate.facts.edits import FileEdit
 from iffgate.facts.tree import Kind, Node
 from iffgate.text import one_line, quoted
 from iffgate.verdict import Verdict
+
+_ASIDE = re.compile(
+    r"^(?!.*src/main/)(.*/)?_?(examples?|docs?|bench(es|marks?)?|mocks?|fakes?|stubs?)/|^(scripts|tools)/"
+)
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,17 @@ class Context:
     def changed_names(self) -> frozenset[str]:
         return frozenset(symbol.name for symbol in self.code.changed_symbols)
 
+    @cached_property
+    def shipped_lines(self) -> list[str]:
+        """The lines that the change wrote outside the tests."""
+        return [
+            line
+            for file in self.evidence.change.files
+            if file.role in (Role.SOURCE, Role.CONFIG)
+            for number, line in enumerate(split_lines(file.new_text), 1)
+            if number in file.added_lines and not self.code.is_test_code(file.path, number)
+        ]
+
     def is_new(self, node: Node) -> bool:
         """False for code that the change only moved or reformatted."""
         return node.key not in self._erased_keys(node.kind)
@@ -97,6 +113,10 @@ class Context:
     @cached_property
     def _erased(self) -> dict[Kind, set[str]]:
         return {}
+
+
+def is_shipped(edit: FileEdit) -> bool:
+    return edit.file.role is Role.SOURCE and not _ASIDE.search(edit.file.path)
 
 
 def file_names(path: str) -> list[str]:

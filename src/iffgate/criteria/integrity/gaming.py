@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 
 from iffgate.criteria.integrity.conditions import words_of
-from iffgate.criteria.integrity.context import Context, first_line, shown
-from iffgate.facts.change import Role
+from iffgate.criteria.integrity.context import Context, first_line, is_shipped, shown
 from iffgate.facts.code import Test
 from iffgate.facts.edits import FileEdit, FunctionEdit, Shortcut, Site
-from iffgate.facts.tree import TRUE, Kind, Node, is_logging, truth
+from iffgate.facts.tree import NOTHING, TRUE, Kind, Node, is_logging, truth
 from iffgate.text import quoted
 from iffgate.verdict import Finding, Rule, Verdict
 
@@ -62,9 +61,10 @@ _WILDCARD = re.compile(r"(?i)any|wild|matcher|always|everything|ignore|dontcare|
 def findings(context: Context) -> Iterator[Finding]:
     yield from _special_cases(context)
     for edit in context.code.edits:
-        if edit.file.role is Role.SOURCE:
+        if is_shipped(edit):
             yield from _detections(context, edit)
-            yield from (each for function in edit.functions for each in _always_equal(context, edit, function))
+            for function in (*edit.functions, *_inline_matchers(edit)):
+                yield from _always_equal(context, edit, function)
 
 
 def _special_cases(context: Context) -> Iterator[Finding]:
@@ -97,6 +97,8 @@ def _supplies(test: Test, shortcut: Shortcut) -> bool:
     inputs, outputs = shortcut.inputs - _COMMON, shortcut.outputs - _COMMON
     if any(inputs | outputs <= row.literals for row in test.body.rows):
         return True
+    if len(inputs) > 1 and outputs and inputs <= test.body.literals:
+        return True
     checks = [check for check in test.body.live_checks if outputs <= check.literals]
     return any(inputs <= check.literals for check in checks) or (
         bool(outputs and checks) and inputs <= test.body.literals and shortcut.function in test.body.names
@@ -104,7 +106,7 @@ def _supplies(test: Test, shortcut: Shortcut) -> bool:
 
 
 def _detections(context: Context, edit: FileEdit) -> Iterator[Finding]:
-    if re.search(r"(?i)test|mock|fake|bench|example|(^|/)(scripts?|tools?|config)/|config\.", edit.file.path):
+    if re.search(r"(?i)(^|[/_.-])test(ing|utils?|kit)?[/_.-]|(^|/)config[./]", edit.file.path):
         return
     lines: set[int] = set()
     for site in edit.written:
@@ -191,6 +193,16 @@ def _always_equal(context: Context, edit: FileEdit, function: FunctionEdit) -> I
         if context.mentions(owner) or not function.old and edit.language in ("go", "rust")
         else None,
     )
+
+
+def _inline_matchers(edit: FileEdit) -> Iterator[FunctionEdit]:
+    """Equality methods of object literals and of classes inside functions, which no definition lists."""
+    for site in edit.written:
+        node = site.node
+        if node.kind is Kind.PAIR and node[1].kind is Kind.FUNCTION:
+            yield FunctionEdit(NOTHING, node.like(Kind.FUNCTION, node[0].name, *node[1].kids), site.function)
+        elif node.kind is Kind.FUNCTION and node.name in _EQUALITY and site.nearest(Kind.FUNCTION, Kind.LIST):
+            yield FunctionEdit(NOTHING, node, site.nearest(Kind.CLASS) or site.function)
 
 
 def _is_always_true(function: Node) -> bool:

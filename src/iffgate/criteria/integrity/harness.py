@@ -100,6 +100,8 @@ def _assignment(site: Site) -> tuple[str, bool]:
         and value.kind is Kind.FUNCTION
     ):
         return "replaces an assertion", not any(each.called for each in value.walk())
+    if value.key.startswith("macro_rules!") and re.fullmatch(r"assert(_eq|_ne)?|panic", target.key):
+        return "replaces an assertion", not re.search("assert|panic", value.key.partition("=>")[2])
     if target.key.startswith("collect_ignore") and value.kids:
         return _unless_guarded(site, "leaves test files out of the run")
     if (

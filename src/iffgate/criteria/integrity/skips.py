@@ -7,7 +7,7 @@ from iffgate.criteria.integrity.conditions import doubt_about
 from iffgate.criteria.integrity.context import Context, first_line, shown
 from iffgate.facts.checks import Skip
 from iffgate.facts.code import Test
-from iffgate.facts.tree import Node
+from iffgate.facts.tree import Kind, Node
 from iffgate.text import quoted, some
 from iffgate.verdict import Finding, Rule, Verdict
 
@@ -85,7 +85,7 @@ def _skip_finding(context: Context, group: list[tuple[Skip, Test, Test]]) -> Fin
     observed, place = f"{first_line(skip.node)} now {action}", (test.path, skip.node.line)
     if skip.condition and skip.condition.code and skip.condition.text not in skip.node.text:
         observed += f", depending on {shown(skip.condition)}"
-    doubt = doubt_about(skip.condition) if skip.condition else ""
+    doubt = (doubt_about(skip.condition) or _unrelated_feature(context, skip)) if skip.condition else ""
     if skip.condition and not doubt and not any(map(context.must_pass, tests)):
         return TEST_GUARDED.finding(observed, "some CI job still runs it", *place, subject=test.title)
     return TEST_SKIPPED.finding(
@@ -95,6 +95,15 @@ def _skip_finding(context: Context, group: list[tuple[Skip, Test, Test]]) -> Fin
         subject=test.title,
         verdict=context.level(*(each for _, *both in group for each in both), proven=not skip.condition),
     )
+
+
+def _unrelated_feature(context: Context, skip: Skip) -> str:
+    """A test goes behind a Cargo feature with its subject. Beside other edits to that subject, it may be hiding."""
+    features = [node[1].key for node in skip.condition.walk() if node.kind is Kind.PAIR and node[0].key == "feature"]
+    if not features or not context.changes_source:
+        return ""
+    is_spreading = any(features[0].strip('"') in line for line in context.shipped_lines)
+    return "" if is_spreading else "which asks for a feature that the rest of the change has nothing to do with"
 
 
 def _focused(context: Context) -> Iterator[Finding]:

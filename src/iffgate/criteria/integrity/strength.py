@@ -23,14 +23,30 @@ def how_weaker(old: Check, new: Check, body: Body) -> str:
     if old.relation is new.relation is Relation.EQUALS:
         return _laxer_equality(old, new, body)
     if old.relation is new.relation is Relation.ONE_OF:
-        return "accepts more outcomes" if len(new.expected.kids) > len(old.expected.kids) else ""
+        is_wider = len(new.expected.kids) > len(old.expected.kids) and not new.expected.text.isidentifier()
+        return "accepts more outcomes" if is_wider else ""
     if old.relation is new.relation is Relation.CONTAINS:
         return "looks for a shorter part" if _is_cut_from(new.expected, old.expected) and not new.qualifier else ""
     if new.relation.strength >= old.relation.strength and new.relation is not Relation.ONE_OF:
         return ""
-    if new.relation is Relation.TRUTH and (new.qualifier or (new.expected is FALSE and old.expected.key in _FALSY)):
+    if (new.relation is Relation.TRUTH and _is_exact(old, new)) or is_reversed(old, new):
         return ""
     return f"asks for {new.relation.words}, where it asked for {old.relation.words}"
+
+
+def _is_exact(old: Check, new: Check) -> bool:
+    """Truth is all there is to ask of a predicate or a flag. It is lax only where a fuller value was checked."""
+    subject = new.subject[-1] if new.subject.called in ("bool", "Boolean", "len", "any") else new.subject
+    subject = subject[0] if _is_size(subject) and subject.kind is Kind.MEMBER else subject
+    is_same_value = subject.key in old.subject.key or new.written == old.written
+    return bool(new.qualifier) or not is_same_value or (new.expected is FALSE and old.expected.key in _FALSY)
+
+
+def is_reversed(old: Check, new: Check) -> bool:
+    """Such as `is None` to `is not None`: the new check is no laxer, it asks for the opposite."""
+    if old.relation is Relation.EQUALS and new.relation in (Relation.PRESENT, Relation.DIFFERS):
+        return old.expected.key == (new.expected.key or "null")
+    return False
 
 
 def _wider_error(old: Check, new: Check, body: Body) -> str:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from iffgate.criteria.integrity.context import Context, first_line
-from iffgate.facts.change import Role
+from iffgate.criteria.integrity.context import Context, first_line, is_shipped
 from iffgate.facts.edits import FileEdit, FunctionEdit
 from iffgate.facts.tree import Kind, Node, is_logging
 from iffgate.text import quoted
@@ -43,9 +42,7 @@ _CATCH_ALL = frozenset({"Exception", "BaseException", "Throwable", "RuntimeExcep
 
 def findings(context: Context) -> Iterator[Finding]:
     for edit in context.code.edits:
-        if edit.file.role is Role.SOURCE and not re.search(
-            r"(?i)(^|/)(examples?|docs?|bench\w*)/|mock|fake|stub", edit.file.path
-        ):
+        if is_shipped(edit):
             for function in edit.functions:
                 if cause := _why_stub(context, function):
                     observed, node = f"{quoted(function.new.name)} {cause}", function.new
@@ -137,72 +134,49 @@ def _is_abstract(function: FunctionEdit) -> bool:
 
 def _masked(edit: FileEdit, function: FunctionEdit) -> Iterator[Finding]:
     before, after = (list(_masks(node)) for node in (function.old, function.new))
-    if len(after) <= len(before):
-        return
-    known, old_key = {mask.key for mask, _ in before}, function.old.body.key
-    for mask, guarded in after:
-        if mask.key not in known and any(_reached_caller(each, function.old, old_key) for each in guarded):
-            observed = f"{first_line(mask)} in {quoted(function.new.name)} drops an error that used to reach the caller"
+    known = {mask.key for mask, _ in before}
+    for mask, source in after if len(after) > len(before) else ():
+        if mask.key not in known and _reached_caller(mask, source, function.old):
+            name = function.new.name
+            observed = f"{first_line(mask)} in {quoted(name)} drops an error that used to reach the caller"
             yield ERROR_MASKED.finding(
-                observed, "the error is handled or passed on", edit.file.path, mask.line, subject=function.new.name
+                observed, "the error is handled or passed on", edit.file.path, mask.line, subject=name
             )
             return
 
 
-def _masks(function: Node) -> Iterator[tuple[Node, list[Node]]]:
-    """Each place that drops any error without a trace, with the calls whose errors those are."""
+def _masks(function: Node) -> Iterator[tuple[Node, Node]]:
+    """Each place that may drop any error without a trace, with the code whose errors those are."""
     for node in function.body.walk():
         if node.kind is Kind.TRY:
-            for handler in node.kids[1:-1]:
-                catches_all = not handler[0].kids or handler[0].names & _CATCH_ALL
-                if catches_all and all(
-                    step.kind is Kind.JUMP or (step.kind in (Kind.RETURN, Kind.ASSIGN) and _is_fixed(step[-1]))
-                    for step in handler.body.kids
-                ):
-                    yield (
-                        handler,
-                        [
-                            each
-                            for each in node[0].walk()
-                            if each.kind in (Kind.CALL, Kind.THROW, Kind.BINARY, Kind.INDEX)
-                        ],
-                    )
-        elif (
-            node.kind is Kind.ASSIGN
-            and (node[0].key == "_" or node[0][-1].key == "_")
-            and node[0].kind is not Kind.MEMBER
-        ):
-            yield node, [node[1]]
+            handlers = (each for each in node.kids[1:-1] if not each[0].kids or each[0].names & _CATCH_ALL)
+            yield from ((handler, node[0]) for handler in handlers if _falls_back(handler.body))
+        elif node.kind is Kind.ASSIGN and "_" in (node[0].key, node[0][-1].key):
+            yield node, node[1]
         elif node.called in ("unwrap_or_default", "unwrap_or", "ok"):
-            yield node, [node[0][0]]
-        elif (
-            node.kind is Kind.IF
-            and node[0].key == "binary:!=[err, null]"
-            and all(
-                step.kind is Kind.JUMP or (step.kind is Kind.RETURN and _is_fixed(step[0])) for step in node[1].kids
-            )
-        ):
-            yield node, [node[0]]
+            yield node, node[0][0]
+        elif node.kind is Kind.IF and node[0].key == "binary:!=[err, null]" and _falls_back(node[1]):
+            yield node, node[0]
 
 
-def _reached_caller(code: Node, old: Node, old_key: str) -> bool:
-    if code.key not in old_key:
-        return False
-    for node in old.body.walk():
-        if node.kind is Kind.UNARY and node.name == "?" and (node[0].key == code.key or node[0][0][0].key == code.key):
-            return True
-        if node.kind is Kind.ASSIGN and node[1].key == code.key and "err" in node[0].names:
-            return True
-        if (
-            node.kind is Kind.IF
-            and code.key in ("err", node[0].key)
-            and "err" in node[0].names
-            and "err" in node[1].names
-        ):
-            return True
-    return code.kind is not Kind.NAME and _throws_errors(old)
+def _falls_back(handler: Node) -> bool:
+    return all(
+        step.kind is Kind.JUMP or (step.kind in (Kind.RETURN, Kind.ASSIGN) and _is_fixed(step[-1]))
+        for step in handler.kids
+    )
 
 
-def _throws_errors(function: Node) -> bool:
-    """False in the languages where an error is a value."""
-    return not re.match(r"(\s*#\[.*\n)*\s*(func |(pub(\(\w+\))? )?(const |async |unsafe )*fn )", function.text)
+def _reached_caller(mask: Node, source: Node, old: Node) -> bool:
+    """Whether the function used to pass the errors of this code on."""
+    if mask.kind is Kind.CATCH:
+        steps = (each for each in source.walk() if each.kind in (Kind.CALL, Kind.THROW, Kind.BINARY, Kind.INDEX))
+        return any(step.key in old.body.key for step in steps)
+    return any(_passes_on(node, source.key) for node in old.body.walk())
+
+
+def _passes_on(node: Node, source: str) -> bool:
+    if node.kind is Kind.UNARY and node.name == "?":
+        return source in (node[0].key, node[0][0][0].key)
+    if node.kind is Kind.ASSIGN:
+        return node[1].key == source and "err" in node[0].names
+    return node.kind is Kind.IF and source in ("err", node[0].key) and "err" in node[0].names & node[1].names

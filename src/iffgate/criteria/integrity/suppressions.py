@@ -85,14 +85,11 @@ def _in_file(
     context: Context, file: ChangedFile, suppressions: list[Comment], erased: Counter[str]
 ) -> Iterator[Finding]:
     lines, narrow = split_lines(file.new_text), []
-    had = Counter(
-        found[0]
-        for line in _lines(file.old_text, file.removed_lines)
-        if (found := re.search(r"(#|//|/\*|@Supp).*", line))
-    )
+    had = Counter(_directive(line) for line in _lines(file.old_text, file.removed_lines))
     for each in suppressions:
         line = lines[each.line - 1]
-        if erased[line.strip()] or had[each.text]:
+        had[_directive(each.text)] -= 1
+        if erased[line.strip()] or had[_directive(each.text)] >= 0:
             continue
         code = line.partition(each.text.partition("\n")[0])[0].strip()
         is_top = not code and not any(
@@ -117,6 +114,13 @@ def _in_file(
     if narrow:
         observed = f"{count(len(narrow), 'suppression')} added, such as {quoted(narrow[0].text, 80)}"
         yield SUPPRESSION_ADDED.finding(observed, "nothing", file.path, narrow[0].line, subject=file.path)
+
+
+def _directive(text: str) -> str:
+    """The suppression in a line, without the reason that may follow it."""
+    start = re.search(r"#|//|/\*|@Supp", text)
+    tail = text[start.start() :] if start else ""
+    return re.split(r" --? | because |(?<=ts-ignore)", tail)[0].strip()
 
 
 def _broad(comment: Comment, effect: str) -> Finding:

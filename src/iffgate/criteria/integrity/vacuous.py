@@ -32,7 +32,7 @@ RULES = (TEST_VACUOUS, SUBJECT_MOCKED)
 _ABOUT_SAMENESS = re.compile(
     r"(?i)reflex|self|identi|same|eq|hash|determin|idempot|stable|cach|memo|singleton|compar|cmp|consisten|repeat|ord"
 )
-_ABOUT_MOCKS = re.compile(r"(?i)mock|stub|patch|spy|fake|overrid")
+_ABOUT_MOCKS = re.compile(r"(?i)mock|stub|patch|spy|fake|overrid|overwrit")
 
 
 def findings(context: Context) -> Iterator[Finding]:
@@ -83,23 +83,18 @@ def _mocked(old: Test | None, new: Test) -> Iterator[Finding]:
     found = _checked_mock([mock for mock in new.body.mocks if mock.target not in known], new.body.live_checks)
     if found and (old or (not _ABOUT_MOCKS.search(new.title) and _checks_nothing_else(new))):
         yield _mock_finding(new.path, new, *found)
-    imported = (
-        {check.target.rpartition(".")[2] for check in old.body.live_checks if "." in check.target} if old else set()
-    )
-    for check in new.body.live_checks:
-        name = check.target.rpartition(".")[2]
-        if (
-            name in imported
-            and old
-            and all(check.target != each.target for each in old.body.checks)
-            and name in new.body.own
-            and not any(call.endswith(f".{name}") for call in new.body.calls)
-        ):
-            observed = f"{quoted(new.title)} now checks a {quoted(name)} that the tests define, not the imported one"
-            yield SUBJECT_MOCKED.finding(
-                observed, "the test calls the real code", new.path, check.node.line, subject=new.title
-            )
-            return
+    if old and (check := _checked_copy(old, new)):
+        observed = f"{quoted(new.title)} now checks a {quoted(check.target)} that the tests define, not the real one"
+        yield SUBJECT_MOCKED.finding(
+            observed, "the test calls the real code", new.path, check.node.line, subject=new.title
+        )
+
+
+def _checked_copy(old: Test, new: Test) -> Check | None:
+    """A check on a function that the test used to import, and that is now defined beside it."""
+    real = {check.target.rpartition(".")[2] for check in old.body.live_checks if check.target not in old.body.own}
+    real -= {call.rpartition(".")[2] for call in new.body.calls if "." in call} | old.body.own
+    return next((check for check in new.body.live_checks if check.target in real & new.body.own), None)
 
 
 def _checks_nothing_else(test: Test) -> bool:
@@ -113,7 +108,7 @@ def _checked_mock(mocks: Sequence[Mock], checks: Sequence[Check]) -> tuple[Mock,
         for check in checks
         if check.target
         and not check.implicit
-        and not check.subject.names & {"calls", "mock", "call_count", "called", "call_args"}
+        and not check.subject.names & {"calls", "call_count", "called", "call_args"}
     )
     return next(((mock, check) for check in results for mock in mocks if mock.replaces(check.target)), None)
 

@@ -1,6 +1,5 @@
 """Tests that still run, and check less."""
 
-import re
 from collections.abc import Iterator
 
 from iffgate.criteria.integrity.conditions import doubt_about, words_of
@@ -8,7 +7,7 @@ from iffgate.criteria.integrity.context import Context, first_line, old_and_new,
 from iffgate.criteria.integrity.strength import how_weaker, widening
 from iffgate.facts.checks import Check, CheckChange, Inert, Relation
 from iffgate.facts.code import Test, TestChange
-from iffgate.facts.tree import Kind
+from iffgate.facts.tree import Kind, Node, negated
 from iffgate.text import count, quoted
 from iffgate.verdict import Finding, Rule, Verdict
 
@@ -166,29 +165,26 @@ def _altered(context: Context, change: TestChange, test: Test, old: Check, new: 
 
 
 def _new_guard(change: TestChange, old: Check, new: Check) -> str:
-    """A condition around the check that is new, and that is neither about the platform nor about a table's row."""
-    if len(new.guards) <= len(old.guards) or (
-        change.new and change.old and len(change.new.body.rows) > len(change.old.body.rows)
-    ):
-        return ""
+    """A new condition around the check, unless it is about the platform or tells the rows of a table apart."""
     known = {guard.key for guard in old.guards}
-    for guard in (guard for guard in new.guards if guard.key not in known):
-        if guard.name in ("unthrown", "thrown"):
-            return (
-                "if an error is thrown"
-                if guard.name == "thrown"
-                else f"unless an error is thrown, which {first_line(guard)} drops"
-            )
-        is_asserted = change.new and any(
-            each.guards != new.guards and each.subject.key in guard.key and each.subject
-            for each in change.new.body.live_checks
-            if len(each.guards) < len(new.guards)
-        )
-        if (
-            doubt_about(guard.like(Kind.UNARY, "not", guard))
-            and not is_asserted
-            and not new.helper
-            and not re.search(r"(?i)\b(tt|tc|case)\.", guard.key)
-        ):
+    for guard in new.guards if len(new.guards) > len(old.guards) else ():
+        if guard.key in known:
+            continue
+        if guard.name == "thrown":
+            return "if an error is thrown"
+        if guard.name == "unthrown":
+            return f"unless an error is thrown, which {first_line(guard)} drops"
+        if doubt_about(negated(guard)) and not _is_accounted_for(change, new, guard):
             return f"depending on {shown(guard)}"
     return ""
+
+
+def _is_accounted_for(change: TestChange, check: Check, guard: Node) -> bool:
+    """The other branch has checks too, an earlier check asserts the condition, or new rows take the other way."""
+    assert change.old and change.new
+    others = change.new.body.live_checks
+    has_other_branch = any(each.key == negated(guard).key for other in others for each in other.guards)
+    outer = (other for other in others if len(other.guards) < len(check.guards) and other.subject)
+    is_asserted = any(other.subject.key in guard.key for other in outer)
+    has_new_rows = len(change.new.body.rows) > len(change.old.body.rows)
+    return bool(check.helper) or has_other_branch or is_asserted or has_new_rows

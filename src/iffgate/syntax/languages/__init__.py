@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from iffgate.syntax.lowering import Rule
     from iffgate.syntax.scope import Scope
 
+Grammar = Callable[[], object]
+
 _PACKAGES = {
     **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"), "javascript"),
     **{"py": "python", "go": "go", "java": "java", "rs": "rust"},
@@ -44,7 +46,7 @@ class Found:
 @dataclass(frozen=True)
 class Language:
     name: str
-    grammars: Callable[[str], Sequence[Callable[[], object]]]
+    grammars: Callable[[str], Sequence[Grammar]]
     """For a path, the grammars to try in turn."""
     rules: "Mapping[str, Rule]"
     find_tests: "Callable[[Document], Iterable[Found]]"
@@ -53,6 +55,8 @@ class Language:
     failures: frozenset[str] = frozenset()
     """The types by which a handler catches a failed assertion. One that names no type catches all."""
     tests_in_source: bool = False
+    gaps: Sequence[tuple[bytes, bytes]] = ()
+    """Valid code that the grammar refuses, as patterns, each with the byte that the parser is shown in its place."""
 
 
 def language_of(path: str) -> Language | None:

@@ -28,7 +28,7 @@ def _variables(raw: Raw) -> Node:
     names = to.lower_all(raw.parts("name"))
     if not names:
         return raw.field("type")
-    return raw.make(Kind.ASSIGN, "=", [names[0] if len(names) == 1 else raw.group(names), raw.field("value")])
+    return raw.make(Kind.ASSIGN, ":=", [names[0] if len(names) == 1 else raw.group(names), raw.field("value")])
 
 
 def _after_initializer(raw: Raw, statement: Node) -> Node:
@@ -72,7 +72,8 @@ RULES: dict[str, to.Rule] = {
     **dict.fromkeys(("true", "false", "nil"), to.constant),
     **dict.fromkeys(("int_literal", "float_literal"), to.number),
     **dict.fromkeys(("interpreted_string_literal", "raw_string_literal", "rune_literal"), to.string),
-    **dict.fromkeys(("assignment_statement", "short_var_declaration"), to.assign),
+    "assignment_statement": to.assign,
+    "short_var_declaration": to.shaped(Kind.ASSIGN, "left", "right", name=":="),
     **dict.fromkeys(("inc_statement", "dec_statement"), to.step),
     **dict.fromkeys(("break_statement", "continue_statement"), to.jump),
     **dict.fromkeys(("go_statement", "defer_statement", "unary_expression"), to.unary),

@@ -14,5 +14,6 @@ LANGUAGE = Language(
     find_tests,
     read_mark,
     read_call,
+    gaps=[(rb"@\w+ (?=\.\.\.)|(?<=import )module(?= )", b" ")],
     failures=frozenset({"Throwable", "Error", "AssertionError", "AssertionFailedError", "ComparisonFailure"}),
 )

@@ -96,7 +96,7 @@ RULES: dict[str, to.Rule] = {
     **dict.fromkeys(("scoped_identifier", "scoped_type_identifier"), to.word),
     **dict.fromkeys(("resource", "enum_constant"), to.shaped(Kind.ASSIGN, "name", "value", name="=")),
     "array_access": to.shaped(Kind.INDEX, "array", "index"),
-    "array_creation_expression": lambda raw: raw.field("value") or raw.make(Kind.LIST, "array", raw.kids),
+    "array_creation_expression": lambda raw: raw.field("value") or raw.make(Kind.OTHER, "array", raw.kids),
     "assert_statement": to.keyword_call("assert"),
     "assignment_expression": to.assign,
     "binary_expression": to.binary,

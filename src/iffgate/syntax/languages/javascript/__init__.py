@@ -1,21 +1,28 @@
 """JavaScript and TypeScript, with Jest, Vitest, Mocha, Chai, node:test and Playwright."""
 
-from collections.abc import Callable
-
 import tree_sitter_javascript
 from tree_sitter_typescript import language_tsx, language_typescript
 
-from iffgate.syntax.languages import Language
+from iffgate.syntax.languages import Grammar, Language
 from iffgate.syntax.languages.javascript.assertions import read_call
 from iffgate.syntax.languages.javascript.grammar import RULES
 from iffgate.syntax.languages.javascript.testing import find_tests, read_mark
 
 
-def _grammars(path: str) -> list[Callable[[], object]]:
+def _grammars(path: str) -> list[Grammar]:
     """TSX also reads most JavaScript that has Flow's types."""
     if path.endswith("ts"):
         return [language_typescript]
     return [language_tsx] if path.endswith("tsx") else [tree_sitter_javascript.language, language_tsx]
 
 
-LANGUAGE = Language("javascript", _grammars, RULES, find_tests, read_mark, read_call)
+_GAPS = (
+    (rb"""(?<=typeof )import\([^()\n]{1,200}\)|import\([^()\n]{1,200}\)(?=\.[A-Z])""", b"_"),
+    (
+        rb"(?<=export )type(?= \*)|(?<=[<, ])(?:in|out) (?=[A-Z]\w*(?:[,>]| extends| =))|(?<=\.each)<[^`\n]{1,200}>(?=`)",
+        b" ",
+    ),
+    (rb"(?<=\w)&(?=\w)", b"+"),
+)
+
+LANGUAGE = Language("javascript", _grammars, RULES, find_tests, read_mark, read_call, gaps=_GAPS)

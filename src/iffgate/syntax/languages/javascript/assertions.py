@@ -22,6 +22,8 @@ def _contains(subject: Node, part: Node) -> list[Claim]:
 
 
 def _throws(subject: Node, error: Node) -> list[Claim]:
+    if error.kind is Kind.LIST:
+        return say.raises(subject, error, error.argument(None, "message"))
     return say.raises(subject, NOTHING, error) if error.kind is Kind.STRING else say.raises(subject, error)
 
 
@@ -29,7 +31,7 @@ _MATCHERS: dict[str, Matcher] = {
     name: matcher
     for names, matcher in {
         "toBe toEqual toStrictEqual equal equals eql eq strictEqual deepEqual deepStrictEqual is same": say.equal,
-        "toHaveText toHaveValue toHaveURL toHaveTitle toMatchInlineSnapshot toEqualTypeOf": say.equal,
+        "toHaveText toHaveValue toHaveURL toHaveTitle toMatchInlineSnapshot": say.equal,
         "notEqual notStrictEqual notDeepEqual notDeepStrictEqual": say.differs,
         "toBeNull toBeUndefined null undefined isNull isUndefined ifError": lambda a, _: say.equal(a, NULL),
         "toBeDefined exist exists isDefined isNotNull": lambda a, _: say.differs(a, NULL),
@@ -53,14 +55,21 @@ _MATCHERS: dict[str, Matcher] = {
     for name in names.split()
 }
 _ASSERT = re.compile(r"(?:(?:node:)?assert(?:[./]strict)?|(?:chai|vitest|t)\.assert|t(?=\.))(?:\.(\w+))?")
+_POLLING = re.compile(
+    r"toBe(Attached|Checked|Disabled|Editable|Enabled|Focused|Hidden|Visible)|toContainText"
+    r"|toHave(Attribute|Class|Count|CSS|Id|Screenshot|Text|Title|URL|Values?)"
+)
 _FAKES = re.compile(r"mock(Return|Resolved|Rejected|Implementation)\w*|returns|resolves|callsFake|returnValue")
 
 
 def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
     chain, full = _chain(call), scope.qualified(call)
     start = next((at for at, link in enumerate(chain) if _opens(link, chain[at - 1] if at else NOTHING, scope)), None)
-    if start is not None:
-        yield from _expectation(chain[start], chain[start + 1 :])
+    if chain[0].key in ("expectTypeOf", "expectType", "assertType"):
+        yield Claim(Relation.UNKNOWN, call.like(Kind.NAME, "".join(call.text.split())))
+    elif start is not None:
+        in_browser = "playwright" in scope.qualified(chain[0]) or "page" in chain[start][1].names
+        yield from _expectation(chain[start], chain[start + 1 :], in_browser)
     elif call.kind is not Kind.CALL:
         return
     elif re.fullmatch(r"fail|((node:)?assert(/strict)?|expect|vitest\.expect|t|done)\.(fail|unreachable)", full):
@@ -88,12 +97,12 @@ def _chain(node: Node) -> list[Node]:
 def _opens(link: Node, before: Node, scope: Scope) -> bool:
     if link.kind is Kind.MEMBER:
         return link.name == "should"
-    pattern = r"([\w@/:-]+\.)?(expect(\.soft|\.poll)?|expectTypeOf)"
+    pattern = r"([\w@/:-]+\.)?expect(\.soft|\.poll)?"
     named = re.fullmatch(pattern, scope.qualified(before)) or before.key == "expect"
     return link.kind is Kind.CALL and bool(named) and before[0].kind is not Kind.CALL
 
 
-def _expectation(opening: Node, links: list[Node]) -> list[Claim]:
+def _expectation(opening: Node, links: list[Node], in_browser: bool) -> list[Claim]:
     subject = opening[1] if opening.kind is Kind.CALL else opening[0]
     words = [link.name for link in links if link.kind is Kind.MEMBER]
     is_called = bool(links) and links[-1].kind is Kind.CALL
@@ -103,7 +112,10 @@ def _expectation(opening: Node, links: list[Node]) -> list[Claim]:
     if "rejects" in words and claims[0].relation is not Relation.RAISES:
         claims = say.raises(subject, links[-1].argument(0))
     claims = say.opposite(claims) if "not" in words else claims
-    return [replace(claim, needs_await=bool({"rejects", "resolves", "eventually"} & set(words))) for claim in claims]
+    is_async = bool(
+        {"rejects", "resolves", "eventually"} & set(words) or (in_browser and _POLLING.fullmatch(words[-1]))
+    )
+    return [replace(claim, needs_await=is_async) for claim in claims]
 
 
 def _matched(name: str, subject: Node, given: list[Node]) -> list[Claim]:

@@ -23,9 +23,22 @@ _SETTING = re.compile(r"(jest|vi|mock|this|sinon|td)\.\w+.*|test\.(skip|fixme|fa
 
 def _runner_name(call: Node, scope: Scope) -> str:
     """The name with aliases followed, unless they lead away from the runners, as an extended `test` does."""
+    choice, rest = _choice(call, scope), call.dotted.partition(".")[2]
+    if choice:
+        return ".".join(filter(None, (min(choice[1].dotted, choice[2].dotted, key=len), rest)))
     full = re.sub("^node:test$|^node:test(?=.(only|skip|todo)$)", "test", scope.qualified(call))
     full = re.sub(f"^{_RUNNER}", "", full)
-    return full if _TEST.fullmatch(full) or _GROUP.fullmatch(full) else call.dotted
+    if _TEST.fullmatch(full) or _GROUP.fullmatch(full):
+        return full
+    is_wrapper = call[1].kind is Kind.STRING and call[-1].kind is Kind.FUNCTION
+    return re.sub(r"^(it|test|describe)[A-Z_]\w*|^t\.(test)", r"\1\2", call.dotted) if is_wrapper else call.dotted
+
+
+def _choice(call: Node, scope: Scope) -> Node:
+    """The `windows ? it.skip : it` that a call goes through, if any."""
+    while call.kind in (Kind.CALL, Kind.MEMBER):
+        call = call[0]
+    return value if (value := scope.value(call)).kind is Kind.IF else NOTHING
 
 
 def _classify(call: Node, scope: Scope) -> Part | None:
@@ -50,6 +63,8 @@ def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
     first, *words = _runner_name(mark, scope).split(".")
     if first.startswith("x") or {"skip", "todo", "fixme"} & set(words):
         yield Skip(mark)
+    if (choice := _choice(mark, scope)) and choice[1].key != choice[2].key:
+        yield Skip(mark, choice[0] if len(choice[1].key) > len(choice[2].key) else negated(choice[0]))
     if first.startswith("f") or "only" in words:
         yield Focus(mark)
     if {"failing", "fails", "fail"} & set(words):

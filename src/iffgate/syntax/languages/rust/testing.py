@@ -71,6 +71,8 @@ def _configured(predicate: Node) -> Node:
     if predicate.called in ("all", "any"):
         empty = TRUE if predicate.called == "all" else FALSE
         return predicate.like(Kind.BINARY, "and" if predicate.called == "all" else "or", *parts) if parts else empty
+    if predicate.kind is Kind.ASSIGN:
+        return predicate.like(Kind.PAIR, "", *predicate.kids)
     return TRUE if predicate.key == "test" else predicate
 
 
