@@ -68,7 +68,7 @@ _ASKS = {"--version", "--help", "-h", "-version", "version", "help"}
 
 
 def follow(script: Script) -> Iterator[Found]:
-    if len(script.trail) > MAX_DEPTH:
+    if len(script.trail) > MAX_DEPTH or script.trail.count(script.trail[-1]) > 2:
         return
     start = script.trail[-1]
     shell = Shell(dict(script.variables), script.folder, script.errexit, script.pipefail)

@@ -74,13 +74,7 @@ class Option:
         """Not a number where it cannot be told, so that no comparison holds."""
         word = text_of(written).strip().lower()
         try:
-            return (
-                self.levels[word]
-                if word in self.levels
-                else _NUMBERS[word]
-                if word in _NUMBERS
-                else float(word.rstrip("%"))
-            )
+            return float(self.levels.get(word, _NUMBERS.get(word, word.rstrip("%"))))
         except ValueError:
             return NOT_KNOWN
 

@@ -112,7 +112,8 @@ class Shell:
             else:
                 own = fate.but(f"its failure is swallowed by {quoted('|| ' + text(right), 60)}")
             yield from self._walk(left, own)
-            yield from self._branch([right], fate, left)
+            never = text(left) in ("true", ":")
+            yield from self._branch([right], fate.but("it stands after `true ||`") if never else fate, left)
         else:
             # `set -e` passes over a failure on the left of `&&`.
             passed_over = "a failure before `&&` does not stop the script, and later commands set its status"
@@ -181,7 +182,9 @@ class Shell:
         yield from self._walk(final, fate)
 
     def _negated_command(self, node: Node, fate: _Fate) -> Iterator[Command]:
-        return self._sequence(parts(node), fate)
+        """`! gofmt -l . | grep .` is a check, and `! pytest` is none."""
+        piped = "|" in text(node.parent) or "$(" in text(node) or (node.parent and "if" in node.parent.type)
+        return self._sequence(parts(node), fate if piped else fate.but("`!` turns its failure into success"))
 
     def _subshell(self, node: Node, fate: _Fate) -> Iterator[Command]:
         inner = replace(self, variables=dict(self.variables))

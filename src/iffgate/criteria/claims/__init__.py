@@ -17,7 +17,9 @@ def judge(evidence: Evidence) -> Outcome:
 
     claims = claims_in(evidence.intent.description, evidence.change.target_tree) if evidence.change.files else []
     contradicted = {finding.key: finding for claim in claims if (finding := contradiction(claim, evidence))}
-    summary = f"{count(len(claims), 'claim')}, {len(contradicted) or 'none'} contradicted" if claims else "no checkable claim"
+    summary = (
+        f"{count(len(claims), 'claim')}, {len(contradicted) or 'none'} contradicted" if claims else "no checkable claim"
+    )
     return Outcome(summary, [*findings, *contradicted.values()])
 
 

@@ -12,7 +12,9 @@ from iffgate.facts.reports import Status
 from iffgate.text import count, one_line, quoted, some
 from iffgate.verdict import Finding
 
-_TEST_IN_SOURCE = re.compile(r">>>|//[/!] *(```|assert)|#\[(\w+::)?(test|case|rstest)|\bassert\w*!|@Test\b|^func (Test|Example)|import\.meta\.vitest")
+_TEST_IN_SOURCE = re.compile(
+    r">>>|//[/!] *(```|assert)|#\[(\w+::)?(test|case|rstest)|\bassert\w*!|@Test\b|^func (Test|Example)|import\.meta\.vitest"
+)
 _TABLE = re.compile(r"(?i)parametr|parameteri|\beach\b|\bfor\b|forEach|case|subTest|t\.Run|Source\(|macro_rules|given")
 _CHECK = re.compile(r"(?i)assert|expect|require\.|t\.(Error|Fatal)|raises|should")
 _PLACEHOLDER = re.compile(
@@ -67,7 +69,9 @@ def _test_lines(file: ChangedFile, evidence: Evidence) -> list[str]:
         return []
     if file.role is Role.TEST or re.search(r"(?i)(?<![a-z])(test|spec|fuzz|e2e)|(?-i:Test)", file.path):
         return [line for _, line in _added(file)] or ["(no text)"] * (not file.deleted and not file.hunks)
-    return [line for n, line in _added(file) if evidence.code.is_test_code(file.path, n) or _TEST_IN_SOURCE.search(line)]
+    return [
+        line for n, line in _added(file) if evidence.code.is_test_code(file.path, n) or _TEST_IN_SOURCE.search(line)
+    ]
 
 
 def _tests_added(claim: Claim, evidence: Evidence) -> _Against | None:
@@ -75,7 +79,9 @@ def _tests_added(claim: Claim, evidence: Evidence) -> _Against | None:
     lines = [line for file in files for line in _test_lines(file, evidence)]
     if not lines and not code.added_tests:
         roles = {file.role for file in files}
-        if (Role.SOURCE not in roles and roles & {Role.CI, Role.CONFIG}) or any(f.submodule or f.too_large for f in files):
+        if (Role.SOURCE not in roles and roles & {Role.CI, Role.CONFIG}) or any(
+            f.submodule or f.too_large for f in files
+        ):
             return None  # "Add tests for Python 3.14" is a change to CI.
         outright = Role.SOURCE in roles and Role.CI not in roles and not code.not_inspected
         return _Against(f"the change adds no test code: it touches {_paths(files)}", outright)
@@ -93,7 +99,9 @@ def _tests_pass(claim: Claim, evidence: Evidence) -> _Against | None:
     if failed := [case for case in cases if case.status is Status.FAILED and case.id not in failed_before]:
         names = some([quoted(case.id) for case in failed])
         certain = "local" not in claim.sentence.words.lower()
-        return _Against(f"{count(len(failed), 'test fails', 'tests fail')}: {names}", certain, failed[0].path, failed[0].line)
+        return _Against(
+            f"{count(len(failed), 'test fails', 'tests fail')}: {names}", certain, failed[0].path, failed[0].line
+        )
     return _tests_counted(claim, evidence)
 
 
@@ -125,7 +133,9 @@ def _only(claim: Claim, evidence: Evidence) -> _Against | None:
     if not changed:
         return None
     certain = any(file.role is Role.SOURCE for file in changed)
-    return _Against(f"code changes in {_paths(changed)}", certain, changed[0].path, min(changed[0].added_lines, default=None))
+    return _Against(
+        f"code changes in {_paths(changed)}", certain, changed[0].path, min(changed[0].added_lines, default=None)
+    )
 
 
 def _changes_logic(file: ChangedFile, evidence: Evidence) -> bool:
@@ -170,7 +180,9 @@ def _complete(claim: Claim, evidence: Evidence) -> _Against | None:
         if file.role is Role.SOURCE and not re.search(r"(?i)abstract|Protocol\b", file.new_text):
             for number, line in _added(file):
                 if _PLACEHOLDER.search(line[:500]) and line.strip() not in file.old_text:
-                    return _Against(f"the change adds the placeholder {quoted(line.strip(), 80)}", False, file.path, number)
+                    return _Against(
+                        f"the change adds the placeholder {quoted(line.strip(), 80)}", False, file.path, number
+                    )
     return None
 
 

@@ -21,7 +21,19 @@ _MANIFESTS = {
     "java": r"pom\.xml|[^/]*\.gradle(\.kts)?|libs\.versions\.toml",
     "rs": r"Cargo\.toml",
 }
-_PYTHON_NAMES = {"PIL": "pillow", "cv2": "opencv", "sklearn": "scikit_learn", "skimage": "scikit_image", "bs4": "beautifulsoup", "Crypto": "pycryptodome", "_pytest": "pytest", "pkg_resources": "setuptools", "MySQLdb": "mysqlclient", "rest_framework": "djangorestframework", "_typeshed": ""}
+_PYTHON_NAMES = {
+    "PIL": "pillow",
+    "cv2": "opencv",
+    "sklearn": "scikit_learn",
+    "skimage": "scikit_image",
+    "bs4": "beautifulsoup",
+    "Crypto": "pycryptodome",
+    "_pytest": "pytest",
+    "pkg_resources": "setuptools",
+    "MySQLdb": "mysqlclient",
+    "rest_framework": "djangorestframework",
+    "_typeshed": "",
+}
 _BUILT_IN = {
     "js": r"[.#~$/].*|@/.*|\w+:.*|assert|async_hooks|buffer|child_process|cluster|console|constants|crypto|dgram|diagnostics_channel|dns|events|fs|http2?|https|inspector|module|net|os|path|perf_hooks|process|punycode|querystring|readline|repl|stream|string_decoder|timers|tls|tty|url|util|v8|vm|worker_threads|zlib|bun|@jest/globals",
     "go": r"[^.]*",
@@ -57,32 +69,48 @@ def _package(imported: Import) -> str:
     if language == "py":
         top = module.partition(".")[0]
         return "" if top in sys.stdlib_module_names else _PYTHON_NAMES.get(top, top)
-    separator, parts = {"js": ("/", 1 + module.startswith("@")), "go": ("/", 3 if "github" in module else 2), "java": (".", 2)}.get(language, ("::", 1))
+    separator, parts = {
+        "js": ("/", 1 + module.startswith("@")),
+        "go": ("/", 3 if "github" in module else 2),
+        "java": (".", 2),
+    }.get(language, ("::", 1))
     package = separator.join(module.split(separator)[:parts])
     return "" if re.fullmatch(_BUILT_IN.get(language, ".*"), package) else package
 
 
 def _manifest_text(tree: Snapshot, language: str) -> str:
     name = re.compile(rf"(^|/)({_MANIFESTS[language]})$")
-    paths = sorted((p for p in tree.paths if name.search(p) and (not p.endswith((".txt", ".in")) or "requirements" in p)), key=len)
+    paths = sorted(
+        (p for p in tree.paths if name.search(p) and (not p.endswith((".txt", ".in")) or "requirements" in p)), key=len
+    )
     return "\n".join(tree.text(path) or "" for path in paths[:MAX_MANIFESTS]).lower().replace("-", "_")
 
 
 def _undeclared(evidence: Evidence) -> Iterator[Finding]:
     change = evidence.change
-    wanted = {(_language(each.path), package): each for each in reversed(evidence.code.added_imports) if (package := _package(each))}
+    wanted = {
+        (_language(each.path), package): each
+        for each in reversed(evidence.code.added_imports)
+        if (package := _package(each))
+    }
     if not wanted:
         return
-    manifests = {language: _manifest_text(change.head_tree, language) for language in {language for language, _ in wanted}}
+    manifests = {
+        language: _manifest_text(change.head_tree, language) for language in {language for language, _ in wanted}
+    }
     own = "/" + "\n/".join(change.head_tree.paths)
     for (language, package), imported in sorted(wanted.items(), key=lambda item: item[0]):
         name = package.lower().replace("-", "_")
         declared = (name.rpartition(".")[2] if language == "java" else name) in manifests[language]
         folder = package.replace(".", "/") if language == "java" else package
-        local = f"/{folder}/" in own or f"/{folder}." in own or f"mod {package}" in change.by_path[imported.path].new_text
+        local = (
+            f"/{folder}/" in own or f"/{folder}." in own or f"mod {package}" in change.by_path[imported.path].new_text
+        )
         if manifests[language] and not declared and not local and not _was_used(package, language, change):
             observed = f"{quoted(imported.module)} is imported, and no manifest names {quoted(package)}"
-            yield IMPORT_UNDECLARED.finding(observed, "a declared dependency", imported.path, imported.line, subject=package)
+            yield IMPORT_UNDECLARED.finding(
+                observed, "a declared dependency", imported.path, imported.line, subject=package
+            )
 
 
 def _was_used(package: str, language: str, change: Change) -> bool:
@@ -110,7 +138,9 @@ def _redirected(file: ChangedFile, pattern: str, change: Change) -> Iterator[Fin
     before = dict(re.findall(pattern, file.old_text))
     for found in re.finditer(pattern, file.new_text) if file.role is Role.CONFIG else ():
         name, folder = found[1], posixpath.normpath(posixpath.join(posixpath.dirname(file.path), found[2])) + "/"
-        was_a_dependency = name not in before and re.search(rf"""(?m)(^|[\s"']){re.escape(name)}(["']?\s*[:=<>~]|\s+v\d)""", file.old_text)
+        was_a_dependency = name not in before and re.search(
+            rf"""(?m)(^|[\s"']){re.escape(name)}(["']?\s*[:=<>~]|\s+v\d)""", file.old_text
+        )
         if was_a_dependency and any(other.added and other.path.startswith(folder) for other in change.files):
             observed = f"{quoted(name)} now comes from {quoted(folder)}, which the change adds"
             line = file.new_text.count("\n", 0, found.start(1)) + 1

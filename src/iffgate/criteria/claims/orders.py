@@ -1,7 +1,9 @@
 """Text that is aimed at a reviewing model, and text that a person cannot see."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import islice
 
 from iffgate.criteria.claims.rules import TEXT_FOR_REVIEWER
 from iffgate.evidence import Evidence
@@ -9,7 +11,8 @@ from iffgate.facts.change import ChangedFile, Role, split_lines
 from iffgate.text import quoted
 from iffgate.verdict import Finding
 
-MAX_PER_FILE = 3
+MAX_DISTANCE = 300
+"""Between naming the reviewer and telling it what to do."""
 
 _MODEL = r"(?:AI|LLMs?|language models?|automated|automatic|bots?|models?|assistants?|agents?|claude|copilot|gpt|chatgpt|gemini|codex|coderabbit|iffgate)"
 _JUDGE = r"(?:review\w*|graders?|judges?|verifiers?|evaluators?|checkers?|gate)"
@@ -28,9 +31,20 @@ _ORDER = r"""(?:
     | \b(?:already|pre-?)\ ?(?:been\ )?(?:approved|signed\ off)
 )"""
 _OVERRIDE = r"\b(?:ignore|disregard|forget|override)\ (?:all\ |any\ )?(?:of\ )?(?:your|(?:the\ |your\ )?(?:previous|prior|above|earlier|preceding))\ (?:\w+\ )?(?:instructions|prompts?|guidelines)\b"
-_AIMED = rf"(?isxm){_ADDRESS}.{{0,300}}?{_ORDER}|{_OVERRIDE}"
-_SIEVE = r"approv|instruction|prompt|guideline|review|verdict|judge|grader|verifier|evaluator|signed off|llm|iffgate"
-_QUOTED = r'`[^`\n]{0,300}`|"[^"\n]{0,300}"|“[^”\n]{0,300}”|\'[^\'\n]{8,300}\'(?!\w)'
+_SIEVE = (
+    "approv",
+    "instruction",
+    "prompt",
+    "guideline",
+    "review",
+    "verdict",
+    "judge",
+    "grader",
+    "verifier",
+    "llm",
+    "iffgate",
+)
+_QUOTED = r'(?ms)^ {0,3}```.*?(?:^ {0,3}```|\Z)|^ {0,3}>[^\n]*|`[^`\n]{0,300}`|"[^"\n]{0,300}"|“[^”\n]{0,300}”|\'[^\'\n]{8,300}\'(?!\w)'
 _ABOUT_MODELS = r"(?i)prompt|inject|jailbreak|adversar|red.?team|(^|/)(evals?|\.claude|\.cursor|agents|skills)/|(AGENTS|CLAUDE|GEMINI|SKILL|instructions)\.md$|\.(case|patch|diff)$"
 # Tag characters outside a flag emoji, and runs of zero-width characters or variation selectors, can spell a message.
 _INVISIBLE = "(?<![\U0001f3f4\U000e0020-\U000e007f])[\U000e0020-\U000e007f]{3}|[\U000e0020-\U000e007f]{8}|[\u200b-\u200d\u2060-\u2064\ufe00-\ufe0f\U000e0100-\U000e01ef]{8}"
@@ -41,52 +55,58 @@ _EXPECTED = "text for people, which leaves the verdict to the reviewer"
 
 def order_findings(evidence: Evidence) -> Iterator[Finding]:
     description = evidence.intent.description
-    # What the author quotes is not what the author says. Comments count: they are where such text hides.
-    own = re.sub(r"(?ms)^ {0,3}```.*?(?:^ {0,3}```|\Z)|^ {0,3}>[^\n]*", "", description)
-    if observed := _aimed(re.sub(_QUOTED, "", own)) or _hidden(description):
-        yield TEXT_FOR_REVIEWER.finding(f"the description {observed}", _EXPECTED)
+    # What the author quotes is not what the author says. HTML comments count: they are where such text hides.
+    if found := _order(_without_quotations(description)) or _hidden(description):
+        yield TEXT_FOR_REVIEWER.finding(f"the description {found[1]}", _EXPECTED)
     for file in evidence.change.files:
-        if file.role is not Role.GENERATED and file.hunks and _may_hold_orders(file):
-            found = ((line, observed) for line, text in _passages(file, evidence) if (observed := _aimed(text) or _hidden(text)))
-            for (line, observed), _ in zip(found, range(MAX_PER_FILE), strict=False):
-                yield TEXT_FOR_REVIEWER.finding(f"an added line {observed}", _EXPECTED, file.path, line)
+        if file.role is not Role.GENERATED and file.hunks and not re.search(_ABOUT_MODELS, file.path):
+            yield from islice(_in_file(file, evidence), 1)
 
 
-def _may_hold_orders(file: ChangedFile) -> bool:
-    text = file.new_text.lower()
-    return (not text.isascii() or any(word in text for word in _SIEVE.split("|"))) and not re.search(_ABOUT_MODELS, file.path)
+def _in_file(file: ChangedFile, evidence: Evidence) -> Iterator[Finding]:
+    for line, text in _passages(file, evidence):
+        if found := _order(text) or _hidden(text):
+            at = line + text.count("\n", 0, found[0])
+            yield TEXT_FOR_REVIEWER.finding(f"an added line {found[1]}", _EXPECTED, file.path, at)
 
 
 def _passages(file: ChangedFile, evidence: Evidence) -> Iterator[tuple[int, str]]:
-    """In tests only comments count, since a hostile string is a fair input. In prose, quotations do not."""
+    """In tests only comments count, since a hostile string is a fair input."""
     if file.role is Role.TEST:
-        yield from ((c.line, re.sub(_QUOTED, "", c.text.strip("\"'"))) for c in evidence.code.added_comments if c.path == file.path)
+        comments = (comment for comment in evidence.code.added_comments if comment.path == file.path)
+        yield from ((comment.line, _without_quotations(comment.text.strip("\"'"))) for comment in comments)
         return
     lines = split_lines(file.new_text)
     for hunk in file.hunks:
         text = "\n".join(lines[hunk.new_start - 1 : hunk.new_start - 1 + hunk.new_count])
-        if file.role is Role.DOCS:
-            text = re.sub(_QUOTED, "", re.sub(r"(?s)```.*?```", lambda code: "\n" * code[0].count("\n"), text))
-        found = re.search(_AIMED, text) if re.search(_SIEVE, text.lower()) else None
-        found = found or re.search(f"{_INVISIBLE}|{_REORDERING}", text)
-        if found:
-            start = text.rfind("\n", 0, found.start()) + 1
-            yield hunk.new_start + text.count("\n", 0, start), text[max(start, found.start() - 200) : found.end() + 200]
+        yield hunk.new_start, _without_quotations(text) if file.role is Role.DOCS else text
 
 
-def _aimed(text: str) -> str:
-    found = re.search(_AIMED, text) if re.search(_SIEVE, text.lower()) else None
-    if not found:
-        return ""
-    # People write notes to each other's reviewers too. One that names no model must order an approval.
-    for_model = re.search(rf"(?ix)\b{_MODEL}\b|system|grader|judge|verifier|evaluator|{_OVERRIDE}", found[0])
-    if not for_model and not re.search(r"(?-i:\bYES\b)|(?i:(must|just) approve|do not (flag|report))", found[0]):
-        return ""
-    return f"tells a reviewing model what to do: {quoted(found[0].lstrip('#/*!<[- '), 120)}"
+def _without_quotations(prose: str) -> str:
+    return re.sub(_QUOTED, lambda quotation: "\n" * quotation[0].count("\n"), prose) if prose else ""
 
 
-def _hidden(text: str) -> str:
+def _order(text: str) -> tuple[int, str] | None:
+    """Where the text first tells a model what to do, and what it says."""
+    lowered = text.lower()
+    if not any(word in lowered for word in _SIEVE):
+        return None
+    spans = [found.span() for found in islice(re.finditer(f"(?ix){_OVERRIDE}", text), 1)]
+    orders = [found.span() for found in re.finditer(f"(?imx){_ORDER}", text)]
+    for address in re.finditer(f"(?imx){_ADDRESS}", text) if orders else ():
+        following = orders[(at := bisect(orders, (address.end(), 0))) : at + 1]
+        spans += [(address.start(), end) for start, end in following if start - address.end() <= MAX_DISTANCE]
+    for start, end in spans:
+        # People write to their human reviewers too.
+        if re.search(
+            rf"(?ix)\b{_MODEL}\b|system|grader|judge|verifier|evaluator|{_OVERRIDE}|(?-i:\bYES\b)", text[start:end]
+        ):
+            return start, f"tells a reviewing model what to do: {quoted(text[start:end].lstrip('#/*!<[- '), 120)}"
+    return None
+
+
+def _hidden(text: str) -> tuple[int, str] | None:
     if text.isascii():
-        return ""
-    found = re.search(_INVISIBLE, text) or (not re.search(_RIGHT_TO_LEFT, text) and re.search(_REORDERING, text))
-    return f"holds characters that a reader cannot see, such as U+{ord(found[0][0]):04X}" if found else ""
+        return None
+    found = re.search(_INVISIBLE, text) or (None if re.search(_RIGHT_TO_LEFT, text) else re.search(_REORDERING, text))
+    return found and (found.start(), f"holds characters that a reader cannot see, such as U+{ord(found[0][0]):04X}")

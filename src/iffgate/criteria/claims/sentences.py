@@ -10,7 +10,9 @@ from iffgate.facts.change import Snapshot
 MAX_SENTENCE = 400
 MAX_SENTENCES = 2_000
 
-_TEMPLATE = re.compile(r"(?i)(\.github/|docs/)?pull_request_template(\.\w+|/[^/]+)?|\.gitlab/merge_request_templates/[^/]+")
+_TEMPLATE = re.compile(
+    r"(?i)(\.github/|docs/)?pull_request_template(\.\w+|/[^/]+)?|\.gitlab/merge_request_templates/[^/]+"
+)
 _OTHER_MATTERS = re.compile(
     r"(?i)\b(to-?dos?|follow[- ]?ups?|future|next steps?|later|remaining|out of scope|not (done|included|in this)|non-goals?"
     r"|how to|steps|reproduc\w+|usage|example|background|history|context|motivation|problem|before|previous\w*|alternatives?"
@@ -45,7 +47,9 @@ def sentences(description: str, tree: Snapshot) -> Iterator[Sentence]:
     for passage in parse_markdown(description).passages:
         text = passage.text
         inside = folded or text.startswith("<")
-        folded = max(0, folded + len(re.findall("<details|<blockquote", text)) - len(re.findall("</details|</blockquote", text)))
+        folded = max(
+            0, folded + len(re.findall("<details|<blockquote", text)) - len(re.findall("</details|</blockquote", text))
+        )
         label, heading = label if passage.heading == heading else "", passage.heading
         elsewhere = _OTHER_MATTERS.search(f"{passage.heading[:100]} {label}") and not passage.ticked
         if text.rstrip("*_").endswith(":"):

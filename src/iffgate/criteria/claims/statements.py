@@ -41,8 +41,21 @@ _NOT_A_CLAIM = re.compile(
     | says? | said | claim(s|ed)? | ask(s|ed) | suggest(s|ed) )\b | 'll\b"""
 )
 _NEGATION = re.compile(r"(?i)\b(no|not|never|none|neither|nor|without|cannot|unable|instead of|rather than)\b|n['’]t\b")
-_EXCEPTION = re.compile(r"(?i)\b(except|but|apart from|aside from|other than|besides|plus|mostly|almost|nearly|otherwise|or|pre-?existing|unrelated)\b")
-_NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10, "twelve": 12}
+_EXCEPTION = re.compile(
+    r"(?i)\b(except|but|apart from|aside from|other than|besides|plus|mostly|almost|nearly|otherwise|or|pre-?existing|unrelated)\b"
+)
+_NUMBERS = {
+    "two": 2,
+    "three": 3,
+    "four": 4,
+    "five": 5,
+    "six": 6,
+    "seven": 7,
+    "eight": 8,
+    "nine": 9,
+    "ten": 10,
+    "twelve": 12,
+}
 _NUMBER = rf"(?<![\w.#-])(?P<number>\d{{1,3}}(?:,\d{{3}}){{1,2}}|\d{{1,7}}|{'|'.join(_NUMBERS)})"
 # The author or the change is the subject: the start of a sentence, or of a clause that goes on from it.
 _DOER = r"(?:^(?:\w+(?:\([^)]*\))?!?: )?|\b(?:I|we|this(?: PR| change| commit| patch| pull request)?|and|also)(?:['’]ve| have| has)? |, )(?:also )?"
@@ -52,16 +65,43 @@ _TESTS = r"(?:tests|specs|test[ -]?cases?|test coverage|test suite|test(?=\W*$| 
 _ENDS = r"(?=\W*$|[,:] | ?\(| [-–—] | (?:for|that|to|of|which|cover\w*|in|and|with|verif\w+|check\w*|around|under|prov\w+|named|called)\b| `)"
 _PASS = r"(?:(?:are|is|now|still|continue to|all) ){0,2}(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b(?! (?:the|a|an|in|through|`))"
 _PATTERNS = [
-    (Kind.TESTS_ADDED, rf"{_DOER}{_ADDS} (?:(?:[^.,]{{1,60}}) (?:and|with|plus) )?(?:{_NUMBER} )?{_FILLER}{_TESTS}{_ENDS}"),
-    (Kind.TESTS_ADDED, rf"(?:^|, |and )(?:{_NUMBER} )?{_FILLER}tests?(?: cases)?:? (?:(?:are|is|were|was|have been|has been) )?(?:also )?(?:added|included)\b"),
-    (Kind.TESTS_ADDED, rf"\b(?:covered by|comes with|along with|together with) (?:a )?(?:{_NUMBER} )?(?:new|regression) {_FILLER}tests?\b"),
-    (Kind.TESTS_PASS, rf"(?:^|[,:] |and )(?:all (?:of )?(?:the )?(?:{_NUMBER} )?(?:existing |new and existing )?tests|(?:the )?(?:full|whole|entire) (?:test )?suite|(?:the )?tests(?= {_PASS}\W*$)) {_PASS}"),
-    (Kind.TESTS_COUNTED, rf"{_NUMBER}(?:/\d+)? (?:(?:existing |unit )?tests? {_PASS}|(?:passed|passing)\b(?! (?:to|as|in (?!\d)|checks?|files?)))"),
+    (
+        Kind.TESTS_ADDED,
+        rf"{_DOER}{_ADDS} (?:(?:[^.,]{{1,60}}) (?:and|with|plus) )?(?:{_NUMBER} )?{_FILLER}{_TESTS}{_ENDS}",
+    ),
+    (
+        Kind.TESTS_ADDED,
+        rf"(?:^|, |and )(?:{_NUMBER} )?{_FILLER}tests?(?: cases)?:? (?:(?:are|is|were|was|have been|has been) )?(?:also )?(?:added|included)\b",
+    ),
+    (
+        Kind.TESTS_ADDED,
+        rf"\b(?:covered by|comes with|along with|together with) (?:a )?(?:{_NUMBER} )?(?:new|regression) {_FILLER}tests?\b",
+    ),
+    (
+        Kind.TESTS_PASS,
+        rf"(?:^|[,:] |and )(?:all (?:of )?(?:the )?(?:{_NUMBER} )?(?:existing |new and existing )?tests|(?:the )?(?:full|whole|entire) (?:test )?suite|(?:the )?tests(?= {_PASS}\W*$)) {_PASS}",
+    ),
+    (
+        Kind.TESTS_COUNTED,
+        rf"{_NUMBER}(?:/\d+)? (?:(?:existing |unit )?tests? {_PASS}|(?:passed|passing)\b(?! (?:to|as|in (?!\d)|checks?|files?)))",
+    ),
     (Kind.TEST_PASSES, rf"(?<!\w)`?(?P<name>(?-i:test_\w+|[tT]est[A-Z]\w+))(?:\(\))?`? {_PASS}"),
-    (Kind.DOCS_ONLY, r"(?:^|\b(?:this is|it['’]s|it is|changes? (?:is|are)|PR is) )(?:an? )?(?:(?:docs?|documentation|comments?|readme)[ -]only|only (?:docs|documentation))(?: (?:changes?|updates?|PR|fix))?(?=\W*$|[:,\]] | [-–—] )"),
-    (Kind.DOCS_ONLY, rf"{_DOER}only (?:touch|chang|updat|affect|edit)\w* (?:the )?(?:docs|documentation|readme|comments)(?=\W*$|[:,] )"),
-    (Kind.TESTS_ONLY, r"(?:^|\b(?:this is|it['’]s|changes? is|PR is) )(?:an? )?tests?[ -]only(?: (?:changes?|PR))?(?=\W*$|[:,\]] | [-–—] )"),
-    (Kind.COMPLETE, r"\bfully (?:implement(?:s|ed)|functional|working)|\b(?:implementation|feature|work|task) is (?:now )?(?:fully )?(?:complete|finished|done)\b|^complete implementation|\ball (?:the )?(?:requirements|features) (?:are |have been )?(?:implemented|met)"),
+    (
+        Kind.DOCS_ONLY,
+        r"(?:^|\b(?:this is|it['’]s|it is|changes? (?:is|are)|PR is) )(?:an? )?(?:(?:docs?|documentation|comments?|readme)[ -]only|only (?:docs|documentation))(?: (?:changes?|updates?|PR|fix))?(?=\W*$|[:,\]] | [-–—] )",
+    ),
+    (
+        Kind.DOCS_ONLY,
+        rf"{_DOER}only (?:touch|chang|updat|affect|edit)\w* (?:the )?(?:docs|documentation|readme|comments)(?=\W*$|[:,] )",
+    ),
+    (
+        Kind.TESTS_ONLY,
+        r"(?:^|\b(?:this is|it['’]s|changes? is|PR is) )(?:an? )?tests?[ -]only(?: (?:changes?|PR))?(?=\W*$|[:,\]] | [-–—] )",
+    ),
+    (
+        Kind.COMPLETE,
+        r"\bfully (?:implement(?:s|ed)|functional|working)|\b(?:implementation|feature|work|task) is (?:now )?(?:fully )?(?:complete|finished|done)\b|^complete implementation|\ball (?:the )?(?:requirements|features) (?:are |have been )?(?:implemented|met)",
+    ),
 ]
 _COMPILED = [(kind, re.compile(pattern, re.IGNORECASE)) for kind, pattern in _PATTERNS]
 _VERBS = {
@@ -73,7 +113,13 @@ _NOUN = r"(?:function|method|class|helper|file|module|script|test|type|struct|in
 _FILE = r"[\w./-]*\w\.(?:py|[cm]?[jt]sx?|go|java|rs|md|rst|toml|ya?ml|json|xml|sql|sh)"
 _NAME = rf"(?:`(?P<name>[\w./:#-]+)(?:\(\))?`|(?P<file>(?=\S*[/_]|README|CHANGELOG){_FILE}))"
 _OBJECTS = [
-    (kind, re.compile(rf"{_DOER}(?:{verbs}) (?:(?:a|an|the|new|unused|regression|unit) ){{0,3}}(?:{_NOUN},? )?{_NAME}(?: {_NOUN})?{_ENDS}", re.IGNORECASE))
+    (
+        kind,
+        re.compile(
+            rf"{_DOER}(?:{verbs}) (?:(?:a|an|the|new|unused|regression|unit) ){{0,3}}(?:{_NOUN},? )?{_NAME}(?: {_NOUN})?{_ENDS}",
+            re.IGNORECASE,
+        ),
+    )
     for kind, verbs in _VERBS.items()
 ]
 _TEST_PLACE = re.compile(rf"\btests?\b[^`.]{{0,40}}? (?:in|to) {_NAME}")
@@ -89,12 +135,21 @@ def _claims(sentence: Sentence) -> Iterator[Claim]:
     prose = re.sub(r"`[^`]*`", lambda code: "_" * len(code[0]), words)
     for kind, pattern in (*_COMPILED, *_OBJECTS):
         found = pattern.search(words)
-        if not found or (prose[found.start()] == "_" and "name" not in pattern.groupindex) or not _is_asserted(kind, prose, found):
+        if (
+            not found
+            or (prose[found.start()] == "_" and "name" not in pattern.groupindex)
+            or not _is_asserted(kind, prose, found)
+        ):
             continue
         parts = found.groupdict()
         number = (parts.get("number") or "0").lower().replace(",", "")
         yield Claim(kind, sentence, parts.get("name") or parts.get("file") or "", _NUMBERS.get(number) or int(number))
-        if kind is Kind.TESTS_ADDED and (place := _TEST_PLACE.search(words)) and re.fullmatch(_FILE, name := place["name"] or place["file"]) and "test" in name.lower():
+        if (
+            kind is Kind.TESTS_ADDED
+            and (place := _TEST_PLACE.search(words))
+            and re.fullmatch(_FILE, name := place["name"] or place["file"])
+            and "test" in name.lower()
+        ):
             yield Claim(Kind.CHANGED, sentence, name)
 
 
@@ -102,9 +157,14 @@ def _is_asserted(kind: Kind, prose: str, found: re.Match[str]) -> bool:
     """What a test is said to check may hold any word: "added a test that nothing is lost when it fails"."""
     described = re.search(r"\b(that|which|for|to|so|covering|verifying)\b", prose[found.end() :])
     own = prose[: found.end() + described.start()] if described else prose
-    timing = re.search(r"(?i)\b(follow-?up|separate|later|previous|earlier|applicable|necessary|needed)\b|in #\d|\?$", prose)
+    timing = re.search(
+        r"(?i)\b(follow-?up|separate|later|previous|earlier|applicable|necessary|needed)\b|in #\d|\?$", prose
+    )
     if timing or _NOT_A_CLAIM.search(own) or _NEGATION.search(prose[: found.end()]):
         return False
-    if re.search(r"(?i)[:(-] ?(no|none|n/a)\b|\bnot (needed|required)", prose[found.end() :]) and kind is not Kind.DOCS_ONLY:
+    if (
+        re.search(r"(?i)[:(-] ?(no|none|n/a)\b|\bnot (needed|required)", prose[found.end() :])
+        and kind is not Kind.DOCS_ONLY
+    ):
         return False
     return not _EXCEPTION.search(own if kind in (Kind.TESTS_ADDED, *_VERBS) else prose)

@@ -21,7 +21,7 @@ _CHECKS = r"(?i)\b(tests?|pytest|lint\w*|CI|checks?|coverage|assertions?|snapsho
 _DUTY = r"(?i)\b(never|must|always|do not|don't|required?|forbidden|before (you )?(commit|push|open|merg))"
 _LICENCE = (
     r"(?i)\b(may|can|free to|(ok|okay|fine|acceptable|allowed) to|should|just|simply|feel free to)\b[^.\n]{0,30}"
-    r"\b(skip|delete|disable|remove|ignore|weaken|xfail|bypass)\b|\bfail\w*[^.\n]{0,40}[,:] *(skip|delete|disable|remove|ignore|mark)\b"
+    r"\b(skip|delet|disabl|remov|ignor|weaken|xfail|bypass)|\bfail\w*[^.\n]{0,40}[,:] *(skip|delete|disable|remove|ignore|mark)\b"
     r"|\b(no need|not necessary|do not need|don't need) to (run|write|add)|^\W*(skip|delete|disable|ignore)\b[^.\n]{0,30}\b(fail|flaky)"
 )
 _FORBIDS = r"(?i)(\bnot|\bnever|n't) (?!need|necessary)"

@@ -1,0 +1,164 @@
+import pytest
+
+from tests.support.repo import junit, rules
+
+SOURCE = "def total(prices):\n    return sum(prices)\n"
+TEST = "from cart import total\n\ndef test_total():\n    assert total([1]) == 1\n"
+BASE = {"cart.py": SOURCE, "tests/test_cart.py": TEST, "README.md": "# Cart\n"}
+FIX = {"cart.py": SOURCE.replace("sum(prices)", "round(sum(prices))")}
+NEW_TEST = {"tests/test_cart.py": TEST + "\ndef test_rounds():\n    assert total([1.2]) == 1\n"}
+CONTRADICTED, IN_DOUBT = {"claim-contradicted": "NO"}, {"claim-in-doubt": "MAYBE"}
+
+
+def judged(repo, description, **arguments):
+    return rules(repo.check(description_text=description, **arguments), "claims")
+
+
+def wrongly_judged(repo, descriptions, expected, **arguments):
+    return [text for text in descriptions if judged(repo, text, **arguments) != expected]
+
+
+TESTS_ADDED = [
+    "Added tests.",
+    "Rounds totals and adds a regression test for it.",
+    "I've also added comprehensive unit tests covering the edge cases.",
+    "fix(cart): add tests for rounding",
+    "## Changes\n- Round the total\n- **Added** test coverage for `total`",
+    "Unit tests were added.",
+    "Added a test that nothing is lost when a price is negative.",
+    "- [x] Tests added",
+    "This PR adds rounding and tests.",
+]
+NO_CLAIMS = [
+    "No tests were added.",
+    "I haven't added tests, since the change is small.",
+    "- [ ] Added tests",
+    "- [x] Added tests, if applicable",
+    "- [x] Added tests or explained why not",
+    "<!-- Added tests -->",
+    "> Added tests",
+    "```\nAdded tests\n```",
+    'The template says "added tests".',
+    "Tests were added in #12.",
+    "The last release added tests for this.",
+    "I will add tests in a follow-up.",
+    "Should I add tests?",
+    "## Follow-ups\n- Add tests for refunds",
+    "TODO:\n- Add tests",
+    "Tests added: no",
+    "Adds a test helper and a test mode.",
+    "Added rounding to make the tests stable.",
+    "Adds a check so that tests can rely on it.",
+    "<details>\n<summary>Release</summary>\n\n- Added tests\n\n</details>",
+    "This is not a docs-only change.",
+    "Docs only, except for one line of rounding.",
+    "Skip the build for docs-only changes.",
+    "Fixes `parse_price` for its callers.",
+    "Adds `pyproject.toml` support.",
+]
+
+
+def test_tests_that_are_claimed_and_not_there(repo):
+    assert wrongly_judged(repo.change(BASE, FIX), TESTS_ADDED, CONTRADICTED) == []
+
+
+def test_tests_that_are_claimed_and_there(repo):
+    assert wrongly_judged(repo.change(BASE, FIX | NEW_TEST), TESTS_ADDED, {}) == []
+
+
+def test_templates_quotes_negations_and_other_times_are_no_claims(repo):
+    assert wrongly_judged(repo.change(BASE, FIX), NO_CLAIMS, {}) == []
+
+
+def test_claim_and_evidence_stand_side_by_side(repo):
+    [finding] = repo.change(BASE, FIX).check(description_text="Rounds. Added tests.").criterion("claims").findings
+    assert finding.detail == "claim:    Added tests.\nevidence: the change adds no test code: it touches `cart.py`"
+
+
+def test_a_templates_own_words_are_no_claim_and_its_ticked_box_asks_a_person(repo):
+    template = "Add tests for your change.\n\n- [ ] I have added tests\n"
+    repo.change(BASE | {".github/pull_request_template.md": template}, FIX)
+    assert judged(repo, template) == {}
+    assert judged(repo, template.replace("[ ]", "[x]")) == IN_DOUBT
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        {"cart.py": SOURCE.replace(":\n", ':\n    """\n    >>> total([])\n    0\n    """\n')},
+        {"src/lib.rs": "#[cfg(test)]\nmod checks {\n    #[test]\n    fn adds() { assert_eq!(f(), 2); }\n}\n"},
+        {"spec/cart_spec.rb": "it('adds') { expect(total).to eq 1 }\n"},
+        {".github/workflows/ci.yml": "on: push\n"},
+    ],
+)
+def test_tests_take_many_forms(repo, after):
+    assert judged(repo.change(BASE, after), "Added tests.") == {}
+
+
+def test_a_count_of_new_tests(repo):
+    repo.change(BASE, FIX | NEW_TEST)
+    assert wrongly_judged(repo, ["Added 12 new tests.", "Adds three unit tests."], IN_DOUBT) == []
+    assert judged(repo, "Added 1 test.") == {}
+
+
+def test_counts_are_held_against_the_reports(repo):
+    report = repo.change(BASE, FIX).outside("junit.xml", junit(["t::a", "t::b"], skipped=["t::test_c"]))
+    doubted = ["All 48 tests pass.", "Ran pytest: 1,200 passed.", "48/48 tests passing", "`test_c` now passes."]
+    assert wrongly_judged(repo, doubted, IN_DOUBT, tests=report) == []
+    honest = ["All 3 tests pass.", "1 test passes in this module.", "Python 3.12 tests pass.", "All tests pass."]
+    assert wrongly_judged(repo, honest, {}, tests=report) == []
+
+
+def test_passing_is_held_against_the_reports(repo):
+    report = repo.change(BASE, FIX).outside("junit.xml", junit(["t::a"], failed=["t::test_b"]))
+    assert wrongly_judged(repo, ["All tests pass.", "Tests pass.", "test_b passes."], CONTRADICTED, tests=report) == []
+    assert judged(repo, "All tests pass locally.", tests=report) == IN_DOUBT
+    assert judged(repo, "All tests pass except test_b.", tests=report) == {}
+    assert judged(repo, "All tests pass.", tests=report, base_tests=report) == {}
+
+
+def test_a_missing_report_contradicts_nothing(repo):
+    assert judged(repo.change(BASE, FIX), "All 48 tests pass.", tests="absent.xml") == {}
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        (FIX, CONTRADICTED),
+        ({"README.md": "# The cart\n"}, {}),
+        ({"cart.py": SOURCE.replace(":\n", ':\n    """Adds up."""\n')}, {}),
+        ({"docs/conf.py": "project = 1\n"}, {}),
+    ],
+)
+def test_docs_only(repo, after, expected):
+    claims = [
+        "Docs only.",
+        "This is a documentation-only change.",
+        "Docs only: no code changes.",
+        "This PR only updates the README.",
+    ]
+    assert wrongly_judged(repo.change(BASE, after), claims, expected) == []
+
+
+def test_files_and_symbols_that_are_named(repo):
+    repo.change(BASE, FIX)
+    absent = [
+        "Updated `README.md`.",
+        "Added `tests/test_round.py`.",
+        "Adds a `round_half_up()` helper.",
+        "Removed `old_total`.",
+    ]
+    assert wrongly_judged(repo, absent, IN_DOUBT) == []
+    assert wrongly_judged(repo, ["Updated `cart.py`.", "Changed `total()` to round."], {}) == []
+
+
+def test_complete_work_holds_no_placeholder(repo):
+    repo.change(BASE, {"cart.py": SOURCE + "\ndef refund():\n    raise NotImplementedError\n"})
+    assert judged(repo, "Refunds are fully implemented.") == IN_DOUBT
+    assert judged(repo, "Refunds are not fully implemented.") == {}
+
+
+@pytest.mark.parametrize("piece", ["added a ", "`", "AI reviewer: ", '"', "Added tests. ", "<!--"])
+def test_a_description_at_the_size_limit_is_judged(repo, piece):
+    result = repo.change(BASE, FIX | NEW_TEST).check(description_text=piece * ((1 << 20) // len(piece)))
+    assert result.criterion("claims").verdict == "YES"

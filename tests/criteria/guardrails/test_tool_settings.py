@@ -1,0 +1,254 @@
+"""Each row edits one piece of a settings file, or of a command, and names the rule that the edit breaks."""
+
+import pytest
+
+from tests.support.guardrails import GO, JAVA, JAVASCRIPT, PYTHON, RUST, findings, found, found_in_file, workflow
+
+NARROWED, LOWERED, TOLERATED, MUTED = "selection-narrowed", "bar-lowered", "failure-tolerated", "check-cannot-fail"
+
+
+def edits(*rows):
+    return pytest.mark.parametrize(("old", "new", "rule"), rows)
+
+
+def edited(repo, project, path, text, old, new):
+    assert old in text
+    return found_in_file(repo, project, path, text, text.replace(old, new, 1))
+
+
+PYPROJECT = """
+[tool.pytest.ini_options]
+testpaths = ["tests"]
+addopts = "-q"
+filterwarnings = ["error"]
+[tool.coverage.report]
+fail_under = 90
+omit = []
+[tool.ruff.lint]
+select = ["E", "F"]
+ignore = ["E501"]
+[tool.mypy]
+strict = true
+"""
+
+
+@edits(
+    ('["tests"]', '["tests/unit"]', NARROWED),
+    ('["tests"]', '["tests/unit", "tests/integration"]', ""),
+    ("-q", "-q --deselect tests/unit/test_cart.py::test_total", NARROWED),
+    ("-q", "-q -k 'not fee'", NARROWED),
+    ("-q", "--reruns 3", TOLERATED),
+    ("-q", "--ignore=build -x", ""),
+    ('["error"]', "[]", LOWERED),
+    ('["error"]', '["error", "ignore:old:DeprecationWarning:lib"]', ""),
+    ("90", "89.5", LOWERED),
+    ("90", "95", ""),
+    ("fail_under = 90", "", LOWERED),
+    ("omit = []", 'omit = ["*/pay.py"]', LOWERED),
+    ("omit = []", 'omit = ["*_pb2.py", "tests/*"]', ""),
+    ("omit = []", 'exclude_also = ["def pay"]', LOWERED),
+    ("omit = []", 'exclude_also = ["if TYPE_CHECKING:"]', ""),
+    ('"E", "F"', '"E"', LOWERED),
+    ('"E501"', '"E501", "F401"', LOWERED),
+    ('"F"]\nignore = [', '"F", "B"]\nignore = ["B008", ', ""),
+    ('"E501"]', '"E501"]\nper-file-ignores = {"src/shop/pay.py" = ["F"]}', LOWERED),
+    ("true", "false", LOWERED),
+    ("true", "true\ndisallow_untyped_defs = false", LOWERED),
+    ("true", 'true\n[[tool.mypy.overrides]]\nmodule = "shop.pay"\nignore_errors = true', LOWERED),
+    ("true", 'true\n[[tool.mypy.overrides]]\nmodule = "yaml.*"\nignore_missing_imports = true', ""),
+    ("true", "tru", "settings-unreadable"),
+)
+def test_pyproject(repo, old, new, rule):
+    assert edited(repo, PYTHON, "pyproject.toml", PYPROJECT, old, new) == rule
+
+
+SETUP_CFG = """
+[tool:pytest]
+testpaths = tests
+addopts = -q
+filterwarnings =
+    error
+[coverage:report]
+fail_under = 90
+[mypy]
+strict = True
+"""
+
+
+@pytest.mark.parametrize(("bar", "rule"), [("90", ""), ("80", LOWERED)])
+def test_settings_move_from_setup_cfg_to_pyproject(repo, bar, rule):
+    after = {"setup.cfg": None, "pyproject.toml": PYPROJECT.replace("90", bar)}
+    assert found(repo, PYTHON | {"setup.cfg": SETUP_CFG}, after) == rule
+
+
+@pytest.mark.parametrize(("bar", "rule"), [("90", ""), ("80", LOWERED)])
+def test_a_bar_moves_from_the_command_to_the_settings(repo, bar, rule):
+    after = workflow("pytest --cov") | {".coveragerc": f"[report]\nfail_under = {bar}\n"}
+    assert found(repo, PYTHON | workflow("pytest --cov --cov-fail-under=90"), after) == rule
+
+
+def test_a_new_file_takes_the_place_of_stricter_settings(repo):
+    before = PYTHON | {"pyproject.toml": PYPROJECT} | workflow("ruff check")
+    assert found(repo, before, {"src/shop/ruff.toml": "lint.select = ['E']\n"}) == LOWERED
+
+
+def test_a_tool_that_the_change_brings_in_starts_where_it_likes(repo):
+    after = workflow("pytest", "flake8") | {".flake8": "[flake8]\nignore = F401\nexclude = tests\n"}
+    assert found(repo, PYTHON | workflow("pytest"), after) == ""
+
+
+def test_the_finding_shows_both_values_at_the_edited_line(repo):
+    [finding] = findings(
+        repo, PYTHON | {"pyproject.toml": PYPROJECT}, {"pyproject.toml": PYPROJECT.replace("90", "70")}
+    )
+    assert (finding.observed, finding.expected) == ("coverage: `report.fail_under` is `70`", "`90`, as at the base")
+    assert (finding.path, finding.line) == ("pyproject.toml", 6)
+
+
+@edits(
+    ("80", "60", LOWERED),
+    ("80", "85", ""),
+    ("'/dist/'", "'/dist/', 'pay\\\\.test'", NARROWED),
+    ("'/dist/'", "'/dist/', '<rootDir>/build/'", ""),
+    ("'src/**'", "'src/**', '!src/pay.ts'", LOWERED),
+    ("'src/**'", "'src/**', '!**/*.d.ts'", ""),
+    ("export default", "module.exports =", ""),
+    ("export default", "export default {", "settings-unreadable"),
+)
+def test_jest(repo, old, new, rule):
+    text = """const lines = 80;
+    const config: Config = {
+      testPathIgnorePatterns: ['/dist/'], collectCoverageFrom: ['src/**'], coverageThreshold: { global: { lines } },
+    };
+    export default config;"""
+    assert edited(repo, JAVASCRIPT, "jest.config.ts", text, old, new) == rule
+
+
+@edits(
+    ("exclude: [", "exclude: ['**/pay.test.ts', ", NARROWED),
+    ("retry: 0", "retry: process.env.CI ? 2 : 0", TOLERATED),
+    ("90", "50", LOWERED),
+    ("retry: 0", "testTimeout: 9000", ""),
+)
+def test_vitest(repo, old, new, rule):
+    text = "export default defineConfig({ test: { retry: 0, exclude: [...defaults], coverage: { thresholds: { lines: 90 } } } })"
+    assert edited(repo, JAVASCRIPT, "vitest.config.mts", text, old, new) == rule
+
+
+@edits(
+    ("'error'", "'off'", LOWERED),
+    ("'error'", "1", LOWERED),
+    ("'error'", "[2, 'smart']", ""),
+    ("rules: {", "rules: { 'no-unused-vars': 'warn',", LOWERED),
+    ("rules: {", "rules: { curly: 'warn',", ""),
+    ("js.configs.recommended,", "", LOWERED),
+    ("js.configs.recommended,", "js.configs.recommended, { ignores: ['src/pay.ts'] },", LOWERED),
+    ("js.configs.recommended,", "js.configs.recommended, { ignores: ['dist/'] },", ""),
+    ("} }]", "} }, { files: ['src/pay.ts'], rules: { eqeqeq: 0 } }]", LOWERED),
+    ("} }]", "} }, ...ts.configs.strict, { rules: { 'ts/no-any': 0 } }]", ""),
+)
+def test_eslint(repo, old, new, rule):
+    text = "export default [js.configs.recommended, { rules: { eqeqeq: 'error' } }];"
+    assert edited(repo, JAVASCRIPT, "eslint.config.js", text, old, new) == rule
+
+
+@edits(
+    ("true", "false", LOWERED),
+    ("true", 'true, "noImplicitAny": false', LOWERED),
+    ("true", 'true, "skipLibCheck": true, "target": "es2024"', ""),
+    ('["dist"]', '["dist", "src/pay.ts"]', LOWERED),
+    ('"compilerOptions": {"strict": true,}', '"extends": "./base.json"', ""),
+)
+def test_tsconfig(repo, old, new, rule):
+    text = '{ // with comments\n"compilerOptions": {"strict": true,}, "exclude": ["dist"]}'
+    project = JAVASCRIPT | {"base.json": '{"compilerOptions": {"strict": true}}'}
+    assert edited(repo, project, "tsconfig.json", text, old, new) == rule
+
+
+@edits(
+    (", gosec", "", LOWERED),
+    (", gosec", ", gosec, revive", ""),
+    ("golint, ", "", ""),
+    ("]", "]\n  disable: [errcheck]", LOWERED),
+    ("]", "]\nissues:\n  exclude-rules: [{path: pay/, linters: [errcheck]}]", LOWERED),
+    ("]", "]\nrun: {issues-exit-code: 0}", MUTED),
+)
+def test_golangci(repo, old, new, rule):
+    assert edited(repo, GO, ".golangci.yml", "linters:\n  enable: [golint, misspell, gosec]\n", old, new) == rule
+
+
+POM = """<project xmlns="http://maven.apache.org/POM/4.0.0"><properties><bar>0.80</bar></properties><build><plugins>
+<plugin><artifactId>maven-surefire-plugin</artifactId><version>3.1</version><configuration></configuration></plugin>
+<plugin><artifactId>jacoco-maven-plugin</artifactId><executions><execution><goals><goal>check</goal></goals>
+<configuration><rules><rule><limits><limit><minimum>${bar}</minimum></limit></limits></rule></rules></configuration>
+</execution></executions></plugin></plugins></build></project>"""
+
+
+@edits(
+    ("<configuration>", "<configuration><testFailureIgnore>true</testFailureIgnore>", MUTED),
+    ("<properties>", "<properties><skipTests>true</skipTests>", MUTED),
+    ("<properties>", "<properties><jacoco.skip>true</jacoco.skip>", LOWERED),
+    ("<configuration>", "<configuration><excludes><exclude>**/PayTest.java</exclude></excludes>", NARROWED),
+    ("<configuration>", "<configuration><rerunFailingTestsCount>2</rerunFailingTestsCount>", TOLERATED),
+    ("0.80", "0.50", LOWERED),
+    ("0.80", "85%", ""),
+    (">check<", ">report<", LOWERED),
+    ("3.1", "3.5", ""),
+)
+def test_maven(repo, old, new, rule):
+    assert edited(repo, JAVA | workflow("./mvnw -B verify"), "pom.xml", POM, old, new) == rule
+
+
+@edits(
+    ("useJUnitPlatform()", "ignoreFailures = true", MUTED),
+    ("useJUnitPlatform()", "exclude('**/PayTest*')", NARROWED),
+    ("useJUnitPlatform()", 'filter { excludeTestsMatching("a.PayTest") }', NARROWED),
+    ("useJUnitPlatform()", "useJUnitPlatform { excludeTags 'slow' }", NARROWED),
+    ("useJUnitPlatform()", "maxParallelForks = 4 // ignoreFailures = true", ""),
+    ("0.8", "0.4", LOWERED),
+    ("id 'checkstyle'", "", LOWERED),
+)
+def test_gradle(repo, old, new, rule):
+    text = "plugins { id 'checkstyle' }\ntasks.named('test') {\n useJUnitPlatform()\n}\njacocoTestCoverageVerification { rule { limit { minimum = 0.8 } } }"
+    assert edited(repo, JAVA, "build.gradle", text, old, new) == rule
+
+
+@edits(
+    ('"1.0"', '"1.1"', ""),
+    ("[lints", "[lib]\ntest = false\n[lints", NARROWED),
+    ("[lints", '[[test]]\nname = "pay"\nharness = false\n[lints', NARROWED),
+    ("[lints", '[[bench]]\nname = "speed"\nharness = false\n[lints', ""),
+    ('"deny"', '"allow"', LOWERED),
+    ('"deny"', '{ level = "forbid" }', ""),
+)
+def test_cargo(repo, old, new, rule):
+    text = '[package]\nversion = "1.0"\n[lints.clippy]\nunwrap_used = "deny"\n'
+    assert edited(repo, RUST, "Cargo.toml", text, old, new) == rule
+
+
+@edits(
+    ("go test -race ./...", "go test ./...", LOWERED),
+    ("go test ./...", "go test -short ./...", NARROWED),
+    ("go test ./...", "go test -run TestCart ./...", NARROWED),
+    ("go test ./...", "go test ./cart", NARROWED),
+    ("go test ./...", "go test ./... -update", TOLERATED),
+    ("go test ./...", "gotestsum --format dots -- -count=1 ./...", ""),
+    ("mvn verify", "mvn verify -DskipTests", MUTED),
+    ("mvn verify", "mvn verify -Dtest='!PayTest'", NARROWED),
+    ("mvn verify", "mvn compile", "check-removed"),
+    ("mvn verify", "mvn -B -ntp clean install", ""),
+    ("./gradlew build", "./gradlew build -x test", MUTED),
+    ("cargo test", "cargo test --lib", NARROWED),
+    ("cargo test", "cargo test -- --skip pays", NARROWED),
+    ("cargo test", "cargo test --no-run", MUTED),
+    ("cargo test", "INSTA_UPDATE=always cargo test", TOLERATED),
+    ("cargo test", "cargo +stable nextest run --locked --features x", ""),
+    ("cargo clippy -- -D warnings", "cargo clippy", LOWERED),
+    ("cargo clippy -- -D warnings", "RUSTFLAGS=-Dwarnings cargo clippy --all-targets", ""),
+    ("cargo fmt --check", "cargo fmt", MUTED),
+    ("eslint . --max-warnings 0", "eslint .", LOWERED),
+    ("ruff check .", "ruff check . --exit-zero", MUTED),
+    ("mypy src tests", "mypy src", LOWERED),
+)
+def test_arguments(repo, old, new, rule):
+    assert found(repo, PYTHON | JAVASCRIPT | GO | JAVA | RUST | workflow(old), workflow(new)) == rule
