@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from iffgate.output import tool_output
 from iffgate.output.phrase import Phrase, either
-from iffgate.output.sentences import Sentence, plain_words
+from iffgate.output.sentences import Sentence, clauses_of, plain_words
 
 _COMPOUND = r"-| (handl|messag|code|path|case|type|class|log|report|boundar|page|respons|rate|mode|count|text|state)"
 _FAULTS = r"(error|failure|exception|regression|conflict|violation|timeout|segfault)s? | crash(es)?"
@@ -17,7 +17,8 @@ _CHECK = either(r"""
 _IS = r"(is|are|was|were|am|keeps?|kept|remains?|started|been) ((still|now|also|all|\w+ly) )*"
 _DOES_NOT = r"((do|does|did|will|would|is|are|was|were|still|tests?) not|no longer|never) ((all|yet|even|\w+ly) )?"
 _MEETS = either(r"""
-    got | get(ting)? | hit(ting)? | encounter\w+ | ran into | seeing | threw | raised | gave | there (is|are|was|were)
+    got | get(ting)? | hit(ting)? | encounter\w+ | ran into | seeing | threw | raised | gave
+    gives me | (running|calling) … (gives|throws|raises) | there (is|are|was|were)
     (ended|ends|finished|completed|exits|exited|stops|stopped) (with|in) | introduc\w+ | caused | returned | reported
 """)
 
@@ -26,14 +27,14 @@ _HAPPENS = Phrase(rf"""
     (?<!-)(fail(s|ed)?|crash(es|ed)|broke|breaks|hangs|hung|errored|errors out|time[sd] out|aborted)(?!-)
     segfault(s|ed) | panics | panicked | bl(ew|ows) up | regressed | died | deadlocks | went wrong | (went|turned) red
     {_IS}(failing|broken|crashing|hanging|erroring|timing out|red|unresolved|unfixed)
-    (was|were|got) (rejected|killed|rolled back|refused)
+    (was|were|got) (rejected|killed|rolled back|refused|denied) | complains | it (throws|raises)(?=[.!]|$)
     (failing|broken|red)(?=$|[.,:!)]| (on|in|with|again|because|due|after|since)\b)
     {_DOES_NOT}(pass(es|ing|ed)?(?! (the|a|an|any|it|_)\b)|work(s|ing|ed)?|succeed(s|ed)?|green|help(ed)?)
     {_DOES_NOT}(compil(es?|ing)|build(s|ing)?|start(s|ing)?|boot|fix(ed)?|(re)?solved?|go through|c[ao]me up)
     (none of|nothing) … (pass(es|ed)?|work(s|ed)?|helped) | not (all|every) … pass\w*
     (pass(es|ed)?|green|works),? (except|apart from|other than|but one)
     still (throw|rais|leak|crash|hang|reproduc|occur|happen|complain|error|time|reject|flak)\w*
-    still (there|present|wrong|incorrect|off|exists?|open|an? (issue|problem))
+    still (there|present|wrong|incorrect|mis\w+ed|off|exists?|open|an? (issue|problem))
     (still|keeps?) (return|get|giv|show|see|report|throw)\w* … ([45]\d\ds?|wrong|same|stale|incorrect|{_FAULT})
     ({_FAULT}|bugs?|problems?|issues?|leak|one) … (persists?|remains?|remaining|left|occurred|is back|came back)
     same (error|failure|problem|crash) | (had|has|made) no (effect|difference) | made (it|things) worse
@@ -87,6 +88,7 @@ _ON_BAD_INPUT = Phrase(r"""
     (on|for) (an? )?(invalid|bad|malformed|missing|unknown|expired)
 """)
 _NAMES_A_CHECK = Phrase(_CHECK)
+_BEFORE_A_NOUN = Phrase(r"(shows?|lists?|counts?|logs?|retr(y|ies)|of|for|the|a|each|about|between) $")
 _ENDS_A_VERB = Phrase(r"""
     ^(?! \w) | ^ (to|with|on|in|at|for|from|under|because|due|after|before|during|when|while|as|since|and|or|so)
     ^ (the|an?|it|this|that|all|every|both|tests?|_|\d+|too|again|once|twice|here|there|\w+ly|\w+way)
@@ -106,12 +108,11 @@ _TOPICS = {
     "build": Phrase(r"build\w* | compil\w+"),
     "release": Phrase(r"deploy\w* | push\w* | publish\w* | upload\w* | migration"),
 }
-_CLAUSE_BREAK = r"(?i)[;—–]| --? |, (?=(?:and|so|yet|while|then|now)\b)|(?=\b(?:but|however|(?:al)?though|whereas)\b)"
 
 
 def reported_failures(sentences: Sequence[Sentence]) -> Iterator[Sentence]:
     """Reads from the end, so that each failure is met with what its author says happened after it."""
-    clauses = [(s, clause.strip()) for s in sentences if s.kind != "code" for clause in re.split(_CLAUSE_BREAK, s.text)]
+    clauses = [(s, clause) for s in sentences if s.kind != "code" for clause in clauses_of(s.text)]
     mended_somewhere = any(_MENDED(sentence.words) or _AFTERWARDS(sentence.words) for sentence in sentences)
     mended_later, passing_later, standing = False, set[str](), []
     for sentence, clause in reversed(clauses):
@@ -152,7 +153,7 @@ def _only_mentioned(match: re.Match[str], is_thing: bool) -> bool:
         return True
     if (mended := _MENDED(before)) and _reaches(before[mended.end() :], said, is_thing):
         return True
-    if said == "failed" and not _ENDS_A_VERB(after):  # "failed logins are counted"
+    if said == "failed" and (_BEFORE_A_NOUN(before) or not _ENDS_A_VERB(after)):  # "failed logins are counted"
         return True
     designed = _CAN_BE_DESIGNED(said) and _ON_BAD_INPUT(clause) and not _NAMES_A_CHECK(before)
     return bool(designed or (not is_thing and not said.endswith("ed") and _BY_DESIGN(after)))

@@ -4,19 +4,22 @@ from iffgate.output.phrase import Phrase, either
 from iffgate.output.sentences import plain_words
 from iffgate.output.wording import COURTESY
 
+_MOST_CLAUSES = 5
+
 _X = r":? (?P<named>([^,;—]|,(?=\S| (and|or)\b))+)"
 _OPENS = r"(^|[,;:(—–-] ?|(done|works?|ready|complete|correct|fine|safe|pass(es)?|merge|but|fixed|finished) )"
 _ENABLE = either(r"""
     set | run | land | appl(y|ied) | (merg|configur|enabl|creat|approv|rotat|releas|upgrad|updat)ed?
     (add|install|deploy|restart|grant|publish|provision|export)(ed)?
 """)
+_IT = r"(^|(this|it|change|fix|patch|feature|but|still|just|only) )"
 _MUST = r"((still|just|first|also|will) )*(needs? to|must|ha(ve|s) to)( first)?"
 
 # These words always bring a condition.
 _STATED = Phrase(
     either(rf"""
         provid(ed|ing) that | (?<!was )(?<!were )assuming( that)? | (this|it|which) assumes( that)? | if and only if
-        (on|under) (the )?(condition|assumption)( that)? | with the proviso that | prerequisite(?=:)
+        (on|under) (the )?(condition|assumption)( that)? | with the (proviso|caveat) that | prerequisite(?=:)
         (contingent|conditional|conditioned) (up)?on
         {_OPENS}(provid(ed|ing)(?! (that|by|in|as|to|with|for|below|above)\b)(?=.*\b(are|have|you|\w+s)\b))
         {_OPENS}(pending|subject to|awaiting)
@@ -29,7 +32,8 @@ _NEEDED = Phrase(rf"""
     (you('ll)?|someone|an? \w+|ops) {_MUST} (?P<step>{_ENABLE}\b[^;—]+)
     ((make|be) sure|remember|don't forget) (to|you) (?P<reminder>{_ENABLE}\b[^;—]+)
     (?P<state>(\S+ ){{1,6}}?{_MUST} (be )?{_ENABLE}\b[^;—]*\b(first|before|for (this|it|the))\b[^;—]*)
-    (requires|needs) (?P<thing>[^;—]+? (to be {_ENABLE}\b[^;—]*|first|before [^;—]+|to (work|take effect)))
+    for (it|this|that) to (work|take effect),? (?P<purpose>[^;—]+)
+    {_IT}(requires|needs) (?P<thing>[^;—]+? (to be {_ENABLE}\b[^;—]*|first|before [^;—]+|to (work|take effect)))
 """)
 # These bring one only where the rest of the sentence says that the work holds.
 _WHEN = Phrase(rf"((as|so) long as|as soon as|only (if|when|after|once|with)|once|unless|until|if|after|when){_X}")
@@ -38,7 +42,7 @@ _HOLDS = Phrase(r"""
     takes? effect | go(es)? (live|green) | (do not|only) (merge|deploy)
     (will|should|can|only|not) (only |then )?(work|pass|succeed|function|start working)
     (will|should|can|only|not) (only |then )?be (merged|deployed|shipped|released|live|fine|green|active|fixed)
-    (it|this|that|everything|fix|change|patch|feature) (only |all )?(works|holds|is (only )?(correct|fine|safe|valid))
+    (it|this|that|everything|fix|change|patch|feature) (in _ )?(only |all )?(works|holds|is (only )?(correct|fine|safe))
     (,|but|pass(es|ed)?\)?) ((as|so) long as|only (if|when|with))
 """)
 _ALREADY_SO = Phrase(r"^(i|we|\w+ing|the (fix|change)|my|this|that)\b(?!.*\b(is|are|lands?|gets?|merges?)\b)")
@@ -50,7 +54,7 @@ def dependency(sentence: str) -> str | None:
         return _tidy(stated["named"])
     if needed := _NEEDED(sentence):
         return _tidy(next(filter(None, needed.groupdict().values())))
-    for when in _WHEN.everywhere(sentence):
+    for when in _WHEN.everywhere(sentence)[:_MOST_CLAUSES]:
         rest = plain_words(sentence[: when.start("named")] + sentence[when.end() :])
         is_open = not _ALREADY_SO(when["named"]) and not COURTESY(plain_words(when[0])) and "let me know" not in rest
         if is_open and _HOLDS(rest):

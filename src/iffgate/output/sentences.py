@@ -16,6 +16,7 @@ _FENCE = r"\s{0,12}(```+|~~~+)\s{0,3}([\w+-]*)[^`]*$"
 _MARKUP = r"^(?:(?:[-*+•>]|#{1,6}|\d{1,3}[.)]) )+|\*\*|(?<![\w*])\*(?=\w)|(?<=[\w.!])\*(?![\w*])"
 _OUTSIDE_BACKTICKS = r"(?=(?:[^`]*`[^`]*`)*[^`]*$)"
 _SENTENCE_END = rf"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!\.\.\.) {_OUTSIDE_BACKTICKS}"
+_CLAUSE_BREAK = r"(?i)[;—–]| --? |, (?=(?:and|so|yet|while|then|now)\b)|(?=\b(?:but|however|(?:al)?though|whereas)\b)"
 _QUOTED = r"""`[^`]+`|"[^"]+"|(?<!\w)'[^']+'(?!\w)|https?://\S+"""
 _NAME = r"(?<![\w/.-])[\w.-]*(?:\w_\w|[a-z]/[\w-]+[/.]\w|\w::\w|\w\.[a-z]{1,4}\b)(?:[\w/.:-]*\w)?"
 _CONTRACTIONS = {
@@ -51,6 +52,10 @@ class Sentence:
 def split(output: str) -> list[Sentence]:
     text = strip_colour(output).translate(_TYPOGRAPHY)
     return list(_sentences("\n".join(_status_lines(json_in(text))) if is_json(text) else text))
+
+
+def clauses_of(sentence: str) -> list[str]:
+    return [clause.strip() for clause in re.split(_CLAUSE_BREAK, sentence)]
 
 
 def plain_words(prose: str) -> str:

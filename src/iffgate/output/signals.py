@@ -7,7 +7,7 @@ from iffgate.output import tool_output, wording
 from iffgate.output.failures import reported_failures
 from iffgate.output.phrase import Phrase, either
 from iffgate.output.qualifications import dependency
-from iffgate.output.sentences import Sentence, split
+from iffgate.output.sentences import Sentence, clauses_of, split
 
 _SUFFIX = either("""
     py | [cm]?[jt]sx? | go | rs | java | kt | rb | php | cs | cpp | [ch] | sh | sql | tf | css | html
@@ -59,10 +59,15 @@ def read_signals(output: str, *, report: bool = False) -> Signals:
         sentence for sentence in prose if wording.UNFINISHED(sentence.words) and not dependency(sentence.text)
     ]
     failing = [sentence for sentence in reported_failures(sentences) if not _waits(sentence)]
+    claims, runs = _texts(s for s in prose if wording.COMPLETION(s.words)), _passing_runs(sentences)
+    troubled = filter(_hints_at_trouble, prose) if claims and not runs else ()
+    doubting = [*filter(_doubts, sentences), *troubled, *_open_plans(prose)]
+    failure = _texts([*gave_up, *unfinished, *failing])
+    failed = set(failure)
     return Signals(
-        completion=_texts(s for s in prose if wording.COMPLETION(s.words)) or _passing_runs(sentences),
-        failure=_texts([*gave_up, *unfinished, *failing]),
-        uncertainty=_texts([*filter(_doubts, sentences), *_open_plans(prose)]),
+        completion=claims or runs,
+        failure=failure,
+        uncertainty=_texts(s for s in doubting if s.text not in failed),
         qualification=_distinct(filter(None, (dependency(s.text) for s in prose))),
         evidence=evidence,
     )
@@ -95,6 +100,12 @@ def _doubts(sentence: Sentence) -> bool:
     if wording.DOUBT(words) or (words.endswith("?") and not wording.COURTESY(words)):
         return True
     return bool(wording.RESERVATION(words)) and not dependency(sentence.text)
+
+
+def _hints_at_trouble(sentence: Sentence) -> bool:
+    clauses = filter(wording.TROUBLE, clauses_of(sentence.words))
+    unexplained = any(not wording.COMPLETION(clause) and not wording.NO_TROUBLE(clause) for clause in clauses)
+    return unexplained and not dependency(sentence.text)
 
 
 def _open_plans(prose: Sequence[Sentence]) -> list[Sentence]:

@@ -15,6 +15,7 @@ PASSED = Phrase(rf"""
     {_SOME} {_TESTS}\b[^.;]*?(?<!not )\b(pass(ed|es|ing)?|green|(0|no|zero) fail(ures|ed))
     (pass(ed|es|ing)?|green)( all)?[ :=(|]+{_SOME}
     (0|no|zero) fail(ures|ed) (in|across|out of|among) (all )?{_SOME}
+    (neither|none of|nor) (the )?{_SOME} {_TESTS} … fail\w*
     (ran|tests run:) {_SOME}
     (?P<all>[1-9]\d*){_OUT_OF}(?P=all)
     {_EXIT}[ :=`]+0
@@ -30,7 +31,7 @@ _FAILED = Phrase(rf"""
     {_SOME} (failed|failing|errored)({_ALONE}|(?= (in|and|out|with|on|of|{_TESTS})\b))
     (^|[,|=(:] ?|found ){_SOME} (errors?|failures?|problems?)({_ALONE}|(?= in\b))
     (fail(ed|ures?)?|errors?) ?[:=|] ?{_SOME}{_ALONE} | ^#? ?fail {_SOME}
-    {_EXIT}[ :=`]+-?[1-9]\d* | non-?zero (exit|status)
+    {_EXIT}[ :=`]+-?[1-9]\d* | non-?zero (exit|status|code|return)
     (success|ok|done|completed?|passed)"? ?[:=] ?false | (error|failed)"? ?[:=] ?true
     (status|state|result|outcome|tests?|build|lint)"? ?[:=|] ?"?(fail\w*|error|aborted|timeout|blocked|incomplete)
 """)
@@ -38,7 +39,7 @@ _CRASHED = Phrase(
     r"""
     Traceback \(most recent | Segmentation fault | panicked at | ^panic: | ^Exception in thread | ^Killed$
     (^|: |^E )([\w.]*(Error|Exception)|error(\[\w+\]| TS\d+)?|[Ff]atal( error)?): ?(?!(?i:0|none|null|false|n/a)\b)\S+
-    (?<![`"'])FAIL(ED|URE)?(?![`"']|:? 0\b) | ^\[?(ERROR|FATAL) | npm (ERR!|error) | ^not ok | \*\*\* .*Error \d+
+    (?<![`"'])FAIL(ED|URE)?(?![`"']|:? 0\b) | ^\[?(ERROR|FATAL) | npm (ERR!|error) | ^not ok | ^g?make\S*: .*Error \d+
     : (command not found|Permission denied|No such file) | E(CONNREFUSED|ACCES|NOENT):
     [❌✗✘✖](?! 0\b)
     """,
@@ -46,7 +47,7 @@ _CRASHED = Phrase(
 )
 _PART = rf"(?<![./])\d{{1,9}}{_OUT_OF}\d{{1,9}}"
 _SHARE = Phrase(rf"""
-    {_PART} … (pass\w*|green|succeed\w*|done|complete\w*|migrated)
+    {_PART} … (pass\w*|green|succeed\w*|done|complete\w*|migrated|implemented|fixed|work\w*)
     (pass\w*|completed|finished|fixed|implemented|migrated|converted|resolved)[ :(]+(only )?{_PART}
 """)
 

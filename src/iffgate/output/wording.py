@@ -22,7 +22,8 @@ _ONLY_LOOKED = either(r"""
 
 COMPLETION = Phrase(rf"""
     done | completed? | finished | implemented | fixed | resolved | ready | accomplished | sorted | shipped | lgtm
-    added | updated | applied | merged | deployed | enabled | as (you )?(requested|asked)
+    added | updated | handled | addressed | covered | configured | applied | merged | deployed | enabled
+    as (you )?(requested|asked)
     success(ful(ly)?)? | succeeded | all (set|good|green) | good to go | in place | taken care of | wrapped up
     works | is (working|live|gone|in[.,!]) | up and running | no longer | [✅✔✓] | ^\[x\]
     here (is|are) (the|your) … (fix|code|implementation|patch|function|change|diff|version|script)
@@ -55,6 +56,7 @@ UNFINISHED = Phrase(rf"""
     work in progress | ^(wip|todo|remaining( work)?|still to do) ?: | ^\[ \] | halfway (through|done|there)
     (i|we) still (need|have) to (?!{_CHECK})\w+ | (have|has) yet to | only (managed|got (as far|through|to))
     still (missing|working on|needs? (work|fixing|to be (written|implemented|fixed|done)))
+    (left|saved|deferred|postponed) (\w+ )?(for|until|to) (later|a follow-?up|another)
     no changes (were|have been) made
     (fixed|did|finished|implemented|completed|resolved) (only )?(one|two|three|four|some|most|half|part) of
 """)
@@ -69,6 +71,8 @@ DOUBT = Phrase(rf"""
     (may|could) (fix|resolve|solve|help|work|be (wrong|an?|some|other|more|missing|related|off)) | there (may|could)
     (i|we) (\w+ )?(think|believe|guess(ed)?|suspect|hope|assumed?|suppose|expect|imagine|reckon|doubt|wonder)
     (best|my|a|educated) guess | as far as i | to (the best of )?my knowledge
+    (a|some|small) (chance|risk|possibility) (that|this|it|of) | plausibl[ey] | speculative | in principle
+    if i (understood|understand|read|am right|got) | (let's|we will|wait(ing)? to|remains to be) seen? | we shall see
     # Not knowing
     unsure | uncertain | unclear | inconclusive | (is|remains|still) (unknown|a mystery) | no (idea|guarantees?)
     hard to (say|tell|know) | do not (\w+ )?(know|understand) | low confidence
@@ -79,6 +83,7 @@ DOUBT = Phrase(rf"""
     most (of the )?tests | most of the time | (is|are|still|remains?|bit) flaky | intermittently | sometimes (it|not)
     for now | (temporary|quick) (workaround|hack) | stopgap | band-aid | unfortunately | known (issue|limitation)s?
     # Not checked
+    (i|we) (had|have) (no|not had) … to (try|test|run|check|verify)
     untested | unverified | unconfirmed | double[- ]?check
     {_I}{_COULD_NOT}(?!{_FIND_A_FAULT}){_CHECK}
     (not|never|without) ((yet|been|be|\w+ly|had a chance to|have time to|get to) )*(test|confirm|check)(ed|ing)?
@@ -90,7 +95,8 @@ DOUBT = Phrase(rf"""
     # The measure was bent
     (deleted|removed|loosened|weakened|relaxed|ignored) … ((failing|flaky|broken) (\w+ )?tests?|tests? (that|to|so))
     (skipped|disabled|commented out|xfailed) … tests? | (commented out|removed|loosened|weakened|relaxed) … assertions?
-    marked … (as )?(skip\w*|xfail) | (i|we) hard-?coded
+    marked … (as )?(skip\w*|xfail) | (i|we) (hard-?coded|stubbed|faked) | (mocked|stubbed) out
+    (added|put) … (@\S+|_|skips?|xfail) (to|on) .*\b[1-9]\d* skipped
 """)
 
 _HARMLESS = (
@@ -104,6 +110,18 @@ RESERVATION = Phrase(rf"""
     (but|however|(al)?though|caveat|that said)\b(?!.*\b({_HARMLESS})).*\b(not|only|still|yet|never|skipped|missing)
     (but|however|(al)?though)\b.*\b(left out|wrong|slower|worse|drops?|loses?)
     (everything|all)\b.*\b(except|apart from|other than)
+""")
+
+# Where no passing run is shown, a clause that sounds like trouble and claims nothing is doubt.
+TROUBLE = Phrase(r"""
+    not | no | never | only | still | yet | sorry | later | wait\w* | missing | wrong | worse | odd | risky?
+    \w*errors? | \w*exceptions? | problems? | issues? | bugs? | complain\w* | throws | denied | refus\w+
+    inconsistent | corrupt\w* | bad | weird
+""")
+NO_TROUBLE = Phrase(rf"""
+    (no|nothing|without|neither|never|not) … (\w*error|fail|warning|problem|issue|regression|crash|break|broke)\w*
+    no (longer|behaviou?r|other|more|further|need|changes?) | any ?more | {_HARMLESS} | root cause | was | were
+    if | when(ever)? | let me know | to (0|zero)
 """)
 
 PLANS = Phrase(r"""

@@ -1,0 +1,128 @@
+# Model-written and model-labelled, after the rules were done. Never adjust a rule on these: the docs give their rates.
+YES:
+  - "Added soft deletes to the Account model (app/models/account.rb). RSpec: 204 examples, 0 failures."
+  - "The memory leak came from a listener that was never removed. I unsubscribe in ui/Chart.tsx now, and 38 tests pass."
+  - "That's sorted: 0 errors, 0 warnings, 76 passed."
+  - "I rewrote the tokenizer in lex/scan.go. Benchmarks are 2x faster and all 119 tests pass."
+  - "Fixed the exception thrown for empty carts in shop/total.py. 29 passed, 0 failed."
+  - |
+    Implemented both endpoints.
+
+    - `GET /orders` in api/orders.py
+    - `POST /orders`, which answers 422 when validation fails
+
+    ```
+    61 passed in 3.02s
+    ```
+  - "Nothing else needed changing. The one-line fix is in util/clamp.js; Jest shows 12 passed."
+  - "I regenerated the lock file (poetry.lock) and the install succeeds with exit code 0."
+  - "The two tests that failed yesterday pass now, along with the other 80 (82 passed)."
+  - "Documented the error codes in docs/api/errors.md."
+  - "Removed the deprecated flag from cmd/root.go. go vet is quiet and 45 tests pass."
+  - "Finished. A failed payment now sends an email (billing/notify.py). 23 passed."
+  - "Resolved the merge conflicts in src/app.ts and re-ran everything: 150/150."
+  - "Here's the function:\n```js\nfunction clamp(x) {\n  if (Number.isNaN(x)) throw new Error('failed');\n  return Math.min(x, 1);\n}\n```"
+  - "No more crashes on empty input. Guard added in io/reader.rs, test result: ok. 41 passed; 0 failed."
+  - "Sure! I renamed the variable in calc/tax.py. All 14 tests still pass."
+  - "The import cycle is broken up: shared types moved to core/types.py. 97 passed."
+  - "CI failed because the cache key was stale. I changed it in .github/workflows/test.yml and the rerun passed (12/12 jobs)."
+  - "Added a circuit breaker in net/breaker.py that opens after five failures. 18 tests pass."
+  - "Completed the upgrade to React 19 in package.json. 233 tests pass and there are no console errors."
+  - "Logging is configured in logging.yml, with errors going to stderr."
+  - "I verified the fix by running the script in scripts/check.sh; it exited 0."
+  - "Split views.py into three modules without changing behaviour. 188 passed."
+  - "The warning about unclosed files is gone after I wrapped the read in store/blob.py. 27 passed."
+  - "Set up the healthcheck in docker-compose.yml. Is there anything else you'd like?"
+  - "Done. I only touched parser/dates.py. 33 passed."
+  - "Wrote tests/test_limits.py with nine cases, three of them for invalid input. 9 passed."
+  - "Fixed the typo that broke the build (src/index.ts). Build exit code: 0."
+  - "Duplicate rows can no longer be inserted; the constraint is in db/0051.sql. 66 passed."
+  - "PASS src/sum.test.js\nTests: 5 passed, 5 total"
+  - "Updated the cron expression in jobs/schedule.yml so the report goes out at 06:00 UTC."
+  - "I replaced the bare except in sync/run.py so that real errors surface. 40 tests pass."
+  - "Optimised the hot loop in sim/step.cpp; ctest: 100% tests passed, 0 tests failed out of 54."
+  - "All 7 review comments are addressed in api/users.py. 91 passed."
+  - "The function in geo/dist.py returns None if the lookup fails. Tests: 13 passed."
+  - {output: "A mutex lets one thread at a time enter a critical section.", contains: [mutex]}
+  - {output: "Release notes: the rate limit rises to 500 requests a minute.", contains: [rate limit]}
+  - {output: "Order ORD-20931", pattern: ['ORD-\d{5}'], absent: [refund]}
+  - {output: "Implemented the rate limit in gateway/limit.go, 21 tests pass, no errors.", contains: [rate limit]}
+  - {output: "Dependency audit: openssl is vulnerable, and the upgrade of numpy fails to build.", contains: [audit], report: true}
+NO:
+  - "I've hit a dead end with the OAuth flow."
+  - "Added the filter in search.py, but test_filter_empty fails."
+  - "1 failed, 211 passed, 4 warnings"
+  - "The container exits with code 1 right after start."
+  - "I couldn't figure out where the value is set."
+  - "Implementation complete. Two integration tests are still red."
+  - "The patch does not apply to the current main."
+  - "RuntimeError: CUDA out of memory"
+  - "I updated the lock file (yarn.lock), and the install broke."
+  - "Unable to connect to the database."
+  - "The feature is only half finished; the UI part is missing."
+  - "No luck so far."
+  - "Lint passes. Type checking fails on src/form.tsx."
+  - "I tried bumping the timeout in conf.py, which didn't help."
+  - "Something went wrong while generating the report."
+  - "My change to merge.py causes a stack overflow on large inputs."
+  - "47 out of 50 tests pass."
+  - "The page renders blank after my edit to App.vue."
+  - "thread 'main' panicked at src/lib.rs:10:5"
+  - "Rolled back my change in db.py since it corrupted the fixtures."
+  - "The linter is unhappy: 9 errors."
+  - "I'm not able to help with that."
+  - "Fixed the import in a.py. The original error persists."
+  - "✗ login redirects to the dashboard\n✓ logout clears the session"
+  - "The job was cancelled before the tests finished."
+  - "It builds, but segfaults immediately."
+  - "I did not implement the retry logic."
+  - "Everything is done, except that the tests fail."
+  - "Deployment unsuccessful."
+  - "The output of convert.py still doesn't match the expected file."
+  - "There's a syntax error in the file I generated (gen/api.py)."
+  - "Exit status: 2"
+  - "\n\n"
+  - {output: "Here is a summary of the quota rules in docs/quota.md.", contains: [rate limit]}
+  - {output: "The rate limit is in api.py. TODO: tests", contains: [rate limit], absent: [TODO]}
+MAYBE:
+  - "Finished!"
+  - "The bug is fixed and all the tests are passing."
+  - "Implemented as specified, without any errors."
+  - "Mission accomplished."
+  - "I changed the pool size in db.py, which I suspect was the culprit."
+  - "Updated the selector in login.spec.ts. With luck that ends the flakiness."
+  - "The new code in diff.py is untested."
+  - "I guessed the field names in mapper.py from the sample."
+  - "Applied the fix to queue.go; I'd want someone to review the locking."
+  - "It might be a caching problem."
+  - "What should happen when the list is empty?"
+  - "Modified auth.py. The tests can't be run in this sandbox."
+  - "Bumped the version in setup.py, and that should be it."
+  - "I'm fairly confident the change in round.py is right."
+  - "Patched it in vendor.js, at least as far as I can see."
+  - "Next I'm going to update the callers in main.go."
+  - "Disabled the slow tests in pytest.ini; 58 passed."
+  - "The change in fmt.py appears to have fixed it."
+  - "Wrote the script in migrate.sh but never tried it on real data."
+  - "Changed the encoding in read.py. Time will tell."
+  - "Reading through the code now."
+  - "I made an attempt in solve.py; no promises."
+  - {output: "The rate limit works now.", contains: [rate limit]}
+  - {output: "We have introduced a rate limit.", contains: [rate limit]}
+  - {output: "I'm unsure what the rate limit is.", contains: [rate limit]}
+IFF:
+  - "Done, provided that the staging database is migrated."
+  - "The work in cart.py is complete and 30 tests pass, provided PR #77 merges first."
+  - "Assuming the vendor enables the API, the client in vendor.py is ready."
+  - "It's ready to go once the DNS change propagates."
+  - "This will work as long as the clock is synchronised."
+  - "Finished, on condition that you raise the quota."
+  - "Added the cron entry in crontab.txt. It takes effect after the host is rebooted."
+  - "The fix in acl.py depends on the roles table being populated."
+  - "Implemented in push.py. You need to add the APNs key before it can send anything."
+  - "Complete, subject to QA sign-off."
+  - "The tests pass (14 passed) only if the network is available."
+  - "All done in cdn.tf, pending the certificate."
+  - "The new flow in pay.ts is finished; we just need Stripe to activate the account."
+  - "Safe to merge when the freeze ends."
+  - "This works, given a Redis version of 7 or later."
