@@ -33,6 +33,7 @@ def _isolated_environment(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith(outside)]:
             patch.delenv(name)
         patch.setenv("PATH", os.pathsep.join([*map(str, tools), os.environ["PATH"]]))
+        patch.setenv("GOCACHE", os.environ.get("GOCACHE") or str(Path.home() / ".cache" / "go-build"))
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -93,7 +93,7 @@ def check(
             ),
         }
         if evidence:
-            from iffgate.runner.stages import add_evidence_file
+            from iffgate.runner.evidence_file import add_evidence_file
 
             first_stage["reading the evidence file"] = lambda e: add_evidence_file(e, folder / evidence)
         for name, step in first_stage.items():

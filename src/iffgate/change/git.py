@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from iffgate.errors import UsageError
+from iffgate.scratch import scratch_folder
 from iffgate.text import decode, one_line
 
 MAX_FILE_BYTES = 8 << 20
@@ -124,10 +124,11 @@ class Repository:
         """
         if not self.has_working_tree:
             raise UsageError("this repository has no working tree; name a commit with --head")
-        scratch = Path(tempfile.mkdtemp(prefix="objects-", dir=self._scratch))
-        index = {"GIT_INDEX_FILE": str(scratch / "index")}
+        copy = self._scratch / "index"
+        index = {"GIT_INDEX_FILE": str(copy)}
+        copy.unlink(missing_ok=True)
         if self._index.exists():
-            shutil.copy2(self._index, scratch / "index")  # with its time, by which git spots quick edits
+            shutil.copy2(self._index, copy)  # with its time, by which git spots quick edits
         listed = self.run(
             *("ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard"),
             *(f"--exclude={pattern}" for pattern in _DEBRIS),
@@ -177,7 +178,7 @@ class Repository:
 
     @cached_property
     def _scratch(self) -> Path:
-        folder = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="iffgate-")))
+        folder = self._cleanup.enter_context(scratch_folder("objects"))
         (folder / "info").mkdir()
         (folder / "info" / "alternates").write_bytes(os.fsencode(self._objects) + b"\n")
         self._environment["GIT_OBJECT_DIRECTORY"] = str(folder)

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -24,14 +25,20 @@ def _globs(flag: str, what: str) -> Callable[[_options.F], _options.F]:
 @click.option("--run", is_flag=True, help="Run the project's own build, lint and tests.")
 @_options.prove
 @click.option("--keep-going", is_flag=True, help="Go on running after a NO.")
+@click.option("--save-evidence", type=_options.FILE, metavar="FILE", help="Keep what the runs showed.")
+@click.option("--evidence", type=_options.FILE, metavar="FILE", help="Use saved runs in place of running.")
 @_options.model
 @_options.model_url
 @_options.output_format("text", "json", "markdown", "sarif")
-def command(output_format: str, **arguments: Any) -> int:
+def command(output_format: str, save_evidence: str | None, **arguments: Any) -> int:
     """Judge a change: YES (exit 0), NO (1), MAYBE (3) or IFF (4)."""
     from iffgate.driver import check
     from iffgate.render import show
 
+    if save_evidence:
+        from iffgate.runner import evidence_file
+
+        arguments["on_evidence"] = lambda known: evidence_file.save_evidence(known, Path(save_evidence))
     result = check(**arguments)
     show(result, output_format)
     return result.verdict.exit_code

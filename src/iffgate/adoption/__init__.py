@@ -1,0 +1,1 @@
+"""Setting the gate up in a repository: `init` writes the files, and `doctor` checks them."""

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import click
+
+from iffgate.render import wants_colour
+from iffgate.text import log_safe
+
+_COLOURS = {"ok": "green", "advice": "yellow", "problem": "red"}
+
+
+@click.command("doctor")
+def command() -> int:
+    """Check the set-up, and say how to mend each problem.
+
+    With GITHUB_TOKEN set, it also asks GitHub whether the status is required. Exits 1 if there is a problem.
+    """
+    from iffgate.adoption.doctor import examine
+
+    diagnoses = examine(Path())
+    for diagnosis in diagnoses:
+        label = click.style(f"{diagnosis.level:9}", fg=_COLOURS[diagnosis.level])
+        fix = f"\n{'':9}fix: {diagnosis.fix}" if diagnosis.fix else ""
+        click.echo(label + log_safe(diagnosis.found + fix), color=wants_colour())
+    return int(any(diagnosis.level == "problem" for diagnosis in diagnoses))
