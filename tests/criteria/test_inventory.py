@@ -106,5 +106,10 @@ def test_a_run_that_stopped_at_a_new_failure_is_not_called_partial(repo):
     assert rules(judged(repo, SOURCE_EDIT, junit(failed=MANY[:1]), junit(MANY))) == {"test-failed": "NO"}
 
 
+def test_the_tests_of_an_edited_file_that_did_not_load_are_not_called_gone(repo):
+    result = judged(repo, edited(TAX + "import absent\n"), junit(failed=["::tests.test_cart"]))
+    assert rules(result, "inventory") == {}
+
+
 def test_a_baseline_that_cannot_be_read_is_maybe(repo):
     assert rules(judged(repo, SOURCE_EDIT, BOTH, "")) == {"base-report-missing": "MAYBE"}

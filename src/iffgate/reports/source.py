@@ -67,7 +67,7 @@ class Source:
 
     def lines(self) -> Iterator[str]:
         """Lines cut to a length at which any pattern is quick."""
-        return (line[:_LONGEST_LINE].rstrip() for line in self.whole_lines())
+        return (line[:_LONGEST_LINE].replace("\xa0", " ").rstrip() for line in self.whole_lines())
 
 
 def _decoded(file: BinaryIO) -> Iterator[str]:

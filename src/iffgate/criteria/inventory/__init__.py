@@ -26,7 +26,10 @@ def judge(evidence: Evidence) -> Outcome:
     before = {test_id for test_id, status in evidence.base_reports.outcomes() if status is not Status.SKIPPED}
     failing = _failing(evidence.base_reports)
     losses = lost_tests(evidence, before, failing)
-    by_cause = {cause: [loss for loss in losses if loss.cause is cause] for cause in Cause}
+    # A run that broke, or a report that is missing, is a finding already and explains what is not there.
+    explained = gaps_of(evidence.reports, "tests") or _failing(evidence.reports) - failing
+    unexplained = [loss for loss in losses if loss.in_diff or not explained]
+    by_cause = {cause: [loss for loss in unexplained if loss.cause is cause] for cause in Cause}
     findings += [_edited_out(family, failing, evidence) for family in _families(by_cause[Cause.EDITED])]
     findings += [_gone_with_code(family) for family in _families(by_cause[Cause.CODE_REMOVED])]
     if deselected := by_cause[Cause.SETTINGS]:
@@ -35,9 +38,7 @@ def judge(evidence: Evidence) -> Outcome:
         findings.append(
             rules.NO_LONGER_RUNS.finding(observed, _EXPECTED, subject=_subject(deselected), verdict=verdict)
         )
-    # A run that broke, or a report that is missing, is a finding already and explains what is not there.
-    explained = gaps_of(evidence.reports, "tests") or _failing(evidence.reports) - failing
-    if (absent := by_cause[Cause.UNKNOWN]) and not explained and not evidence.change.prose_only:
+    if (absent := by_cause[Cause.UNKNOWN]) and not evidence.change.prose_only:
         observed = f"the run looks partial: of the {len(before):,} tests that ran at the base, {_no_longer_run(absent)}"
         findings.append(rules.PARTIAL_RUN.finding(observed, _EXPECTED, subject="partial"))
     return Outcome(f"{len(before) - len(losses):,} of the base's {count(len(before), 'test')} still run", findings)

@@ -31,6 +31,8 @@ class Loss:
     subject: str = ""
     """The code that went with it."""
     may_be_renamed: bool = False
+    in_diff: bool = False
+    """The diff alone shows that it is removed or skipped."""
 
 
 def family_of(test_id: str) -> str:
@@ -85,6 +87,7 @@ class _Tracer:
         return loss
 
     def _of_changed_test(self, loss: Loss, change: TestChange) -> Loss | None:
+        loss = replace(loss, in_diff=change.removed or loss.skipped)
         successors = [change.new] if change.new else change.heirs
         if not loss.skipped:
             if change.removed and change.subject_removed:

@@ -3,19 +3,23 @@
 from typing import Any
 
 from iffgate.facts.reports import LintReport
-from iffgate.reports.collect import dig, lint_finding
+from iffgate.reports.collect import dig, lint_finding, records
 
 KIND = "lint"
 
+_FIELDS = ("code", "message", "file", "line")
+
 
 def recognises(document: Any) -> bool:
-    return isinstance(document, dict) and {"file", "line", "message", "severity"} <= document.keys()
+    first = records(document)[0]
+    return isinstance(first, dict) and {"file", "line", "severity"} <= first.keys()
 
 
 def read(name: str, documents: list[Any]) -> LintReport:
     findings = (
-        lint_finding(r["severity"] != "warning", dig(r, "code"), r["message"], r["file"], r["line"])
-        for r in documents
-        if r["severity"] != "note"
+        lint_finding(dig(record, "severity") != "warning", *(dig(record, key) for key in _FIELDS))
+        for document in documents
+        for record in records(document)
+        if dig(record, "severity") != "note"
     )
     return LintReport(name, "mypy-json", tuple(findings))

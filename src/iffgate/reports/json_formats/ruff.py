@@ -10,7 +10,7 @@ KIND = "lint"
 
 def recognises(document: Any) -> bool:
     first = records(document)[0]
-    return isinstance(first, dict) and {"filename", "location", "message"} <= first.keys()
+    return isinstance(first, dict) and {"filename", "location"} <= first.keys()
 
 
 def read(name: str, documents: list[Any]) -> LintReport:
