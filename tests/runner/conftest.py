@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from iffgate.facts.intent import Task
+from iffgate.policy import Level, Policy
+
 
 @pytest.fixture(autouse=True)
 def _quick_tools(monkeypatch):
@@ -17,3 +20,15 @@ def progress(caplog, monkeypatch):
     monkeypatch.setattr(logging.getLogger("iffgate"), "propagate", True)
     caplog.set_level(logging.INFO, "iffgate")
     return lambda: [line.removeprefix("running ") for line in caplog.messages if line.startswith("running ")]
+
+
+@pytest.fixture
+def prove():
+    """`--prove` without the undo runs, for a task of some kind or for none."""
+
+    def check(repo, kind=None, text="", done=(), **arguments):
+        task = Task("task.md", text, kind, done) if kind or text or done else None
+        policy = Policy(rules={"change-unnoticed": Level.OFF})
+        return repo.check(**{"prove": True, "task": task, "config": policy, **arguments})
+
+    return check

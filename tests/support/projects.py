@@ -22,7 +22,12 @@ class Project:
     golden_case: str
     function: str
     """A further function, `fee`."""
+    naming_fee: str
+    """A test that needs `fee` to exist, and does not call it."""
     files: dict = field(default_factory=dict)
+
+    def with_fee(self):
+        return self.code(more=self.function)
 
     def code(self, test="total > 100", off=10, name="price", more=""):
         return {self.source_path: _filled(self.source, name=name, test=test, off=off, more=more)}
@@ -62,6 +67,7 @@ PYTEST = Project(
     "\n\ndef test_{title}():\n    assert {name}({given}) == {expected}\n",
     "\n\ndef test_golden():\n    assert str(price(300)) == open('tests/price.golden').read()\n",
     "\n\ndef fee(total):\n    return total // 50\n",
+    "\n\ndef test_fee():\n    from shop.cart import fee\n\n    assert fee.__name__ == 'fee'\n",
     {
         "pyproject.toml": "[tool.pytest.ini_options]\n",
         "src/shop/__init__.py": "",
@@ -76,6 +82,7 @@ UNITTEST = Project(
     "\n    def test_{title}(self):\n        self.assertEqual({name}({given}), {expected})\n",
     "\n    def test_golden(self):\n        self.assertEqual(str(price(300)), open('tests/price.golden').read())\n",
     PYTEST.function,
+    "",
 )
 
 
@@ -87,14 +94,20 @@ def _node(needs, script, imports, check, module=False):
     return Project(
         needs,
         "src/cart.js",
-        f"export {body}" if module else body + "module.exports = { {name} };\n",
+        f"export {body}" if module else body + "exports.{name} = {name};\n",
         "test/cart.test.js",
         imports + files + load + "{cases}",
         "\nit('{title}', () => {\n  " + check % ("{name}({given})", "{expected}") + ";\n});\n",
         "\nit('golden', () => {\n  "
         + check % ("String(price(300))", "fs.readFileSync('tests/price.golden', 'utf8')")
         + ";\n});\n",
-        "\nexport function fee(total) {\n  return total / 50;\n}\n",
+        f"\n{'export ' * module}function fee(total) {{\n  return total / 50;\n}}\n"
+        + "exports.fee = fee;\n" * (not module),
+        "\nit('fee', async () => {\n  const { fee } = "
+        + ("await import" if module else "require")
+        + "('../src/cart.js');\n  "
+        + check % ("fee.length", 1)
+        + ";\n});\n",
         {"package.json": package, ".gitignore": "node_modules\n"},
     )
 
@@ -115,6 +128,7 @@ GO = Project(
     '\nfunc Test_golden(t *testing.T) {\n\twant, _ := os.ReadFile("tests/price.golden")\n'
     '\tif got := fmt.Sprint(price(300)); got != string(want) {\n\t\tt.Errorf("got %s", got)\n\t}\n}\n',
     "\nfunc fee(total int) int {\n\treturn total / 50\n}\n",
+    '\nfunc Test_fee(t *testing.T) {\n\tif fmt.Sprintf("%T", fee) != "func(int) int" {\n\t\tt.Error("type")\n\t}\n}\n',
     {"go.mod": "module example.com/shop\n\ngo 1.21\n"},
 )
 _RUST = (
@@ -129,6 +143,7 @@ CARGO = Project(
     "\n#[test]\nfn {title}() {\n    assert_eq!({name}({given}), {expected});\n}\n",
     '\n#[test]\nfn golden() {\n    assert_eq!(price(300).to_string(), include_str!("price.golden"));\n}\n',
     "\npub fn fee(total: i32) -> i32 {\n    total / 50\n}\n",
+    "\n#[test]\nfn fee() {\n    assert_eq!(std::mem::size_of_val(&shop::fee), 0);\n}\n",
     {
         "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n\n[lib]\ndoctest = false\n',
         ".gitignore": "target\nCargo.lock\n",

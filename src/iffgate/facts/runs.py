@@ -70,7 +70,7 @@ class ProofRuns:
     unnoticed: tuple[Piece, ...] = ()
     """Pieces that can be undone while every test passes."""
     untried: int = 0
-    """Pieces for which the time ran out, or without which the project does not build."""
+    """Pieces for which the time ran out."""
     problems: tuple[str, ...] = ()
 
 

@@ -9,7 +9,7 @@ from iffgate.runner import checks
 from iffgate.runner.baseline import run_base
 from iffgate.runner.bench import Attempt, Bench
 from iffgate.runner.jobs import EVERYTHING, Job, Selection
-from iffgate.runner.selecting import concerns, depending_on, is_data, just, new_test_files, old_test_files
+from iffgate.runner.selecting import concerns, depending_on, just, new_test_files, old_test_files
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,10 @@ def _settled(bench: Bench, job: Job, head: Attempt) -> tuple[Attempt, list[Attem
     """The head's run with flaky tests marked, and the runs of the base that explain it."""
     wanted = _may_have_lost_tests(bench, job)
     if head.failures:
-        failing = just(head.failures, job, bench.head, head.reports) if job.narrows else EVERYTHING
+        failed = {case.id for case in head.failures}
+        failing = just(failed, job, bench.head, head.reports) if job.narrows else EVERYTHING
         again = _rerun(bench, job, failing)
-        if failing != EVERYTHING and again.passed & {case.id for case in head.failures}:
+        if failing != EVERYTHING and again.passed & failed:
             # It may pass alone because another test is what breaks it, here and at the base.
             again, wanted = _rerun(bench, job, EVERYTHING), EVERYTHING
         head = _with_flaky(head, again)
@@ -80,7 +81,7 @@ def _settled(bench: Bench, job: Job, head: Attempt) -> tuple[Attempt, list[Attem
     if wanted == EVERYTHING or (wanted and not job.narrows):
         return head, base
     known = {test_id for attempt in base for test_id, _ in attempt.reports.outcomes()}
-    if unknown := [case for case in (*head.failures, *head.cases(Status.SKIPPED)) if case.id not in known]:
+    if unknown := {case.id for case in (*head.failures, *head.cases(Status.SKIPPED))} - known:
         base.append(run_base(bench, job, just(unknown, job, bench.head, head.reports) if job.narrows else EVERYTHING))
     return head, base
 
@@ -94,7 +95,7 @@ def _may_have_lost_tests(bench: Bench, job: Job) -> Selection | None:
         for file in files
     ):
         return EVERYTHING
-    steering = [path for path in new_test_files(bench.change, job) if not job.holds_tests(path) and not is_data(path)]
+    steering = [path for path in new_test_files(bench.change, job) if path.endswith("conftest.py")]
     paths = [*old_test_files(bench.change, job), *steering]
     return depending_on(paths, job) if paths else None
 

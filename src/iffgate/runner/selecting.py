@@ -1,10 +1,10 @@
 """Which tests a run needs."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from iffgate.facts.change import Change, Role, Snapshot
-from iffgate.facts.reports import Case, Reports
+from iffgate.facts.reports import Reports
 from iffgate.reports.locate import TestFiles
 from iffgate.runner.jobs import EVERYTHING, Job, Selection
 
@@ -53,16 +53,15 @@ def depending_on(paths: Sequence[str], job: Job) -> Selection:
     return selection(modules) if all(map(job.holds_tests, modules)) else EVERYTHING
 
 
-def just(cases: Sequence[Case], job: Job, tree: Snapshot, reports: Reports) -> Selection:
-    """The tests behind some records of a report."""
+def just(ids: Collection[str], job: Job, tree: Snapshot, reports: Reports) -> Selection:
+    """The tests that have these ids in a report. An id without a name stands for a file."""
     locator = TestFiles(tree, reports.tests)
-    files = [locator.file_of(case.id) or "" for case in cases]
-    whole_file = any("::" not in case.id for case in cases)
-    names = () if whole_file else (name_in(case.id, job) for case in cases)
+    files = [locator.file_of(test_id) or "" for test_id in ids]
+    names = [_name_in(test_id, job) for test_id in ids] if all("::" in test_id for test_id in ids) else []
     return selection(files if all(map(job.holds_tests, files)) else (), names)
 
 
-def name_in(test_id: str, job: Job) -> str:
+def _name_in(test_id: str, job: Job) -> str:
     """The name under which a runner selects a test, with all of its parameters."""
     name = test_id.partition("::")[2]
     if job.tool and job.tool.language == "javascript":

@@ -2,21 +2,30 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
+from functools import reduce
+from operator import add
+from typing import TypeVar
 
 from iffgate.change.git import Repository
 from iffgate.evidence import Evidence, Stage
 from iffgate.facts.intent import Intent
-from iffgate.facts.runs import RunFacts
-from iffgate.runner.bench import open_bench
+from iffgate.facts.reports import Reports
+from iffgate.facts.runs import AnchorRuns, ProofRuns, RunFacts
+from iffgate.runner.anchoring import run_anchors
+from iffgate.runner.bench import Attempt, open_bench
 from iffgate.runner.commands import examine
 from iffgate.runner.detect import detect
 from iffgate.runner.evidence_file import add_evidence_file, save_evidence
 from iffgate.runner.jobs import Job
+from iffgate.runner.pieces import changed_source
+from iffgate.runner.proving import run_without_change
+from iffgate.runner.undoing import run_undoings
 
 __all__ = ["add_evidence_file", "run_commands", "run_proof", "save_evidence"]
 
 SaysNo = Callable[[Evidence], bool]
+Facts = TypeVar("Facts", AnchorRuns, ProofRuns)
 
 log = logging.getLogger("iffgate")
 
@@ -43,7 +52,31 @@ def run_commands(evidence: Evidence, repository: Repository, says_no: SaysNo) ->
 
 
 def run_proof(evidence: Evidence, repository: Repository, says_no: SaysNo) -> Evidence:
-    raise NotImplementedError
+    runs, heads = evidence.runs or RunFacts(), _head_runs(evidence)
+    evidence = replace(evidence, runs=runs)
+    if not heads:
+        return evidence
+    with open_bench(evidence.change, repository, _jobs(evidence)) as bench:
+        anchors = _merged([run_anchors(bench, job, evidence, head) for job, head in heads])
+        runs = replace(runs, anchors=anchors, proof=ProofRuns())
+        if anchors.broken and says_no(replace(evidence, runs=runs)):
+            return replace(evidence, runs=replace(runs, proof=None), pending=(Stage.PROOF, *evidence.pending))
+        if changed_source(evidence) and evidence.intent.kind != "refactor":
+            proof = _merged([run_without_change(bench, job, evidence, head) for job, head in heads])
+            runs = replace(runs, proof=run_undoings(bench, evidence, heads, proof))
+        return replace(evidence, runs=replace(runs, doubts=tuple(dict.fromkeys((*runs.doubts, *bench.doubts)))))
+
+
+def _head_runs(evidence: Evidence) -> list[tuple[Job, Attempt]]:
+    """Each test command that reported at the head, with that report."""
+    reports = ((job, tuple(r for r in evidence.reports.tests if r.source == job.name)) for job in _jobs(evidence))
+    return [(job, Attempt(0, Reports(tests))) for job, tests in reports if tests]
+
+
+def _merged(parts: Sequence[Facts]) -> Facts:
+    """The facts of several commands as one: each field is a count or a tuple."""
+    totals = {field.name: reduce(add, (getattr(part, field.name) for part in parts)) for field in fields(parts[0])}
+    return replace(parts[0], **totals)
 
 
 def _jobs(evidence: Evidence) -> Sequence[Job]:

@@ -1,0 +1,102 @@
+"""Runs the change's new tests on the base's code."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from iffgate.evidence import Evidence
+from iffgate.facts.change import Role
+from iffgate.facts.code import Test
+from iffgate.facts.reports import Status
+from iffgate.facts.runs import ProofRuns
+from iffgate.reports.locate import TestFiles
+from iffgate.runner.bench import Attempt, Bench
+from iffgate.runner.failures import unreached, wrong_results
+from iffgate.runner.jobs import Job
+from iffgate.runner.pieces import trapped
+from iffgate.runner.rewriting import with_new_tests
+from iffgate.runner.selecting import concerns, depending_on, just, new_test_files
+from iffgate.runner.worktree import State
+from iffgate.text import quoted
+
+
+def run_without_change(bench: Bench, job: Job, evidence: Evidence, head: Attempt) -> ProofRuns:
+    state, code = _without_change(bench, evidence), evidence.code
+    added = _ids_of(code.added_tests, job, bench, head)
+    written = {*added, *_ids_of(code.edited_tests, job, bench, head)}
+    wanted = written | {test for test in head.passed if evidence.intent.names_test(test)}
+    selections = [just(wanted, job, bench.head, head.reports)] if wanted else []
+    if files := new_test_files(evidence.change, job):  # a case may also lie in data, or in code that was not read
+        selections.append(depending_on(files, job))
+    idle: set[str] = set()
+    for selection in dict.fromkeys(selections if job.narrows else selections[:1]):
+        attempt = bench.run(job, state, selection)
+        if attempt.problem:
+            return ProofRuns(problems=(f"{quoted(job.name)} gave no answer without the change: {attempt.problem}",))
+        idle |= written & attempt.passed
+        disagree = head.passed & {case.id for case in wrong_results(attempt)}
+        cannot_run = _cannot_run(attempt, added, state, head) - disagree
+        if disagree or cannot_run:
+            proof = ProofRuns(biting=_leaves(disagree | cannot_run), idle=_leaves(idle))
+            return proof if disagree and not code.added_symbols else _if_called(bench, job, evidence, head, proof)
+    if written and not idle:
+        return ProofRuns(problems=(f"{quoted(job.name)} did not report the new tests without the change",))
+    return ProofRuns(idle=_leaves(idle))
+
+
+def _without_change(bench: Bench, evidence: Evidence) -> State:
+    """Settings and lock files stay as the change has them, since its tests may need a new dependency."""
+    change = evidence.change
+    shipped = {
+        path
+        for file in change.files
+        for path, role in ((file.old_path, file.old_role), (file.new_path, file.role))
+        if path and (role in (Role.SOURCE, Role.DOCS) or (role is Role.GENERATED and not re.search("lock|sum$", path)))
+    }
+    edits = {
+        file.old_path: text
+        for file in change.files
+        if file.old_path and (text := with_new_tests(file, evidence.code)) is not None
+    }
+    return State("without the change", change.head_tree, change.base, change.base_tree, frozenset(shipped), edits)
+
+
+def _ids_of(tests: Sequence[Test], job: Job, bench: Bench, head: Attempt) -> dict[str, Test]:
+    """The ids under which these tests passed at the head. Tests in two files can share a name."""
+    locator, found = TestFiles(bench.head, head.reports.tests), {}
+    for test in (test for test in tests if concerns(job, test.path)):
+        word = "" if test.display_name else re.split(r"\W|_", test.name)[0]
+        ids = [test_id for test_id in head.passed if word in test_id and test.is_case(test_id)]
+        own = [test_id for test_id in ids if locator.file_of(test_id) in (test.path, None)]
+        found |= dict.fromkeys(own or ids, test)
+    return found
+
+
+def _cannot_run(attempt: Attempt, added: dict[str, Test], state: State, head: Attempt) -> set[str]:
+    """New tests that need something which only the change has. An old one that follows a rename proves nothing."""
+    known = {case.id for case in head.failures}
+    did_not_load = any(case.id not in known for case in unreached(attempt))
+    skipped = {case.id for case in attempt.cases(Status.SKIPPED)}
+    return {
+        test_id
+        for test_id, test in added.items()
+        if test_id not in attempt.passed and (did_not_load or test_id in skipped or test.path not in state.paths)
+    }
+
+
+def _if_called(bench: Bench, job: Job, evidence: Evidence, head: Attempt, proof: ProofRuns) -> ProofRuns:
+    """To import a new function is enough to fail without it. A test must also fail when the function does."""
+    if not (edits := trapped(evidence)):
+        return proof
+    state = replace(bench.head, label="with the changed functions made to fail", edits=edits)
+    attempt = bench.run(job, state, just(proof.biting, job, bench.head, head.reports))
+    if attempt.problem:
+        return replace(proof, problems=(f"{quoted(job.name)} gave no answer {state.label}: {attempt.problem}",))
+    calling = tuple(test for test in proof.biting if test not in attempt.passed)
+    return replace(proof, biting=calling, never_call=() if calling else proof.biting)
+
+
+def _leaves(ids: Iterable[str]) -> tuple[str, ...]:
+    """Go reports a test beside its subtests."""
+    ids = set(ids)
+    return tuple(sorted(ids - {test_id.rpartition("/")[0] for test_id in ids}))
