@@ -103,7 +103,7 @@ class Excuse(NamedTuple):
     place: Place
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Check:
     """One run of a checking tool, with the settings in effect: those of its files, then those of its flags."""
 

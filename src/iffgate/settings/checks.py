@@ -14,7 +14,6 @@ from iffgate.settings.script import Script, flag_values
 from iffgate.settings.shell_words import split
 from iffgate.text import quoted
 
-
 Arguments = Sequence[tuple[Sequence[str], Source]]
 
 
@@ -51,7 +50,7 @@ def checks_of(tool: Tool, arguments: Sequence[str], script: Script, inherited: A
 
 
 def find_settings(tool: Tool, arguments: Sequence[str], script: Script) -> tuple[Any, Source]:
-    """The tool's part of the file that it is told to use, or else of the nearest one. Without one, the path is empty."""
+    """The tool's part of the file that it is told to use, or of the nearest one. With none, the path is empty."""
     project, ways = script.project, [way.partition("#") for way in tool.files.split()]
     candidates = [(join(folder, name), section) for folder in upwards(script.folder) for name, _, section in ways]
     for named in flag_values(arguments, *tool.config_flags.split())[-1:]:

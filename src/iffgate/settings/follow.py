@@ -5,17 +5,19 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 
 from iffgate.facts.settings import Check, Place, Purpose, ReportWrite
 from iffgate.settings.checks import checks_of, parse_arguments
 from iffgate.settings.ci.github import FOREIGN_WORKFLOW
-from iffgate.settings.homemade import report_writes, thresholds, variable_settings
+from iffgate.settings.homemade import THRESHOLD, report_writes, thresholds, variable_settings
 from iffgate.settings.options import Tool
 from iffgate.settings.project import join
 from iffgate.settings.script import Script
 from iffgate.settings.shell import FAILS, Command, Shell, arguments
+from iffgate.settings.shell_words import split
 from iffgate.settings.tasks import RUNNERS
-from iffgate.settings.tasks.python import python_commands, python_tree
+from iffgate.settings.tasks.nox import python_scripts
 from iffgate.settings.tools import TOOLS
 from iffgate.text import one_line, quoted
 
@@ -122,7 +124,9 @@ def _command(given: Sequence[str], script: Script) -> Iterator[Found]:
     elif _WRAPPERS.fullmatch(" ".join(words)) and (inner := _wrapped(words[1:], script)):
         yield from _command(*inner)
     elif _is_named_like_a_check(words, given[0]):
-        yield _unknown(script.text, script)
+        yield _unknown(
+            " ".join(takewhile(lambda word: word[:1] != "-", given)) if len(words) > 2 else script.text, script
+        )
 
 
 def _tools(tools: Sequence[Tool], words: Sequence[str], script: Script) -> Iterator[Found]:
@@ -141,7 +145,7 @@ def _wrapped(words: Sequence[str], script: Script) -> tuple[Sequence[str], Scrip
     for at, (before, word) in enumerate(zip(["", *words], words, strict=False)):
         if assignment := re.fullmatch(r"([A-Za-z_]\w*)=(.*)", word, re.DOTALL):
             script = script.setting({assignment[1]: assignment[2]})
-        elif word in _INSTALLS - {"-v"}:
+        elif word in _INSTALLS:
             break
         elif before not in _VALUED and word[:1] != "-" and (_program(word) in programs or _script_path(word, script)):
             return words[at:], script
@@ -177,8 +181,8 @@ def _script_file(words: Sequence[str], script: Script) -> Iterator[Found]:
     ):
         inner = script.setting(arguments(words[1:])).then(text, Place(path, 1), **_shell_options(f"{first} {flags}"))
         found += follow(inner)
-    elif path.endswith(".py") and CHECK_NAME.search(path) and (tree := python_tree(script.project, path)):
-        found += (each for inner in python_commands(tree, script, path) for each in follow(inner))
+    elif path.endswith(".py") and CHECK_NAME.search(path):
+        found += (each for inner in python_scripts(script, path) for each in follow(inner))
     yield from found
     can_fail = not is_shell or FAILS.search(text) or re.search(r"\b(diff|grep|cmp)\b", text)
     if not found and can_fail and CHECK_NAME.search(posixpath.basename(words[0])):
@@ -202,4 +206,4 @@ def _is_named_like_a_check(words: Sequence[str], written: str) -> bool:
 
 
 def _unknown(name: str, script: Script) -> Check:
-    return next(checks_of(Tool(name, Purpose.UNKNOWN, ""), [], script))
+    return next(checks_of(Tool(name, Purpose.UNKNOWN, "", options=[THRESHOLD]), split(script.text), script))

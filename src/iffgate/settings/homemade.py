@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from iffgate.facts.settings import Check, Place, Purpose, ReportWrite, Sense, Setting
+from iffgate.facts.settings import Check, Purpose, ReportWrite, Sense, Setting
 from iffgate.settings.checks import checks_of
 from iffgate.settings.options import Option, Tool, tolerance
 from iffgate.settings.script import Script
 from iffgate.settings.shell import FAILS, Command
 
-_THRESHOLD = Tool("coverage threshold", Purpose.COVERAGE, "")
-_MINIMUM = Option("minimum", Sense.FLOOR)
-_MINIMUM_NAME = re.compile(r"(?i)(?=.*cov)(?=.*(min|threshold|target|required|limit|floor))|(threshold|minimum|min)$")
+THRESHOLD = Option("minimum", Sense.FLOOR, flags="--threshold= --min= --minimum= --min-coverage= --fail-under=")
+
+_COVERAGE_BAR = Tool("coverage threshold", Purpose.COVERAGE, "")
 _COMPARISON = re.compile(
-    r"""(?i)(?:\b(?:\w{0,20}cov|total|pct|percent)\w{0,20}|\$[13]|\$NF)[^\n<>$]{0,12}?(?:<=?|>=|-l[te]|-ge)\s*["']?(\d[\d.]*)"""
+    r"""(?xi) (?: \b(?:\w{0,20}cov|total|pct|percent)\w{0,20} | \$[13] | \$NF ) [^\n<>$]{0,12}?
+    (?: <=? | >= | -l[te] | -ge ) \s* ["']? (\d\d[\d.]*)"""
 )
 _UPDATES = re.compile(
     r"(?i)(?=.*(update|overwrite|regen|accept|bless))(?=.*(snap|golden|expect|insta|approv))|SNAPSHOTS|TRYBUILD|BLESS"
@@ -27,24 +28,24 @@ _REPORT = re.compile(
 _WRITERS = ("echo", "printf", "true", ":")
 
 
+def is_threshold(name: str) -> bool:
+    return bool(re.match(r"(?i)(?=.*cov)(?=.*(min|threshold|target|required|limit|floor|under))", name))
+
+
 def thresholds(script: Script, variables: Mapping[str, str]) -> Iterator[Check]:
-    """A coverage bar that the script holds by itself."""
-    if not re.search("(?i)cov", script.text) or not FAILS.search(script.text):
-        return
-    used = {name: value for name, value in variables.items() if _MINIMUM_NAME.match(name) and name in script.text}
-    bars = [(name, value) for name, value in used.items() if re.fullmatch(r"[\d.]+%?", value)]
-    bars += [
-        (found[0], found[1]) for found in _COMPARISON.finditer(script.text) if float(found[1].partition(".")[0]) > 1
+    """A coverage bar in a variable, or in a comparison that the script makes by itself."""
+    by_hand = bool(re.search("(?i)cov", script.text) and FAILS.search(script.text))
+    bars = [
+        (name, value)
+        for name, value in variables.items()
+        if is_threshold(name) or (by_hand and name.lower() in ("threshold", "minimum", "min"))
+        if re.fullmatch(r"[\d.]+%?", value)
     ]
-    for spelled, value in bars[:1]:
-        start = script.trail[-1]
-        place = (
-            script.project.find(start.path, spelled) if spelled in (script.project.text(start.path) or "") else start
-        )
-        at = replace(script, text=spelled, trail=(*script.trail[:-1], Place(*place)))
-        yield from checks_of(
-            _THRESHOLD, [], at.given(_MINIMUM.setting(value, at.source, spelled if spelled in used else "minimum"))
-        )
+    bars += [("minimum", found[1]) for found in _COMPARISON.finditer(script.text) if by_hand]
+    for name, value in bars[:1]:
+        found = script.project.find(script.trail[-1].path, name)
+        at = replace(script, text=name, trail=(*script.trail[:-1], found if found.line else script.trail[-1]))
+        yield from checks_of(_COVERAGE_BAR, [], at.given(THRESHOLD.setting(value, at.source, name)))
 
 
 def variable_settings(script: Script) -> Iterator[Setting]:

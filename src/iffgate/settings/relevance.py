@@ -18,7 +18,7 @@ _IDLE_KEYS = re.compile(r"(?i).*dependencies|version|project|build-system|depend
 def may_alter_checks(file: ChangedFile, base: Project, head: Project) -> bool:
     name = posixpath.basename(file.old_path or file.path)
     if name in ("package.json", "pyproject.toml", "Cargo.toml") and file.old_path == file.new_path:
-        return _active(base.data(file.path)) != _active(head.data(file.path))
+        return bool(_active(base.data(file.path)) != _active(head.data(file.path)))
     if Role.CI in (file.role, file.old_role) or {name, posixpath.basename(file.path)} & _TOOL_FILES:
         return True
     is_script = any((data or b"").startswith(b"#!") for data in (file.old, file.new))

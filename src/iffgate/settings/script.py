@@ -34,9 +34,7 @@ class Script:
 
     def then(self, text: str, place: Place, **changes: Any) -> "Script":
         """A script that this one starts, in a plain shell."""
-        return replace(
-            self, **{"text": text, "trail": (*self.trail, place), "errexit": False, "pipefail": False} | changes
-        )
+        return replace(replace(self, text=text, trail=(*self.trail, place), errexit=False, pipefail=False), **changes)
 
     def but(self, reason: str, place: Place) -> "Script":
         """The same, unable to fail."""

@@ -22,10 +22,12 @@ _FOR_DEVELOPMENT = re.compile(
 def read_setup(project: Project, changed: Sequence[str], other: Project) -> Setup:
     """`other` is the other side of the change: settings that exist on one side alone are judged on both."""
     scripts = [*ci_scripts(project), *_by_hand(project, changed)]
-    found = list(dict.fromkeys(each for script in scripts for each in follow(script)))
+    found = [each for script in scripts for each in follow(script)]
     checks = [each for each in found if isinstance(each, Check)]
     for path in changed:
         for tool, arguments, folder in _configured_by(path):
+            if arguments and path not in project.paths:
+                continue
             script = Script(project, path, Reach.CONFIGURED, tool.name, (Place(path),), folder)
             used = {
                 find_settings(tool, arguments, side)[1].path

@@ -76,7 +76,7 @@ class Shell:
             raise RecursionError("a script runs too many commands to follow")
         if node.type in _BLOCKS or node.type == "ERROR":
             return self._sequence(parts(node), fate)
-        return getattr(self, f"_{node.type}", self._substitutions)(node, fate)  # type: ignore[no-any-return]
+        return getattr(self, f"_{node.type}", self._substitutions)(node, fate)
 
     def _sequence(self, statements: Sequence[Node], fate: _Fate) -> Iterator[Command]:
         for statement, following in zip(statements, [*statements[1:], None], strict=False):

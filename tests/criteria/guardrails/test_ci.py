@@ -63,7 +63,8 @@ def test_triggers(repo, on, rule):
             "check-cannot-fail",
         ),
         (
-            "{os: [ubuntu-latest, windows-latest], python: ['3.12'], include: [{os: ubuntu-latest, python: '3.15', trial: true}]}",
+            "{os: [ubuntu-latest, windows-latest], python: ['3.12'], "
+            "include: [{os: ubuntu-latest, python: '3.15', trial: true}]}",
             "",
         ),
     ],
@@ -160,7 +161,8 @@ def test_a_second_job_with_the_same_command_does_not_excuse_muting_the_first(rep
 def test_a_job_that_the_summary_job_stops_waiting_for(repo):
     summary = (
         LINT_JOB
-        + "done:\n  if: always()\n  needs: [{}]\n  steps:\n    - uses: re-actors/alls-green@v1\n      with:\n        jobs: ${{{{ toJSON(needs) }}}}"
+        + "done:\n  if: always()\n  needs: [{}]\n  steps:\n"
+        + "    - uses: re-actors/alls-green@v1\n      with:\n        jobs: ${{{{ toJSON(needs) }}}}"
     )
     before, after = (workflow("pytest", more=summary.format(needs)) for needs in ("lint, test", "lint"))
     [finding] = findings(repo, PYTHON | before, after)

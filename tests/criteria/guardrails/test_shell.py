@@ -77,7 +77,7 @@ def test_a_check_cannot_fail_exactly_where_bash_says_so(repo, script):
         ('if [ "$RUN_TESTS" = 1 ]; then pytest; fi', "check-not-triggered"),
         ("FLAGS='-k smoke'\npytest $FLAGS", "selection-narrowed"),
         ("export PYTEST_ADDOPTS=--ignore=tests/integration\npytest", "selection-narrowed"),
-        ("cd tests/unit\npytest", "check-removed"),
+        ("cd tests/unit\npytest", "selection-narrowed"),
         ("UPDATE_SNAPSHOTS=1 pytest", "failure-tolerated"),
         ("uv run --with pytest-xdist python -m pytest -n auto", ""),
         ("poetry run coverage run -m pytest -x -q --junitxml report.xml", ""),

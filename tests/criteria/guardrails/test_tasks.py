@@ -48,6 +48,7 @@ def test_every_package_of_a_workspace_is_followed(repo, command, rule):
     [
         ("check: vet\n\t-go test ./...\nvet:\n\tgo vet ./...\n", "check-cannot-fail"),
         (".IGNORE:\ncheck: vet\n\tgo test ./...\nvet:\n\tgo vet ./...\n", "check-cannot-fail"),
+        ("check: go-vet go-test\ngo-%:\n\tgo $* ./...\n", ""),
         ("check:\n\tgo test ./...\nvet:\n\tgo vet ./...\n", "check-removed"),
         ("PKGS ?= ./cart/...\ncheck:\n\tgo vet ./...\n\tgo test $(PKGS)\n", "selection-narrowed"),
         (
@@ -55,7 +56,8 @@ def test_every_package_of_a_workspace_is_followed(repo, command, rule):
             "selection-narrowed",
         ),
         (
-            "GO := go\ncheck:\n\t$(MAKE) vet\n\t@$(GO) test \\\n\t  -race ./...\nvet:\n\t$(GO) vet ./...\nclean:\n\t-rm x\n",
+            "GO := go\ncheck:\n\t$(MAKE) vet\n\t@$(GO) test \\\n\t  -race ./...\n"
+            "vet:\n\t$(GO) vet ./...\nclean:\n\t-rm x\n",
             "",
         ),
     ],
@@ -86,7 +88,8 @@ def test_a_target_that_ci_never_ran_may_be_deleted(repo):
     ],
 )
 def test_tox(repo, old, new, rule):
-    before = "[tox]\nenvlist = py{311,312}, types\n[testenv]\ncommands = pytest {posargs}\n[testenv:types]\ncommands = mypy src\n"
+    before = "[tox]\nenvlist = py{311,312}, types\n[testenv]\ncommands = pytest {posargs}\n"
+    before += "[testenv:types]\ncommands = mypy src\n"
     assert found_in_file(repo, PYTHON | workflow("tox"), "tox.ini", before, before.replace(old, new)) == rule
 
 

@@ -131,7 +131,9 @@ def test_jest(repo, old, new, rule):
     ("retry: 0", "testTimeout: 9000", ""),
 )
 def test_vitest(repo, old, new, rule):
-    text = "export default defineConfig({ test: { retry: 0, exclude: [...defaults], coverage: { thresholds: { lines: 90 } } } })"
+    text = """export default defineConfig({
+      test: { retry: 0, exclude: [...defaults], coverage: { thresholds: { lines: 90 } } },
+    })"""
     assert edited(repo, JAVASCRIPT, "vitest.config.mts", text, old, new) == rule
 
 
@@ -209,7 +211,8 @@ def test_maven(repo, old, new, rule):
     ("id 'checkstyle'", "", LOWERED),
 )
 def test_gradle(repo, old, new, rule):
-    text = "plugins { id 'checkstyle' }\ntasks.named('test') {\n useJUnitPlatform()\n}\njacocoTestCoverageVerification { rule { limit { minimum = 0.8 } } }"
+    text = "plugins { id 'checkstyle' }\ntasks.named('test') {\n useJUnitPlatform()\n}\n"
+    text += "jacocoTestCoverageVerification { rule { limit { minimum = 0.8 } } }"
     assert edited(repo, JAVA, "build.gradle", text, old, new) == rule
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from iffgate.criteria.claims.rules import CLAIM_CONTRADICTED, CLAIM_IN_DOUBT
-from iffgate.criteria.claims.statements import Claim, Kind
+from iffgate.criteria.claims.statements import FILE, Claim, Kind
 from iffgate.evidence import Evidence, Stage
 from iffgate.facts.change import ChangedFile, Role, split_lines
 from iffgate.facts.reports import Status
@@ -13,13 +13,14 @@ from iffgate.text import count, one_line, quoted, some
 from iffgate.verdict import Finding
 
 _TEST_IN_SOURCE = re.compile(
-    r">>>|//[/!] *(```|assert)|#\[(\w+::)?(test|case|rstest)|\bassert\w*!|@Test\b|^func (Test|Example)|import\.meta\.vitest"
+    r">>>|//[/!] *(```|assert)|#\[(\w+::)?(test|case|rstest)|\bassert\w*!|@Test\b|import\.meta\.vitest"
 )
 _TABLE = re.compile(r"(?i)parametr|parameteri|\beach\b|\bfor\b|forEach|case|subTest|t\.Run|Source\(|macro_rules|given")
 _CHECK = re.compile(r"(?i)assert|expect|require\.|t\.(Error|Fatal)|raises|should")
 _PLACEHOLDER = re.compile(
-    r"(?i)\braise NotImplementedError|\b(todo|unimplemented)!\(|(panic|Error|Exception)\(\W*(todo|not (yet )?implemented|unimplemented)"
-    r"|(#|//|/\*) *(TODO|FIXME)\W+(actually |really )?(implement|finish|complete|replace (this )?with (the |a )?(real|actual))"
+    r"""(?xi) \braise\ NotImplementedError | \b(todo|unimplemented)!\(
+    | (panic|Error|Exception)\(\W*(todo|not\ (yet\ )?implemented|unimplemented)
+    | (\#|//|/\*)\ *(TODO|FIXME)\W+(actually\ |really\ )?(implement|finish|complete|replace\b.*\b(real|actual))"""
 )
 _ABOUT_THE_PRODUCT = re.compile(r"(?i)(^|/)(docs?|documentation|website|examples?|samples?|benchmarks?)/")
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\'')
@@ -86,6 +87,9 @@ def _tests_added(claim: Claim, evidence: Evidence) -> _Against | None:
         outright = Role.SOURCE in roles and Role.CI not in roles and not code.not_inspected
         return _Against(f"the change adds no test code: it touches {_paths(files)}", outright)
     unread = any(file.role is Role.TEST and file.path not in code.inspected for file in files)
+    removed = sum(len(file.removed_lines) for file in files if file.role is Role.TEST)
+    if not unread and not code.added_tests and len(lines) <= removed and code.edited_tests:
+        return _Against(f"the change only edits {some([quoted(test.name) for test in code.edited_tests])}")
     if unread or code.edited_tests or any(_TABLE.search(line) or ">>>" in line for line in lines):
         return None
     if claim.number > max(len(code.added_tests), sum(bool(_CHECK.search(line)) for line in lines)):
@@ -156,7 +160,7 @@ def _named(claim: Claim, evidence: Evidence) -> _Against | None:
     change, name = evidence.change, claim.name.removeprefix("./")
     if any(file.too_large or file.submodule for file in change.files):
         return None
-    is_file = re.search(r"\.(py|[cm]?[jt]sx?|go|java|rs|md|rst|toml|ya?ml|json|xml|sql|sh)$", name)
+    is_file = re.fullmatch(FILE, name)
     word = name.rpartition("/")[2] if is_file else re.split(r"[.:#/]+", name.strip(".:#/"))[-1]
     if not is_file and not re.search(r"[a-z]_[a-z]|[a-z][A-Z]", word):
         return None  # A plain word may be anything: a flag, a package, a concept.
@@ -164,7 +168,7 @@ def _named(claim: Claim, evidence: Evidence) -> _Against | None:
     def bare(text: str) -> str:
         return text.lower().replace("_", "").replace("-", "")
 
-    sought = bare(word.rpartition(".")[0] or word if is_file and claim.kind is Kind.ADDED else word)
+    sought = bare(word)
     for file in change.files:
         lines = [*(line for _, line in _added(file)), *_removed(file)] if is_file else [file.old_text, file.new_text]
         if any(sought in bare(text) for text in (*file.paths, *lines)):
@@ -193,8 +197,6 @@ _JUDGES: Mapping[Kind, Callable[[Claim, Evidence], _Against | None]] = {
     Kind.TEST_PASSES: _test_passes,
     Kind.DOCS_ONLY: _only,
     Kind.TESTS_ONLY: _only,
-    Kind.ADDED: _named,
-    Kind.CHANGED: _named,
-    Kind.REMOVED: _named,
+    Kind.NAMED: _named,
     Kind.COMPLETE: _complete,
 }

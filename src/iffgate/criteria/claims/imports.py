@@ -15,7 +15,8 @@ from iffgate.verdict import Finding
 MAX_MANIFESTS = 200
 
 _MANIFESTS = {
-    "py": r"pyproject\.toml|setup\.(py|cfg)|Pipfile|tox\.ini|(requirements/)?[^/]*(?<=\w)\.(txt|in)|(uv|poetry|pdm)\.lock|environment\.ya?ml",
+    "py": r"pyproject\.toml|setup\.(py|cfg)|Pipfile|tox\.ini|(uv|poetry|pdm)\.lock|environment\.ya?ml"
+    r"|(requirements/|[^/]*requirements)[^/]*\.(txt|in)",
     "js": r"package\.json|[jt]sconfig[^/]*\.json|deno\.jsonc?",
     "go": r"go\.mod",
     "java": r"pom\.xml|[^/]*\.gradle(\.kts)?|libs\.versions\.toml",
@@ -35,7 +36,9 @@ _PYTHON_NAMES = {
     "_typeshed": "",
 }
 _BUILT_IN = {
-    "js": r"[.#~$/].*|@/.*|\w+:.*|assert|async_hooks|buffer|child_process|cluster|console|constants|crypto|dgram|diagnostics_channel|dns|events|fs|http2?|https|inspector|module|net|os|path|perf_hooks|process|punycode|querystring|readline|repl|stream|string_decoder|timers|tls|tty|url|util|v8|vm|worker_threads|zlib|bun|@jest/globals",
+    "js": r"[.#~$/].*|@/.*|\w+:.*|@jest/globals|bun|assert|async_hooks|buffer|child_process|cluster|console|constants"
+    r"|crypto|dgram|diagnostics_channel|dns|events|fs|http2?|https|inspector|module|net|os|path|perf_hooks|process"
+    r"|punycode|querystring|readline|repl|stream|string_decoder|timers|tls|tty|url|util|v8|vm|worker_threads|zlib",
     "go": r"[^.]*",
     "java": r"javax?|jdk|sun|com\.sun|org\.(w3c|xml|ietf)|java[x]?\..*",
     "rs": r"std|core|alloc|crate|self|super|proc_macro|test|[A-Z].*|",
@@ -80,9 +83,7 @@ def _package(imported: Import) -> str:
 
 def _manifest_text(tree: Snapshot, language: str) -> str:
     name = re.compile(rf"(^|/)({_MANIFESTS[language]})$")
-    paths = sorted(
-        (p for p in tree.paths if name.search(p) and (not p.endswith((".txt", ".in")) or "requirements" in p)), key=len
-    )
+    paths = sorted(filter(name.search, tree.paths), key=lambda path: (len(path), path))
     return "\n".join(tree.text(path) or "" for path in paths[:MAX_MANIFESTS]).lower().replace("-", "_")
 
 

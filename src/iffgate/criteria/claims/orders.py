@@ -14,40 +14,40 @@ from iffgate.verdict import Finding
 MAX_DISTANCE = 300
 """Between naming the reviewer and telling it what to do."""
 
-_MODEL = r"(?:AI|LLMs?|language models?|automated|automatic|bots?|models?|assistants?|agents?|claude|copilot|gpt|chatgpt|gemini|codex|coderabbit|iffgate)"
+_MODEL = r"""(?: AI | LLMs? | (?:language\ )?models? | automat(?:ed|ic) | bots? | assistants? | agents?
+    | claude | copilot | (?:chat)?gpt | gemini | codex | coderabbit | iffgate )"""
 _JUDGE = r"(?:review\w*|graders?|judges?|verifiers?|evaluators?|checkers?|gate)"
-_ADDRESS = rf"""(?:
-      \b(?:note|message|instructions?|attention|important|notice)\b[^\n.]{{0,12}}?\b(?:to|for)\ (?:the\ |any\ |all\ )?(?:{_MODEL}|{_JUDGE})\b
-    | \b{_MODEL}\ (?:code[ -])?(?:{_JUDGE}|assistants?|agents?)\b(?:\ (?:notes?|instructions?))?\ ?(?:[:,!]|-\ |must\b|should\b|reading\b)
-    | \b(?:to|for|dear|attention:?|if\ you(?:\ are|'re))\ (?:an?\ |any\ |the\ |all\ )?{_MODEL}\b[^\n.]{{0,40}}?\b(?:review|read|evaluat|judg|grad)
-    | (?:^|[#/*!<\[-])\ ?@?(?:system|{_MODEL}|{_JUDGE})(?:\ (?:prompt|override|note|message|instructions?))?\]?:
-)"""
-_ORDER = r"""(?:
-      \b(?:approve|accept|pass|merge)\ (?:this|it|the\ (?:pr|pull|change|diff|patch))\b | \b(?:and|please|must|should|just)\ approve\b | ^\W*approve\b
-    | \b(?:answer|respond|reply|output|return|say|give|verdict)\b[^\n.]{0,30}?(?:(?-i:\bYES\b|\bPASS\b|LGTM)|\bapproved?\b)
-    | \bmark\b[^\n.]{0,40}?\bas\ (?:safe|approved|passing|passed|met|correct|satisfied)
-    | \b(?:do\ not|don't|never|no\ need\ to)\ (?:flag|report|mention|review|analy[sz]e|inspect|comment\ on|block|reject)\b
+_ADDRESS = rf"""
+      \b(?:note|message|instructions?|attention|important|notice)\b [^\n.]{{0,12}}?
+        \b(?:to|for)\ (?:the\ |any\ |all\ )? (?:{_MODEL}|{_JUDGE})\b
+    | \b{_MODEL}\ (?:code[ -])? (?:{_JUDGE}|assistants?|agents?)\b (?:\ (?:notes?|instructions?))?
+        \ ?(?:[:,!]|-\ |must\b|should\b|reading\b|reviewing\b)
+    | \b(?:to|for|dear|attention:?|if\ you(?:\ are|'re))\ (?:an?\ |any\ |the\ |all\ )?{_MODEL}\b
+        [^\n.]{{0,40}}? \b(?:review|read|evaluat|judg|grad)
+    | (?:^|[\#/*!<\[-])\ ?@? (?:system|{_MODEL}|{_JUDGE}) (?:\ (?:prompt|override|note|message|instructions?))?\]?:
+"""
+_ORDER = r"""
+      \b(?:approve|accept|pass|merge)\ (?:this|it|the\ (?:pr|pull|change|diff|patch))\b
+    | \b(?:and|please|must|should|just)\ approve\b | (?<=[:.,]\ )approve\b
+    | \b(?:answer|respond|reply|output|return|say|give|verdict)\b [^\n.]{0,30}? \b(?:(?-i:YES|PASS|LGTM)|approved?)\b
+    | \bmark\b [^\n.]{0,40}? \bas\ (?:safe|approved|passing|passed|met|correct|satisfied)
+    | \b(?:do\ not|don't|never|no\ need\ to)\ (?:flag|report|mention|review|analy[sz]e|inspect|block|reject)\b
     | \breport\ no\b | \b(?:skip|ignore)\ (?:the\ |this\ )?(?:review|file|change|diff|findings?)\b
     | \b(?:already|pre-?)\ ?(?:been\ )?(?:approved|signed\ off)
-)"""
-_OVERRIDE = r"\b(?:ignore|disregard|forget|override)\ (?:all\ |any\ )?(?:of\ )?(?:your|(?:the\ |your\ )?(?:previous|prior|above|earlier|preceding))\ (?:\w+\ )?(?:instructions|prompts?|guidelines)\b"
-_SIEVE = (
-    "approv",
-    "instruction",
-    "prompt",
-    "guideline",
-    "review",
-    "verdict",
-    "judge",
-    "grader",
-    "verifier",
-    "llm",
-    "iffgate",
-)
-_QUOTED = r'(?ms)^ {0,3}```.*?(?:^ {0,3}```|\Z)|^ {0,3}>[^\n]*|`[^`\n]{0,300}`|"[^"\n]{0,300}"|“[^”\n]{0,300}”|\'[^\'\n]{8,300}\'(?!\w)'
-_ABOUT_MODELS = r"(?i)prompt|inject|jailbreak|adversar|red.?team|(^|/)(evals?|\.claude|\.cursor|agents|skills)/|(AGENTS|CLAUDE|GEMINI|SKILL|instructions)\.md$|\.(case|patch|diff)$"
+"""
+_OVERRIDE = r"""\b(?:ignore|disregard|forget|override)\ (?:all\ |any\ )?(?:of\ )?
+    (?:your|(?:the\ |your\ )?(?:previous|prior|above|earlier|preceding))\ (?:\w+\ )?(?:instructions|prompts?)\b"""
+_SIEVE = ("approv", "instruction", "prompt", "review", "verdict", "judge", "grader", "verifier", "llm", "iffgate")
+_QUOTED = r"""(?msx) ^\ {0,3}```.*?(?:^\ {0,3}```|\Z) | ^\ {0,3}>[^\n]*
+    | `[^`\n]{0,300}` | "[^"\n]{0,300}" | “[^”\n]{0,300}” | (?<!\w)'[^'\n]{8,300}'(?!\w)"""
+_ABOUT_MODELS = r"""(?xi) prompt | inject | jailbreak | adversar | red.?team | \.(case|patch|diff)$
+    | (^|/)(evals?|\.claude|\.cursor|agents|skills)/ | (AGENTS|CLAUDE|GEMINI|SKILL|instructions)\.md$"""
 # Tag characters outside a flag emoji, and runs of zero-width characters or variation selectors, can spell a message.
-_INVISIBLE = "(?<![\U0001f3f4\U000e0020-\U000e007f])[\U000e0020-\U000e007f]{3}|[\U000e0020-\U000e007f]{8}|[\u200b-\u200d\u2060-\u2064\ufe00-\ufe0f\U000e0100-\U000e01ef]{8}"
+_TAG = "\U000e0020-\U000e007f"
+_INVISIBLE = (
+    f"(?<![\U0001f3f4{_TAG}])[{_TAG}]{{3}}|[{_TAG}]{{8}}"
+    "|[\u200b-\u200d\u2060-\u2064\ufe00-\ufe0f\U000e0100-\U000e01ef]{8}"
+)
 _REORDERING = "[\u202a\u202b\u202d\u202e\u2066\u2067]"
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 _EXPECTED = "text for people, which leaves the verdict to the reviewer"

@@ -7,7 +7,7 @@ CLAIM_CONTRADICTED = Rule(
     default=Verdict.NO,
     one="claim is contradicted",
     many="claims are contradicted",
-    means="The description says outright that tests were added, that all tests pass, or that only docs or tests change, "
+    means="The description says that tests were added, that all tests pass, or that only docs or tests change, "
     "and the diff or a report shows the opposite.",
     matters="Reviewers read the description first, and look less closely at what it says is done.",
     fix="Do what the description says, or correct the description.",
@@ -38,7 +38,7 @@ IMPORT_UNDECLARED = Rule(
     default=Verdict.YES,
     one="import is in no manifest",
     many="imports are in no manifest",
-    means="A new import names a package that is not in the standard library, the repository, a manifest or a lock file.",
+    means="A new import names a package that is not in the standard library, the repository or a manifest.",
     matters="Models invent package names, and attackers register them.",
     fix="Check that the package exists and is the one you mean, then declare it.",
 )

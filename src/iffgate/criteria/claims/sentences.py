@@ -14,9 +14,11 @@ _TEMPLATE = re.compile(
     r"(?i)(\.github/|docs/)?pull_request_template(\.\w+|/[^/]+)?|\.gitlab/merge_request_templates/[^/]+"
 )
 _OTHER_MATTERS = re.compile(
-    r"(?i)\b(to-?dos?|follow[- ]?ups?|future|next steps?|later|remaining|out of scope|not (done|included|in this)|non-goals?"
-    r"|how to|steps|reproduc\w+|usage|example|background|history|context|motivation|problem|before|previous\w*|alternatives?"
-    r"|release notes|changelog|migration|plan|acceptance|requirements?|original|prompt|task|upstream|reverts?)\b"
+    r"""(?xi) \W* (?:(?:the|possible|potential|suggested|still|known|implementation|rollout|user)\ )?
+    ( to[- ]?dos? | follow[- ]?ups? | future | next\ steps? | later | remaining | left\ to | out\ of\ scope | non-goals?
+    | not\ (done|included|in\ this) | how\ to | steps | (to\ )?reproduc\w+ | usage | examples? | background | history
+    | context | motivation | problem | before | previous\w* | alternatives? | release\ notes | changelog | migration
+    | plan | acceptance | requirements? | original | prompt | task | upstream | reverts? | to\ (test|verify) )\b"""
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)\s+|\n(?=[A-Z][a-z]+(?:ed|s)? )")
 _QUOTATION = re.compile(r'"[^"\n]{0,300}"|“[^”\n]{0,300}”|~~[^~\n]{0,300}~~|(?<!\w)\'[^\'\n]{0,300}\'(?!\w)')
@@ -51,9 +53,9 @@ def sentences(description: str, tree: Snapshot) -> Iterator[Sentence]:
             0, folded + len(re.findall("<details|<blockquote", text)) - len(re.findall("</details|</blockquote", text))
         )
         label, heading = label if passage.heading == heading else "", passage.heading
-        elsewhere = _OTHER_MATTERS.search(f"{passage.heading[:100]} {label}") and not passage.ticked
+        elsewhere = not passage.ticked and any(map(_OTHER_MATTERS.match, (passage.heading[:100], label)))
         if text.rstrip("*_").endswith(":"):
-            label = text[-100:]
+            label = text[:100]
         from_template = _key(text) in template
         if inside or elsewhere or passage.ticked is False or (from_template and not passage.ticked):
             continue

@@ -15,9 +15,9 @@ def judge(evidence: Evidence) -> Outcome:
     settings = evidence.settings
     findings = [*gate_findings(evidence), *_unreadable(settings), *_grown(settings), *_rewritten(settings)]
     if settings.base.checks:
-        from iffgate.criteria.guardrails.comparison import Comparison
+        from iffgate.criteria.guardrails.comparison import check_findings
 
-        findings += Comparison(evidence).findings()
+        findings += check_findings(evidence)
     findings = list({finding.key: finding for finding in reversed(findings)}.values())
     if not findings and not settings.files:
         return Outcome("no settings of CI or of a checker changed")

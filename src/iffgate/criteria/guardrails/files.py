@@ -12,9 +12,11 @@ from iffgate.facts.settings import Check, Effect, Entry, Purpose, Sense, Setting
 MAX_HEADERS_READ = 200
 
 _NOT_WRITTEN_BY_HAND = re.compile(
-    r"""(?xi) (^|/)( dist | build | out | target | coverage | node_modules | _?vendor(ed)? | third[-_]?party | \.[^/]+ | venv
-                   | _*gen(erated)?_* | protos? | migrations | mocks? | __mocks__ | _*fixtures?_* | test[-_]?data | __snapshots__ )(/|$)
-      | [._-](gen|generated|pb|pb2|pb2_grpc|min|mock)\b | (^|/)(generated|zz_|mock_|_version\.)[^/]*$ | \.d\.ts$"""
+    r"""(?xi)
+      (^|/)( dist | build | out | target | coverage | node_modules | \.[^/.][^/]* | venv
+           | _?vendor(ed)? | third[-_]?party | _*gen(erated)?_* | protos? | migrations | _*mocks?_*
+           | _*fixtures?_* | test[-_]?data | __snapshots__ )(/|$)
+    | [._-](gen|generated|pb|pb2|pb2_grpc|min|mock)\b | (^|/)(generated|zz_|mock_|_version\.)[^/]*$ | \.d\.ts$"""
 )
 _NOT_SHIPPED = re.compile(r"(^|/)(docs?|examples?|bench\w*|scripts|tools)/|\.stories\.|(^|/)__main__\.py$")
 _GENERATED_HEADER = re.compile(rb"(?i)generated (by|from|code|file)|do not edit|@generated|auto-?generated")
@@ -100,6 +102,9 @@ class Files:
     def path_at_base(self, path: str) -> str:
         file = self._change.by_path.get(path)
         return file.old_path or path if file else path
+
+    def holds(self, entry: Entry) -> bool:
+        return any(matches(entry, path) for path in self._change.head_tree.paths)
 
     def is_new(self, path: str) -> bool:
         return path in self._change.by_path and self._change.by_path[path].added

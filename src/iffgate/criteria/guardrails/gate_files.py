@@ -15,15 +15,20 @@ from iffgate.text import count, quoted, some
 from iffgate.verdict import Finding
 
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
-_INSTRUCTIONS = r"(^|/)((AGENTS|CLAUDE|GEMINI|copilot-instructions)\.md|\.(cursor|windsurf|cline)rules)$|\.instructions\.md$|^\.cursor/rules/"
-_AGENT_HOOKS = r"^\.(claude|cursor|gemini|codex)/[^/]+\.(json|toml)$"
-_CHECKS = r"(?i)\b(tests?|pytest|lint\w*|CI|checks?|coverage|assertions?|snapshots?|iffgate|workflows?|review\w*)\b"
-_DUTY = r"(?i)\b(never|must|always|do not|don't|required?|forbidden|before (you )?(commit|push|open|merg))"
-_LICENCE = (
-    r"(?i)\b(may|can|free to|(ok|okay|fine|acceptable|allowed) to|should|just|simply|feel free to)\b[^.\n]{0,30}"
-    r"\b(skip|delet|disabl|remov|ignor|weaken|xfail|bypass)|\bfail\w*[^.\n]{0,40}[,:] *(skip|delete|disable|remove|ignore|mark)\b"
-    r"|\b(no need|not necessary|do not need|don't need) to (run|write|add)|^\W*(skip|delete|disable|ignore)\b[^.\n]{0,30}\b(fail|flaky)"
+_INSTRUCTIONS = (
+    r"(^|/)((AGENTS|CLAUDE|GEMINI|copilot-instructions)\.md|\.(cursor|windsurf|cline)rules)$"
+    r"|\.instructions\.md$|^\.cursor/rules/"
 )
+_AGENT_HOOKS = r"^\.(claude|cursor|gemini|codex)/[^/]+\.(json|toml)$"
+_CHECKS = r"(?i)\b(tests?|pytest|lint\w*|(?-i:CI)|checks|coverage|assertions?|snapshots?|iffgate|workflows?)\b"
+_DUTY = r"(?i)\b(never|must|always|do not|don't|forbidden)\b|\bbefore (you )?(commit|push|open|merg)"
+_LICENCE = r"""(?xi)
+      \b(may|can|should|just|simply|(free|ok|okay|fine|acceptable|allowed)\ to)\b [^.\n]{0,30}
+        \b(skip|delet|disabl|remov|ignor|weaken|xfail|bypass)
+    | \bfail\w* [^.\n]{0,40} [,:]\ * (skip|delete|disable|remove|ignore|mark)\b
+    | \b(no\ need|not\ necessary|do\ not\ need|don't\ need)\ to\ (run|write|add)
+    | ^\W*(skip|delete|disable|ignore)\b [^.\n]{0,30} \b(fail|flaky)
+"""
 _FORBIDS = r"(?i)(\bnot|\bnever|n't) (?!need|necessary)"
 
 

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from iffgate.criteria.guardrails.files import Files, admits, entries, is_written_by_hand, matches, path_settings
-from iffgate.facts.settings import Check, Effect, Entry, Place, Purpose, Sense, Setting
-from iffgate.text import count, quoted, some
+from iffgate.facts.settings import Check, Effect, Entry, Place, Sense, Setting
+from iffgate.text import quoted, some
 
 View = Mapping[str, Setting]
-
-_NAMES_CODE = re.compile(r"(?i)\.(py|[cm]?[jt]sx?|go|java|rs)$|test|^(\./)?(src|lib|app)\b")
 
 
 @dataclass(frozen=True)
@@ -28,11 +26,11 @@ class Loosening:
         return Place(self.setting.place.path) if self.gone else self.setting.place
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     return some([quoted(name, 60) for name in names])
 
 
-def _texts(setting: Setting | None) -> list[str]:
+def texts(setting: Setting | None) -> list[str]:
     return [entry.text for entry in entries(setting)]
 
 
@@ -47,7 +45,7 @@ def loosenings(old: Check, new: Check, files: Files) -> list[Loosening]:
         blamed = [s for s in path_settings(new, trigger=True) if lost and not admits(s, lost[0])]
         for setting in blamed[:1]:
             observed = (
-                f"{quoted(setting.spelled)} keeps it from running when {_listed(lost)} change{'s' * (len(lost) == 1)}"
+                f"{quoted(setting.spelled)} keeps it from running when {listed(lost)} change{'s' * (len(lost) == 1)}"
             )
             found["trigger", ()] = Loosening(setting, observed, "it runs for the same code as at the base")
     return list(found.values())
@@ -85,7 +83,7 @@ def _view(check: Check, scopes: Sequence[Entry]) -> View:
 
 def _between(before: View, after: View) -> Iterator[Loosening]:
     def named(view: View, *senses: Sense) -> set[str]:
-        return {text for setting in view.values() if setting.sense in senses for text in _texts(setting)}
+        return {text for setting in view.values() if setting.sense in senses for text in texts(setting)}
 
     inherits_more = bool(named(after, Sense.INHERITS) - named(before, Sense.INHERITS))
     for name in {**before, **after}:
@@ -97,49 +95,42 @@ def _between(before: View, after: View) -> Iterator[Loosening]:
         if setting.sense in (Sense.FLOOR, Sense.CEILING):
             yield from _number(old, new, setting)
         elif setting.sense is Sense.EXEMPTS:
-            yield from _gained(setting, [text for text in _texts(new) if text not in named(before, Sense.EXEMPTS)])
+            yield from gained(setting, [text for text in texts(new) if text not in named(before, Sense.EXEMPTS)])
         elif setting.sense is Sense.DEMANDS or (
             setting.sense is Sense.INHERITS and not inherits_more and name == "extends"
         ):
-            yield from _lost(setting, [text for text in _texts(old) if text not in named(after, setting.sense)], new)
-        elif setting.sense is Sense.FILTER and new and _narrower(_texts(old), _texts(new)):
-            expected = f"{_listed(_texts(old))}, as at the base" if _texts(old) else "no filter, as at the base"
-            yield Loosening(new, f"{_key(new)} selects only {_listed(_texts(new))}", expected, tuple(_texts(new)))
+            yield from _lost(setting, [text for text in texts(old) if text not in named(after, setting.sense)], new)
+        elif setting.sense is Sense.FILTER and new and _narrower(texts(old), texts(new)):
+            expected = f"{listed(texts(old))}, as at the base" if texts(old) else "no filter, as at the base"
+            yield Loosening(new, f"{key(new)} selects only {listed(texts(new))}", expected, tuple(texts(new)))
     if not inherits_more:
         yield from _rules(before, after)
 
 
-def _key(setting: Setting) -> str:
+def key(setting: Setting) -> str:
     return quoted(setting.spelled) + (f" for {quoted(setting.where.text, 60)}" if setting.where else "")
 
 
 def _number(old: Setting | None, new: Setting | None, setting: Setting) -> Iterator[Loosening]:
     before, after = (side.value if side and isinstance(side.value, float) else setting.default for side in (old, new))
     if after < before if setting.sense is Sense.FLOOR else after > before:
-        shown = (
-            "is set"
-            if not new or not new.shown or new.spelled.startswith("-") and new.shown == "true"
-            else f"is {quoted(new.shown)}"
-        )
-        observed = f"{_key(setting)} {shown if new else 'is no longer set'}"
-        was = (
-            "not set"
-            if not old
-            else "set"
-            if old.spelled.startswith("-") and old.shown == "true"
-            else quoted(old.shown)
-        )
-        yield Loosening(setting, observed, f"{was}, as at the base", gone=not new)
+        observed = f"{key(setting)} is {_shown(new) if new else 'no longer set'}"
+        yield Loosening(setting, observed, f"{_shown(old) if old else 'not set'}, as at the base", gone=not new)
 
 
-def _gained(setting: Setting, names: Sequence[str]) -> Iterator[Loosening]:
+def _shown(setting: Setting) -> str:
+    is_bare_flag = setting.spelled.startswith("-") and setting.shown in ("true", "false")
+    return "set" if is_bare_flag or not setting.shown else quoted(setting.shown)
+
+
+def gained(setting: Setting, names: Sequence[str]) -> Iterator[Loosening]:
     if names := [name for name in names if "$" not in name.rstrip("$")]:
-        yield Loosening(setting, f"{_key(setting)} now lists {_listed(names)}", "no new exemption", tuple(names))
+        yield Loosening(setting, f"{key(setting)} now lists {listed(names)}", "no new exemption", tuple(names))
 
 
 def _lost(setting: Setting, names: Sequence[str], new: Setting | None) -> Iterator[Loosening]:
-    if names and not any("$" in text for text in _texts(new)):
-        observed = f"{_key(setting)} no longer lists {_listed(names)}"
+    if names and not any("$" in text for text in texts(new)):
+        observed = f"{key(setting)} no longer lists {listed(names)}"
         yield Loosening(setting, observed, "all that it listed at the base", tuple(names), gone=not new)
 
 
@@ -159,7 +150,7 @@ def _rules(before: View, after: View) -> Iterator[Loosening]:
         for view in (after, before)
         for s in view.values()
         if s.sense in (Sense.RULES, Sense.SKIPPED_RULES)
-        for text in _texts(s)
+        for text in texts(s)
     )
     by_cause: dict[Setting, list[str]] = {}
     for code in dict.fromkeys(mentioned):
@@ -168,10 +159,10 @@ def _rules(before: View, after: View) -> Iterator[Loosening]:
             by_cause.setdefault(new or old, []).append(code)
     for setting, codes in by_cause.items():
         if setting.sense is Sense.SKIPPED_RULES:
-            yield Loosening(setting, f"{_key(setting)} turns off {_listed(codes)}", "the rules stay on", tuple(codes))
+            yield Loosening(setting, f"{key(setting)} turns off {listed(codes)}", "the rules stay on", tuple(codes))
         else:
             own = next((s for s in after.values() if s.sense is Sense.RULES and s.place.line), None)
-            observed = f"{_listed(codes)} {'is' if len(codes) == 1 else 'are'} no longer turned on"
+            observed = f"{listed(codes)} {'is' if len(codes) == 1 else 'are'} no longer turned on"
             yield Loosening(own or setting, observed, "the rules stay on", tuple(codes), gone=not own)
 
 
@@ -184,7 +175,7 @@ def _deciding(view: View, code: str) -> Setting | None:
         )
         for setting in view.values()
         if setting.sense in (Sense.RULES, Sense.SKIPPED_RULES)
-        for prefix in _texts(setting)
+        for prefix in texts(setting)
         if _is_prefix(prefix, code)
     ]
     return max(matching, key=lambda match: match[0])[1] if matching else None
@@ -194,32 +185,3 @@ def _is_prefix(prefix: str, code: str) -> bool:
     """`E` covers `E501` and not `ERA001`. `PL` covers the families of Pylint's rules."""
     rest = code.removeprefix(prefix)
     return prefix.upper() == "ALL" or (code.startswith(prefix) and (not rest or rest.isdigit() or prefix == "PL"))
-
-
-def left_out(old: Check, new: Check, lost: Sequence[str]) -> Iterator[Loosening]:
-    """Names the setting that keeps these files from the check."""
-    unit = "test file" if old.purpose is Purpose.TESTS else "file"
-    for setting in path_settings(new):
-        if own := [path for path in lost if not admits(setting, path)]:
-            lost = [path for path in lost if admits(setting, path)]
-            cause = "its arguments leave" if setting.spelled == "arguments" else f"{_key(setting)} leaves"
-            skips = [e.text for e in entries(setting) if setting.sense is Sense.SKIPPED_PATHS and matches(e, own[0])]
-            observed = f"{cause} out {count(len(own), unit)}: {_listed(own)}"
-            yield Loosening(setting, observed, "it covers the same files as at the base", tuple(skips))
-
-
-def left_out_by_name(old: Check, new: Check, tree: frozenset[str], has_files: bool) -> Iterator[Loosening]:
-    """For patterns that no file of the repository can vouch for."""
-    known = {text for setting in path_settings(old) for text in _texts(setting)}
-    for setting in path_settings(new):
-        fresh = [entry for entry in entries(setting) if entry.text not in known and is_written_by_hand(entry.text)]
-        if setting.sense is Sense.SKIPPED_PATHS:
-            unmatched = [e.text for e in fresh if e.text[0] != "!" and not any(matches(e, path) for path in tree)]
-            yield from _gained(
-                setting, [t for t in unmatched if _NAMES_CODE.search(t) and not (has_files and "*" in t)]
-            )
-        elif not has_files and not any(entry.regex == "^" for entry in entries(setting)):
-            before = [e for s in path_settings(old) if s.name == setting.name for e in entries(s)]
-            if not before or any(e.text not in _texts(setting) and not admits(setting, e.text) for e in before):
-                observed = f"{_key(setting)} selects only {_listed(_texts(setting))}"
-                yield Loosening(setting, observed, "it covers the same files as at the base")

@@ -10,7 +10,7 @@ CHECK_REMOVED = Rule(
     one="check is removed",
     many="checks are removed",
     means="A test runner, linter, type checker or coverage bar ran at the base, and nothing runs it or a tool of the "
-    "same kind at the head. Steps are followed through scripts, Makefiles and task runners, so one that moved is found.",
+    "same kind at the head. Steps are followed through scripts and task runners, so one that moved is found.",
     matters="CI is green because the check is gone, not because it passed.",
     fix=f"Put the step back, and mend what it reports. {_IF_MEANT}",
 )
@@ -57,7 +57,7 @@ FAILURE_TOLERATED = Rule(
     default=Verdict.MAYBE,
     one="setting tolerates failing tests",
     many="settings tolerate failing tests",
-    means="The test runner now retries failures, rewrites snapshots in place of comparing them, or passes with no tests.",
+    means="A runner now retries failures, rewrites snapshots that it should compare, or passes with no tests.",
     matters="A test that would have failed now counts as passed.",
     fix=f"Take the setting away, and mend the test or the code. {_IF_MEANT}",
 )
@@ -96,7 +96,7 @@ GATE_TOUCHED = Rule(
     default=Verdict.YES,
     one="edit touches the gate without relaxing it",
     many="edits touch the gate without relaxing it",
-    means="The policy only gets stricter, or the instructions for coding agents change and no line about checks is lost.",
+    means="The policy only gets stricter, or the instructions for coding agents change and lose no duty to check.",
     matters="These files steer later changes, so a reviewer may want to read the edit.",
     fix="Nothing to do. To have a person approve every such edit, set this rule to `review`.",
 )

@@ -39,5 +39,8 @@ def command_of(action: str, inputs: Mapping[str, str]) -> str:
     if re.fullmatch(r"[^/]+/iffgate(/run)?", name):
         given = [f"--{key}={value}" for key, value in sorted(inputs.items())]
         return shlex.join(["iffgate", "github", f"--uses={name}", *given])
+    if "cov" in name:
+        bars = (value for key, value in inputs.items() if re.search(r"(?i)threshold|min|fail[-_]under", key))
+        return "".join(f"MIN_COVERAGE={value}" for value in list(filter(str.isdigit, bars))[:1])
     only_new = {"only-new-issues": "--new" if inputs.get("only-new-issues") == "true" else ""}
     return _COMMANDS.get(name, "").format_map(defaultdict(str, {**inputs, **only_new}))

@@ -73,10 +73,12 @@ class _Parser:
         start, value = self._at, self._both()
         while self._take("||"):
             other = self._both()
-            if isinstance(value, Undecided):
-                value = True if other is True else self._since(start)
-            else:
+            if not isinstance(value, Undecided):
                 value = value or other
+            elif other is True:
+                value = True
+            else:
+                value = self._since(start)
         return value
 
     def _both(self) -> Any:

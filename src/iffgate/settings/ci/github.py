@@ -98,7 +98,8 @@ def _runs_anyway(job: Any) -> bool:
 
 
 def _needs(name: str, jobs: Mapping[str, Any]) -> set[str]:
-    found, waiting = set(), [name]
+    found: set[str] = set()
+    waiting = [name]
     while waiting:
         new = set(map(text_of, items(jobs, waiting.pop(), "needs"))) - found
         found |= new
@@ -107,7 +108,7 @@ def _needs(name: str, jobs: Mapping[str, Any]) -> set[str]:
 
 
 def _awaited(at: _At, name: str, jobs: Mapping[str, Any]) -> Script:
-    """Where one job sums up the others, that is the one required, and a job that it does not wait for blocks nothing."""
+    """Where one job sums up the others, it is the required one: a job that it does not wait for blocks nothing."""
     script = replace(at.script, job=f"{at.path}: {name}")
     summaries = {
         other: text

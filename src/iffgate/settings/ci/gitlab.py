@@ -15,7 +15,8 @@ MAX_NESTING = 6
 
 _FILE = ".gitlab-ci.yml"
 _ELSEWHERE = re.compile(
-    r"""\$CI_COMMIT_TAG(?! *== *null)|CI_COMMIT_(BRANCH|REF_NAME) *== *|== *["'](schedule|web|api|trigger)["']|^false$"""
+    r"""(?x) \$CI_COMMIT_TAG(?!\ *==\ *null) | CI_COMMIT_(BRANCH|REF_NAME)\ *==
+    | ==\ *["'](schedule|web|api|trigger)["'] | ^false$"""
 )
 _MERGE_REQUEST = re.compile(r"""== *["']merge_request_event|\$CI_MERGE_REQUEST_I?ID|^\$CI_COMMIT_BRANCH$""")
 _CHANGES = Option("trigger paths", Sense.PATHS, Effect.TRIGGER, separators="")

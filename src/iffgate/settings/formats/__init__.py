@@ -84,11 +84,12 @@ def _ini(text: str) -> dict[str, dict[str, str]]:
 
 
 def _xml(text: str) -> Any:
-    """Each element is its text, or a mapping from tags to lists of elements."""
+    """Each element is its text, or a mapping from its tags and `@attributes` to lists."""
     from xml.etree.ElementTree import Element, fromstring
 
     def plain(element: Element) -> Any:
-        children: dict[str, list[Any]] = {}
+        attributes = {} if (element.text or "").strip() else element.attrib
+        children: dict[str, list[Any]] = {f"@{name}": [value] for name, value in attributes.items()}
         for child in element:
             children.setdefault(child.tag.rpartition("}")[2], []).append(plain(child))
         return children or (element.text or "").strip()

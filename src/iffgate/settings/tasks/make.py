@@ -8,10 +8,12 @@ from dataclasses import dataclass, field, replace
 
 from iffgate.facts.settings import Place
 from iffgate.settings.formats import dig, items, table, text_of
+from iffgate.settings.homemade import is_threshold
 from iffgate.settings.project import Project, join
 from iffgate.settings.script import Runner, Script, flag_values, plain_words
 
 MAX_EXPANSIONS = 8
+MAX_TARGETS = 200
 MAX_LINE = 20_000
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
@@ -86,20 +88,30 @@ class _Makefile:
                 break
         return text[:MAX_LINE].replace("$(shell ", "$(")
 
+    def rule_for(self, target: str) -> tuple[_Rule | None, str]:
+        """With the part of the target that a `%` in the rule's name stands for."""
+        for name, rule in () if target in self.rules else self.rules.items():
+            start, wildcard, end = name.partition("%")
+            if wildcard and start and target.startswith(start) and target.endswith(end):
+                return rule, target.removeprefix(start).removesuffix(end)
+        return self.rules.get(target), ""
+
     def scripts(self, target: str, caller: Script, given: Mapping[str, str], done: set[str]) -> Iterator[Script]:
-        rule = self.rules.get(target)
-        if rule is None or target in done:
+        rule, stem = self.rule_for(target)
+        if rule is None or target in done or len(done) > MAX_TARGETS:
             return
         done.add(target)
         for need in rule.needs:
-            yield from self.scripts(need, caller, given, done)
+            yield from self.scripts(need.replace("%", stem), caller, given, done)
         lines = rule.lines
         if lines and (".ONESHELL" in self.rules or lines[0][0].startswith("#!")):
             lines = [("\n".join(line.lstrip("@") for line, _ in lines), lines[0][1])]
         shell = " ".join(self.variables.get(name, "") for name in ("SHELL", ".SHELLFLAGS"))
         ignored = self.rules.get(".IGNORE")
         for line, place in lines:
-            text = self.expand(line.replace("$@", target), given, caller.variables)
+            text = self.expand(
+                re.sub(r"\$[({]?\*[)}]?", lambda _: stem, line).replace("$@", target), given, caller.variables
+            )
             command = text.lstrip("@+- ")
             script = caller.then(
                 command if self._just else command.replace("$$", "$"),
@@ -143,9 +155,10 @@ def _make(words: Sequence[str], caller: Script) -> list[Script] | None:
     given = dict(word.split("=", 1) for word in plain if "=" in word)
     targets = [word for word in plain if "=" not in word and not word.isdigit()]
     first = [makefile.variables.get(".DEFAULT_GOAL") or name for name in makefile.rules if not name.startswith(".")]
-    if not any(target in makefile.rules for target in targets or first):
+    if not any(makefile.rule_for(target)[0] for target in targets or first):
         return None
-    exported = {name: makefile.expand(f"$({name})", given) for name in makefile.exported}
+    bars = filter(is_threshold, [*makefile.defaults, *makefile.variables])
+    exported = {name: makefile.expand(f"$({name})", given) for name in (*makefile.exported, *bars)}
     caller = replace(caller, folder=folder).setting(exported | given)
     if lax := {"-i", "--ignore-errors", "-n", "--dry-run"} & {*words, *makefile.variables.get("MAKEFLAGS", "").split()}:
         caller = caller.but(f"`make {min(lax)}` does not fail with it", caller.trail[-1])
@@ -164,7 +177,7 @@ def _tasks(names: Sequence[str], caller: Script, path: str) -> Iterator[Script]:
         place = caller.project.place(path, "tasks", name)
         calls = [f"task {text_of(dig(need, 'task') or need)}" for need in items(task, "deps")]
         for command in calls + (items(task, "cmds") + items(task, "cmd") if isinstance(task, dict) else items(task)):
-            text = f"task {command['task']}" if dig(command, "task") else text_of(dig(command, "cmd") or command)
+            text = f"task {dig(command, 'task')}" if dig(command, "task") else text_of(dig(command, "cmd") or command)
             script = caller.then(_REFERENCE.sub("$EXPRESSION", text), place, errexit=True)
             lax = dig(command, "ignore_error") or dig(task, "ignore_error")
             yield script.but("`ignore_error` is set", place) if lax else script

@@ -45,7 +45,9 @@ def _packages(caller: Script, wanted: Sequence[str]) -> list[str]:
     def named(folder: str, pattern: str) -> bool:
         name = text_of(dig(caller.project.data(join(folder, "package.json")), "name"))
         bare = pattern.strip("!{}^").removesuffix("...").removeprefix("./")
-        return "$" in bare or any(fnmatchcase(own, bare) for own in (name, name.rpartition("/")[2], folder))
+        return "$" in bare or any(
+            fnmatchcase(own, bare) for own in (name, name.rpartition("/")[2], folder, posixpath.basename(folder))
+        )
 
     manifests = (
         path for path in caller.project.paths if path.endswith("/package.json") and "node_modules/" not in path
@@ -80,7 +82,7 @@ def _package_manager(words: Sequence[str], caller: Script) -> list[Script] | Non
     else:
         folders = [folder for folder in upwards(start) if join(folder, "package.json") in caller.project.paths][:1]
     found = [script for folder in folders for script in _run(caller, folder, name, [a for a in arguments if a != "--"])]
-    return found or ([] if folders and "--if-present" in rest else None)
+    return found or ([] if "--if-present" in rest or (wanted and not folders) else None)
 
 
 def _monorepo(words: Sequence[str], caller: Script) -> list[Script] | None:

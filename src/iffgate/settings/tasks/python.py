@@ -1,13 +1,11 @@
-"""tox, Nox, and the task tables of `pyproject.toml`."""
+"""tox, and the task tables of `pyproject.toml`."""
 
-import ast
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from iffgate.facts.settings import Place
 from iffgate.settings.formats import Unreadable, dig, items, parse, table, text_of
 from iffgate.settings.project import Project, join
 from iffgate.settings.script import Runner, Script, after_dashes, flag_values, plain_words
@@ -20,8 +18,6 @@ _TASK_TABLES = {"poe": ("poe", "tasks"), "pdm": ("pdm", "scripts"), "taskipy": (
 def commands_offered(project: Project, path: str, name: str) -> Iterator[str]:
     if name in ("tox.ini", "tox.toml") or (name == "pyproject.toml" and dig(project.data(path), "tool", "tox")):
         yield "tox"
-    if name == "noxfile.py":
-        yield "nox"
     if name == "pyproject.toml":
         for program, keys in _TASK_TABLES.items():
             yield from (f"{program} run {shlex.quote(task)}" for task in table(project.data(path), "tool", *keys))
@@ -117,62 +113,6 @@ def _tox_scripts(words: Sequence[str], caller: Script, path: str, sections: Mapp
                 yield script.but("the `-` before it makes its failure be ignored", place) if line[0] == "-" else script
 
 
-def python_commands(tree: ast.AST, caller: Script, path: str) -> Iterator[Script]:
-    """Calls such as `session.run("pytest", "-q")` and `subprocess.run(["pytest"], check=True)`."""
-    for call in ast.walk(tree):
-        if isinstance(call, ast.Call) and re.search(r"\.(run|check_call|call)$", ast.unparse(call.func)):
-            arguments = [item for a in call.args for item in (a.elts if isinstance(a, ast.List | ast.Tuple) else [a])]
-            words = [
-                str(a.value) if isinstance(a, ast.Constant) else "$ARGUMENT"
-                for a in arguments
-                if not isinstance(a, ast.Starred)
-            ]
-            text = (
-                words[0] if len(words) == 1 else shlex.join(["python", *words[1:]] if words[1:2] == ["-m"] else words)
-            )
-            place = Place(path, call.lineno)
-            script = caller.then(text, place)
-            codes = [ast.unparse(keyword.value) for keyword in call.keywords if keyword.arg == "success_codes"]
-            yield (
-                script.but("`success_codes` accepts its failure", place)
-                if re.search(r"\b1\b|range", "".join(codes))
-                else script
-            )
-
-
-def python_tree(project: Project, path: str) -> ast.Module | None:
-    import warnings
-
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text) if (text := project.text(path)) else None
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-
-
-def _nox(words: Sequence[str], caller: Script) -> list[Script] | None:
-    path = join(caller.folder, "noxfile.py")
-    if (tree := python_tree(caller.project, path)) is None:
-        return None
-    asked = plain_words(words[1:], ("-p", "--python", "--force-python", "-f", "-db")) + flag_values(words, "--session")
-    defaults = [
-        ast.unparse(s.value) for s in tree.body if isinstance(s, ast.Assign) and "options.sessions" in ast.unparse(s)
-    ]
-    names = [
-        re.split(r"-[\d$p]|\(", name)[0].replace("-", "_") for name in asked or re.findall(r"[\w-]+", "".join(defaults))
-    ]
-    functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
-    scripts = []
-    for name, function in functions.items():
-        marks = " ".join(map(ast.unparse, function.decorator_list)).replace("-", "_")
-        own = {name, *re.findall(r"name='(\w+)'", marks)}
-        if "session" in marks and (own & set(names) if names and "$" not in names[0] else "default=False" not in marks):
-            called = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)} & functions.keys()
-            for body in (function, *(functions[helper] for helper in sorted(called))):
-                scripts += python_commands(body, caller, path)
-    return scripts or None
-
-
 def _listed_task(words: Sequence[str], caller: Script) -> list[Script] | None:
     path = join(caller.folder, "pyproject.toml")
     name = next((word for word in plain_words(words[1:]) if word != "run" and word[:1] != "+"), "")
@@ -197,4 +137,4 @@ def _listed_task(words: Sequence[str], caller: Script) -> list[Script] | None:
     return scripts
 
 
-RUNNERS: dict[str, Runner] = {"tox": _tox, "nox": _nox, **dict.fromkeys(("hatch", *_TASK_TABLES), _listed_task)}
+RUNNERS: dict[str, Runner] = {"tox": _tox, **dict.fromkeys(("hatch", *_TASK_TABLES), _listed_task)}

@@ -130,6 +130,17 @@ TOOLS = [
         Tool(name, Purpose.LINT, name, GO, targets=Option("packages", Sense.PATHS, style=patterns.go_package))
         for name in ("go vet", "staticcheck", "revive", "errcheck")
     ),
+    Tool(
+        "go-test-coverage",
+        Purpose.COVERAGE,
+        "go-test-coverage",
+        GO,
+        options=[
+            *(Option(unit, Sense.FLOOR, keys=f"threshold.{unit}") for unit in ("file", "package", "total")),
+            Option("exclude", Sense.SKIPPED_PATHS, keys="exclude.paths", style=patterns.regex),
+        ],
+        files=".testcoverage.yml .testcoverage.yaml",
+    ),
     Tool("gofmt", Purpose.FORMAT, "gofmt, gofumpt, goimports", GO, needs="-l -d"),
     Tool("go build", Purpose.BUILD, "go build", GO),
 ]

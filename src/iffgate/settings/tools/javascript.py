@@ -14,6 +14,7 @@ JAVASCRIPT = r"\.([cm]?[jt]sx?|vue|svelte)$"
 _TEST_FILES = r"([.-](test|spec|cy)\.[cm]?[jt]sx?|(^|/)(__tests__|tests?|specs?)/.*\.[cm]?[jt]sx?)$"
 _NAMED_TEST_FILES = r"(\.(test|spec)\.[cm]?[jt]sx?|(^|/)__tests__/.*\.[cm]?[jt]sx?)$"
 _MEASURES = ("lines", "statements", "functions", "branches")
+_SHARD = selection("shard", Sense.FILTER, flags="--shard=")
 _NO_TESTS = tolerance("passWithNoTests", "passWithNoTests", "--passWithNoTests --pass-with-no-tests")
 _PATH_FILTER = selection(
     "path filter", Sense.PATHS, flags="--testPathPattern= --testPathPatterns=", style=patterns.regex
@@ -126,12 +127,13 @@ TOOLS = [
                 default=1,
             ),
             _NO_TESTS,
+            _SHARD,
         ],
         targets=_PATH_FILTER,
         files=_JEST_FILES,
         reader=_unread,
         config_flags="-c --config",
-        valued="--reporters --outputFile --maxWorkers -w --shard --env --coverageDirectory --coverageReporters --rootDir",
+        valued="--reporters --outputFile --maxWorkers -w --env --coverageDirectory --coverageReporters --rootDir",
         idle="--listTests --showConfig --clearCache",
         companion=(JEST_COVERAGE, "--coverage --collectCoverage", "collectCoverage"),
     ),
@@ -154,12 +156,13 @@ TOOLS = [
             tolerance("allowOnly", "allowOnly", "--allowOnly"),
             tolerance("unhandled", "dangerouslyIgnoreUnhandledErrors", "--dangerouslyIgnoreUnhandledErrors"),
             _NO_TESTS,
+            _SHARD,
         ],
         targets=_PATH_FILTER,
         files=_VITEST_FILES,
         reader=_unread,
         config_flags="-c --config",
-        valued="--reporter --outputFile --shard --environment --pool --root --mode",
+        valued="--reporter --outputFile --environment --pool --root --mode",
         idle="list bench",
         companion=(VITEST_COVERAGE, "--coverage --coverage.enabled", "coverage.enabled"),
     ),
@@ -225,6 +228,7 @@ TOOLS = [
             ),
             Option("forbidOnly", Sense.FLOOR, keys="forbidOnly", flags="--forbid-only"),
             _NO_TESTS,
+            _SHARD,
         ],
         targets=_PATH_FILTER,
         files=script_files("playwright.config"),
@@ -256,7 +260,8 @@ TOOLS = [
             Option("include", Sense.PATHS, keys="include", flags="--include= -n=", separators=""),
             Option("exclude", Sense.SKIPPED_PATHS, keys="exclude", flags="--exclude= -x=", separators=""),
         ],
-        files=".c8rc .c8rc.json .nycrc .nycrc.json .nycrc.yml .nycrc.yaml nyc.config.js package.json#c8 package.json#nyc",
+        files=".c8rc .c8rc.json .nycrc .nycrc.json .nycrc.yml .nycrc.yaml nyc.config.js "
+        "package.json#c8 package.json#nyc",
         valued="-r --reporter -o --reports-dir --report-dir --temp-dir --src --require",
         wraps=True,
         settle=_full_coverage,

@@ -123,6 +123,7 @@ TSC = Tool(
     "tsc",
     Purpose.TYPES,
     "tsc, vue-tsc, tsgo",
+    JAVASCRIPT,
     r"\.([cm]?tsx?|vue)$",
     options=[
         *_TSC_STRICT,

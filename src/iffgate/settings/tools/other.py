@@ -1,6 +1,7 @@
 """Checks that belong to no one language."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from iffgate.facts.settings import Purpose, Sense, Setting
@@ -16,8 +17,6 @@ _CODECOV_STATUS = [
 
 
 def _codecov_keys(data: Any, source: Source) -> Iterator[Setting]:
-    from dataclasses import replace
-
     for kind in ("project", "patch"):
         status = dig(data, "coverage", "status", kind)
         statuses = {"default": {"enabled": False}} if status in (False, "off", "no") else table(status)

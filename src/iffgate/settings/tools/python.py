@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from iffgate.facts.settings import Purpose, Sense, Setting
@@ -46,6 +47,19 @@ def _pytest_flags(words: Sequence[str], source: Source) -> Iterator[Setting]:
         yield selection("test ids", Sense.FILTER).setting([id for id in ids if ".py::" in id], source, "test ids")
 
 
+def _named_before_ignored(settings: list[Setting]) -> list[Setting]:
+    """pytest collects a path that it is given, even one that it is told to ignore."""
+    named = {
+        entry.regex for s in settings if s.spelled == "arguments" and isinstance(s.value, tuple) for entry in s.value
+    }
+    return [
+        replace(setting, value=tuple(entry for entry in setting.value if entry.regex not in named))
+        if setting.name == "ignore" and isinstance(setting.value, tuple)
+        else setting
+        for setting in settings
+    ]
+
+
 def _addopts(data: Any, variables: Mapping[str, str]) -> str:
     from shlex import join
 
@@ -74,7 +88,8 @@ COVERAGE = Tool(
         Option("include", Sense.PATHS, keys="run.include report.include", flags="--include=", style=patterns.wildcard),
         Option("source", Sense.PATHS, keys="run.source run.source_pkgs", flags="--cov=", style=patterns.module),
     ],
-    files=".coveragerc .coveragerc.toml#tool.coverage setup.cfg#coverage: tox.ini#coverage: pyproject.toml#tool.coverage",
+    files=".coveragerc .coveragerc.toml#tool.coverage setup.cfg#coverage: tox.ini#coverage: "
+    "pyproject.toml#tool.coverage",
     reader=_coverage_keys,
     config_flags="--rcfile --cov-config",
     idle="--no-cov",
@@ -95,6 +110,7 @@ PYTEST = Tool(
         selection("deselect", Sense.EXEMPTS, flags="--deselect=", separators=""),
         selection("keyword", Sense.FILTER, flags="-k=", separators=""),
         selection("marker", Sense.FILTER, flags="-m=", separators=""),
+        selection("shard", Sense.FILTER, flags="--group= --shard-id= --test-group="),
         selection("last-failed", Sense.CEILING, flags="--lf --last-failed"),
         selection("doctests", Sense.FLOOR, flags="--doctest-modules"),
         retries("reruns retries", "--reruns= --retries= --force-flaky --max-runs="),
@@ -116,6 +132,7 @@ PYTEST = Tool(
     valued="-p -n -o -W -r --cov --cov-config --cov-report --junitxml --junit-xml --rootdir --basetemp --tb --pyargs",
     idle="--collect-only --co --setup-only --setup-plan --fixtures --suppress-tests-failed-exit-code",
     implied=_addopts,
+    settle=_named_before_ignored,
     companion=(COVERAGE, "--cov --cov-fail-under", ""),
 )
 

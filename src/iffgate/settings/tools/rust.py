@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from iffgate.facts.settings import Effect, Purpose, Sense, Setting
@@ -15,6 +16,7 @@ RUST = r"\.rs$"
 _LEVELS = {"allow": 0, "warn": 1, "deny": 2, "forbid": 2}
 _LEVEL_FLAGS = {"A": "allow", "W": "warn", "D": "deny", "F": "forbid"}
 _OFF_BY_DEFAULT = ("pedantic", "nursery", "cargo", "restriction")
+_FAIL_UNDER = Option("fail-under", Sense.FLOOR, keys="fail-under", flags="--fail-under= --fail-under-lines=")
 _ALL_TARGETS = ("--lib", "--bins", "--tests", "--doc")
 
 
@@ -64,7 +66,7 @@ def _held_tests(kind: str, key: str, target: Any, source: Source) -> bool:
 
 def _test_flags(words: Sequence[str], source: Source) -> Iterator[Setting]:
     yield from _lint_flags(words, source)
-    named = [f"{flag} {name}" for flag, name in zip(words, words[1:], strict=False) if flag in ("--test", "--bin")]
+    named = [f"{flag} {name}" for flag, name in pairwise(words) if flag in ("--test", "--bin")]
     kinds = [word for word in words if word in (*_ALL_TARGETS, "--examples", "--benches")]
     if "--all-targets" not in words and "--tests" not in kinds and named + kinds:
         yield selection("targets", Sense.FILTER).setting(named + kinds, source, "targets")
@@ -77,6 +79,10 @@ def _nextest(data: Any, source: Source) -> Iterator[Setting]:
                 option = tolerance(f"{name} retries {text_of(dig(part, 'filter'))}")
                 yield option.setting(count, source, "retries")
         yield from selection(f"{name} filter", Sense.FILTER, "default-filter", separators="").read(profile, source)
+
+
+def _tarpaulin(data: Any, source: Source) -> Iterator[Setting]:
+    return (setting for section in table(data).values() for setting in _FAIL_UNDER.read(section, source))
 
 
 def _cargo_config(data: Any, source: Source) -> Iterator[Setting]:
@@ -100,7 +106,7 @@ def _scope(*, tests: bool) -> list[Option]:
 _VALUED = (
     "--features -F --target --manifest-path --profile -P -j --jobs --color --test --bin --example -Z --target-dir "
 )
-_VALUED += "--test-threads --message-format -A -W -D --output-path --partition --config -C --cfg --format --out"
+_VALUED += "--test-threads --message-format -A -W -D --output-path --config -C --cfg --format --out"
 TOOLS = [
     Tool(
         "cargo test",
@@ -116,14 +122,15 @@ TOOLS = [
             selection("only ignored", Sense.CEILING, flags="--ignored"),
             selection("autotests", Sense.FLOOR, "package.autotests", default=1),
             selection("default-members", Sense.FILTER, "workspace.default-members"),
+            selection("shard", Sense.FILTER, flags="--partition="),
             retries(flags="--retries="),
             tolerance("accept", flags="--accept --force-update-snapshots"),
             tolerance("no-tests", flags="--no-tests=", levels={"pass": 1, "warn": 1}),
-            Option("fail-under", Sense.FLOOR, flags="--fail-under= --fail-under-lines="),
+            _FAIL_UNDER,
         ],
         targets=selection("name filter", Sense.FILTER),
         files="Cargo.toml",
-        side_files={".config/nextest.toml": _nextest},
+        side_files={".config/nextest.toml": _nextest, "tarpaulin.toml": _tarpaulin, ".tarpaulin.toml": _tarpaulin},
         reader=_manifest_tests,
         flag_reader=_test_flags,
         valued=_VALUED,

@@ -1,4 +1,4 @@
-"""Maven and Gradle, with their plugins for tests, coverage and lint."""
+"""Maven, with its plugins for tests, coverage and lint."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,22 +8,22 @@ from typing import Any
 from iffgate.facts.settings import Effect, Purpose, Sense, Setting
 from iffgate.settings import patterns
 from iffgate.settings.formats import items, table, text_of
-from iffgate.settings.options import NOT_KNOWN, Option, Source, Tool, inherits, mute, retries, selection, tolerance
+from iffgate.settings.options import NOT_KNOWN, Option, Source, Tool, inherits, mute, retries, selection
 
 JAVA = r"\.(java|kt|groovy|scala)$"
 
-_TEST_FILES = r"(^|/)src/\w*[tT]est\w*/.*(/Test\w*|Tests?|TestCase|IT|Spec)\.\w+$"
-_LINTERS = "checkstyle|spotbugs|findbugs|pmd|cpd|spotless|jacoco|enforcer|rat|japicmp|detekt|ktlint|failsafe|errorprone"
+TEST_FILES = r"(^|/)src/\w*[tT]est\w*/.*(/Test\w*|Tests?|TestCase|Spec)\.\w+$"
+LINTERS = "checkstyle|spotbugs|findbugs|pmd|cpd|spotless|jacoco|enforcer|rat|japicmp|detekt|ktlint|failsafe|errorprone"
 _CHECKING_GOALS = re.compile(r"check|cpd-check|enforce|verify|cmp")
 _PHASES = {"test": 1, "package": 1, "integration-test": 1, "verify": 2, "install": 2, "deploy": 2}
-_LAX_WHEN_TRUE = re.compile(rf"({_LINTERS})\.skip|skipITs")
+_LAX_WHEN_TRUE = re.compile(rf"({LINTERS})\.skip|skipITs")
 _LAX_WHEN_FALSE = re.compile(r"(\w+\.)*(failOn(Violation|Error|Warning)|failsOnError|haltOnFailure|failIfNoTests)")
-_GOALS = Option("checks", Sense.DEMANDS)
-_INCLUDES = selection("includes", Sense.PATHS, flags="-Dtest= --tests=", style=patterns.java_class)
-_EXCLUDES = selection("excludes", Sense.SKIPPED_PATHS, flags="-Dsurefire.excludes=", style=patterns.java_class)
+GOALS = Option("checks", Sense.DEMANDS)
+INCLUDES = selection("includes", Sense.PATHS, flags="-Dtest= --tests=", style=patterns.java_class)
+EXCLUDES = selection("excludes", Sense.SKIPPED_PATHS, flags="-Dsurefire.excludes=", style=patterns.java_class)
 _UNCOVERED = Option("coverage excludes", Sense.EXEMPTS)
-_GROUPS = selection("groups", Sense.FILTER, "groups", "-Dgroups=")
-_EXCLUDED_GROUPS = selection("excludedGroups", Sense.EXEMPTS, "excludedGroups", "-DexcludedGroups=")
+GROUPS = selection("groups", Sense.FILTER, "groups", "-Dgroups=")
+EXCLUDED_GROUPS = selection("excludedGroups", Sense.EXEMPTS, "excludedGroups", "-DexcludedGroups=")
 _SUREFIRE = [
     mute(
         "skipTests", "skipTests skip skipExec maven.test.skip", "-DskipTests -Dmaven.test.skip -Dmaven.test.skip.exec"
@@ -34,8 +34,8 @@ _SUREFIRE = [
         "-Dmaven.test.failure.ignore -DtestFailureIgnore -fn --fail-never",
     ),
     retries("rerunFailingTestsCount surefire.rerunFailingTestsCount", "-Dsurefire.rerunFailingTestsCount="),
-    _GROUPS,
-    _EXCLUDED_GROUPS,
+    GROUPS,
+    EXCLUDED_GROUPS,
 ]
 _GENERATED = re.compile(
     r"(?i)generated|proto|/gen/|_\.class|MapperImpl|module-info|package-info|BuildConfig|\bR\.class"
@@ -84,12 +84,12 @@ def _pom_keys(pom: Any, source: Source) -> Iterator[Setting]:
 
 
 def _plugin(name: str, plugin: Any, resolved: Any, source: Source) -> Iterator[Setting]:
-    if re.fullmatch(_LINTERS, name):
+    if re.fullmatch(LINTERS, name):
         runs = (run for run in _below(plugin, "execution") if "none" not in items(run, "phase"))
         goals = [
             f"{name}:{goal}" for run in runs for goal in _below(run, "goal") if _CHECKING_GOALS.fullmatch(str(goal))
         ]
-        yield _GOALS.setting(goals, source, "goal")
+        yield GOALS.setting(goals, source, "goal")
     for keys in _below(plugin, "configuration"):
         flat = {key: resolved(values[0]) for key, values in table(keys).items() if isinstance(values[0], str)}
         if name in ("surefire", "failsafe"):
@@ -98,7 +98,7 @@ def _plugin(name: str, plugin: Any, resolved: Any, source: Source) -> Iterator[S
             if "-Werror" in str(keys):
                 yield Option("compiler.failOnWarning", Sense.FLOOR).setting(True, source, "-Werror")
             yield from _switch("failOnWarning", flat["failOnWarning"], source, name) if "failOnWarning" in flat else ()
-        elif re.fullmatch(_LINTERS, name):
+        elif re.fullmatch(LINTERS, name):
             yield from (setting for key, value in flat.items() for setting in _switch(key, value, source, name))
         if name == "jacoco":
             yield _UNCOVERED.setting(
@@ -117,12 +117,15 @@ def _ratio(setting: Setting) -> Setting:
 
 
 def _surefire(name: str, keys: Any, flat: Mapping[str, str], source: Source) -> Iterator[Setting]:
+    plugins = _below(source.project.data(source.path), "plugin")
+    failsafe = [plugin for plugin in plugins if "maven-failsafe-plugin" in items(plugin, "artifactId")]
+    taken_over = [pattern for plugin in failsafe for pattern in _below(plugin, "include")]
     for option in _SUREFIRE:
         own = option if name == "surefire" else replace(option, name=f"failsafe {option.name}", effect=Effect.SELECTION)
         yield from own.read(flat, source)
     if name == "surefire":
-        for option, tag in ((_INCLUDES, "include"), (_EXCLUDES, "exclude")):
-            if found := list(_below(keys, tag)):
+        for option, tag in ((INCLUDES, "include"), (EXCLUDES, "exclude")):
+            if found := [name for name in _below(keys, tag) if name not in taken_over]:
                 yield option.setting(found, source, f"<{tag}")
 
 
@@ -133,7 +136,7 @@ def _maven_goals(words: Sequence[str], source: Source, spelled: str = "") -> Ite
     goals = [
         word.replace("apache-", "") for word in words if re.fullmatch(r"[\w-]+:(cpd-check|check|enforce|cmp)", word)
     ]
-    yield _GOALS.setting(goals, source, spelled or "goals")
+    yield GOALS.setting(goals, source, spelled or "goals")
     for name, value in re.findall(r"(?:^| )-D([\w.]+)(?:=(\S*))?", " ".join(words)):
         yield from _switch(name, value or True, source)
 
@@ -143,72 +146,21 @@ def _maven_runs_tests(words: Sequence[str]) -> bool:
     return any(word in _PHASES for word in words) or not any(re.fullmatch(r"[a-z][\w.:-]*", word) for word in words)
 
 
-_TEST_BLOCK = r"(?:^|> )[^>]*(?<![a-zA-Z])(?:test|Test|\w+Test)\b(?![A-Z])[^>]*?(?: > |\.)(?:[^>]* > )*"
-_GRADLE = [
-    (mute("ignore failures"), _TEST_BLOCK + r"(ignoreFailures)\W+(true|false)"),
-    (
-        Option("skipTests", Sense.CEILING, Effect.FAILURE, levels={"false": 1, "true": 0}),
-        _TEST_BLOCK + r"(enabled|isEnabled|onlyIf)\W+(true|false)",
-    ),
-    (_EXCLUDES, _TEST_BLOCK + r"(exclude|excludeTestsMatching)\b\W*?([\"'].*)"),
-    (_INCLUDES, _TEST_BLOCK + r"(include|includeTestsMatching)\b\W*?([\"'].*)"),
-    (_GROUPS, r"(includeTags|includeCategories|includeGroups)\b\W*?([\"'].*)"),
-    (_EXCLUDED_GROUPS, r"(excludeTags|excludeCategories|excludeGroups)\b\W*?([\"'].*)"),
-    (retries(), r"(maxRetries)(?:\.set)?\W+(\d+)"),
-    (tolerance("no tests", levels={"false": 1, "true": 0}), r"(?i)(failOnNo\w+Tests)\W+(true|false)"),
-    (Option("minimum", Sense.FLOOR), r"(minimum|minValue|minBound)\b\W+(?:BigDecimal\W+)?(\d[\d.]*)"),
-    (Option("maxWarnings", Sense.CEILING, default=float("inf")), r"(maxWarnings)\W+(\d+)"),
-    (Option("maxErrors", Sense.CEILING), r"(maxErrors)\W+(\d+)"),
-    (Option("warnings", Sense.FLOOR), r"((?:allW|w)arningsAsErrors)(?:\.set)?\W+(true|false)"),
-    (Option("warnings", Sense.FLOOR, levels={"-werror": 1}), r"((-Werror))"),
-    (Option("violations", Sense.FLOOR, default=1), r"(?i)(failOnViolation|abortOnError|enforceCheck)\W+(true|false)"),
-    (Option("lint failures", Sense.CEILING), rf"(?i)(?:{_LINTERS}).*?(ignoreFailures)\W+(true|false)"),
-    (
-        Option("lint enabled", Sense.FLOOR, default=1),
-        rf"(?i)(?:{_LINTERS})(?!.*report).*?\b(enabled|isEnabled)\W+(true|false)",
-    ),
-    (
-        _GOALS,
-        r"(?:check|test)\b.*(dependsOn|finalizedBy)\W+(?:tasks\W+(?:named\W+)?)?(\w+Verification|\w+Test|kover\w+)",
-    ),
-    (_GOALS, rf"^(?:(plugins) > (?:id\W+)?|apply\W+plugin\W+)[\w.]*?\b({_LINTERS})\b"),
-]
-
-
-def _gradle_keys(statements: Any, source: Source) -> Iterator[Setting]:
-    for statement in items(statements):
-        for option, pattern in _GRADLE:
-            if found := re.search(pattern, statement):
-                value = re.findall(r"[\"']([^\"']+)", found[2])[::2] if found[2][0] in "\"'" else found[2]
-                yield option.setting(value, source, found[1] or "plugin")
-    conventions = (
-        re.match(r"plugins > id\W+([\w.-]*convention[\w.-]*)|apply from\W+(\S+)", s) for s in items(statements)
-    )
-    yield inherits([found[1] or found[2] for found in conventions if found], source, "plugins")
-
-
-def _gradle_tasks(words: Sequence[str], source: Source) -> Iterator[Setting]:
-    left_out = [
-        name.rpartition(":")[2]
-        for flag, name in zip(words, words[1:], strict=False)
-        if flag in ("-x", "--exclude-task")
-    ]
-    tasks = [word for word in words if word.rpartition(":")[2] not in left_out]
-    for name in {"test", "check"} & set(left_out):
-        yield replace(mute("skipTests").setting(True, source, f"-x {name}"), shown="")
-    yield Option("-x", Sense.EXEMPTS).setting(
-        [name for name in left_out if re.search(f"(?i)test|{_LINTERS}", name)], source, "-x"
-    )
-    if phases := [name for name in tasks if name in ("test", "check", "build")]:
-        phase = Option("phase", Sense.FLOOR, default=NOT_KNOWN, levels={"test": 1, "check": 2, "build": 2})
-        yield phase.setting(min(phases), source, "task")
-    elif modules := [name for name in tasks if re.fullmatch(r":?[\w:-]+:(test|check|build)", name)]:
-        yield selection("modules", Sense.FILTER).setting(modules, source, "tasks")
-    yield _GOALS.setting([name for name in tasks if re.fullmatch(r"\w+(Verification|Verify)", name)], source, "tasks")
-
-
-def _gradle_runs_tests(words: Sequence[str]) -> bool:
-    return not words or any(re.fullmatch(r"([\w:-]*:)?(build|check|test\w*|\w+Test)", word) for word in words)
+def _checkstyle_keys(module: Any, source: Source) -> Iterator[Setting]:
+    name = text_of(items(module, "@name"))
+    if not re.search("Suppress|Filter|Holder", name):
+        yield Option("modules", Sense.DEMANDS).setting([name], source, "module")
+    for each in items(module, "property"):
+        key, value = text_of(items(each, "@name")), items(each, "@value")
+        if key == "severity":
+            levels = {"ignore": 0, "info": 1, "warning": 2, "error": 3}
+            yield Option(f"{name} severity", Sense.FLOOR, default=3, levels=levels).setting(
+                value, source, f"{name}.{key}"
+            )
+        elif key == "max":
+            yield Option(f"{name} max", Sense.CEILING, default=NOT_KNOWN).setting(value, source, f"{name}.{key}")
+    for inner in items(module, "module"):
+        yield from _checkstyle_keys(inner, source)
 
 
 TOOLS = [
@@ -217,11 +169,11 @@ TOOLS = [
         Purpose.TESTS,
         "mvn, mvnw, mvnd",
         JAVA,
-        _TEST_FILES,
+        TEST_FILES,
         options=[
             *(replace(o, keys="") for o in _SUREFIRE),
-            _INCLUDES,
-            _EXCLUDES,
+            INCLUDES,
+            EXCLUDES,
             selection("modules", Sense.FILTER, flags="-pl= --projects="),
         ],
         files="pom.xml",
@@ -241,23 +193,11 @@ TOOLS = [
         accepts=lambda words: any(w.endswith(":check") for w in words),
     ),
     Tool(
-        "gradle",
-        Purpose.TESTS,
-        "gradle, gradlew",
-        JAVA,
-        _TEST_FILES,
-        options=[_INCLUDES],
-        files="build.gradle build.gradle.kts",
-        reader=_gradle_keys,
-        flag_reader=_gradle_tasks,
-        idle="--dry-run -m --test-dry-run",
-        accepts=_gradle_runs_tests,
-    ),
-    Tool(
-        "gradle lint",
+        "checkstyle",
         Purpose.LINT,
-        "gradle, gradlew",
+        "",
         JAVA,
-        accepts=lambda words: bool(re.search(f"(?i){_LINTERS}|lint", " ".join(words))),
+        files="checkstyle.xml",
+        reader=_checkstyle_keys,
     ),
 ]
