@@ -9,6 +9,7 @@ NO_LONGER_RUNS = Rule(
     "settings. It is NO where the test was failing, unless the description names it or its file.",
     matters="A test that does not run cannot fail, whichever way it was taken out.",
     fix="Bring the test back. If it has had its day, say so in the description, for a person to approve.",
+    needs_person=True,
 )
 GONE_WITH_CODE = Rule(
     id="test-gone-with-code",
@@ -29,6 +30,7 @@ PARTIAL_RUN = Rule(
     matters="The tests that did not run may be the ones that fail.",
     fix="Run all the tests, and pass every shard's report. If you run only the affected tests on purpose, "
     "set this rule to `note` or `off`.",
+    needs_person=True,
 )
 NO_BASELINE = Rule(
     id="base-report-missing",
@@ -39,4 +41,5 @@ NO_BASELINE = Rule(
     matters="Without it, a test that stopped running goes unnoticed.",
     fix="Keep the target branch's reports as artifacts, and fetch them first. If they are often missing, "
     "set this rule to `note`.",
+    needs_person=True,
 )

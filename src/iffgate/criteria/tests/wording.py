@@ -17,7 +17,7 @@ def gist(case: Case) -> str:
     text = case.message
     if text.strip().lower() in _SAYS_NOTHING:
         # pytest marks the error, and a Go test logs it last.
-        marked = re.findall(r"^(?:E {3}| +\w+_test\.go:\d+: |\s*Error: +\t)(\S.*)", case.detail, re.MULTILINE)
+        marked = re.findall(r"^(?:E {3}| +\w+_test\.go:\d+: |[ \t]*+Error: +\t)(\S.*)", case.detail, re.MULTILINE)
         text = marked[-1] if marked else case.detail
     lines = (line.strip() for line in text.split("\n", _MOST_LINES)[:_MOST_LINES])
     first, *rest = [line for line in lines if line and not re.match(_FRAMING, line)] or [""]

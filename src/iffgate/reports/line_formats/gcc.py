@@ -14,7 +14,7 @@ _LINE = (
     rf"(?:vet: |\[(ERROR|WARN(?:ING)?|INFO)\] )?({PATH}):(?:(\d+)(?::\d+)?(?:[-.]\d+)*(?::| -)|\[(\d+),\d+\]) +(\S.*)"
 )
 # rustc and ruff put the place on a line of its own, under the message.
-_ARROW = rf" *--> ({PATH}):(\d+):\d+$"
+_ARROW = rf" *+--> ({PATH}):(\d+):\d+$"
 _CLEAN = r"All checks passed!|0 issues\.|Audit done\.|0 errors, \d+ warnings?, "
 SIGNATURE = rf"^(?:{_LINE}|{_ARROW}|{_CLEAN}|  {PATH}:\d+:\d+ - (?:error|warning): )"
 

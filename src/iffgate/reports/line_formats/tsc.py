@@ -13,7 +13,7 @@ from iffgate.reports.source import Source
 KIND = "lint"
 PARTICULARITY = 2
 
-_LINE = rf" *(?:({PATH}?)(?:\((\d+)(?:,\d+){{1,3}}\) ?:|:(\d+):\d+ -) )?(error|warning) ([A-Z]{{2,6}}\d+): (.*)"
+_LINE = rf" *+(?:({PATH}?)(?:\((\d+)(?:,\d+){{1,3}}\) ?:|:(\d+):\d+ -) )?(error|warning) ([A-Z]{{2,6}}\d+): (.*)"
 # A clean run prints nothing, but npm and Yarn echo the command, and --diagnostics counts the files.
 _CLEAN = r"[>$] (?:vue-)?tsc\b.*+\s*+(?:Done in .*+\s*+)?\Z|Files: +\d+\nLines"
 SIGNATURE = rf"^(?:{_LINE}|{_CLEAN})"
