@@ -148,9 +148,7 @@ def test_reviewers_are_cleaned_and_one_that_github_refuses_sinks_no_other(github
 
 def test_without_reviewers_the_owners_of_the_findings_files_are_asked(github, step):
     github.commit("main", {".github/CODEOWNERS": "* @maintainer\n/billing/ @author @colleague money@example.com\n"})
-    step.tested(
-        github.pull({**DOUBTFUL, **PLAIN, ".github/CODEOWNERS": None} | {".github/CODEOWNERS": "* @outsider\n"})
-    )
+    step.tested(github.pull({**DOUBTFUL, **PLAIN, ".github/CODEOWNERS": "* @outsider\n"}))
     (asked,) = github.state.review_requests
     assert "colleague" in asked
     assert not {"author", "outsider"} & set(asked)

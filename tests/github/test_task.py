@@ -113,3 +113,8 @@ def test_a_rerun_sees_the_description_as_it_is_now(github, runner):
     checkout = runner.checkout(pull.data["_merge"])
     event = {"action": "edited", "pull_request": {**pull.data, "body": "As it was."}}
     assert "dependency-open" in runner.run("pull_request", event, checkout.path).rules
+
+
+def test_a_linked_issue_that_the_token_may_not_see_is_maybe(github, step):
+    pull = github.pull(PLAIN, _linked=[github.issue(MET, _private=True)])
+    assert step.tested(pull).rules["task-not-read"] == "MAYBE"

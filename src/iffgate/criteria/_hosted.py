@@ -4,6 +4,16 @@ from collections.abc import Mapping, Sequence
 
 from iffgate.verdict import Rule, Verdict
 
+TASK_NOT_READ = Rule(
+    id="task-not-read",
+    default=Verdict.MAYBE,
+    one="linked issue could not be read",
+    many="linked issues could not be read",
+    means="The pull request closes an issue that the gate's token may not see.",
+    matters="Whatever criteria the issue has went unchecked.",
+    fix="Give the job `issues: read`. For another private repository, use an App's token, or turn this rule down.",
+    needs_person=True,
+)
 TASK_BY_AUTHOR = Rule(
     id="task-by-author",
     default=Verdict.YES,
@@ -58,6 +68,6 @@ HEAD_SHARED = Rule(
 
 RULES: Mapping[str, Sequence[Rule]] = {
     "scope": (HEAD_SHARED,),
-    "done": (TASK_BY_AUTHOR, TASK_WEAKENED, TASK_UNLINKED),
+    "done": (TASK_NOT_READ, TASK_BY_AUTHOR, TASK_WEAKENED, TASK_UNLINKED),
     "dependencies": (DEPENDENCY_REMOVED,),
 }

@@ -22,11 +22,17 @@ from iffgate.reports.gather import find_reports, read_reports
 from iffgate.text import count
 
 _HEADER = "iffgate reports 1\n"
-_MAX_UNPACKED_BYTES = 32 << 20
+_MAX_ENTRIES = 60_000
+"""More never fit, and would take seconds to try."""
+_MAX_UNPACKED_BYTES = 8 << 20
 
 
 def pack(reports: Reports, without_secrets: Callable[[str], str]) -> str | None:
     """Reports as text for a check run; None if they do not fit."""
+    entries = sum(len(report.passed) + len(report.cases) for report in reports.tests)
+    entries += sum(len(lines) for report in reports.coverage for lines in report.files.values())
+    if entries + sum(len(report.findings) for report in reports.lint) > _MAX_ENTRIES:
+        return None
     data = without_secrets(json.dumps(asdict(reports), separators=(",", ":"))).encode()
     if len(data) > _MAX_UNPACKED_BYTES:
         return None
@@ -93,9 +99,7 @@ def from_runs(host: Host, base_runs: Sequence[Run], own_runs: Sequence[Run], fol
 
 def _read(host: Host, folder: Path, commit: str) -> Reports:
     files = find_reports({"tests": host.job.inputs.tests, "lint": host.job.inputs.lint}, folder)
-    host.clone.fetch_commit(commit)
-    with host.clone.opened(folder) as git:
-        return read_reports(files, git.tree(commit))
+    return read_reports(files, host.clone.tree(commit))
 
 
 def _name(host: Host) -> str:

@@ -20,12 +20,17 @@ class Wait:
     """True where the comment speaks of this very commit, and no longer holds."""
 
 
+_RETARGETED = Wait("tests against the new target branch: update the branch", voids_comment=True)
+
+
 def judgement_for(host: Host, case: Case) -> Judgement | Wait:
     job = host.job
-    if job.event_name == "pull_request" or (job.event.pull_request and sources.reports_are_here(host)):
+    if job.event_name == "pull_request":
         return _in_the_test_job(host, case)
     if host.is_separate:
         return _in_its_own_workflow(host, case, _ci(host, case))
+    if job.event.pull_request and sources.reports_are_here(host):
+        return _in_the_test_job(host, case)
     if host.watched is None and job.inputs.report_globs:  # with no workflow file to go by, artifacts tell
         ci = _ci(host, case)
         if matching_artifacts(host, ci.runs, job.inputs.report_globs):
@@ -36,7 +41,7 @@ def judgement_for(host: Host, case: Case) -> Judgement | Wait:
 def _in_the_test_job(host: Host, case: Case) -> Judgement | Wait:
     job, recorded = host.job, case.recorded
     if job.event.pull_request and job.event.pull_request.base.ref != case.pull.base.ref:
-        return recorded or Wait("tests on the new target branch: push a commit")
+        return recorded or _RETARGETED
     later = recorded and recorded.runs and recorded.runs[0][0] > job.number("GITHUB_RUN_ID")
     if recorded and later and job.number("GITHUB_RUN_ATTEMPT") == 1:  # a run that began after ours has overtaken it
         return recorded
@@ -60,8 +65,9 @@ def _as_follow_up(host: Host, case: Case) -> Judgement | Wait:
         return case.recorded
     if not case.ledger.seal or case.ledger.seal.commit != now.head:
         return Wait("the test job")
-    earlier = record.judgement if record and record.basis.target == now.target else None
-    if earlier and (source := sources.from_record(earlier)):
+    if record and record.basis.target != now.target:
+        return _RETARGETED
+    if record and record.judgement and (source := sources.from_record(record.judgement)):
         return _judged(host, case, source)
     return Wait("a rerun of the test job, since the last verdict cannot be brought up to date", voids_comment=True)
 

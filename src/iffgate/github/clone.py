@@ -13,13 +13,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from iffgate.change.git import GitError, Repository
+from iffgate.change.git import GitError, Repository, Tree
 from iffgate.github.job import Job
 
 _DEPTHS = (50, 1000, 2**31 - 1)
 """The last is git's word for the whole history."""
+_FETCH_ATTEMPTS = 2
 
 log = logging.getLogger("iffgate")
 
@@ -35,87 +36,97 @@ class TestMerge(NamedTuple):
 
 
 class Clone:
+    """Use it in a `with` block."""
+
     def __init__(self, job: Job, folder: Path) -> None:
-        self._git_dir = folder
+        self._job, self._git_dir = job, folder
         self._remote: str | None = job.repository_url if job.variable("GITHUB_SERVER_URL") else None
-        self._settings = _fetch_settings(job)
         self._tips: dict[str, str] = {}
         self._failure = "there is no remote to fetch from"
         _git("init", "--quiet", "--bare", "--template=", str(folder))
         self._borrow(job.workspace)
+        with self.standing_in(None):
+            self.git = Repository(folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.git.__exit__(*exception)
 
     @contextmanager
-    def opened(self, work_tree: Path | None = None) -> Iterator[Repository]:
-        """While this is open, git takes the scratch repository for that of `work_tree`."""
+    def standing_in(self, work_tree: Path | None) -> Iterator[Path]:
+        """A `Repository` opened meanwhile at the folder that this gives has our commits and that folder's files."""
         folder = work_tree or self._git_dir
-        with _environment({"GIT_DIR": str(self._git_dir), "GIT_WORK_TREE": str(folder)}), Repository(folder) as git:
-            yield git
+        with _environment({"GIT_DIR": str(self._git_dir), "GIT_WORK_TREE": str(folder)}):
+            yield folder
 
     def tip(self, branch: str, known: str) -> str:
         """The branch's newest commit. Where the remote is out of reach, the newest that the checkout has."""
         if branch not in self._tips:
-            with self.opened() as git:
-                ref = f"refs/remotes/origin/{branch}"
-                depth = 1 if self._is_shallow or not git.find_commit(known) else None
-                if self._fetch(git, depth, f"+refs/heads/{branch}:{ref}"):
-                    self._tips[branch] = git.commit(ref)
-                elif tip := _newer(git, git.find_commit(ref), git.find_commit(known)):
-                    log.warning("the checkout's copy of %s is used, since %s", branch, self._failure)
-                    self._tips[branch] = tip
-                else:
-                    raise self._missing(f"the branch {branch}")
+            ref = f"refs/remotes/origin/{branch}"
+            depth = 1 if self._is_shallow or not self.git.find_commit(known) else None
+            fetched = self._fetch(depth, f"+refs/heads/{branch}:{ref}")
+            self._tips[branch] = self.git.commit(ref) if fetched else self._local_tip(branch, [ref, known])
         return self._tips[branch]
 
     def merge_base(self, target: str, head: str) -> str:
         """Fetches until it is certain."""
-        with self.opened() as git:
-            for depth in _DEPTHS:
-                if self._is_connected(git, target, head) or not self._fetch(git, depth, target, head):
-                    break
-            if not self._is_connected(git, target, head):
-                raise self._missing(f"the history of {head[:7]}")
-            return git.merge_base(target, head)
+        for depth in (*_DEPTHS, None):
+            if base := self._certain_base(target, head):
+                return base
+            if not depth or not self._fetch(depth, target, head):
+                break
+        raise self._missing(f"the history of {head[:7]}")
 
     def merged_with(self, merge: str, head: str) -> TestMerge | None:
         """None unless `merge` is GitHub's test merge of `head`."""
-        with self.opened() as git:
-            if merge.startswith("refs/"):
-                self._fetch(git, 1 if self._is_shallow else None, f"+{merge}:{merge}")
-            if not (commit := git.find_commit(merge)):
-                return None
-            # From the object itself: at depth 1, git says that a commit has no parents.
-            header = [line.split() for line in git.text("cat-file", "commit", commit).partition("\n\n")[0].split("\n")]
+        if merge.startswith("refs/"):
+            self._fetch(1 if self._is_shallow else None, f"+{merge}:{merge}")
+        if not (commit := self.git.find_commit(merge)):
+            return None
+        # From the object itself: at depth 1, git says that a commit has no parents.
+        header = [line.split() for line in self.git.text("cat-file", "commit", commit).partition("\n\n")[0].split("\n")]
         parents = [words[1] for words in header if words[:1] == ["parent"]]
         made = next(int(words[-2]) for words in header if words[:1] == ["committer"])
         return TestMerge(commit, parents[0], datetime.fromtimestamp(made, UTC)) if parents[1:] == [head] else None
 
-    def fetch_commit(self, commit: str) -> None:
-        with self.opened() as git:
-            if not git.find_commit(commit) and not self._fetch(git, 1, commit):
-                raise self._missing(commit[:7])
+    def tree(self, commit: str) -> Tree:
+        if commit not in self._tips.values() and not self.git.find_commit(commit) and not self._fetch(1, commit):
+            raise self._missing(commit[:7])
+        return self.git.tree(commit)
 
     @property
     def _is_shallow(self) -> bool:
         return (self._git_dir / "shallow").exists()
 
-    def _is_connected(self, git: Repository, target: str, head: str) -> bool:
-        if not (git.find_commit(head) and git.find_commit(target)):
-            return False
-        if not self._is_shallow:
-            return True
-        base = git.run("merge-base", target, head, exit_codes=(0, 1)).decode().strip()
+    def _local_tip(self, branch: str, candidates: list[str]) -> str:
+        pull = self._job.event.pull_request
+        if pull and pull.base.ref == branch:
+            merge = self.merged_with(self._job.variable("GITHUB_SHA"), pull.head.sha)
+            candidates += [merge.base] if merge else []
+        commits = list(filter(None, map(self.git.find_commit, candidates)))
+        if not commits:
+            raise self._missing(f"the branch {branch}")
+        log.warning("the checkout's copy of %s is used, since %s", branch, self._failure)
+        return self.git.text("merge-base", "--independent", *commits).split()[-1]
+
+    def _certain_base(self, target: str, head: str) -> str | None:
+        base = self.git.run("merge-base", target, head, exit_codes=(0, 1, 128)).decode().strip()
+        if not base or not self._is_shallow:
+            return base
         # A nearer common ancestor may hide behind any cut that lies above this one.
         cuts = set((self._git_dir / "shallow").read_text().split())
-        return bool(base) and cuts.isdisjoint(git.text("rev-list", target, head, f"^{base}").split())
+        return base if cuts.isdisjoint(self.git.text("rev-list", target, head, f"^{base}").split()) else None
 
-    def _fetch(self, git: Repository, depth: int | None, *refs: str) -> bool:
-        if not self._remote:
-            return False
+    def _fetch(self, depth: int | None, *refs: str) -> bool:
         options = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"]
         options += [f"--depth={depth}"] if depth else []
-        for _ in range(2):
+        for remote in [self._remote] * _FETCH_ATTEMPTS if self._remote else ():
             try:
-                git.run("fetch", *options, "--end-of-options", self._remote, *refs, environment=self._settings)
+                self.git.run(
+                    "fetch", *options, "--end-of-options", remote, *refs, environment=_fetch_settings(self._job)
+                )
             except GitError as error:
                 self._failure = str(error)
             else:
@@ -143,12 +154,6 @@ class Clone:
     def _missing(self, what: str) -> HistoryMissing:
         fix = "give the job `contents: read`, or check out with `fetch-depth: 0`"
         return HistoryMissing(f"{what} is not in the checkout, and {self._failure}; {fix}")
-
-
-def _newer(git: Repository, one: str | None, other: str | None) -> str | None:
-    if one and other and git.run("merge-base", one, other, exit_codes=(0, 1)).decode().strip() == one:
-        return other
-    return one or other
 
 
 def _git_dir_of(workspace: Path) -> Path | None:

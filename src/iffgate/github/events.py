@@ -28,9 +28,8 @@ log = logging.getLogger("iffgate")
 
 def run_action(environment: Mapping[str, str]) -> int:
     job = Job.read(environment)
-    with tempfile.TemporaryDirectory(prefix="iffgate-") as scratch:
-        api = Api(job.api_url, job.inputs.github_token, job.repository)
-        host = Host(job, api, Clone(job, Path(scratch, "git")), Path(scratch))
+    with tempfile.TemporaryDirectory(prefix="iffgate-") as scratch, Clone(job, Path(scratch, "git")) as clone:
+        host = Host(job, Api(job.api_url, job.inputs.github_token, job.repository), clone, Path(scratch))
         try:
             ending = _handle(host)
         except (ApiError, HistoryMissing) as error:

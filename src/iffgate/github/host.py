@@ -3,13 +3,15 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from posixpath import normpath
 from urllib.parse import quote
 
+from iffgate.change.git import Tree
 from iffgate.documents.yaml_text import YamlText
 from iffgate.errors import UsageError
 from iffgate.gate import all_rules
 from iffgate.github.api import Api, unless_absent
-from iffgate.github.clone import Clone
+from iffgate.github.clone import Clone, HistoryMissing
 from iffgate.github.job import Job
 from iffgate.github.models import Payload, Pull, User
 from iffgate.policy import Policy
@@ -33,22 +35,24 @@ class Host:
     def pull(self, number: int) -> Pull:
         return self.api.get(Pull, f"pulls/{number}")
 
+    def tree(self, branch: str, known_commit: str) -> Tree:
+        return self.clone.tree(self.clone.tip(branch, known_commit))
+
     def policy(self, branch: str, known_commit: str) -> Policy:
         if branch not in self.policies:
-            tip = self.clone.tip(branch, known_commit)
-            with self.clone.opened() as git:
-                self.policies[branch] = read_policy(git.tree(tip), all_rules(), self.job.inputs.config)
+            path = self.job.inputs.config
+            self.policies[branch] = read_policy(self.tree(branch, known_commit), all_rules(), path and normpath(path))
         return self.policies[branch]
 
     @cached_property
     def watched(self) -> list[str] | None:
         """The workflows whose runs wake the one that we run in. None where its file is not to be had."""
         path = self.job.variable("GITHUB_WORKFLOW_REF").partition("@")[0].removeprefix(f"{self.job.repository}/")
-        if not path:
+        own_commit = "" if self.job.event.pull_request else self.job.variable("GITHUB_SHA")
+        try:
+            text = self.tree(self.job.default_branch, own_commit).text(path) if path else None
+        except HistoryMissing:
             return None
-        tip = self.clone.tip(self.job.default_branch, self.job.variable("GITHUB_SHA"))
-        with self.clone.opened() as git:
-            text = git.tree(tip).text(path)
         if text is None:
             return None
         try:

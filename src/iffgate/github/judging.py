@@ -45,10 +45,10 @@ def judge(host: Host, subject: Subject, brief: Brief, source: Source) -> tuple[J
     base_reports = source.base_reports if wants_baseline else None
     if wants_baseline and not source.lasts:
         base_reports = baseline.kept(host, tested_base)
+    messages = host.clone.git.text("log", "--max-count=250", "--format=%B", f"{merge_base}..{head}")
+    agent = (recognise(pull, brief.policy, messages) if pull else None) or brief.agent
     seen: list[Evidence] = []
-    with host.clone.opened(source.folder) as git:
-        messages = git.text("log", "--max-count=250", "--format=%B", f"{merge_base}..{head}")
-        agent = (recognise(pull, brief.policy, messages) if pull else None) or brief.agent
+    with host.clone.standing_in(source.folder) as folder:
         result = check(
             target,
             head,
@@ -60,7 +60,7 @@ def judge(host: Host, subject: Subject, brief: Brief, source: Source) -> tuple[J
             model=inputs.model,
             model_url=inputs.model_url,
             model_key=inputs.model_key,
-            folder=git.root,
+            folder=folder,
             ci=CiFacts(source.failed_steps, source.tested_merge, agent),
             on_evidence=seen.append,
             **(_files(inputs) if source.folder else {}),
@@ -88,10 +88,9 @@ def _commits(host: Host, subject: Subject, source: Source) -> tuple[str, str, st
     try:
         return target, head, host.clone.merge_base(target, head)
     except HistoryMissing:
-        if not source.tested_merge or not source.tested_base:
+        if not (source.tested_merge and source.tested_base and host.clone.git.find_commit(source.tested_base)):
             raise
         # Between the test merge and its first parent lies the pull request's own change, and nothing else.
-        host.clone.fetch_commit(source.tested_base)
         log.warning("the history could not be fetched, so line numbers are those of the test merge")
         return source.tested_base, source.tested_merge, source.tested_base
 

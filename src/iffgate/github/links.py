@@ -99,8 +99,10 @@ class _Answer(Payload):
 class Links:
     viewer: str = ""
     """The login that our token posts as."""
-    issues: tuple[LinkedIssue, ...] | None = None
-    """Those that it closes, linked by hand or by keyword. None where GitHub did not say."""
+    issues: tuple[LinkedIssue, ...] = ()
+    """Those that it closes, linked by hand or by keyword."""
+    hidden_issues: int = 0
+    """Those that the token may not see."""
     first_commit_at: datetime | None = None
     statuses: Mapping[str, Status] = field(default_factory=dict)
     """The newest status of our name on each of its commits, present or replaced: the most recent first."""
@@ -140,6 +142,7 @@ def read_links(host: Host, pull: Pull) -> Links:
     return Links(
         answer.viewer.login,
         tuple(found.issues.visible),
+        found.issues.nodes.count(None),
         next((entry.commit.authored for entry in found.first.visible), None),
         dict(sorted(statuses, key=lambda pair: str(pair[1].created_at), reverse=True)),
         tuple(s.number for s in siblings if (s.state, s.head) == ("OPEN", pull.head.sha) and s.number != pull.number),

@@ -24,7 +24,7 @@ class _Required(Payload):
 
 
 class _Branch(Payload):
-    required: _Required = Field(default=_Required(), validation_alias=AliasPath("protection", "required_status_checks"))
+    required: _Required | None = Field(default=None, validation_alias=AliasPath("protection", "required_status_checks"))
 
 
 def required_contexts(token: str, repository: str, api_url: str) -> frozenset[str]:
@@ -33,7 +33,7 @@ def required_contexts(token: str, repository: str, api_url: str) -> frozenset[st
     try:
         branch = quote(api.get(Repo, "").default_branch, safe="")
         # Unlike the protection's own address, this one needs no admin rights.
-        classic = api.get(_Branch, f"branches/{branch}").required
+        classic = api.get(_Branch, f"branches/{branch}").required or _Required()
         by_rules = {check.context for rule in _rules(api, branch) for check in rule.checks}
     except ApiError as error:
         raise UsageError(f"cannot read the settings of {repository}: {error}") from None

@@ -19,9 +19,7 @@ def reviewers_for(host: Host, case: Case, ruling: Ruling) -> list[str]:
     """Logins, and teams as `org/slug`."""
     if case.policy.reviewers:
         return _cleaned(case.policy.reviewers, case.pull)
-    tip = host.clone.tip(case.pull.base.ref, case.pull.base.sha)
-    with host.clone.opened() as git:
-        owners = CodeOwners.read(git.tree(tip))
+    owners = CodeOwners.read(host.tree(case.pull.base.ref, case.pull.base.sha))
     open_paths = dict.fromkeys(f.path for f in ruling.result.findings if f.path and f.verdict is not Verdict.YES)
     for paths in (open_paths, ruling.judgement.paths):
         if names := _cleaned((owner for path in paths for owner in owners.of(path)), case.pull):

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from iffgate.change.intent import join_tasks, parse_task, read_intent
 from iffgate.change.markdown import parse_markdown
-from iffgate.criteria._hosted import TASK_BY_AUTHOR, TASK_UNLINKED, TASK_WEAKENED
+from iffgate.criteria._hosted import TASK_BY_AUTHOR, TASK_NOT_READ, TASK_UNLINKED, TASK_WEAKENED
 from iffgate.facts.intent import Task
 from iffgate.gate import NOT_JUDGED
 from iffgate.github.api import ApiError
@@ -55,12 +55,12 @@ def short_name(repository: str, number: int | str, home: str) -> str:
 def read_assignment(host: Host, pull: Pull, links: Links) -> Assignment:
     """Keywords count on every target branch, although GitHub follows them only on the default one."""
     home = host.job.repository
-    issues = {short_name(issue.repository, issue.number, home): issue for issue in links.issues or ()}
+    issues = {short_name(issue.repository, issue.number, home): issue for issue in links.issues}
     named = dict.fromkeys(short_name(repository, number, home) for repository, number in _closed_by(pull.body))
     if len({*issues, *named}) > MAX_ISSUES:
         observed = f"the pull request closes more issues than the limit of {MAX_ISSUES}"
         return Assignment({}, (NOT_JUDGED.finding(observed, "the whole task is read"),))
-    unread = []
+    unread = [_not_read(count(links.hidden_issues, "linked issue"))] if links.hidden_issues else []
     for name in [name for name in named if name not in issues]:
         repository, _, number = name.partition("#")
         try:
@@ -69,13 +69,16 @@ def read_assignment(host: Host, pull: Pull, links: Links) -> Assignment:
             if error.transient:
                 raise
             if repository or not error.absent:  # a private repository answers 404 as well
-                observed = f"the issue {quoted(name)} could not be read"
-                unread.append(NOT_JUDGED.finding(observed, "a token with `issues: read` on its repository"))
+                unread.append(_not_read(f"the issue {quoted(name)}"))
             continue
         if issue.pull_request is None:
             issues[name] = LinkedIssue(number=issue.number, title=issue.title, body=issue.body, author=issue.user)
     plain = {name: issue.model_copy(update={"body": _plain(issue.body)}) for name, issue in sorted(issues.items())}
     return Assignment(plain, tuple(unread))
+
+
+def _not_read(what: str) -> Finding:
+    return TASK_NOT_READ.finding(f"{what} could not be read", "a token with `issues: read` on its repository")
 
 
 def moves(assignment: Assignment, pull: Pull, links: Links, seen: Seen) -> Iterator[Finding]:

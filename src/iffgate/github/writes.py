@@ -83,7 +83,8 @@ class Writer:
                 more = {"output": {**output, "annotations": annotations[start : start + _BATCH]}}
                 api.send("PATCH", f"check-runs/{run.id}", more, repeatable=False)  # annotations add up
 
-        if run := self.attempt("post the check run", "checks", lambda: api.create(CheckRun, "check-runs", body, find)):
+        what = "post the check run, which later runs need for approvals and accepts"
+        if run := self.attempt(what, "checks", lambda: api.create(CheckRun, "check-runs", body, find)):
             self.attempt("add every annotation", "checks", lambda: add_the_rest(run))
         return run
 

@@ -61,6 +61,8 @@ def _closed_by(state, pull):
 
 
 def _issue(issue):
+    if issue.get("_private"):
+        return None
     revisions = [{"editedAt": at, "editor": _actor(by), "diff": text} for at, by, text in issue["_revisions"]]
     return {
         **issue,

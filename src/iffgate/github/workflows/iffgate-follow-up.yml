@@ -1,7 +1,7 @@
 # For the one-step set-up: applies approvals, accepts and dependencies to the verdict that the step recorded.
 name: iffgate follow-up
 
-on:
+on: # zizmor: ignore[dangerous-triggers] comments are read as data; nothing is checked out or run
   pull_request_review:
     types: [submitted, dismissed]
   issue_comment:
@@ -16,9 +16,10 @@ permissions: {}
 jobs:
   follow-up:
     name: Follow up
+    # Of comments, only a person's command; an edit may have removed one.
     if: >-
-      github.event_name != 'issue_comment' || contains(github.event.comment.body, '/iffgate')
-        || contains(github.event.changes.body.from, '/iffgate')
+      github.event_name != 'issue_comment' || (github.event.comment.user.type != 'Bot'
+        && (contains(github.event.comment.body, '/iffgate') || contains(github.event.changes.body.from, '/iffgate')))
     runs-on: ubuntu-latest
     timeout-minutes: 15
     concurrency:

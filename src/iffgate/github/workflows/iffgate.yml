@@ -19,9 +19,10 @@ permissions: {}
 jobs:
   gate:
     name: Judge
+    # Of comments, only a person's command. Of runs that begin, only a rerun, which voids the last verdict.
     if: >-
-      (github.event_name != 'issue_comment' || contains(github.event.comment.body, '/iffgate')
-        || contains(github.event.changes.body.from, '/iffgate'))
+      (github.event_name != 'issue_comment' || (github.event.comment.user.type != 'Bot'
+        && (contains(github.event.comment.body, '/iffgate') || contains(github.event.changes.body.from, '/iffgate'))))
       && (github.event.action != 'in_progress' || github.event.workflow_run.run_attempt > 1)
     runs-on: ubuntu-latest
     timeout-minutes: 15
