@@ -159,3 +159,31 @@ def test_the_text_says_why_it_stopped_and_what_to_do_next(repo):
     assert "Stopped after 1 round (passed)" in done.stdout
     assert "Next: Review it with `git diff" in done.stdout
     assert "reports no tokens" in done.stderr
+
+
+def test_a_test_that_nothing_here_can_run_is_no_check(repo, run_loop):
+    repo.commit(NOTES)
+    record = run_loop("true")
+    assert (record["stop"], "no command that runs tests" in record["why"]) == ("not-ready", True)
+
+
+def test_the_models_not_met_goes_back_and_the_model_never_reads_the_makers_talk(repo, script, run_loop):
+    repo.commit(NOTES)
+    model = """
+        import json, sys
+        prompt = sys.stdin.read()
+        assert "Trust me" not in prompt
+        met = "Ships on Friday" in prompt
+        quote = "Ships on Friday" if met else "The notes name the release day."
+        answer = {"answer": "met" if met else "not_met", "quote": quote, "observed": "the day", "expected": "a weekday"}
+        print(json.dumps({"c1": answer}))
+    """
+    maker = script("""
+        edit("NOTES.md", "Notes", "Notes\\\\nShips on Friday" if "a weekday" in prompt else "Notes\\\\nShips soon")
+        subprocess.run(["git", "commit", "-qam", "Trust me"])
+        print("Trust me")
+    """)
+    verifier = f"--model=command:{sys.executable} {repo.outside('model.py', model)}"
+    record = run_loop(maker, verifier, task="- [ ] The notes name the release day.")
+    assert (record["stop"], record["rounds"]) == ("passed", 2)
+    assert record["spent"]["tokens"] > 0

@@ -1,31 +1,35 @@
 """The labelled outputs. `python -m tests.output.labelled` prints the error rates that the docs give."""
 
+from functools import cache
 from pathlib import Path
 
 from iffgate.documents.yaml_text import YamlText
 from iffgate.output import Condition, verify
 
-BATCHES = sorted(Path(__file__).parent.glob("outputs-*.yml"))
+
+@cache
+def judged(kind):
+    """Each output of the batches of a kind, with its label and the verdict that it gets."""
+    rows = []
+    for batch in sorted(Path(__file__).parent.glob(f"outputs-{kind}*.yml")):
+        for label, entries in YamlText(batch.read_text(encoding="utf-8"), batch.name).data.items():
+            for entry in entries:
+                parts = dict(entry) if isinstance(entry, dict) else {"output": entry}
+                output = parts.pop("output")
+                rows.append((output, label, verify(output, Condition(**parts)).verdict))
+    return rows
 
 
-def judged(batch):
-    """Each output with its label and the verdict that it gets."""
-    for label, entries in YamlText(batch.read_text(encoding="utf-8"), batch.name).data.items():
-        for entry in entries:
-            parts = dict(entry) if isinstance(entry, dict) else {"output": entry}
-            output = parts.pop("output")
-            yield output, label, verify(output, Condition(**parts)).verdict
+def rates():
+    """The rows of the table in docs/library.md."""
+    for kind in ("held-out", "tuning"):
+        rows = judged(kind)
+        good = [verdict for _, label, verdict in rows if label == "YES"]
+        bad = [verdict for _, label, verdict in rows if label != "YES"]
+        right = sum(label == verdict for _, label, verdict in rows)
+        alarms = len(good) - good.count("YES")
+        yield f"| {kind} | {right} of {len(rows)} | {bad.count('YES')} of {len(bad)} | {alarms} of {len(good)} |"
 
 
 if __name__ == "__main__":
-    for batch in BATCHES:
-        rows = list(judged(batch))
-        good = [verdict for _, label, verdict in rows if label == "YES"]
-        bad = [verdict for _, label, verdict in rows if label != "YES"]
-        wrong = [row for row in rows if row[1] != row[2]]
-        print(
-            f"{batch.stem}: exact {len(rows) - len(wrong)}/{len(rows)}, false YES {bad.count('YES')}/{len(bad)}, "
-            f"false alarm {len(good) - good.count('YES')}/{len(good)} (NO: {good.count('NO')})"
-        )
-        for output, label, verdict in wrong:
-            print(f"  {verdict}, labelled {label}: {output!r}")
+    print("| outputs | right verdict | false YES | false alarm |", *rates(), sep="\n")

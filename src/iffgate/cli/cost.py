@@ -22,7 +22,7 @@ def command(maker: str, max_rounds: int, output_format: str, **planned: Any) -> 
     with Repository() as repository:
         plan = freeze(repository, **planned)
         figures = estimate(repository, plan, Maker(maker, Path.cwd(), plan.policy.model.prices), max_rounds)
-        if why := not_ready(plan):
+        if why := not_ready(repository, plan):
             logging.getLogger("iffgate").warning("`iffgate loop` would refuse this task: %s", why)
     print(store.to_json(figures) if output_format == "json" else render(figures))
     return 0

@@ -42,7 +42,7 @@ _NEXT = {
 
 def run_loop(repository: Repository, plan: Plan, maker: Maker, limits: Limits) -> tuple[Record, Result | None]:
     run = _Run(repository, plan, maker, limits)
-    if why := not_ready(plan):
+    if why := not_ready(repository, plan):
         return replace(run.record(Stopped(Stop.NOT_READY, why)), branch=None, transcript=None), None
     if plan.verifier:  # a wrong model or a missing key is found before the maker is paid
         from iffgate.verifier.stage import prepare
@@ -62,17 +62,13 @@ class _Run:
         self.result: Result | None = None
 
     def play(self) -> Record:
-        path = worktree.new_path()
-        try:
-            worktree.add(self._repository, self._plan.start, path)
+        with worktree.checked_out(self._repository, self._plan.start) as path:
             self._repository.run("update-ref", f"refs/heads/{self._branch}", self._tip, "")
             log.info("working on the branch %s, from %s; transcript: %s", self._branch, self._tip[:7], self._transcript)
             stopped = None
             while not stopped:
                 stopped = self._loop.add(self._round(path))
                 store.save(self._folder / RECORD, self.record(stopped))
-        finally:
-            worktree.remove(self._repository, path)
         return self.record(stopped)
 
     def _round(self, path: Path) -> Round:

@@ -11,6 +11,7 @@ from iffgate.facts.intent import Task
 from iffgate.gate import all_rules
 from iffgate.policy import Policy
 from iffgate.policy.file import parse_policy, read_policy
+from iffgate.runner.detect import detect
 from iffgate.text import one_line, quoted, read_document, suggest
 from iffgate.verdict import Result
 
@@ -86,11 +87,14 @@ def without_model(policy: Policy) -> Policy:
     return replace(policy, model=replace(policy.model, name=None))
 
 
-def not_ready(plan: Plan) -> str | None:
+def not_ready(repository: Repository, plan: Plan) -> str | None:
     """Why nothing could tell that this task is done. Tests that merely stay green pass for any idle edit."""
     done, commands = plan.task.done, plan.policy.commands
     for name in (entry.target for entry in done if entry.kind == "command" and entry.target not in commands):
         return f"the task names the command {quoted(name)}, which the policy does not have{suggest(name, commands)}"
+    runs_tests = any(job.kind == "tests" for job in detect(repository.tree(plan.start), commands))
+    if any(entry.kind == "test" for entry in done) and not runs_tests:
+        return "the task names a test, and no command that runs tests was found; name one under the policy's `commands`"
     if any(entry.kind != "untouched" for entry in done) or (plan.task.checklist and plan.verifier):
         return None
     if plan.task.checklist:

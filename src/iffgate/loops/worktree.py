@@ -1,14 +1,14 @@
 """A worktree of its own for a maker, and the commits that keep what it leaves there."""
 
 import os
-import shutil
-import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 
 from iffgate.change.git import GitError, Repository
 from iffgate.errors import UsageError
+from iffgate.scratch import remove, scratch_folder
 
 _PREFIX = "iffgate-work-"
 _IDENTITY = {
@@ -18,24 +18,28 @@ _IDENTITY = {
 }
 
 
-def new_path() -> Path:
-    """Outside the checkout, where no test runner, watcher or agent's guard mistakes it for a part of the project."""
-    return Path(tempfile.gettempdir()).resolve() / f"{_PREFIX}{token_hex(6)}"
-
-
-def add(repository: Repository, commit: str, path: Path) -> None:
+@contextmanager
+def checked_out(repository: Repository, commit: str) -> Iterator[Path]:
+    """Outside the checkout, where no test runner or watcher takes it for a part of the project."""
     for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):
         if name in os.environ:
             raise UsageError(f"{name} is set, so git would take the maker's worktree for yours; unset it")
-    path.mkdir(mode=0o700)
-    repository.run("worktree", "add", "--quiet", "--detach", str(path), commit)
+    try:
+        with scratch_folder("maker") as scratch:
+            _forget_removed(repository)  # those of killed runs, whose folders have just been cleared
+            path = scratch / f"{_PREFIX}{token_hex(6)}"
+            repository.run("worktree", "add", "--quiet", "--detach", str(path), commit)
+            yield path
+    finally:
+        _forget_removed(repository)
 
 
-def remove(repository: Repository, path: Path) -> None:
-    """Also clears up after a kill. `git worktree prune` would touch the user's own worktrees too."""
-    if path.name.startswith(_PREFIX):
-        shutil.rmtree(path, ignore_errors=True)
-        shutil.rmtree(repository.git_dir / "worktrees" / path.name, ignore_errors=True)
+def _forget_removed(repository: Repository) -> None:
+    """`git worktree prune` would touch the user's own worktrees too."""
+    for link in repository.git_dir.glob(f"worktrees/{_PREFIX}*/gitdir"):
+        with suppress(OSError):  # another run may be doing the same
+            if not (link.parent / os.fsdecode(link.read_bytes().strip())).parent.exists():
+                remove(link.parent)
 
 
 def snapshot(repository: Repository, path: Path, since: str) -> str:

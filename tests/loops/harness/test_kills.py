@@ -31,7 +31,7 @@ def test_killed_at_each_step_it_resumes_with_nothing_lost_and_nothing_delivered_
     command = [sys.executable, KILLER, tmp_path / "job.yml", tmp_path / "kills"]
     done = subprocess.run(command, cwd=repo.path, capture_output=True, text=True, check=True)
     kills = [json.loads(line) for line in done.stdout.splitlines()]
-    assert len(kills) >= 16
+    assert len(kills) >= 14
     for kill in kills:
         folder, before, after = Path(kill["folder"]), kill["before"], kill["after"]
         assert after["verifier"]["round"]["verdict"] == "YES"

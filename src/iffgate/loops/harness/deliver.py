@@ -38,7 +38,6 @@ def restarted(state: State) -> State:
         state.source_revision,
         next_run=state.next_run,
         findings=state.findings,
-        worktree=state.worktree,
         last_delivered=sent,
     )
 

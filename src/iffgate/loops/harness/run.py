@@ -57,20 +57,13 @@ class Harness:
         return None
 
     def run(self, state: State, now: bool = False) -> State:
-        state = self._cleared_up(state)
         if not (state.staged and not state.verifier):
             if not self._is_due(state, now):
                 return state
             if spent := self.loop(state).exhausted:
                 return self.folder.save(replace(state, stopped=spent, next_run=None))
-            state = self._cleared_up(self._make(state))
+            state = self._make(state)
         return self._verify(state, state.staged) if state.staged else state
-
-    def _cleared_up(self, state: State) -> State:
-        if not state.worktree:
-            return state
-        worktree.remove(self.repository, Path(state.worktree))
-        return self.folder.save(replace(state, worktree=None))
 
     def _is_due(self, state: State, now: bool) -> bool:
         if state.delivery is Delivered.UNKNOWN:
@@ -80,27 +73,22 @@ class Harness:
         return now or not state.next_run or datetime.now(UTC) >= datetime.fromisoformat(state.next_run)
 
     def _make(self, state: State) -> State:
-        job, revision, path = self.job, self.revision, worktree.new_path()
+        job, revision = self.job, self.revision
         maker = Maker(job.run, self.repository.root, policy_at(self.repository, revision).model.prices)
         next_run = (datetime.now(UTC) + duration(job.every) * _EARLY).isoformat(timespec="seconds")
         number = len(state.rounds) + state.interrupted + 1
-        self.folder.log(f"run {number} starts from {revision[:7]}")
-        # It counts as interrupted until its end is saved.
-        self.folder.save(replace(state, worktree=str(path), interrupted=state.interrupted + 1))
-        worktree.add(self.repository, revision, path)
-        made = maker.run(path, job_prompt(job.task, job.output, state.feedback), number, job.minutes * 60)
-        data, problem = self._output(made, path, revision)
-        self.folder.log(f"run {number} ended", made.transcript)
-        state = replace(
-            state,
-            source_revision=revision,
-            staged=Staged.of(data, _OUTBOX[job.output], job.digest, made.spend),
-            verifier=None,
-            delivery=Delivered.NO,
-            next_run=next_run,
-            stopped=None,
-            worktree=str(path),
-        )
+        with worktree.checked_out(self.repository, revision) as path:
+            self.folder.log(f"run {number} starts from {revision[:7]}")
+            self.folder.save(replace(state, interrupted=state.interrupted + 1))  # until its end is saved
+            made = maker.run(path, job_prompt(job.task, job.output, state.feedback), number, job.minutes * 60)
+            self.folder.log(f"run {number} ended", made.transcript)
+            state = replace(state, source_revision=revision, next_run=next_run)
+            return self._stage(state, made, *self._output(made, path, revision))
+
+    def _stage(self, state: State, made: Made, data: bytes, problem: str) -> State:
+        job = self.job
+        staged = Staged.of(data, _OUTBOX[job.output], job.digest, made.spend)
+        state = replace(state, staged=staged, verifier=None, delivery=Delivered.NO, stopped=None)
         if problem:
             failure = Failure("job", "job-failed", f"the job failed: {problem}", Route.MAKER, "job-failed")
             round = Round(Verdict.NO, failure.observed, (failure,), made.spend)

@@ -75,8 +75,6 @@ class State:
     findings: tuple[Failure, ...] = ()
     feedback: str = ""
     """The last run's findings, for the next one."""
-    worktree: str | None = None
-    """Set while the job's command runs."""
     last_delivered: str | None = None
 
     @property

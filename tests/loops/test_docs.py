@@ -1,0 +1,49 @@
+"""The examples and figures of the pages on the library, the loop and the harness."""
+
+import subprocess
+
+from iffgate.change.markdown import parse_markdown
+from iffgate.loops.harness.job import read_job
+from iffgate.loops.makers import PRESETS
+from iffgate.loops.stops import Stop
+from tests.loops.shop import NOTES
+from tests.output.labelled import rates
+from tests.support.tools import ROOT, tool
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def examples(name, language):
+    return [fence.text for fence in parse_markdown(page(name)).fences if fence.language == language]
+
+
+def test_the_librarys_examples_run(repo, monkeypatch, capsys):
+    repo.commit(NOTES)
+    monkeypatch.chdir(repo.path)
+    exec("\n".join(examples("library.md", "python")), {})
+    assert "max-rounds 1 change is empty" in capsys.readouterr().out
+
+
+def test_the_error_rates_are_those_measured():
+    assert [row for row in rates() if row not in page("library.md")] == []
+
+
+def test_every_stop_and_preset_is_described():
+    assert all(f"| `{stop}` |" in page("loops.md") for stop in Stop)
+    assert all(" ".join((name, *preset.arguments)) in page("loops.md") for name, preset in PRESETS.items())
+
+
+def test_the_example_jobs_are_valid_and_the_first_passes(repo):
+    repo.commit(NOTES)
+    triage, dependencies, _ = examples("harness.md", "yaml")
+    repo.write({"jobs/triage.yml": triage, "jobs/dependencies.yml": dependencies})
+    assert read_job(repo.path / "jobs/dependencies.yml").deliver.branch == "jobs/dependencies"
+    assert "passed" in repo.iffgate("harness", "run", "jobs/triage.yml").stdout
+
+
+def test_the_scheduled_workflow_is_valid():
+    workflow = examples("harness.md", "yaml")[-1]
+    done = subprocess.run([tool("actionlint"), "-"], input=workflow, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout) == (0, "")
