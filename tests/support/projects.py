@@ -120,7 +120,8 @@ NODE_TEST = _node("node", "node --test", _ASSERT + "const { it } = require('node
 GO = Project(
     "go",
     "cart.go",
-    "package shop\n\nfunc {name}(total int) int {\n\tif {test} {\n\t\treturn total - {off}\n\t}\n\treturn total\n}\n{more}",
+    "package shop\n\nfunc {name}(total int) int {\n"
+    "\tif {test} {\n\t\treturn total - {off}\n\t}\n\treturn total\n}\n{more}",
     "cart_test.go",
     'package shop\n\nimport (\n\t"fmt"\n\t"os"\n\t"testing"\n)\n\nvar _, _ = fmt.Sprint, os.ReadFile\n{cases}',
     "\nfunc Test_{title}(t *testing.T) {\n\tif got := {name}({given}); got != {expected} {\n"

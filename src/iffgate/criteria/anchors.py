@@ -136,8 +136,8 @@ def _because(case: Case) -> str:
 
 def _place(case: Case, fate: TestChange | None, evidence: Evidence) -> tuple[str | None, int | None]:
     if fate and fate.new:
-        file = evidence.change.by_path[fate.new.path]
-        edited = (line for line in range(fate.new.line, fate.new.end_line + 1) if line in file.added_lines)
+        written = evidence.change.by_path[fate.new.path].added_lines
+        edited = (line for line in range(fate.new.line, fate.new.end_line + 1) if line in written)
         return fate.new.path, next(edited, fate.new.line)
     if file := evidence.change.by_old_path.get(case.path or ""):
         return file.path, file.line_at_head(case.line) if case.line and not file.deleted else None

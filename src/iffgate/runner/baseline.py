@@ -9,7 +9,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from iffgate import __version__
-from iffgate.runner.bench import Attempt, Bench, cache_folder
+from iffgate.runner.bench import Attempt, Bench
+from iffgate.runner.caches import cache_folder
 from iffgate.runner.jobs import EVERYTHING, Job, Selection
 
 _KEPT_RUNS = 200

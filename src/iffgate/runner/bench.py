@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 
 from iffgate.change.git import Repository
@@ -16,6 +15,7 @@ from iffgate.facts.reports import Case, LintReport, ReportKind, Reports, Status
 from iffgate.reports.gather import find_reports, read_reports
 from iffgate.runner import doubts, process
 from iffgate.runner.borrowed import Borrowed
+from iffgate.runner.caches import build_cache, path_key
 from iffgate.runner.jobs import EVERYTHING, REPORT, Job, Selection
 from iffgate.runner.toolchain import Toolchain
 from iffgate.runner.worktree import State, Worktree
@@ -72,7 +72,7 @@ class Bench:
         self._out = folder / "out"
         self._borrowed = Borrowed(repository, change.head_tree, jobs)
         self._worktree = Worktree(repository, self.root, self._borrowed)
-        self.toolchain = Toolchain(change, self._borrowed.checkouts, self.root, cache_folder(f"build/{_key(folder)}"))
+        self.toolchain = Toolchain(change, self._borrowed.checkouts, self.root, build_cache(folder))
         self._state: State | None = None
         self._built: set[tuple[str, str]] = set()
 
@@ -173,16 +173,8 @@ class Bench:
 
 @contextmanager
 def open_bench(change: Change, repository: Repository, jobs: Sequence[Job]) -> Iterator[Bench]:
-    with scratch_folder(f"run-{_key(repository.git_dir)}") as folder:
+    with scratch_folder(f"run-{path_key(repository.git_dir)}") as folder:
         yield Bench(change, repository, jobs, folder)
-
-
-def cache_folder(name: str) -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser(), "iffgate", name).absolute()
-
-
-def _key(path: Path) -> str:
-    return sha256(os.fsencode(path)).hexdigest()[:12]
 
 
 def _report_globs(job: Job) -> dict[ReportKind, Sequence[str]]:

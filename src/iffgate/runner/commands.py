@@ -20,7 +20,8 @@ class Examined:
 
 
 def examine(bench: Bench, job: Job) -> Examined:
-    head, base = _at_head(bench, job), []
+    head = _at_head(bench, job)
+    base: list[Attempt] = []
     explained = bool(head.failures) or any(f.severity == "error" for r in head.reports.lint for f in r.findings)
     passed_at_base = None
     if head.exit_code and not explained:

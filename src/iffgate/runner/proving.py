@@ -63,7 +63,8 @@ def _without_change(bench: Bench, evidence: Evidence) -> State:
 
 def _ids_of(tests: Sequence[Test], job: Job, bench: Bench, head: Attempt) -> dict[str, Test]:
     """The ids under which these tests passed at the head. Tests in two files can share a name."""
-    locator, found = TestFiles(bench.head, head.reports.tests), {}
+    locator = TestFiles(bench.head, head.reports.tests)
+    found: dict[str, Test] = {}
     for test in (test for test in tests if concerns(job, test.path)):
         word = "" if test.display_name else re.split(r"\W|_", test.name)[0]
         ids = [test_id for test_id in head.passed if word in test_id and test.is_case(test_id)]

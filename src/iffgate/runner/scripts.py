@@ -13,7 +13,7 @@ _ONLY_MENTIONS = r"(?:echo|printf|rm|rimraf|cp|mkdir|cat|which|docker|pip3?|\S+(
 
 def steps(script: str) -> list[str]:
     """The commands that `&&`, `;` and line ends join."""
-    pieces = re.findall(rf"(?:{_QUOTED}|&(?!&)|[^&;\n])+", script.replace("\\\n", " "))
+    pieces = re.findall(rf"(?:{_QUOTED}|(?<!&)&(?!&)|[^&;\n])+", script.replace("\\\n", " "))
     return [piece.strip() for piece in pieces if piece.strip()]
 
 

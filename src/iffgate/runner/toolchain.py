@@ -1,5 +1,6 @@
 """The environment in which a command finds the project's own tools, and the scratch tree's code."""
 
+import logging
 import os
 import posixpath
 import re
@@ -10,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from iffgate.facts.change import Change, Role, Snapshot
+from iffgate.policy.commands import Command
 from iffgate.runner import process
 from iffgate.runner.jobs import Job
 
@@ -22,6 +24,8 @@ _SETTINGS = {
     "CARGO_TERM_COLOR": "never",
     "npm_config_verify_deps_before_run": "false",  # pnpm would reinstall into the checkout's node_modules
 }
+
+log = logging.getLogger("iffgate")
 
 
 @dataclass
@@ -77,10 +81,22 @@ class Toolchain:
                 asked = process.run(["poetry", "env", "info", "--path"], place, seconds=60, merge_errors=False)
                 if asked.exit_code == 0:
                     yield Path(asked.output.strip())
-        if pytest := shutil.which("pytest"):  # pipx, for one, keeps it in an environment that is not on PATH
-            yield Path(pytest).resolve().parent.parent
-        elif Path(sys.executable).with_name("pytest").exists():
-            yield Path(sys.executable).parent.parent
+        yield from self._made_by_uv(folder)
+        # pipx, for one, keeps pytest in an environment that is not on PATH.
+        pytest = Path(shutil.which("pytest") or Path(sys.executable).with_name("pytest")).resolve()
+        if pytest.exists() and (pytest.parent.parent / "pyvenv.cfg").exists():
+            yield pytest.parent.parent
+
+    def _made_by_uv(self, folder: str) -> Iterator[Path]:
+        """`uv run` makes a missing environment from the lock file, so its users need never have made one."""
+        locked = (name for name in (folder, "") if posixpath.join(name, "uv.lock") in self.change.target_tree.paths)
+        if (project := next(locked, None)) is not None and shutil.which("uv"):
+            log.info("making the project's environment with uv")
+            made = self.cache / "uv" / project / ".venv"
+            environment = process.scrubbed_environment() | {"UV_PROJECT_ENVIRONMENT": str(made)}
+            sync = ["uv", "sync", "--frozen", "--all-packages"]
+            if process.run(sync, self.root / project, seconds=Command.seconds, environment=environment).exit_code == 0:
+                yield made
 
     def _moved(self, search_path: str) -> str:
         entries = [Path(entry) for entry in search_path.split(os.pathsep)]

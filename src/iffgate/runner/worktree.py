@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from iffgate.change.git import Repository
+from iffgate.change.git import GitError, Repository
 from iffgate.facts.change import Snapshot
 from iffgate.runner.borrowed import Borrowed
 from iffgate.scratch import remove
@@ -137,4 +137,7 @@ class Worktree:
         }
         for number, (key, value) in enumerate(settings.items()):
             environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-        return self._repository.run(*arguments, stdin=stdin, environment=environment)
+        try:
+            return self._repository.run(*arguments, stdin=stdin, environment=environment)
+        except GitError as error:  # no wrong call, so it must give a verdict
+            raise OSError(f"the scratch tree could not be written; is the disk full? {error}") from None

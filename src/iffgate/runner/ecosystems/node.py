@@ -97,7 +97,23 @@ def detect(project: Project) -> Iterator[Job]:
     for job in jobs:
         if job.kind == "tests" and not job.build and imports_built_code(project):
             job = replace(job, build=build)
-        yield job
+        yield _through_yarn(job) if _uses_plug_and_play(project) else job
+
+
+def _uses_plug_and_play(project: Project) -> bool:
+    roots = (project, Project(project.tree))
+    is_modern = any(root.saying(r"yarn\.lock", "^__metadata:") for root in roots)
+    return is_modern and not any(root.saying(r"\.yarnrc\.yml", r"^nodeLinker:\W*(node-modules|pnpm)") for root in roots)
+
+
+def _through_yarn(job: Job) -> Job:
+    """There is no `node_modules` to borrow, and Yarn's map of packages holds only in the folder it was made for."""
+
+    def wrapped(script: str) -> list[str]:
+        return [re.sub(r"^((?:\w+=\S*\s+)*)", r"\1yarn exec ", step) for step in steps(script)]
+
+    build = " && ".join(["yarn install --immutable", *wrapped(job.build)])
+    return replace(job, line=" && ".join(wrapped(job.line)), build=build)
 
 
 def manifest(text: str) -> dict[str, Any]:
@@ -115,7 +131,8 @@ def _table(package: Mapping[str, Any], key: str) -> dict[str, Any]:
 def _scripted(project: Project, scripts: Mapping[str, str], kind: str) -> list[Job]:
     for name in _SCRIPTS[kind]:
         lines, why = _expanded(name, scripts), f"the {name} script of {project.path('package.json')} runs it"
-        jobs, setup = [], []
+        jobs: list[Job] = []
+        setup: list[str] = []
         for line in lines if not any(map(changes_the_shell, lines)) else ():
             tool = tool_in(line, TOOLS)
             if tool and tool.kind == kind:

@@ -70,7 +70,7 @@ def main() -> None:
     ours, theirs = parser.parse_known_args()
 
     class Runner(unittest.TextTestRunner):
-        resultclass = Result
+        resultclass: Any = Result
 
         def run(self, test: Any) -> Any:
             if ours.iffgate_file or ours.iffgate_name:
