@@ -78,8 +78,9 @@ def _blocks(
     if uses := outline.model_use(result):
         yield _folded(count(len(uses), "model call"), "\n".join(f"- {inline(use)}" for use in uses[:100]))
     if work:
-        passed = sum(criterion.verdict is Verdict.YES for criterion in result.criteria)
-        yield _folded(f"{count(passed, 'criterion', 'criteria')} passed", _table(result))
+        verdicts = [criterion.verdict for criterion in result.criteria if criterion.verdict]
+        passed = f"{verdicts.count(Verdict.YES)} of {count(len(verdicts), 'criterion', 'criteria')} passed"
+        yield _folded(passed, _table(result))
         if result.verdict is not Verdict.IFF:
             yield _folded("Work list for an agent", fenced(worklist.render(result, most, with_details=False)))
         task = f"task: {inline(result.task)}" if result.task else "no task"
