@@ -111,5 +111,12 @@ def test_the_tests_of_an_edited_file_that_did_not_load_are_not_called_gone(repo)
     assert rules(result, "inventory") == {}
 
 
+def test_tests_that_the_target_branch_gained_since_are_not_lost(repo):
+    repo.change(BEFORE | WITHOUT_TAX, SOURCE_EDIT).git("switch", "--quiet", "main")
+    repo.commit(edited(TAX) | {"tests/test_new.py": TOTAL})
+    base = repo.outside("base.xml", junit([TOTAL_ID, TAX_ID, "tests.test_new::test_total"]))
+    assert rules(repo.check(head="work", tests=repo.outside("head.xml", junit([TOTAL_ID])), base_tests=base)) == {}
+
+
 def test_a_baseline_that_cannot_be_read_is_maybe(repo):
     assert rules(judged(repo, SOURCE_EDIT, BOTH, "")) == {"base-report-missing": "MAYBE"}

@@ -22,6 +22,7 @@ STRICT = {"driver": {"rules": [{"id": "r", "defaultConfiguration": {"level": "er
         ({"kind": "review"}, ["warning"]),
         ({"kind": "pass"}, []),
         ({"baselineState": "absent"}, []),
+        ({"suppressions": [{"status": "accepted"}, {"status": "rejected"}]}, []),
         ({"suppressions": []}, ["error"]),
         ({"suppressions": [{"kind": "inSource"}]}, []),
         ({"suppressions": [{"kind": "external", "status": "rejected"}]}, ["error"]),

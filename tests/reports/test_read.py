@@ -16,6 +16,7 @@ from iffgate.reports.errors import Unreadable
 from iffgate.reports.read import read_report
 from tests.reports.samples import JSON, SAMPLES, XML, read
 from tests.support.repo import iffgate, junit
+from tests.support.tools import ROOT
 
 SAVED = {
     "with a byte order mark": lambda text: codecs.BOM_UTF8 + text.encode(),
@@ -200,3 +201,9 @@ def test_the_command_exits_1_and_names_an_unreadable_file(tmp_path):
     (tmp_path / "a.xml").write_text("<testsuite>\n<testcase")
     done = iffgate("read", "a.xml", cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr) == (1, "", "iffgate: a.xml is cut off at line 2\n")
+
+
+def test_the_example_in_the_manual_is_what_the_command_prints(tmp_path):
+    (tmp_path / "junit.xml").write_text(junit(["tests.test_cart::test_total"], ["tests.test_cart::test_tax"]))
+    printed = iffgate("read", "junit.xml", cwd=tmp_path).stdout
+    assert f"$ iffgate read junit.xml\n{printed}```" in (ROOT / "docs" / "reports.md").read_text()

@@ -77,8 +77,8 @@ class Paths:
         path = written if written in files else normalised(written)
         if installed := re.search(r"(?:site|dist)-packages/(.+/.+)", path):  # a copy of the project's own package?
             return self._below(installed[1])
-        if path.endswith(".go") and (own := self.go_path(path)) in files:
-            return {_Anchor("", ""): own}
+        if path.endswith(".go") and (in_module := self.go_path(path) or "") in files:
+            return {_Anchor("", ""): in_module}
         if path.startswith("/"):
             hosted = re.match(_HOSTED_CHECKOUT, path)
             for checkout in (origin.checkout + "/", hosted[0] if hosted else "/"):

@@ -1,13 +1,12 @@
 """Does every test that ran at the base still run?"""
 
 import posixpath
-import re
 from collections.abc import Sequence
 
 from iffgate.criteria import Criterion, Outcome
 from iffgate.criteria._reports import gap_findings, gaps_of
 from iffgate.criteria.inventory import rules
-from iffgate.criteria.inventory.causes import Cause, Loss, family_of, lost_tests
+from iffgate.criteria.inventory.causes import Cause, Loss, family_of, lost_tests, title_of
 from iffgate.evidence import Evidence
 from iffgate.facts.reports import Reports, Status
 from iffgate.text import count, printable, quoted, some
@@ -87,7 +86,7 @@ def _level(losses: Sequence[Loss], failing: set[str], evidence: Evidence) -> Ver
     """Taking out a failing test turns red into green. Unsaid, that is NO."""
     said = evidence.intent.description + (evidence.intent.task.text if evidence.intent.task else "")
     for loss in losses:
-        names = re.split(r"::| > ", family_of(loss.id))[-1], posixpath.basename(loss.path or "")
+        names = title_of(loss.id), posixpath.basename(loss.path or "")
         if loss.id in failing and not loss.may_be_renamed and not any(name and name in said for name in names):
             return Verdict.NO
     return None

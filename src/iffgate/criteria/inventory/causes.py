@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cache
 
 from iffgate.criteria._reports import CaseIds
 from iffgate.evidence import Evidence
@@ -43,6 +44,11 @@ def family_of(test_id: str) -> str:
     return test_id
 
 
+def title_of(test_id: str) -> str:
+    """A test's name as its code gives it."""
+    return re.split(r"::| > ", family_of(test_id))[-1]
+
+
 def lost_tests(evidence: Evidence, before: set[str], failing: set[str]) -> list[Loss]:
     """Those of the base's tests that do not run now, under their own id or a new one."""
     now = {test_id for test_id, status in evidence.reports.outcomes() if status is not Status.SKIPPED}
@@ -59,6 +65,8 @@ class _Tracer:
         self._running = CaseIds(now)
         self._skipped = {test_id for test_id, status in evidence.reports.outcomes() if status is Status.SKIPPED}
         self._files = TestFiles(evidence.change.base_tree, evidence.base_reports.tests)
+        self._later = TestFiles(evidence.change.target_tree, evidence.base_reports.tests)
+        self._base_text, self._target_text = cache(self._change.base_tree.text), cache(self._change.target_tree.text)
         self._changes: dict[str | None, list[TestChange]] = {}
         for change in evidence.code.tests:
             for key in (change.old.path, None) if change.old else ():
@@ -73,6 +81,8 @@ class _Tracer:
         self._deleted = {_stem(f.path): f.path for f in self._change.files if f.deleted and f.role is Role.SOURCE}
 
     def loss(self, test_id: str) -> Loss | None:
+        if self._came_later(test_id):
+            return None
         path = self._files.file_of(test_id)
         loss = Loss(test_id, skipped=test_id in self._skipped)
         if change := next((c for c in self._changes.get(path, ()) if c.old and c.old.is_case(test_id)), None):
@@ -85,6 +95,14 @@ class _Tracer:
         if self._evidence.settings.test_selection_changed or (path and path.startswith(self._hooks)):
             return replace(loss, cause=Cause.SETTINGS, path=path)
         return loss
+
+    def _came_later(self, test_id: str) -> bool:
+        """A baseline from the tip of the target branch has tests that this branch never had, unless it ran merged."""
+        base, target = self._change.base_tree, self._change.target_tree
+        if base.id == target.id or self._evidence.ci.tested_commit or not (path := self._later.file_of(test_id)):
+            return False
+        title = title_of(test_id)
+        return title in (self._target_text(path) or "") and title not in (self._base_text(path) or "")
 
     def _of_changed_test(self, loss: Loss, change: TestChange) -> Loss | None:
         loss = replace(loss, in_diff=change.removed or loss.skipped)

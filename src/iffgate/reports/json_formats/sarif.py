@@ -58,8 +58,7 @@ def _stands(result: Any) -> bool:
     """Not a pass (3.27.9), not suppressed (3.27.23), and not gone since the tool's own baseline (3.27.24)."""
     if dig(result, "kind") in ("pass", "notApplicable") or dig(result, "baselineState") == "absent":
         return False
-    suppressions = listed(dig(result, "suppressions"))
-    return not suppressions or any(dig(one, "status") in ("underReview", "rejected") for one in suppressions)
+    return all(dig(one, "status") in ("underReview", "rejected") for one in listed(dig(result, "suppressions")))
 
 
 def _indexed(items: Any, index: Any) -> Any:

@@ -1,10 +1,11 @@
 """JUnit XML, in its many dialects. A passing case costs one string; junitparser reads those with more to say."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
-from iffgate.facts.reports import Status, TestReport
+from iffgate.facts.reports import Case, Status, TestReport
 from iffgate.reports.collect import Tests, full_name, number
 from iffgate.reports.errors import check_records
 from iffgate.reports.xml_formats._document import Attributes, Document, check_depth
@@ -43,12 +44,27 @@ def read(document: Document) -> TestReport:
     reader = _Reader(document)
     document.sift = reader.sift
     document.stream(reader.start, reader.end, lambda: check_records(len(reader.tests.passed), "tests"))
+    if len(reader.headers) == 1 and reader.headers[0].get("name") == "pytest":
+        _mark_reruns(reader.tests, number(reader.headers[0].get("tests")))
     return reader.tests.report(document.name, "junit")
+
+
+def _mark_reruns(tests: Tests, counted: int | None) -> None:
+    """pytest-rerunfailures leaves a bare record of each failed attempt, which pytest's header does not count."""
+    if not counted or counted >= len(tests.passed) + len(tests.cases):
+        return
+    attempts, failed = Counter(tests.passed), {case.id for case in tests.cases}
+    flaky = [test_id for test_id, times in attempts.items() if times > 1 and test_id not in failed]
+    attempts.subtract(flaky)
+    tests.passed = list(attempts.elements())
+    tests.cases += [Case(test_id, Status.FLAKY) for test_id in flaky]
 
 
 class _Reader:
     def __init__(self, document: Document) -> None:
         self.tests = Tests()
+        self.headers: list[Attributes] = []
+        """Those of the first two suites."""
         self._passed = self.tests.passed
         self._document = document
         self._suites = [_Suite("", "", 0, 0)]
@@ -100,6 +116,8 @@ class _Reader:
         claimed = sum(number(attributes.get(key)) or 0 for key in ("failures", "errors"))
         name = attributes.get("name", "") if tag == "testsuite" else ""
         file = attributes.get("file") or attributes.get("filepath") or self._suites[-1].file
+        if tag == "testsuite" and len(self.headers) < 2:
+            self.headers.append(attributes)
         self._suites.append(_Suite(name, file, claimed, self._failures_seen))
 
     def _close_suite(self) -> None:
