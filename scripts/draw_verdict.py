@@ -18,6 +18,6 @@ THEME = TerminalTheme((13, 17, 23), (230, 237, 243), [tuple(bytes.fromhex(colour
 if __name__ == "__main__":
     console = Console(file=io.StringIO(), record=True, width=92)
     print_in_colour(next(result for _, result in play() if result.verdict is Verdict.NO), console)
-    picture = console.export_svg(title="iffgate check --run", theme=THEME, unique_id="verdict")
+    picture = console.export_svg(title="iffgate check --run --keep-going", theme=THEME, unique_id="verdict")
     picture = re.sub(r"(?s)@font-face \{.*?\}\s*", "", picture)  # the picture loads nothing
     PICTURE.write_text(picture.replace("Fira Code,", "Menlo, DejaVu Sans Mono,"), encoding="utf-8")
