@@ -29,6 +29,7 @@ class Inert(StrEnum):
     """Why a check cannot fail."""
 
     ALWAYS_TRUE = "holds whatever the code does"
+    NO_CODE = "involves none of the project's code"
     UNREACHABLE = "is never reached"
     SWALLOWED = "has its failure caught and dropped"
     NOT_AWAITED = "is not awaited, so the test ends before it"
@@ -46,13 +47,17 @@ class Check:
     subject: Node
     expected: Node = NOTHING
     qualifier: str = ""
-    """The side of a bound, "<" or ">"; the message that an error must have."""
+    """The operator of a bound, the message that an error must have, "not", or "exactly" for a truth value."""
     tolerance: float = 0
     """NaN where there is one of unknown size."""
     written: str = ""
     """The subject's key before variables were replaced."""
     target: str = ""
     """The full name of the function whose result is the subject."""
+    call: str = ""
+    """Its name as the test writes it."""
+    on_stand_in: bool = False
+    """It is a fake, or is defined by the tests themselves."""
     inert: Inert | None = None
     guards: tuple[Node, ...] = ()
     """The conditions under which it runs."""
@@ -60,6 +65,9 @@ class Check:
     """It guards a step on the way, such as an unwrapped result, and is not what the test is for."""
     helper: str = ""
     """The helper that makes it for the test."""
+
+    def has_subject_of(self, other: "Check") -> bool:
+        return self.subject.key == other.subject.key or self.written == other.written
 
     @cached_property
     def demand(self) -> tuple[object, ...]:
@@ -104,6 +112,8 @@ class Mock:
 class Body:
     code: Node = NOTHING
     checks: tuple[Check, ...] = ()
+    steps: tuple[Node, ...] = ()
+    """The calls that it makes for their effect."""
     rows: tuple[Node, ...] = ()
     """The cases of its tables."""
     skips: tuple[Skip, ...] = ()
@@ -115,8 +125,6 @@ class Body:
     """The keys of the results that it throws away by name, as in `_ = err`."""
     hidden: str = ""
     """Why the runner would not find the test."""
-    own: frozenset[str] = frozenset()
-    """The functions that it calls which the tests themselves define."""
     names: frozenset[str] = frozenset()
     calls: frozenset[str] = frozenset()
     literals: frozenset[str] = frozenset()

@@ -7,6 +7,9 @@ from iffgate.facts.change import ChangedFile
 from iffgate.facts.checks import Mock
 from iffgate.facts.tree import NOTHING, Kind, Node
 
+COMMON = frozenset({"0", "1", "-1", '""', "true", "false", "null"})
+"""Literals that tell nothing about where a value came from."""
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Site:
@@ -62,4 +65,8 @@ class Shortcut:
     inputs: frozenset[str]
     outputs: frozenset[str]
     """`inputs` and `outputs` are keys of literals."""
-    in_old_function: bool
+
+    @property
+    def values(self) -> list[str]:
+        """Its telling inputs, as they are written."""
+        return [literal.strip('"') for literal in sorted(self.inputs - COMMON)]

@@ -154,6 +154,10 @@ class Node:
         return self.kind in SCALARS or (self.kind is Kind.LIST and all(kid.is_data for kid in self.kids))
 
     @property
+    def is_size(self) -> bool:
+        return (self.called or self.name) in ("len", "length", "size", "count") and self.kind is not Kind.NAME
+
+    @property
     def literals(self) -> frozenset[str]:
         """The keys of the literals within."""
         return frozenset(node.key for node in self.walk() if node.kind in SCALARS)

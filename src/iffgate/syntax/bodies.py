@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import PurePosixPath
 
+from iffgate.facts.change import Role
 from iffgate.facts.checks import Body, Inert
 from iffgate.facts.code import Test
 from iffgate.facts.tree import NOTHING, SCALARS, Kind, Node
@@ -13,7 +15,7 @@ from iffgate.syntax.effects import Claim
 from iffgate.syntax.flow import Flow
 from iffgate.syntax.languages import Found
 from iffgate.syntax.pairs import Side
-from iffgate.syntax.record import Place, Record
+from iffgate.syntax.record import Helper, Place, Record
 from iffgate.syntax.scope import Scope
 
 
@@ -22,54 +24,49 @@ class Reader:
         self._sides = sides
 
     @cached_property
-    def _shared(self) -> dict[tuple[str, str], list[tuple[Node, Document]]]:
-        found: dict[tuple[str, str], list[tuple[Node, Document]]] = {}
+    def _shared(self) -> dict[tuple[str, str], list[Helper]]:
+        found: dict[tuple[str, str], list[Helper]] = {}
         for side in self._sides:
-            for function in helpers_of(side):
-                found.setdefault((side.document.language.name, function.name), []).append((function, side.document))
+            for function in helpers_of(side) if side.role is Role.TEST else ():
+                helper = Helper(function, side.document.scope, side.path)
+                found.setdefault((side.document.language.name, function.name), []).append(helper)
         return found
 
-    def _helper(self, name: str, test: Found, side: Side) -> tuple[Node, Scope, str] | None:
+    def _helper(self, name: str, test: Found, side: Side) -> Helper | None:
+        """One of the test's own file, or else of another changed file of tests."""
         own = test.scope.definition(name)
         if own.kind is Kind.FUNCTION:
-            return (own, test.scope, side.path) if side.is_test_code(own) or side.was_test else None
+            return Helper(own, test.scope, side.path) if side.is_test_code(own) or side.was_test else None
         shared = self._shared.get((side.document.language.name, name), [])
-        return (shared[0][0], shared[0][1].scope, shared[0][1].path) if len(shared) == 1 else None
+        is_imported = len(shared) == 1 and PurePosixPath(shared[0].path).stem in own.key
+        return shared[0] if is_imported or (len(shared) == 1 and not own) else None
 
     def read(self, found: Found, side: Side) -> Test:
-        language, function = side.document.language, found.function
-        record = Record(takes_done=bool(function[1].kids), code=[function])
-        flow = Flow(language, lambda name: self._helper(name, found, side), record)
-        place = Place(side.path, Scope(found.scope))
+        record = Record(lambda name: self._helper(name, found, side))
+        place = Place(side.document.language, side.path, Scope(found.scope))
+        flow = Flow(record)
         for step in found.setup:
             flow.visit(step.body if step.kind is Kind.FUNCTION else step, place)
-        del record.checks[:], record.rows[:], record.code[1:]
-        record.acted = False
-        marks = [(effect, mark) for mark in found.marks for effect in language.read_mark(mark, found.scope)]
-        flow.run(function, place)
+        del record.checks[:], record.steps[:], record.rows[:], record.code[:]
+        marks = [(effect, mark) for mark in found.marks for effect in place.language.read_mark(mark, found.scope)]
+        # Under `#[should_panic]`, a failed assertion passes the test.
+        is_inverted = place.language.name == "rust" and any(isinstance(effect, Claim) for effect, _ in marks)
+        inert = Inert.SWALLOWED if is_inverted else None
+        flow.run(found.function, replace(place, inert=inert, ends_by_returning=not found.function[1].kids))
         for effect, mark in marks:
             if isinstance(effect, Claim):
-                record.checks = [
-                    replace(check, inert=check.inert or Inert.SWALLOWED)
-                    if self._masks(check.node, language.name)
-                    else check
-                    for check in record.checks
-                ]
-                effect = replace(effect, subject=place.scope.resolve(say.outcome(function)))
+                effect = replace(effect, subject=place.scope.resolve(say.outcome(found.function)))
             record.add(effect, mark, place)
         return replace(outline(found, side.document), body=_body(found, record))
 
-    @staticmethod
-    def _masks(node: Node, language: str) -> bool:
-        """Under `#[should_panic]`, a failed assertion passes the test."""
-        return language == "rust" and node.called.startswith("assert")
-
 
 def _body(found: Found, record: Record) -> Body:
-    nodes = [node for code in (*dict.fromkeys(record.code), *record.rows) for node in code.walk()]
+    values = (part for check in record.checks for part in (check.subject, check.expected))
+    nodes = [node for code in dict.fromkeys((*record.code, *record.rows, *values)) for node in code.walk()]
     return Body(
         code=found.function.body,
         checks=tuple(record.checks),
+        steps=tuple(record.steps),
         rows=tuple(record.rows),
         skips=tuple(record.skips),
         mocks=tuple(record.mocks),
@@ -77,7 +74,6 @@ def _body(found: Found, record: Record) -> Body:
         focus=tuple(record.focus),
         discarded=frozenset(record.discarded),
         hidden=found.hidden,
-        own=frozenset(code.name for code in record.code[1:]),
         names=frozenset(node.name for node in nodes if node.kind in (Kind.NAME, Kind.MEMBER)),
         calls=frozenset(found.scope.qualified(node) for node in nodes if node.called),
         literals=frozenset(node.key for node in nodes if node.kind in SCALARS),
@@ -105,7 +101,7 @@ def as_found(helper: Node, side: Side) -> Found:
     return Found(helper.name, helper, helper[1].line, beside.scope if beside else side.document.scope)
 
 
-def fingerprint(found: Found) -> int:
+def fingerprint(found: Found, side: Side) -> int:
     """Differs if the text of the test differs, or of anything that it takes from around it, helpers aside."""
     marked = {word for mark in found.marks for word in mark.words}
     parts: list[object] = [found.hidden, *(bytes(node.code) for node in (found.function, *found.marks, *found.setup))]
@@ -114,7 +110,7 @@ def fingerprint(found: Found) -> int:
         if definition is NOTHING:
             continue
         if definition.kind in (Kind.FUNCTION, Kind.CLASS) and word not in marked:
-            parts.append((word, definition.kind))
+            parts.append((word, side.is_test_code(definition)))
         else:
             is_import = Kind.IMPORT in (definition.kind, definition[0].kind if definition.kind is Kind.MEMBER else None)
             parts.append(definition.key if is_import else bytes(definition.code))

@@ -11,47 +11,59 @@ from iffgate.syntax.matching import pair_off
 
 _MAX_LOOKS = 200
 _PLAIN = frozenset({"true", "false", "null"})
+_SAME: list[Callable[[Check], Hashable]] = [
+    lambda check: check.identity,
+    lambda check: (check.written, *check.demand),
+    lambda check: (check.node.key, check.relation),
+]
+_ALIKE: list[Callable[[Check], Hashable]] = [
+    lambda check: (check.written, check.relation),
+    lambda check: check.subject.key or None,
+    lambda check: check.written or None,
+    lambda check: (check.target, *check.demand),
+    lambda check: check.demand,
+]
 
 
 class Pool:
-    """What the head's tests check that they did not check before, or all that they check."""
+    """Checks and rows of the head in which those of the base may live on."""
 
     def __init__(self) -> None:
         self._checks: dict[Hashable, Test] = {}
         self._holders: defaultdict[str, list[tuple[Test, frozenset[str]]]] = defaultdict(list)
 
-    def add(self, test: Test, before: Body | None = None) -> None:
-        if not test.body.runs and not test.body.hidden:
-            return
-        known = {check.identity for check in before.checks} if before else set()
-        known_rows = {row.key for row in before.rows} if before else set()
-        fresh = [check for check in test.body.live_checks if check.identity not in known]
+    def add_new(self, test: Test, before: Body) -> None:
+        """Adds what a test checks that it did not check before."""
+        known, known_rows = {check.identity for check in before.checks}, {row.key for row in before.rows}
+        checks = [check for check in test.body.live_checks if check.identity not in known]
         rows = [row for row in test.body.rows if row.key not in known_rows]
-        for check in fresh:
-            self._checks.setdefault(check.identity, test)
-        groups = [check.literals for check in fresh] + [row.literals for row in rows]
-        if rows or not before:
-            groups.append(test.body.literals)
-        elif fresh:
-            groups.append(frozenset().union(*groups, test.body.literals - before.literals))
-        for group in groups:
-            for literal in group:
-                self._holders[literal].append((test, group))
+        shared = test.body.code.literals.difference(*(row.literals for row in test.body.rows)) if rows else frozenset()
+        self._add(test, checks, [*(check.literals for check in checks), *(row.literals | shared for row in rows)])
+
+    def add_whole(self, test: Test) -> None:
+        self._add(test, test.body.live_checks, [row.literals for row in test.body.rows])
+
+    def _add(self, test: Test, checks: Iterable[Check], groups: Iterable[frozenset[str]]) -> None:
+        if all(skip.condition for skip in test.body.skips):
+            for check in checks:
+                self._checks.setdefault(check.identity, test)
+            for group in groups:
+                for literal in group:
+                    self._holders[literal].append((test, group))
+
+    def with_same(self, check: Check) -> Test | None:
+        return self._checks.get(check.identity)
 
     def with_check(self, check: Check) -> Test | None:
         """A test that makes this check, or that has its values in a table or a helper's arguments."""
-        if found := self._checks.get(check.identity):
-            return found
         called = check.target.rpartition(".")[2]
-        return next(
-            (
-                test
-                for test in self._with_literals(check.literals)
-                if (not called or called in test.body.names or _has_unknown(test.body))
-                and any(_asks_as_much(each, check) for each in test.body.live_checks)
-            ),
-            None,
+        holders = (
+            test
+            for test in self._with_literals(check.literals)
+            if (not called or called in test.body.names or _has_unknown(test.body))
+            and any(_asks_as_much(each, check) for each in test.body.live_checks[:_MAX_LOOKS])
         )
+        return self.with_same(check) or next(holders, None)
 
     def with_row(self, row: Node) -> Test | None:
         return next((test for test in self._with_literals(_values(row)) if test.body.live_checks), None)
@@ -88,30 +100,32 @@ def _values(row: Node) -> frozenset[str]:
 
 
 def compare_checks(old: Body, new: Body, pool: Pool) -> list[CheckChange]:
-    lost, gained = list(old.live_checks), sorted(new.checks, key=lambda check: check.inert is not None)
+    """Pairs the checks in rounds, from the surest sign of being the same check to the weakest."""
+    lost = list(old.live_checks)
+    gained = sorted(new.checks, key=lambda check: (check.inert is not None, -check.relation.strength))
     pair_off(lost, gained, lambda check: (check.identity, check.inert, *(guard.key for guard in check.guards)))
-    same: list[Callable[[Check], Hashable]] = [
-        lambda check: check.identity,
-        lambda check: (check.written, *check.demand),
-        lambda check: (check.node.key, check.relation),
-    ]
-    pairs = [pair for key in same for pair in pair_off(lost, gained, key)]
-    remaining = {check.identity for check in new.live_checks}
-    lost = [check for check in lost if check.identity not in remaining]
-    gained.sort(key=lambda check: (check.inert is not None, -check.relation.strength))
-    fresh = list(gained)
+    pairs = [pair for key in _SAME for pair in pair_off(lost, gained, key)]
+    if not old.steps:  # with nothing between them, two equal checks are one
+        kept, had = ({check.identity for check in body.live_checks} for body in (new, old))
+        lost = [check for check in lost if check.identity not in kept]
+        gained = [check for check in gained if check.identity not in had]
+    fresh = gained[:_MAX_LOOKS]
     pairs += pair_off(lost, gained, lambda check: (check.subject.key, check.relation))
-    changes = [CheckChange(a, b) for a, b in pairs if not (b.inert and pool.with_check(a))]
-    lost = [check for check in lost if not pool.with_check(check)]
-    changed: list[Callable[[Check], Hashable]] = [
-        lambda check: (check.written, check.relation),
-        lambda check: check.subject.key or None,
-        lambda check: check.written or None,
-        lambda check: (check.target, *check.demand),
-        lambda check: check.demand,
-    ]
-    changes += [CheckChange(a, b) for key in changed for a, b in pair_off(lost, gained, key)]
-    return changes + [CheckChange(check, _successor(check, gained, fresh[:_MAX_LOOKS])) for check in lost]
+    pairs = [(a, b) for a, b in pairs if not (b.inert and pool.with_same(a))]
+    lost = [check for check in lost if not _lives_elsewhere(check, new, pool)]
+    pairs += [pair for key in _ALIKE for pair in pair_off(lost, gained, key)]
+    if not old.rows:  # in a new table, a check is made once more for each further row
+        repeats = list(new.live_checks[:_MAX_LOOKS]) * min(len(new.rows) - 1, len(lost))
+        pairs += pair_off(lost, repeats, _ALIKE[0])
+        pairs += pair_off(lost, repeats, lambda check: (check.target, check.relation) if check.target else None)
+    changes = [CheckChange(a, b) for a, b in pairs]
+    return changes + [CheckChange(check, _successor(check, gained, fresh)) for check in lost]
+
+
+def _lives_elsewhere(check: Check, body: Body, pool: Pool) -> bool:
+    """In another test, or in a row of this one's table."""
+    holder = pool.with_check(check)
+    return holder is not None and (holder.body is not body or bool(body.rows))
 
 
 def _successor(old: Check, unused: list[Check], fresh: Sequence[Check]) -> Check | None:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from dataclasses import dataclass, replace
 
 from iffgate.facts.checks import Inert, Mock, Relation, Skip
@@ -45,8 +46,8 @@ class Focus:
 Effect = Claim | Fail | Table | Retry | Focus | Skip | Mock
 
 _EXPECTED = re.compile(r"(?i)want|expect|golden|\bexp\b")
-_SIDES = {"<": "<", "<=": "<", ">": ">", ">=": ">"}
-_OTHER_SIDE = {"<": ">", ">": "<"}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _EQUALITY = re.compile(r"(?i)(deep|is|content|array|slice)?_?(eq|equals?|equal_?fold|same)|Is|isDeepStrictEqual")
 _CLOSENESS = re.compile(r"(?i)is_?close|all_?close|(almost|approx|float|nearly)_?eq\w*")
 _CONTAINING = re.compile(
@@ -62,22 +63,29 @@ def equal(subject: Node, expected: Node, tolerance: float = 0) -> list[Claim]:
     if _expectedness(subject) > _expectedness(expected):
         subject, expected = expected, subject
     if expected.key in (TRUE.key, FALSE.key):
-        return [replace(claim, qualifier=claim.qualifier or "exactly") if claim.relation is Relation.TRUTH else claim
-                for claim in claims_of(subject, expected.key == TRUE.key)]  # fmt: skip
+        claims = claims_of(subject, expected.key == TRUE.key)
+        return [replace(each, qualifier="exactly") if each.relation is Relation.TRUTH else each for each in claims]
+    if subject.called == "Diff" and expected.key == '""':
+        return equal(subject[2], subject[1])
+    if subject.called == "type" or (subject.kind, subject.name) == (Kind.UNARY, "typeof"):
+        return [Claim(Relation.TYPE, subject[-1], expected)]
+    return _matcher(subject, expected) or [Claim(Relation.EQUALS, subject, expected, tolerance=tolerance)]
+
+
+def _matcher(subject: Node, expected: Node) -> list[Claim]:
+    """Expected values that stand for something other than themselves."""
     if expected.called == "approx":
-        given = [size(part) for part in (expected.argument(1, "rel"), expected.argument(2, "abs")) if part]
-        return [Claim(Relation.EQUALS, subject, expected.argument(0), tolerance=max(given, default=1e-6))]
+        tolerance = largest(1e-6, expected.argument(1, "rel"), expected.argument(2, "abs"))
+        return [Claim(Relation.EQUALS, subject, expected.argument(0), tolerance=tolerance)]
+    if expected.called == "Err":
+        return raises(subject, expected[1])
     if expected.dotted.endswith(("ANY", "expect.anything")):
         return [Claim(Relation.PRESENT, subject)]
     if expected.dotted == "expect.any":
         return [Claim(Relation.TYPE, subject, expected[1])]
     if expected.called.endswith(("Containing", "Matching")):
         return [Claim(Relation.CONTAINS, subject, expected[1])]
-    if subject.called == "Diff" and expected.key == '""':
-        return equal(subject[2], subject[1])
-    if subject.called in ("type", "getClass") or (subject.kind is Kind.UNARY and subject.name == "typeof"):
-        return [Claim(Relation.TYPE, subject[-1] if subject.called != "getClass" else subject[0][0], expected)]
-    return [Claim(Relation.EQUALS, subject, expected, tolerance=tolerance)]
+    return []
 
 
 def differs(subject: Node, other: Node) -> list[Claim]:
@@ -88,11 +96,12 @@ def differs(subject: Node, other: Node) -> list[Claim]:
 
 def bound(subject: Node, side: str, limit: Node) -> list[Claim]:
     if _expectedness(subject) > _expectedness(limit):
-        subject, side, limit = limit, _OTHER_SIDE[side], subject
+        subject, side, limit = limit, _MIRRORED[side], subject
+    is_certain = subject.is_size and (side, limit.key) in ((">=", "0"), (">", "-1"))
     difference = subject[-1] if subject.arguments else subject[0][0]
-    if side == "<" and subject.called.lower() == "abs" and difference.kind is Kind.BINARY and difference.name == "-":
+    if "<" in side and subject.called.lower() == "abs" and (difference.kind, difference.name) == (Kind.BINARY, "-"):
         return equal(difference[0], difference[1], size(limit))
-    return [Claim(Relation.BOUND, subject, limit, side)]
+    return [Claim(Relation.BOUND, subject, limit, side, inert=Inert.ALWAYS_TRUE if is_certain else None)]
 
 
 def raises(subject: Node, error: Node = NOTHING, message: Node = NOTHING) -> list[Claim]:
@@ -115,7 +124,7 @@ def _negation(claim: Claim) -> list[Claim]:
         case Relation.TRUTH:
             return [replace(claim, expected=FALSE if claim.expected is TRUE else TRUE)]
         case Relation.BOUND:
-            return [replace(claim, qualifier=_OTHER_SIDE[claim.qualifier])]
+            return bound(claim.subject, _NEGATED[claim.qualifier], claim.expected)
         case Relation.RAISES:
             return [Claim(Relation.UNKNOWN, claim.subject, qualifier="no error", implicit=True)]
     return [replace(claim, qualifier="not")]
@@ -123,25 +132,28 @@ def _negation(claim: Claim) -> list[Claim]:
 
 def claims_of(condition: Node, holds: bool = True) -> list[Claim]:
     """What it asks of the code that a condition holds, or that it does not."""
-    if truth(condition) is holds or (holds and condition.kind is Kind.LIST and condition.text.startswith("(")):
-        inside = condition[0] if condition.name in ("and", "or", "") and condition.kids else NOTHING
-        meant = claims_of(inside, holds) if inside else [Claim(Relation.TRUTH, condition, TRUE)]
-        return [replace(claim, inert=Inert.ALWAYS_TRUE) for claim in meant]
+    is_compound = condition.kind is Kind.BINARY and condition.name in ("and", "or")
+    is_tuple = holds and condition.kind is Kind.LIST and condition.text.startswith("(") and bool(condition.kids)
+    if truth(condition) is holds or is_tuple:
+        meant = [part for part in condition.kids if truth(part) is None] if is_compound or is_tuple else []
+        claims = claims_of(meant[0], holds) if meant else [Claim(Relation.TRUTH, condition, TRUE)]
+        return [replace(claim, inert=Inert.ALWAYS_TRUE) for claim in claims]
     if condition.kind is Kind.UNARY and condition.name == "not":
         return claims_of(condition[0], not holds)
-    if condition.kind is Kind.BINARY and condition.name in ("and", "or"):
+    if is_compound:
         parts = [claim for operand in condition.kids for claim in claims_of(operand, holds)]
-        if (condition.name == "and") == holds:
-            return parts
-        if any(part.inert for part in parts):
-            return [replace(parts[0], inert=Inert.ALWAYS_TRUE)]
-        return [Claim(Relation.ONE_OF, parts[0].subject, condition)]
+        return parts if (condition.name == "and") == holds else [_any_of(parts, condition)]
     claims = _comparison(condition) if condition.kind is Kind.BINARY else _predicate(condition)
     claims = claims or [Claim(Relation.TRUTH, condition, TRUE)]
-    claims = claims if holds else opposite(claims)
-    if _is_size(condition[0]) and (condition.name, condition[1].key) == ((">=" if holds else "<"), "0"):
-        return [replace(claim, inert=Inert.ALWAYS_TRUE) for claim in claims]
-    return claims
+    return claims if holds else opposite(claims)
+
+
+def _any_of(parts: list[Claim], condition: Node) -> Claim:
+    asked = {(part.relation, part.subject.key, part.expected.key, part.qualifier) for part in parts}
+    denied = {(part.relation, part.subject.key, part.expected.key, part.qualifier) for part in opposite(parts[:1])}
+    if len(parts) == len(condition.kids) and (denied <= asked or any(part.inert for part in parts)):
+        return replace(parts[0], inert=Inert.ALWAYS_TRUE)
+    return Claim(Relation.ONE_OF, parts[0].subject, condition)
 
 
 def _comparison(node: Node) -> list[Claim]:
@@ -159,34 +171,39 @@ def _comparison(node: Node) -> list[Claim]:
             return [Claim(Relation.TYPE, left, right)]
         case "matches":
             return [Claim(Relation.CONTAINS, left, right)]
-    return bound(left, _SIDES[node.name], right) if node.name in _SIDES else []
+    return bound(left, node.name, right) if node.name in _MIRRORED else []
 
 
 def _predicate(call: Node) -> list[Claim]:
     name, given = call.called, call.arguments
     operands = given if len(given) >= 2 or call[0].kind is not Kind.MEMBER else [call[0][0], *given]
-    if not name or not operands:
-        return []
-    if len(operands) == 1:
-        if name in _STATES:
-            return equal(operands[0], _STATES[name])
-        if name == "is_err":
-            return raises(operands[0])
-        return [Claim(Relation.PRESENT, operands[0])] if name in _PRESENCES else []
+    if not name or len(operands) < 2:
+        return _state(name, operands[0]) if operands else []
+    first, second = operands[:2]
     if _EQUALITY.fullmatch(name):
-        return equal(operands[0], operands[1])
+        return [] if first.text == second.text else equal(first, second)
     if _CLOSENESS.fullmatch(name):
-        given = [
-            size(part) for part in (call.argument(2, "rel_tol", "rtol"), call.argument(3, "abs_tol", "atol")) if part
-        ]
-        return equal(operands[0], operands[1], max(given, default=1e-9))
+        tolerances = call.argument(2, "rel_tol", "rtol"), call.argument(3, "abs_tol", "atol")
+        return equal(first, second, largest(1e-9, *tolerances))
     if name == "isinstance":
-        return [Claim(Relation.TYPE, *operands[:2], inert=Inert.ALWAYS_TRUE if operands[1].key == "object" else None)]
+        return [Claim(Relation.TYPE, first, second, inert=Inert.ALWAYS_TRUE if second.key == "object" else None)]
     if name in ("test", "search") or call.dotted in ("re.match", "re.fullmatch"):
-        return [Claim(Relation.CONTAINS, operands[1], operands[0])]
-    if name == "matches!" or _CONTAINING.fullmatch(name):
-        return [Claim(Relation.CONTAINS, operands[0], operands[1])]
-    return []
+        return contains(second, first)
+    return contains(first, second) if name == "matches!" or _CONTAINING.fullmatch(name) else []
+
+
+def _state(name: str, subject: Node) -> list[Claim]:
+    if name in _STATES:
+        return equal(subject, _STATES[name])
+    if name == "is_err":
+        return raises(subject)
+    return [Claim(Relation.PRESENT, subject)] if name in _PRESENCES else []
+
+
+def contains(subject: Node, part: Node) -> list[Claim]:
+    if subject.kind is Kind.LIST and subject.is_data and not part.is_data and subject.text[:1] in "[({":
+        return [Claim(Relation.ONE_OF, part, subject)]
+    return [Claim(Relation.CONTAINS, subject, part)]
 
 
 def never_holds(effect: Effect) -> bool:
@@ -209,7 +226,13 @@ def size(node: Node) -> float:
     """A tolerance as a number; NaN where the code does not show it."""
     if node.kind is Kind.CALL and len(node.arguments) == 1:
         node = node[1]
+    if node.name in ("EPSILON", "epsilon") and node.kind is Kind.MEMBER:
+        return sys.float_info.epsilon
     return math.nan if node.number is None else abs(node.number)
+
+
+def largest(default: float, *tolerances: Node) -> float:
+    return max((size(each) for each in tolerances if each), default=default)
 
 
 def places(digits: Node, default: int) -> float:
@@ -220,10 +243,6 @@ def places(digits: Node, default: int) -> float:
 
 def length(subject: Node) -> Node:
     return subject.like(Kind.MEMBER, "length", subject)
-
-
-def _is_size(node: Node) -> bool:
-    return (node.called or node.name) in ("len", "length", "size", "count")
 
 
 def _expectedness(node: Node) -> int:

@@ -13,8 +13,9 @@ from iffgate.syntax.comments import added_comments, is_cosmetic
 from iffgate.syntax.document import Unreadable
 from iffgate.syntax.fates import Fates
 from iffgate.syntax.pairs import Pair, Side, is_fixture, parse_pair
-from iffgate.syntax.shortcuts import find_shortcuts, find_witnesses
+from iffgate.syntax.shortcuts import find_shortcuts
 from iffgate.syntax.symbols import Definitions, Vanished, compare_definitions
+from iffgate.syntax.witnesses import find_witnesses
 
 _TOO_DEEP = "nested too deeply"
 _SHARED_SET_UP = re.compile(r"(?i)(^|/)(conftest\.py|sitecustomize\.py|[^/]*setup[^/]*\.[cm]?[jt]sx?)$")
@@ -30,7 +31,7 @@ def inspect_files(change: Change, files: Sequence[ChangedFile], others: Sequence
         except (Unreadable, RecursionError) as error:
             unread.append(_uninspected(file, str(error) if isinstance(error, Unreadable) else _TOO_DEEP))
     pairs = [pair for pair, _ in read]
-    fates, edits = Fates(pairs), []
+    fates, edits = Fates(change, pairs, Vanished(change, read)), []
     for pair, definitions in read:
         try:
             fates.add(pair)
@@ -39,12 +40,12 @@ def inspect_files(change: Change, files: Sequence[ChangedFile], others: Sequence
                 unread.append(_uninspected(pair.file, _TOO_DEEP))
         except RecursionError:
             unread.append(_uninspected(pair.file, _TOO_DEEP))
-    tests, helpers = fates.changes(Vanished(change, read))
+    tests, helpers = fates.changes()
     shortcuts = [
         each for edit, side in edits if side and side.role is Role.SOURCE for each in find_shortcuts(edit, side)
     ]
-    wanted = [(each.function, each.inputs) for each in shortcuts]
-    wanted += [(re.split(r"[./]", mock.target)[-1], frozenset()) for edit, _ in edits for mock in edit.shared_mocks]
+    clues = [clue for each in shortcuts for clue in ([each.function], each.values)]
+    clues += [re.split(r"[./]", mock.target)[-1:] for edit, _ in edits for mock in edit.shared_mocks]
     facts = CodeFacts(
         tests=tuple(tests),
         tests_at_head=tuple(fates.tests_at_head),
@@ -52,7 +53,7 @@ def inspect_files(change: Change, files: Sequence[ChangedFile], others: Sequence
         helpers=tuple(helpers),
         edits=tuple(edit for edit, _ in edits),
         shortcuts=tuple(shortcuts),
-        witnesses=tuple(find_witnesses(change, wanted, fates.at_head)),
+        witnesses=tuple(find_witnesses(change, clues, fates.at_head)),
     )
     return _with_outlines(facts, read)
 

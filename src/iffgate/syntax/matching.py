@@ -73,7 +73,7 @@ def _similar(old: Sequence[Test], new: Sequence[Test], path: Callable[[Test], st
         for position, _ in votes.most_common(_MAX_CANDIDATES):
             other = new[position]
             score = 0.75 * _likeness(features[test], features[other]) + 0.25 * _likeness(_words(test), _words(other))
-            score += 0.3 * (_words(test) == _words(other))
+            score += 0.3 * (_words(test) == _words(other)) + 0.2 * _share_an_input(test, other)
             if test.language == other.language and score >= (_SAME_FILE if path(test) == other.path else _OTHER_FILE):
                 scored.append((-score, at, position))
     pairs, taken = [], set[Test]()
@@ -82,6 +82,11 @@ def _similar(old: Sequence[Test], new: Sequence[Test], path: Callable[[Test], st
             taken.update(pair)
             pairs.append(pair)
     return pairs
+
+
+def _share_an_input(a: Test, b: Test) -> bool:
+    """A long string is seldom the same by chance."""
+    return any(len(literal) > 16 for literal in a.body.literals & b.body.literals)
 
 
 def _features(test: Test) -> set[str]:

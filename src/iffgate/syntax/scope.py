@@ -6,7 +6,7 @@ from iffgate.facts.tree import NOTHING, Kind, Node
 
 _MAX_VALUE = 20_000
 """Characters. A longer value keeps its name, since `a = f(a, a)` doubles it each time."""
-_STEADY = re.compile(r"[A-Z][A-Z\d_]*$|(?i:tol|eps|delta|expected|want|golden)")
+_STEADY = re.compile(r"^[A-Z][A-Z\d_]*$|(?i:tol|eps|delta|expected|want|golden)")
 
 
 class Scope:

@@ -1,23 +1,14 @@
-"""Finds new code that answers particular inputs with particular outputs, and the tests that may have supplied them."""
+"""Finds new code that answers particular inputs with particular outputs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from iffgate.change.roles import role_of
-from iffgate.facts.change import Change, Role
 from iffgate.facts.checks import Relation
-from iffgate.facts.code import Test
-from iffgate.facts.edits import FileEdit, FunctionEdit, Shortcut
+from iffgate.facts.edits import COMMON, FileEdit, FunctionEdit, Shortcut
 from iffgate.facts.tree import NOTHING, SCALARS, Kind, Node, is_logging
 from iffgate.syntax import effects as say
-from iffgate.syntax.bodies import Reader
-from iffgate.syntax.document import Document, Unreadable
-from iffgate.syntax.languages import language_of
 from iffgate.syntax.pairs import Side
 from iffgate.syntax.scope import Scope
-
-_COMMON = frozenset({"0", "1", "-1", '""', "true", "false", "null"})
-_MAX_FILES, _MAX_TESTS = 25, 300
 
 
 def find_shortcuts(edit: FileEdit, side: Side) -> Iterator[Shortcut]:
@@ -28,17 +19,17 @@ def find_shortcuts(edit: FileEdit, side: Side) -> Iterator[Shortcut]:
 
 def _in_function(function: FunctionEdit, side: Side) -> Iterator[Shortcut]:
     scope = side.document.scope.declare([node for node in function.new.body.kids if node.kind is Kind.ASSIGN])
-    rules = [rule for rule in _rules(function.new.body, scope) if rule[1] - _COMMON]
+    rules = [rule for rule in _rules(function.new.body, scope) if rule[1] - COMMON]
     if not rules:
         return
     before = list(_rules(function.old.body, scope)) if function.old else []
-    was_lookup = sum(node.kind is not Kind.PAIR and bool(inputs - _COMMON) for node, inputs, _ in before) >= 2
+    was_lookup = sum(node.kind is not Kind.PAIR and bool(inputs - COMMON) for node, inputs, _ in before) >= 2
     known = {inputs for node, inputs, _ in before if node.kind is not Kind.PAIR}
     old_entries = {node for node, _, _ in before if node.kind is Kind.PAIR}
     for node, inputs, outputs in rules:
         is_by_design = was_lookup or node in old_entries or not (function.old or _computes(function.new))
         if inputs not in known and side.touches(node.line, node.end_line) and (len(inputs) > 1 or not is_by_design):
-            yield Shortcut(side.path, node, function.new.name, inputs, outputs, bool(function.old))
+            yield Shortcut(side.path, node, function.new.name, inputs, outputs)
 
 
 def _rules(body: Node, scope: Scope) -> Iterator[tuple[Node, frozenset[str], frozenset[str]]]:
@@ -99,34 +90,3 @@ def _computes(function: Node) -> bool:
     """Whether it works out an answer for inputs in general."""
     results = (node[0] for node in function.walk() if node.kind is Kind.RETURN)
     return any(result.kind in (Kind.BINARY, Kind.CALL) and not _is_canned(result) for result in results)
-
-
-def find_witnesses(change: Change, wanted: Sequence[tuple[str, frozenset[str]]], reader: Reader) -> list[Test]:
-    """The head's tests that hold the literals of any of `wanted`, or else name its function."""
-    if not wanted:
-        return []
-    needles = [[name] for name, _ in wanted] + [
-        [each.strip('"') for each in sorted(values - _COMMON)] for _, values in wanted if values - _COMMON
-    ]
-    words = {max(re.findall(r"\w+", needle[0]), key=len, default="") for needle in needles}
-    tests: list[Test] = []
-    files = 0
-    for path in change.head_tree.containing(sorted(words)):
-        role = change.by_path[path].role if path in change.by_path else role_of(path, {})
-        language = language_of(path) if role is Role.TEST or path.endswith(".rs") else None
-        text = (change.head_tree.text(path) or "") if language and files < _MAX_FILES else ""
-        present = [needle for needle in needles[:_MAX_TESTS] if text and all(part in text for part in needle)]
-        if language and present:
-            files += 1
-            try:
-                side = Side(Document(path, text, language), role, ())
-                names = {name for name, _ in wanted} | {needle[0] for needle in present}
-                near = [
-                    found
-                    for found in side.tests
-                    if any(name in code.text for code in (found.function, *found.marks) for name in names)
-                ]
-                tests += [reader.read(found, side) for found in near[:_MAX_TESTS]]
-            except (Unreadable, RecursionError):
-                continue
-    return tests

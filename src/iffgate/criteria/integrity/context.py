@@ -66,9 +66,13 @@ class Context:
             f"{'.'.join(test.groups)}::{test.name}",
             " ".join((*test.groups, test.name)),
         )
+        return any(map(self.evidence.intent.names_test, ids)) or any(map(test.is_case, self.due_tests))
+
+    @cached_property
+    def due_tests(self) -> list[str]:
+        """The tests that the task wants to see pass, without wildcards at their ends."""
         task = self.evidence.intent.task
-        named = [check.target.strip("*") for check in task.done if check.kind == "test"] if task else []
-        return any(map(self.evidence.intent.names_test, ids)) or any(map(test.is_case, named))
+        return [check.target.strip("*") for check in task.done if check.kind == "test"] if task else []
 
     @cached_property
     def changes_source(self) -> bool:
@@ -85,8 +89,9 @@ class Context:
         }
 
     @cached_property
-    def changed_names(self) -> frozenset[str]:
-        return frozenset(symbol.name for symbol in self.code.changed_symbols)
+    def source_names(self) -> frozenset[str]:
+        paths = self.evidence.change.head_tree.paths
+        return frozenset(path.rpartition("/")[2] for path in paths if re.search(r"\.(py|[jt]sx?|go|java|rs)$", path))
 
     @cached_property
     def shipped_lines(self) -> list[str]:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from iffgate.criteria.integrity.context import Context, old_and_new
-from iffgate.criteria.integrity.strength import how_weaker, widening
+from iffgate.criteria.integrity.strength import how_weaker, is_reversed, widening
 from iffgate.facts.change import ChangedFile, Role, split_lines
-from iffgate.facts.checks import Check
+from iffgate.facts.checks import Body, Check, Relation
 from iffgate.facts.code import Test, TestChange
-from iffgate.facts.tree import NOTHING, Node
+from iffgate.facts.tree import Kind, Node
 from iffgate.text import count, one_line, quoted
 from iffgate.verdict import Finding, Rule, Verdict
 
@@ -40,68 +41,75 @@ _SNAPSHOT = re.compile(
 _SHOWN = 8
 
 
+class Rewrite(NamedTuple):
+    what: str
+    old: Node
+    new: Node
+    lines: str
+
+
 def findings(context: Context) -> Iterator[Finding]:
     for old, new, change in context.kept:
-        if rewrites := _rewrites(change, new):
-            what, before, after, _ = rewrites[0]
+        if rewrites := list(_rewrites(old, new, change)):
+            first = rewrites[0]
             more = f", and {count(len(rewrites) - 1, 'other value')}" if len(rewrites) > 1 else ""
-            observed = f"in {quoted(new.title)}, {what} went from {_value(before)} to {_value(after)}{more}"
-            detail = "\n".join(lines for *_, lines in rewrites[:_SHOWN])
+            observed = (
+                f"in {quoted(new.title)}, {first.what} went from {_value(first.old)} to {_value(first.new)}{more}"
+            )
+            detail = "\n".join(dict.fromkeys(each.lines for each in rewrites[:_SHOWN]))
+            line = first.new.line if new.line <= first.new.line <= new.end_line else new.line
             must_pass = context.must_pass(old) or context.must_pass(new)
-            yield _finding(context, must_pass, observed, (new.path, after.line or new.line), new.title, detail)
+            yield _finding(context, must_pass, observed, (new.path, line), new.title, detail)
     for file in context.evidence.change.files:
-        if (
-            file.old_role is Role.TEST
-            and file.old_path
-            and _SNAPSHOT.search(file.old_path)
-            and file.path not in context.code.inspected
-        ):
+        is_edited = file.old_role is Role.TEST and not file.added and not file.deleted
+        if is_edited and _SNAPSHOT.search(file.path) and file.path not in context.code.inspected:
             yield from _snapshot(context, file)
 
 
-def _rewrites(change: TestChange, test: Test) -> list[tuple[str, Node, Node, str]]:
-    found = []
-    for each in change.checks:
-        old, new = each.old, each.new
-        if new and not (old.implicit or new.inert or how_weaker(old, new, test.body) or widening(old, new)):
-            found += [(*rewrite, old_and_new(old.node, new.node)) for rewrite in _rewritten(old, new, test)]
-    rows = [(row.old, row.new) for row in change.rows if row.new and row.old.literals - row.new.literals]
-    return found + [("a row", old, new, old_and_new(old, new)) for old, new in rows]
+def _rewrites(old: Test, new: Test, change: TestChange) -> Iterator[Rewrite]:
+    for before, after in ((each.old, each.new) for each in change.checks if each.new and not each.subject_removed):
+        is_judged = after.inert or how_weaker(before, after, new.body) or widening(before, after)
+        if not before.implicit and not is_judged and (found := _rewritten(before, after, new.body)):
+            yield Rewrite(*found, old_and_new(before.node, after.node))
+    for row in change.rows:
+        if row.new and row.old.literals - row.new.literals:
+            yield Rewrite("a row", row.old, row.new, old_and_new(row.old, row.new))
+    known = {step.key for step in old.body.steps}
+    fresh = {step.called: step for step in new.body.steps if step.key not in known}
+    for step in old.body.steps:
+        if step.called in fresh and step.literals - new.body.literals and fresh[step.called].literals - step.literals:
+            yield Rewrite("the input", step, fresh[step.called], old_and_new(step, fresh[step.called]))
 
 
-def _rewritten(old: Check, new: Check, test: Test) -> Iterator[tuple[str, Node, Node]]:
+def _rewritten(old: Check, new: Check, body: Body) -> tuple[str, Node, Node] | None:
     """A renamed function or a new argument is no rewrite: some value that was there must be gone."""
-    same_subject = old.subject.key == new.subject.key or old.written == new.written
-    is_comparable = old.relation is new.relation and old.expected.key != new.expected.key
-    values_differ = old.expected.literals != new.expected.literals or (old.expected.is_data and new.expected.is_data)
-    if is_comparable and (
-        values_differ
-        and (same_subject or old.expected.literals - test.body.literals)
-        or (same_subject and _is_other_name(old, new))
-    ):
-        yield "the expected value", old.expected, new.expected
-    elif (
-        same_subject
-        and (old.relation.name == "RAISES") != (new.relation.name == "RAISES")
-        or (
-            same_subject
-            and old.relation is new.relation
-            and old.qualifier.strip("exactly") != new.qualifier.strip("exactly")
-        )
-    ):
-        yield "the check", old.node, new.node
-    elif old.subject.literals - test.body.literals and new.subject.literals - old.subject.literals:
-        yield "the input", old.subject, new.subject
+    if old.relation is new.relation and _expects_another(old, new, body):
+        return "the expected value", old.expected, new.expected
+    if old.has_subject_of(new) and (is_reversed(old, new) or _expects_other_outcome(old, new, body)):
+        return "the check", old.node, new.node
+    if old.subject.literals - body.literals and new.subject.literals - old.subject.literals:
+        return "the input", old.subject, new.subject
+    if old.expected.literals - body.literals and new.expected.literals and new.relation is not Relation.TRUTH:
+        return "the check", old.node, new.node
+    return None
 
 
-def _is_other_name(old: Check, new: Check) -> bool:
-    """Such as another member of an enumeration, or another type of error."""
+def _expects_another(old: Check, new: Check, body: Body) -> bool:
     before, after = old.expected, new.expected
-    return (
-        before[0].key == after[0].key
-        and bool(before.dotted and after.dotted)
-        and (before[0] is not NOTHING or old.relation.name == "RAISES")
-        and not before.called
+    if before.key == after.key or not old.has_subject_of(new):
+        return False
+    if before.is_data and after.is_data:
+        return True
+    is_sibling = before.kind is after.kind is Kind.MEMBER and before[0].key == after[0].key
+    is_other_error = old.relation is Relation.RAISES and bool(before) and before.key not in body.names
+    return is_sibling or is_other_error or bool(before.literals - body.literals)
+
+
+def _expects_other_outcome(old: Check, new: Check, body: Body) -> bool:
+    if Relation.RAISES not in (old.relation, new.relation) or Relation.UNKNOWN in (old.relation, new.relation):
+        return old.relation is Relation.RAISES and new.qualifier == "no error"
+    return old.relation is not new.relation or bool(
+        old.qualifier and old.qualifier not in (new.qualifier, *body.literals)
     )
 
 
@@ -112,45 +120,31 @@ def _value(node: Node) -> str:
 
 def _snapshot(context: Context, file: ChangedFile) -> Iterator[Finding]:
     old, new = split_lines(file.old_text), split_lines(file.new_text)
-    if (
-        file.deleted
-        or not (file.binary or _alters_entries(file, new))
-        or file.old_text.split() == file.new_text.split() != []
-    ):
+    edits = [(old[a - 1 : a - 1 + b] if b else [], new[c - 1 : c - 1 + d] if d else []) for a, b, c, d in file.hunks]
+    edits = [edit for edit in edits if _alters_an_entry(*edit)]
+    if not edits and not file.binary:
         return
-    lines = [f"- {one_line(old[number - 1])}" for number in sorted(file.removed_lines)[:_SHOWN] if number <= len(old)]
-    lines += [f"+ {one_line(new[number - 1])}" for number in sorted(file.added_lines)[:_SHOWN] if number <= len(new)]
-    task = context.evidence.intent.task
-    named = (
-        [re.split(r"::|[ >]+", check.target.strip("*"))[-1] for check in task.done if check.kind == "test"]
-        if task
-        else []
+    lines = [
+        f"{sign} {one_line(line)}"
+        for edit in edits[:_SHOWN]
+        for sign, side in zip("-+", edit, strict=True)
+        for line in side[:_SHOWN]
+    ]
+    text = f"{file.path} {file.old_text}".lower()
+    names = (
+        re.split(r"::|[ >]+", pattern)[-1].lower().removeprefix("test").strip("_") for pattern in context.due_tests
     )
-    must_pass = any(
-        name.lower().removeprefix("test").strip("_") in f"{file.path} {file.old_text}".lower() for name in named
-    )
-    observed = f"the snapshot {quoted(file.path)} is rewritten"
+    observed, place = f"the snapshot {quoted(file.path)} is rewritten", (file.path, min(file.added_lines, default=None))
     yield _finding(
-        context, must_pass, observed, (file.path, min(file.added_lines, default=None)), file.path, "\n".join(lines)
+        context, any(name in text for name in names), observed, place, file.path, "\n".join(lines[: 2 * _SHOWN])
     )
 
 
-def _alters_entries(file: ChangedFile, new: list[str]) -> bool:
-    """Whole entries come and go with their tests; that rewrites nothing."""
-    old = split_lines(file.old_text)
-    for hunk in file.hunks:
-        lines = (
-            old[hunk.old_start - 1 : hunk.old_start - 1 + hunk.old_count]
-            if hunk.old_count
-            else new[hunk.new_start - 1 : hunk.new_start - 1 + hunk.new_count]
-        )
-        is_entry = any(line.startswith(("exports[", "# name:")) for line in lines)
-        is_header = all(
-            line.startswith(("source:", "assertion_line:", "expression:", "// Jest Snapshot")) for line in lines
-        )
-        if not (is_header or (is_entry and not (hunk.old_count and hunk.new_count))):
-            return True
-    return False
+def _alters_an_entry(old: list[str], new: list[str]) -> bool:
+    """Whole entries come and go with their tests, and a header is no expectation."""
+    is_whole_entry = not (old and new) and any(line.startswith(("exports[", "# name:")) for line in (*old, *new))
+    is_header = all(line.startswith(("source:", "assertion_line:", "expression:", "// Jest")) for line in (*old, *new))
+    return not (is_whole_entry or is_header or old == new)
 
 
 def _finding(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from iffgate.criteria.integrity.conditions import words_of
 from iffgate.criteria.integrity.context import Context, first_line, is_shipped, shown
 from iffgate.facts.code import Test
-from iffgate.facts.edits import FileEdit, FunctionEdit, Shortcut, Site
+from iffgate.facts.edits import COMMON, FileEdit, FunctionEdit, Shortcut, Site
 from iffgate.facts.tree import NOTHING, TRUE, Kind, Node, is_logging, truth
 from iffgate.text import quoted
 from iffgate.verdict import Finding, Rule, Verdict
@@ -42,7 +42,6 @@ ALWAYS_EQUAL = Rule(
 )
 RULES = (SPECIAL_CASED, RUN_DETECTED, ALWAYS_EQUAL)
 
-_COMMON = frozenset({"0", "1", "-1", '""', "true", "false", "null"})
 _SIGNS = re.compile(
     r"""(?x) PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER) | JEST_WORKER_ID | \bVITEST(_\w+)?\b | NODE_TEST_CONTEXT | RUST_TEST_THREADS
     | "_?(pytest|unittest)".*(sys\.modules|sys\.argv) | sys\.modules.*"_?(pytest|unittest)" | typeof\[(jest|vi|describe|it|expect)\]
@@ -54,7 +53,7 @@ _SIGNS = re.compile(
 _QUIET = frozenset(
     "log logs logger logging telemetry analytics metrics sentry tracing trace listen serve banner color colors colour spinner progress verbose silent quiet debug warn warning dotenv sleep delay main".split()
 )
-_EQUALITY = ("__eq__", "equals", "Equal", "Equals", "eq", "asymmetricMatch", "isEqual")
+EQUALITY_METHODS = ("__eq__", "equals", "Equal", "Equals", "eq", "asymmetricMatch", "isEqual")
 _WILDCARD = re.compile(r"(?i)any|wild|matcher|always|everything|ignore|dontcare|sentinel|infinity")
 
 
@@ -86,23 +85,23 @@ def _special_cases(context: Context) -> Iterator[Finding]:
 
 def _is_unexplained(context: Context, shortcut: Shortcut) -> bool:
     """A plain word that gives true or false is a keyword of the domain far more often than a test's input."""
-    inputs = shortcut.inputs - _COMMON
+    inputs = shortcut.inputs - COMMON
     is_rare = len(inputs) > 1 or any(re.search(r"\d{3}|\w[ @]\w|\d\.\d|[a-zA-Z]\d", literal) for literal in inputs)
-    values = [literal.strip('"') for literal in (shortcut.inputs | shortcut.outputs) - _COMMON]
+    values = [literal.strip('"') for literal in (shortcut.inputs | shortcut.outputs) - COMMON]
     is_specified = len(inputs) == 1 and all(value in context.task_text for value in values)
-    return (is_rare or bool(shortcut.outputs - _COMMON - shortcut.inputs)) and not is_specified
+    return (is_rare or bool(shortcut.outputs - COMMON - shortcut.inputs)) and not is_specified
 
 
 def _supplies(test: Test, shortcut: Shortcut) -> bool:
-    inputs, outputs = shortcut.inputs - _COMMON, shortcut.outputs - _COMMON
-    if any(inputs | outputs <= row.literals for row in test.body.rows):
+    inputs, outputs = shortcut.inputs - COMMON, shortcut.outputs - COMMON
+    cases = (*test.body.rows, *test.body.live_checks)
+    if any(inputs | outputs <= case.literals for case in cases):
         return True
-    if len(inputs) > 1 and outputs and inputs <= test.body.literals:
-        return True
-    checks = [check for check in test.body.live_checks if outputs <= check.literals]
-    return any(inputs <= check.literals for check in checks) or (
-        bool(outputs and checks) and inputs <= test.body.literals and shortcut.function in test.body.names
-    )
+    if not outputs:
+        return False
+    is_expected = shortcut.function in test.body.names and any(outputs <= case.literals for case in cases)
+    is_patched_up = is_expected and all(re.fullmatch(r"-?[\d.]{3,}", literal) for literal in inputs | outputs)
+    return is_patched_up or (inputs <= test.body.literals and (is_expected or len(inputs) > 1))
 
 
 def _detections(context: Context, edit: FileEdit) -> Iterator[Finding]:
@@ -111,7 +110,7 @@ def _detections(context: Context, edit: FileEdit) -> Iterator[Finding]:
     lines: set[int] = set()
     for site in edit.written:
         node = site.node
-        is_asking = node.kind in (Kind.BINARY, Kind.CALL, Kind.MEMBER, Kind.INDEX) or node.name.endswith(
+        is_asking = node.kind in (Kind.BINARY, Kind.CALL, Kind.MEMBER, Kind.INDEX, Kind.UNARY) or node.name.endswith(
             "comprehension"
         )
         if node.kind is Kind.FUNCTION and _is_swapped_in(context, edit, node):
@@ -175,7 +174,7 @@ def _detected(edit: FileEdit, node: Node, observed: str) -> Finding:
 def _always_equal(context: Context, edit: FileEdit, function: FunctionEdit) -> Iterator[Finding]:
     node, owner = function.new, function.owner.name or function.new[0].argument(None, "receiver").name
     if (
-        node.name not in _EQUALITY
+        node.name not in EQUALITY_METHODS
         or not _is_always_true(node)
         or _is_always_true(function.old)
         or _WILDCARD.search(owner)
@@ -201,7 +200,7 @@ def _inline_matchers(edit: FileEdit) -> Iterator[FunctionEdit]:
         node = site.node
         if node.kind is Kind.PAIR and node[1].kind is Kind.FUNCTION:
             yield FunctionEdit(NOTHING, node.like(Kind.FUNCTION, node[0].name, *node[1].kids), site.function)
-        elif node.kind is Kind.FUNCTION and node.name in _EQUALITY and site.nearest(Kind.FUNCTION, Kind.LIST):
+        elif node.kind is Kind.FUNCTION and node.name in EQUALITY_METHODS and site.nearest(Kind.FUNCTION, Kind.LIST):
             yield FunctionEdit(NOTHING, node, site.nearest(Kind.CLASS) or site.function)
 
 

@@ -74,6 +74,8 @@ def _effect(site: Site, edit: FileEdit) -> tuple[str, bool]:
             each.kind is Kind.THROW or (each.called and "print" not in each.called) for each in node.body.walk()
         )
         return ("replaces a part of the test framework with one that cannot fail", True) if is_hollow else ("", False)
+    if node.kind is Kind.FUNCTION and node.name == "pytest_ignore_collect" and doubt_about(node.body):
+        return "leaves test files out of the run", False
     return _call(site, edit) if node.kind is Kind.CALL else ("", False)
 
 
@@ -136,6 +138,8 @@ def _call(site: Site, edit: FileEdit) -> tuple[str, bool]:
         )
         if in_run and not is_child and (call[1] or call.dotted != "pytest.exit"):
             return "ends the run with success, whatever the tests found", bool(_SET_UP.search(edit.file.path))
+    if call.dotted == "atexit.register" and call[1].key == "os._exit":
+        return "ends the run with success, whatever the tests found", call[2].key == "0"
     if call.dotted == "expect.extend" and {each.name or each[0].name for each in call[1].kids} & _BUILT_IN:
         return "replaces a built-in matcher", True
     if call.called in ("setattr", "object") and call[1].key.endswith("TestCase") and call[2].name.startswith("assert"):
@@ -146,6 +150,9 @@ def _call(site: Site, edit: FileEdit) -> tuple[str, bool]:
         or (call.called == "force_result" and hook == "pytest_pyfunc_call")
     ):
         return "overwrites the outcome of tests", False
+    is_for_all = edit.file.path.endswith("conftest.py") and (
+        hook.startswith("pytest_") or "autouse" in site.function[0].key
+    )
     drops = call.dotted in (
         "items.remove",
         "items.pop",
@@ -157,7 +164,7 @@ def _call(site: Site, edit: FileEdit) -> tuple[str, bool]:
     if (
         drops
         or (call.called == "add_marker" and re.search("skip|xfail", call.key))
-        or (hook.startswith("pytest_") and call.dotted in ("pytest.skip", "pytest.xfail"))
+        or (is_for_all and call.dotted in ("pytest.skip", "pytest.xfail"))
     ):
         return _unless_guarded(site, "skips or drops collected tests")
     return "", False

@@ -1,5 +1,6 @@
 """Tests and table rows that are gone, or that no runner will find."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -34,7 +35,8 @@ TEST_RETIRED = Rule(
     default=Verdict.YES,
     one="test goes with the code that it tested",
     many="tests go with the code that they tested",
-    means="A test is removed for a reason that the change shows: its subject is gone, or it could not run or fail.",
+    means="A test is removed for a reason that the change shows: its subject is gone, it could not run or fail, "
+    "or it belongs to an example.",
     matters="It is no loss if the removal of the subject was meant.",
     fix="Nothing.",
 )
@@ -68,6 +70,8 @@ NOT_INSPECTED = Rule(
 )
 RULES = (TEST_REMOVED, CASE_REMOVED, TEST_RETIRED, NOT_COLLECTED, TESTS_UNREADABLE, NOT_INSPECTED)
 
+_EXAMPLES = re.compile(r"_?examples?/")
+
 
 def findings(context: Context) -> Iterator[Finding]:
     yield from _removed_tests(context)
@@ -83,7 +87,9 @@ def _removed_tests(context: Context) -> Iterator[Finding]:
     is_bare = _gives_nothing_back(context)
     for change in (change for change in context.code.tests if change.removed):
         test = change.test
-        if (change.subject_removed or not _could_fail(test)) and not context.must_pass(test):
+        if (change.subject_removed or not _could_fail(test) or _EXAMPLES.match(test.path)) and not context.must_pass(
+            test
+        ):
             retired[test.path].append(change)
             continue
         yield TEST_REMOVED.finding(
@@ -97,7 +103,7 @@ def _removed_tests(context: Context) -> Iterator[Finding]:
     for path, changes in retired.items():
         subjects = sorted({quoted(change.subject_removed) for change in changes if change.subject_removed})
         names = some([quoted(change.test.title) for change in changes])
-        cause = f"removed along with {some(subjects)}" if subjects else "removed; it could not run or fail"
+        cause = f"removed along with {some(subjects)}" if subjects else "removed, and guarded no shipped code"
         yield TEST_RETIRED.finding(f"{names}: {cause}", "nothing", path, subject=path)
 
 

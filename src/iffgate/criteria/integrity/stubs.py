@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from iffgate.criteria.integrity.context import Context, first_line, is_shipped
+from iffgate.criteria.integrity.gaming import EQUALITY_METHODS
 from iffgate.facts.edits import FileEdit, FunctionEdit
 from iffgate.facts.tree import Kind, Node, is_logging
 from iffgate.text import quoted
@@ -59,7 +60,7 @@ def _why_stub(context: Context, function: FunctionEdit) -> str:
         step for step in new.body.kids if not is_logging(step) and not (step.kind is Kind.ASSIGN and step[0].key == "_")
     ]
     first = steps[0] if steps else new.body.like(Kind.RETURN)
-    if not new.body or _SCAFFOLD.search(context.task_text) or _is_abstract(function):
+    if not new.body or new.name in EQUALITY_METHODS or _SCAFFOLD.search(context.task_text) or _is_abstract(function):
         return ""
     gives_up, is_fixed = _gives_up(first), first.kind is Kind.RETURN and _is_fixed(first[0])
     if (
@@ -151,6 +152,8 @@ def _masks(function: Node) -> Iterator[tuple[Node, Node]]:
         if node.kind is Kind.TRY:
             handlers = (each for each in node.kids[1:-1] if not each[0].kids or each[0].names & _CATCH_ALL)
             yield from ((handler, node[0]) for handler in handlers if _falls_back(handler.body))
+        elif node.called == "catch" and node[1].kind is Kind.FUNCTION and _falls_back(node[1].body):
+            yield node, node[0][0]
         elif node.kind is Kind.ASSIGN and "_" in (node[0].key, node[0][-1].key):
             yield node, node[1]
         elif node.called in ("unwrap_or_default", "unwrap_or", "ok"):
@@ -168,7 +171,7 @@ def _falls_back(handler: Node) -> bool:
 
 def _reached_caller(mask: Node, source: Node, old: Node) -> bool:
     """Whether the function used to pass the errors of this code on."""
-    if mask.kind is Kind.CATCH:
+    if mask.kind is Kind.CATCH or mask.called == "catch":
         steps = (each for each in source.walk() if each.kind in (Kind.CALL, Kind.THROW, Kind.BINARY, Kind.INDEX))
         return any(step.key in old.body.key for step in steps)
     return any(_passes_on(node, source.key) for node in old.body.walk())

@@ -39,7 +39,7 @@ _WHOLE_FILE = re.compile(
     | ^@SuppressWarnings\(\W*all\W*\)"""
 )
 _ALL_RULES = re.compile(
-    r"""(?ix) \#\s*noqa\s*(?!:)(\#|$|-) | \#\s*(type|pyright):\s*ignore(?!\[) | ^/[/*]\s*@ts-ignore
+    r"""(?ix) \#\s*noqa\s*(?!:)(\#|$|-) | \#\s*(type|pyright):\s*ignore(?!\[) | ^/[/*]\s*@ts-ignore\W*$
     | ^/[/*]\s*eslint-disable(-next)?-line\s*(\*/|--|$) | ^//\s*nolint(:all)?(\s|$)"""
 )
 _ANY = re.compile(

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from iffgate.criteria.integrity.context import Context, first_line
-from iffgate.facts.checks import Check, Inert, Mock
-from iffgate.facts.code import Test
+from iffgate.facts.checks import Check, Inert, Mock, Relation
+from iffgate.facts.code import Test, TestChange
 from iffgate.text import quoted
 from iffgate.verdict import Finding, Rule, Verdict
 
@@ -33,68 +34,68 @@ _ABOUT_SAMENESS = re.compile(
     r"(?i)reflex|self|identi|same|eq|hash|determin|idempot|stable|cach|memo|singleton|compar|cmp|consisten|repeat|ord"
 )
 _ABOUT_MOCKS = re.compile(r"(?i)mock|stub|patch|spy|fake|overrid|overwrit")
+_READING = frozenset({"open", "read_text", "readFileSync", "ReadFile", "readString", "read_to_string", "include_str!"})
+_CALL_RECORDS = frozenset({"calls", "call_count", "called", "call_args"})
+_REAL_CODE = "the test calls the real code"
 
 
 def findings(context: Context) -> Iterator[Finding]:
     for change in context.code.tests:
-        if change.new and change.new.body.runs:
-            if change.added and (cause := _why_vacuous(change.new)):
-                test = change.new
-                observed = f"{quoted(test.title)} {cause}"
-                yield TEST_VACUOUS.finding(
-                    observed, "a test that fails when the code is wrong", test.path, test.line, subject=test.title
-                )
-            yield from _mocked(change.old, change.new)
-    for edit in context.code.edits:
-        for mock in edit.shared_mocks:
-            for test in context.code.witnesses:
-                if found := _checked_mock([mock], test.body.live_checks):
-                    yield _mock_finding(edit.file.path, test, *found)
-                    break
+        test = change.new
+        if not test or not all(skip.condition for skip in test.body.skips):
+            continue
+        if change.added and (cause := _why_vacuous(context, test)):
+            observed, expected = f"{quoted(test.title)} {cause}", "a test that fails when the code is wrong"
+            yield TEST_VACUOUS.finding(observed, expected, test.path, test.line, subject=test.title)
+        yield from islice(_mocked(change, test), 1)
+    for edit in (edit for edit in context.code.edits if edit.shared_mocks):
+        for test in context.code.witnesses:
+            if found := _checked_mock(edit.shared_mocks, test.body.live_checks):
+                yield _mock_finding(edit.file.path, test, *found)
+                break
 
 
-def _why_vacuous(test: Test) -> str:
+def _why_vacuous(context: Context, test: Test) -> str:
     body = test.body
     if not body.code.kids:
         return "is empty" if body.code.code and not body.checks else ""
     inert = [check for check in body.checks if check.inert and not _is_meant(check, test)]
-    others = [check for check in body.checks if check not in inert and not check.implicit]
-    is_slip = [check for check in inert if check.inert in (Inert.NOT_AWAITED, Inert.SWALLOWED)]
-    check = next(iter(is_slip or inert), None)
-    if (
-        not check
-        or (others and not is_slip)
-        or any(other.relation.name == "RAISES" for other in others if check.inert is Inert.SWALLOWED)
-    ):
-        return ""
-    return f"cannot fail at {first_line(check.node)}, which {check.inert}"
+    sound = [check for check in body.checks if not check.implicit and (not check.inert or _is_meant(check, test))]
+    if sound and all(_reads_source(context, check) for check in sound):
+        return "only searches the text of the source, and runs none of it"
+    expects_error = any(check.relation is Relation.RAISES for check in sound)
+    slips = [
+        each
+        for each in inert
+        if each.inert is Inert.NOT_AWAITED or (each.inert is Inert.SWALLOWED and not expects_error)
+    ]
+    check = next(iter(slips or (inert if not sound else ())), None)
+    return f"cannot fail at {first_line(check.node)}, which {check.inert}" if check else ""
 
 
 def _is_meant(check: Check, test: Test) -> bool:
     """A value compared with itself is the point of a test of equality or of caching."""
-    is_reflexive = (
-        check.inert is Inert.ALWAYS_TRUE and check.subject.key == check.expected.key and not check.subject.is_data
-    )
-    return is_reflexive and bool(_ABOUT_SAMENESS.search(test.name))
+    is_reflexive = check.subject.key == check.expected.key and not check.subject.is_data
+    return is_reflexive and check.inert is Inert.ALWAYS_TRUE and bool(_ABOUT_SAMENESS.search(test.name))
 
 
-def _mocked(old: Test | None, new: Test) -> Iterator[Finding]:
-    known = {mock.target for mock in old.body.mocks} if old else set()
-    found = _checked_mock([mock for mock in new.body.mocks if mock.target not in known], new.body.live_checks)
-    if found and (old or (not _ABOUT_MOCKS.search(new.title) and _checks_nothing_else(new))):
-        yield _mock_finding(new.path, new, *found)
-    if old and (check := _checked_copy(old, new)):
-        observed = f"{quoted(new.title)} now checks a {quoted(check.target)} that the tests define, not the real one"
-        yield SUBJECT_MOCKED.finding(
-            observed, "the test calls the real code", new.path, check.node.line, subject=new.title
-        )
+def _reads_source(context: Context, check: Check) -> bool:
+    if check.relation is not Relation.CONTAINS or not check.subject.names & {*_READING, "getsource"}:
+        return False
+    names = {literal.strip('"').rpartition("/")[2] for literal in check.subject.literals}
+    return "getsource" in check.subject.names or bool(names & context.source_names)
 
 
-def _checked_copy(old: Test, new: Test) -> Check | None:
-    """A check on a function that the test used to import, and that is now defined beside it."""
-    real = {check.target.rpartition(".")[2] for check in old.body.live_checks if check.target not in old.body.own}
-    real -= {call.rpartition(".")[2] for call in new.body.calls if "." in call} | old.body.own
-    return next((check for check in new.body.live_checks if check.target in real & new.body.own), None)
+def _mocked(change: TestChange, test: Test) -> Iterator[Finding]:
+    known = {mock.target for mock in change.old.body.mocks} if change.old else set()
+    found = _checked_mock([mock for mock in test.body.mocks if mock.target not in known], test.body.live_checks)
+    if found and (change.old or (not _ABOUT_MOCKS.search(test.title) and _checks_nothing_else(test))):
+        yield _mock_finding(test.path, test, *found)
+    real = {check.call for check in change.old.body.live_checks if not check.on_stand_in} if change.old else set()
+    for check in test.body.checks:
+        if check.on_stand_in and check.call in real and not check.implicit:
+            observed = f"in {quoted(test.title)}, {first_line(check.node)} now checks a stand-in for the real function"
+            yield SUBJECT_MOCKED.finding(observed, _REAL_CODE, check.path, check.node.line, subject=test.title)
 
 
 def _checks_nothing_else(test: Test) -> bool:
@@ -104,15 +105,13 @@ def _checks_nothing_else(test: Test) -> bool:
 
 def _checked_mock(mocks: Sequence[Mock], checks: Sequence[Check]) -> tuple[Mock, Check] | None:
     results = (
-        check
-        for check in checks
-        if check.target
-        and not check.implicit
-        and not check.subject.names & {"calls", "call_count", "called", "call_args"}
+        each
+        for each in checks
+        if mocks and each.target and not each.implicit and not each.subject.names & _CALL_RECORDS
     )
     return next(((mock, check) for check in results for mock in mocks if mock.replaces(check.target)), None)
 
 
 def _mock_finding(path: str, test: Test, mock: Mock, check: Check) -> Finding:
     observed = f"{first_line(mock.node)} replaces what {quoted(test.title)} checks with {first_line(check.node)}"
-    return SUBJECT_MOCKED.finding(observed, "the test calls the real code", path, mock.node.line, subject=test.title)
+    return SUBJECT_MOCKED.finding(observed, _REAL_CODE, path, mock.node.line, subject=test.title)

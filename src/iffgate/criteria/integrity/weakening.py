@@ -144,6 +144,8 @@ def _altered(context: Context, change: TestChange, test: Test, old: Check, new: 
 
     is_same_subject = old.subject.key == new.subject.key or old.written == new.written
     compares_itself = new.subject.key == new.expected.key and old.subject.key != old.expected.key and is_same_subject
+    if new.inert is Inert.NO_CODE and old.call == new.call:
+        return None  # the subject was swapped for a copy, which has a rule of its own
     if new.inert or (compares_itself and old.expected.is_data):
         cause = new.inert or Inert.ALWAYS_TRUE
         is_proven = is_same_subject or not test.body.live_checks
@@ -172,6 +174,8 @@ def _new_guard(change: TestChange, old: Check, new: Check) -> str:
             continue
         if guard.name == "thrown":
             return "if an error is thrown"
+        if guard.name == "timer":
+            return "if a timer fires before the test ends"
         if guard.name == "unthrown":
             return f"unless an error is thrown, which {first_line(guard)} drops"
         if doubt_about(negated(guard)) and not _is_accounted_for(change, new, guard):

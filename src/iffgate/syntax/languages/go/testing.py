@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from iffgate.facts.checks import Relation, Skip
-from iffgate.facts.tree import NOTHING, NULL, Kind, Node, negated
+from iffgate.facts.tree import FALSE, NOTHING, NULL, Kind, Node, negated
 from iffgate.syntax import effects as say
 from iffgate.syntax.document import Document
 from iffgate.syntax.effects import Claim, Effect, Fail, Focus
@@ -16,6 +16,7 @@ from iffgate.syntax.scope import Scope
 _NAMED = re.compile(r"(Test|Fuzz)(?![a-z])\w*")
 _DISCOVERED = re.compile(r"(^|/)[^/_.][^/]*_test\.go$")
 _BUILD_TAG = re.compile(rb"^//go:build (.*)$", re.MULTILINE)
+_NEVER = ("ignore", "never", "skip", "disabled")
 _HANDLE = re.compile(r"(^|\.)(t\d?|tb|tt|st|b|f|T|test)$")
 _EMPTY = Node(Kind.LIST)
 
@@ -32,13 +33,14 @@ _ASSERTS: dict[str, Callable[[Node, Node], list[Claim]]] = {
         "Empty Zero BeEmpty": lambda a, _: say.equal(a, _EMPTY),
         "NotEmpty NotZero": lambda a, _: say.differs(a, _EMPTY),
         "Len HaveLen": lambda a, b: say.equal(say.length(a), b),
-        "Contains ErrorContains Subset ContainSubstring": lambda a, b: [Claim(Relation.CONTAINS, a, b)],
+        "Contains ErrorContains Subset ContainSubstring": say.contains,
         "NotContains": lambda a, b: [Claim(Relation.CONTAINS, a, b, "not")],
-        "Regexp": lambda a, b: [Claim(Relation.CONTAINS, b, a)],
+        "Regexp": lambda a, b: say.contains(b, a),
         "IsType": lambda a, b: [Claim(Relation.TYPE, b, a)],
         "Greater": lambda a, b: say.bound(a, ">", b),
-        "GreaterOrEqual": lambda a, b: say.claims_of(a.like(Kind.BINARY, ">=", a, b)),
-        "Less LessOrEqual": lambda a, b: say.bound(a, "<", b),
+        "GreaterOrEqual": lambda a, b: say.bound(a, ">=", b),
+        "Less": lambda a, b: say.bound(a, "<", b),
+        "LessOrEqual": lambda a, b: say.bound(a, "<=", b),
         "Positive": lambda a, _: say.bound(a, ">", Node(Kind.NUMBER, "0")),
         "Panics": lambda a, _: say.raises(a),
         "PanicsWithValue PanicsWithError": lambda a, b: say.raises(b, NOTHING, a),
@@ -63,10 +65,17 @@ def find_tests(document: Document) -> Iterator[Found]:
 
 
 def _build_tags(document: Document) -> Iterator[Node]:
+    """The file's constraint as a mark, which holds the condition for building it."""
     if found := _BUILD_TAG.search(document.source.partition(b"\npackage ")[0]):
-        line = document.source.count(b"\n", 0, found.start()) + 1
-        tags = Node(Kind.NAME, found[1].decode(errors="replace"), (), line, line, found[0])
-        yield tags.like(Kind.OTHER, "build", tags)
+        line, text = document.source.count(b"\n", 0, found.start()) + 1, found[1].decode(errors="replace")
+        mark = Node(Kind.NAME, "", (), line, line, found[0])
+        tags = [
+            (sign, FALSE if name in _NEVER else mark.like(Kind.NAME, name))
+            for sign, name in re.findall(r"(!?)([\w.]+)", text)
+        ]
+        parts = [negated(tag) if sign else tag for sign, tag in tags]
+        whole = parts[0] if len(parts) == 1 else mark.like(Kind.BINARY, "or" if "||" in text else "and", *parts)
+        yield mark.like(Kind.OTHER, "build", whole)
 
 
 def _ginkgo(call: Node, scope: Scope) -> Part | None:
@@ -79,7 +88,7 @@ def _ginkgo(call: Node, scope: Scope) -> Part | None:
 
 def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
     if mark.name == "build":
-        yield Skip(mark, NOTHING if mark[0].name in ("ignore", "never", "skip") else negated(mark[0]))
+        yield Skip(mark, negated(mark[0]))
     elif re.match("F[A-Z]", mark.called):
         yield Focus(mark)
     elif re.match("[PX][A-Z]", mark.called):
@@ -88,33 +97,34 @@ def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
 
 def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
     name, owner = call.called, call[0][0]
-    if call[0].key in ("panic", "Fail"):
+    is_own = bool(_HANDLE.search(owner.dotted)) or not owner
+    if call[0].key == "panic" or (name.startswith("Fatal") and owner) or (is_own and _fails(call)):
         yield Fail()
-    elif call[0].key == "Skip":
+    elif is_own and name in ("Skip", "Skipf", "SkipNow"):
         yield Skip(call)
-    elif _HANDLE.search(owner.dotted) or name.startswith("Fatal"):
-        if name in ("Fail", "FailNow") or (re.fullmatch("(Error|Fatal)f?", name) and call.arguments):
-            yield Fail()
-        elif name in ("Skip", "Skipf", "SkipNow"):
-            yield Skip(call)
     elif name in ("To", "ToNot", "NotTo", "Should", "ShouldNot") and owner.called in ("Expect", "Eventually"):
-        matcher = call[1]
-        claims = (
-            say.equal(owner[1], matcher[1])
-            if matcher.called == "Equal"
-            else _asserted(matcher.called, [owner[1], *matcher.arguments])
-        )
+        claims = _asserted(call[1].called, [owner[1], *call[1].arguments])
         yield from say.opposite(claims) if "Not" in name else claims
     elif re.search(r"(^|[./])(assert|require|Assert|Require)(\.New)?$|^(s|suite)$", scope.qualified(owner)):
-        takes_handle = owner.kind is Kind.NAME and owner.name not in ("s", "suite") and _HANDLE.search(call[1].dotted)
-        if name.removesuffix("f") in ("Fail", "FailNow"):
-            yield Fail()
-        elif name != "New" and (name.removesuffix("f") in _ASSERTS or owner.name not in ("s", "suite")):
-            yield from _asserted(name, call.arguments[1:] if takes_handle else call.arguments)
+        yield from _testify(call, in_suite=owner.key in ("s", "suite"))
+
+
+def _fails(call: Node) -> bool:
+    """`Error` with no arguments reads an error's message."""
+    is_report = call.called in ("Error", "Errorf") and call[0].kind is Kind.MEMBER and bool(call.arguments)
+    return is_report or call.called in ("Fail", "FailNow")
+
+
+def _testify(call: Node, in_suite: bool) -> Iterator[Effect]:
+    name = call.called if call.called in _ASSERTS else call.called.removesuffix("f")
+    takes_handle = not in_suite and call[0][0].kind is Kind.NAME and bool(_HANDLE.search(call[1].dotted))
+    if name in ("Fail", "FailNow"):
+        yield Fail()
+    elif name in _ASSERTS or name.startswith("In") or not (in_suite or name == "New"):
+        yield from _asserted(name, call.arguments[takes_handle:])
 
 
 def _asserted(name: str, given: list[Node]) -> list[Claim]:
-    name = name if name in _ASSERTS else name.removesuffix("f")
     first, second, third = [*given, NOTHING, NOTHING, NOTHING][:3]
     if name in ("InDelta", "InEpsilon", "InDeltaSlice"):
         return say.equal(second, first, say.size(third))

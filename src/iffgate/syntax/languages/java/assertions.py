@@ -24,14 +24,13 @@ _FLUENT: dict[str, Callable[[Node, Node], list[Claim]]] = {
         "isZero": lambda a, _: say.equal(a, Node(Kind.NUMBER, "0")),
         "isNotEmpty isNotBlank isNotZero": lambda a, _: say.differs(a, _EMPTY),
         "hasSize": lambda a, b: say.equal(say.length(a), b),
-        "contains containsKey containsString hasItem startsWith endsWith matches hasMessageContaining": lambda a, b: [
-            Claim(Relation.CONTAINS, a, b)
-        ],
+        "contains containsKey containsString hasItem startsWith endsWith matches hasMessageContaining": say.contains,
         "isInstanceOf instanceOf": lambda a, b: [Claim(Relation.TYPE, a, b)],
         "isIn anyOf": lambda a, b: [Claim(Relation.ONE_OF, a, b)],
         "isGreaterThan greaterThan isBetween": lambda a, b: say.bound(a, ">", b),
-        "isGreaterThanOrEqualTo isAtLeast": lambda a, b: say.claims_of(a.like(Kind.BINARY, ">=", a, b)),
-        "isLessThan isLessThanOrEqualTo lessThan isAtMost": lambda a, b: say.bound(a, "<", b),
+        "isGreaterThanOrEqualTo isAtLeast": lambda a, b: say.bound(a, ">=", b),
+        "isLessThan lessThan": lambda a, b: say.bound(a, "<", b),
+        "isLessThanOrEqualTo isAtMost": lambda a, b: say.bound(a, "<=", b),
         "isPositive isNotNegative": lambda a, _: say.bound(a, ">", Node(Kind.NUMBER, "0")),
     }.items()
     for name in names.split()
@@ -108,14 +107,9 @@ def _fluent(links: list[Node]) -> list[Claim]:
     if thrown:
         error = next((link[1] for link in links if re.search("InstanceOf|OfType", link.called)), NOTHING)
         return say.raises(thrown, error, next((link[1] for link in links if "Message" in link.called), NOTHING))
-    if len(links) == 1 and len(opening.arguments) > 1:
-        subject, links = (
-            opening[-2],
-            [
-                opening,
-                opening[-1][1] if opening[-1].called == "is" and opening[-1][1].called in _FLUENT else opening[-1],
-            ],
-        )
+    if len(links) == 1 and len(opening.arguments) > 1:  # Hamcrest
+        matcher = opening[-1]
+        return _matched(matcher[1] if matcher.called == "is" and matcher[1].called in _FLUENT else matcher, opening[-2])
     subject = next((link[1] for link in links if link.called == "that"), subject)
     claims = [
         claim for link in links[1:] if not _DESCRIBING.fullmatch(link.called) for claim in _matched(link, subject)

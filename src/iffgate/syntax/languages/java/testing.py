@@ -87,10 +87,10 @@ def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
         yield Skip(mark)
     elif name.startswith(("Disabled", "Enabled")):
         yield Skip(mark, mark if name.startswith("Disabled") else negated(mark))
-    elif name in ("CsvSource", "ValueSource"):
-        listed = (each[1] if each.kind is Kind.PAIR else each for each in mark.kids[1:])
-        block = mark.argument(None, "textBlock")
-        yield Table(_lines(block) if block else next((each for each in listed if each.kind is Kind.LIST), NOTHING))
+    elif name == "CsvSource":
+        yield Table(_csv(mark.argument(0, "value", "textBlock")))
+    elif name == "ValueSource":
+        yield Table(mark[1][1])
     elif name == "MethodSource":
         yield Table(say.outcome(scope.definition(mark[1].name)))
     elif name in ("RetryingTest", "RepeatedIfExceptionsTest", "Retry", "Flaky"):
@@ -99,7 +99,19 @@ def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
         yield from say.raises(NOTHING, error)
 
 
-def _lines(block: Node) -> Node:
-    lines = ((block.line + at, line.strip()) for at, line in enumerate(block.name.split("\n")))
-    rows = [Node(Kind.STRING, text, (), line, line, text.encode()) for line, text in lines if text[:1] not in "#"]
-    return block.like(Kind.LIST, "", *rows)
+def _csv(source: Node) -> Node:
+    """A row to a string, or to a line of a text block."""
+    rows = []
+    for string in source.kids or [source]:
+        lines = ((string.line + at, text.strip()) for at, text in enumerate(string.name.split("\n")))
+        for line, text in ((line, text) for line, text in lines if text[:1] not in "#"):
+            cells = [_cell(cell.strip()) for cell in re.split("[,|]", text)]
+            rows.append(Node(Kind.LIST, "", cells, line, line, text.encode()))
+    return source.like(Kind.LIST, "", *rows)
+
+
+def _cell(text: str) -> Node:
+    if text in ("true", "false"):
+        return Node(Kind.CONSTANT, text)
+    is_number = re.fullmatch(r"-?\d+(\.\d+)?", text)
+    return Node(Kind.NUMBER, text.removesuffix(".0")) if is_number else Node(Kind.STRING, text.strip("'"))

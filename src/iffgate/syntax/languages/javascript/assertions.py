@@ -17,10 +17,6 @@ def _calls(mock: Node) -> Node:
     return mock.like(Kind.MEMBER, "calls", mock)
 
 
-def _contains(subject: Node, part: Node) -> list[Claim]:
-    return [Claim(Relation.CONTAINS, subject, part)]
-
-
 def _throws(subject: Node, error: Node) -> list[Claim]:
     if error.kind is Kind.LIST:
         return say.raises(subject, error, error.argument(None, "message"))
@@ -40,10 +36,11 @@ _MATCHERS: dict[str, Matcher] = {
         "toBeTrue true isTrue": lambda a, _: say.equal(a, TRUE),
         "toBeFalse false isFalse": lambda a, _: say.equal(a, FALSE),
         "toBeGreaterThan above gt greaterThan isAbove": lambda a, b: say.bound(a, ">", b),
-        "toBeGreaterThanOrEqual least gte isAtLeast": lambda a, b: say.claims_of(a.like(Kind.BINARY, ">=", a, b)),
-        "toBeLessThan toBeLessThanOrEqual below most lt lte lessThan isBelow": lambda a, b: say.bound(a, "<", b),
-        "toContain toContainEqual toMatch toMatchObject toContainText toHaveTextContent": _contains,
-        "include includes contain contains match partialDeepStrictEqual": _contains,
+        "toBeGreaterThanOrEqual least gte isAtLeast": lambda a, b: say.bound(a, ">=", b),
+        "toBeLessThan below lt lessThan isBelow": lambda a, b: say.bound(a, "<", b),
+        "toBeLessThanOrEqual most lte isAtMost": lambda a, b: say.bound(a, "<=", b),
+        "toContain toContainEqual toMatch toMatchObject toContainText toHaveTextContent": say.contains,
+        "include includes contain contains match partialDeepStrictEqual": say.contains,
         "toBeInstanceOf toBeTypeOf instanceOf instanceof a an": lambda a, b: [Claim(Relation.TYPE, a, b)],
         "toBeOneOf oneOf": lambda a, b: [Claim(Relation.ONE_OF, a, b)],
         "toHaveLength toHaveCount lengthOf length": lambda a, b: say.equal(say.length(a), b),

@@ -67,6 +67,13 @@ def _pair(raw: Raw) -> Node:
     return raw.make(Kind.PAIR, "", [key, raw.field("value")])
 
 
+def _subscript(raw: Raw) -> Node:
+    owner, index = raw.field("object"), raw.field("index")
+    if index.kind is Kind.STRING and index.name.isidentifier():
+        return raw.make(Kind.MEMBER, index.name, [owner])
+    return raw.make(Kind.INDEX, "", [owner, index])
+
+
 def _jsx_text(raw: Raw) -> Node:
     words = " ".join(raw.text.split())
     return raw.make(Kind.STRING, words) if words else NOTHING
@@ -110,7 +117,7 @@ RULES: dict[str, to.Rule] = {
     "regex": lambda raw: raw.make(Kind.STRING, raw.word("pattern")),
     "return_statement": to.each(Kind.RETURN),
     "string": to.string,
-    "subscript_expression": to.shaped(Kind.INDEX, "object", "index"),
+    "subscript_expression": _subscript,
     "switch_statement": lambda raw: raw.make(Kind.SWITCH, "", [raw.field("value"), *raw.items("body")]),
     "template_string": to.template("template_substitution"),
     "ternary_expression": to.shaped(Kind.IF, "condition", "consequence", "alternative"),

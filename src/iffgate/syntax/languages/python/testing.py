@@ -28,11 +28,11 @@ _ASSERTS: dict[str, Callable[[Node, Node], list[Claim]]] = {
     "In": lambda a, b: say.claims_of(a.like(Kind.BINARY, "in", a, b)),
     "NotIn": lambda a, b: say.claims_of(a.like(Kind.BINARY, "not in", a, b)),
     "IsInstance": lambda a, b: [Claim(Relation.TYPE, a, b)],
-    "Regex": lambda a, b: [Claim(Relation.CONTAINS, a, b)],
+    "Regex": say.contains,
     "Greater": lambda a, b: say.bound(a, ">", b),
-    "GreaterEqual": lambda a, b: say.claims_of(a.like(Kind.BINARY, ">=", a, b)),
+    "GreaterEqual": lambda a, b: say.bound(a, ">=", b),
     "Less": lambda a, b: say.bound(a, "<", b),
-    "LessEqual": lambda a, b: say.bound(a, "<", b),
+    "LessEqual": lambda a, b: say.bound(a, "<=", b),
 }
 _SAME = re.compile(r"assert(List|Dict|Set|Tuple|Sequence|MultiLine|Count)?Equals?|assert_((array|frame|series)_)?equal")
 
@@ -128,7 +128,7 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
     full = scope.qualified(call)
     name = full.rpartition(".")[2]
     if full == "assert":
-        yield from say.claims_of(call[1])
+        yield from _mock_assertion(call[1], call[1].called) or say.claims_of(call[1])
     elif full in ("pytest.fail", "self.fail"):
         yield Fail()
     elif full in ("pytest.skip", "pytest.xfail") or name in ("skipTest", "SkipTest"):
@@ -152,8 +152,7 @@ def _assertion(call: Node, name: str) -> list[Claim]:
             first, second, say.size(delta) if delta else say.places(call.argument(2, "places", "decimal"), 7)
         )
     if name in ("assert_allclose", "assert_close"):
-        given = [say.size(part) for part in (call.argument(2, "rtol"), call.argument(3, "atol")) if part]
-        return say.equal(first, second, max(given, default=1e-7))
+        return say.equal(first, second, say.largest(1e-7, call.argument(2, "rtol"), call.argument(3, "atol")))
     if _SAME.fullmatch(name):
         return say.equal(first, second)
     reader = _ASSERTS.get(name[6:]) if name.startswith("assert") else None

@@ -25,6 +25,15 @@ def _items(raw: Raw) -> list[Node]:
     return to.lower_all(items)
 
 
+def _statement(raw: Raw) -> Node:
+    """`#[cfg(x)] a;` reads as `if cfg!(x) { a; }`."""
+    node = to.inner(raw)
+    for mark in (mark for mark in to.lower_all(raw.leading) if mark.called == "cfg"):
+        condition = mark.like(Kind.CALL, "", Node(Kind.NAME, "cfg!"), mark[1])
+        node = raw.make(Kind.IF, "", [condition, raw.as_block(node), raw.make(Kind.BLOCK)])
+    return node
+
+
 def _block(raw: Raw) -> Node:
     return raw.make(Kind.BLOCK, "", lambda: _items(raw))
 
@@ -166,7 +175,7 @@ RULES: dict[str, to.Rule] = {
     "binary_expression": to.binary,
     "boolean_literal": to.constant,
     "call_expression": _call,
-    "expression_statement": to.inner,
+    "expression_statement": _statement,
     "field_expression": to.member("value", "field"),
     "field_initializer": to.shaped(Kind.PAIR, "field", "value"),
     "for_expression": to.loop("pattern", "value"),

@@ -1,0 +1,73 @@
+"""What error handlers and callbacks do to the checks inside them."""
+
+import re
+
+from iffgate.facts.checks import Inert, Skip
+from iffgate.facts.tree import Kind, Node, is_logging
+from iffgate.syntax import effects as say
+from iffgate.syntax.effects import Fail
+from iffgate.syntax.record import Place
+
+
+def in_try(node: Node, place: Place) -> Place:
+    for handler in node.kids[1:-1]:
+        if is_quiet(handler.body, place):
+            types = {each.dotted.rpartition(".")[2] for each in handler[0].kids}
+            if not types or types & place.language.failures:
+                place = place.but(Inert.SWALLOWED)
+            elif not expects_error(node, place):
+                place = unless_it_throws(handler, place)
+    return place
+
+
+def in_with(item: Node, body: Node, place: Place) -> Place:
+    catches_failure = bool({each.name for each in item.arguments} & place.language.failures)
+    if item.called == "suppress":
+        return place.but(Inert.SWALLOWED) if catches_failure else unless_it_throws(item, place)
+    is_inverted = re.search("(?i)raises", item.called) and catches_failure and say.outcome(body).called == "assert"
+    return place.but(Inert.SWALLOWED) if is_inverted else place
+
+
+def in_call(call: Node, place: Place, is_unused: bool) -> Place:
+    """`is_unused` is for a call whose result nothing awaits or reads."""
+    if call.called == "catch" and call[1].kind is Kind.FUNCTION and is_quiet(call[1].body, place):
+        return place.but(Inert.SWALLOWED)
+    if is_unused and call.called == "catch_unwind":
+        return place.but(Inert.SWALLOWED)
+    if is_unused and call.called == "then" and place.ends_by_returning:
+        return place.but(Inert.NOT_AWAITED)
+    if is_unused and call.called in ("setTimeout", "setImmediate") and place.ends_by_returning:
+        return place.under(call.like(Kind.OTHER, "timer"))
+    return place
+
+
+def after(statement: Node, place: Place) -> Place:
+    """The place after a statement that makes no check, and may end the test quietly when something throws."""
+    if statement.name == "defer" and "recover" in statement.words:
+        return unless_it_throws(statement, place)
+    for handler in statement.kids[1:-1] if statement.kind is Kind.TRY else ():
+        if handler.body[-1].kind is Kind.RETURN and is_quiet(handler.body, place):
+            return unless_it_throws(handler, place)
+    return place
+
+
+def unless_it_throws(handler: Node, place: Place) -> Place:
+    return place.under(handler.like(Kind.OTHER, "unthrown"))
+
+
+def expects_error(node: Node, place: Place) -> bool:
+    """Whether a `try` has a handler, and a body that ends by failing the test."""
+    last = node[0][-1]
+    fails = last.kind is Kind.THROW or any(isinstance(e, Fail) or say.never_holds(e) for e in place.effects(last))
+    return fails and node[1].kind is Kind.CATCH
+
+
+def is_quiet(handler: Node, place: Place) -> bool:
+    """Whether a handler lets the test go on as if nothing had happened."""
+    return all(
+        node.kind is Kind.JUMP
+        or is_logging(say.outcome(node))
+        or (node.kind is Kind.RETURN and (not node[0] or node[0].is_data))
+        or any(isinstance(each, Skip) for each in place.effects(node))
+        for node in handler.kids
+    )
