@@ -187,3 +187,13 @@ def test_the_models_not_met_goes_back_and_the_model_never_reads_the_makers_talk(
     record = run_loop(maker, verifier, task="- [ ] The notes name the release day.")
     assert (record["stop"], record["rounds"]) == ("passed", 2)
     assert record["spent"]["tokens"] > 0
+
+
+def test_the_policys_levels_for_agents_apply(repo, run_loop):
+    repo.commit({**NOTES, ".iffgate.yml": "max-changed-lines: 1\nagents: {rules: {change-too-large: block}}"})
+    assert run_loop("seq 5 >> NOTES.md", "--max-rounds=1", task=NOTES_TASK)["verdict"] == "NO"
+
+
+def test_a_budget_that_could_never_be_reached_is_refused(repo):
+    done = repo.iffgate("loop", "--task=task.md", "--maker=true", "--budget-usd=nan")
+    assert (done.returncode, "more than 0" in done.stderr) == (2, True)

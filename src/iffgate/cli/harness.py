@@ -47,7 +47,7 @@ def status(**job: Any) -> int:
 @_of_a_job
 @click.option("--again", is_flag=True, help="Deliver although an earlier try may have gone through.")
 def deliver(again: bool, **job: Any) -> int:
-    """Deliver the staged output, if it passed and is unaltered and fresh."""
+    """Deliver output that passed, and is unaltered and fresh."""
     from iffgate.loops.harness.deliver import Refused, deliver
 
     try:

@@ -11,8 +11,9 @@ from iffgate.cli import _loop_options, _options
 log = logging.getLogger("iffgate")
 
 
-def _budget(unit: str, kind: click.IntRange | click.FloatRange) -> Callable[[_options.F], _options.F]:
-    return click.option(f"--budget-{unit}", type=kind, metavar="N", help="[default: the ceiling of `iffgate cost`]")
+def _budget(unit: str, kind: type, what: str) -> Callable[[_options.F], _options.F]:
+    text = f"The most {what}.  [default: the ceiling of `iffgate cost`]"
+    return click.option(f"--budget-{unit}", type=kind, callback=_loop_options.positive, metavar="N", help=text)
 
 
 @click.command("loop")
@@ -23,9 +24,9 @@ def _budget(unit: str, kind: click.IntRange | click.FloatRange) -> Callable[[_op
     help="claude, codex, or any command that reads a prompt on standard input and edits files.",
 )
 @_loop_options.plan
-@_budget("tokens", click.IntRange(1))
-@_budget("usd", click.FloatRange(0, 1e6, min_open=True))
-@_budget("minutes", click.FloatRange(0, 1e6, min_open=True))
+@_budget("tokens", int, "tokens to use")
+@_budget("usd", float, "US dollars to spend")
+@_budget("minutes", float, "minutes to take")
 @_options.output_format("text", "json")
 def command(
     maker: str,
@@ -47,7 +48,7 @@ def command(
     from iffgate.loops.makers import Maker
     from iffgate.loops.plan import freeze
     from iffgate.loops.stops import Limits
-    from iffgate.render import json, worklist
+    from iffgate.render import json
     from iffgate.text import log_safe
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # keep the work and clear up, as on Ctrl-C
@@ -62,5 +63,5 @@ def command(
     if output_format == "json":
         print(store.to_json(record, result=json.to_data(result) if result else None))
     else:
-        print(log_safe("\n\n".join(([worklist.render(result)] if result else []) + [summary(record)])))
+        print(log_safe(summary(record)))
     return exit_code(record)

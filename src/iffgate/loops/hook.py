@@ -9,6 +9,7 @@ from pathlib import Path
 from iffgate.change.git import Repository
 from iffgate.driver import check
 from iffgate.errors import UsageError
+from iffgate.facts.ci import CiFacts
 from iffgate.loops import store, worktree
 from iffgate.loops.makers import ROUND_VARIABLE
 from iffgate.loops.plan import policy_at, without_model
@@ -40,10 +41,11 @@ class Gate:
         merge_base = repository.merge_base(self.target(repository), repository.commit("HEAD"))
         return tree != worktree.tree_of(repository, merge_base)
 
-    def check(self, repository: Repository, head: str | None = None) -> Result:
+    def check(self, repository: Repository, head: str | None = None, agent: str | None = None) -> Result:
         target = self.target(repository)
-        policy = policy_at(repository, target, str(repository.root / self.config) if self.config else None)
-        return check(target, head, config=without_model(policy), task=self.task, run=self.run, folder=repository.root)
+        root, ci = repository.root, CiFacts(agent=agent)
+        policy = without_model(policy_at(repository, target, str(root / self.config) if self.config else None))
+        return check(target, head, config=policy, task=self.task, run=self.run, folder=root, ci=ci)
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ def answer_stop(gate: Gate, request: bytes) -> Answer:
             return {}
         if tree == session.tree and session.rounds:
             return _tell(session.rounds[-1], "The agent changed nothing.")
-        result = gate.check(repository)
+        result = gate.check(repository, agent="Claude Code")
 
     loop = Loop(LIMITS, list(session.rounds) if sent_back else [])
     uncounted = sent_back and not loop.rounds

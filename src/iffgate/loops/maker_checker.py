@@ -16,7 +16,7 @@ from iffgate.loops.makers import Made, Maker
 from iffgate.loops.plan import Plan, not_ready, title_of
 from iffgate.loops.prompt import round_prompt
 from iffgate.loops.record import RECORD, Record, runs_folder
-from iffgate.loops.rounds import Round, Spend, round_of_result
+from iffgate.loops.rounds import Round, Spend, listed, round_of_result
 from iffgate.loops.stops import Limits, Loop, Stop, Stopped
 from iffgate.loops.time_limit import OutOfTime, time_limit
 from iffgate.render import json, terminal, worklist
@@ -25,6 +25,7 @@ from iffgate.verdict import Result, Verdict
 
 log = logging.getLogger("iffgate")
 
+_LONGEST_TIMER = 10**8
 _GO_ON = "`git switch {branch}` and finish it, then `iffgate check --run --base {base} --task {task}`"
 _NEXT = {
     Stop.PASSED: "Review it with `git diff {base} {branch}`, then merge it or open a pull request.",
@@ -41,7 +42,7 @@ _NEXT = {
 
 
 def run_loop(repository: Repository, plan: Plan, maker: Maker, limits: Limits) -> tuple[Record, Result | None]:
-    run = _Run(repository, plan, maker, limits)
+    run = _Run(repository, replace(plan, agent=maker.name), maker, limits)
     if why := not_ready(repository, plan):
         return replace(run.record(Stopped(Stop.NOT_READY, why)), branch=None, transcript=None), None
     if plan.verifier:  # a wrong model or a missing key is found before the maker is paid
@@ -75,7 +76,7 @@ class _Run:
         limits, spent, number = self._loop.limits, self._loop.spent, len(self._loop.rounds) + 1
         assert limits.minutes and limits.usd and limits.tokens
         began, before = time.monotonic(), self._tip
-        deadline = began + limits.minutes * 60 - spent.seconds
+        deadline = began + min(limits.minutes * 60 - spent.seconds, _LONGEST_TIMER)
         made, lost = self._make(path, number, deadline - began, limits.usd - spent.usd)
         cut_short = f"the maker was ended: {made.problem}" if made.cut_short else ""
         checker = Spend()
@@ -154,11 +155,15 @@ def exit_code(record: Record) -> int:
 def summary(record: Record) -> str:
     if record.stop is Stop.NOT_READY:
         return f"Not ready to run unattended (not-ready): {record.why}.\nNext: {record.next}"
-    spent = record.spent
+    spent, last = record.spent, record.history[-1]
     money = f"{spent.tokens:,} tokens, ${spent.usd:,.2f}" if spent.tokens or spent.usd else "no tokens reported"
+    why = "" if record.stop is Stop.PASSED else f": {record.why}"
     return "\n".join(
         (
-            f"Stopped after {count(record.rounds, 'round')} ({record.stop}): {record.why}",
+            f"{record.verdict}: {record.reason}",
+            *listed(last.failures),
+            "",
+            f"Stopped after {count(record.rounds, 'round')} ({record.stop}){why}",
             f"Spent: {money}, {spent.seconds / 60:.1f} minutes",
             f"Branch: {record.branch}",
             f"Transcript: {record.transcript}",

@@ -7,6 +7,7 @@ from iffgate.change.git import Repository
 from iffgate.change.intent import parse_task
 from iffgate.driver import check
 from iffgate.errors import UsageError
+from iffgate.facts.ci import CiFacts
 from iffgate.facts.intent import Task
 from iffgate.gate import all_rules
 from iffgate.policy import Policy
@@ -25,6 +26,8 @@ class Plan:
     prove: bool = False
     model: str | None = None
     model_url: str | None = None
+    agent: str | None = None
+    """Who makes the change. The policy's levels for agents then apply, as they will to its pull request."""
 
     @property
     def verifier(self) -> str | None:
@@ -43,11 +46,13 @@ class Plan:
             model=self.model,
             model_url=self.model_url,
             folder=self.root,
+            ci=CiFacts(agent=self.agent),
         )
 
     def check_diff(self, commit: str) -> Result:
         """The verdict that is left when there is no time to run anything."""
-        return check(self.start, commit, config=without_model(self.policy), task=self.task, folder=self.root)
+        policy, ci = without_model(self.policy), CiFacts(agent=self.agent)
+        return check(self.start, commit, config=policy, task=self.task, folder=self.root, ci=ci)
 
 
 def freeze(

@@ -1,15 +1,17 @@
 """What the stop rules know of one round: plain data, the same whoever made the attempt and whoever judged it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from iffgate.output import Verification
+from iffgate.text import one_line
 from iffgate.verdict import Finding, Result, Verdict
 
 # A finding of these that needs a person is a destructive fix, not merely a question.
 _GUARDS = ("inventory", "integrity", "guardrails", "anchors")
+_MOST_LISTED = 30
 _VOLATILE = r"0x[0-9a-f]+|\b(?=\d*[a-f])[0-9a-f]{7,}\b|[\d.]+ ?m?s\b|\S*/(?:tmp|iffgate-|pytest-)\S*|\d\d:\d\d:\d\d\S*"
 
 
@@ -84,6 +86,12 @@ def round_of_verification(verification: Verification) -> Round:
     if verification.verdict is not Verdict.NO:
         gate = tuple(replace(f, route=Route.PERSON) if f.route is Route.MAKER else f for f in gate)
     return Round(verification.verdict, verification.reason, (*gate, *own))
+
+
+def listed(failures: Sequence[Failure]) -> list[str]:
+    """A line for each, for a person."""
+    lines = [f"- [{failure.rule}] {one_line(failure.observed)}" for failure in failures[:_MOST_LISTED]]
+    return lines + ([f"- and {len(failures) - len(lines):,} more"] if len(failures) > len(lines) else [])
 
 
 def _blocking(findings: Iterable[Finding]) -> Iterable[Finding]:

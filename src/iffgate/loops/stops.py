@@ -64,7 +64,7 @@ class Loop:
             return None
         last = self.rounds[-1]
         if halting := last.routed(Route.HALT):
-            return Stopped(Stop.NEEDS_PERSON, f"a person must look at this: {_listed(halting)}")
+            return Stopped(Stop.NEEDS_PERSON, f"a person must look at this: {_first_of(halting)}")
         if last.cut_short:
             return Stopped(Stop.BUDGET, f"the budget ran out in the middle of a round: {last.cut_short}")
         if last.maker_problem:
@@ -73,8 +73,8 @@ class Loop:
             return Stopped(Stop.PASSED, last.reason)
         if not last.routed(Route.MAKER):
             if questions := last.routed(Route.PERSON):
-                return Stopped(Stop.NEEDS_PERSON, f"only a person can settle this: {_listed(questions)}")
-            return Stopped(Stop.WAITING, _listed(last.routed(Route.WAIT)))
+                return Stopped(Stop.NEEDS_PERSON, f"only a person can settle this: {_first_of(questions)}")
+            return Stopped(Stop.WAITING, _first_of(last.routed(Route.WAIT)))
         return self._over_budget() or self._stalled(last) or self.exhausted or self._struck_out(last)
 
     @property
@@ -97,7 +97,7 @@ class Loop:
         return None
 
     def _stalled(self, last: Round) -> Stopped | None:
-        limits, mendable = self.limits, _listed(last.routed(Route.MAKER))
+        limits, mendable = self.limits, _first_of(last.routed(Route.MAKER))
         if not last.changed:
             return Stopped(Stop.NO_CHANGE, "the maker changed nothing")
         if (recent := self._last(limits.repeats)) and all(round.keys == last.keys for round in recent):
@@ -123,5 +123,5 @@ class Loop:
         return any(round.keys - earlier for round in self.rounds[len(self.rounds) - number :])
 
 
-def _listed(failures: Sequence[Failure]) -> str:
+def _first_of(failures: Sequence[Failure]) -> str:
     return some([failure.observed for failure in failures], 2)

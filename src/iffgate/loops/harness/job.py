@@ -79,9 +79,9 @@ class Job(Section):
                 duration(text)
             except ValueError as error:
                 raise ValueError(f"{key} {error}") from None
-        for key in ("max_runs", "budget_tokens", "minutes"):
-            if not 0 < getattr(self, key) <= 10**9:
-                raise ValueError(f"{key.replace('_', '-')} must be more than 0, and at most a billion")
+        for key, most in (("max_runs", 10_000), ("budget_tokens", 10**12), ("minutes", 10_000)):
+            if not 0 < getattr(self, key) <= most:
+                raise ValueError(f"{key.replace('_', '-')} must be more than 0, and at most {most:,}")
         if self.output == "message" and not self.condition.condition().asks_something:
             raise ValueError("condition needs contains, pattern or schema: without one, any message would pass")
         if self.output == "message" and self.deliver.branch:

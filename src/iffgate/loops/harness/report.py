@@ -2,11 +2,10 @@
 
 from iffgate.loops.harness.run import Harness
 from iffgate.loops.harness.state import Delivered, State
+from iffgate.loops.rounds import listed
 from iffgate.loops.stops import Stop
 from iffgate.text import log_safe, one_line
 from iffgate.verdict import Verdict
-
-_FINDINGS_SHOWN = 30
 
 
 def render(harness: Harness, state: State, job_file: str) -> str:
@@ -25,8 +24,8 @@ def render(harness: Harness, state: State, job_file: str) -> str:
         "Next": _next_step(harness, state),
     }
     lines = [f"{name + ':':10}{one_line(value, 1000)}" for name, value in rows.items()]
-    if findings := state.findings[-_FINDINGS_SHOWN:]:
-        lines += ["", "Findings so far:", *(f"- [{found.rule}] {one_line(found.observed)}" for found in findings)]
+    if state.findings:
+        lines += ["", "Findings so far, newest first:", *listed(state.findings[::-1])]
     return log_safe("\n".join(lines))
 
 
