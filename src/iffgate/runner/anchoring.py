@@ -46,13 +46,13 @@ def run_anchors(bench: Bench, job: Job, evidence: Evidence, head: Attempt) -> An
         *("with the base's tests", change.head_tree, bench.head.commit),
         *(change.base_tree, frozenset([*tests, *added, *settings]), edits),
     )
-    selection = EVERYTHING if settings or edits else depending_on(tests, job)
+    selection = EVERYTHING if settings or edits else depending_on(tests, job, change)
     attempt, broken, unfit = _steady_run(bench, job, state, selection, head)
     refitted: list[Case] = []
     if unfit:
-        moved = (change.by_old_path[path].path for path in selection.files if path in change.by_old_path)
         state = _refitted_state(bench, evidence, files)
-        selection = depending_on([path for path in (*selection.files, *moved) if path in state.paths], job)
+        if selection != EVERYTHING:
+            selection = depending_on([*filter(state.paths.__contains__, (*tests, *added))], job, change)
         attempt, also_broken, still_unfit = _steady_run(bench, job, state, selection, head)
         broken = list({case.id: case for case in (*also_broken, *broken)}.values())
         refitted, unfit = ([] if still_unfit or also_broken or attempt.problem else unfit), still_unfit

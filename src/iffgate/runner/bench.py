@@ -89,6 +89,9 @@ class Bench:
 
     def run(self, job: Job, state: State, selection: Selection = EVERYTHING, seconds: float | None = None) -> Attempt:
         self.put(state)
+        selection = replace(
+            selection, files=tuple(filter(state.paths.__contains__, selection.files)) or selection.files
+        )
         log.info(" ".join(filter(None, ("running", job.name, _extent(selection), state.label))))
         if not (self.root / job.folder).is_dir():
             return Attempt(None, problem=f"there is no folder {quoted(job.folder)}")

@@ -98,7 +98,7 @@ def _may_have_lost_tests(bench: Bench, job: Job) -> Selection | None:
         return EVERYTHING
     steering = [path for path in new_test_files(bench.change, job) if path.endswith("conftest.py")]
     paths = [*old_test_files(bench.change, job), *steering]
-    return depending_on(paths, job) if paths else None
+    return depending_on(paths, job, bench.change) if paths else None
 
 
 def _rerun(bench: Bench, job: Job, selection: Selection) -> Attempt:

@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from pathlib import PurePosixPath
 
 from iffgate.facts.change import Change, Role, Snapshot
+from iffgate.facts.code import Test
 from iffgate.facts.reports import Reports
 from iffgate.reports.locate import TestFiles
 from iffgate.runner.jobs import EVERYTHING, Job, Selection
 
 _MOST = 200  # keeps a command line within the system's limit
+_GO_DECLARATION = (
+    r"(?m)^((?:func (?!TestMain)((?:Test|Example|Fuzz)\w*)|func|var|const|type)\b.*(?:\n(?!func|var|const|type|//).*)*)"
+)
 _LANGUAGES = {
     "python": r"\.py$",
     "javascript": r"\.[cm]?[jt]sx?(\.snap)?$",
@@ -47,16 +52,34 @@ def new_test_files(change: Change, job: Job) -> list[str]:
     return [path for path in new if path and concerns(job, path)]
 
 
-def depending_on(paths: Sequence[str], job: Job) -> Selection:
+def depending_on(paths: Sequence[str], job: Job, change: Change) -> Selection:
     """The tests that these files can affect. Any test may use a helper, a fixture or a setting."""
     modules = [re.sub(r"(^|/)__snapshots__/([^/]+)\.snap$", r"\1\2", path) for path in paths]
-    return selection(modules) if all(map(job.holds_tests, modules)) else EVERYTHING
+    if not all(map(job.holds_tests, modules)):
+        return EVERYTHING
+    if job.tool and job.tool.language == "go":
+        return selection(modules, _go_tests(modules, change))
+    importers = change.head_tree.containing([PurePosixPath(module).stem for module in modules])
+    return selection([*modules, *filter(job.holds_tests, importers)])
 
 
-def just(ids: Collection[str], job: Job, tree: Snapshot, reports: Reports) -> Selection:
-    """The tests that have these ids in a report. An id without a name stands for a file."""
+def _go_tests(files: Sequence[str], change: Change) -> list[str]:
+    """The tests in these files; none where anything else in them changed, since the whole package shares that."""
+    names, shared = [], []
+    for tree in (change.base_tree, change.head_tree):
+        texts = (tree.text(file) or "" for file in files)
+        declarations = [found for text in texts for found in re.findall(_GO_DECLARATION, text)]
+        names += [name for _, name in declarations if name]
+        shared.append(sorted(text.strip() for text, name in declarations if not name))
+    return names if shared[0] == shared[1] else []
+
+
+def just(ids: Collection[str], job: Job, tree: Snapshot, reports: Reports, among: Sequence[Test] = ()) -> Selection:
+    """The tests that have these ids. An id without a name stands for a file; `among` places those that name none."""
     locator = TestFiles(tree, reports.tests)
-    files = [locator.file_of(test_id) or "" for test_id in ids]
+    files = [
+        locator.file_of(test_id) or next((test.path for test in among if test.is_case(test_id)), "") for test_id in ids
+    ]
     names = [_name_in(test_id, job) for test_id in ids] if all("::" in test_id for test_id in ids) else []
     return selection(files if all(map(job.holds_tests, files)) else (), names)
 

@@ -29,6 +29,12 @@ def _narrow(by_name: str, file_filter: Callable[[str], str] | None = None) -> Ca
     return narrow
 
 
+def _narrow_node(arguments: str, selection: Selection) -> str:
+    """Each file runs in a process of its own, so the selected ones can stand in for the project's patterns."""
+    options = re.findall(r"(?<!\S)(?:(?:--import|--require|-r|--loader|--env-file|--test-timeout) \S+|-\S+)", arguments)
+    return " ".join([*options, shlex.join(f"./{file}" for file in selection.files)]) if selection.files else arguments
+
+
 VITEST = Tool(
     *("vitest", "tests", "javascript", r"vitest(\.mjs)?( run)?"),
     reporting="--run --reporter=json --outputFile={report}",
@@ -59,6 +65,7 @@ NODE_TEST = Tool(
     suffix=".xml",
     drops=r"--test-reporter(-destination)?[= ]\S+|--watch|--test-update-snapshots",
     modules=_MODULES,
+    narrow=_narrow_node,
 )
 ESLINT = Tool(
     *("eslint", "lint", "javascript", r"eslint"),
