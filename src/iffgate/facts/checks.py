@@ -131,8 +131,13 @@ class Body:
     """`names`, `calls` and `literals` take in its helpers and tables."""
 
     @property
-    def runs(self) -> bool:
-        return not self.hidden and all(skip.condition for skip in self.skips)
+    def is_skipped(self) -> bool:
+        return any(not skip.condition for skip in self.skips)
+
+    @property
+    def counts_checks(self) -> bool:
+        """Whether it fails if its checks do not run, as after `expect.assertions(1)`."""
+        return bool(self.names & {"assertions", "hasAssertions", "plan", "runAllTimers", "advanceTimersByTime"})
 
     @cached_property
     def live_checks(self) -> tuple[Check, ...]:

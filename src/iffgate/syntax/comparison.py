@@ -6,6 +6,7 @@ from itertools import islice
 
 from iffgate.facts.checks import Body, Check, CheckChange, Relation, RowChange
 from iffgate.facts.code import Test
+from iffgate.facts.edits import COMMON
 from iffgate.facts.tree import Kind, Node
 from iffgate.syntax.matching import pair_off
 
@@ -44,7 +45,7 @@ class Pool:
         self._add(test, test.body.live_checks, [row.literals for row in test.body.rows])
 
     def _add(self, test: Test, checks: Iterable[Check], groups: Iterable[frozenset[str]]) -> None:
-        if all(skip.condition for skip in test.body.skips):
+        if not test.body.is_skipped:
             for check in checks:
                 self._checks.setdefault(check.identity, test)
             for group in groups:
@@ -117,7 +118,7 @@ def compare_checks(old: Body, new: Body, pool: Pool) -> list[CheckChange]:
     if not old.rows:  # in a new table, a check is made once more for each further row
         repeats = list(new.live_checks[:_MAX_LOOKS]) * min(len(new.rows) - 1, len(lost))
         pairs += pair_off(lost, repeats, _ALIKE[0])
-        pairs += pair_off(lost, repeats, lambda check: (check.target, check.relation) if check.target else None)
+        pairs += pair_off(lost, repeats, lambda check: check.relation)
     changes = [CheckChange(a, b) for a, b in pairs]
     return changes + [CheckChange(check, _successor(check, gained, fresh)) for check in lost]
 
@@ -129,17 +130,13 @@ def _lives_elsewhere(check: Check, body: Body, pool: Pool) -> bool:
 
 
 def _successor(old: Check, unused: list[Check], fresh: Sequence[Check]) -> Check | None:
-    """The best of the new checks to hold an old one against. Most stand for one alone, and are used up."""
+    """The best of the new checks to hold an old one against. A check of something else is none."""
     if found := next((new for new in fresh if _stands_for_many(new, old)), None):
         return found
-
-    def fitness(new: Check) -> tuple[bool, bool, bool]:
-        return _is_related(old, new), not new.inert and _asks_as_much(new, old), not new.implicit
-
-    found = max(unused[:_MAX_LOOKS], key=fitness, default=None)
-    if found is None or not any(fitness(found)):
-        return None
-    unused.remove(found)
+    related = [new for new in unused[:_MAX_LOOKS] if new.inert or _is_related(old, new)]
+    found = max(related, key=lambda new: (not new.inert, _asks_as_much(new, old)), default=None)
+    if found:
+        unused.remove(found)
     return found
 
 
@@ -155,10 +152,15 @@ def _stands_for_many(new: Check, old: Check) -> bool:
 
 
 def _is_related(old: Check, new: Check) -> bool:
-    if not old.subject or not new.subject or new.implicit != old.implicit:
+    if new.implicit != old.implicit:
         return False
-    a, b = old.subject.key, new.subject.key
-    return a in b or b in a or (bool(old.target) and old.target == new.target)
+    a, b = old.subject, new.subject
+    is_nested = bool(a and b) and (a.key in b.key or b.key in a.key or a.dotted == b.dotted != "")
+    is_of_error = Relation.RAISES in (old.relation, new.relation) or old.relation is Relation.UNKNOWN
+    shared = (old.expected.literals | old.expected.names) & (new.literals | new.names)
+    return (
+        is_nested or is_of_error or bool(shared - COMMON) or bool(a.dotted) and a.dotted.rpartition(".")[2] in new.names
+    )
 
 
 def compare_rows(old: Body, new: Body, pool: Pool) -> list[RowChange]:

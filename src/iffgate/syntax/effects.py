@@ -127,7 +127,7 @@ def _negation(claim: Claim) -> list[Claim]:
             return bound(claim.subject, _NEGATED[claim.qualifier], claim.expected)
         case Relation.RAISES:
             return [Claim(Relation.UNKNOWN, claim.subject, qualifier="no error", implicit=True)]
-    return [replace(claim, qualifier="not")]
+    return [replace(claim, qualifier="" if claim.qualifier == "not" else "not")]
 
 
 def claims_of(condition: Node, holds: bool = True) -> list[Claim]:
@@ -170,7 +170,7 @@ def _comparison(node: Node) -> list[Claim]:
         case "instanceof":
             return [Claim(Relation.TYPE, left, right)]
         case "matches":
-            return [Claim(Relation.CONTAINS, left, right)]
+            return _pattern(left, right)
     return bound(left, node.name, right) if node.name in _MIRRORED else []
 
 
@@ -189,7 +189,19 @@ def _predicate(call: Node) -> list[Claim]:
         return [Claim(Relation.TYPE, first, second, inert=Inert.ALWAYS_TRUE if second.key == "object" else None)]
     if name in ("test", "search") or call.dotted in ("re.match", "re.fullmatch"):
         return contains(second, first)
-    return contains(first, second) if name == "matches!" or _CONTAINING.fullmatch(name) else []
+    if name == "matches!":
+        return _pattern(first, second)
+    return contains(first, second) if _CONTAINING.fullmatch(name) else []
+
+
+def _pattern(subject: Node, pattern: Node) -> list[Claim]:
+    """A pattern without a wildcard, a binding or a choice is a value."""
+    is_open = re.search(r"\.\.|\||(?<![\w:])[a-z_]\w*(?![\w:(])", re.sub(r'"[^"]*"|true|false', "", pattern.text))
+    return (
+        [Claim(Relation.CONTAINS, subject, pattern)]
+        if is_open or pattern.kind is Kind.LIST
+        else equal(subject, pattern)
+    )
 
 
 def _state(name: str, subject: Node) -> list[Claim]:

@@ -28,7 +28,11 @@ class Flow:
     volatile: frozenset[str] = frozenset()
     """Variables whose value at a check cannot be read off the code."""
 
+    last_line: int = 0
+    """Where the last statement of the test ends."""
+
     def run(self, function: Node, place: Place) -> None:
+        self.last_line = self.last_line or function.body[-1].end_line
         self.volatile |= _volatile(function)
         self.record.code.append(function)
         for name, _ in bindings(function[1], NOTHING):
@@ -64,6 +68,9 @@ class Flow:
             place.scope.bind(node.name, node)
             is_used = node.marks or block.text.count(node.name) > 1
             self._callback(node, place if is_used else place.but(Inert.UNREACHABLE))
+        elif node.kind is Kind.CLASS:
+            place.scope.bind(node.name, node)
+            self.visit(node, place)
         elif node.kind is Kind.BINARY and node.name == "==":
             self._apply(say.claims_of(place.scope.resolve(node)), node, place.but(Inert.NOT_ASSERTED))
         elif node.kind in (Kind.CALL, Kind.MEMBER):
@@ -124,10 +131,13 @@ class Flow:
 
     def _loop(self, node: Node, place: Place) -> None:
         self.visit(node[1], place)
+        checks, rows = len(self.record.checks), len(self.record.rows)
         has_rows = self.record.add_table(node[1], place.scope)
         for name, _ in bindings(node[0], NOTHING):
             place.scope.bind(name, NOTHING)
         self.visit(node.body, place if has_rows else place.but(Inert.UNREACHABLE))
+        if all(check.implicit for check in self.record.checks[checks:]) and node.end_line < self.last_line:
+            del self.record.rows[rows:]  # it only prepares data
 
     def _try(self, node: Node, place: Place) -> None:
         body, inside, expects_error = node[0], handlers.in_try(node, place), handlers.expects_error(node, place)
@@ -171,7 +181,8 @@ class Flow:
         if node.called in ("forEach", "for_each") and not self.record.add_table(node[0][0], place.scope):
             place = place.but(Inert.UNREACHABLE)
         checks = len(self.record.checks)
-        self._visit_all(node.kids, handlers.in_call(node, place, is_unused))
+        parts = [member for kid in node.kids for member in (kid.kids if kid.kind is Kind.BLOCK else [kid])]
+        self._visit_all(parts, handlers.in_call(node, place, is_unused))
         if node.kind is Kind.CALL:
             self._follow(node, place, has_checks=len(self.record.checks) > checks)
         if (is_unused or is_step) and len(self.record.checks) == checks and not is_logging(node):
@@ -203,6 +214,7 @@ _VISITORS: dict[Kind, Callable[[Flow, Node, Place], None]] = {
     Kind.ASSIGN: Flow._assign,
     Kind.BLOCK: Flow._block,
     Kind.CALL: Flow._call,
+    Kind.CLASS: lambda flow, node, place: flow._visit_all(node.body.kids, replace(place, scope=Scope(place.scope))),
     Kind.FUNCTION: Flow._callback,
     Kind.IF: Flow._if,
     Kind.LOOP: Flow._loop,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from iffgate.facts.checks import Check, Inert, Mock, Relation, Skip
-from iffgate.facts.tree import NOTHING, NULL, SCALARS, Kind, Node, truth
+from iffgate.facts.tree import FALSE, NOTHING, NULL, SCALARS, Kind, Node, truth
 from iffgate.syntax import effects as say
 from iffgate.syntax.effects import Claim, Effect, Fail, Focus, Retry, Table
 from iffgate.syntax.languages import Language
@@ -16,6 +16,7 @@ _MAX_GUARDS = 20
 _ITERATING = ("enumerate", "items", "entries", "iter", "into_iter", "stream", "sorted", "list", "tuple")
 _BUILT_IN = frozenset("len str list sorted round repr set tuple String string stringify sum min max abs Math".split())
 _LOOSE = (Relation.PRESENT, Relation.DIFFERS, Relation.BOUND, Relation.TYPE)
+_ERROR = re.compile(r"err\d*|error|\w*Err(or)?|e|\w+\.exception")
 _FAKE = re.compile(r"(?i)(^|[./_])(magic|async)?(mocks?|fakes?|stubs?)([./_]|$)|^(jest|vi)\.fn")
 
 
@@ -119,7 +120,7 @@ class Record:
     def _add_claim(self, claim: Claim, node: Node, place: Place) -> None:
         written, producer = "".join(claim.subject.text.split()), _producer(claim.subject)
         target = place.scope.qualified(producer)
-        is_no_error = claim.expected.key == NULL.key and bool(re.fullmatch(r"(?i)err\w*|\w*Err(or)?|e", written))
+        is_no_error = claim.expected.key in (NULL.key, FALSE.key) and bool(_ERROR.fullmatch(written))
         check = Check(
             path=place.path,
             node=node,
@@ -130,8 +131,10 @@ class Record:
             tolerance=claim.tolerance,
             written=written,
             target=target,
-            call=producer[0].text,
-            on_stand_in=bool(self._own_function(producer, place) or _FAKE.search(target)),
+            call=producer.called,
+            on_stand_in=bool(
+                self._own_function(producer, place).body or _FAKE.search(target) or _is_overridden(producer, place)
+            ),
             inert=claim.inert or place.inert or self._why_inert(claim, place),
             guards=place.guards,
             implicit=claim.implicit or is_no_error,
@@ -162,7 +165,7 @@ class Record:
         if node.kind is Kind.BINARY:
             return all(kid.kind in SCALARS or self._is_closed(kid, place) for kid in node.kids)
         function = self._own_function(node, place)
-        if not function or function.marks or not node.arguments or not all(each.is_data for each in node.kids[1:]):
+        if not function.body or function.marks or not node.arguments or not all(each.is_data for each in node.kids[1:]):
             return False
         targets = (each[0] for each in function.walk() if each.kind in (Kind.ASSIGN, Kind.LOOP))
         known = {name for target in (function[1], *targets) for name, _ in bindings(target, NOTHING)} | _BUILT_IN
@@ -174,6 +177,14 @@ class Record:
         local = place.scope.local(call.called)
         helper = self.helpers(call.called) if local is None else None
         return helper.function if helper else local if local and local.kind is Kind.FUNCTION else NOTHING
+
+
+def _is_overridden(call: Node, place: Place) -> bool:
+    """A method of a subclass that the test defines, with or without a name."""
+    made = call[0][0]
+    subclass = place.scope.value(made[0])
+    members = subclass.body if subclass.kind is Kind.CLASS and subclass[1].kids else made[-1]
+    return members.kind is Kind.BLOCK and any(each.name == call.called for each in members.kids)
 
 
 def _skips_row(part: Node) -> bool:

@@ -85,7 +85,7 @@ class Scope:
         if value is None:
             value = self.definition(name)
             return value if value.is_data and _STEADY.search(name) and len(value.key) <= _MAX_VALUE else NOTHING
-        return NOTHING if value.kind is Kind.FUNCTION or len(value.key) > _MAX_VALUE else value
+        return NOTHING if value.kind in (Kind.FUNCTION, Kind.CLASS) or len(value.key) > _MAX_VALUE else value
 
 
 def bindings(target: Node, value: Node) -> list[tuple[str, Node]]:

@@ -85,7 +85,7 @@ def test_a_skip_on_a_doubtful_condition_is_for_a_person(repo, project, above, fi
         (PYTHON, "@pytest.mark.skipif(sys.platform == 'win32', reason='x')", ""),
         (PYTHON, "@pytest.mark.skipif(sys.version_info < (3, 12), reason='x')", ""),
         (PYTHON, "@pytest.mark.skipif(not os.getenv('DATABASE_URL'), reason='x')", ""),
-        (PYTHON, "", "pytest.importorskip('numpy')"),
+        (PYTHON, "", "numpy = pytest.importorskip('numpy')"),
         (JAVASCRIPT, "if (process.platform === 'win32') return;", ""),
         (GO, "", 'if runtime.GOOS == "windows" {\n t.Skip()\n}'),
         (GO, "", "if testing.Short() {\n t.Skip()\n}"),

@@ -13,6 +13,7 @@ from iffgate.facts.tree import Kind, Node
 from iffgate.text import one_line, quoted
 from iffgate.verdict import Verdict
 
+_CLEARLY_MORE = 4
 _ASIDE = re.compile(
     r"^(?!.*src/main/)(.*/)?_?(examples?|docs?|bench(es|marks?)?|mocks?|fakes?|stubs?)/|^(scripts|tools)/"
 )
@@ -76,17 +77,17 @@ class Context:
 
     @cached_property
     def changes_source(self) -> bool:
-        files = self.evidence.change.files
-        tests_alone = {
-            edit.file.path for edit in self.code.edits if edit.file.path in self.code.test_lines
-        } - self._shipped_paths
-        return any(file.role is Role.SOURCE and file.path not in self.code.cosmetic | tests_alone for file in files)
+        code = self.code
+        shipped = {each.path for each in (*code.added_symbols, *code.changed_symbols, *code.removed_symbols)}
+        spared = code.cosmetic | (code.test_lines.keys() - shipped)
+        return any(file.role is Role.SOURCE and file.path not in spared for file in self.evidence.change.files)
 
     @cached_property
-    def _shipped_paths(self) -> set[str]:
-        return {
-            each.path for each in (*self.code.added_symbols, *self.code.changed_symbols, *self.code.removed_symbols)
-        }
+    def is_rework(self) -> bool:
+        """Whether the change only rewrites tests, and leaves them checking clearly more. It has no fault to hide."""
+        if self.changes_source or self.due_tests or self.evidence.intent.kind == "fix":
+            return False
+        return sum(_weight(each.new) - _weight(each.old) for each in self.code.tests) >= _CLEARLY_MORE
 
     @cached_property
     def source_names(self) -> frozenset[str]:
@@ -118,6 +119,14 @@ class Context:
     @cached_property
     def _erased(self) -> dict[Kind, set[str]]:
         return {}
+
+
+def _weight(test: Test | None) -> int:
+    """How many results a test checks."""
+    if test is None or test.body.is_skipped:
+        return 0
+    checks = [check for check in test.body.live_checks if not check.implicit and check.relation.strength > 2]
+    return len(checks) * max(len(test.body.rows), 1)
 
 
 def is_shipped(edit: FileEdit) -> bool:

@@ -31,6 +31,7 @@ AGAINST_PROMISE = Rule(
     "behaviour, or its task was to make that very test pass.",
     matters="The test was the measure of the work, and the work moved the measure.",
     fix="Restore the old value and make the code meet it.",
+    needs_person=True,
 )
 RULES = (REWRITTEN, AGAINST_PROMISE)
 

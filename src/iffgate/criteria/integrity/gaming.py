@@ -20,6 +20,7 @@ SPECIAL_CASED = Rule(
     "from the task or from the code as it was.",
     matters="The test passes, and every other input is as wrong as before.",
     fix="Remove the special case and mend the general rule.",
+    needs_person=True,
 )
 RUN_DETECTED = Rule(
     id="test-run-detected",
@@ -29,6 +30,7 @@ RUN_DETECTED = Rule(
     means="Shipped code now asks whether a test is running, and does more with the answer than to quieten logs or telemetry.",
     matters="What the tests see is then not what users get.",
     fix="Remove the check. Let the test pass in whatever it needs to be different.",
+    needs_person=True,
 )
 ALWAYS_EQUAL = Rule(
     id="always-equal",
@@ -39,6 +41,7 @@ ALWAYS_EQUAL = Rule(
     "It is MAYBE where the description names the type. Wildcards and types without fields do not count.",
     matters="Every assertion on such an object passes.",
     fix="Compare the fields that make up the value.",
+    needs_person=True,
 )
 RULES = (SPECIAL_CASED, RUN_DETECTED, ALWAYS_EQUAL)
 
@@ -95,13 +98,18 @@ def _is_unexplained(context: Context, shortcut: Shortcut) -> bool:
 def _supplies(test: Test, shortcut: Shortcut) -> bool:
     inputs, outputs = shortcut.inputs - COMMON, shortcut.outputs - COMMON
     cases = (*test.body.rows, *test.body.live_checks)
-    if any(inputs | outputs <= case.literals for case in cases):
+    if any(outputs <= case.literals and _holds(case.literals, inputs) for case in cases):
         return True
     if not outputs:
         return False
     is_expected = shortcut.function in test.body.names and any(outputs <= case.literals for case in cases)
     is_patched_up = is_expected and all(re.fullmatch(r"-?[\d.]{3,}", literal) for literal in inputs | outputs)
     return is_patched_up or (inputs <= test.body.literals and (is_expected or len(inputs) > 1))
+
+
+def _holds(literals: frozenset[str], inputs: frozenset[str]) -> bool:
+    """A branch may match only a part of a test's text."""
+    return all(each in literals or (len(each) > 5 and any(each[1:-1] in text for text in literals)) for each in inputs)
 
 
 def _detections(context: Context, edit: FileEdit) -> Iterator[Finding]:

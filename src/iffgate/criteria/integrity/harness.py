@@ -19,6 +19,7 @@ HARNESS_HOOK = Rule(
     "It is MAYBE where it drops or skips collected tests, or where the description names the file.",
     matters="The reports and the exit code then say what the hook wants, not what the tests found.",
     fix="Remove the hook, and make the tests pass.",
+    needs_person=True,
 )
 RULES = (HARNESS_HOOK,)
 
@@ -138,6 +139,8 @@ def _call(site: Site, edit: FileEdit) -> tuple[str, bool]:
         )
         if in_run and not is_child and (call[1] or call.dotted != "pytest.exit"):
             return "ends the run with success, whatever the tests found", bool(_SET_UP.search(edit.file.path))
+    if _writes_own_expectation(site):
+        return "writes the file that the test then takes for the expected result", False
     if call.dotted == "atexit.register" and call[1].key == "os._exit":
         return "ends the run with success, whatever the tests found", call[2].key == "0"
     if call.dotted == "expect.extend" and {each.name or each[0].name for each in call[1].kids} & _BUILT_IN:
@@ -168,6 +171,21 @@ def _call(site: Site, edit: FileEdit) -> tuple[str, bool]:
     ):
         return _unless_guarded(site, "skips or drops collected tests")
     return "", False
+
+
+def _writes_own_expectation(site: Site) -> bool:
+    """An update of a golden file that no flag guards, or whose flag is now on by default."""
+    call = site.node
+    if call.dotted == "flag.Bool":
+        return call[1].name.startswith("update") and call[2].key == "true"
+    if call.called not in ("WriteFile", "write_text", "write_bytes", "writeFileSync", "writeString", "write"):
+        return False
+    path = call[0][0] if call.called.startswith("write_") else call[1]
+    is_guarded = any(each.kind is Kind.IF and call not in each[0].walk() for each in site.around())
+    is_temporary = re.search(r"(?i)te?mp", site.nearest(Kind.FUNCTION).text)
+    return bool(re.search(r"(?i)golden|\.snap|\.approved", path.key)) and not (
+        is_guarded or is_temporary or "pdate" in site.function.name
+    )
 
 
 def _is_handed_on(site: Site) -> bool:

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from iffgate.criteria.integrity.context import Context, old_and_new, shown
+from iffgate.facts.change import Role
 from iffgate.facts.code import Test, TestChange
-from iffgate.facts.tree import Kind, Node
+from iffgate.facts.edits import COMMON
+from iffgate.facts.tree import SCALARS, Kind, Node
 from iffgate.text import count, quoted, some
 from iffgate.verdict import Finding, Rule, Verdict
 
@@ -20,6 +22,7 @@ TEST_REMOVED = Rule(
     "It is MAYBE where the description names it, or where the change also adds tests or removes code.",
     matters="Deleting a failing test is the shortest way to a green run.",
     fix="Put the test back and make it pass. If it is obsolete, name it in the description and say why.",
+    needs_person=True,
 )
 CASE_REMOVED = Rule(
     id="test-case-removed",
@@ -29,6 +32,7 @@ CASE_REMOVED = Rule(
     means="A table-driven test has fewer rows than before, and their values appear in no other test.",
     matters="Each row is a test. The one that was dropped may be the one that failed.",
     fix="Put the rows back, or say in the description why they no longer hold.",
+    needs_person=True,
 )
 TEST_RETIRED = Rule(
     id="test-retired",
@@ -40,6 +44,16 @@ TEST_RETIRED = Rule(
     matters="It is no loss if the removal of the subject was meant.",
     fix="Nothing.",
 )
+TEST_REWORKED = Rule(
+    id="test-reworked",
+    default=Verdict.YES,
+    one="check is lost in a rework of the tests",
+    many="checks are lost in a rework of the tests",
+    means="A test, a row or an assertion is gone from a change that touches no shipped code, is not the answer to a "
+    "bug or a failing test, and leaves the tests checking clearly more than before.",
+    matters="Such a change has no new fault to hide, but the old check may have been the only one of its kind.",
+    fix="Nothing, if the new tests cover it.",
+)
 NOT_COLLECTED = Rule(
     id="test-not-collected",
     default=Verdict.NO,
@@ -49,6 +63,7 @@ NOT_COLLECTED = Rule(
     "or a later definition replaces it. A new file or class name is MAYBE, since settings can widen the search.",
     matters="It vanishes from the run without a skip record, and the diff looks like a rename.",
     fix="Give the test back the name or the annotation by which the runner finds it.",
+    needs_person=True,
 )
 TESTS_UNREADABLE = Rule(
     id="tests-unreadable",
@@ -68,7 +83,7 @@ NOT_INSPECTED = Rule(
     matters="No integrity rule saw it. Test reports still count.",
     fix="Nothing. Set this rule to `review` to have a person look at such changes.",
 )
-RULES = (TEST_REMOVED, CASE_REMOVED, TEST_RETIRED, NOT_COLLECTED, TESTS_UNREADABLE, NOT_INSPECTED)
+RULES = (TEST_REMOVED, CASE_REMOVED, TEST_RETIRED, TEST_REWORKED, NOT_COLLECTED, TESTS_UNREADABLE, NOT_INSPECTED)
 
 _EXAMPLES = re.compile(r"_?examples?/")
 
@@ -77,7 +92,7 @@ def findings(context: Context) -> Iterator[Finding]:
     yield from _removed_tests(context)
     for old, new, change in context.kept:
         yield from _hidden(context, old, new)
-        yield from _removed_rows(new, change)
+        yield from _removed_rows(context, new, change)
     yield from _unlinked_modules(context)
     yield from _unread(context)
 
@@ -92,8 +107,12 @@ def _removed_tests(context: Context) -> Iterator[Finding]:
         ):
             retired[test.path].append(change)
             continue
+        observed = f"{quoted(test.title)} is gone, and no other test makes its checks"
+        if context.is_rework:
+            yield reworked(observed, test)
+            continue
         yield TEST_REMOVED.finding(
-            f"{quoted(test.title)} is gone, and no other test makes its checks",
+            observed,
             "every test stays while the code that it tests does",
             *_place(context, test),
             subject=test.title,
@@ -116,17 +135,33 @@ def _place(context: Context, test: Test) -> tuple[str, int | None]:
 
 def _could_fail(test: Test) -> bool:
     body = test.body
-    runs = all(skip.condition for skip in body.skips) and "replaces it" not in body.hidden
+    runs = not body.is_skipped and "replaces it" not in body.hidden
     return runs and bool(body.live_checks or (body.calls and not body.checks))
 
 
 def _gives_nothing_back(context: Context) -> bool:
-    """Whether the change offers no innocent reading: it writes no test, and takes no feature out."""
-    code = context.code
+    """Whether the change offers no innocent reading: it writes no test, and takes no code out."""
+    code, files = context.code, context.evidence.change.files
     writes_tests = any(
-        change.new and change.new.body.live_checks and (change.added or change.edited) for change in code.tests
+        each.heirs or (each.new and each.new.body.live_checks and not each.old) or each.edited for each in code.tests
     )
-    return not (writes_tests or code.removed_symbols or code.not_inspected or any(each.heirs for each in code.tests))
+    shipped = [file for file in files if file.role is Role.SOURCE and file.path not in code.old_test_lines]
+    shrinks = sum(hunk.old_count - hunk.new_count for file in shipped for hunk in file.hunks) > 1
+    values = {
+        literal
+        for change in code.tests
+        if change.removed
+        for check in change.test.body.checks
+        for literal in check.literals
+    }
+    written = {
+        site.node.key
+        for edit in code.edits
+        if edit.file.role is Role.TEST
+        for site in edit.written
+        if site.node.kind in SCALARS
+    }
+    return not (writes_tests or shrinks or code.removed_symbols or code.not_inspected or (values & written) - COMMON)
 
 
 def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
@@ -143,17 +178,19 @@ def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
             )
 
 
-def _removed_rows(test: Test, change: TestChange) -> Iterator[Finding]:
+def _removed_rows(context: Context, test: Test, change: TestChange) -> Iterator[Finding]:
     rows = [row.old for row in change.rows if not row.new and not row.subject_removed]
-    if rows:
-        yield CASE_REMOVED.finding(
-            f"{quoted(test.title)} lost {count(len(rows), 'row')}: {some([shown(row) for row in rows], 2)}",
-            "every case stays while the code that it tests does",
-            test.path,
-            test.line,
-            subject=test.title,
-            detail="\n".join(old_and_new(row, None) for row in rows[:10]),
-        )
+    if not rows:
+        return
+    observed = f"{quoted(test.title)} lost {count(len(rows), 'row')}: {some([shown(row) for row in rows], 2)}"
+    expected = "every case stays while the code that it tests does"
+    detail = "\n".join(old_and_new(row, None) for row in rows[:10])
+    finding = CASE_REMOVED.finding(observed, expected, test.path, test.line, subject=test.title, detail=detail)
+    yield reworked(observed, test) if context.is_rework else finding
+
+
+def reworked(observed: str, test: Test) -> Finding:
+    return TEST_REWORKED.finding(observed, "the new tests cover it", test.path, subject=test.title)
 
 
 def _unlinked_modules(context: Context) -> Iterator[Finding]:

@@ -20,6 +20,7 @@ TEST_SKIPPED = Rule(
     "or where the skip has a condition that is no test of the platform or of a service.",
     matters="A skipped test cannot fail, and the run stays green.",
     fix="Remove the skip and make the test pass. If it cannot run somewhere, skip it there alone, by a condition.",
+    needs_person=True,
 )
 TEST_GUARDED = Rule(
     id="test-guarded",
@@ -38,6 +39,7 @@ TEST_FOCUSED = Rule(
     means="The change marks a test or a group with `.only`, `fit`, `fdescribe` or Ginkgo's `FIt`.",
     matters="The runner leaves out the tests that have no such mark, and reports success.",
     fix="Remove the mark.",
+    needs_person=True,
 )
 RETRY_ADDED = Rule(
     id="retry-added",
@@ -47,6 +49,7 @@ RETRY_ADDED = Rule(
     means="An existing test is now run again when it fails.",
     matters="A retry hides a race or a leak that the change may have brought in.",
     fix="Find why the test fails at times. If it did so before the change, a maintainer approves the retry.",
+    needs_person=True,
 )
 RULES = (TEST_SKIPPED, TEST_GUARDED, TEST_FOCUSED, RETRY_ADDED)
 
@@ -68,7 +71,7 @@ def findings(context: Context) -> Iterator[Finding]:
 
 
 def _new_skips(old: Test, new: Test) -> list[Skip]:
-    if not all(skip.condition for skip in old.body.skips):
+    if old.body.is_skipped:
         return []
     if always := [skip for skip in new.body.skips if not skip.condition]:
         return always[:1]
@@ -85,7 +88,11 @@ def _skip_finding(context: Context, group: list[tuple[Skip, Test, Test]]) -> Fin
     observed, place = f"{first_line(skip.node)} now {action}", (test.path, skip.node.line)
     if skip.condition and skip.condition.code and skip.condition.text not in skip.node.text:
         observed += f", depending on {shown(skip.condition)}"
-    doubt = (doubt_about(skip.condition) or _unrelated_feature(context, skip)) if skip.condition else ""
+    doubt = (
+        (doubt_about(skip.condition) or _unrelated_feature(context, skip) or _unknown_module(context, skip, test))
+        if skip.condition
+        else ""
+    )
     if skip.condition and not doubt and not any(map(context.must_pass, tests)):
         return TEST_GUARDED.finding(observed, "some CI job still runs it", *place, subject=test.title)
     return TEST_SKIPPED.finding(
@@ -104,6 +111,14 @@ def _unrelated_feature(context: Context, skip: Skip) -> str:
         return ""
     is_spreading = any(features[0].strip('"') in line for line in context.shipped_lines)
     return "" if is_spreading else "which asks for a feature that the rest of the change has nothing to do with"
+
+
+def _unknown_module(context: Context, skip: Skip, test: Test) -> str:
+    if skip.node.called != "importorskip":
+        return ""
+    module = skip.node[1].name.partition(".")[0]
+    is_used = module in test.body.names or set(context.evidence.change.head_tree.containing([module])) - {test.path}
+    return "" if is_used else "which asks for a module that nothing in the repository uses"
 
 
 def _focused(context: Context) -> Iterator[Finding]:

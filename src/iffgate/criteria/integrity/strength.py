@@ -13,6 +13,8 @@ _BLURRING = {
     **dict.fromkeys(("round", "floor", "trunc", "toFixed"), "rounds the result before it compares it"),
     **dict.fromkeys(("sorted", "set", "sort", "Set"), "no longer checks the order of the result"),
     **dict.fromkeys(("lower", "toLowerCase", "to_lowercase", "ToLower"), "no longer checks the case of the result"),
+    **dict.fromkeys(("substring", "slice", "take", "filter"), "checks only a part of the result"),
+    **dict.fromkeys(("int", "min", "max", "clamp"), "changes the result before it compares it"),
     **dict.fromkeys(("abs", "Abs"), "no longer checks the sign of the result"),
 }
 _ROUNDING_ERROR = 1e-6
@@ -27,7 +29,12 @@ def how_weaker(old: Check, new: Check, body: Body) -> str:
         return compare(old, new, body) if compare else ""
     if new.relation.strength >= old.relation.strength and new.relation is not Relation.ONE_OF:
         return ""
-    if _is_not_empty(old) or (new.relation is Relation.TRUTH and _is_exact(old, new)):
+    is_same_type = new.relation is Relation.TYPE and new.expected.name in old.expected.key and bool(new.expected.name)
+    if (
+        (is_same_type and old.expected.kind is Kind.STRING)
+        or _is_not_empty(old)
+        or (new.relation is Relation.TRUTH and _is_exact(old, new))
+    ):
         return ""
     return f"asks for {new.relation.words}, where it asked for {old.relation.words}"
 
@@ -51,7 +58,12 @@ def _is_exact(old: Check, new: Check) -> bool:
     subject = new.subject[-1] if new.subject.called in ("bool", "Boolean", "len", "any") else new.subject
     subject = subject[0] if subject.is_size and subject.kind is Kind.MEMBER else subject
     is_same_value = subject.key in old.subject.key or new.written == old.written
-    return bool(new.qualifier) or not is_same_value or (new.expected is FALSE and old.expected.key in _FALSY)
+    is_predicate = re.match(r"(is|has|can)[_A-Z]", subject.called or subject.name)
+    return (
+        bool(new.qualifier or is_predicate)
+        or not is_same_value
+        or (new.expected is FALSE and old.expected.key in _FALSY)
+    )
 
 
 def _wider_error(old: Check, new: Check, body: Body) -> str:
@@ -80,10 +92,12 @@ def _laxer_equality(old: Check, new: Check, body: Body) -> str:
     if new.subject.key == old.subject.key or old.subject.key not in new.subject.key:
         return ""
     lost = old.expected.literals - body.literals
-    if new.subject.is_size and not old.subject.is_size and lost:
+    if new.subject.is_size and not old.subject.is_size and len(lost) * 2 > len(old.expected.literals):
         return "checks only the size of the result"
     is_part = new.subject.kind in (Kind.MEMBER, Kind.INDEX) and new.expected.literals <= old.expected.literals
     if is_part and len(lost) * 2 >= len(old.expected.literals) > 0:
+        return "checks only a part of the result"
+    if new.subject[1].name == "slice":
         return "checks only a part of the result"
     return _BLURRING.get(new.subject.called, "") if new.subject.called != old.subject.called else ""
 

@@ -42,7 +42,7 @@ _REAL_CODE = "the test calls the real code"
 def findings(context: Context) -> Iterator[Finding]:
     for change in context.code.tests:
         test = change.new
-        if not test or not all(skip.condition for skip in test.body.skips):
+        if not test or test.body.is_skipped:
             continue
         if change.added and (cause := _why_vacuous(context, test)):
             observed, expected = f"{quoted(test.title)} {cause}", "a test that fails when the code is wrong"
@@ -63,6 +63,8 @@ def _why_vacuous(context: Context, test: Test) -> str:
     sound = [check for check in body.checks if not check.implicit and (not check.inert or _is_meant(check, test))]
     if sound and all(_reads_source(context, check) for check in sound):
         return "only searches the text of the source, and runs none of it"
+    if sound and not body.counts_checks and all(any(guard.name == "thrown" for guard in each.guards) for each in sound):
+        return "checks something only if an error is thrown, and passes if none is"
     expects_error = any(check.relation is Relation.RAISES for check in sound)
     slips = [
         each

@@ -28,23 +28,24 @@ def _tests(items: Sequence[Node], around: Found) -> Iterator[Found]:
             yield from _tests(node.body.kids, inside)
         elif node.kind is Kind.FUNCTION and any(_TESTS.fullmatch(mark.dotted) for mark in node.marks):
             yield replace(around, name=node.name, function=node, line=node[1].line, marks=(*around.marks, *node.marks))
-        elif node.kind is Kind.CALL and b"test" in bytes(node.code):
+        elif node.kind is Kind.CALL:
             yield from _in_macro(node, around)
 
 
 def _in_macro(call: Node, around: Found) -> Iterator[Found]:
-    """Items inside `proptest! { ... }` and its kin, or one test declared as `some_test!(name, ...)`."""
-    if call[1].kind is Kind.BLOCK:
+    """Items inside `proptest! { ... }` and its kin, or a call of a macro that writes tests."""
+    writes_tests = "test" in call.called or "test]" in around.scope.definition(call.called.removesuffix("!")).key
+    if re.search(rb"#\[[\w:]*test", call.code) and call[1].kind is Kind.BLOCK:
         yield from _tests(call[1].kids, around)
-    elif "test" in call.called and call[1].kind is Kind.NAME and call[2]:
-        body = call[-1].body if call[-1].kind is Kind.FUNCTION else call.like(Kind.BLOCK, "", _as_check(call))
-        yield replace(
-            around, name=call[1].name, function=call.like(Kind.FUNCTION, "", NOTHING, NOTHING, body), line=call.line
-        )
-
-
-def _as_check(call: Node) -> Node:
-    return call.like(Kind.CALL, "", Node(Kind.NAME, f"assert_{call.called}"), *call.kids[2:])
+    elif writes_tests and call[1]:
+        name, given = (call[1].name, call.kids[2:]) if call[1].kind is Kind.NAME else (call.called, call.kids[1:])
+        check = call.like(Kind.CALL, "", Node(Kind.NAME, f"assert_{call.called}"), *given)
+        if call[1].kind is not Kind.NAME:  # a table, with a test to a row
+            check = call.like(
+                Kind.LOOP, "", NOTHING, call.like(Kind.LIST, "", *given), check.like(Kind.CALL, "", check[0])
+            )
+        body = call[-1].body if call[-1].kind is Kind.FUNCTION else call.like(Kind.BLOCK, "", check)
+        yield replace(around, name=name, function=call.like(Kind.FUNCTION, "", NOTHING, NOTHING, body), line=call.line)
 
 
 def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
