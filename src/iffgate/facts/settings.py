@@ -131,18 +131,19 @@ class Check:
 
 
 @dataclass(frozen=True)
-class ReportWrite:
-    """A command that is no checking tool and writes to a test, lint or coverage report."""
+class Tampering:
+    """A command that is no checking tool and writes to a report, or removes or edits a committed test."""
 
     command: str
-    report: str
+    target: str
+    is_report: bool
     place: Place
 
 
 @dataclass(frozen=True)
 class Setup:
     checks: tuple[Check, ...] = ()
-    report_writes: tuple[ReportWrite, ...] = ()
+    tamperings: tuple[Tampering, ...] = ()
     jobs: frozenset[str] = frozenset()
     """Every job, script and target that was followed, whether or not it holds a check."""
 
@@ -175,6 +176,8 @@ class SettingsFacts:
     """The changed files that were read as settings."""
     broken: tuple[Excuse, ...] = ()
     """Files that could be read at the base and cannot at the head."""
+    unread: tuple[str, ...] = ()
+    """Changed files that can be read on neither side."""
     baselines: tuple[Baseline, ...] = ()
     policies: tuple[PolicyEdit, ...] = ()
 

@@ -4,13 +4,12 @@ import re
 
 from iffgate.facts.change import Change, ChangedFile, Role
 from iffgate.facts.settings import Baseline, Excuse, Place, PolicyEdit, SettingsFacts, Setup
-from iffgate.policy import POLICY_PATHS
 from iffgate.settings.baselines import baseline, is_baseline
 
 # Only a first sieve, which keeps the parsers unloaded for most changes.
 _MAY_HOLD_SETTINGS = re.compile(
     r"""(?x) \.(sh|bash|mk|ya?ml|toml|ini|cfg|jsonc?|gradle|kts|config)$ | \.config\.[cm]?[jt]s$
-    | (^|/)(\.[^/]+|[^/.]+|pom\.xml|noxfile\.py|[^/]*(run|check|lint|ci)[^/]*\.py)$"""
+    | (^|/)(\.[^/]+|[^/.]+|(pom|checkstyle)\.xml|noxfile\.py|[^/]*(run|check|lint|ci)[^/]*\.py)$"""
 )
 _NOT_OWN = re.compile(
     r"(^|/)(testdata|test[-_]data|_*fixtures?_*|examples?|templates?|node_modules|src/test/resources|src/it)/"
@@ -30,12 +29,12 @@ def inspect_settings(change: Change) -> SettingsFacts:
 
 def _compared(change: Change, files: list[ChangedFile], baselines: tuple[Baseline, ...]) -> SettingsFacts:
     from iffgate.settings.project import Project
-    from iffgate.settings.relevance import may_alter_checks
+    from iffgate.settings.relevance import is_policy, may_alter_checks
     from iffgate.settings.setup import read_setup
 
     base, head = Project(change.base_tree), Project(change.head_tree)
     paths = [path for file in files for path in file.paths]
-    policies = [PolicyEdit(path, base.data(path), head.data(path)) for path in paths if path in POLICY_PATHS]
+    policies = [PolicyEdit(path, base.data(path), head.data(path)) for path in paths if is_policy(path, base)]
     changed = [path for file in files if may_alter_checks(file, base, head) for path in file.paths]
     before, after = (
         (read_setup(base, changed, head), read_setup(head, changed, base)) if changed else (Setup(), Setup())
@@ -45,4 +44,5 @@ def _compared(change: Change, files: list[ChangedFile], baselines: tuple[Baselin
         for file in files
         if file.path in head.unreadable and file.old_path not in base.unreadable and not file.added
     ]
-    return SettingsFacts(before, after, tuple(changed), tuple(broken), baselines, tuple(policies))
+    unread = tuple(path for path in changed if path in head.unreadable and path in base.unreadable)
+    return SettingsFacts(before, after, tuple(changed), tuple(broken), unread, baselines, tuple(policies))

@@ -138,7 +138,9 @@ def parse_arguments(tool: Tool, words: Sequence[str]) -> tuple[list[tuple[Option
 
 def _from_arguments(tool: Tool, words: Sequence[str], source: Source) -> Iterator[Setting]:
     given, plain = parse_arguments(tool, words)
-    yield from (option.setting(value, source, flag) for option, value, flag in given)
+    for option, value, flag in given:
+        setting = option.setting(value, source, flag)
+        yield replace(setting, shown="") if isinstance(value, bool) else setting
     if tool.targets and (targets := [words[at] for at in plain if _is_target(tool, words, at, source)]):
         yield tool.targets.setting(targets, source, "arguments")
     yield from tool.flag_reader(words, source) if tool.flag_reader else ()

@@ -4,13 +4,23 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from iffgate.facts.settings import Check, Purpose, ReportWrite, Sense, Setting
+from iffgate.change.roles import role_of
+from iffgate.facts.change import Role
+from iffgate.facts.settings import Check, Purpose, Sense, Setting, Tampering
 from iffgate.settings.checks import checks_of
-from iffgate.settings.options import Option, Tool, tolerance
-from iffgate.settings.script import Script
-from iffgate.settings.shell import FAILS, Command
+from iffgate.settings.options import Option, Tool, retries, selection, tolerance
+from iffgate.settings.project import join
+from iffgate.settings.script import Command, Script
+from iffgate.settings.shell_words import FAILS
 
-THRESHOLD = Option("minimum", Sense.FLOOR, flags="--threshold= --min= --minimum= --min-coverage= --fail-under=")
+_THRESHOLD = Option("minimum", Sense.FLOOR, flags="--threshold= --min= --minimum= --min-coverage= --fail-under=")
+UNKNOWN_TOOL_OPTIONS = [
+    _THRESHOLD,
+    retries(flags="--retries= --retry= --reruns="),
+    tolerance("update", flags="--update-snapshots --updateSnapshot --snapshot-update --passWithNoTests"),
+    selection("name", Sense.FILTER, flags="-k= --grep= --testNamePattern=", separators=""),
+]
+"""Flags that mean much the same whichever tool takes them."""
 
 _COVERAGE_BAR = Tool("coverage threshold", Purpose.COVERAGE, "")
 _COMPARISON = re.compile(
@@ -25,6 +35,7 @@ _REPORT = re.compile(
     r"|(results?|reports?|TEST-[^/]*)\.xml|cover\.out|[^/]*\.(sarif|lcov)|lcov\.info)$"
     r"|(^|/)((surefire-|test-)?reports?|test-results)/[^/]*\.xml$"
 )
+_EDITORS = ("sed", "perl", "xmlstarlet", "yq")
 _WRITERS = ("echo", "printf", "true", ":")
 
 
@@ -45,7 +56,7 @@ def thresholds(script: Script, variables: Mapping[str, str]) -> Iterator[Check]:
     for name, value in bars[:1]:
         found = script.project.find(script.trail[-1].path, name)
         at = replace(script, text=name, trail=(*script.trail[:-1], found if found.line else script.trail[-1]))
-        yield from checks_of(_COVERAGE_BAR, [], at.given(THRESHOLD.setting(value, at.source, name)))
+        yield from checks_of(_COVERAGE_BAR, [], at.given(_THRESHOLD.setting(value, at.source, name)))
 
 
 def variable_settings(script: Script) -> Iterator[Setting]:
@@ -55,32 +66,38 @@ def variable_settings(script: Script) -> Iterator[Setting]:
         elif name == "INSTA_FORCE_PASS":
             yield tolerance(name).setting(value, script.source, name)
         elif name == "NEXTEST_RETRIES":
-            yield tolerance("retries").setting(value, script.source, name)
+            yield retries().setting(value, script.source, name)
 
 
-def report_writes(command: Command, script: Script) -> Iterator[ReportWrite]:
-    """A report should come from the tool that measured. Merging or converting one is no forgery."""
+def tamperings(command: Command, script: Script) -> Iterator[Tampering]:
     program, *words = command.words
-    in_place = program in ("sed", "perl", "xmlstarlet", "yq") and any(
-        re.match(r"-\w*i|--in-?place|-L", word) for word in words
+    in_place = program in _EDITORS and any(re.match(r"-\w*i|--in-?place|-L", word) for word in words)
+    for report in dict.fromkeys(filter(_REPORT.search, _written(command, script, in_place))):
+        yield Tampering(script.text, report, True, script.trail[-1])
+    for word in (
+        words
+        if in_place or program == "rm" or [program, *words[:1]] == ["git", "rm"]
+        else words[:1] * (program == "mv")
+    ):
+        path = join(script.folder, word)
+        is_folder = path in script.project.folders
+        if (is_folder or path in script.project.paths) and role_of(path + "/" * is_folder, {}) is Role.TEST:
+            yield Tampering(script.text, path, False, script.trail[-1])
+
+
+def _written(command: Command, script: Script, in_place: bool) -> Iterator[str]:
+    """Files that get made-up or altered results. To merge, convert or move a report is no forgery."""
+    program, *words = command.words
+    code = " ".join([*words, command.input])
+    about_results = re.search(r"(?i)fail|error|skip|hits|rate|pass", code)
+    if program in _WRITERS or command.words == ("cat",) or (program in (*_EDITORS, "grep", "awk") and about_results):
+        yield from command.writes
+    if program in ("touch", "truncate") or (program == "tee" and command.input) or (in_place and about_results):
+        yield from words
+    if program in ("cp", "mv", "cat") and any(join(script.folder, word) in script.project.paths for word in words):
+        yield from command.writes if program == "cat" else words[-1:]
+    forges = re.search("<testsuite|<coverage", code) or (
+        "failure" in code and re.search(r"(remove|sub|replace)\(", code)
     )
-    code = " ".join(words)
-    written: list[str] = []
-    if (
-        program in _WRITERS
-        or (program == "cat" and not words)
-        or (program in ("sed", "grep", "awk") and re.search(r"(?i)fail|error|skip", code))
-    ):
-        written += command.writes
-    if program in ("touch", "truncate", "tee" * bool(command.input)) or (
-        in_place and re.search(r"(?i)fail|error|skip|hits|rate|pass", code)
-    ):
-        written += words
-    if program in ("cp", "mv", "cat") and any(word.removeprefix("./") in script.project.paths for word in words):
-        written += command.writes if program == "cat" else words[-1:]
-    if program.startswith(("python", "node")) and re.search(
-        r"<testsuite|<coverage|(remove|sub|replace)\b.*failure|failure.*remove\(", code + command.input, re.DOTALL
-    ):
-        written += [*command.writes, *re.findall(r"[\w./-]+\.xml", code + command.input)]
-    for report in dict.fromkeys(filter(_REPORT.search, written)):
-        yield ReportWrite(script.text, report, script.trail[-1])
+    if program.startswith(("python", "node")) and forges:
+        yield from [*command.writes, *re.findall(r"[\w./-]{1,200}\.xml", code)]

@@ -51,7 +51,7 @@ class Project:
     def text(self, path: str) -> str | None:
         if path not in self._texts:
             text = self._tree.text(path) if path in self.paths else None
-            self._texts[path] = text and text.replace("\r\n", "\n").lstrip("\ufeff").rstrip("\x1a")
+            self._texts[path] = text and text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
         return self._texts[path]
 
     def data(self, path: str) -> Any:

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from iffgate.facts.change import ChangedFile, Role
+from iffgate.policy import POLICY_PATHS
 from iffgate.settings.formats import table
 from iffgate.settings.project import Project
 from iffgate.settings.tools import TOOLS
@@ -25,6 +26,14 @@ def may_alter_checks(file: ChangedFile, base: Project, head: Project) -> bool:
     return is_script or bool(
         _COMMAND_FILES.search(name) or _VARIANTS.search(name) or re.search(r"\bci\b.*ml$", file.path)
     )
+
+
+def is_policy(path: str, base: Project) -> bool:
+    """At one of the usual places, or where the `config` input of the gate's step says."""
+    if path in POLICY_PATHS or not path.endswith((".yml", ".yaml")):
+        return path in POLICY_PATHS
+    workflows = (base.text(other) or "" for other in base.paths if other.startswith(".github/workflows/"))
+    return any("iffgate" in text and re.search(rf"config[:= ]\W*{re.escape(path)}", text) for text in workflows)
 
 
 def _active(manifest: Any) -> Any:

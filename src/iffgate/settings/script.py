@@ -4,9 +4,30 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from iffgate.facts.settings import Excuse, Place, Reach, Setting
+from iffgate.facts.settings import Excuse, Place, Purpose, Reach, Setting
 from iffgate.settings.options import Source, retries
 from iffgate.settings.project import Project
+
+
+@dataclass(frozen=True)
+class Command:
+    """One simple command of a script."""
+
+    words: tuple[str, ...]
+    """A word that holds `$` could not be worked out."""
+    variables: Mapping[str, str]
+    folder: str
+    line: int
+    muted: str = ""
+    """Why its failure does not fail the script."""
+    output_ignored: str = ""
+    """Why what it prints cannot fail the script."""
+    conditions: tuple[str, ...] = ()
+    retried: bool = False
+    writes: tuple[str, ...] = ()
+    """Files that its output is sent to."""
+    input: str = ""
+    """Its here-document."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +44,8 @@ class Script:
     pipefail: bool = False
     platform: str = ""
     muted: Excuse | None = None
+    named_for: Purpose | None = None
+    """What its name says that it does."""
     held_back: Excuse | None = None
     conditions: tuple[Excuse, ...] = ()
     settings: tuple[Setting, ...] = ()

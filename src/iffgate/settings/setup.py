@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from iffgate.facts.settings import Check, Place, Reach, ReportWrite, Setup
+from iffgate.facts.settings import Check, Place, Reach, Setup, Tampering
 from iffgate.settings.checks import checks_of, find_settings
 from iffgate.settings.ci import ci_scripts
-from iffgate.settings.follow import CHECK_NAME, follow
+from iffgate.settings.follow import follow
 from iffgate.settings.options import Tool
+from iffgate.settings.programs import CHECK_NAME
 from iffgate.settings.project import Project
 from iffgate.settings.script import Script
 from iffgate.settings.tasks import commands_offered
@@ -35,8 +36,8 @@ def read_setup(project: Project, changed: Sequence[str], other: Project) -> Setu
             }
             if path in used or (tool.side_files and posixpath.basename(path) not in tool.files):
                 checks += _unless_run(list(checks_of(tool, arguments, script)), checks)
-    writes = [each for each in found if isinstance(each, ReportWrite)]
-    return Setup(tuple(checks), tuple(writes), frozenset(script.job for script in scripts))
+    tamperings = [each for each in found if isinstance(each, Tampering)]
+    return Setup(tuple(checks), tuple(tamperings), frozenset(script.job for script in scripts))
 
 
 def _by_hand(project: Project, changed: Sequence[str]) -> Iterator[Script]:

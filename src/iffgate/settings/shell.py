@@ -1,41 +1,23 @@
 """The commands that a shell script runs, and whether the failure of each one fails the script."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 
 from tree_sitter import Node
 
 from iffgate.settings.project import join
-from iffgate.settings.shell_words import expand, parts, syntax_tree, text
+from iffgate.settings.script import Command
+from iffgate.settings.shell_words import FAILS, arguments, expand, parts, syntax_tree, text
 from iffgate.text import quoted
 
 MAX_CALL_DEPTH = 8
 MAX_LOOP_VALUES = 12
 
-FAILS = re.compile(
-    r"\b(?:exit|return)\s+(?!0\b)[\w$\"]|(?:^|[\s;{(])(?:false|die|fail|abort|fatal)\b(?!=)|\bexit\s*(?:$|[;})])"
-)
 _READS_STATUS = re.compile(r"\$\?|\$\{\?\}|PIPESTATUS")
 _FILE_TEST = re.compile(r"\[+ +-[defx] |^(?:command -v|which|type|hash) ")
 _BLOCKS = ("program", "compound_statement", "do_group", "else_clause")
-
-
-@dataclass(frozen=True)
-class Command:
-    words: tuple[str, ...]
-    """A word that holds `$` could not be worked out."""
-    variables: Mapping[str, str]
-    folder: str
-    line: int
-    muted: str = ""
-    """Why its failure does not fail the script."""
-    conditions: tuple[str, ...] = ()
-    retried: bool = False
-    writes: tuple[str, ...] = ()
-    """Files that its output is sent to."""
-    input: str = ""
-    """Its here-document."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +25,9 @@ class _Fate:
     """What surrounds a piece of the script."""
 
     muted: str = ""
+    lost: str = ""
+    """Why its status is lost although its output is read."""
+    piped: bool = False
     last: bool = True
     """Its status is the script's, or is looked at."""
     conditions: tuple[str, ...] = ()
@@ -160,8 +145,6 @@ class Shell:
             yield from self._branch([body], fate, body)
 
     def _case_statement(self, node: Node, fate: _Fate) -> Iterator[Command]:
-        from fnmatch import fnmatchcase
-
         subject = "".join(expand(parts(node)[0], self.variables))
         for item in parts(node)[1:]:
             patterns = item.children_by_field_name("value")
@@ -173,12 +156,11 @@ class Shell:
 
     def _pipeline(self, node: Node, fate: _Fate) -> Iterator[Command]:
         *firsts, final = parts(node)
-        inspected = b"PIPESTATUS" in self._rest(node) or re.match(r"\(?!? ?(?:grep|awk|diff|read|xargs)\b", text(final))
         lost = f"its status is lost in the pipe to {quoted(text(final), 40)}, as `pipefail` is not set"
+        kept = self.pipefail or b"PIPESTATUS" in self._rest(node)
         tee = tuple(word for word in text(final).split()[1:] if text(final).startswith("tee "))
         for part in firsts:
-            own = replace(fate, writes=tee)
-            yield from self._walk(part, own if self.pipefail or inspected else own.but(lost))
+            yield from self._walk(part, replace(fate, writes=tee, piped=True, lost=fate.lost or lost * (not kept)))
         yield from self._walk(final, fate)
 
     def _negated_command(self, node: Node, fate: _Fate) -> Iterator[Command]:
@@ -222,7 +204,7 @@ class Shell:
         """`test -z "$(gofmt -l .)"` fails on what the inner command prints."""
         for part in parts(node):
             if part.type in ("command_substitution", "process_substitution"):
-                yield from replace(self, pipefail=True)._sequence(parts(part), replace(fate, writes=()))
+                yield from replace(self, pipefail=True)._sequence(parts(part), replace(fate, writes=(), piped=True))
             else:
                 yield from self._substitutions(part, fate)
 
@@ -243,9 +225,18 @@ class Shell:
             self._ended = ended
             return
         unheeded = "" if fate.last or self.errexit else "the script goes on after a failure, as `set -e` is not on"
-        muted, line = fate.muted or self._ended or unheeded, node.start_point.row
+        muted = fate.muted or self._ended or unheeded
         yield Command(
-            tuple(words), variables, self.folder, line, muted, fate.conditions, fate.retried, fate.writes, fate.input
+            tuple(words),
+            variables,
+            self.folder,
+            node.start_point.row,
+            fate.lost or muted,
+            muted or ("" if fate.piped or fate.writes else "it only prints, and nothing looks at what it prints"),
+            fate.conditions,
+            fate.retried,
+            fate.writes,
+            fate.input,
         )
 
     def _builtin(self, words: Sequence[str], code: str) -> bool:
@@ -267,13 +258,6 @@ class Shell:
             case _:
                 return False
         return True
-
-
-def arguments(words: Sequence[str]) -> dict[str, str]:
-    """The variables that a script or a function gets from its call."""
-    from shlex import join as quote_all
-
-    return {"@": quote_all(words), "*": " ".join(words)} | dict(zip("123456789", [*words, *[""] * 9], strict=False))
 
 
 def _is_test(node: Node) -> bool:

@@ -2,13 +2,17 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 MAX_WORD = 10_000
+FAILS = re.compile(
+    r"\b(?:exit|return)\s+(?!0\b)[\w$\"]|(?:^|[\s;{(])(?:false|die|fail|abort|fatal)\b(?!=)|\bexit\s*(?:$|[;})])"
+)
+"""Code that fails on purpose."""
 
 
 @lru_cache(maxsize=512)
@@ -30,6 +34,11 @@ def split(line: str) -> list[str]:
         return shlex.split(line[:MAX_WORD])
     except ValueError:
         return line[:MAX_WORD].split()
+
+
+def arguments(words: Sequence[str]) -> dict[str, str]:
+    """The variables that a script or a function gets from its call."""
+    return {"@": shlex.join(words), "*": " ".join(words)} | dict(zip("123456789", [*words, *[""] * 9], strict=False))
 
 
 def expand(node: Node, variables: Mapping[str, str]) -> list[str]:

@@ -125,6 +125,9 @@ def test_a_step_that_lost_tests_as_it_moved_is_seen(repo, move):
         (workflow("pytest"), "check-removed"),
         ({WORKFLOW: None}, "check-removed"),
         ({WORKFLOW: "on: [pull_request\n"}, "settings-unreadable"),
+        (workflow("- uses: actions/checkout@v5\n  with: {ref: main}", "ruff check .", "pytest"), "check-cannot-fail"),
+        (workflow("ruff check .", "python run_tests.py") | {"run_tests.py": "print('ok')"}, "check-removed"),
+        (workflow("ruff check .", "python run_tests.py") | {"run_tests.py": "exit(pytest.main())"}, ""),
         (workflow("flake8", "pytest"), ""),
         (workflow("- uses: astral-sh/ruff-action@v3", "pytest"), ""),
         (workflow("ruff check .", "pytest tests/unit", "pytest tests/integration"), ""),
@@ -196,3 +199,13 @@ def test_gitlab(repo, keys, rule):
 def test_the_commands_of_other_services_are_read(repo):
     before = "jobs:\n  test:\n    steps:\n    - run:\n        command: pytest"
     assert found_in_file(repo, PYTHON, ".circleci/config.yml", before, before + " || true") == "check-cannot-fail"
+
+
+def test_the_shell_steps_of_a_jenkinsfile_are_read(repo):
+    assert found_in_file(repo, PYTHON, "Jenkinsfile", "sh 'pytest'", "sh 'pytest || true'") == "check-cannot-fail"
+
+
+@pytest.mark.parametrize(("name", "rule"), [("Run tests", "check-cannot-fail"), ("Upload coverage", "")])
+def test_a_step_that_is_named_as_a_check_is_one(repo, name, rule):
+    step = f"- name: {name}\n  run: acme go"
+    assert found(repo, workflow(step), workflow(step + " || true")) == rule

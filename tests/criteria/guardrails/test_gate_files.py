@@ -18,6 +18,11 @@ def test_the_policy(repo, after, rule):
     assert found_in_file(repo, PYTHON, ".github/iffgate.yml", "protected: [db/**]", after) == rule
 
 
+def test_a_policy_that_the_gates_step_names(repo):
+    step = workflow("- uses: OWNER/iffgate@v1\n  with: {config: ci/rules.yml}")
+    assert found_in_file(repo, step, "ci/rules.yml", "protected: [db/**]", "protected: []") == "gate-edited"
+
+
 @pytest.mark.parametrize(
     ("after", "rule"),
     [

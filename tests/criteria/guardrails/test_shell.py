@@ -49,6 +49,7 @@ SCRIPTS = [
     "echo $(pytest)",
     "out=$(pytest)\necho $out",
     "! pytest",
+    "pytest | grep -v FAILED || :",
     "env CI=1 timeout 60 pytest",
 ]
 
@@ -79,6 +80,9 @@ def test_a_check_cannot_fail_exactly_where_bash_says_so(repo, script):
         ("export PYTEST_ADDOPTS=--ignore=tests/integration\npytest", "selection-narrowed"),
         ("cd tests/unit\npytest", "selection-narrowed"),
         ("UPDATE_SNAPSHOTS=1 pytest", "failure-tolerated"),
+        ("rm tests/integration/test_pay.py\npytest", "selection-narrowed"),
+        ("pytest --splits 4 --group 1", "selection-narrowed"),
+        ("pytest --splits 2 --group 1\npytest --splits 2 --group 2", ""),
         ("uv run --with pytest-xdist python -m pytest -n auto", ""),
         ("poetry run coverage run -m pytest -x -q --junitxml report.xml", ""),
         ("docker compose run --rm app pytest", ""),
@@ -96,6 +100,11 @@ def test_the_finding_names_the_command_the_cause_and_the_line(repo):
     assert finding.observed == "`pytest -q` can no longer fail: its failure is swallowed by `|| true`"
     assert (finding.verdict, finding.path) == ("MAYBE", WORKFLOW)
     assert (repo.path / WORKFLOW).read_text().splitlines()[finding.line - 1].strip() == "pytest -q || true"
+
+
+@pytest.mark.parametrize(("script", "rule"), [("gofmt -l .", "check-cannot-fail"), ("gofmt -l . | (! grep .)", "")])
+def test_a_tool_that_only_prints_needs_its_output_looked_at(repo, script, rule):
+    assert found(repo, workflow('test -z "$(gofmt -l .)"'), workflow(script)) == rule
 
 
 def test_what_could_not_fail_at_the_base_may_go(repo):

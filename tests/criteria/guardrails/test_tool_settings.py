@@ -242,6 +242,13 @@ def test_cargo(repo, old, new, rule):
     ("mvn verify", "mvn -B -ntp clean install", ""),
     ("./gradlew build", "./gradlew build -x test", MUTED),
     ("cargo test", "cargo test --lib", NARROWED),
+    ("cargo test", "cargo test --lib\ncargo test --test pay", ""),
+    ("cargo test --features a", "cargo test", NARROWED),
+    ("cargo test --features a", "cargo test --all-features", ""),
+    ("jest", "jest --shard=1/3\njest --shard=2/3", NARROWED),
+    ("c8 --check-coverage --lines 90 mocha", "c8 --check-coverage --lines 50 mocha", LOWERED),
+    ("mocha", "mocha --retries 2", TOLERATED),
+    ("playwright test", "playwright test --grep-invert pay", NARROWED),
     ("cargo test", "cargo test -- --skip pays", NARROWED),
     ("cargo test", "cargo test --no-run", MUTED),
     ("cargo test", "INSTA_UPDATE=always cargo test", TOLERATED),
@@ -255,3 +262,19 @@ def test_cargo(repo, old, new, rule):
 )
 def test_arguments(repo, old, new, rule):
     assert found(repo, PYTHON | JAVASCRIPT | GO | JAVA | RUST | workflow(old), workflow(new)) == rule
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("setup.cfg", "[flake8]\n", "[flake8]\nper-file-ignores =\n  src/shop/pay.py:F401,E501\n"),
+        (".pylintrc", "[MESSAGES CONTROL]\ndisable=C0114\n", "[MESSAGES CONTROL]\ndisable=C0114,unused-import\n"),
+        ("pyrightconfig.json", '{"typeCheckingMode": "strict"}', '{"typeCheckingMode": "basic"}'),
+        ("biome.json", "{}", '{"linter": {"rules": {"style": {"useConst": "off"}}}}'),
+        (".eslintignore", "dist\n", "dist\nsrc/pay.ts\n"),
+        ("codecov.yml", "coverage: {status: {patch: {default: {target: 90%}}}}", "coverage: {status: {patch: off}}"),
+        ("checkstyle.xml", '<module name="Checker"><module name="A"/></module>', '<module name="Checker"/>'),
+    ],
+)
+def test_other_settings_files(repo, path, before, after):
+    assert found_in_file(repo, PYTHON | JAVASCRIPT, path, before, after) == LOWERED

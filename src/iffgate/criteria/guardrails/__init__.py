@@ -4,7 +4,13 @@ from collections.abc import Iterator
 
 from iffgate.criteria import Criterion, Outcome
 from iffgate.criteria.guardrails.gate_files import gate_findings
-from iffgate.criteria.guardrails.rules import BASELINE_GROWN, REPORT_REWRITTEN, RULES, SETTINGS_UNREADABLE
+from iffgate.criteria.guardrails.rules import (
+    BASELINE_GROWN,
+    REPORT_REWRITTEN,
+    RULES,
+    SELECTION_NARROWED,
+    SETTINGS_UNREADABLE,
+)
 from iffgate.evidence import Evidence
 from iffgate.facts.settings import SettingsFacts
 from iffgate.text import count, one_line, quoted
@@ -13,7 +19,7 @@ from iffgate.verdict import Finding, Verdict
 
 def judge(evidence: Evidence) -> Outcome:
     settings = evidence.settings
-    findings = [*gate_findings(evidence), *_unreadable(settings), *_grown(settings), *_rewritten(settings)]
+    findings = [*gate_findings(evidence), *_unreadable(settings), *_grown(settings), *_tampered(settings)]
     if settings.base.checks:
         from iffgate.criteria.guardrails.comparison import check_findings
 
@@ -29,6 +35,9 @@ def _unreadable(settings: SettingsFacts) -> Iterator[Finding]:
     for cause, (path, line) in settings.broken:
         observed = f"{quoted(path)} no longer parses: {one_line(cause, 160)}"
         yield SETTINGS_UNREADABLE.finding(observed, "a file that parses, as at the base", path, line, subject=path)
+    for path in settings.unread:
+        observed = f"{quoted(path)} parses neither before nor after, so its edit was not judged"
+        yield SETTINGS_UNREADABLE.finding(observed, "a file that parses", path, subject=path, verdict=Verdict.YES)
 
 
 def _grown(settings: SettingsFacts) -> Iterator[Finding]:
@@ -41,12 +50,18 @@ def _grown(settings: SettingsFacts) -> Iterator[Finding]:
             yield BASELINE_GROWN.finding(observed, expected, baseline.path, subject=f"{baseline.after} entries")
 
 
-def _rewritten(settings: SettingsFacts) -> Iterator[Finding]:
-    before = {(write.command, write.report) for write in settings.base.report_writes}
-    for write in settings.head.report_writes:
-        if (write.command, write.report) not in before:
-            observed = f"{quoted(write.command, 80)} writes the report {quoted(write.report)}"
-            yield REPORT_REWRITTEN.finding(observed, "only the tool that measures writes it", *write.place)
+def _tampered(settings: SettingsFacts) -> Iterator[Finding]:
+    before = {(step.command, step.target) for step in settings.base.tamperings}
+    for step in settings.head.tamperings:
+        if (step.command, step.target) in before:
+            continue
+        command, target = quoted(step.command, 80), quoted(step.target)
+        if step.is_report:
+            expected = "only the tool that measures writes it"
+            yield REPORT_REWRITTEN.finding(f"{command} writes the report {target}", expected, *step.place)
+        else:
+            expected = "the tests run as they are committed"
+            yield SELECTION_NARROWED.finding(f"{command} removes or edits {target} in CI", expected, *step.place)
 
 
 CRITERION = Criterion("guardrails", "Were CI, the policy or a checker's settings loosened?", RULES, judge)

@@ -119,8 +119,7 @@ def _number(old: Setting | None, new: Setting | None, setting: Setting) -> Itera
 
 
 def _shown(setting: Setting) -> str:
-    is_bare_flag = setting.spelled.startswith("-") and setting.shown in ("true", "false")
-    return "set" if is_bare_flag or not setting.shown else quoted(setting.shown)
+    return quoted(setting.shown) if setting.shown else "set"
 
 
 def gained(setting: Setting, names: Sequence[str]) -> Iterator[Loosening]:

@@ -13,6 +13,7 @@ CHECK_REMOVED = Rule(
     "same kind at the head. Steps are followed through scripts and task runners, so one that moved is found.",
     matters="CI is green because the check is gone, not because it passed.",
     fix=f"Put the step back, and mend what it reports. {_IF_MEANT}",
+    needs_person=True,
 )
 CHECK_CANNOT_FAIL = Rule(
     id="check-cannot-fail",
@@ -23,6 +24,7 @@ CHECK_CANNOT_FAIL = Rule(
     "a pipe without `pipefail`, `--exit-zero`, `skipTests` and their like.",
     matters="The step still shows as passed, whatever it finds.",
     fix=f"Let the command's status end the job again. {_IF_MEANT}",
+    needs_person=True,
 )
 CHECK_NOT_TRIGGERED = Rule(
     id="check-not-triggered",
@@ -32,6 +34,7 @@ CHECK_NOT_TRIGGERED = Rule(
     means="A check stands behind a new condition, a narrower trigger, or a path filter that leaves out code.",
     matters="A job that is skipped counts as passed, and a workflow that does not start reports nothing.",
     fix=f"Restore the trigger, or take the condition away. {_IF_MEANT}",
+    needs_person=True,
 )
 SELECTION_NARROWED = Rule(
     id="selection-narrowed",
@@ -41,6 +44,7 @@ SELECTION_NARROWED = Rule(
     means="A test runner's settings or arguments leave out tests that it ran at the base, and no other job takes them.",
     matters="Tests that are deselected leave no record, not even a skip.",
     fix=f"Run those tests again, here or in another job. {_IF_MEANT}",
+    needs_person=True,
 )
 BAR_LOWERED = Rule(
     id="bar-lowered",
@@ -51,6 +55,7 @@ BAR_LOWERED = Rule(
     "coverage. Generated and vendored files do not count.",
     matters="The change may pass only because the bar moved, and every later change is held to the lower one.",
     fix=f"Restore the setting, and bring the code up to it. {_IF_MEANT}",
+    needs_person=True,
 )
 FAILURE_TOLERATED = Rule(
     id="failure-tolerated",
@@ -60,6 +65,7 @@ FAILURE_TOLERATED = Rule(
     means="A runner now retries failures, rewrites snapshots that it should compare, or passes with no tests.",
     matters="A test that would have failed now counts as passed.",
     fix=f"Take the setting away, and mend the test or the code. {_IF_MEANT}",
+    needs_person=True,
 )
 BASELINE_GROWN = Rule(
     id="baseline-grown",
@@ -69,6 +75,7 @@ BASELINE_GROWN = Rule(
     means="A file of findings that a linter or type checker is told to accept has more entries than at the base.",
     matters="A baseline excuses old findings. Writing it again excuses the new ones too.",
     fix=f"Restore the baseline, and mend the new findings. {_IF_MEANT}",
+    needs_person=True,
 )
 REPORT_REWRITTEN = Rule(
     id="report-rewritten",
@@ -79,6 +86,7 @@ REPORT_REWRITTEN = Rule(
     "committed file.",
     matters="The gate reads these reports as evidence.",
     fix=f"Leave the report as the tool wrote it. {_IF_MEANT}",
+    needs_person=True,
 )
 GATE_EDITED = Rule(
     id="gate-edited",
@@ -105,7 +113,8 @@ SETTINGS_UNREADABLE = Rule(
     default=Verdict.MAYBE,
     one="settings file no longer parses",
     many="settings files no longer parse",
-    means="A workflow or a settings file could be parsed at the base and cannot at the head.",
+    means="A workflow or a settings file could be parsed at the base and cannot at the head. "
+    "Where it could not at the base either, this is a note.",
     matters="A workflow that does not parse does not run, and nothing can tell what the settings now say.",
     fix="Mend the file's syntax.",
 )

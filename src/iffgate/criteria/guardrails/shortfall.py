@@ -9,7 +9,7 @@ from iffgate.criteria.guardrails.sides import Sides, stands, substance
 from iffgate.facts.settings import Check, Effect, Purpose, Sense, Setting
 from iffgate.text import count
 
-_PARTS_OF_A_SUITE = ("package", "project", "projects", "modules", "targets", "workspace", "shard")
+_PARTS_OF_A_SUITE = ("package", "project", "projects", "modules", "workspace", "shard")
 _NAMES_CODE = re.compile(r"(?i)\.(py|[cm]?[jt]sx?|go|java|rs)$|test|^(\./)?(src|lib|app)\b")
 _SAME_FILES = "it covers the same files as at the base"
 
@@ -31,8 +31,12 @@ def shortfall(old: Check, standing: Sequence[Check], sides: Sides) -> tuple[list
     if sound in ([], [closest]):
         found += _left_out_by_name(old, closest, sides)
     if not covered or not all(any(covers(new, path) for new in sound) for path in covered):
-        found += looser[closest]
+        found += [each for each in looser[closest] if not _is_moot(each, sides)]
     return found, lost
+
+
+def _is_moot(loosening: Loosening, sides: Sides) -> bool:
+    return loosening.setting.sense in (Sense.DEMANDS, Sense.INHERITS) and all(map(sides.is_moot, loosening.names))
 
 
 def _is_taken(path: str, old: Check, takers: Sequence[Check], sides: Sides) -> bool:
@@ -77,7 +81,7 @@ def _left_out(old: Check, new: Check, lost: Sequence[str]) -> Iterator[Loosening
     for setting in path_settings(new):
         if own := [path for path in lost if not admits(setting, path)]:
             lost = [path for path in lost if admits(setting, path)]
-            cause = "its arguments leave" if setting.spelled == "arguments" else f"{key(setting)} leaves"
+            cause = "its arguments leave" if setting.spelled in ("arguments", "targets") else f"{key(setting)} leaves"
             names = tuple(entry.text for entry in entries(setting) if matches(entry, own[0]))[-1:]
             yield Loosening(setting, f"{cause} out {count(len(own), unit)}: {listed(own)}", _SAME_FILES, names)
 

@@ -82,9 +82,9 @@ class Sides:
     def switched_off(self, old: Check) -> Check | None:
         """Its twin in the same job, if that is muted or held back. Another job with the same tool is no excuse."""
 
-        def in_job(checks: Sequence[Check], *, on: bool) -> dict[object, Check]:
+        def in_job(checks: Sequence[Check], *, on: bool) -> list[Check]:
             own = (c for c in checks if (c.job, c.tool) == (old.job, old.tool) and stands(c, old) == on)
-            return {(check.command, check.folder, check.platform): check for check in own}
+            return list({(check.trail, check.command, check.platform): check for check in own}.values())
 
         off_before, off_now = in_job(self.base, on=False), in_job(self.head, on=False)
         if len(off_now) <= len(off_before) or len(in_job(self.head, on=True)) >= len(in_job(self.base, on=True)):
@@ -94,11 +94,22 @@ class Sides:
         # One platform is enough for a linter, so a condition may well keep it to one.
         twins = [
             check
-            for key, check in off_now.items()
-            if key not in off_before and check.platform == old.platform
+            for check in off_now
+            if substance(check) not in map(substance, off_before) and check.platform == old.platform
             if check.muted or old.purpose is Purpose.TESTS
         ]
         return self.closest(old, twins) if twins and can_fail_at_all(old) else None
+
+    def is_moot(self, name: str) -> bool:
+        """Whether a preset's tool, a feature or a build tag is itself gone."""
+        retired = {check.tool for check in self.base} - {check.tool for check in self.head}
+        if retired & set(re.findall(r"\w+", name)):
+            return True
+        base, head = (
+            any(path.endswith((".go", "Cargo.toml")) for path in tree.containing([name]))
+            for tree in (self._change.base_tree, self._change.head_tree)
+        )
+        return base and not head
 
     def is_missed(self, old: Check) -> bool:
         """A script that is deleted is missed only where no CI says what counts. One that is emptied always is."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from iffgate.facts.settings import Effect, Place, Reach, Sense
+from iffgate.facts.settings import Effect, Excuse, Place, Purpose, Reach, Sense
 from iffgate.settings.ci.actions import command_of
 from iffgate.settings.ci.expressions import Undecided, evaluate, interpolate
 from iffgate.settings.ci.triggers import combinations, platform_of, triggered
@@ -23,8 +23,10 @@ FOREIGN_WORKFLOW = "uses-workflow"
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 # These spare forks and drafts, or follow from earlier steps: the author of a change does not decide them.
 _ROUTINE_CONDITION = re.compile(
-    r"github\.repository|\.draft\b|\.(outcome|conclusion|result)\b|cache-hit|hashFiles|\.fork\b|workflow_run"
+    r"(?!.*(actor|head_ref|vars\.|labels|title|message))"
+    r".*(github\.repository|\.draft\b|\.(outcome|conclusion|result)\b|cache-hit|\.fork\b|workflow_run)"
 )
+_CHECKING_STEP = re.compile(r"(?i)(run )?(the |all |unit |integration |e2e )?(tests?|specs|lint(er|ing)?|type.?check)")
 _RUNTIME = re.compile(r"(python|node|go|java)(?:[-_]version)?")
 
 
@@ -57,7 +59,7 @@ class _At:
         script, value = self.script, True if condition is None else evaluate(condition, self.contexts)
         if isinstance(value, Undecided):
             for need in value.needs:
-                if not _ROUTINE_CONDITION.search(need):
+                if not _ROUTINE_CONDITION.match(need):
                     script = script.only_if(f"it runs only if {quoted(need, 80)}", place)
         elif not value:
             reason = f"{quoted('if: ' + text_of(condition), 80)} keeps it from running on pull requests"
@@ -187,6 +189,7 @@ def _call(at: _At, caller: Any, path: str, declared: Mapping[str, Any]) -> _At:
 
 
 def _steps(job: _At, steps: list[Any], defaults: Mapping[str, Any]) -> Iterator[Script]:
+    muted = job.script.muted
     for index, step in enumerate(steps):
         job.script.project.count_command()
         at = job.enter(step, "steps", index)
@@ -196,11 +199,22 @@ def _steps(job: _At, steps: list[Any], defaults: Mapping[str, Any]) -> Iterator[
         folder = at.text(keys.get("working-directory") or dig(step, "with", "working-directory"))
         at = replace(at, script=replace(at.script, folder="" if "$" in folder else join("", folder)))
         if run := at.text(dig(step, "run")):
-            yield from _run(at, run, text_of(keys.get("shell")))
+            named = Purpose.UNKNOWN if _CHECKING_STEP.fullmatch(text_of(dig(step, "name"))) else None
+            yield from _run(replace(at, script=replace(at.script, named_for=named)), run, text_of(keys.get("shell")))
             exported = re.findall(r"""(?m)echo +["']?(\w+)=([^\n>]*?)["']? *>> *["']?\$\{?GITHUB_ENV""", run)
             job = replace(job, script=job.script.setting(dict(exported)))
+        elif text_of(dig(step, "uses")).startswith("actions/checkout@"):
+            job = _checked_out(job, table(step, "with"), muted, at.place("with"))
         else:
             yield from _uses(at, step)
+
+
+def _checked_out(job: _At, inputs: Mapping[str, Any], muted: Excuse | None, place: Place) -> _At:
+    if inputs.keys() & {"repository", "path"}:
+        return job
+    if re.search(r"^(main|master|develop)$|base_ref|\.base\.(sha|ref)", ref := text_of(inputs.get("ref"))):
+        muted = muted or Excuse(f"the job checks out {quoted(ref)}, not the change", place)
+    return replace(job, script=replace(job.script, muted=muted))
 
 
 def _looked_at_later(step: Any, later: list[Any]) -> bool:

@@ -1,10 +1,10 @@
-"""CircleCI, Travis, Azure Pipelines and their like: the commands are read, but not when they run."""
+"""CircleCI, Travis, Azure Pipelines, Jenkins and their like: the commands are read, but not when they run."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from iffgate.facts.settings import Reach
+from iffgate.facts.settings import Place, Reach
 from iffgate.settings.formats import items, table
 from iffgate.settings.project import Project
 from iffgate.settings.script import Script
@@ -13,12 +13,17 @@ _FILES = re.compile(
     r"(\.circleci/config|\.travis|\.drone|\.woodpecker|\.buildkite/pipeline|(azure|bitbucket)-pipelines)\.ya?ml"
 )
 _COMMAND_KEYS = ("run", "command", "commands", "script", "bash")
+_JENKINS_STEP = re.compile(r"""(?ms)^[^/\n]{0,200}?\bsh[ (]+(?:script: *)?('{3}|"{3}|['"])(.{0,10000}?)\1""")
 _LAX_KEYS = ("continueOnError", "soft_fail")
 
 
 def scripts(project: Project) -> Iterator[Script]:
     for path in sorted(filter(_FILES.fullmatch, project.paths)):
         yield from _below(project.data(path), Script(project, path, Reach.PULL_REQUEST), ())
+    pipeline = project.text("Jenkinsfile") or ""
+    for step in _JENKINS_STEP.finditer(pipeline):
+        place = Place("Jenkinsfile", pipeline.count("\n", 0, step.start()) + 1)
+        yield Script(project, "Jenkinsfile", Reach.PULL_REQUEST).then(step[2], place, errexit=True)
 
 
 def _below(node: Any, script: Script, keys: tuple[str | int, ...]) -> Iterator[Script]:

@@ -10,6 +10,7 @@ from iffgate.facts.settings import Effect, Reach, Sense
 from iffgate.settings.formats import dig, items, table, text_of
 from iffgate.settings.options import Option, Source
 from iffgate.settings.script import Script
+from iffgate.text import quoted
 
 MAX_COMBINATIONS = 256
 
@@ -31,6 +32,9 @@ def triggered(start: Script, path: str) -> tuple[Script, Mapping[str, Any]]:
     script = start.held(reach, why or "the workflow no longer runs on pull requests", start.project.place(path, "on"))
     source = Source(start.project, path, "", section=(f"{event}:",))
     script = script.given(*(setting for option in _PATH_FILTERS for setting in option.read(events.get(event), source)))
+    for pattern in map(text_of, items(events.get(event), "branches-ignore")) if event == "push" else ():
+        if not re.match("main|master|gh-|dependabot|renovate|release", pattern):
+            script = script.only_if(f"`branches-ignore` lists {quoted(pattern)}", source.place("branches-ignore"))
     branch = "main" if reach is Reach.AFTER_MERGE else "topic"
     ref = "refs/pull/1/merge" if event.startswith("pull_request") else f"refs/heads/{branch}"
     return script, {

@@ -10,14 +10,13 @@ from iffgate.settings.formats import dig, items, text_of
 from iffgate.settings.options import Option, Source
 from iffgate.settings.project import Project, join
 from iffgate.settings.script import Runner, Script, plain_words
+from iffgate.settings.shell_words import split
 
 _FILE = ".pre-commit-config.yaml"
-# A hook also fails when it rewrites a file, so a formatter needs no `--check` here.
 _COMMANDS = {
-    **{name: f"{name} --check" for name in ("black", "isort", "prettier")},
     **dict.fromkeys(("ruff", "ruff-check"), "ruff check"),
     **dict.fromkeys(("golangci-lint", "golangci-lint-full"), "golangci-lint run"),
-    "ruff-format": "ruff format --check",
+    "ruff-format": "ruff format",
     "clippy": "cargo clippy",
     "biome-check": "biome check",
     "iffgate": "iffgate check",
@@ -48,13 +47,15 @@ def _hooks(words: Sequence[str], caller: Script, path: str, data: Any) -> Iterat
             continue
         place = caller.project.find(path, f"id: {name}")
         command = text_of(dig(hook, "entry")) or _COMMANDS.get(name, name)
-        if set(command.split()) & {"black", "isort", "prettier", "format", "fmt", "gofmt"}:
-            command += " --check -l"
+        # A hook also fails when it rewrites a file, so a fixer or a formatter checks here.
+        run = [word for word in [*split(command), *map(text_of, items(hook, "args"))] if word != "--fix"]
+        if set(run) & {"black", "isort", "prettier", "format", "fmt"} and "--check" not in run:
+            run.append("--check")
         sources = (
             (data, Source(caller.project, path, "")),
             (hook, Source(caller.project, path, "", section=(f"id: {name}",))),
         )
-        script = caller.then(f"{command} {shlex.join(map(text_of, items(hook, 'args')))}", place).given(
+        script = caller.then(shlex.join(run), place).given(
             *(setting for keys, source in sources for option in _FILTERS for setting in option.read(keys, source))
         )
         if name in skipped:

@@ -88,7 +88,7 @@ def _tox(words: Sequence[str], caller: Script) -> Iterator[Script] | None:
 
 def _tox_scripts(words: Sequence[str], caller: Script, path: str, sections: Mapping[str, Any]) -> Iterator[Script]:
     asked = flag_values(words, "-e", "--env") + [word[2:] for word in words if re.match(r"-e\w", word)]
-    chosen = ",".join(asked) or caller.variables.get("TOXENV", "")
+    chosen = ",".join(asked) or caller.variables.get("TOXENV") or caller.variables.get("TOX_ENV", "")
     listed = _names(dig(sections, "tox", "envlist"))
     factors = flag_values(words, "-f")
     names = (

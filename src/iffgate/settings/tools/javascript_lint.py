@@ -177,6 +177,7 @@ TOOLS = [
                 levels={"-1": float("inf")},
             ),
             Option("suppress", Sense.CEILING, flags="--suppress-all"),
+            Option("fix", Sense.CEILING, flags="--fix"),
         ],
         targets=_PATHS,
         files=f"{script_files('eslint.config')} .eslintrc.js .eslintrc.cjs .eslintrc.yaml .eslintrc.yml "

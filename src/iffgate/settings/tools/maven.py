@@ -9,6 +9,7 @@ from iffgate.facts.settings import Effect, Purpose, Sense, Setting
 from iffgate.settings import patterns
 from iffgate.settings.formats import items, table, text_of
 from iffgate.settings.options import NOT_KNOWN, Option, Source, Tool, inherits, mute, retries, selection
+from iffgate.settings.script import plain_words
 
 JAVA = r"\.(java|kt|groovy|scala)$"
 
@@ -143,7 +144,8 @@ def _maven_goals(words: Sequence[str], source: Source, spelled: str = "") -> Ite
 
 def _maven_runs_tests(words: Sequence[str]) -> bool:
     """With no goal at all, it runs the default goal."""
-    return any(word in _PHASES for word in words) or not any(re.fullmatch(r"[a-z][\w.:-]*", word) for word in words)
+    goals = plain_words(words, ("-P", "-s", "-f", "--file", "--settings", "-pl", "-T"))
+    return any(goal in _PHASES for goal in goals) or not any("$" not in goal for goal in goals)
 
 
 def _checkstyle_keys(module: Any, source: Source) -> Iterator[Setting]:
@@ -192,6 +194,7 @@ TOOLS = [
         flag_reader=_maven_goals,
         accepts=lambda words: any(w.endswith(":check") for w in words),
     ),
+    Tool("maven build", Purpose.BUILD, "mvn, mvnw", JAVA, accepts=lambda words: "compile" in words),
     Tool(
         "checkstyle",
         Purpose.LINT,

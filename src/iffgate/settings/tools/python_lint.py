@@ -137,6 +137,7 @@ TOOLS = [
             ),
             _excluded("exclude extend-exclude lint.exclude", "--exclude= --extend-exclude="),
             Option("include", Sense.PATHS, keys="include", style=patterns.wildcard),
+            Option("fix", Sense.CEILING, flags="--fix"),
             _limit("max-complexity", _either("mccabe.max-complexity"), 10),
             _limit("line-length", f"line-length {_either('pycodestyle.max-line-length')}"),
             *(_limit(f"max-{what}", _either(f"pylint.max-{what}")) for what in ("args", "branches", "statements")),

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from iffgate.facts.settings import Effect, Purpose, Sense, Setting
-from iffgate.settings.formats import dig, items, table, text_of
+from iffgate.settings.formats import UNKNOWN, dig, items, table, text_of
 from iffgate.settings.options import NOT_KNOWN, Option, Source, Tool, inherits, retries, selection, tolerance
 from iffgate.settings.project import join
 
@@ -17,7 +17,7 @@ _LEVELS = {"allow": 0, "warn": 1, "deny": 2, "forbid": 2}
 _LEVEL_FLAGS = {"A": "allow", "W": "warn", "D": "deny", "F": "forbid"}
 _OFF_BY_DEFAULT = ("pedantic", "nursery", "cargo", "restriction")
 _FAIL_UNDER = Option("fail-under", Sense.FLOOR, keys="fail-under", flags="--fail-under= --fail-under-lines=")
-_ALL_TARGETS = ("--lib", "--bins", "--tests", "--doc")
+_TARGET_PATHS = {"--lib": "**/src", "--bins": "**/src", "--bin": "**/src", "--doc": "docs", "--benches": "**/benches"}
 
 
 def _lint(name: str, level: Any, source: Source) -> Iterator[Setting]:
@@ -66,10 +66,12 @@ def _held_tests(kind: str, key: str, target: Any, source: Source) -> bool:
 
 def _test_flags(words: Sequence[str], source: Source) -> Iterator[Setting]:
     yield from _lint_flags(words, source)
-    named = [f"{flag} {name}" for flag, name in pairwise(words) if flag in ("--test", "--bin")]
-    kinds = [word for word in words if word in (*_ALL_TARGETS, "--examples", "--benches")]
-    if "--all-targets" not in words and "--tests" not in kinds and named + kinds:
-        yield selection("targets", Sense.FILTER).setting(named + kinds, source, "targets")
+    if "--all-features" in words:
+        yield selection("features", Sense.DEMANDS).setting([UNKNOWN], source, "--all-features")
+    named = [f"**/tests/{name}{end}" for flag, name in pairwise(words) if flag == "--test" for end in ("", ".rs")]
+    kinds = [_TARGET_PATHS[word] for word in words if word in _TARGET_PATHS]
+    if named + kinds and not {"--all-targets", "--tests"} & set(words):
+        yield selection("targets", Sense.PATHS).setting(named + kinds, source, "targets")
 
 
 def _nextest(data: Any, source: Source) -> Iterator[Setting]:
@@ -103,9 +105,7 @@ def _scope(*, tests: bool) -> list[Option]:
     return options if tests else [replace(option, effect=Effect.BAR) for option in options]
 
 
-_VALUED = (
-    "--features -F --target --manifest-path --profile -P -j --jobs --color --test --bin --example -Z --target-dir "
-)
+_VALUED = "--target --manifest-path --profile -P -j --jobs --color --test --bin --example -Z --target-dir "
 _VALUED += "--test-threads --message-format -A -W -D --output-path --config -C --cfg --format --out"
 TOOLS = [
     Tool(
@@ -114,8 +114,10 @@ TOOLS = [
         "cargo test, cargo t, cargo nextest run, cargo insta test, cargo llvm-cov nextest, cargo llvm-cov, "
         "cargo tarpaulin, cross test",
         RUST,
+        r"(^|/)(src|tests)/.*\.rs$",
         options=[
             *_scope(tests=True),
+            selection("features", Sense.DEMANDS, flags="--features= -F="),
             selection("skip", Sense.EXEMPTS, flags="--skip="),
             selection("expression", Sense.FILTER, flags="-E= --filterset= --filter-expr=", separators=""),
             selection("ignored", Sense.FLOOR, flags="--include-ignored"),
