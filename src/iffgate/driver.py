@@ -6,12 +6,12 @@ from pathlib import Path
 
 from iffgate.change.diff import ChangeTooLarge, changed_files
 from iffgate.change.git import Repository
-from iffgate.change.intent import parse_task, read_intent
+from iffgate.change.intent import read_intent, read_task
 from iffgate.errors import UsageError
 from iffgate.evidence import Evidence, Stage
 from iffgate.facts.change import Change
 from iffgate.facts.ci import CiFacts
-from iffgate.facts.intent import Intent, Task
+from iffgate.facts.intent import Task
 from iffgate.facts.reports import Reports
 from iffgate.gate import all_rules, judge
 from iffgate.policy import Policy
@@ -60,7 +60,10 @@ def check(
     while the repository is still open. Raises UsageError for a wrong call or a wrong policy.
     """
     folder, ci = Path(folder), ci or CiFacts()
-    intent = _intent(folder, task, read_document(folder / description) if description else description_text)
+    intent = read_intent(
+        read_task(task, folder) if isinstance(task, File) else task,
+        read_document(folder / description) if description else description_text,
+    )
     at_head = find_reports({"tests": _listed(tests), "lint": _listed(lint), "coverage": _listed(coverage)}, folder)
     at_base = find_reports({"tests": _listed(base_tests), "lint": _listed(base_lint)}, folder)
     inputs = [folder / file for file in (config, task, description, evidence) if isinstance(file, File)]
@@ -68,7 +71,7 @@ def check(
     with Repository(folder) as repository:
         tip = repository.commit(head or "HEAD")
         target = repository.commit(base) if base else repository.default_branch()
-        policy = _policy(repository, target, folder / config if isinstance(config, File) else config)
+        policy = policy_for(repository, target, folder / config if isinstance(config, File) else config)
         stages = _run_stages(repository, run, prove, keep_going)
         if model or policy.model.name:
             from iffgate.verifier.stage import prepare
@@ -114,18 +117,9 @@ def _listed(globs: Globs) -> list[str]:
     return [str(globs)] if isinstance(globs, File) else [str(pattern) for pattern in globs]
 
 
-def _intent(folder: Path, task: File | Task | None, description: str) -> Intent:
-    if isinstance(task, File):
-        task = parse_task(read_document(folder / task), str(task))
-        if not task.text.strip():
-            raise UsageError(f"the task {task.source} is empty")
-        if task.problems:
-            raise UsageError(task.problems[0])
-    return read_intent(task, description)
-
-
-def _policy(repository: Repository, target: str, config: Path | Policy | None) -> Policy:
-    if isinstance(config, Path):
+def policy_for(repository: Repository, target: str, config: File | Policy | None) -> Policy:
+    """The policy in the file `config`; with none, that of the commit `target`."""
+    if isinstance(config, File):
         return parse_policy(read_document(config), str(config), all_rules())
     return config or read_policy(repository.tree(target), all_rules())
 

@@ -110,5 +110,5 @@ def suggest(wrong: str, right: Iterable[str]) -> str:
     """The end of an error message about an unknown name: the nearest right one."""
     from difflib import get_close_matches
 
-    nearest = get_close_matches(wrong, sorted(right), n=1, cutoff=0)
+    nearest = get_close_matches(wrong.lower(), sorted(right), n=1, cutoff=0)
     return f"; did you mean {nearest[0]!r}?" if nearest else ""

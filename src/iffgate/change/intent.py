@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any, Literal
 
 from iffgate import globs
@@ -10,6 +11,7 @@ from iffgate.change.markdown import Fence, parse_markdown
 from iffgate.documents import Section
 from iffgate.errors import UsageError
 from iffgate.facts.intent import DoneCheck, Intent, Task, TaskKind
+from iffgate.text import read_document
 
 _DEPENDS_ON = r"(?im)^[*_]{0,2}depends[- ]on(?:[*_]{0,2}\s?:[*_]{0,2}|(?=\s+\S*(?:#|/pull/|/issues/)\d))(.*)$"
 _REFERENCE = r"https?://[^/\s]+/([\w.-]+/[\w.-]+)/(?:pull|issues)/(\d+)\S*|(?<![\w./-])([\w.-]+/[\w.-]+)?#(\d+)\b"
@@ -68,6 +70,16 @@ def parse_task(text: str, source: str) -> Task:
         tuple(dict.fromkeys(checklist)),
         tuple(problems),
     )
+
+
+def read_task(file: str | Path, folder: Path = Path()) -> Task:
+    """A task that the caller names. Its faults are the caller's to mend, so each is a UsageError."""
+    task = parse_task(read_document(folder / file), str(file))
+    if not task.text.strip():
+        raise UsageError(f"the task {file} is empty")
+    if task.problems:
+        raise UsageError(task.problems[0])
+    return task
 
 
 def join_tasks(tasks: Sequence[Task]) -> Task | None:
