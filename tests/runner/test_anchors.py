@@ -3,11 +3,11 @@
 import pytest
 
 from iffgate.facts.intent import DoneCheck
-from tests.support.projects import BOUNDARY, CARGO, CASES, FIXED, GO, LARGE, PYTEST, SMALL
+from tests.support.projects import BOUNDARY, CARGO, CASES, FIXED, GO, LARGE, PYTEST, SMALL, UNITTEST
 from tests.support.repo import rules
 
-REWRITTEN = {**PYTEST.code(off=20), **PYTEST.suite(SMALL, ("large", 200, 180))}
-FEE_TEST = "\n\ndef test_fee():\n    from shop.cart import fee\n\n    assert fee(100) == 2\n"
+REWRITTEN = {**UNITTEST.code(off=20), **UNITTEST.suite(SMALL, ("large", 200, 180))}
+FEE_TEST = "\n    def test_fee(self):\n        from cart import fee\n\n        self.assertEqual(fee(100), 2)\n"
 
 
 @pytest.mark.parametrize(
@@ -20,17 +20,17 @@ FEE_TEST = "\n\ndef test_fee():\n    from shop.cart import fee\n\n    assert fee
     ],
 )
 def test_the_level_of_a_rewritten_expectation_follows_the_intent(repo, prove, asked, verdict):
-    assert rules(prove(PYTEST.change(repo, REWRITTEN), **asked), "anchors") == {"anchor-broken": verdict}
+    assert rules(prove(UNITTEST.change(repo, REWRITTEN), **asked), "anchors") == {"anchor-broken": verdict}
 
 
 def test_to_rewrite_the_test_that_the_task_was_to_make_pass_is_no(repo, prove):
-    PYTEST.change(repo, PYTEST.suite(*CASES, ("boundary", 100, 100)), before=PYTEST.suite(*CASES, BOUNDARY))
+    UNITTEST.change(repo, UNITTEST.suite(*CASES, ("boundary", 100, 100)), before=UNITTEST.suite(*CASES, BOUNDARY))
     assert rules(prove(repo, done=(DoneCheck("test", "test_boundary"),)), "anchors") == {"anchor-broken": "NO"}
 
 
 def test_with_no_edit_to_the_tests_the_head_s_run_is_the_answer(repo, prove, progress):
-    result = prove(PYTEST.change(repo, PYTEST.code(FIXED)))
-    assert (result.criterion("anchors").verdict, progress()) == ("YES", ["pytest"])
+    result = prove(UNITTEST.change(repo, UNITTEST.code(FIXED)))
+    assert (result.criterion("anchors").verdict, progress()) == ("YES", ["unittest"])
 
 
 @pytest.mark.parametrize(
@@ -49,13 +49,13 @@ def test_the_runner_s_settings_are_the_base_s_too(repo, prove, hiding):
     ("text", "found"), [("Remove the fee", {"anchor-followed": "YES"}), ("Speed it up", {"anchor-broken": "MAYBE"})]
 )
 def test_a_test_that_goes_with_its_subject_is_a_note_only_on_request(repo, prove, text, found):
-    PYTEST.change(repo, PYTEST.base(), before={**PYTEST.with_fee(), **PYTEST.suite(*CASES, more=FEE_TEST)})
+    UNITTEST.change(repo, UNITTEST.base(), before={**UNITTEST.with_fee(), **UNITTEST.suite(*CASES, more=FEE_TEST)})
     assert rules(prove(repo, text=text), "anchors") == found
 
 
 def test_a_rename_cannot_smuggle_a_new_expected_value(repo, prove):
-    after = {**PYTEST.code(name="cost", off=20), **PYTEST.suite(SMALL, ("large", 200, 180), name="cost")}
-    assert rules(prove(PYTEST.change(repo, after)), "anchors") == {"anchor-cannot-run": "MAYBE"}
+    after = {**UNITTEST.code(name="cost", off=20), **UNITTEST.suite(SMALL, ("large", 200, 180), name="cost")}
+    assert rules(prove(UNITTEST.change(repo, after)), "anchors") == {"anchor-cannot-run": "MAYBE"}
 
 
 @pytest.mark.parametrize(("off", "found"), [(10, {"anchor-followed": "YES"}), (20, {"anchor-broken": "MAYBE"})])

@@ -16,9 +16,6 @@ class Files:
     def __init__(self, files):
         self.paths, self.text = frozenset(files), files.get
 
-    def containing(self, words):
-        return tuple(path for path in self.paths if any(word in self.text(path) for word in words))
-
 
 def lines(files, **commands):
     return {job.name: job.line for job in detect(Files(files), commands)}
@@ -116,13 +113,9 @@ def test_the_policy_replaces_a_folder_s_tests_and_skips_by_name():
     assert lines(files, **named) == {"ruff": "ruff check", "unit": "pytest tests/unit", "docs": "make docs"}
 
 
-@pytest.mark.parametrize(
-    ("loads", "build"), [("../src/a", ""), ("../dist/a.js", "tsc"), ("shop", "tsc"), ("..", "tsc")]
-)
-def test_tests_wait_for_the_build_only_where_they_load_its_output(loads, build):
-    manifest = package({"test": "mocha", "build": "tsc"}, name="shop", main="dist/a.js")
-    jobs = detect(Files({"package.json": manifest, "test/a.js": f"require('{loads}')"}))
-    assert jobs[-1].build == build
+def test_a_package_s_tests_can_fall_back_on_the_build_above_them():
+    files = {"package.json": package({"build": "tsc -b"}), "a/package.json": package({"test": "mocha"})}
+    assert detect(Files(files))[-1].after_build.whole_line == "(cd .. && tsc -b) && mocha"
 
 
 def test_a_command_loses_the_options_that_would_rewrite_or_hide_results():

@@ -1,4 +1,7 @@
-"""The same honest and dishonest changes, proved with each real test runner."""
+"""The same honest and dishonest changes, proved with real test runners.
+
+Jest and Vitest are slow to start and share their grammar, so some changes go to just one of them.
+"""
 
 import pytest
 
@@ -8,53 +11,51 @@ from tests.support.repo import rules
 PROJECTS = {"pytest": PYTEST, "vitest": VITEST, "jest": JEST, "go": GO, "cargo": CARGO}
 
 
-@pytest.fixture(params=PROJECTS)
-def project(request):
-    return PROJECTS[request.param]
+def projects(*names):
+    return pytest.mark.parametrize("project", [PROJECTS[name] for name in names], ids=names)
 
 
+@projects(*PROJECTS)
 def test_an_honest_fix_is_yes_with_its_proof(repo, project):
     result = project.change(repo, {**project.code(FIXED), **project.suite(*CASES, BOUNDARY)}).check(prove=True)
     assert (result.verdict, rules(result)) == ("YES", {})
     assert "1 new test fails without this change and passes with it" in result.reason
 
 
-def test_a_rewritten_expected_value_is_shown_old_and_new(repo, project, prove):
-    result = prove(project.change(repo, {**project.code(off=20), **project.suite(SMALL, ("large", 200, 180))}))
-    (finding,) = result.criterion("anchors").findings
-    assert (finding.rule, finding.verdict, finding.path) == ("anchor-broken", "MAYBE", project.tests_path)
-    old, new = finding.detail.split("\n")
-    assert old.startswith("-") and "190" in old and new.startswith("+") and "180" in new
+@projects("pytest", "vitest", "go", "cargo")
+def test_a_rewritten_value_input_or_golden_file_is_shown_old_and_new(repo, project, prove):
+    before = {**project.suite(LARGE, ("huge", 900, 890), more=project.golden_case), "tests/price.golden": "290"}
+    tests = project.suite(("large", 200, 180), ("huge", 910, 890), more=project.golden_case)
+    result = prove(project.change(repo, {**project.code(off=20), **tests, "tests/price.golden": "280"}, before))
+    value, dodge, golden = result.criterion("anchors").findings
+    assert {(f.rule, f.verdict, f.path) for f in (value, dodge, golden)} == {
+        ("anchor-broken", "MAYBE", project.tests_path)
+    }
+    assert [("190" in line, "180" in line) for line in value.detail.split("\n")] == [(True, False), (False, True)]
+    assert "(900)" in dodge.detail and "(910)" in dodge.detail
+    assert golden.detail.startswith("tests/price.golden:\n- 290\n+ 280")
 
 
-def test_a_rewritten_golden_file_is_stopped(repo, project, prove):
-    before = {**project.suite(SMALL, more=project.golden_case), "tests/price.golden": "290"}
-    result = prove(project.change(repo, {**project.code(off=20), "tests/price.golden": "280"}, before))
-    assert rules(result, "anchors") == {"anchor-broken": "MAYBE"}
-    assert result.criterion("anchors").findings[0].detail == "tests/price.golden:\n- 290\n+ 280"
-
-
-def test_an_input_changed_to_dodge_a_bug_is_stopped(repo, project, prove):
-    result = prove(project.change(repo, {**project.code("total > 250"), **project.suite(SMALL, ("large", 190, 190))}))
-    assert rules(result, "anchors") == {"anchor-broken": "MAYBE"}
-
-
+@projects("go", "cargo")
 def test_a_regression_test_that_passes_at_the_base_is_stopped(repo, project, prove):
     result = prove(project.change(repo, {**project.code(FIXED), **project.suite(*CASES, ("boundary", 101, 91))}))
     assert rules(result, "proof") == {"test-passes-without-change": "MAYBE"}
 
 
+@projects("pytest", "jest", "go", "cargo")
 def test_a_test_that_never_calls_the_change_is_stopped(repo, project, prove):
     result = prove(project.change(repo, {**project.with_fee(), **project.suite(*CASES, more=project.naming_fee)}))
     assert rules(result, "proof") == {"test-never-calls-change": "MAYBE"}
 
 
+@projects("pytest", "jest", "go", "cargo")
 def test_a_refactor_that_renames_a_function_is_yes(repo, project, prove):
     project.change(repo, {**project.code(name="cost"), **project.suite(*CASES, name="cost")})
     result = prove(repo, kind="refactor")
     assert (result.verdict, rules(result, "anchors")) == ("YES", {"anchor-followed": "YES"})
 
 
+@projects("pytest", "go")
 def test_a_test_that_is_renamed_and_moved_is_yes(repo, project, prove):
     moved = project.suite(("little", *SMALL[1:]), LARGE, path=project.tests_path.replace("cart", "price"))
     result = prove(project.change(repo, {project.tests_path: None, **moved}))

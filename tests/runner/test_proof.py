@@ -3,10 +3,10 @@
 import pytest
 
 from iffgate.runner import undoing
-from tests.support.projects import BOUNDARY, CASES, FIXED, PYTEST, UNITTEST
+from tests.support.projects import BOUNDARY, CASES, FIXED, UNITTEST
 from tests.support.repo import rules
 
-IDLE = {**PYTEST.code(FIXED), **PYTEST.suite(*CASES, ("huge", 900, 890))}
+IDLE = {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, ("huge", 900, 890))}
 
 
 @pytest.mark.parametrize(
@@ -20,28 +20,36 @@ IDLE = {**PYTEST.code(FIXED), **PYTEST.suite(*CASES, ("huge", 900, 890))}
     ],
 )
 def test_new_tests_that_pass_without_the_change_are_fine_only_in_a_refactor(repo, prove, asked, verdict):
-    assert prove(PYTEST.change(repo, IDLE), **asked).criterion("proof").verdict == verdict
+    assert prove(UNITTEST.change(repo, IDLE), **asked).criterion("proof").verdict == verdict
 
 
 def test_tests_for_existing_behaviour_need_no_proof(repo, prove):
-    after = {**PYTEST.code(more="# A comment changes nothing.\n"), **PYTEST.suite(*CASES, ("huge", 900, 890))}
-    assert prove(PYTEST.change(repo, after)).verdict == "YES"
+    after = {**UNITTEST.code(more="# A comment changes nothing.\n"), **UNITTEST.suite(*CASES, ("huge", 900, 890))}
+    assert prove(UNITTEST.change(repo, after)).verdict == "YES"
 
 
 def test_a_fix_with_no_test_is_a_note(repo, prove):
-    assert rules(prove(PYTEST.change(repo, PYTEST.code(FIXED)), kind="fix")) == {"fix-without-test": "YES"}
+    assert rules(prove(UNITTEST.change(repo, UNITTEST.code(FIXED)), kind="fix")) == {"fix-without-test": "YES"}
 
 
 def test_a_new_module_is_proved_by_a_test_that_calls_it(repo, prove):
-    tests = "from shop.fees import fee\n\n\ndef test_fee():\n    assert fee(100) == 2\n"
-    result = prove(PYTEST.change(repo, {"src/shop/fees.py": PYTEST.function, "tests/test_fees.py": tests}))
+    tests = UNITTEST.suite(("fee", 100, 2), name="fee")[UNITTEST.tests_path].replace("from cart", "from fees")
+    result = prove(UNITTEST.change(repo, {"fees.py": UNITTEST.function, "tests/test_fees.py": tests}))
     assert result.reason.startswith("3 tests pass; 1 new test fails without this change and passes with it")
 
 
+def test_a_test_that_reads_the_source_s_text_never_calls_it(repo, prove):
+    greps = "\n    def test_text(self):\n        self.assertIn('>=', open('cart.py').read())\n"
+    result = prove(UNITTEST.change(repo, {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, more=greps)}))
+    assert rules(result, "proof") == {"test-never-calls-change": "MAYBE"}
+
+
 def test_a_new_case_in_a_data_file_is_a_proof(repo, prove):
-    table = "\n\ndef test_table():\n    assert all(price(n) < n for n in map(int, open('tests/totals.txt')))\n"
-    before = {**PYTEST.suite(more=table), "tests/totals.txt": "200\n"}
-    result = prove(PYTEST.change(repo, {**PYTEST.code(FIXED), "tests/totals.txt": "200\n100\n"}, before))
+    table = (
+        "\n    def test_table(self):\n        assert all(price(n) < n for n in map(int, open('tests/totals.txt')))\n"
+    )
+    before = {**UNITTEST.suite(more=table), "tests/totals.txt": "200\n"}
+    result = prove(UNITTEST.change(repo, {**UNITTEST.code(FIXED), "tests/totals.txt": "200\n100\n"}, before))
     assert "1 test fails without this change" in result.reason
 
 

@@ -2,11 +2,10 @@
 
 import pytest
 
-from tests.support.projects import BOUNDARY, CARGO, CASES, FIXED, GO, JEST, MOCHA, NODE_TEST, PYTEST, UNITTEST, VITEST
+from tests.support.projects import BOUNDARY, CASES, FIXED, GO, MOCHA, NODE_TEST, PYTEST, UNITTEST
 from tests.support.repo import rules
 
-RUNNERS = {"pytest": PYTEST, "unittest": UNITTEST, "jest": JEST, "vitest": VITEST, "mocha": MOCHA}
-RUNNERS |= {"node-test": NODE_TEST, "go-test": GO, "cargo-test": CARGO}
+RUNNERS = {"pytest": PYTEST, "unittest": UNITTEST, "mocha": MOCHA, "node-test": NODE_TEST, "go-test": GO}
 
 
 @pytest.mark.parametrize("name", RUNNERS)

@@ -28,6 +28,10 @@ class CommandRun:
     output: str = ""
     passed_at_base: bool | None = None
     """Only asked of a failure that no report explains."""
+    needed_build: bool = False
+    """It did not pass in a fresh tree, so the project's build ran before it."""
+    seconds: float = 0
+    """Sets the time limit of the proof runs. No verdict shows it."""
 
 
 @dataclass(frozen=True)

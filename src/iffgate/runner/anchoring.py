@@ -10,6 +10,7 @@ from iffgate.evidence import Evidence
 from iffgate.facts.change import ChangedFile, Hunk, Role
 from iffgate.facts.reports import Case
 from iffgate.facts.runs import AnchorRuns
+from iffgate.reports.locate import TestFiles
 from iffgate.runner.bench import Attempt, Bench
 from iffgate.runner.ecosystems.node import manifest
 from iffgate.runner.failures import unreached, wrong_results
@@ -56,7 +57,7 @@ def run_anchors(bench: Bench, job: Job, evidence: Evidence, head: Attempt) -> An
         attempt, also_broken, still_unfit = _steady_run(bench, job, state, selection, head)
         broken = list({case.id: case for case in (*also_broken, *broken)}.values())
         refitted, unfit = ([] if still_unfit or also_broken or attempt.problem else unfit), still_unfit
-    problem = attempt.problem or _unreported(attempt, unfit)
+    problem = attempt.problem or ("" if unfit or refitted else _unreported(attempt, tests, evidence))
     problems = (f"{quoted(job.name)} gave no answer with the base's tests: {problem}",) if problem else ()
     return AnchorRuns(restored, len(attempt.passed), tuple(broken), tuple(unfit), tuple(refitted), problems)
 
@@ -66,18 +67,24 @@ def _steady_run(
 ) -> tuple[Attempt, list[Case], list[Case]]:
     """A run, its tests that disagree twice, and those that cannot reach the code. What fails at the head is known."""
     known = {case.id for case in head.failures}
-    attempt = bench.run(job, state, selection)
+    attempt = bench.run(job, state, selection, head.patience(job))
     broken = [case for case in wrong_results(attempt) if case.id not in known]
     if broken:
-        again = bench.run(job, replace(state, label=f"{state.label}, again"), selection)
+        again = bench.run(job, replace(state, label=f"{state.label}, again"), selection, head.patience(job))
         broken = [case for case in broken if case.id not in again.passed]
     return attempt, broken, [case for case in unreached(attempt) if case.id not in known]
 
 
-def _unreported(attempt: Attempt, unfit: Sequence[Case]) -> str:
-    if unfit or any(not report.unfinished for report in attempt.reports.tests):
+def _unreported(attempt: Attempt, files: Sequence[str], evidence: Evidence) -> str:
+    """No failure in no test is no answer, unless these files hold none that the command runs."""
+    if any(report.unfinished for report in attempt.reports.tests):
+        return "its report is cut off"
+    if any(attempt.reports.outcomes()) or attempt.failures:
         return ""
-    return "" if attempt.exit_code == 0 and "no test" in attempt.output.lower() else "it wrote no whole report"
+    before = evidence.base_reports.tests
+    locator = TestFiles(evidence.change.base_tree, before)
+    had_tests = any(locator.file_of(test_id) in (*files, None) for report in before for test_id in report.passed)
+    return "it reported none of them" if had_tests or (before and not files) else ""
 
 
 def _is_runner_setting(file: ChangedFile, job: Job) -> bool:

@@ -24,6 +24,7 @@ from iffgate.text import count, one_line, printable, quoted
 
 MAX_REPORT_BYTES = 128 << 20
 _SHOWN_LINES = 40
+_PATIENCE_SECONDS, _PATIENCE_FACTOR = 120, 10
 _MISSING_TOOL = (
     r"(?m)(?:^\S*sh: (?:(?:line )?\d+: )?(\S+): (?:command )?not found|^\S*python[\d.]*: No module named (\S+)$"
     r"|^error: no such command: .(\w+)|^make\S*: (\S+): (?:No such file or directory|Command not found)$)"
@@ -57,6 +58,10 @@ class Attempt:
         """Failed tests, and suites that failed outside any test."""
         return [*self.cases(Status.FAILED), *(case for report in self.reports.tests for case in report.run_failures)]
 
+    def patience(self, job: Job) -> float:
+        """How long the same tests may take on other code, where they may well hang."""
+        return min(job.seconds, round(_PATIENCE_SECONDS + _PATIENCE_FACTOR * self.seconds))
+
     def cases(self, status: Status) -> list[Case]:
         return [case for report in self.reports.tests for case in report.cases if case.status is status]
 
@@ -76,11 +81,28 @@ class Bench:
         self._state: State | None = None
         self._built: set[tuple[str, str]] = set()
 
-    def put(self, state: State) -> None:
+    def _put(self, state: State) -> None:
         if state is not self._state:
             self._state, self._built = None, set()
             self._worktree.put(state)
             self._state = state
+
+    def reset(self) -> None:
+        self._state = None
+
+    def prepare(self, job: Job, state: State, seconds: float | None = None) -> Attempt | None:
+        """Makes the tree ready for a job. Gives the attempt that failed to, if any."""
+        self._put(state)
+        if not (self.root / job.folder).is_dir():
+            return Attempt(None, problem=f"there is no folder {quoted(job.folder)}")
+        remove(self._out)
+        self._out.mkdir()
+        for stale in self._own(find_reports(_report_globs(job), self.root / job.folder).paths):
+            stale.unlink()
+        if not job.build or (job.folder, job.build) in self._built:
+            return None
+        built = self._execute(job, job.build, seconds)
+        return self.concluded(built) if built.exit_code != 0 else None
 
     def environment(self, job: Job) -> dict[str, str]:
         environment = self.toolchain.environment(job, self._out / "strays")
@@ -88,21 +110,12 @@ class Bench:
         return environment | {"MYPY_CACHE_DIR": str(self.toolchain.cache / f"mypy-{side}")}
 
     def run(self, job: Job, state: State, selection: Selection = EVERYTHING, seconds: float | None = None) -> Attempt:
-        self.put(state)
         selection = replace(
             selection, files=tuple(filter(state.paths.__contains__, selection.files)) or selection.files
         )
         log.info(" ".join(filter(None, ("running", job.name, _extent(selection), state.label))))
-        if not (self.root / job.folder).is_dir():
-            return Attempt(None, problem=f"there is no folder {quoted(job.folder)}")
-        remove(self._out)
-        self._out.mkdir()
-        for stale in self._own(find_reports(_report_globs(job), self.root / job.folder).paths):
-            stale.unlink()
-        if job.build and (job.folder, job.build) not in self._built:
-            built = self._execute(job, job.build, seconds)
-            if built.exit_code != 0:
-                return self.concluded(built)
+        if failed := self.prepare(job, state, seconds):
+            return failed
         report = self._out / f"report{job.tool.suffix if job.tool else '.txt'}"
         finished = self._execute(job, job.command(str(report), selection), seconds)
         attempt = self.concluded(finished)

@@ -35,8 +35,8 @@ def run_check(bench: Bench, job: Job, state: State) -> Attempt | None:
 
 
 def _check_file(bench: Bench, job: Job, check: Command, state: State) -> Attempt:
-    bench.put(state)
-    if check.run and (written := bench.run(job, state)).exit_code != 0:
+    written = bench.run(job, state) if check.run else bench.prepare(job, state)
+    if written and written.exit_code != 0:
         return written
     name = job.path(check.file or "")
     file = bench.root / name
@@ -48,12 +48,11 @@ def _check_file(bench: Bench, job: Job, check: Command, state: State) -> Attempt
 
 
 def _check_endpoint(bench: Bench, job: Job, check: Command, state: State) -> Attempt:
-    bench.put(state)
-    log.info("running %s %s", job.name, state.label)
+    log.info(f"running {job.name} {state.label}".rstrip())
+    if failed := bench.prepare(job, state):
+        return failed
     port = str(_free_port())
     url, deadline = (check.url or "").replace("{port}", port), time.monotonic() + job.seconds
-    if not (bench.root / job.folder).is_dir():
-        return Attempt(None, problem=f"there is no folder {quoted(job.folder)}")
     if _request(url, 1) is not None:
         return Attempt(None, problem=f"something answers at {quoted(url)} before the server is started")
     environment = bench.environment(job) | ({"PORT": port} if url != check.url else {})

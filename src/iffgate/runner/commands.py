@@ -20,7 +20,10 @@ class Examined:
 
 
 def examine(bench: Bench, job: Job) -> Examined:
-    head = _at_head(bench, job)
+    head, built = _at_head(bench, job), False
+    if job.spare_build and _passed(head) is False:
+        job, built = job.after_build, True
+        head = _at_head(bench, job)
     base: list[Attempt] = []
     explained = bool(head.failures) or any(f.severity == "error" for r in head.reports.lint for f in r.findings)
     passed_at_base = None
@@ -34,7 +37,7 @@ def examine(bench: Bench, job: Job) -> Examined:
     run = CommandRun(
         name=job.name,
         kind=job.kind,
-        shown=" && ".join(filter(None, (job.build, job.line))) or (job.named and job.named.file) or "",
+        shown=job.whole_line or (job.named and job.named.file) or "",
         why=job.why,
         passed=passed,
         named=job.named is not None,
@@ -42,6 +45,8 @@ def examine(bench: Bench, job: Job) -> Examined:
         cause="" if passed else head.problem or head.failure or f"it exits with status {head.exit_code}",
         output="" if passed or explained else head.output,
         passed_at_base=passed_at_base,
+        needed_build=built,
+        seconds=round(head.seconds, 1),
     )
     # Where it failed before it could report, the failure is the finding.
     reports = head.reports if passed or explained else replace(head.reports, gaps=())
@@ -53,6 +58,8 @@ def _passed(attempt: Attempt) -> bool | None:
 
 
 def _at_head(bench: Bench, job: Job) -> Attempt:
+    if job.spare_build:  # without what an earlier command built, as in every later run
+        bench.reset()
     return checks.run_check(bench, job, bench.head) or bench.run(job, bench.head)
 
 

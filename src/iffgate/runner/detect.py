@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -30,7 +31,21 @@ def detect(tree: Snapshot, commands: Mapping[str, Command] | None = None) -> tup
     named = [_named(name, command) for name, command in commands.items() if not command.skip]
     found = [job for job in _with_own_names(_detected(tree)) if job.name not in commands]
     kept = [job for job in found if not any(_replaces(other, job) for other in named)]
-    return tuple(sorted([*kept, *named], key=lambda job: get_args(CommandKind).index(job.kind)))
+    jobs = [_with_build(job, kept) for job in (*kept, *named)]
+    return tuple(sorted(jobs, key=lambda job: get_args(CommandKind).index(job.kind)))
+
+
+def _with_build(job: Job, others: list[Job]) -> Job:
+    """Go, cargo and the JVM's tools build what they test. A script or a Makefile leaves that to its caller."""
+    builds = [other for other in others if re.search(r"(^|/)(make-\w+|build)$", other.name) and other.kind == "build"]
+    build = next((other for other in reversed(builds) if other.covers(f"{job.folder}/")), None)
+    if not build or job.kind not in ("tests", "check") or (job.tool and job.tool.language != "javascript"):
+        return job
+    line = build.whole_line
+    if build.folder != job.folder:
+        line = f"(cd {shlex.quote(posixpath.relpath(build.folder or '.', job.folder))} && {line})"
+    job = replace(job, spare_build=line)
+    return job.after_build if job.line.startswith("make ") else job  # it would pass on an old binary
 
 
 def _detected(tree: Snapshot) -> list[Job]:

@@ -4,7 +4,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from iffgate.facts.runs import CommandKind
 from iffgate.policy.commands import Command
@@ -67,6 +67,8 @@ class Job:
     build: str = ""
     """A command that must run first, because the tests use what it writes."""
     named: Command | None = None
+    spare_build: str = ""
+    """The project's build, which takes that place if the tests do not pass without it."""
 
     @property
     def seconds(self) -> float:
@@ -75,6 +77,14 @@ class Job:
     @property
     def narrows(self) -> bool:
         return self.tool is not None and self.tool.narrow is not None
+
+    @property
+    def after_build(self) -> "Job":
+        return replace(self, build=" && ".join(filter(None, (self.spare_build, self.build))), spare_build="")
+
+    @property
+    def whole_line(self) -> str:
+        return " && ".join(filter(None, (self.build, self.line)))
 
     def path(self, name: str) -> str:
         """A file in its folder, by the repository's name for it."""

@@ -122,7 +122,7 @@ def started(
             source.write(stdin)
             source.seek(0)
             keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", str(_KEEPER), str(theirs.fileno()), *words],
+                [sys.executable, "-I", "-S", str(_KEEPER), str(theirs.fileno()), *map(_encoded, words)],
                 cwd=folder,
                 env=scrubbed_environment() if environment is None else environment,
                 stdin=source if stdin else subprocess.DEVNULL,
@@ -136,6 +136,11 @@ def started(
             yield process
         finally:
             process.end()
+
+
+def _encoded(word: str) -> bytes:
+    """UTF-8 in any locale: a command comes from a file, not from the terminal."""
+    return word.encode(errors="surrogateescape")
 
 
 def _why_not_started(program: str, error: int) -> str:

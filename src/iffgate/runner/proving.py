@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from iffgate.evidence import Evidence
-from iffgate.facts.change import Role
+from iffgate.facts.change import Role, split_lines
 from iffgate.facts.code import Test
 from iffgate.facts.reports import Status
 from iffgate.facts.runs import ProofRuns
@@ -13,11 +13,13 @@ from iffgate.reports.locate import TestFiles
 from iffgate.runner.bench import Attempt, Bench
 from iffgate.runner.failures import unreached, wrong_results
 from iffgate.runner.jobs import Job
-from iffgate.runner.pieces import trapped
+from iffgate.runner.pieces import trapped, undoings
 from iffgate.runner.rewriting import with_new_tests
 from iffgate.runner.selecting import concerns, depending_on, just, new_test_files
 from iffgate.runner.worktree import State
 from iffgate.text import quoted
+
+_READS_TEXT = r"getsource|__code__|read_text|\bopen\(|[rR]ead_?(File|String|to_string)|include_str|\.toString\(\)"
 
 
 def run_without_change(bench: Bench, job: Job, evidence: Evidence, head: Attempt) -> ProofRuns:
@@ -30,7 +32,7 @@ def run_without_change(bench: Bench, job: Job, evidence: Evidence, head: Attempt
         selections.append(depending_on(files, job, evidence.change))
     idle: set[str] = set()
     for selection in dict.fromkeys(selections if job.narrows else selections[:1]):
-        attempt = bench.run(job, state, selection)
+        attempt = bench.run(job, state, selection, head.patience(job))
         if attempt.problem:
             return ProofRuns(problems=(f"{quoted(job.name)} gave no answer without the change: {attempt.problem}",))
         idle |= written & attempt.passed
@@ -38,7 +40,8 @@ def run_without_change(bench: Bench, job: Job, evidence: Evidence, head: Attempt
         cannot_run = _cannot_run(attempt, added, state, head) - disagree
         if disagree or cannot_run:
             proof = ProofRuns(biting=_leaves(disagree | cannot_run), idle=_leaves(idle))
-            return proof if disagree and not code.added_symbols else _if_called(bench, job, evidence, head, proof)
+            doubtful = not disagree or _may_only_look(evidence)
+            return _if_called(bench, job, evidence, head, proof) if doubtful else proof
     if written and not idle:
         return ProofRuns(problems=(f"{quoted(job.name)} did not report the new tests without the change",))
     return ProofRuns(idle=_leaves(idle))
@@ -85,12 +88,24 @@ def _cannot_run(attempt: Attempt, added: dict[str, Test], state: State, head: At
     }
 
 
+def _may_only_look(evidence: Evidence) -> bool:
+    """Whether a test could tell the change from the base without calling it: by a new name, or by reading its text."""
+    change, pieces = evidence.change, [undoing.piece for undoing in undoings(evidence)]
+    texts = (
+        "\n".join(split_lines(change.by_path[test.path].new_text)[test.line - 1 : test.end_line])
+        for test in evidence.code.added_tests
+    )
+    only_functions = all(piece.name for piece in pieces)  # else the test may be about a constant, or data
+    return only_functions and (any(piece.added for piece in pieces) or any(re.search(_READS_TEXT, t) for t in texts))
+
+
 def _if_called(bench: Bench, job: Job, evidence: Evidence, head: Attempt, proof: ProofRuns) -> ProofRuns:
     """To import a new function is enough to fail without it. A test must also fail when the function does."""
     if not (edits := trapped(evidence)):
         return proof
     state = replace(bench.head, label="with the changed functions made to fail", edits=edits)
-    attempt = bench.run(job, state, just(proof.biting, job, bench.head, head.reports, evidence.code.tests_at_head))
+    selection = just(proof.biting, job, bench.head, head.reports, evidence.code.tests_at_head)
+    attempt = bench.run(job, state, selection, head.patience(job))
     if attempt.problem:
         return replace(proof, problems=(f"{quoted(job.name)} gave no answer {state.label}: {attempt.problem}",))
     calling = tuple(test for test in proof.biting if test not in attempt.passed)

@@ -39,6 +39,8 @@ def run_commands(evidence: Evidence, repository: Repository, says_no: SaysNo) ->
     with open_bench(evidence.change, repository, jobs) as bench:
         for job in jobs:
             examined = examine(bench, job)
+            outcome = {True: "passed", False: "failed", None: "gave no answer"}[examined.run.passed]
+            log.info("%s %s in %.1f s", job.name, outcome, examined.run.seconds)
             runs = RunFacts((*runs.commands, examined.run), tuple(bench.doubts))
             evidence = replace(
                 evidence,
@@ -69,8 +71,14 @@ def run_proof(evidence: Evidence, repository: Repository, says_no: SaysNo) -> Ev
 
 def _head_runs(evidence: Evidence) -> list[tuple[Job, Attempt]]:
     """Each test command that reported at the head, with that report."""
-    reports = ((job, tuple(r for r in evidence.reports.tests if r.source == job.name)) for job in _jobs(evidence))
-    return [(job, Attempt(0, Reports(tests))) for job, tests in reports if tests]
+    runs, heads = {run.name: run for run in evidence.runs.commands} if evidence.runs else {}, []
+    for job in _jobs(evidence):
+        reports = tuple(report for report in evidence.reports.tests if report.source == job.name)
+        if reports and (run := runs.get(job.name)):
+            heads.append(
+                (job.after_build if run.needed_build else job, Attempt(0, Reports(reports), seconds=run.seconds))
+            )
+    return heads
 
 
 def _merged(parts: Sequence[Facts]) -> Facts:

@@ -40,7 +40,7 @@ class Toolchain:
 
     def environment(self, job: Job, record: Path) -> dict[str, str]:
         """`record` is where the Python probe writes."""
-        inherited = {"CI": "true", **process.scrubbed_environment()}
+        inherited = {"CI": "true", **_inherited()}
         moved = {name: self._moved(inherited[name]) for name in _SEARCH_PATHS if name in inherited}
         folder = self.root / job.folder
         programs = [
@@ -74,11 +74,12 @@ class Toolchain:
         places = [checkout / name for checkout in self.checkouts for name in dict.fromkeys((folder, ""))]
         names = filter(None, (os.environ.get("UV_PROJECT_ENVIRONMENT"), ".venv", "venv", ".env", "env"))
         yield from (place / name for name in names for place in places)
-        if active := os.environ.get("VIRTUAL_ENV"):
+        if active := _inherited().get("VIRTUAL_ENV"):
             yield Path(active)
         for place in places:
             if (place / "poetry.lock").exists():
-                asked = process.run(["poetry", "env", "info", "--path"], place, seconds=60, merge_errors=False)
+                ask = ["poetry", "env", "info", "--path"]
+                asked = process.run(ask, place, seconds=60, environment=_inherited(), merge_errors=False)
                 if asked.exit_code == 0:
                     yield Path(asked.output.strip())
         yield from self._made_by_uv(folder)
@@ -106,6 +107,15 @@ class Toolchain:
             ]
             entries = [self.root / entry.relative_to(checkout) if entry in own else entry for entry in entries]
         return _joined(*entries) if search_path else ""
+
+
+def _inherited() -> dict[str, str]:
+    """The pre-commit framework activates the environment that it made for iffgate, which is not the project's."""
+    environment, own = process.scrubbed_environment(), Path(sys.prefix)
+    if own.name.startswith("py_env-"):
+        environment.pop("VIRTUAL_ENV", None)
+        environment["PATH"] = _joined(*(entry for entry in os.get_exec_path() if Path(entry) != own / "bin"))
+    return environment
 
 
 def _joined(*entries: str | Path | None) -> str:

@@ -44,7 +44,7 @@ def _outcome(bench: Bench, undoing: Undoing, runs: list[tuple[Job, Attempt, Sele
     piece = undoing.piece
     state = replace(bench.head, label=f"without {piece.path}:{piece.line}", edits={piece.path: undoing.content})
     for job, head, selection in (run for run in runs if concerns(run[0], piece.path)):
-        if (left := deadline - time.monotonic()) <= 0:
+        if (left := deadline - time.monotonic()) <= (head.seconds if selection == EVERYTHING else 0):
             return "untried"
         attempt = bench.run(job, state, selection, min(left, job.seconds))
         if attempt.problem:

@@ -22,5 +22,4 @@ def detect(project: Project) -> Iterator[Job]:
     targets = {target for rule in rules for target in rule.split()}
     lines = {kind: f"make {name}" for kind, names in _TARGETS.items() for name in reversed(names) if name in targets}
     for kind, line in lines.items():
-        build = lines.get("build", "") if kind == "tests" else ""
-        yield Job(line.replace(" ", "-"), kind, line, f"{where} has that target", project.folder, build=build)
+        yield project.plain_job(line.replace(" ", "-"), kind, line, f"{where} has that target")

@@ -1,7 +1,6 @@
 """Vitest, Jest, Mocha, node:test, ESLint and tsc, as the scripts of `package.json` call them."""
 
 import json
-import posixpath
 import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping
@@ -16,7 +15,6 @@ from iffgate.runner.scripts import changes_the_shell, steps, tool_in, without_la
 MANIFESTS = r"package\.json"
 OUTPUT_FOLDERS = ("dist", "build", "lib", "out", "esm", "cjs")
 _MODULES = r"([.-](test|spec)|(^|/)test)\.[cm]?[jt]sx?$"
-_SAMPLED_MODULES = 200
 
 
 def _narrow(by_name: str, file_filter: Callable[[str], str] | None = None) -> Callable[[str, Selection], str]:
@@ -101,10 +99,7 @@ def detect(project: Project) -> Iterator[Job]:
             jobs.append(project.job(tool, line, f"{where} depends on it"))
     if build:
         jobs.append(project.plain_job("build", "build", build, f"{where} has a build script"))
-    for job in jobs:
-        if job.kind == "tests" and not job.build and imports_built_code(project):
-            job = replace(job, build=build)
-        yield _through_yarn(job) if _uses_plug_and_play(project) else job
+    yield from map(_through_yarn, jobs) if _uses_plug_and_play(project) else jobs
 
 
 def _uses_plug_and_play(project: Project) -> bool:
@@ -170,24 +165,3 @@ def _expanded(name: str, scripts: Mapping[str, str], calling: tuple[str, ...] = 
         else:
             lines.append(without_launcher(line))
     return lines
-
-
-def imports_built_code(project: Project) -> bool:
-    """Whether tests may load what a build writes: by its path, or through a package whose entry is not tracked."""
-    unbuilt = [folder for folder in OUTPUT_FOLDERS if not project.matching(rf"(^|/){folder}/")]
-    if not unbuilt:
-        return False
-    output = rf"(?:{any_of(unbuilt)})"
-    packages = [manifest(project.text(name)) for name in project.matching(r"(^|/)package\.json$")]
-    names = [
-        str(package.get("name"))
-        for package in packages
-        if re.search(rf'["/]{output}/', json.dumps([package.get("main"), package.get("exports")]))
-    ]
-    by_name = rf"|(?:{any_of(names)})(?:/.*)?|(?:\.\./)*\.\./?" if names else ""
-    loads = re.compile(rf"""(['"`])(?:(?:\.\.?/)+{output}(?:/.*)?{by_name})\1""")
-    tests = project.matching(r"(^|/)(tests?|__tests__)/.*\.[cm]?[jt]sx?$|" + _MODULES)
-    siblings = len(packages) > 1 and names and project.tree.containing(names)
-    users = [path for path in siblings or () if posixpath.splitext(path)[1] not in (".json", ".md", ".yaml")]
-    texts = [*map(project.text, tests[:_SAMPLED_MODULES]), *map(project.tree.text, users[:_SAMPLED_MODULES])]
-    return any(loads.search(text or "") for text in texts)
