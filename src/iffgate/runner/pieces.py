@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -67,9 +67,10 @@ def trapped(evidence: Evidence) -> dict[str, bytes]:
             functions = list(_functions(document))
             hunks = _shipped_hunks(file, evidence.code)
             lines = (line for hunk in hunks for line in new_lines(hunk) or [hunk.new_start])
-            touched = {_outermost(functions, line) for line in lines if not evidence.code.is_test_code(file.path, line)}
-            if traps := [function for function in touched if function]:
-                edits[file.path] = _with_traps(document.source, traps)
+            shipped = (line for line in lines if not evidence.code.is_test_code(file.path, line))
+            nests = ([function for function in functions if line in function.lines] for line in shipped)
+            if touched := {_named_first(around) for around in nests if around}:
+                edits[file.path] = _with_traps(document.source, touched)
     return edits
 
 
@@ -93,7 +94,7 @@ def _undoings(file: ChangedFile, code: CodeFacts) -> Iterator[Undoing]:
         lines = new_lines(hunk) or range(hunk.new_start, hunk.new_start + 2)
         around = [function for function in shipped if lines[0] in function.lines and lines[-1] in function.lines]
         if around and around[0] not in added:
-            groups[around[-1] if not around[0].name else around[0]].append(hunk)
+            groups[_named_first(around)].append(hunk)
         elif not any(line in f.lines for f in added for line in lines) and _does_something(file, hunk, document):
             groups[hunk].append(hunk)
     for key, hunks in groups.items():
@@ -137,10 +138,9 @@ def _same_code(document: "Document", content: bytes) -> bool:
     return other is not None and other.root.key == document.root.key
 
 
-def _outermost(functions: Sequence[_Function], line: int) -> _Function | None:
-    """A function without a name may only wrap a module, so a named one inside it comes first."""
-    around = [function for function in functions if line in function.lines]
-    return next((function for function in around if function.name), around[-1] if around else None)
+def _named_first(around: Sequence[_Function]) -> _Function:
+    """The outermost function with a name, since one without may only wrap a module."""
+    return next((function for function in around if function.name), around[-1])
 
 
 def _functions(document: "Document") -> Iterator[_Function]:
@@ -180,7 +180,7 @@ def _trap(body: "Node", document: "Document") -> Iterator[tuple[int, bytes]]:
         yield body.start_byte + 1, trap
 
 
-def _with_traps(source: bytes, functions: Sequence[_Function]) -> bytes:
+def _with_traps(source: bytes, functions: Iterable[_Function]) -> bytes:
     for position, text in sorted((insertion for function in functions for insertion in function.trap), reverse=True):
         source = source[:position] + text + source[position:]
     return source

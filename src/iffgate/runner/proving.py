@@ -20,6 +20,7 @@ from iffgate.runner.worktree import State
 from iffgate.text import quoted
 
 _READS_TEXT = r"getsource|__code__|read_text|\bopen\(|[rR]ead_?(File|String|to_string)|include_str|\.toString\(\)"
+_EXPECTS_ANY_ERROR = r"toThrow|\bthrows?\b|\brejects\b|should_panic|catch_unwind|\brecover\(|\.Panics\("
 
 
 def run_without_change(bench: Bench, job: Job, evidence: Evidence, head: Attempt) -> ProofRuns:
@@ -90,13 +91,16 @@ def _cannot_run(attempt: Attempt, added: dict[str, Test], state: State, head: At
 
 def _may_only_look(evidence: Evidence) -> bool:
     """Whether a test could tell the change from the base without calling it: by a new name, or by reading its text."""
-    change, pieces = evidence.change, [undoing.piece for undoing in undoings(evidence)]
-    texts = (
-        "\n".join(split_lines(change.by_path[test.path].new_text)[test.line - 1 : test.end_line])
-        for test in evidence.code.added_tests
-    )
+    pieces = [undoing.piece for undoing in undoings(evidence)]
     only_functions = all(piece.name for piece in pieces)  # else the test may be about a constant, or data
-    return only_functions and (any(piece.added for piece in pieces) or any(re.search(_READS_TEXT, t) for t in texts))
+    return only_functions and (any(piece.added for piece in pieces) or bool(_new_tests_with(_READS_TEXT, evidence)))
+
+
+def _new_tests_with(pattern: str, evidence: Evidence) -> list[Test]:
+    def text(test: Test) -> str:
+        return "\n".join(split_lines(evidence.change.by_path[test.path].new_text)[test.line - 1 : test.end_line])
+
+    return [test for test in evidence.code.added_tests if re.search(pattern, text(test))]
 
 
 def _if_called(bench: Bench, job: Job, evidence: Evidence, head: Attempt, proof: ProofRuns) -> ProofRuns:
@@ -108,7 +112,8 @@ def _if_called(bench: Bench, job: Job, evidence: Evidence, head: Attempt, proof:
     attempt = bench.run(job, state, selection, head.patience(job))
     if attempt.problem:
         return replace(proof, problems=(f"{quoted(job.name)} gave no answer {state.label}: {attempt.problem}",))
-    calling = tuple(test for test in proof.biting if test not in attempt.passed)
+    content = _new_tests_with(_EXPECTS_ANY_ERROR, evidence)  # the trap is just what they hope for
+    calling = tuple(one for one in proof.biting if one not in attempt.passed or any(t.is_case(one) for t in content))
     return replace(proof, biting=calling, never_call=() if calling else proof.biting)
 
 

@@ -5,11 +5,11 @@ change to the base's values.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from iffgate.facts.change import Change, ChangedFile, Hunk, Role, split_lines
-from iffgate.facts.code import CodeFacts
+from iffgate.facts.code import CodeFacts, Test
 from iffgate.runner.rewriting import new_lines, old_lines
 
 _TOKEN = r"""(?x) (?P<comment>(?<!\S)(?://|\#(?![\[!])).*)
@@ -27,19 +27,19 @@ class Refitter:
         self._change, self._code = change, code
         self._sources = [file for file in change.files if Role.SOURCE in (file.role, file.old_role)]
         self._callees = {symbol.name for symbol in (*code.added_symbols, *code.changed_symbols)}
+        self._renamed = {symbol.name for symbol in (*code.added_symbols, *code.removed_symbols)}
 
     def follows(self, file: ChangedFile, hunk: Hunk) -> bool:
         old_text, new_text = split_lines(file.old_text), split_lines(file.new_text)
         gone = self._lines_of_departed_tests(file)
         old = [old_text[number - 1] for number in old_lines(hunk) if number not in gone]
-        added = {
-            n for test in self._code.added_tests if test.path == file.path for n in range(test.line, test.end_line + 1)
-        }
+        added = _lines_in(self._code.added_tests, file.path)
         new = [new_text[number - 1] for number in new_lines(hunk) if number not in added]
         before, after = (list(self._tokens(_without_imports(lines))) for lines in (old, new))
         if not before:
-            return True
+            return not any(_overrides(line, file.old_text) for line in new)
         lost = {text for kind, text in before if kind == "name"} - {text for kind, text in after if kind == "name"}
+        lost -= {name for name in lost if _is_renamed_variable(name, file)}
         arguments = iter(_texts(after, "argument"))
         return (
             lost <= self._retired_names | self._test_names
@@ -58,8 +58,15 @@ class Refitter:
             elif token.lastgroup == "name":
                 yield "name", token[0]
             elif token.lastgroup == "value":
-                yield ("argument" if in_callee[-1] and token[0] not in ("+", "*", "/") else "value"), token[0]
+                yield (
+                    ("argument" if in_callee[-1] and token[0] not in ("+", "*", "/") else "value"),
+                    self._masked(token[0]),
+                )
             last = token[0]
+
+    def _masked(self, value: str) -> str:
+        """Titles and messages name the function that they are about."""
+        return re.sub(r"\w+", lambda word: "_" if word[0] in self._renamed else word[0], value)
 
     def _lines_of_departed_tests(self, file: ChangedFile) -> set[int]:
         """Those that went with their subject, or moved as they were."""
@@ -68,7 +75,7 @@ class Refitter:
             for fate in self._code.tests
             if fate.subject_removed or (fate.new and fate.new.path != file.path and not fate.edited)
         )
-        return {n for old in departed if old and old.path == file.old_path for n in range(old.line, old.end_line + 1)}
+        return _lines_in(filter(None, departed), file.old_path)
 
     @cached_property
     def _test_names(self) -> set[str]:
@@ -95,6 +102,25 @@ class Refitter:
     def _shipped(self, file: ChangedFile) -> str:
         lines = enumerate(split_lines(file.new_text), 1)
         return "\n".join(line for number, line in lines if not self._code.is_test_code(file.path, number))
+
+
+def _lines_in(tests: Iterable[Test], path: str | None) -> set[int]:
+    return {number for test in tests if test.path == path for number in range(test.line, test.end_line + 1)}
+
+
+def _overrides(line: str, old_text: str) -> bool:
+    """Whether an inserted line can take the place of what the test did, where a new argument's set-up only adds."""
+    assigned = re.match(r"\s*(\w+)\s*[-+*]?=(?!=)", line)
+    return bool(
+        re.search(r"^\s*return\b|(?i:skip|patch|mock|stub|spy)", line)
+        or (assigned and re.search(rf"\b{assigned[1]}\b", old_text))
+    )
+
+
+def _is_renamed_variable(name: str, file: ChangedFile) -> bool:
+    return bool(re.search(rf"\b{re.escape(name)}\s*:?=(?!=)", file.old_text)) and name not in re.findall(
+        r"\w+", file.new_text
+    )
 
 
 def _without_imports(lines: Sequence[str]) -> str:
