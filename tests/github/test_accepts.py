@@ -25,22 +25,19 @@ def test_a_maintainer_accepts_a_rule_for_one_commit(gate, pull):
     assert "came before the verdict on this commit" in pull.comment
 
 
-@pytest.mark.parametrize(
-    ("by", "words", "notice"),
-    [
+def test_a_command_that_does_not_count_changes_nothing(step, pull):
+    step.tested(pull, FAILING)
+    for by, words, notice in (
+        ("maintainer", f"> {ACCEPT}\n\nNo, do not do that.", ""),
+        ("maintainer", f"You could ask for\n```\n{ACCEPT}\n```", ""),
         ("author", ACCEPT, "the author cannot accept"),
         ("outsider", ACCEPT, "needs write permission"),
         ("maintainer", "/iffgate accept test-failed", "the form is"),
         ("maintainer", "/iffgate accept tests-failed why not", "did you mean 'test-failed'"),
-        ("maintainer", f"> {ACCEPT}\n\nNo, do not do that.", ""),
-        ("maintainer", f"You could ask for\n```\n{ACCEPT}\n```", ""),
-    ],
-)
-def test_a_command_that_does_not_count_changes_nothing(step, pull, by, words, notice):
-    step.tested(pull, FAILING)
-    step.commented(pull, by, words)
-    assert pull.status == "failure"
-    assert notice in pull.comment
+    ):
+        step.commented(pull, by, words)
+        assert pull.status == "failure", words
+        assert notice in pull.comment
 
 
 def test_a_maintainers_comment_that_someone_edited_into_a_command_does_not_count(github, step, pull):
@@ -77,15 +74,15 @@ def attempt(gate, pull, report=FAILING):
     return pull.head
 
 
-def test_three_strikes_ask_a_person_once_with_the_history(github, gate, pull):
-    heads = [attempt(gate, pull), attempt(gate, pull)]
+def test_three_strikes_ask_a_person_once_with_the_history(github, step, pull):
+    heads = [attempt(step, pull), attempt(step, pull)]
     assert github.state.review_requests == []
-    heads.append(attempt(gate, pull))
+    heads.append(attempt(step, pull))
     assert (pull.status, github.state.review_requests) == ("failure", [["maintainer"]])
     assert "`tests` has said NO on 3 pushes in a row" in pull.comment
     assert all(f"{number}. {head[:7]}: 1 test fails" in pull.comment for number, head in enumerate(heads, 1))
     pull.review("maintainer", "COMMENTED")
-    attempt(gate, pull)
+    attempt(step, pull)
     assert len(github.state.review_requests) == 1
 
 

@@ -28,7 +28,7 @@ VERDICTS = {
     ],
 )
 def test_each_verdict_is_posted_everywhere(github, runner, step, verdict, status, conclusion, exit_code):
-    runner.in_own_process = True
+    runner.in_own_process = verdict in ("YES", "NO")
     files, body, report = VERDICTS[verdict]
     pull = github.pull(files, body)
     done = step.tested(pull, report)
@@ -133,10 +133,10 @@ def test_a_wrong_policy_posts_error(github, step, set_policy):
     assert ".github/iffgate.yml:3: unknown key 'protectd'" in pull.description
 
 
-def test_advisory_mode_posts_everything_and_blocks_nothing(github, gate, set_policy):
+def test_advisory_mode_posts_everything_and_blocks_nothing(github, step, set_policy):
     set_policy("github: {advisory: true}\n")
     pull = github.pull(PLAIN)
-    done = gate.tested(pull, FAILING)
+    done = step.tested(pull, FAILING)
     assert (done.exit_code, done.verdict, pull.status, pull.check_run["conclusion"]) == (0, "NO", "success", "neutral")
     assert pull.description == "NO (advisory): 1 test fails"
     assert "blocks nothing" in pull.comment

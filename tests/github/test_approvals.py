@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.fake_github.setups import DOUBTFUL, FAILING, PLAIN
+from tests.support.fake_github.setups import DOUBTFUL, FAILING, PLAIN, template
 
 
 @pytest.fixture
@@ -30,14 +30,14 @@ def test_maybe_approval_green_push_pending_again(github, gate, pull):
     assert "The approval by maintainer was for another diff" in pull.comment
 
 
-def test_an_approval_before_the_findings_does_not_count_and_the_comment_says_so(gate, pull):
+def test_an_approval_before_the_findings_does_not_count_and_the_comment_says_so(step, pull):
     pull.review("maintainer")
-    gate.tested(pull)
-    gate.noticed(pull)
+    step.tested(pull)
+    step.noticed(pull)
     assert pull.status == "pending"
     assert "came before these findings were shown" in pull.comment
     pull.review("maintainer")
-    gate.noticed(pull)
+    step.noticed(pull)
     assert pull.status == "success"
 
 
@@ -86,21 +86,21 @@ def test_only_a_maintainer_other_than_the_author_can_approve(step, pull):
     assert pull.status == "pending"
 
 
-def test_a_dismissal_or_a_request_for_changes_takes_it_back_and_a_remark_does_not(github, gate, pull):
-    gate.tested(pull)
+def test_a_dismissal_or_a_request_for_changes_takes_it_back_and_a_remark_does_not(github, step, pull):
+    step.tested(pull)
     approval = pull.review("maintainer")
     pull.review("maintainer", "COMMENTED")
     pull.review("outsider", "CHANGES_REQUESTED")
-    gate.noticed(pull)
+    step.noticed(pull)
     assert pull.status == "success"
 
     objection = pull.review("colleague", "CHANGES_REQUESTED")
-    gate.noticed(pull)
+    step.noticed(pull)
     assert pull.status == "pending"
     assert "while colleague requests changes" in pull.comment
 
     objection["state"] = approval["state"] = "DISMISSED"
-    gate.noticed(pull)
+    step.noticed(pull)
     assert (pull.status, len(github.state.review_requests)) == ("pending", 1)
 
 
@@ -115,7 +115,7 @@ def test_approval_lifts_neither_a_no_nor_a_dependency(github, step, body, verdic
 def test_a_review_before_the_tests_have_ended_is_no_verdict(github, step, pull):
     pull.review("maintainer")
     done = step.noticed(pull)
-    assert (done.exit_code, done.verdict, pull.status, pull.comments) == (0, None, "pending", [])
+    assert (done.exit_code, done.verdict, pull.status, pull.comments) == (0, None, None, [])
     assert github.state.review_requests == []
 
 
@@ -159,3 +159,13 @@ def test_where_there_is_nobody_to_ask_the_comment_says_so(github, step):
     pull = github.pull(DOUBTFUL)
     step.tested(pull)
     assert "Nobody was asked to review" in pull.comment
+
+
+def test_without_a_follow_up_workflow_the_comment_asks_for_a_rerun_which_applies_the_approval(github, step, pull):
+    step.tested(pull)
+    assert "rerun this job" in pull.comment
+    pull.review("maintainer")
+    assert step.tested(pull).verdict == "YES"
+    github.commit("main", {".github/workflows/follow-up.yml": template("iffgate-follow-up.yml")})
+    step.tested(pull, FAILING)
+    assert "rerun this job" not in pull.comment

@@ -21,15 +21,15 @@ def test_iff_dependency_merged_sweep_green(github, gate):
     assert f"`#{first.number}` is merged" in pull.comment
 
 
-def test_a_dependency_closed_unmerged_is_no_until_it_is_reopened(github, gate):
+def test_a_dependency_closed_unmerged_is_no_until_it_is_reopened(github, step):
     first = github.pull(OTHER)
     pull = github.pull(PLAIN, f"Depends-On: #{first.number}")
-    gate.tested(pull)
+    step.tested(pull)
     first.close(merged=False)
-    assert (gate.swept().exit_code, pull.status) == (0, "failure")
+    assert (step.swept().exit_code, pull.status) == (0, "failure")
     assert "closed without being merged" in pull.comment
     first.data["state"] = "open"
-    gate.swept()
+    step.swept()
     assert pull.status == "pending"
 
 
@@ -103,16 +103,16 @@ def test_a_condition_in_words_goes_to_a_person(github, step):
     assert step.noticed(pull).verdict == "YES"
 
 
-def test_removing_a_dependency_is_maybe_until_it_holds(github, gate):
+def test_removing_a_dependency_is_maybe_until_it_holds(github, step):
     first = github.pull(OTHER)
     pull = github.pull(PLAIN, f"Depends-On: #{first.number}")
-    gate.tested(pull)
+    step.tested(pull)
     pull.data["body"] = "All done."
     pull.push(PLAIN, start="main")
     github.state.comments.clear()
-    assert gate.tested(pull).rules["dependency-removed"] == "MAYBE"
+    assert step.tested(pull).rules["dependency-removed"] == "MAYBE"
     first.close(merged=True)
-    gate.swept("push")
+    step.swept("push")
     assert pull.status == "success"
 
 

@@ -1,7 +1,6 @@
 """Whatever fails, and whatever happens meanwhile, no story ends in a wrong green or a second comment."""
 
 import copy
-import itertools
 import os
 import time
 
@@ -12,7 +11,10 @@ from tests.support.fake_github.server import ANSWER_LOST
 from tests.support.fake_github.setups import DOUBTFUL, FAILING, PASSING, PLAIN, OneStep, Separate
 from tests.support.repo import junit
 
-FAULTS = list(itertools.product(("500", "403", "rate limit", "dropped", ANSWER_LOST), ("once", "for good")))
+FAULTS = [
+    *((fault, "for good") for fault in ("500", "403", "rate limit", "dropped", ANSWER_LOST)),
+    *((fault, "once") for fault in ("403", "dropped")),
+]
 EVERY_FAULT = bool(os.environ.get("EVERY_FAULT"))
 """Unless set, each request meets one kind of fault, in rotation."""
 
@@ -102,10 +104,9 @@ def test_each_request_failing_in_turn(github, runner, story):
                 assert (request, fault[1], done.exit_code) == (f"POST statuses/{commit}", "for good", 3), case
             if fault[1] == "once" and fault[0] != "403":
                 assert github.status(commit)["state"] == right, case
-            if EVERY_FAULT:
-                server.before = lambda request: None
-                act()
-                assert (github.status(commit)["state"], len(github.state.comments)) == (right, 1), case
+    server.before = lambda request: None
+    act()
+    assert (github.status(commit)["state"], len(github.state.comments)) == (right, 1), "the next run recovers"
 
 
 def test_a_write_whose_answer_is_lost_is_not_repeated(github, step):

@@ -111,8 +111,17 @@ def test_a_green_does_not_outlive_its_task(github, gate):
 def test_a_rerun_sees_the_description_as_it_is_now(github, runner):
     pull = github.pull(PLAIN, "Depends-On: check deploy")
     checkout = runner.checkout(pull.data["_merge"])
-    event = {"action": "edited", "pull_request": {**pull.data, "body": "As it was."}}
+    event = {"action": "opened", "pull_request": {**pull.data, "body": "As it was."}}
     assert "dependency-open" in runner.run("pull_request", event, checkout.path).rules
+
+
+def test_the_follow_up_judges_an_edited_description_on_the_remembered_reports(github, step):
+    pull = github.pull(PLAIN)
+    step.tested(pull)
+    pull.data["body"] = f"Fixes #{github.issue(MET)}"
+    done = step.wake("pull_request", {"action": "edited", "pull_request": pull.data})
+    assert (done.verdict, pull.status) == ("YES", "success")
+    assert "no task" not in pull.description
 
 
 def test_a_linked_issue_that_the_token_may_not_see_is_maybe(github, step):

@@ -18,15 +18,19 @@ class Wait:
     what: str
     voids_comment: bool = False
     """True where the comment speaks of this very commit, and no longer holds."""
+    passive: bool = False
+    """True where the verdict is another job's to post, perhaps at this moment. Only a green is then replaced."""
 
 
+_SAME_COMMIT = ("edited", "labeled", "unlabeled", "ready_for_review")
 _RETARGETED = Wait("tests against the new target branch: update the branch", voids_comment=True)
 
 
 def judgement_for(host: Host, case: Case) -> Judgement | Wait:
     job = host.job
     if job.event_name == "pull_request":
-        return _in_the_test_job(host, case)
+        follows_up = job.event.action in _SAME_COMMIT and not job.inputs.report_globs
+        return _as_follow_up(host, case) if follows_up else _in_the_test_job(host, case)
     if host.is_separate:
         return _in_its_own_workflow(host, case, _ci(host, case))
     if job.event.pull_request and sources.reports_are_here(host):
@@ -40,7 +44,7 @@ def judgement_for(host: Host, case: Case) -> Judgement | Wait:
 
 def _in_the_test_job(host: Host, case: Case) -> Judgement | Wait:
     job, recorded = host.job, case.recorded
-    if job.event.pull_request and job.event.pull_request.base.ref != case.pull.base.ref:
+    if job.event.pull_request and job.event.pull_request.base.ref not in ("", case.pull.base.ref):
         return recorded or _RETARGETED
     later = recorded and recorded.runs and recorded.runs[0][0] > job.number("GITHUB_RUN_ID")
     if recorded and later and job.number("GITHUB_RUN_ATTEMPT") == 1:  # a run that began after ours has overtaken it
@@ -64,7 +68,7 @@ def _as_follow_up(host: Host, case: Case) -> Judgement | Wait:
     if case.recorded:
         return case.recorded
     if not case.ledger.seal or case.ledger.seal.commit != now.head:
-        return Wait("the test job")
+        return Wait("the test job", passive=True)
     if record and record.basis.target != now.target:
         return _RETARGETED
     if record and record.judgement and (source := sources.from_record(record.judgement)):

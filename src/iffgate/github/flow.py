@@ -108,7 +108,8 @@ def _wait(host: Host, case: Case, wait: Wait) -> Ending:
     state, description = wording.state(None, case.policy), describe(WAITING + wait.what)
     log.info("#%s: %s", case.pull.number, description)
     summary = f"⏳ {inline(description)}."
-    if not latest or (latest.state, latest.description) != (state, description):
+    is_news = not latest or (latest.state, latest.description) != (state, description)
+    if is_news and (case.ledger.is_green or not wait.passive):
         if not writer.status(state, description, case.ledger.seal):
             return Ending(Verdict.MAYBE.exit_code, summary="\n\n".join([summary, *writer.failures]))
         if wait.voids_comment:

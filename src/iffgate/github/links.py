@@ -112,8 +112,10 @@ class Links:
 
     def is_ours(self, user: User | None) -> bool:
         """Whether our token could have written something. Without a viewer, any App could be us."""
-        if user is None or not self.viewer:
-            return user is None or user.is_bot
+        if user is None:
+            return not self.has_own_identity
+        if not self.viewer:
+            return user.is_bot
         return user.login == self.viewer or (user.is_bot and user.is_same(User(login=self.viewer, type="Bot")))
 
     @property

@@ -49,7 +49,7 @@ class Repo(Payload):
 
 
 class Branch(Payload):
-    ref: str
+    ref: str = ""
     sha: Sha
     repo: Repo = Repo()
 
@@ -92,7 +92,7 @@ class IssueEvent(Payload):
 
 
 class Comment(Payload):
-    id: int
+    id: int = 0
     body: str = ""
     user: User = User()
     created_at: AwareDatetime | None = None

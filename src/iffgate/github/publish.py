@@ -31,12 +31,13 @@ def publish(host: Host, case: Case, ruling: Ruling) -> Ending:
     job, policy, result = host.job, case.policy, ruling.result
     writer = Writer(host, case.pull.head.sha)
     memory, unasked = _ask(writer, case, ruling)
-    missing = [wording.no_baseline(commit) for commit in [ruling.judgement.no_baseline] if commit]
+    next_step = wording.next_step(host, case, ruling)
+    missing = [wording.no_baseline(ruling.judgement.no_baseline)] if ruling.judgement.no_baseline else []
     is_compared = any(c.verdict is Verdict.NO for c in result.criteria if c.id in ("tests", "lint"))
 
     def report(*, whole: bool = False) -> str:
         notices = [*ruling.notices, *unasked, *(missing if whole or is_compared else ()), *writer.failures]
-        return wording.report(job, policy, result, wording.next_step(case, ruling), notices)
+        return wording.report(job, policy, result, next_step, notices)
 
     record = Record(basis=case.basis, judgement=ruling.judgement, memory=memory)
     text, headline = record.to_text() or "", wording.headline(result, policy)

@@ -8,6 +8,7 @@ from iffgate.facts.reports import Reports
 from iffgate.github import artifacts, baseline
 from iffgate.github.ci import Ci, failed_jobs, failed_steps
 from iffgate.github.host import Host
+from iffgate.github.job import annotate
 from iffgate.github.models import Branch, Run
 from iffgate.github.record import Judgement
 from iffgate.reports.gather import find_reports
@@ -67,10 +68,11 @@ def from_record(judgement: Judgement) -> Source | None:
 def from_artifacts(host: Host, subject: Subject, ci: Ci) -> Source:
     if not ci.runs:
         return Source(None, lasts=True)
-    folder, globs = Path(tempfile.mkdtemp(dir=host.scratch)), host.job.inputs.report_globs
-    inputs = host.job.inputs
-    wanted = (*globs, *inputs.base_tests, *inputs.base_lint)
-    problems = artifacts.unpack(host, artifacts.matching_artifacts(host, ci.runs, wanted), wanted, folder / "head")
+    folder, inputs = Path(tempfile.mkdtemp(dir=host.scratch)), host.job.inputs
+    wanted = (*inputs.report_globs, *inputs.base_tests, *inputs.base_lint)
+    if not (found := artifacts.matching_artifacts(host, ci.runs, wanted)):
+        annotate("warning", "No artifact of CI matches the globs, each of which begins with an artifact's name.")
+    problems = artifacts.unpack(host, found, wanted, folder / "head")
     merge, base, base_runs = _what_was_tested(host, subject, ci.runs[-1])
     return Source(
         folder / "head",

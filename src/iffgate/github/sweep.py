@@ -67,6 +67,8 @@ def sweep(host: Host, target: str | None = None) -> Ending:
         elif ending.summary:
             lines.append(f"- #{pull.number}: {ending.summary}")
             exit_code = max(exit_code, ending.exit_code)
+    if host.job.event_name == "push":  # this may be the branch's own test job
+        exit_code = 0
     return Ending(exit_code, summary="\n".join([f"Swept {count(len(pulls), 'open pull request')}.", "", *lines]))
 
 

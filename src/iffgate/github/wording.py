@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from iffgate.github import agents
 from iffgate.github.case import Case
+from iffgate.github.host import Host
 from iffgate.github.job import Job
 from iffgate.github.ruling import Ruling
 from iffgate.policy import Policy
@@ -44,21 +45,30 @@ def calls_agent(case: Case, ruling: Ruling) -> bool:
     return wanted and ruling.result.verdict is Verdict.NO and not ruling.struck_out
 
 
-def next_step(case: Case, ruling: Ruling) -> str | None:
+def next_step(host: Host, case: Case, ruling: Ruling) -> str | None:
     result = ruling.result
     if result.verdict is Verdict.YES:
         return None
     accept = f"`/iffgate accept {result.findings[0].rule} REASON`"
+    then = "" if _is_followed_up(host, case) else " After that, rerun this job."
     if result.verdict is Verdict.IFF:
-        return "nothing to mend. The verdict follows by itself once this holds."
+        return f"nothing to mend; wait until this holds.{then or ' The verdict then follows by itself.'}"
     if result.verdict is Verdict.MAYBE:
         who = "once this is no longer a draft, a maintainer" if case.pull.draft else "a maintainer"
         alone = f" A sole maintainer comments {accept}." if case.policy.github.author_may_accept else ""
-        return f"{who} other than the author looks at the findings above, and approves if they are fine.{alone}"
-    way_out = f"If a finding is wrong, a maintainer comments {accept}."
+        return f"{who} other than the author looks at the findings above, and approves if they are fine.{alone}{then}"
+    way_out = f"If a finding is wrong, a maintainer comments {accept}.{then}"
     if ruling.struck_out:
         return f"a maintainer steps in, since more attempts are not helping. {way_out}"
     if calls_agent(case, ruling):
         handle = agents.handle(ruling.judgement.agent, case.pull)
         return f"{handle} please mend the findings in the work list below, and push. {way_out}"
     return f"the author mends the findings above and pushes. {way_out}"
+
+
+def _is_followed_up(host: Host, case: Case) -> bool:
+    if host.job.event_name != "pull_request":
+        return True
+    tree = host.tree(case.pull.base.ref, case.pull.base.sha)
+    workflows = (tree.text(path) or "" for path in tree.paths if path.startswith(".github/workflows/"))
+    return any("iffgate" in text and "pull_request_review" in text for text in workflows)

@@ -2,6 +2,8 @@
 name: iffgate follow-up
 
 on: # zizmor: ignore[dangerous-triggers] comments are read as data; nothing is checked out or run
+  pull_request:
+    types: [edited, labeled, unlabeled, ready_for_review, closed]
   pull_request_review:
     types: [submitted, dismissed]
   issue_comment:
