@@ -9,7 +9,6 @@ import pytest
 from iffgate.github import api
 from tests.support.fake_github.server import ANSWER_LOST
 from tests.support.fake_github.setups import DOUBTFUL, FAILING, PASSING, PLAIN, OneStep, Separate
-from tests.support.repo import junit
 
 FAULTS = [
     *((fault, "for good") for fault in ("500", "403", "rate limit", "dropped", ANSWER_LOST)),
@@ -118,6 +117,28 @@ def test_a_write_whose_answer_is_lost_is_not_repeated(github, step):
     ] * 3
 
 
+def test_a_sweep_does_not_bring_back_a_green_that_a_rerun_may_have_overturned(github, step):
+    pull = github.pull(PLAIN)
+    step.tested(pull)
+    github.server.before = lambda request: "500" if request == "POST graphql" else None
+    step.tested(pull, FAILING)
+    github.server.before = lambda request: None
+    for _ in range(2):
+        step.swept()
+        assert (pull.status, "a rerun of the test job" in pull.description) == ("pending", True)
+
+
+def test_a_sweep_mends_the_error_that_a_follow_up_left(github, step):
+    pull = github.pull(PLAIN)
+    step.tested(pull)
+    github.server.before = lambda request: "500" if request == "POST graphql" else None
+    step.noticed(pull)
+    assert pull.status == "error"
+    github.server.before = lambda request: None
+    step.swept()
+    assert pull.status == "success"
+
+
 def test_an_ordinary_run_never_sleeps_and_a_long_rate_limit_is_not_waited_out(github, gate, monkeypatch):
     naps = []
     monkeypatch.setattr(api, "time", type("Clock", (), {"sleep": naps.append, "time": time.time}))
@@ -172,7 +193,7 @@ def test_a_green_whose_basis_is_gone_is_withdrawn_before_the_slow_part(github, s
     pull.data["body"] = "Rounds the total."
     seen = []
     meanwhile(github, "GET actions/runs", lambda: seen.append(pull.status))
-    step.tested(pull, junit(passed=["cart::test_total"]))
+    step.tested(pull)
     assert (seen, pull.status) == (["pending"], "success")
 
 

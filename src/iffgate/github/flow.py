@@ -12,8 +12,8 @@ from iffgate.github.choice import Wait, judgement_for
 from iffgate.github.clone import HistoryMissing
 from iffgate.github.host import Host
 from iffgate.github.job import annotate
-from iffgate.github.ledger import WAITING, our_statuses
-from iffgate.github.models import Pull
+from iffgate.github.ledger import UNJUDGED, WAITING, Seal, our_statuses
+from iffgate.github.models import Pull, Status
 from iffgate.github.publish import Ending, publish
 from iffgate.github.record import Judgement, Memory
 from iffgate.github.ruling import Ruling, rule_on
@@ -49,7 +49,9 @@ def guarded(host: Host, commit: str, target: str, turn: Callable[[], Ending]) ->
         code = WRONG_POLICY if isinstance(error, UsageError) else Verdict.MAYBE.exit_code
     advisory = target in host.policies and host.policies[target].github.advisory
     annotate("warning" if advisory else "error", f"iffgate has no verdict: {message}")
-    Writer(host, commit).status("success" if advisory else "error", f"No verdict: {message}")
+    had_reports = host.job.event.pull_request and host.job.inputs.report_globs
+    description = (UNJUDGED if had_reports else "No verdict: ") + message
+    Writer(host, commit).status("success" if advisory else "error", description)
     return Ending(0 if advisory else code, summary=f"**iffgate has no verdict:** {inline(message, 1000)}")
 
 
@@ -134,7 +136,11 @@ def _raced(host: Host, case: Case, ruling: Ruling) -> bool:
     latest = next(iter(our_statuses(host, case.links, case.pull.head.sha)), None)
     if not latest or latest.description == WAITING + _NEW_VERDICT:
         return False
-    return not case.ledger.latest or latest.content != case.ledger.latest.content
+    return not case.ledger.latest or _gist(latest) != _gist(case.ledger.latest)
+
+
+def _gist(status: Status) -> object:
+    return status.state, status.description, Seal.on(status)
 
 
 def _is_confirmed(host: Host, case: Case, ruling: Ruling) -> bool:

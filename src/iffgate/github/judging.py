@@ -104,7 +104,8 @@ def _files(inputs: Inputs) -> dict[str, Any]:
 def _to_keep(host: Host, source: Source, evidence: Evidence, tested_base: str) -> KeptReports | None:
     """Nothing where the reports are not all the evidence: a later run would judge on less, without knowing it."""
     inputs = host.job.inputs
-    if source.lasts or evidence.crashes or inputs.evidence or inputs.model or inputs.base_tests or inputs.base_lint:
+    more = (inputs.evidence, inputs.model, inputs.model_key, inputs.base_tests, inputs.base_lint, evidence.crashes)
+    if source.lasts or any(more):
         return None
     packed = baseline.pack(evidence.reports, host.job.without_secrets)
     return KeptReports(packed, source.failed_steps, tested_base) if packed else None

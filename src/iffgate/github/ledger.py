@@ -18,6 +18,8 @@ from iffgate.github.record import Memory, Record, digest
 
 WAITING = "Waiting for "
 """Begins a status that has no verdict, and only hands the last seal on."""
+UNJUDGED = "No verdict on new reports: "
+"""Begins the status of a test job that failed to judge. Its reports may have overturned the recorded result."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Seal:
     """Shows whether a lost record held anything that the pull request no longer does."""
     setting: str
     waits: bool
-    """`setting` and `waits` tell a sweep whether the record is worth opening."""
+    """`setting` and `waits` tell a sweep whether the record is worth opening. With no `setting`, its result is void."""
 
     def __str__(self) -> str:
         return f"iffgate-1-{self.pull}-{self.commit}-{self.digest}-{self.promises}-{self.setting}-{self.waits:d}"
@@ -62,12 +64,12 @@ def read_ledger(host: Host, pull: Pull, links: Links, other_heads: Callable[[], 
     on_head = [] if links.statuses and head not in links.statuses else _statuses(host, pull, links, head)
     latest = next(iter(on_head), None)
     for commit in _candidates(head, links, other_heads):
+        void = False
         for status in on_head if commit == head else _statuses(host, pull, links, commit):
+            void = void or status.description.startswith(UNJUDGED)
             if seal := _seal(status, pull):
-                record = _record(host, seal)
                 shown_at = None if status.description.startswith(WAITING) else status.created_at
-                memory = _dated(record.memory, shown_at) if record else Memory(lost=seal.promises)
-                return Ledger(latest, seal, record, memory)
+                return _opened(host, latest, replace(seal, setting="") if void else seal, shown_at)
     return Ledger(latest)
 
 
@@ -111,5 +113,9 @@ def _record(host: Host, seal: Seal) -> Record | None:
     return None
 
 
-def _dated(memory: Memory, posted_at: datetime | None) -> Memory:
-    return replace(memory, showings=tuple(replace(showing, at=showing.at or posted_at) for showing in memory.showings))
+def _opened(host: Host, latest: Status | None, seal: Seal, shown_at: datetime | None) -> Ledger:
+    if not (record := _record(host, seal)):
+        return Ledger(latest, seal, None, Memory(lost=seal.promises))
+    showings = tuple(replace(showing, at=showing.at or shown_at) for showing in record.memory.showings)
+    judgement = record.judgement if seal.setting else None
+    return Ledger(latest, seal, replace(record, judgement=judgement), replace(record.memory, showings=showings))

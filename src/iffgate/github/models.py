@@ -115,10 +115,6 @@ class Status(Payload):
     creator: User | None = None
     created_at: AwareDatetime | None = None
 
-    @property
-    def content(self) -> dict[str, str]:
-        return {"state": self.state, "description": self.description, "target_url": self.target_url}
-
 
 class CheckOutput(Payload):
     text: str = ""

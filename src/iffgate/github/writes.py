@@ -52,7 +52,7 @@ class Writer:
         def find() -> Status | None:
             statuses = api.each(Status, f"commits/{self.commit}/statuses")
             latest = next((status for status in statuses if status.context == job.inputs.name), None)
-            return latest if latest and latest.content.items() <= body.items() else None
+            return latest if latest and latest.model_dump(include=set(body)) == body else None
 
         path = f"statuses/{self.commit}"
         return bool(self.attempt("post the status", "statuses", lambda: api.create(Status, path, body, find)))
