@@ -12,7 +12,6 @@ import requests
 from github import Auth, Github
 from pydantic import BaseModel, ValidationError
 
-from iffgate import __version__
 from iffgate.text import one_line
 
 M = TypeVar("M", bound=BaseModel)
@@ -81,7 +80,7 @@ class Api:
         self._requester = Github(
             auth=Auth.Token(token),
             base_url=url.rstrip("/"),
-            user_agent=f"iffgate/{__version__}",
+            user_agent="iffgate",
             timeout=TIMEOUT_SECONDS,
             retry=0,
             seconds_between_requests=None,
