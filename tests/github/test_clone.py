@@ -91,6 +91,14 @@ def test_a_private_repository_is_fetched_with_the_token_whatever_the_checkouts_s
     assert not trap.exists()
 
 
+def test_a_checkout_of_a_fork_does_not_supply_the_target_branch(github, runner, pull):
+    checkout = runner.checkout(pull.head)
+    checkout.git("remote", "set-url", "origin", f"{github.server.url}/outsider/shop")
+    lax = checkout.commit({".github/iffgate.yml": "rules: {test-failed: off}\n"})
+    checkout.git("update-ref", "refs/remotes/origin/main", lax)
+    assert judged(runner, pull, checkout, FAILING).rules["test-failed"] == "NO"
+
+
 def test_a_partial_clone_is_not_borrowed_from(github, runner, pull):
     github.git("config", "uploadpack.allowFilter", "true")
     checkout = runner.checkout(github.git("rev-parse", "main"))

@@ -138,6 +138,8 @@ class Clone:
         if source is None:
             return
         url = _git("config", "--file", str(source / "config"), "--get", "remote.origin.url")
+        if url.startswith(f"{self._job.server_url}/") and not _is_same_address(url, self._job.repository_url):
+            return  # a fork's checkout: its branches must not pass for ours
         if not url or (workspace / url).exists():
             self._remote = str(workspace / url) if url else None
         elif url.startswith(("http", "file:")):  # otherwise SSH, for which the container has no key
@@ -154,6 +156,10 @@ class Clone:
     def _missing(self, what: str) -> HistoryMissing:
         fix = "give the job `contents: read`, or check out with `fetch-depth: 0`"
         return HistoryMissing(f"{what} is not in the checkout, and {self._failure}; {fix}")
+
+
+def _is_same_address(one: str, other: str) -> bool:
+    return one.lower().rstrip("/").removesuffix(".git") == other.lower().removesuffix(".git")
 
 
 def _git_dir_of(workspace: Path) -> Path | None:
