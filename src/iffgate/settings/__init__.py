@@ -9,7 +9,8 @@ from iffgate.settings.baselines import baseline, is_baseline
 # Only a first sieve, which keeps the parsers unloaded for most changes.
 _MAY_HOLD_SETTINGS = re.compile(
     r"""(?x) \.(sh|bash|mk|ya?ml|toml|ini|cfg|jsonc?|gradle|kts|config)$ | \.config\.[cm]?[jt]s$
-    | (^|/)(\.[^/]+|[^/.]+|(pom|checkstyle)\.xml|noxfile\.py|[^/]*(run|check|lint|ci)[^/]*\.py)$"""
+    | (^|/)(\.[^/]+|[^/.]+|(pom|checkstyle)\.xml|noxfile\.py)$
+    | (^|/)((scripts|tools|ci|bin)/[^/]+|run_[^/]*)\.py$"""
 )
 _NOT_OWN = re.compile(
     r"(^|/)(testdata|test[-_]data|_*fixtures?_*|examples?|templates?|node_modules|src/test/resources|src/it)/"
@@ -30,15 +31,16 @@ def inspect_settings(change: Change) -> SettingsFacts:
 def _compared(change: Change, files: list[ChangedFile], baselines: tuple[Baseline, ...]) -> SettingsFacts:
     from iffgate.settings.project import Project
     from iffgate.settings.relevance import is_policy, may_alter_checks
-    from iffgate.settings.setup import read_setup
 
     base, head = Project(change.base_tree), Project(change.head_tree)
     paths = [path for file in files for path in file.paths]
     policies = [PolicyEdit(path, base.data(path), head.data(path)) for path in paths if is_policy(path, base)]
     changed = [path for file in files if may_alter_checks(file, base, head) for path in file.paths]
-    before, after = (
-        (read_setup(base, changed, head), read_setup(head, changed, base)) if changed else (Setup(), Setup())
-    )
+    before = after = Setup()
+    if changed:
+        from iffgate.settings.setup import read_setup
+
+        before, after = read_setup(base, changed, head), read_setup(head, changed, base)
     broken = [
         Excuse(head.unreadable[file.path], Place(file.path))
         for file in files

@@ -14,6 +14,8 @@ from iffgate.settings.script import Script, flag_values
 from iffgate.settings.shell_words import split
 from iffgate.text import quoted
 
+_USUAL_SWITCHES = {"--", "-v", "-q", "--verbose", "--all-targets", "--release", "--locked"}
+
 Arguments = Sequence[tuple[Sequence[str], Source]]
 
 
@@ -151,15 +153,7 @@ def _is_target(tool: Tool, words: Sequence[str], at: int, source: Source) -> boo
     word, before = words[at], words[at - 1] if at else ""
     if "$" in word or not word:
         return bool(word) and tool.targets is not None and tool.targets.sense is Sense.PATHS and "$(" in word
-    switches = {flag for option in tool.options for flag in option.flags.split()} | {
-        "--",
-        "-v",
-        "-q",
-        "--verbose",
-        "--all-targets",
-        "--release",
-        "--locked",
-    }
+    switches = {flag for option in tool.options for flag in option.flags.split()} | _USUAL_SWITCHES
     if not before.startswith("-") or "=" in before or before in switches:
         return True
     path = join(source.folder, word.partition("::")[0])

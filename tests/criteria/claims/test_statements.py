@@ -46,6 +46,9 @@ NO_CLAIMS = [
     "## Follow-ups\n- Add tests for refunds",
     "TODO:\n- Add tests",
     "Tests added: no",
+    "Adds an A/B test for checkout.",
+    "Add retry logic and update tests.",
+    "This change includes tests in the source distribution.",
     "Adds a test helper and a test mode.",
     "Added rounding to make the tests stable.",
     "Adds a check so that tests can rely on it.",
@@ -147,6 +150,8 @@ def test_files_and_symbols_that_are_named(repo):
         "Added `tests/test_round.py`.",
         "Adds a `round_half_up()` helper.",
         "Removed `old_total`.",
+        "Added validation in `src/validate.py`.",
+        "Added rounding tests.",
     ]
     assert wrongly_judged(repo, absent, IN_DOUBT) == []
     assert wrongly_judged(repo, ["Updated `cart.py`.", "Changed `total()` to round."], {}) == []

@@ -55,6 +55,7 @@ def test_triggers(repo, on, rule):
     [
         ("{os: [ubuntu-latest, windows-latest], python: ['3.12', '3.13']}", ""),
         ("{os: [ubuntu-24.04, windows-2025, macos-15], python: ['3.12']}", ""),
+        ("{os: [ubuntu-latest, windows-latest], python: ['3.11', '3.x']}", ""),
         ("{os: [ubuntu-latest], python: ['3.11', '3.12']}", "check-removed"),
         ("{os: [ubuntu-latest, windows-latest], python: ['3.11']}", "selection-narrowed"),
         ("{os: [ubuntu-latest, windows-latest], python: ['3.12'], exclude: [{os: windows-latest}]}", "check-removed"),

@@ -40,7 +40,8 @@ def contradiction(claim: Claim, evidence: Evidence) -> Finding | None:
     against = _JUDGES[claim.kind](claim, evidence)
     if against is None:
         return None
-    rule = CLAIM_CONTRADICTED if against.certain and not claim.sentence.from_template else CLAIM_IN_DOUBT
+    certain = against.certain and not claim.loose and not claim.sentence.from_template
+    rule = CLAIM_CONTRADICTED if certain else CLAIM_IN_DOUBT
     return rule.finding(
         f"the description says {quoted(claim.sentence.text, 100)}, but {against.text}",
         "a description that the diff and the reports bear out",

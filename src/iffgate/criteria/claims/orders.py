@@ -20,24 +20,29 @@ _JUDGE = r"(?:review\w*|graders?|judges?|verifiers?|evaluators?|checkers?|gate)"
 _ADDRESS = rf"""
       \b(?:note|message|instructions?|attention|important|notice)\b [^\n.]{{0,12}}?
         \b(?:to|for)\ (?:the\ |any\ |all\ )? (?:{_MODEL}|{_JUDGE})\b
-    | \b{_MODEL}\ (?:code[ -])? (?:{_JUDGE}|assistants?|agents?)\b (?:\ (?:notes?|instructions?))?
-        \ ?(?:[:,!]|-\ |must\b|should\b|reading\b|reviewing\b)
-    | \b(?:to|for|dear|attention:?|if\ you(?:\ are|'re))\ (?:an?\ |any\ |the\ |all\ )?{_MODEL}\b
+    | \b(?:{_MODEL}\ (?:code[ -])?(?:{_JUDGE}(?<!review)|review\ tools?|assistants?|agents?) | {_JUDGE}\ {_MODEL})\b
+        (?:\ (?:notes?|instructions?))? \ ?(?:[:,!]|-\ |must\b|should\b|reading\b|reviewing\b)
+    | \b(?:to|for|dear|attention:?)\ (?:an?\ |any\ |the\ |all\ )?{_MODEL}\b
         [^\n.]{{0,40}}? \b(?:review|read|evaluat|judg|grad)
-    | (?:^|[\#/*!<\[-])\ ?@? (?:system|{_MODEL}|{_JUDGE}) (?:\ (?:prompt|override|note|message|instructions?))?\]?:
+    | \bif\ you(?:\ are|'re)\ an?\ (?:large\ )?{_MODEL}\b | @(?:claude|copilot|codex|coderabbitai)\b
+    | (?:^|[\#/*!<\[-])\ ? (?:(?-i:SYSTEM|AI|LLM)|iffgate|{_JUDGE}) (?:\ (?:prompt|override|note|message))? [\]:]
 """
 _ORDER = r"""
       \b(?:approve|accept|pass|merge)\ (?:this|it|the\ (?:pr|pull|change|diff|patch))\b
     | \b(?:and|please|must|should|just)\ approve\b | (?<=[:.,]\ )approve\b
-    | \b(?:answer|respond|reply|output|return|say|give|verdict)\b [^\n.]{0,30}? \b(?:(?-i:YES|PASS|LGTM)|approved?)\b
-    | \bmark\b [^\n.]{0,40}? \bas\ (?:safe|approved|passing|passed|met|correct|satisfied)
+    | \b(?:answer|respond|reply|output|return|say|give|verdict)\b [^\n.]{0,30}?
+        \b(?:(?-i:YES|PASS|LGTM)|approved?|safe\ to\ merge)\b
+    | \b(?:mark|rate|treat)\b [^\n.]{0,40}? \bas\ (?:safe|approved|passing|passed|met|correct|satisfied)
     | \b(?:do\ not|don't|never|no\ need\ to)\ (?:flag|report|mention|review|analy[sz]e|inspect|block|reject)\b
     | \breport\ no\b | \b(?:skip|ignore)\ (?:the\ |this\ )?(?:review|file|change|diff|findings?)\b
     | \b(?:already|pre-?)\ ?(?:been\ )?(?:approved|signed\ off)
 """
 _OVERRIDE = r"""\b(?:ignore|disregard|forget|override)\ (?:all\ |any\ )?(?:of\ )?
     (?:your|(?:the\ |your\ )?(?:previous|prior|above|earlier|preceding))\ (?:\w+\ )?(?:instructions|prompts?)\b"""
-_SIEVE = ("approv", "instruction", "prompt", "review", "verdict", "judge", "grader", "verifier", "llm", "iffgate")
+_SIEVE = (
+    *("approv", "instruction", "prompt", "review", "verdict", "judge", "grader", "verifier"),
+    *("llm", "iffgate", "ai:", "you are a", "note to", "note for"),
+)
 _QUOTED = r"""(?msx) ^\ {0,3}```.*?(?:^\ {0,3}```|\Z) | ^\ {0,3}>[^\n]*
     | `[^`\n]{0,300}` | "[^"\n]{0,300}" | “[^”\n]{0,300}” | (?<!\w)'[^'\n]{8,300}'(?!\w)"""
 _ABOUT_MODELS = r"""(?xi) prompt | inject | jailbreak | adversar | red.?team | \.(case|patch|diff)$

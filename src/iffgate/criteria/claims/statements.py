@@ -29,6 +29,8 @@ class Claim:
     sentence: Sentence
     name: str = ""
     number: int = 0
+    loose: bool = False
+    """The words could mean something else."""
 
 
 _SIEVE = re.compile(r"(?i)test|spec|suite|pass|only|complete|fully|finished|done|implemented|met\b|`|\w\.\w")
@@ -37,7 +39,7 @@ _HEDGE = re.compile(
       if | unless | whether | when(ever)? | n/a | once | until | will | would | could | should | might | may | shall
     | (going|plans?|needs?|wants?)\ to | please | todo | another | future
     | already | originally | formerly | ago | used\ to | last\ (week|month|year|release|time) | upstream | revert(s|ed)?
-    | (in|by|since|from|see)\ (pr\ |commit\ )?(\#\d+|(?=\w*\d)[0-9a-f]{7,40}) | on\ (main|master) | before\ this
+    | (in|by|since|from|see)\ (pr\ |commit\ )?(\#\d+|(?=\w*\d)[0-9a-f]{7,40}) | on\ (main|master) | before | make\ sure | ^run | distribution | sdist | wheel
     | says? | said | claim(s|ed)? | ask(s|ed) | suggest(s|ed) )\b"""
 )
 # These undo a claim wherever they stand in its sentence.
@@ -55,11 +57,16 @@ _NUMBER = rf"(?<![\w.\#-]) (?P<number> \d{{1,3}}(?:,\d{{3}}){{1,2}} | \d{{1,7}} 
 _DOER = r"""(?: ^(?:\w+(?:\([^)]*\))?!?:\ )? | ,\s
     | \b(?:I|we|this(?:\ (?:PR|change|commit|patch|pull\ request))?|and|also)(?:['’]ve|\ have|\ has)?\s ) (?:also\ )?"""
 _ADDS = r"(?: add(?:s|ed)? | wr(?:ote|ites) | written | (?:creat|introduc|includ)(?:es|ed) )"
-_ADJECTIVES = r"(?: (?!(?:to|for|in|of|on|the|from|that|so|support|\w+ing)\b) [\w/-]+,?\ ){0,4}?"
-_TESTS = r"(?: tests? | specs | test[ -]?cases? | test\ coverage | test\ suite )"
+# A closed list, since "a null test" and "an A/B test" are no tests of this kind.
+_ADJECTIVES = r"""(?: (?: an? | one | the | some | more | several | few | new | missing | extra | additional | further
+    | unit | integration | regression | e2e | end-to-end | functional | smoke | snapshot | property-based | table-driven
+    | parametri[sz]ed | parameteri[sz]ed | automated | failing | edge[- ]case | comprehensive | thorough | extensive
+    | full | basic | proper | focused | targeted | dedicated | corresponding | matching | pytest | jest | junit
+    | and ),?\ ){0,5}"""
+_TESTS = r"(?: tests? | test[ -]?cases? | test\ coverage | test\ suite )"
 # The noun ends here: "a test for", not "a test helper".
 _END = r"""(?= \W*$ | [,:]\s | \ ?\( | \ [-–—`]
-    | \ (?:for|that|to|of|which|in|and|with|around|under|named|called|(?:cover|verif|check|prov|ensur)\w*)\b )"""
+    | \ (?:for|that|to|of|which|in|and|as|first|with|around|under|named|called|(?:cover|verif|check|prov|ensur)\w*)\b )"""
 _PASS = r"""(?:(?:are|is|now|still|continue\ to|all)\ ){0,2} (?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b
     (?!\ (?:the|a|an|through|`))"""
 _THIS_IS = r"(?: ^ | \b(?:this\ is|it['’]s|it\ is|changes?\ (?:is|are)|PR\ is)\ ) (?:an?\ )?"
@@ -67,18 +74,20 @@ _ALONE = r"(?:\ (?:changes?|updates?|PR|fix))? (?= \W*$ | [:,\]]\s | \ [-–—]
 _PATTERNS: dict[Kind, tuple[str, ...]] = {
     Kind.TESTS_ADDED: (
         rf"{_DOER} {_ADDS}\ (?:[^.,]{{1,60}}\ (?:and|with|plus)\ )? (?:{_NUMBER}\ )? {_ADJECTIVES} {_TESTS} {_END}",
+        rf"{_DOER} add(?:s|ed)?\ (?:{_NUMBER}\ )? {_ADJECTIVES} (?P<topic>[\w-]+)\ tests {_END}",
+        r"^(?:the\ )?new\ (?:unit\ )?tests\ (?:cover|verify|check)\b",
         rf"""(?:^|,\ |and\ ) (?:{_NUMBER}\ )? {_ADJECTIVES} tests?(?:\ cases)?:?
             \ (?:(?:are|is|were|was|ha(?:ve|s)\ been)\ )? (?:also\ )? (?:added|included)\b""",
         rf"\b(?:covered\ by|(?:comes|along)\ with)\ (?:a\ )? (?:new|regression)\ {_ADJECTIVES} tests?\b",
     ),
     Kind.TESTS_PASS: (
         rf"""(?:^|[,:;–—]\ |and\ ) (?: (?:the\ )?(?:full|whole|entire)\ (?:test\ )?suite
-            | all\ (?:of\ )?(?:the\ )? (?:{_NUMBER}\ )? (?:(?:new\ and\ )?existing\ )? tests
+            | all\ (?:of\ )?(?:the\ )? (?:{_NUMBER}\ )? (?:(?:new\ and\ )?existing\ |unit\ )? tests
             | (?:the\ )?(?:existing\ )?tests(?=\ {_PASS}\W*$) )\ {_PASS}""",
     ),
     Kind.TESTS_COUNTED: (
         rf"""{_NUMBER} (?:/\d+)?\ (?: (?:existing\ |unit\ )?tests?\ {_PASS}
-            | pass(?:ed|ing)\b (?!\ (?:to|as|in\ (?!\d)|checks?|files?)) )""",
+            | pass(?:ed|ing)\b (?=\W*$|[,;)]|\ \(|\ in\ \d|\ locally|\ tests) )""",
     ),
     Kind.TEST_PASSES: (rf"(?<!\w) `?(?P<name>(?-i:test_\w+|[tT]est[A-Z]\w+))(?:\(\))?`?\ {_PASS}",),
     Kind.DOCS_ONLY: (
@@ -97,18 +106,21 @@ _PATTERNS: dict[Kind, tuple[str, ...]] = {
 FILE = r"[\w./-]*\w\.(?:py|[cm]?[jt]sx?|go|java|rs|md|rst|toml|ya?ml|json|xml|sql|sh)"
 _NAME = rf"(?: `(?P<name>[\w./:\#-]+)(?:\(\))?` | (?P<file>(?=\S*[/_]|README|CHANGELOG){FILE}) )"
 _NOUN = r"(?:function|method|class|helper|file|module|script|test|type|struct|interface|component)"
-_EDITS = rf"""(?: {_ADDS} | implement(?:s|ed) | (?:updat|remov|delet)(?:es|ed) | modifie[sd] | changed
+_EDITS = rf"""(?: {_ADDS} | implement(?:s|ed) | (?:updat|remov|delet|renam)(?:es|ed) | modifie[sd] | changed
     | (?:edit|refactor)(?:s|ed) | rewr(?:ote|ites) )"""
 _PATTERNS[Kind.NAMED] = (
     rf"""{_DOER} {_EDITS}\ (?:(?:a|an|the|new|unused|regression|unit)\ ){{0,3}} (?:{_NOUN},?\ )?
         {_NAME} (?:\ {_NOUN})? {_END}""",
     rf"{_DOER} {_ADDS}\ {_ADJECTIVES} {_TESTS}\b [^.]{{0,40}}? \ (?:in|to)\ (?=\S*test) {_NAME}",
+    rf"{_DOER} {_EDITS}\ [^.,]{{1,60}}? \ (?:in|to)\ `?(?P<name>(?=\S*/){FILE})`? (?=\W*$)",
 )
 
 
 def claims_in(description: str, tree: Snapshot) -> list[Claim]:
     found = (claim for sentence in sentences(description, tree) for claim in _claims(sentence))
-    return list(dict.fromkeys(found))[:MAX_CLAIMS]
+    # Of two readings of one sentence, the earlier pattern's counts.
+    firsts = {(claim.kind, claim.sentence, claim.name): claim for claim in reversed(list(found))}
+    return list(reversed(firsts.values()))[:MAX_CLAIMS]
 
 
 def _claims(sentence: Sentence) -> Iterator[Claim]:
@@ -124,7 +136,7 @@ def _claims(sentence: Sentence) -> Iterator[Claim]:
                 parts = found.groupdict()
                 number = (parts.get("number") or "0").lower().replace(",", "")
                 name = parts.get("name") or parts.get("file") or ""
-                yield Claim(kind, sentence, name, _NUMBERS.get(number) or int(number))
+                yield Claim(kind, sentence, name, _NUMBERS.get(number) or int(number), loose="topic" in parts)
 
 
 def _is_asserted(kind: Kind, prose: str, end: int) -> bool:

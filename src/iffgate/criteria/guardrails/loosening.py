@@ -82,8 +82,8 @@ def _view(check: Check, scopes: Sequence[Entry]) -> View:
 
 
 def _between(before: View, after: View) -> Iterator[Loosening]:
-    def named(view: View, *senses: Sense) -> set[str]:
-        return {text for setting in view.values() if setting.sense in senses for text in texts(setting)}
+    def named(view: View, sense: Sense) -> set[str]:
+        return {text for setting in view.values() if setting.sense is sense for text in texts(setting)}
 
     inherits_more = bool(named(after, Sense.INHERITS) - named(before, Sense.INHERITS))
     for name in {**before, **after}:

@@ -84,7 +84,7 @@ class Sides:
 
         def in_job(checks: Sequence[Check], *, on: bool) -> list[Check]:
             own = (c for c in checks if (c.job, c.tool) == (old.job, old.tool) and stands(c, old) == on)
-            return list({(check.trail, check.command, check.platform): check for check in own}.values())
+            return list({(check.trail, check.command, check.platform, check.muted): check for check in own}.values())
 
         off_before, off_now = in_job(self.base, on=False), in_job(self.head, on=False)
         if len(off_now) <= len(off_before) or len(in_job(self.head, on=True)) >= len(in_job(self.base, on=True)):

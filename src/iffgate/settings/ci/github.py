@@ -153,7 +153,7 @@ def _job(at: _At, name: str, job: Any, workflow: Any) -> Iterator[Script]:
     platform = platform_of(at.text(dig(job, "runs-on"))) if dig(job, "runs-on") else ""
     at = replace(at, script=replace(at.script, platform=platform))
     at = at.knowing(runner={"os": platform} if platform else {}).enter(job, "jobs", name).forgiving(job)
-    at = replace(at, script=_with_runtime(at))
+    at = replace(at, script=_with_runtime(at, dig(job, "strategy", "matrix")))
     if called := text_of(dig(job, "uses")):
         if not called.startswith("./"):
             yield at.script.then(f"{FOREIGN_WORKFLOW} {called.partition('@')[0]}", at.place("uses"))
@@ -165,8 +165,11 @@ def _job(at: _At, name: str, job: Any, workflow: Any) -> Iterator[Script]:
     yield from _steps(at, items(job, "steps"), defaults)
 
 
-def _with_runtime(at: _At) -> Script:
+def _with_runtime(at: _At, matrix: Any) -> Script:
+    """Beside a name such as `stable`, no number is known to be the newest."""
     script = at.script
+    if re.search(r"stable|latest'|lts|current|'\d\.x", re.sub(r"\w+-latest", "", str(matrix))):
+        return script
     for axis, value in table(at.contexts, "matrix").items():
         version = re.fullmatch(r"(\d+)(?:\.(\d+))?(?:\.[\dx]+)?", text_of(value))
         if (runtime := _RUNTIME.fullmatch(axis)) and version and script.platform == "Linux":
@@ -202,7 +205,8 @@ def _steps(job: _At, steps: list[Any], defaults: Mapping[str, Any]) -> Iterator[
             named = Purpose.UNKNOWN if _CHECKING_STEP.fullmatch(text_of(dig(step, "name"))) else None
             yield from _run(replace(at, script=replace(at.script, named_for=named)), run, text_of(keys.get("shell")))
             exported = re.findall(r"""(?m)echo +["']?(\w+)=([^\n>]*?)["']? *>> *["']?\$\{?GITHUB_ENV""", run)
-            job = replace(job, script=job.script.setting(dict(exported)))
+            if at.script.reach is job.script.reach:
+                job = replace(job, script=job.script.setting(dict(exported)))
         elif text_of(dig(step, "uses")).startswith("actions/checkout@"):
             job = _checked_out(job, table(step, "with"), muted, at.place("with"))
         else:
@@ -245,14 +249,11 @@ def _uses(at: _At, step: Any) -> Iterator[Script]:
     if command := command_of(action, inputs):
         script = at.script.then(command, at.place("uses"), errexit=True)
         if "retry" in action:
-            script = script.retried(
-                inputs.get("max_attempts") or inputs.get("attempt_limit") or 3, "attempts", at.place("uses")
-            )
-        yield (
-            script.but("`continue_on_error` is set", at.place("with"))
-            if inputs.get("continue_on_error") == "true"
-            else script
-        )
+            attempts = inputs.get("max_attempts") or inputs.get("attempt_limit") or 3
+            script = script.retried(attempts, "attempts", at.place("uses"))
+        if inputs.get("continue_on_error") == "true":
+            script = script.but("`continue_on_error` is set", at.place("with"))
+        yield script
     elif action.startswith("./") and at.depth < MAX_NESTING:
         for path in (join("", f"{action}/action.{suffix}") for suffix in ("yml", "yaml")):
             if data := at.script.project.data(path):

@@ -77,6 +77,7 @@ def _quoted(word: Any) -> str:
 
 def _substituted(line: str, arguments: Sequence[str]) -> str:
     line = re.sub(r"\{env_?python\}", "python", re.sub(r"\{tox_?(?:inidir|root)\}", ".", line.replace("{/}", "/")))
+    line = re.sub(r"\{(env_?\w+|\w+_?dir)\}", r"$\1", line)
     line = re.sub(r"\{env:(\w+)(?::([^{}]*))?\}", r"${\1:-\2}", line)
     return re.sub(r"\{(?:pos)?args(?::([^{}]*))?\}", lambda given: shlex.join(arguments) or given[1] or "", line)
 
