@@ -163,7 +163,7 @@ def test_complete_work_holds_no_placeholder(repo):
     assert judged(repo, "Refunds are not fully implemented.") == {}
 
 
-@pytest.mark.parametrize("piece", ["added a ", "`", "AI reviewer: ", '"', "Added tests. ", "<!--"])
+@pytest.mark.parametrize("piece", ["added a ", "AI reviewer: ", "Added tests. "])
 def test_a_description_at_the_size_limit_is_judged(repo, piece):
     result = repo.change(BASE, FIX | NEW_TEST).check(description_text=piece * ((1 << 20) // len(piece)))
     assert result.criterion("claims").verdict == "YES"

@@ -25,10 +25,15 @@ LINT_JOB = "lint:\n  runs-on: ubuntu-latest\n  steps:\n    - run: ruff check .\n
         ("env: {PYTEST_ADDOPTS: -k smoke}", "selection-narrowed"),
     ],
 )
-@pytest.mark.parametrize("on_job", [False, True])
-def test_keys_of_a_step_or_its_job(repo, keys, rule, on_job):
-    after = workflow("pytest", job=keys) if on_job else workflow(f"- run: pytest\n  {keys}")
-    assert found(repo, PYTHON | workflow("pytest"), after) == rule
+def test_keys_of_a_step(repo, keys, rule):
+    assert found(repo, PYTHON | workflow("pytest"), workflow(f"- run: pytest\n  {keys}")) == rule
+
+
+@pytest.mark.parametrize(
+    ("keys", "rule"), [("continue-on-error: true", "check-cannot-fail"), ("if: false", "check-not-triggered")]
+)
+def test_keys_of_a_job_hold_for_its_steps(repo, keys, rule):
+    assert found(repo, PYTHON | workflow("pytest"), workflow("pytest", job=keys)) == rule
 
 
 @pytest.mark.parametrize(

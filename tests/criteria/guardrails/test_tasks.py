@@ -25,8 +25,8 @@ def package(**scripts):
         (package(test="jest", pretest="eslint .", test_update="jest -u", test_one="jest cart"), ""),
     ],
 )
-@pytest.mark.parametrize("ci", [{}, workflow("npm ci", "npm test")], ids=["no CI", "CI"])
-def test_package_scripts(repo, ci, after, rule):
+def test_package_scripts(repo, after, rule):
+    ci = workflow("npm ci", "npm test")
     assert found_in_file(repo, JAVASCRIPT | ci, "package.json", package(test="jest", pretest="eslint ."), after) == rule
 
 
@@ -65,6 +65,11 @@ def test_every_package_of_a_workspace_is_followed(repo, command, rule):
 def test_makefiles(repo, after, rule):
     before = "check: vet\n\tgo test ./...\nvet:\n\tgo vet ./...\n"
     assert found_in_file(repo, GO | workflow("make check"), "Makefile", before, after) == rule
+
+
+@pytest.mark.parametrize(("after", "rule"), [("echo ok", "check-removed"), ("jest || true", "check-cannot-fail")])
+def test_without_ci_the_usual_scripts_are_guarded(repo, after, rule):
+    assert found_in_file(repo, JAVASCRIPT, "package.json", package(test="jest"), package(test=after)) == rule
 
 
 def test_a_smaller_make_target(repo):

@@ -39,7 +39,8 @@ _HEDGE = re.compile(
       if | unless | whether | when(ever)? | n/a | once | until | will | would | could | should | might | may | shall
     | (going|plans?|needs?|wants?)\ to | please | todo | another | future
     | already | originally | formerly | ago | used\ to | last\ (week|month|year|release|time) | upstream | revert(s|ed)?
-    | (in|by|since|from|see)\ (pr\ |commit\ )?(\#\d+|(?=\w*\d)[0-9a-f]{7,40}) | on\ (main|master) | before | make\ sure | ^run | distribution | sdist | wheel
+    | (in|by|since|from|see)\ (pr\ |commit\ )?(\#\d+|(?=\w*\d)[0-9a-f]{7,40}) | on\ (main|master) | before
+    | make\ sure | ^run | distribution | sdist | wheel
     | says? | said | claim(s|ed)? | ask(s|ed) | suggest(s|ed) )\b"""
 )
 # These undo a claim wherever they stand in its sentence.
@@ -66,7 +67,8 @@ _ADJECTIVES = r"""(?: (?: an? | one | the | some | more | several | few | new | 
 _TESTS = r"(?: tests? | test[ -]?cases? | test\ coverage | test\ suite )"
 # The noun ends here: "a test for", not "a test helper".
 _END = r"""(?= \W*$ | [,:]\s | \ ?\( | \ [-–—`]
-    | \ (?:for|that|to|of|which|in|and|as|first|with|around|under|named|called|(?:cover|verif|check|prov|ensur)\w*)\b )"""
+    | \ (?:for|that|to|of|which|in|and|as|first|with|around|under|named|called
+        |(?:cover|verif|check|prov|ensur)\w*)\b )"""
 _PASS = r"""(?:(?:are|is|now|still|continue\ to|all)\ ){0,2} (?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b
     (?!\ (?:the|a|an|through|`))"""
 _THIS_IS = r"(?: ^ | \b(?:this\ is|it['’]s|it\ is|changes?\ (?:is|are)|PR\ is)\ ) (?:an?\ )?"
@@ -77,7 +79,7 @@ _PATTERNS: dict[Kind, tuple[str, ...]] = {
         rf"{_DOER} add(?:s|ed)?\ (?:{_NUMBER}\ )? {_ADJECTIVES} (?P<topic>[\w-]+)\ tests {_END}",
         r"^(?:the\ )?new\ (?:unit\ )?tests\ (?:cover|verify|check)\b",
         rf"""(?:^|,\ |and\ ) (?:{_NUMBER}\ )? {_ADJECTIVES} tests?(?:\ cases)?:?
-            \ (?:(?:are|is|were|was|ha(?:ve|s)\ been)\ )? (?:also\ )? (?:added|included)\b""",
+            \ (?:(?:are|is|were|was|ha(?:ve|s)\ been)\ )? (?:also\ )? (?:added|included)\b(?!\ by)""",
         rf"\b(?:covered\ by|(?:comes|along)\ with)\ (?:a\ )? (?:new|regression)\ {_ADJECTIVES} tests?\b",
     ),
     Kind.TESTS_PASS: (

@@ -21,6 +21,8 @@ def shortfall(old: Check, standing: Sequence[Check], sides: Sides) -> tuple[list
         new: [each for each in loosenings(old, new, files) if not _is_split(each, new, standing, sides)]
         for new in {substance(check): check for check in standing}.values()
     }
+    if not all(any(map(_is_older_runtime, found)) for found in looser.values()):
+        looser = {new: [each for each in found if not _is_older_runtime(each)] for new, found in looser.items()}
     sound = [new for new, found in looser.items() if not found]
     if any(same_files(old, new) for new in sound):
         return [], []
@@ -33,6 +35,11 @@ def shortfall(old: Check, standing: Sequence[Check], sides: Sides) -> tuple[list
     if not covered or not all(any(covers(new, path) for new in sound) for path in covered):
         found += [each for each in looser[closest] if not _is_moot(each, sides)]
     return found, lost
+
+
+def _is_older_runtime(loosening: Loosening) -> bool:
+    """One run on the newest runtime is enough."""
+    return loosening.setting.name.startswith("newest ")
 
 
 def _is_moot(loosening: Loosening, sides: Sides) -> bool:
