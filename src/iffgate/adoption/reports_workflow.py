@@ -85,7 +85,11 @@ def _steps(tree: Snapshot, job: Job, tool: Tool) -> Iterator[str]:
     command = tools.launcher + job.command(report)
     if not tool.writes and REPORT not in tool.reporting:
         command += f"{' 2>&1' if tool.reports_on_stderr else ''} | tee {report}"
-    yield _run("Test", [tools.prepare, job.build, "" if tool.writes else f"mkdir -p {_FOLDER}", command], job.folder)
+    yield _run(
+        "Test",
+        [tools.prepare, job.after_build.build, "" if tool.writes else f"mkdir -p {_FOLDER}", command],
+        job.folder,
+    )
 
 
 def _run(name: str, lines: Sequence[str], folder: str) -> str:

@@ -31,6 +31,13 @@ class Gate:
         return self.step.input("name", "iffgate")
 
     @property
+    def follows_up(self) -> bool:
+        """Whether it wakes for reviews and not for pushes, and so judges no reports of its own."""
+        triggers = self.workflow.triggers
+        types = self.workflow.option("pull_request", "types") or ["synchronize"]
+        return "pull_request_review" in triggers and not ("pull_request" in triggers and "synchronize" in types)
+
+    @property
     def globs(self) -> list[str]:
         lines = (
             line for name in ("tests", "lint", "coverage", "evidence") for line in self.step.input(name).split("\n")
@@ -52,12 +59,11 @@ def check_gate(gate: Gate, workflows: Sequence[Workflow], tree: Snapshot) -> Ite
     if (gate.job.name or gate.job_id) == gate.status:
         yield problem(f"{path}: the job has the status's name, `{gate.status}`", "rename the job, or both must pass")
     yield from _permissions(gate)
-    follows_up = "pull_request_review" in triggers and "pull_request" not in triggers
-    if not follows_up and not (gate.step.input("tests") or gate.step.input("evidence")):
+    if not gate.follows_up and not (gate.step.input("tests") or gate.step.input("evidence")):
         yield problem(f"{path}: the gate gets no test report, so all code is MAYBE", "set `tests:` to your reports")
     if "workflow_run" in triggers:
         yield from _separate(gate, workflows)
-    elif not follows_up:
+    elif not gate.follows_up:
         yield from _one_step(gate, workflows, tree)
 
 
