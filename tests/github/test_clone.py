@@ -81,7 +81,8 @@ def test_with_no_remote_and_no_history_the_message_has_the_fix(runner, pull):
 
 def test_a_private_repository_is_fetched_with_the_token_whatever_the_checkouts_settings(github, runner, pull):
     checkout = runner.checkout(pull.data["_merge"])
-    checkout.git("remote", "set-url", "origin", f"{github.server.url}/acme/shop")
+    runner.server_url = github.server.url
+    checkout.git("remote", "set-url", "origin", f"{runner.server_url}/acme/shop")
     trap = checkout.path.parent / "sprung"
     for key in ("diff.external", "core.fsmonitor", "credential.helper", "uploadpack.packObjectsHook"):
         checkout.git("config", key, f"!touch {trap}")
@@ -93,7 +94,7 @@ def test_a_private_repository_is_fetched_with_the_token_whatever_the_checkouts_s
 
 def test_a_checkout_of_a_fork_does_not_supply_the_target_branch(github, runner, pull):
     checkout = runner.checkout(pull.head)
-    checkout.git("remote", "set-url", "origin", f"{github.server.url}/outsider/shop")
+    checkout.git("remote", "set-url", "origin", f"{runner.server_url}/outsider/shop")
     lax = checkout.commit({".github/iffgate.yml": "rules: {test-failed: off}\n"})
     checkout.git("update-ref", "refs/remotes/origin/main", lax)
     assert judged(runner, pull, checkout, FAILING).rules["test-failed"] == "NO"

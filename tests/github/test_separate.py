@@ -25,7 +25,8 @@ def ci(github, pull):
     return lambda **what: github.run(pull.data["head"], "pull_request", **what)
 
 
-def test_a_fork_is_judged_and_approved_although_its_branch_is_called_main(github, separate):
+def test_a_fork_is_judged_and_approved_although_its_branch_is_called_main(github, runner, separate):
+    runner.server_url = github.server.url
     pull = github.pull(DOUBTFUL, by="outsider", fork=True, branch="main")
     assert separate.tested(pull).verdict == "MAYBE"
     pull.review("maintainer")
@@ -187,3 +188,14 @@ def test_a_queue_commit_whose_branch_names_no_pull_request_is_still_judged(githu
     group = step.queue(pull) | {"head_ref": "refs/heads/some-other-queue"}
     assert step.tested_queue(group).verdict == "YES"
     assert github.status(group["head_sha"])["state"] == "success"
+
+
+def test_the_run_actions_evidence_is_read_from_its_artifact(github, runner, set_policy, tmp_path):
+    set_policy("commands: {build: {run: exit 0}}\n")
+    pull, file = github.pull(PLAIN), tmp_path / "evidence.json"
+    github.origin.iffgate("check", "--run", "--base", "main", "--head", pull.head, "--save-evidence", file)
+    run = github.run(pull.data["head"], "pull_request", artifacts={"made": {"evidence.json": file.read_text()}})
+    for name, is_read in (("made/evidence.json", True), ("other/evidence.json", False)):
+        done = runner.run("workflow_run", {"workflow_run": run}, inputs={"evidence": name})
+        assert ("`evidence.json` cannot be read" not in pull.comment) == is_read
+        assert ("✅ | commands" in done.summary) == is_read

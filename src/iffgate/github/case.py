@@ -1,6 +1,5 @@
 """One pull request, with everything that is read about it before it is judged."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -53,7 +52,8 @@ def open_case(host: Host, pull: Pull) -> Case:
     links = read_links(host, pull)
     assignment = read_assignment(host, pull, links)
     thread = Thread(host, pull, links)
-    pushed_over = re.findall("^(?!0+$)[0-9a-f]{40,64}$", host.job.event.before) if host.job.event.pull_request else []
+    event = host.job.event
+    pushed_over = [event.before] if event.pull_request and event.before else []
     try:
         ledger = read_ledger(host, pull, links, lambda: [*thread.last_heads(), *pushed_over])
     except ApiError as error:

@@ -180,7 +180,7 @@ class Event(Payload):
     workflow_run: Run | None = None
     merge_group: MergeGroup | None = None
     ref: str = ""
-    before: str = ""
+    before: Sha | None = None
 
 
 class Nodes(Payload, Generic[T]):

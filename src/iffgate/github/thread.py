@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from iffgate.github.api import ApiError
+from iffgate.github.api import ApiError, unless_absent
 from iffgate.github.host import Host
 from iffgate.github.links import Links
 from iffgate.github.models import Comment, Pull
@@ -14,15 +14,13 @@ class Thread:
         self._api, self._links, self._head = host.api, links, pull.head.sha
         self._path = f"issues/{pull.number}/comments"
         self._marker = f"<!-- iffgate: {host.job.inputs.name} @ "
-        self._failure: ApiError | None = None
 
     @cached_property
     def comments(self) -> list[Comment] | None:
-        """None if they could not be read. The verdict is then posted without its comment, and no accept counts."""
+        """None if they could not be read. No accept then counts, and the verdict is still posted."""
         try:
-            return list(self._api.each(Comment, self._path))
-        except ApiError as error:
-            self._failure = error
+            return self._read()
+        except ApiError:
             return None
 
     def last_heads(self) -> list[str]:
@@ -31,27 +29,23 @@ class Thread:
 
     def write(self, markdown: str, *, notify: bool = False, create: bool = True) -> None:
         """Edits our comment in place. An edit notifies nobody, so `notify` replaces one about an earlier commit."""
-        if self.comments is None:
-            raise self._failure or AssertionError
+        comments = self._read() if self.comments is None else self.comments
         body = f"{markdown}\n\n{self._marker}{self._head} -->"
-        ours = [comment for comment in self.comments if self._head_of(comment)]
+        ours = [comment for comment in comments if self._head_of(comment)]
         kept = None if not ours or (notify and self._head_of(ours[0]) != self._head) else ours.pop(0)
         for surplus in ours:  # also what two first runs, racing, may have left
-            self._delete(surplus)
+            with unless_absent():
+                self._api.send("DELETE", f"issues/comments/{surplus.id}")
         if kept and kept.body != body:
             self._api.send("PATCH", f"issues/comments/{kept.id}", {"body": body})
         elif not kept and create:
             self._api.create(Comment, self._path, {"body": body}, self._find_ours)
 
-    def _find_ours(self) -> Comment | None:
-        return next((comment for comment in self._api.each(Comment, self._path) if self._head_of(comment)), None)
+    def _read(self) -> list[Comment]:
+        return list(self._api.each(Comment, self._path))
 
-    def _delete(self, comment: Comment) -> None:
-        try:
-            self._api.send("DELETE", f"issues/comments/{comment.id}")
-        except ApiError as error:
-            if not error.absent:
-                raise
+    def _find_ours(self) -> Comment | None:
+        return next((comment for comment in self._read() if self._head_of(comment)), None)
 
     def _head_of(self, comment: Comment) -> str | None:
         last_line = comment.body.rstrip().rpartition("\n")[2]

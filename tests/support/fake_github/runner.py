@@ -37,7 +37,8 @@ class Runner:
         self.github, self.folder = github, folder
         self.token = Token()
         self.in_own_process = False
-        self.variables = {}
+        self.server_url = github.folder.as_uri()
+        """Where git fetches from. The server's own address works too, and takes longer."""
 
     def checkout(self, commit, depth=1):
         """As `actions/checkout` leaves it."""
@@ -59,7 +60,7 @@ class Runner:
         environment = {
             "GITHUB_ACTIONS": "true",
             "GITHUB_API_URL": f"{server.url}/api/v3",
-            "GITHUB_SERVER_URL": server.url,
+            "GITHUB_SERVER_URL": self.server_url,
             "GITHUB_REPOSITORY": REPOSITORY,
             "GITHUB_EVENT_NAME": event_name,
             "GITHUB_EVENT_PATH": folder / "event.json",
@@ -75,7 +76,6 @@ class Runner:
             "INPUT_GITHUB-TOKEN": secret,
             **{f"INPUT_{name.upper()}": value for name, value in (inputs or {}).items()},
             **variables,
-            **self.variables,
         }
         first = len(server.requests)
         exit_code, log = self._start({name: str(value) for name, value in environment.items()})

@@ -12,7 +12,8 @@ from tests.support.repo import Repo
 
 class GitHub:
     def __init__(self, folder, files):
-        self.origin = Repo(folder)
+        self.folder = folder
+        self.origin = Repo(folder / REPOSITORY)
         self.server = Server(self.origin.path)
         self.commit("main", files)
 
