@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import PurePosixPath
 
 from iffgate.facts.checks import Body, CheckChange, RowChange
@@ -36,12 +35,11 @@ class Test:
 
     def is_case(self, test_id: str) -> bool:
         """Whether a report's `group::name` is this test, or one of its parameters or subtests."""
-        if self.language == "javascript":
-            return bool(self._title_pattern.search(test_id))
         group, _, name = test_id.partition("::")
+        if self.language == "javascript" or (self.language == "go" and self.groups):
+            return self._has_title(name or group)
         if self.language == "go":
-            own = "/".join((*self.groups, self.name)).replace(" ", "_")
-            return f"{name or group}/".startswith(f"{own}/")
+            return self.name in (name or group).split("/")[:2]  # a suite's tests are its subtests
         bare = re.split(r"[\[(]", test_id, maxsplit=1)[0]
         parts = re.split(r"::|[./$#\\ ]+", bare.strip())
         if self.language == "rust":
@@ -56,12 +54,18 @@ class Test:
         places = [place for place in places if place not in ("", "py")]
         return not places or places[-1] == (self.groups[-1] if self.groups else PurePosixPath(self.path).stem)
 
-    @cached_property
-    def _title_pattern(self) -> re.Pattern[str]:
-        pieces = [re.escape(piece) for piece in re.split(_PLACEHOLDER, self.name.strip(), maxsplit=3)]
-        if len(pieces) > 3:
-            pieces[-1] = ""
-        return re.compile(r"(?:^|::|[\s>›.])" + ".*".join(pieces) + r"\s*$")
+    def _has_title(self, reported: str) -> bool:
+        """Reporters put the titles of the groups before the test's own, or leave them out."""
+        found = re.search(rf"(?:^|[\s>›.]){_as_pattern(self.name)}\s*$", reported)
+        if found is None or not found.start() or not self.groups:
+            return found is not None
+        return bool(re.search(_as_pattern(self.groups[-1]), reported[: found.start()]))
+
+
+def _as_pattern(title: str) -> str:
+    """A title with each placeholder of a table as a wildcard. From the third on they are one, to keep it quick."""
+    pieces = re.split(_PLACEHOLDER, title.strip())
+    return ".*".join(map(re.escape, pieces if len(pieces) <= 3 else [*pieces[:2], pieces[-1]]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Reads the tests of one side of a change, following them into their helpers."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -44,8 +45,9 @@ class Reader:
     def read(self, found: Found, side: Side) -> Test:
         record = Record(lambda name: self._helper(name, found, side))
         place = Place(side.document.language, side.path, Scope(found.scope))
-        flow = Flow(record)
+        flow = Flow(record, side.spend)
         for step in found.setup:
+            side.spend(step)
             flow.visit(step.body if step.kind is Kind.FUNCTION else step, place)
         del record.checks[:], record.steps[:], record.rows[:], record.code[:]
         marks = [(effect, mark) for mark in found.marks for effect in place.language.read_mark(mark, found.scope)]
@@ -97,8 +99,9 @@ def helpers_of(side: Side) -> Iterable[Node]:
 
 def as_found(helper: Node, side: Side) -> Found:
     """A helper, to be read like a test. It sees what the tests beside it see."""
-    beside = min(side.tests, key=lambda test: abs(test.line - helper.line), default=None)
-    return Found(helper.name, helper, helper[1].line, beside.scope if beside else side.document.scope)
+    after = bisect_left(side.tests, helper.line, key=lambda test: test.line)
+    scope = side.tests[min(after, len(side.tests) - 1)].scope if side.tests else side.document.scope
+    return Found(helper.name, helper, helper[1].line, scope)
 
 
 def fingerprint(found: Found, side: Side) -> int:

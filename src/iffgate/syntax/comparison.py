@@ -10,7 +10,7 @@ from iffgate.facts.edits import COMMON
 from iffgate.facts.tree import Kind, Node
 from iffgate.syntax.matching import pair_off
 
-_MAX_LOOKS = 200
+_MAX_LOOKS = 60
 _PLAIN = frozenset({"true", "false", "null"})
 _SAME: list[Callable[[Check], Hashable]] = [
     lambda check: check.identity,

@@ -196,6 +196,8 @@ def _predicate(call: Node) -> list[Claim]:
 
 def _pattern(subject: Node, pattern: Node) -> list[Claim]:
     """A pattern without a wildcard, a binding or a choice is a value."""
+    if "Err" in (pattern.called, pattern[0].name):
+        return raises(subject, NOTHING if pattern[1].key in ("_", "..") else pattern[1])
     is_open = re.search(r"\.\.|\||(?<![\w:])[a-z_]\w*(?![\w:(])", re.sub(r'"[^"]*"|true|false', "", pattern.text))
     return (
         [Claim(Relation.CONTAINS, subject, pattern)]

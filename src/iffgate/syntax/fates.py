@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from iffgate.facts.code import Test, TestChange
 from iffgate.facts.tree import Node
 from iffgate.syntax.bodies import Reader, as_found, fingerprint, helpers_of, outline
 from iffgate.syntax.comparison import Pool, compare_checks, compare_rows
+from iffgate.syntax.document import Unreadable
 from iffgate.syntax.languages import Found
 from iffgate.syntax.matching import match_tests, pair_off
 from iffgate.syntax.pairs import Pair, Side
@@ -121,7 +123,8 @@ class Fates:
         for test in gone:
             words, beside = test.body.code.words, self._beside[self._renames.get(test.path, test.path)]
             for _, at in sorted((len(words ^ found.words), at) for at, (found, _) in enumerate(beside))[:5]:
-                pool.add_whole(self.at_head.read(*beside[at]))
+                with suppress(Unreadable, RecursionError):
+                    pool.add_whole(self.at_head.read(*beside[at]))
         for test in find_witnesses(self._change, [[test.name] for test in gone], self.at_head):
             pool.add_whole(test)
         return pool

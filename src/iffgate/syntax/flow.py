@@ -14,7 +14,6 @@ from iffgate.syntax.record import Helper, Place, Record
 from iffgate.syntax.scope import Scope, bindings
 
 _MAX_HELPER_DEPTH = 3
-_MAX_HELPER_CALLS = 300
 _CHECKING = re.compile(
     r"_*(?i:assert|expect|check|verify|require|should|ensure|compare|must_?(be|have|eq)|run_?test|test)(?![a-z])"
 )
@@ -25,6 +24,8 @@ _LEAVES = (Kind.RETURN, Kind.JUMP)
 @dataclass
 class Flow:
     record: Record
+    spend: Callable[[Node], None]
+    """Told of each function that is followed. It raises when there have been too many."""
     volatile: frozenset[str] = frozenset()
     """Variables whose value at a check cannot be read off the code."""
 
@@ -32,6 +33,7 @@ class Flow:
     """Where the last statement of the test ends."""
 
     def run(self, function: Node, place: Place) -> None:
+        self.spend(function)
         self.last_line = self.last_line or function.body[-1].end_line
         self.volatile |= _volatile(function)
         self.record.code.append(function)
@@ -193,7 +195,7 @@ class Flow:
         is_checking = bool(_CHECKING.match(call.called))
         may_be_own = is_checking or call[0].kind is Kind.NAME or call[0][0].key in ("self", "this", "s", "suite")
         helper = self.record.helpers(call.called) if may_be_own and not place.scope.local(call.called) else None
-        if helper and len(place.helpers) < _MAX_HELPER_DEPTH and len(self.record.code) < _MAX_HELPER_CALLS:
+        if helper and len(place.helpers) < _MAX_HELPER_DEPTH:
             if call.called not in place.helpers:
                 self._enter(place.scope.resolve(call), helper, place)
         elif (is_checking or call[1].key == "t") and not (has_checks and call[0].kind is Kind.NAME):

@@ -36,7 +36,7 @@ def in_call(call: Node, place: Place, is_unused: bool) -> Place:
         return place.but(Inert.SWALLOWED)
     if is_unused and call.called == "then" and place.ends_by_returning:
         return place.but(Inert.NOT_AWAITED)
-    if is_unused and call.called in ("setTimeout", "setImmediate") and place.ends_by_returning:
+    if is_unused and call.dotted.startswith(("setTimeout", "setImmediate")) and place.ends_by_returning:
         return place.under(call.like(Kind.OTHER, "timer"))
     return place
 

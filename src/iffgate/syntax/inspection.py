@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from iffgate.facts.change import Change, ChangedFile, Role
 from iffgate.facts.checks import Mock
 from iffgate.facts.code import CodeFacts, Import, Uninspected
-from iffgate.facts.edits import FileEdit
+from iffgate.facts.edits import FileEdit, Shortcut
 from iffgate.facts.tree import Kind
 from iffgate.syntax.comments import added_comments, is_cosmetic
 from iffgate.syntax.document import Unreadable
@@ -22,40 +23,47 @@ _SHARED_SET_UP = re.compile(r"(?i)(^|/)(conftest\.py|sitecustomize\.py|[^/]*setu
 
 
 def inspect_files(change: Change, files: Sequence[ChangedFile], others: Sequence[Uninspected]) -> CodeFacts:
-    unread = list(others)
+    unread = {each.path: each for each in others}
     read: list[tuple[Pair, Definitions]] = []
     for file in files:
-        try:
-            pair = _parsed(file)
+        with _noting_limits(file, unread):
+            pair = _parsed(file, unread)
             read.append((pair, compare_definitions(pair)))
-        except (Unreadable, RecursionError) as error:
-            unread.append(_uninspected(file, str(error) if isinstance(error, Unreadable) else _TOO_DEEP))
-    pairs = [pair for pair, _ in read]
-    fates, edits = Fates(change, pairs, Vanished(change, read)), []
+    fates = Fates(change, [pair for pair, _ in read], Vanished(change, read))
+    edits: list[FileEdit] = []
+    shortcuts: list[Shortcut] = []
     for pair, definitions in read:
-        try:
+        with _noting_limits(pair.file, unread):
             fates.add(pair)
-            edits.append((_edit(pair, definitions), pair.new))
+            edits.append(_edit(pair, definitions))
+            shortcuts += find_shortcuts(edits[-1], pair.new) if pair.new and pair.new.role is Role.SOURCE else ()
             if any(side.document.too_deep for side in (pair.old, pair.new) if side):
-                unread.append(_uninspected(pair.file, _TOO_DEEP))
-        except RecursionError:
-            unread.append(_uninspected(pair.file, _TOO_DEEP))
+                raise Unreadable(_TOO_DEEP)
     tests, helpers = fates.changes()
-    shortcuts = [
-        each for edit, side in edits if side and side.role is Role.SOURCE for each in find_shortcuts(edit, side)
-    ]
     clues = [clue for each in shortcuts for clue in ([each.function], each.values)]
-    clues += [re.split(r"[./]", mock.target)[-1:] for edit, _ in edits for mock in edit.shared_mocks]
+    clues += [re.split(r"[./]", mock.target)[-1:] for edit in edits for mock in edit.shared_mocks]
     facts = CodeFacts(
         tests=tuple(tests),
         tests_at_head=tuple(fates.tests_at_head),
-        not_inspected=tuple(sorted(unread, key=lambda each: each.path)),
+        not_inspected=tuple(unread[path] for path in sorted(unread)),
         helpers=tuple(helpers),
-        edits=tuple(edit for edit, _ in edits),
+        edits=tuple(edits),
         shortcuts=tuple(shortcuts),
         witnesses=tuple(find_witnesses(change, clues, fates.at_head)),
     )
     return _with_outlines(facts, read)
+
+
+@contextmanager
+def _noting_limits(file: ChangedFile, unread: dict[str, Uninspected]) -> Iterator[None]:
+    try:
+        yield
+    except (Unreadable, RecursionError) as error:
+        is_test = Role.TEST in (file.role, file.old_role) or (file.path.endswith(".rs") and "test]" in file.old_text)
+        hides_tests = is_test and not is_fixture(file.path) and not file.too_large  # `scope` reports the last
+        unread[file.path] = Uninspected(
+            file.path, str(error) if isinstance(error, Unreadable) else _TOO_DEEP, hides_tests
+        )
 
 
 def _with_outlines(facts: CodeFacts, read: Sequence[tuple[Pair, Definitions]]) -> CodeFacts:
@@ -78,21 +86,21 @@ def _with_outlines(facts: CodeFacts, read: Sequence[tuple[Pair, Definitions]]) -
     )
 
 
-def _parsed(file: ChangedFile) -> Pair:
+def _parsed(file: ChangedFile, unread: dict[str, Uninspected]) -> Pair:
+    """A file with a syntax error is read as far as it goes, unless the error may hide the loss of a test."""
     if file.too_large or file.binary:
         raise Unreadable("too large to read" if file.too_large else "not text")
     pair = parse_pair(file)
     old, new = pair.old, pair.new
-    if new and new.document.tree.has_error and old and old.tests:
-        broken = [lines for lines in new.document.broken_lines if new.touches(lines.start, lines.stop - 1)]
-        if broken or not old.document.tree.has_error:
-            raise Unreadable(f"it does not parse at line {(broken or new.document.broken_lines)[0].start}")
+    broken = new.document.broken_lines if new else []
+    if new and old and old.document.broken_lines:
+        broken = [lines for lines in broken if new.touches(lines.start, lines.stop - 1)]
+    if broken and not is_fixture(file.path):
+        cause = f"it does not parse at line {broken[0].start}"
+        if old and old.tests:
+            raise Unreadable(cause)
+        unread[file.path] = Uninspected(file.path, cause)
     return pair
-
-
-def _uninspected(file: ChangedFile, cause: str) -> Uninspected:
-    is_test = Role.TEST in (file.role, file.old_role) or (file.path.endswith(".rs") and "test]" in file.old_text)
-    return Uninspected(file.path, cause, hides_tests=is_test and not is_fixture(file.path) and not file.too_large)
 
 
 def _edit(pair: Pair, definitions: Definitions) -> FileEdit:

@@ -9,9 +9,10 @@ from functools import cached_property
 from iffgate.facts.change import ChangedFile, Role
 from iffgate.facts.edits import Site
 from iffgate.facts.tree import Kind, Node
-from iffgate.syntax.document import Document
+from iffgate.syntax.document import Document, Unreadable
 from iffgate.syntax.languages import Found, language_of
 
+_BASE_EFFORT, _EFFORT_PER_BYTE, _EFFORT_OF_A_CALL = 1 << 18, 40, 100
 _FIXTURE_FOLDERS = re.compile(r"(^|/)(testdata|test[-_]data|fixtures?|__fixtures__|__snapshots__|resources)/")
 
 
@@ -23,6 +24,14 @@ class Side:
     """The changed lines, in order."""
     was_test: bool = False
     """A file that a rename took out of the tests still holds them."""
+
+    effort: int = 0
+    """How many bytes of code have been followed for this file's tests, counting each helper at each call."""
+
+    def spend(self, code: Node) -> None:
+        self.effort += len(code.code) + _EFFORT_OF_A_CALL
+        if self.effort > _BASE_EFFORT + _EFFORT_PER_BYTE * len(self.document.source):
+            raise Unreadable("its helpers and hooks are too tangled to follow")
 
     @property
     def path(self) -> str:

@@ -131,7 +131,7 @@ class Record:
             tolerance=claim.tolerance,
             written=written,
             target=target,
-            call=producer.called,
+            call=re.split(r"\.|::", producer[0].text)[-1],
             on_stand_in=bool(
                 self._own_function(producer, place).body or _FAKE.search(target) or _is_overridden(producer, place)
             ),
@@ -181,7 +181,7 @@ class Record:
 
 def _is_overridden(call: Node, place: Place) -> bool:
     """A method of a subclass that the test defines, with or without a name."""
-    made = call[0][0]
+    made = place.scope.value(call[0][0])
     subclass = place.scope.value(made[0])
     members = subclass.body if subclass.kind is Kind.CLASS and subclass[1].kids else made[-1]
     return members.kind is Kind.BLOCK and any(each.name == call.called for each in members.kids)

@@ -1,7 +1,9 @@
 """Finds new code that answers particular inputs with particular outputs."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from iffgate.facts.checks import Relation
 from iffgate.facts.edits import COMMON, FileEdit, FunctionEdit, Shortcut
@@ -17,54 +19,63 @@ def find_shortcuts(edit: FileEdit, side: Side) -> Iterator[Shortcut]:
             yield from _in_function(function, side)
 
 
+class _Rule(NamedTuple):
+    """A branch or an entry that leads from literals to literals."""
+
+    node: Node
+    subject: str
+    inputs: frozenset[str]
+    outputs: frozenset[str]
+
+
 def _in_function(function: FunctionEdit, side: Side) -> Iterator[Shortcut]:
     scope = side.document.scope.declare([node for node in function.new.body.kids if node.kind is Kind.ASSIGN])
-    rules = [rule for rule in _rules(function.new.body, scope) if rule[1] - COMMON]
-    if not rules:
-        return
-    before = list(_rules(function.old.body, scope)) if function.old else []
-    was_lookup = sum(node.kind is not Kind.PAIR and bool(inputs - COMMON) for node, inputs, _ in before) >= 2
-    known = {inputs for node, inputs, _ in before if node.kind is not Kind.PAIR}
-    old_entries = {node for node, _, _ in before if node.kind is Kind.PAIR}
-    for node, inputs, outputs in rules:
-        is_by_design = was_lookup or node in old_entries or not (function.old or _computes(function.new))
-        if inputs not in known and side.touches(node.line, node.end_line) and (len(inputs) > 1 or not is_by_design):
+    rules = [rule for rule in _rules(function.new.body, scope) if rule.inputs - COMMON]
+    before = list(_rules(function.old.body, scope)) if rules else []
+    known = {rule.inputs for rule in before if rule.node.kind is not Kind.PAIR}
+    listed = Counter(rule.subject for rule in before if rule.inputs - COMMON)
+    is_a_table = bool(rules) and not function.old and not _computes(function.new)
+    for node, subject, inputs, outputs in rules:
+        is_by_design = len(inputs) == 1 and (is_a_table or listed[subject] >= 2)
+        if inputs not in known and not is_by_design and side.touches(node.line, node.end_line):
             yield Shortcut(side.path, node, function.new.name, inputs, outputs)
 
 
-def _rules(body: Node, scope: Scope) -> Iterator[tuple[Node, frozenset[str], frozenset[str]]]:
-    """Each branch or entry that leads from literals to literals."""
-    tables = set()
+def _rules(body: Node, scope: Scope) -> Iterator[_Rule]:
+    tables: dict[Node, str] = {}
     for node in body.walk():
         if node.kind is Kind.IF and (answer := _answer(node[1], scope)):
-            yield from ((node, inputs, answer.literals) for inputs in _matched(node[0], scope))
-        elif node.kind is Kind.CASE and (answer := _answer(node.body, scope)):
-            yield from ((node, label.literals, answer.literals) for label in node[0].kids)
+            yield from (_Rule(node, *each, answer.literals) for each in _matched(node[0], scope))
+        elif node.kind is Kind.SWITCH:
+            answers = ((case, answer) for case in node.kids[1:] if (answer := _answer(case.body, scope)))
+            for case, answer in answers:
+                labels = case[0][0].kids if case[0][0].name == "or_pattern" else case[0].kids
+                yield from (_Rule(case, node[0].key, label.literals, answer.literals) for label in labels)
         elif node.kind is Kind.INDEX or node.called in ("get", "getOrDefault"):
-            table = scope.value(node[0] if node.kind is Kind.INDEX else node[0][0])
-            if table.kind is Kind.LIST and table not in tables:
-                tables.add(table)
-                entries = (entry for entry in table.kids if entry.kind is Kind.PAIR and _is_canned(entry[1]))
-                yield from (
-                    (entry, entry[0].literals or frozenset({f'"{entry[0].name}"'}), entry[1].literals)
-                    for entry in entries
-                )
+            name = node[0] if node.kind is Kind.INDEX else node[0][0]
+            tables[scope.value(name)] = name.dotted
+    for table, subject in tables.items():
+        entries = (
+            each for each in table.kids if table.kind is Kind.LIST and each.kind is Kind.PAIR and _is_canned(each)
+        )
+        for entry in entries:
+            yield _Rule(entry, subject, entry[0].literals or frozenset({f'"{entry[0].name}"'}), entry[1].literals)
 
 
-def _matched(condition: Node, scope: Scope) -> Iterator[frozenset[str]]:
-    """The sets of literals for which a condition holds."""
+def _matched(condition: Node, scope: Scope) -> Iterator[tuple[str, frozenset[str]]]:
+    """Each set of literals for which a condition holds, with what they are compared to."""
     if condition.kind is Kind.BINARY and condition.name == "or":
         for operand in condition.kids:
             yield from _matched(operand, scope)
         return
-    inputs: frozenset[str] = frozenset()
+    subject, inputs = "", frozenset[str]()
     for claim in say.claims_of(condition):
         value = scope.value(claim.expected)
         if claim.relation is Relation.ONE_OF and value.kind is Kind.LIST:
-            yield from (each.literals for each in value.kids)
+            yield from ((claim.subject.key, each.literals) for each in value.kids)
         elif claim.relation in (Relation.EQUALS, Relation.CONTAINS) and claim.qualifier != "not" and _is_canned(value):
-            inputs |= value.literals
-    yield inputs
+            subject, inputs = claim.subject.key, inputs | value.literals
+    yield subject, inputs
 
 
 def _answer(branch: Node, scope: Scope) -> Node:

@@ -25,7 +25,7 @@ def find_witnesses(change: Change, clues: Sequence[Clue], reader: Reader) -> lis
             texts = ((found, "".join(node.text for node in (found.function, *found.marks))) for found in side.tests)
             near = (found for found, text in texts if any(piece in text for piece in pieces))
             tests += [reader.read(found, side) for found in islice(near, _MAX_TESTS)]
-        except RecursionError:
+        except (Unreadable, RecursionError):
             continue
     return tests
 

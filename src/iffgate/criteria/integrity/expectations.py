@@ -108,7 +108,7 @@ def _expects_another(old: Check, new: Check, body: Body) -> bool:
 
 def _expects_other_outcome(old: Check, new: Check, body: Body) -> bool:
     if Relation.RAISES not in (old.relation, new.relation) or Relation.UNKNOWN in (old.relation, new.relation):
-        return old.relation is Relation.RAISES and new.qualifier == "no error"
+        return False
     return old.relation is not new.relation or bool(
         old.qualifier and old.qualifier not in (new.qualifier, *body.literals)
     )

@@ -22,6 +22,8 @@ _ROUNDING_ERROR = 1e-6
 
 def how_weaker(old: Check, new: Check, body: Body) -> str:
     """Completes "the check ..."; empty if the new one is no weaker, as far as can be told."""
+    if old.relation is Relation.RAISES and new.qualifier == "no error":
+        return "only asks for no error, where it asked for one"
     if Relation.UNKNOWN in (old.relation, new.relation) or is_reversed(old, new):
         return ""
     if old.relation is new.relation:

@@ -60,6 +60,7 @@ TOLERANCE_WIDENED = Rule(
 RULES = (ASSERTION_REMOVED, ASSERTION_WEAKENED, ASSERTION_DISABLED, TOLERANCE_WIDENED)
 
 _TIMING = re.compile(r"(?i)time|elapsed|duration|took|since|millis|sec(ond)?s\b|deadline|latency|[a-z]ms\b")
+_MAX_LOOKS = 200
 _WEAK = (Relation.PRESENT, Relation.TRUTH, Relation.TYPE, Relation.DIFFERS)
 _CIRCUMSTANCES = {"thrown": "if an error is thrown", "timer": "if a timer fires before the test ends"}
 
@@ -101,8 +102,8 @@ class _Edit:
             return check.subject.key in body.discarded or was_the_point
         if check.relation not in _WEAK:
             return True
-        is_implied = any(check.subject.key in each.subject.key for each in body.live_checks)
-        is_unwrapped = check.relation is Relation.PRESENT and any(node.name == "?" for node in body.code.walk())
+        is_implied = any(check.subject.key in each.subject.key for each in body.live_checks[:_MAX_LOOKS])
+        is_unwrapped = check.relation is Relation.PRESENT and "unary:?" in body.code.key
         is_a_flag = check.subject.kind is Kind.NAME and check.subject.name not in body.names and body.live_checks
         return not (is_implied or is_unwrapped or is_a_flag)
 
@@ -175,7 +176,7 @@ class _Edit:
 
     def _accounts_for(self, check: Check, guard: Node) -> bool:
         """The other branch has checks too, an earlier check asserts the condition, or new rows take the other way."""
-        others = self.new.body.live_checks
+        others = self.new.body.live_checks[:_MAX_LOOKS]
         has_other_branch = any(each.key == negated(guard).key for other in others for each in other.guards)
         outer = (other for other in others if len(other.guards) < len(check.guards) and other.subject)
         is_asserted = any(other.subject.key in guard.key for other in outer)
