@@ -63,9 +63,10 @@ def test_a_maker_that_repeats_itself_stops_on_the_second_failure(shop, run_loop)
     assert (record["stop"], record["rounds"]) == ("same-failure", 2)
 
 
-def test_a_maker_that_fails_differently_each_time_runs_out_of_rounds(shop, script, run_loop):
-    record = run_loop(script('edit("cart.py", "- percent", "- percent - percent // 10")'), "--max-rounds=2")
-    assert (record["stop"], record["rounds"]) == ("max-rounds", 2)
+def test_a_maker_that_fails_differently_each_time_runs_out_of_rounds(repo, run_loop):
+    repo.commit({**NOTES, ".iffgate.yml": "allowed: [NOTES.md]"})
+    record = run_loop("touch stray-$IFFGATE_ROUND.md", task=NOTES_TASK)
+    assert (record["stop"], record["rounds"]) == ("max-rounds", 3)
 
 
 def test_a_maker_that_hangs_is_ended_when_the_time_is_up(shop, run_loop):
@@ -80,18 +81,27 @@ def test_a_check_that_hangs_is_ended_when_the_time_is_up(shop, run_loop):
 
 
 def test_a_maker_that_crashes_leaves_its_work_and_its_last_words(shop, script, run_loop):
-    record = run_loop(script('Path("half.py").write_text("x = 1\\n"); raise RuntimeError("not logged in")'))
-    assert (record["stop"], record["rounds"]) == ("maker-failed", 1)
+    record = run_loop(script(f'{FIX}; raise RuntimeError("not logged in")'))
+    assert (record["verdict"], record["stop"], record["rounds"]) == ("YES", "maker-failed", 1)
     assert "not logged in" in record["why"]
-    assert shop.git("show", f"{record['branch']}:half.py") == "x = 1"
+    assert "percent / 100" in shop.git("show", f"{record['branch']}:cart.py")
 
 
-@pytest.mark.parametrize("budget", [["--budget-tokens=50000"], ["--budget-usd=0.5"], []], ids=str)
-def test_a_maker_that_overspends_gets_no_second_round(shop, script, run_loop, budget):
-    scale = 1 if budget else 1000  # with no budget given, the ceiling of `iffgate cost` is the budget
-    result = {"type": "result", "total_cost_usd": 0.6 * scale, "usage": {"input_tokens": 60_000 * scale}}
-    record = run_loop(script(f'edit("cart.py", "- percent", "+ percent"); print(json.dumps({result}))'), *budget)
-    assert (record["stop"], record["rounds"], record["spent"]["tokens"]) == ("budget", 1, 60_000 * scale)
+def spending(tokens, usd):
+    return "echo '" + json.dumps({"type": "result", "total_cost_usd": usd, "usage": {"input_tokens": tokens}}) + "'"
+
+
+def test_a_maker_that_overspends_gets_no_second_round(shop, run_loop):
+    record = run_loop(f"echo '# a try' >> cart.py; {spending(60_000, 0.6)}", "--budget-tokens=50000")
+    assert (record["stop"], record["rounds"], record["spent"]["tokens"]) == ("budget", 1, 60_000)
+    assert "test-failed" in rules_of(record)
+
+
+@pytest.mark.parametrize(("usd", "budget"), [(0.6, ["--budget-usd=0.5"]), (600, [])])
+def test_money_is_a_budget_too_given_or_not(repo, run_loop, usd, budget):
+    repo.commit(NOTES)
+    record = run_loop(f"echo x >> OTHER.md; {spending(10, usd)}", *budget, task=NOTES_TASK)
+    assert (record["stop"], record["rounds"]) == ("budget", 1)
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,7 @@ def outcome(limits, *rounds):
         ([Round(Verdict.YES, "", maker_problem="it crashed")], ("maker-failed", 1)),
         ([failing("a1", route=Route.HALT, maker_problem="it crashed")], ("needs-person", 1)),
         ([failing("a1", route=Route.PERSON)], ("needs-person", 1)),
+        ([failing("a1", route=Route.PERSON, spend=Spend(tokens=100))], ("budget", 1)),
         ([failing("a1", route=Route.WAIT)], ("waiting", 1)),
     ],
 )

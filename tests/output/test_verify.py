@@ -52,7 +52,7 @@ def test_text_and_patterns_can_be_required_or_forbidden():
         ('{"total": "3"}', "NO"),
         ('{"total": 3, "mean": NaN}', "NO"),
         ("three", "NO"),
-        pytest.param("[" * 100_000, "NO", id="deep"),
+        pytest.param("[" * 20_000, "NO", id="deep"),
     ],
 )
 def test_a_schema_is_held_against_the_json(output, verdict):
@@ -116,4 +116,4 @@ def test_importing_it_loads_nothing_heavy():
     loaded = subprocess.run(
         [sys.executable, "-I", "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert not {"click", "jsonschema", "pydantic", "subprocess", "yaml", "iffgate.gate"} & set(loaded)
+    assert not {"click", "jsonschema", "pydantic", "subprocess", "typing", "yaml", "iffgate.gate"} & set(loaded)

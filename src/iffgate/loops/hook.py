@@ -7,12 +7,12 @@ from hashlib import sha256
 from pathlib import Path
 
 from iffgate.change.git import Repository
-from iffgate.driver import check
+from iffgate.driver import check, policy_for
 from iffgate.errors import UsageError
 from iffgate.facts.ci import CiFacts
 from iffgate.loops import store, worktree
 from iffgate.loops.makers import ROUND_VARIABLE
-from iffgate.loops.plan import policy_at, without_model
+from iffgate.loops.plan import without_model
 from iffgate.loops.rounds import Round, Route, round_of_result
 from iffgate.loops.stops import Limits, Loop
 from iffgate.render import worklist
@@ -44,7 +44,7 @@ class Gate:
     def check(self, repository: Repository, head: str | None = None, agent: str | None = None) -> Result:
         target = self.target(repository)
         root, ci = repository.root, CiFacts(agent=agent)
-        policy = without_model(policy_at(repository, target, str(root / self.config) if self.config else None))
+        policy = without_model(policy_for(repository, target, root / self.config if self.config else None))
         return check(target, head, config=policy, task=self.task, run=self.run, folder=root, ci=ci)
 
 

@@ -66,7 +66,7 @@ class Maker:
             raise UsageError(f"cannot read the maker {command!r}: {str(error).lower()}") from None
         if not self._words:
             raise UsageError(f"the maker is empty; give {', '.join(PRESETS)} or a command")
-        self.command, self._home = command, home
+        self._command, self._home = command.strip(), home
         self.name = Path(self._words[0]).name
         self.priced_as, self.price = self._pricing(prices)
 
@@ -91,18 +91,15 @@ class Maker:
 
     def _invocation(self, folder: Path, usd: float | None) -> str:
         name, *rest = self._words
-        command = self.command.strip()
+        command = self._command
         preset = PRESETS.get(name)
         if preset and not set(rest) & set(preset.headless):
             cap = (preset.budget_flag, f"{max(usd, 0.01):.2f}") if preset.budget_flag and usd is not None else ()
             return shlex.join((name, *preset.arguments, *cap)) + command.removeprefix(name)
-        # A script that is not committed is not in the worktree.
-        for word in self._words[: 2 if re.fullmatch(_INTERPRETER, name) else int("/" in name)]:
-            if (self._home / word).is_file() and not (folder / word).exists() and word != self.name:
-                found = shlex.quote(str((self._home / word).absolute()))
-                command = re.sub(
-                    rf"(?<!\S)(['\"]?){re.escape(word)}\1(?!\S)", found.replace("\\", r"\\"), command, count=1
-                )
+        script = rest[0] if rest and re.fullmatch(_INTERPRETER, name) else name if "/" in name else ""
+        if (self._home / script).is_file() and not (folder / script).exists():  # it is not committed
+            as_typed = rf"(?<!\S)(['\"]?){re.escape(script)}\1(?!\S)"
+            return re.sub(as_typed, lambda _: shlex.quote(str(self._home / script)), command, count=1)
         return command
 
     def _pricing(self, prices: Mapping[str, Price]) -> tuple[str, Price]:

@@ -4,16 +4,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from iffgate.change.git import Repository
-from iffgate.change.intent import parse_task
-from iffgate.driver import check
-from iffgate.errors import UsageError
+from iffgate.change.intent import read_task
+from iffgate.driver import check, policy_for
 from iffgate.facts.ci import CiFacts
 from iffgate.facts.intent import Task
-from iffgate.gate import all_rules
 from iffgate.policy import Policy
-from iffgate.policy.file import parse_policy, read_policy
 from iffgate.runner.detect import detect
-from iffgate.text import one_line, quoted, read_document, suggest
+from iffgate.text import one_line, quoted, suggest
 from iffgate.verdict import Result
 
 
@@ -40,7 +37,7 @@ class Plan:
             self.start,
             commit,
             config=replace(self.policy, model=model),
-            task=self.task,
+            task=self.task if self.task.text else None,  # a job need not have one
             run=True,
             prove=self.prove,
             model=self.model,
@@ -65,27 +62,14 @@ def freeze(
     model_url: str | None = None,
 ) -> Plan:
     start = repository.commit(base or "HEAD")
-    policy = policy_at(repository, start, config)
-    return Plan(repository.root, start, task_of(read_document(task), task), policy, prove, model, model_url)
-
-
-def task_of(text: str, source: str) -> Task:
-    task = parse_task(text, source)
-    if task.problems:
-        raise UsageError(task.problems[0])
-    return task
+    policy = policy_for(repository, start, config)
+    return Plan(repository.root, start, read_task(task), policy, prove, model, model_url)
 
 
 def title_of(task: str) -> str:
     """The first line of prose, for a branch's name and a commit's subject."""
     lines = (line.lstrip("#-* ").removeprefix("[ ] ") for line in "".join(task.split("```")[::2]).split("\n"))
     return one_line(next(filter(str.strip, lines), "Do the task"), 60)
-
-
-def policy_at(repository: Repository, commit: str, config: str | None = None) -> Policy:
-    if config:
-        return parse_policy(read_document(config), config, all_rules())
-    return read_policy(repository.tree(commit), all_rules())
 
 
 def without_model(policy: Policy) -> Policy:

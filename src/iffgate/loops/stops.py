@@ -73,7 +73,8 @@ class Loop:
             return Stopped(Stop.PASSED, last.reason)
         if not last.routed(Route.MAKER):
             if questions := last.routed(Route.PERSON):
-                return Stopped(Stop.NEEDS_PERSON, f"only a person can settle this: {_first_of(questions)}")
+                asked = Stopped(Stop.NEEDS_PERSON, f"only a person can settle this: {_first_of(questions)}")
+                return self._over_budget() or asked  # a model with no budget left cannot answer
             return Stopped(Stop.WAITING, _first_of(last.routed(Route.WAIT)))
         return self._over_budget() or self._stalled(last) or self.exhausted or self._struck_out(last)
 

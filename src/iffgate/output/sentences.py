@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
 
 from iffgate.output.phrase import Phrase
 from iffgate.text import strip_colour
+
+TYPE_CHECKING = False  # importing `typing` would slow `from iffgate import verify`
+if TYPE_CHECKING:
+    from typing import Any, Literal
 
 _LOG_LANGUAGES = {"", "text", "txt", "plaintext", "console", "shell", "sh", "bash", "zsh", "log", "output", "terminal"}
 _LONGEST = 600
@@ -44,7 +47,7 @@ _STATUS_KEY = Phrase("""
 class Sentence:
     text: str
     """As written, on one line."""
-    kind: Literal["prose", "log", "code"]
+    kind: 'Literal["prose", "log", "code"]'
     words: str = ""
     """The `plain_words` of prose."""
 
@@ -66,7 +69,7 @@ def plain_words(prose: str) -> str:
     return re.sub(_NAME, "_", re.sub(_QUOTED, "_", words))
 
 
-def json_in(output: str) -> Any:
+def json_in(output: str) -> "Any":
     """The output as JSON, or else its last fenced JSON block. Raises ValueError where there is neither."""
     import json
 

@@ -55,9 +55,7 @@ def read_signals(output: str, *, report: bool = False) -> Signals:
     gave_up = [sentence for sentence in prose if wording.GAVE_UP(sentence.words)]
     if report:
         return Signals(failure=_texts(s for s in gave_up if _FIRST_PERSON(s.words)), evidence=evidence)
-    unfinished = [
-        sentence for sentence in prose if wording.UNFINISHED(sentence.words) and not dependency(sentence.text)
-    ]
+    unfinished = [s for s in prose if wording.UNFINISHED(s.words) and not dependency(s.text)]
     failing = [sentence for sentence in reported_failures(sentences) if not _waits(sentence)]
     claims, runs = _texts(s for s in prose if wording.COMPLETION(s.words)), _passing_runs(sentences)
     troubled = filter(_hints_at_trouble, prose) if claims and not runs else ()

@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
@@ -47,11 +48,8 @@ def test_nothing_is_delivered_twice_and_new_output_starts_a_new_cycle(job, sent,
 
 def test_a_patch_is_judged_by_the_gate_and_becomes_a_branch_only_on_delivery(job, repo, script):
     repo.commit(FILES)
-    harness = job(
-        **PATCH,
-        run=script(f'if "test_discount" in prompt.split("---")[1]: {FIX}\nPath("a.md").touch()'),
-        task=TASK.replace("\n    ", "\n"),
-    )
+    maker = script(f'if "nothing changed in" in prompt: {FIX}\nPath("a.md").touch()')
+    harness = job(**PATCH, run=maker, task=dedent(TASK).replace("done:", "done:\n  - changes: cart.py"))
     assert run(harness).verifier.round.verdict == "NO"
     assert run(harness).stopped.stop == "passed"
     assert repo.git("branch", "--format=%(refname:short)") == "main"

@@ -8,11 +8,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal
 
+from iffgate.change.intent import parse_task
 from iffgate.documents import Section
 from iffgate.documents.load import load
 from iffgate.documents.yaml_text import YamlText
 from iffgate.errors import UsageError
-from iffgate.loops.plan import task_of
 from iffgate.output import Condition
 from iffgate.text import read_document
 
@@ -96,5 +96,6 @@ class Job(Section):
 
 def read_job(path: Path) -> Job:
     job = load(Job, YamlText(read_document(path), str(path)))
-    task_of(job.task, f"the task in {path}")
+    if problems := parse_task(job.task, f"the task in {path}").problems:
+        raise UsageError(problems[0])
     return job

@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from iffgate.change.git import MAX_FILE_BYTES, Repository
+from iffgate.driver import policy_for
 from iffgate.errors import UsageError
 from iffgate.loops import store, worktree
 from iffgate.loops.harness import verifier
 from iffgate.loops.harness.job import Job, duration
 from iffgate.loops.harness.state import Delivered, Folder, Staged, State, Verified, digest
 from iffgate.loops.makers import Made, Maker
-from iffgate.loops.plan import policy_at
 from iffgate.loops.prompt import job_prompt
 from iffgate.loops.rounds import Failure, Round, Route
 from iffgate.loops.stops import Limits, Loop, Stop
@@ -74,7 +74,7 @@ class Harness:
 
     def _make(self, state: State) -> State:
         job, revision = self.job, self.revision
-        maker = Maker(job.run, self.repository.root, policy_at(self.repository, revision).model.prices)
+        maker = Maker(job.run, self.repository.root, policy_for(self.repository, revision, None).model.prices)
         next_run = (datetime.now(UTC) + duration(job.every) * _EARLY).isoformat(timespec="seconds")
         number = len(state.rounds) + state.interrupted + 1
         with worktree.checked_out(self.repository, revision) as path:

@@ -5,11 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from iffgate.change.git import Repository
+from iffgate.change.intent import parse_task
+from iffgate.driver import policy_for
 from iffgate.loops import worktree
 from iffgate.loops.engine import Feedback
 from iffgate.loops.harness.job import Job
 from iffgate.loops.harness.state import Staged
-from iffgate.loops.plan import Plan, policy_at, task_of, title_of
+from iffgate.loops.plan import Plan, title_of
 from iffgate.loops.rounds import Round, round_of_result, round_of_verification
 from iffgate.output import Signals, Verification, verify
 from iffgate.text import decode
@@ -24,7 +26,7 @@ def judge(repository: Repository, job: Job, revision: str, staged: Staged, most_
     elif unmet := tuple(condition.unmet(text)):
         verification = Verification(Verdict.NO, unmet[0].observed, unmet, Signals())
     else:
-        plan = Plan(repository.root, revision, task_of(job.task, "the job"), policy_at(repository, revision))
+        plan = Plan(repository.root, revision, parse_task(job.task, "the job"), policy_for(repository, revision, None))
         result = plan.check(patched(repository, revision, staged, job), most_tokens)
         round = round_of_result(result)
         return replace(round, spend=round.spend + staged.spend), Feedback.of(verify(None, lambda _: result))
