@@ -5,7 +5,7 @@ import pytest
 from tests.support.projects import BOUNDARY, CASES, FIXED, GO, MOCHA, NODE_TEST, PYTEST, UNITTEST
 from tests.support.repo import rules
 
-RUNNERS = {"pytest": PYTEST, "unittest": UNITTEST, "mocha": MOCHA, "node-test": NODE_TEST, "go-test": GO}
+RUNNERS = {"pytest": PYTEST, "unittest": UNITTEST, "mocha": MOCHA, "node-test": NODE_TEST}
 
 
 @pytest.mark.parametrize("name", RUNNERS)

@@ -1,13 +1,14 @@
 """Do the base's tests, unedited, pass on the new code?"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
 
 from iffgate.criteria import Criterion, Outcome
 from iffgate.criteria._runs import not_run
 from iffgate.evidence import Evidence
-from iffgate.facts.change import ChangedFile, split_lines
-from iffgate.facts.code import TestChange
+from iffgate.facts.change import ChangedFile, Snapshot, split_lines
+from iffgate.facts.code import Test, TestChange
 from iffgate.facts.reports import Case
 from iffgate.facts.runs import AnchorRuns
 from iffgate.text import count, one_line, printable, quoted, some
@@ -45,8 +46,13 @@ FOLLOWED = Rule(
     fix="Nothing, if the change of interface is meant.",
 )
 
+_ASKS_FOR_REMOVAL = r"(?i)\b(remov|delet|drop|retir|replac|rid\b|dead code|unused)"
+_RUNNER_FRAMING = r"===|---|#|●|(?i:failed)$"
 _SHOWN_LINES = 16
 _SHOWN_FILES = 3
+
+_Edit = tuple[list[str], list[str]]
+"""Old lines, and those that take their place."""
 
 
 def judge(evidence: Evidence) -> Outcome:
@@ -57,9 +63,12 @@ def judge(evidence: Evidence) -> Outcome:
         return Outcome("the base's tests are unchanged, so the head's run is the answer")
     retired = [fate for fate in evidence.code.tests if fate.subject_removed and _was_needed(fate, anchors)]
     parents = {case.id.rpartition("/")[0] for case in anchors.broken}  # Go fails a test along with its subtest
-    broken = [case for case in anchors.broken if case.id not in parents and _fate(case, evidence) not in retired]
+    broken: dict[TestChange | str, list[Case]] = {}  # the cases of one table make one finding
+    for case in sorted(anchors.broken, key=lambda case: case.id):
+        if case.id not in parents and (fate := _fate(case, evidence)) not in retired:
+            broken.setdefault(fate or case.id.partition("[")[0], []).append(case)
     findings = [
-        *(_broken(case, anchors, evidence) for case in broken),
+        *(_broken(cases, anchors, evidence) for cases in broken.values()),
         *(_unfit(case, anchors, evidence) for case in anchors.unfit),
         *(_retired(fate, evidence) for fate in retired),
         *(UNFIT.finding(one_line(problem), "the base's tests run") for problem in anchors.problems),
@@ -92,15 +101,18 @@ def _level(evidence: Evidence, test_id: str) -> tuple[Verdict, str]:
     return Verdict.MAYBE, "the base's test passes, or a maintainer agrees that its result changes"
 
 
-def _broken(case: Case, anchors: AnchorRuns, evidence: Evidence) -> Finding:
+def _broken(cases: Sequence[Case], anchors: AnchorRuns, evidence: Evidence) -> Finding:
+    case = next((case for case in cases if evidence.intent.names_test(case.id)), cases[0])
     fate, (verdict, expected) = _fate(case, evidence), _level(evidence, case.id)
-    what = (
-        "was removed" if fate and fate.removed else "was edited" if fate and fate.edited else "its set-up was changed"
-    )
-    observed = f"the base's {quoted(case.id)} fails on the new code{_because(case)}, and {what}"
-    detail = _old_and_new(fate, anchors, evidence)
+    more = f", with {count(len(cases) - 1, 'more case')}," if cases[1:] else ""
+    what = "removes it" if fate and fate.removed else "edits it" if fate and fate.edited else "edits its data or set-up"
     return BROKEN.finding(
-        observed, expected, *_place(case, fate, evidence), subject=printable(case.id), detail=detail, verdict=verdict
+        f"the base's {quoted(case.id)}{more} fails on the new code{_because(case)}, and the change {what}",
+        expected,
+        *_place(case, fate, evidence),
+        subject=printable(case.id),
+        detail=_old_and_new(fate, anchors, evidence),
+        verdict=verdict,
     )
 
 
@@ -119,7 +131,7 @@ def _unfit(case: Case, anchors: AnchorRuns, evidence: Evidence) -> Finding:
 def _retired(fate: TestChange, evidence: Evidence) -> Finding:
     test, task = fate.test, evidence.intent.task
     observed = f"{quoted(test.title)} was removed with {quoted(fate.subject_removed)}, which it tested"
-    asks = task and re.search(r"(?i)\b(remov|delet|drop|retir|replac|rid\b|dead code|unused)", task.text)
+    asks = task and re.search(_ASKS_FOR_REMOVAL, task.text)
     named = task and re.search(rf"(?i)(?<![a-z]){re.escape(fate.subject_removed).replace('_', '.')}", task.text)
     if (asks and (named or evidence.intent.kind != "fix")) or evidence.intent.kind == "feature":
         return FOLLOWED.finding(observed, "its subject was meant to go", test.path, subject=printable(test.title))
@@ -130,7 +142,7 @@ def _retired(fate: TestChange, evidence: Evidence) -> Finding:
 def _because(case: Case) -> str:
     raised = re.findall(r"(?m)^E {3}(\S.*)", case.detail) if case.message == "collection failure" else []
     lines = (line.strip() for line in "\n".join([*raised[-1:], case.message, case.detail]).split("\n", 50)[:50])
-    said = next((line for line in lines if line and not re.match(r"===|---|#|●|(?i:failed)$", line)), "")
+    said = next((line for line in lines if line and not re.match(_RUNNER_FRAMING, line)), "")
     return f" ({quoted(said)})" if said else ""
 
 
@@ -148,23 +160,29 @@ def _old_and_new(fate: TestChange | None, anchors: AnchorRuns, evidence: Evidenc
     """The test's own edit; failing that, the edits to what was put back, data first."""
     change = evidence.change
     if fate and fate.old:
-        old = split_lines(change.base_tree.text(fate.old.path) or "")[fate.old.line - 1 : fate.old.end_line]
-        new = split_lines(change.head_tree.text(fate.new.path) or "") if fate.new else []
-        new = new[fate.new.line - 1 : fate.new.end_line] if fate.new else []
-        lines = [f"- {line}" for line in old if line not in new] + [f"+ {line}" for line in new if line not in old]
-        if lines:
+        old, new = _lines(fate.old, change.base_tree), _lines(fate.new, change.head_tree)
+        edits = [op for op in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if op[0] != "equal"]
+        if lines := list(_marked((old[a:b], new[c:d]) for _, a, b, c, d in edits)):
             return _shown(lines)
     files = [file for file in change.files if not set(file.paths).isdisjoint(anchors.restored)]
     files.sort(key=lambda file: (file.path in evidence.code.inspected, not file.removed_lines))
-    return "\n".join(_shown(list(_edits(file))) for file in files[:_SHOWN_FILES])
+    return "\n".join(_shown([f"{file.path}:", *_marked(_edits(file))]) for file in files[:_SHOWN_FILES])
 
 
-def _edits(file: ChangedFile) -> Iterator[str]:
+def _lines(test: Test | None, tree: Snapshot) -> list[str]:
+    lines = split_lines(tree.text(test.path) or "")[test.line - 1 : test.end_line] if test else []
+    return [line.strip() for line in lines]
+
+
+def _edits(file: ChangedFile) -> Iterator[_Edit]:
     old, new = split_lines(file.old_text), split_lines(file.new_text)
-    yield f"{file.path}:"
-    for hunk in sorted(file.hunks, key=lambda hunk: not hunk.old_count):
-        yield from (f"- {line}" for line in old[max(hunk.old_start - 1, 0) :][: hunk.old_count])
-        yield from (f"+ {line}" for line in new[max(hunk.new_start - 1, 0) :][: hunk.new_count])
+    return ((old[max(a - 1, 0) :][:b], new[max(c - 1, 0) :][:d]) for a, b, c, d in file.hunks)
+
+
+def _marked(edits: Iterable[_Edit]) -> Iterator[str]:
+    """What replaces something comes before what is only added."""
+    for old, new in sorted(edits, key=lambda edit: not edit[0]):
+        yield from (*(f"- {line}" for line in old), *(f"+ {line}" for line in new))
 
 
 def _shown(lines: Sequence[str]) -> str:

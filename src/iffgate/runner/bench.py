@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import signal
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -20,11 +21,12 @@ from iffgate.runner.jobs import EVERYTHING, REPORT, Job, Selection
 from iffgate.runner.toolchain import Toolchain
 from iffgate.runner.worktree import State, Worktree
 from iffgate.scratch import remove, scratch_folder
-from iffgate.text import count, one_line, printable, quoted
+from iffgate.text import count, decode, one_line, printable, quoted
 
 MAX_REPORT_BYTES = 128 << 20
 _SHOWN_LINES = 40
 _PATIENCE_SECONDS, _PATIENCE_FACTOR = 120, 10
+_CANNOT_EXECUTE = (126, 127)
 _MISSING_TOOL = (
     r"(?m)(?:^\S*sh: (?:(?:line )?\d+: )?(\S+): (?:command )?not found|^\S*python[\d.]*: No module named (\S+)$"
     r"|^error: no such command: .(\w+)|^make\S*: (\S+): (?:No such file or directory|Command not found)$)"
@@ -67,6 +69,8 @@ class Attempt:
 
 
 class Bench:
+    """One scratch tree, which is put into the state that each run asks for."""
+
     def __init__(self, change: Change, repository: Repository, jobs: Sequence[Job], folder: Path) -> None:
         self.change = change
         self.head = State("", change.head_tree, change.head or repository.commit("HEAD"))
@@ -110,9 +114,8 @@ class Bench:
         return environment | {"MYPY_CACHE_DIR": str(self.toolchain.cache / f"mypy-{side}")}
 
     def run(self, job: Job, state: State, selection: Selection = EVERYTHING, seconds: float | None = None) -> Attempt:
-        selection = replace(
-            selection, files=tuple(filter(state.paths.__contains__, selection.files)) or selection.files
-        )
+        if present := tuple(file for file in selection.files if file in state.paths):
+            selection = replace(selection, files=present)
         log.info(" ".join(filter(None, ("running", job.name, _extent(selection), state.label))))
         if failed := self.prepare(job, state, seconds):
             return failed
@@ -127,14 +130,10 @@ class Bench:
 
     def concluded(self, finished: process.Finished) -> Attempt:
         text = "\n".join(filter(None, (finished.output[-20_000:].rstrip(), finished.errors[-20_000:].rstrip())))
-        output = "\n".join(line[:400] for line in printable(self._relative(text)).split("\n")[-_SHOWN_LINES:])
-        problem = finished.problem
-        if finished.exit_code and (missing := re.search(_MISSING_TOOL, "\n".join(output.split("\n")[-6:]))):
-            problem = f"{quoted(next(filter(None, missing.groups())))} is not installed"
-        elif finished.exit_code in (126, 127):
-            problem = f"it could not be started: {one_line(output.rpartition(chr(10))[2])}"
-        elif finished.exit_code and "No space left on device" in output:
-            problem = "the disk is full"
+        output = "\n".join(
+            line[:400] for line in printable(decode(self._relative(text.encode()))).split("\n")[-_SHOWN_LINES:]
+        )
+        problem = finished.problem or _why_no_answer(finished.exit_code, output)
         return Attempt(None if problem else finished.exit_code, Reports(), output, problem, finished.seconds)
 
     def _execute(self, job: Job, line: str, seconds: float | None) -> process.Finished:
@@ -165,7 +164,7 @@ class Bench:
             patterns[kind] = [str(report)]
         files = find_reports(patterns, self.root / job.folder)
         for file in self._own(files.paths):
-            file.write_bytes(self._relative(file.read_bytes().decode("latin-1"), "latin-1").encode("latin-1"))
+            file.write_bytes(self._relative(file.read_bytes()))
         read = read_reports(files, state)
         if job.tool and kind == "lint" and not read.lint and finished.exit_code == 0:
             return Reports(lint=(LintReport(job.name, "gcc", tool=job.tool.name),))  # most say nothing when all is well
@@ -181,16 +180,30 @@ class Bench:
         """A link among them could lead to the checkout."""
         return [file for file in files if file.is_file() and file.resolve().is_relative_to(self._out.parent)]
 
-    def _relative(self, text: str, encoding: str = "utf-8") -> str:
+    def _relative(self, data: bytes) -> bytes:
         """Paths as the repository names them, so that a result does not depend on where the scratch tree was."""
-        root = os.fsencode(self.root).decode(encoding, "replace")
-        return text.replace(f"file://{root}/", "").replace(f"{root}/", "")
+        root = os.fsencode(self.root) + b"/"
+        return data.replace(b"file://" + root, b"").replace(root, b"")
 
 
 @contextmanager
 def open_bench(change: Change, repository: Repository, jobs: Sequence[Job]) -> Iterator[Bench]:
     with scratch_folder(f"run-{path_key(repository.git_dir)}") as folder:
         yield Bench(change, repository, jobs, folder)
+
+
+def _why_no_answer(exit_code: int | None, output: str) -> str:
+    """Some failures are the machine's, and say nothing about the change."""
+    last_lines = output.split("\n")[-6:]
+    if not exit_code:
+        return ""
+    if missing := re.search(_MISSING_TOOL, "\n".join(last_lines)):
+        return f"{quoted(next(filter(None, missing.groups())))} is not installed"
+    if exit_code in _CANNOT_EXECUTE:
+        return f"it could not be started: {one_line(last_lines[-1])}"
+    if exit_code == 128 + signal.SIGKILL:
+        return "it was killed, perhaps for lack of memory"
+    return "the disk is full" if "No space left on device" in output else ""
 
 
 def _report_globs(job: Job) -> dict[ReportKind, Sequence[str]]:

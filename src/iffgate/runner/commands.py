@@ -25,11 +25,13 @@ def examine(bench: Bench, job: Job) -> Examined:
         job, built = job.after_build, True
         head = _at_head(bench, job)
     base: list[Attempt] = []
-    explained = bool(head.failures) or any(f.severity == "error" for r in head.reports.lint for f in r.findings)
     passed_at_base = None
-    if head.exit_code and not explained:
+    if head.exit_code and not _is_explained(head):
         passed_at_base = _passed(_at_base(bench, job))
-    elif job.kind == "tests" and head.reports.tests:
+    if passed_at_base:  # once more before the change is blamed: the first run may have met a slow registry
+        head = _at_head(bench, job)
+    explained = _is_explained(head)
+    if job.kind == "tests" and head.reports.tests:
         head, base = _settled(bench, job, head)
     elif explained:
         base = [run_base(bench, job)]
@@ -55,6 +57,12 @@ def examine(bench: Bench, job: Job) -> Examined:
 
 def _passed(attempt: Attempt) -> bool | None:
     return None if attempt.problem else attempt.exit_code == 0 and not attempt.failures
+
+
+def _is_explained(attempt: Attempt) -> bool:
+    """Whether its report shows a failure."""
+    findings = (finding for report in attempt.reports.lint for finding in report.findings)
+    return bool(attempt.failures) or any(finding.severity == "error" for finding in findings)
 
 
 def _at_head(bench: Bench, job: Job) -> Attempt:

@@ -16,10 +16,13 @@ _TOKEN = r"""(?x) (?P<comment>(?<!\S)(?://|\#(?![\[!])).*)
     | (?P<value>"(?:\\.|[^"\\])*" | '(?:\\.|[^'\\\n])*' | `[^`]*` | \d[\w.]* | [=!<>]==? | [-+*/%<>!] | &&|\|\|
         | \b(?:[Tt]rue|[Ff]alse|None|null|nil|undefined|not|or|and|is|in)\b)
     | (?P<name>[^\W\d][\w$]*) | (?P<bracket>[()])"""
-_IMPORT = (
+_PART_OF_IMPORT = (
     r"""\s*(?:$|[)}];?$|(?:from|import|(?:pub )?use|package)\b|.*\brequire\(|\} from\b|\w+(?: as \w+)?,$"""
     r"""|(?:\w+ )?"[\w./-]+"$)"""
 )
+_TABLE_ROW = r"\t\t| {5}|\s*(\d|True|False|None)"
+_WHOLE_IMPORT = r"\s*(from \S+ import|import|use) |.*\brequire\("
+_BYPASSES = r"^\s*return\b|(?i:skip|patch|mock|stub|spy)"
 
 
 class Refitter:
@@ -111,10 +114,7 @@ def _lines_in(tests: Iterable[Test], path: str | None) -> set[int]:
 def _overrides(line: str, old_text: str) -> bool:
     """Whether an inserted line can take the place of what the test did, where a new argument's set-up only adds."""
     assigned = re.match(r"\s*(\w+)\s*[-+*]?=(?!=)", line)
-    return bool(
-        re.search(r"^\s*return\b|(?i:skip|patch|mock|stub|spy)", line)
-        or (assigned and re.search(rf"\b{assigned[1]}\b", old_text))
-    )
+    return bool(re.search(_BYPASSES, line) or (assigned and re.search(rf"\b{assigned[1]}\b", old_text)))
 
 
 def _is_renamed_variable(name: str, file: ChangedFile) -> bool:
@@ -125,9 +125,9 @@ def _is_renamed_variable(name: str, file: ChangedFile) -> bool:
 
 def _without_imports(lines: Sequence[str]) -> str:
     """A bare name or path on a line is an import only among other imports: in a table it is a value."""
-    if all(re.match(_IMPORT, line) and not re.match(r"\t\t| {5}|\s*(\d|True|False|None)", line) for line in lines):
+    if all(re.match(_PART_OF_IMPORT, line) and not re.match(_TABLE_ROW, line) for line in lines):
         return ""
-    return "\n".join(line for line in lines if not re.match(r"\s*(from \S+ import|import|use) |.*\brequire\(", line))
+    return "\n".join(line for line in lines if not re.match(_WHOLE_IMPORT, line))
 
 
 def _texts(tokens: Sequence[tuple[str, str]], kind: str) -> list[str]:

@@ -1,7 +1,7 @@
-"""The two stages that run the project's code, and the file that carries their evidence to another job."""
+"""The two stages that run the project's code."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, replace
 from functools import reduce
 from operator import add
@@ -16,13 +16,10 @@ from iffgate.runner.anchoring import run_anchors
 from iffgate.runner.bench import Attempt, open_bench
 from iffgate.runner.commands import examine
 from iffgate.runner.detect import detect
-from iffgate.runner.evidence_file import add_evidence_file, save_evidence
 from iffgate.runner.jobs import Job
 from iffgate.runner.pieces import changed_source
 from iffgate.runner.proving import run_without_change
 from iffgate.runner.undoing import run_undoings
-
-__all__ = ["add_evidence_file", "run_commands", "run_proof", "save_evidence"]
 
 SaysNo = Callable[[Evidence], bool]
 Facts = TypeVar("Facts", AnchorRuns, ProofRuns)
@@ -54,11 +51,10 @@ def run_commands(evidence: Evidence, repository: Repository, says_no: SaysNo) ->
 
 
 def run_proof(evidence: Evidence, repository: Repository, says_no: SaysNo) -> Evidence:
-    runs, heads = evidence.runs or RunFacts(), _head_runs(evidence)
-    evidence = replace(evidence, runs=runs)
-    if not heads:
+    runs, jobs = evidence.runs, _jobs(evidence)
+    if not runs or not (heads := list(_head_runs(jobs, runs, evidence.reports))):
         return evidence
-    with open_bench(evidence.change, repository, _jobs(evidence)) as bench:
+    with open_bench(evidence.change, repository, jobs) as bench:
         anchors = _merged([run_anchors(bench, job, evidence, head) for job, head in heads])
         runs = replace(runs, anchors=anchors, proof=ProofRuns())
         if anchors.broken and says_no(replace(evidence, runs=runs)):
@@ -69,16 +65,11 @@ def run_proof(evidence: Evidence, repository: Repository, says_no: SaysNo) -> Ev
         return replace(evidence, runs=replace(runs, doubts=tuple(dict.fromkeys((*runs.doubts, *bench.doubts)))))
 
 
-def _head_runs(evidence: Evidence) -> list[tuple[Job, Attempt]]:
-    """Each test command that reported at the head, with that report."""
-    runs, heads = {run.name: run for run in evidence.runs.commands} if evidence.runs else {}, []
-    for job in _jobs(evidence):
-        reports = tuple(report for report in evidence.reports.tests if report.source == job.name)
-        if reports and (run := runs.get(job.name)):
-            heads.append(
-                (job.after_build if run.needed_build else job, Attempt(0, Reports(reports), seconds=run.seconds))
-            )
-    return heads
+def _head_runs(jobs: Sequence[Job], runs: RunFacts, reports: Reports) -> Iterator[tuple[Job, Attempt]]:
+    """Each test command that reported at the head, as it ran there, with that report."""
+    for job, run in zip(jobs, runs.commands, strict=False):
+        if own := tuple(report for report in reports.tests if report.source == job.name):
+            yield (job.after_build if run.needed_build else job), Attempt(0, Reports(own), seconds=run.seconds)
 
 
 def _merged(parts: Sequence[Facts]) -> Facts:
