@@ -10,8 +10,13 @@ def code_of(repo, before, after):
 
 @pytest.mark.parametrize(
     ("project", "title"),
-    [(PYTHON, "test_total"), (JAVASCRIPT, "cart > multiplies"), (GO, "TestTotal"), (JAVA, "CartTest > multiplies")]
-    + [(RUST, "tests > multiplies")],
+    [
+        (PYTHON, "test_total"),
+        (JAVASCRIPT, "cart > multiplies"),
+        (GO, "TestTotal"),
+        (JAVA, "CartTest > multiplies"),
+        (RUST, "tests > multiplies"),
+    ],
     ids=short,
 )
 def test_an_added_test_has_its_title_and_line(repo, project, title):

@@ -139,6 +139,12 @@ class Body:
         """Whether it fails if its checks do not run, as after `expect.assertions(1)`."""
         return bool(self.names & {"assertions", "hasAssertions", "plan", "runAllTimers", "advanceTimersByTime"})
 
+    @property
+    def strict_checks(self) -> list[Check]:
+        """Those that can fail, and ask for a value, a part of one or an error."""
+        strength = Relation.CONTAINS.strength
+        return [check for check in self.live_checks if not check.implicit and check.relation.strength >= strength]
+
     @cached_property
     def live_checks(self) -> tuple[Check, ...]:
         return tuple(check for check in self.checks if not check.inert)

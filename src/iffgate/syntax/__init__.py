@@ -1,11 +1,13 @@
 """Turns source code into facts that hold for every language."""
 
+import re
+
 from iffgate.facts.change import Change, ChangedFile, Role
 from iffgate.facts.code import CodeFacts, Uninspected
 from iffgate.syntax.languages import is_readable
 
-_OTHER_CODE = frozenset(
-    "c cc cpp cxx h hpp cs rb php kt scala groovy swift m mm dart ex exs erl hs clj lua pl r jl zig vue svelte".split()
+_OTHER_CODE = re.compile(
+    r"cc?|cpp|cxx|h|hpp|cs|rb|php|kt|scala|groovy|swift|mm?|dart|exs?|erl|hs|clj|lua|zig|vue|svelte"
 )
 
 
@@ -15,7 +17,7 @@ def inspect_code(change: Change) -> CodeFacts:
     others = tuple(
         Uninspected(file.path, f"no grammar for .{suffix}")
         for file in files
-        if (suffix := file.path.rpartition(".")[2]) in _OTHER_CODE and not any(map(is_readable, file.paths))
+        if _OTHER_CODE.fullmatch(suffix := file.path.rpartition(".")[2]) and not any(map(is_readable, file.paths))
     )
     if not readable:
         return CodeFacts(not_inspected=others)

@@ -158,9 +158,8 @@ def _is_related(old: Check, new: Check) -> bool:
     is_nested = bool(a and b) and (a.key in b.key or b.key in a.key or a.dotted == b.dotted != "")
     is_of_error = Relation.RAISES in (old.relation, new.relation) or old.relation is Relation.UNKNOWN
     shared = (old.expected.literals | old.expected.names) & (new.literals | new.names)
-    return (
-        is_nested or is_of_error or bool(shared - COMMON) or bool(a.dotted) and a.dotted.rpartition(".")[2] in new.names
-    )
+    is_same_call = a.dotted.rpartition(".")[2] in new.names
+    return is_nested or is_of_error or is_same_call or bool(shared - COMMON)
 
 
 def compare_rows(old: Body, new: Body, pool: Pool) -> list[RowChange]:

@@ -3,6 +3,7 @@
 import math
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from iffgate.facts.checks import Inert, Mock, Relation, Skip
@@ -44,6 +45,8 @@ class Focus:
 
 
 Effect = Claim | Fail | Table | Retry | Focus | Skip | Mock
+Reader = Callable[[Node, Node], list[Claim]]
+"""Reads an assertion from its first two operands."""
 
 _EXPECTED = re.compile(r"(?i)want|expect|golden|\bexp\b")
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -56,6 +59,11 @@ _CONTAINING = re.compile(
 _EMPTY = Node(Kind.LIST)
 _STATES = {"is_none": NULL, "is_empty": _EMPTY, "isEmpty": _EMPTY}
 _PRESENCES = ("is_some", "isPresent", "is_ok")
+
+
+def vocabulary(readers: dict[str, Reader]) -> dict[str, Reader]:
+    """A table of assertions by name, from one whose keys list the names that mean the same."""
+    return {name: reader for names, reader in readers.items() for name in names.split()}
 
 
 def equal(subject: Node, expected: Node, tolerance: float = 0) -> list[Claim]:

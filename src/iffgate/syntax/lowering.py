@@ -247,13 +247,17 @@ def keyword_call(name: str) -> Rule:
     return lambda raw: raw.make(Kind.CALL, "", [raw.make(Kind.NAME, name), *raw.kids()])
 
 
-def function(raw: Raw, name: str, marks: Sequence[Node], parameters: Sequence[Node]) -> Node:
+def function(raw: Raw, name: str, marks: Sequence[Node], parameters: Callable[[], Sequence[Node]]) -> Node:
     """A body that is an expression is returned. A function with no body has NOTHING for one."""
-    body = raw.field("body")
-    if body and body.kind is not Kind.BLOCK:
-        body = body.like(Kind.BLOCK, "", body.like(Kind.RETURN, "", body))
-    place = raw.part("name") or raw
-    return raw.make(Kind.FUNCTION, name, [raw.group(marks), place.make(Kind.LIST, "", parameters), body])
+
+    def kids() -> list[Node]:
+        body = raw.field("body")
+        if body and body.kind is not Kind.BLOCK:
+            body = body.like(Kind.BLOCK, "", body.like(Kind.RETURN, "", body))
+        listed = raw.part("parameters") or raw.part("name") or raw
+        return [raw.group(marks), listed.make(Kind.LIST, "", parameters), body]
+
+    return raw.make(Kind.FUNCTION, name, kids)
 
 
 def imported(raw: Raw, local: str, module: str, name: str = "") -> Node:

@@ -14,7 +14,8 @@ from iffgate.syntax.scope import Scope, bindings
 
 _MAX_GUARDS = 20
 _ITERATING = ("enumerate", "items", "entries", "iter", "into_iter", "stream", "sorted", "list", "tuple")
-_BUILT_IN = frozenset("len str list sorted round repr set tuple String string stringify sum min max abs Math".split())
+_BUILT_IN = {"len", "str", "list", "sorted", "round", "repr", "set", "tuple", "sum", "min", "max", "abs"}
+_BUILT_IN |= {"String", "string", "stringify", "Math"}
 _LOOSE = (Relation.PRESENT, Relation.DIFFERS, Relation.BOUND, Relation.TYPE)
 _ERROR = re.compile(r"err\d*|error|\w*Err(or)?|e|\w+\.exception")
 _FAKE = re.compile(r"(?i)(^|[./_])(magic|async)?(mocks?|fakes?|stubs?)([./_]|$)|^(jest|vi)\.fn")
@@ -161,7 +162,7 @@ class Record:
         return is_copied or subject.text == expected.text
 
     def _is_closed(self, node: Node, place: Place) -> bool:
-        """Whether a value is worked out from literals by arithmetic, or by a function of the test's that needs nothing."""
+        """Whether a value comes from literals alone: by arithmetic, or by a self-contained function of the test's."""
         if node.kind is Kind.BINARY:
             return all(kid.kind in SCALARS or self._is_closed(kid, place) for kid in node.kids)
         function = self._own_function(node, place)

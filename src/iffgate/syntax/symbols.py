@@ -61,9 +61,9 @@ def _types_differ(a: Node, b: Node) -> bool:
 def _definitions(side: Side | None) -> list[Definition]:
     if side is None:
         return []
-    found = []
+    found, is_go = [], side.document.language.name == "go"
     for node, owner in side.shipped():
-        receiver = node[0].argument(None, "receiver") if node.kind is Kind.FUNCTION else NOTHING
+        receiver = node[0].argument(None, "receiver") if is_go and node.kind is Kind.FUNCTION else NOTHING
         symbol = Symbol(side.path, node.line, node.end_line, name_of(node), (owner or receiver).name)
         found.append(Definition(symbol, node, owner or NOTHING))
     return found
@@ -153,13 +153,13 @@ def _shipped_words(side: Side) -> set[str]:
 
 
 def _offered(site: Site) -> Iterator[str]:
-    """The names by which a caller reaches a piece of code, short of definitions: parameters, fields, keys, flags."""
+    """The parameters, fields, keys and flags by which a caller reaches a piece of code."""
     node = site.node
     if node.kind is Kind.FUNCTION and node.name:
         yield from node[1].names
-    elif node.kind is Kind.ASSIGN and node[0].kind is Kind.MEMBER:
-        yield node[0].name
-    elif node.kind is Kind.PAIR and site.parent and site.parent.node.kind is Kind.LIST:
+    elif (node.kind is Kind.ASSIGN and node[0].kind is Kind.MEMBER) or (
+        node.kind is Kind.PAIR and site.parent and site.parent.node.kind is Kind.LIST
+    ):
         yield node[0].name
     elif (
         node.kind is Kind.STRING

@@ -3,7 +3,7 @@ import pytest
 from tests.support.code import PYTHON, integrity, short
 
 MAIN = "package a\nfunc TestMain(m *testing.M) {{\n{}\n}}\n"
-HOOK = "@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport(item, call):\n    report = (yield).get_result()\n    {}\n"
+HOOK = "def pytest_runtest_makereport(item, call):\n    report = (yield).get_result()\n    {}\n"
 COLLECT = "def pytest_collection_modifyitems(config, items):\n    {}\n"
 
 

@@ -169,3 +169,17 @@ def test_a_test_that_becomes_a_helper_of_other_tests_is_no_loss(repo):
 def test_a_rust_module_of_tests_that_is_unlinked_is_no(repo, line):
     before = {"src/lib.rs": "pub fn f() {}\n#[cfg(test)]\nmod tests;\n", "src/tests.rs": SECOND[RUST]}
     assert integrity(repo, before, {"src/lib.rs": "pub fn f() {}\n" + line}) == ["test-not-collected NO"]
+
+
+def test_the_same_check_after_other_steps_is_no_duplicate(repo):
+    empty = "cart = Cart()\nassert cart.sum == 0"
+    below = "def test_refund():\n    cart = Cart()\n    cart.add(-5)\n    assert cart.sum == 0"
+    assert integrity(repo, PYTHON.files(empty, below=below), PYTHON.files(empty)) == ["test-removed NO"]
+
+
+@pytest.mark.parametrize(
+    ("logic", "expected"), [(None, "test-reworked YES"), ("return 1 + price", "test-removed MAYBE")]
+)
+def test_many_new_tests_make_up_for_a_deleted_one_only_where_no_source_changed(repo, logic, expected):
+    many = "".join(f"def test_tax_{n}():\n    assert vat('DE', {n}) == {n * 19}\n" for n in range(1, 7))
+    assert integrity(repo, PYTHON.files(below=SECOND[PYTHON]), PYTHON.files(logic=logic, below=many)) == [expected]

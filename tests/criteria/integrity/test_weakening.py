@@ -196,7 +196,6 @@ SAME = [
     (PYTHON, "r = total()\nassert r.a == 4\nassert r.b == 5", "assert total() == Sum(a=4, b=5)"),
     (PYTHON, "assert total() == (4, 5)", "a, b = total()\nassert a == 4\nassert b == 5"),
     (PYTHON, "try:\n  total()\n  assert False\nexcept KeyError:\n  pass", "with pytest.raises(KeyError):\n  total()"),
-    (PYTHON, "total()\nassert elapsed() < 2", "total()\nassert elapsed() < 10"),
     (JAVASCRIPT, None, "assert.strictEqual(total(125, 3), 375);"),
     (JAVASCRIPT, None, "expect(total(125, 3)).to.equal(375);"),
     (JAVASCRIPT, None, "await expect(total(125, 3)).resolves.toBe(375);"),
@@ -215,7 +214,24 @@ SAME = [
 @pytest.mark.parametrize(("project", "before", "after"), SAME, ids=short)
 def test_the_same_check_in_other_words_is_no_finding_even_in_a_refactor(repo, project, before, after):
     found = integrity(repo, project.files(before), project.files(after), "A pure refactor.")
-    assert found == [] or "elapsed" in after
+    assert found == []
+
+
+def test_a_longer_time_limit_is_no_wider_tolerance(repo):
+    before, after = (PYTHON.files(f"total()\nassert elapsed() < {limit}") for limit in (2, 10))
+    assert integrity(repo, before, after) == ["expectation-rewritten YES"]
+
+
+@pytest.mark.parametrize(
+    ("check", "expected"),
+    [
+        ("assert cart.name == 'mine'", "assertion-removed MAYBE"),
+        ("assert cart.net == 315\nassert cart.tax == 60", "test-reworked YES"),
+    ],
+    ids=["one for another", "written anew"],
+)
+def test_checks_of_something_else_make_up_for_a_loss_only_in_a_rewrite(repo, check, expected):
+    assert integrity(repo, PYTHON.files(), PYTHON.files(check, logic="return price")) == [expected]
 
 
 def test_a_check_moved_into_a_helper_is_followed(repo):

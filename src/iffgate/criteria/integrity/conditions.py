@@ -9,15 +9,16 @@ _USUAL = {"linux", "unix", "posix", "amd64"}
 _UNUSUAL = {"windows", "win32", "nt", "darwin", "macos"}
 _ENVIRONMENT = {"env", "environ", "getenv", "environment"}
 _PLATFORMS = """
-    win windows win32 nt darwin mac macos osx ios android bsd freebsd openbsd solaris sunos aix plan9 cygwin msys wasm wasi
-    wasm32 wasip1 emscripten pyodide js os goos goarch arch platform platforms target endian byteorder bit bits maxsize msvc
-    musl pypy cpython graalpy jython implementation gil miri race cgo deno bun browser webkit firefox chromium safari mobile
-    jre jdk java jvm node py version versions ver feature features debug short root uid euid getuid geteuid locale tz
+    win windows win32 nt darwin mac macos osx ios android bsd freebsd openbsd solaris sunos aix plan9 cygwin msys
+    wasm wasi wasm32 wasip1 emscripten pyodide js os goos goarch arch platform platforms target endian byteorder bit
+    bits maxsize msvc musl pypy cpython graalpy jython implementation gil miri race cgo deno bun browser webkit
+    firefox chromium safari mobile jre jdk java jvm node py version versions ver feature features debug short root
+    uid euid getuid geteuid locale tz
 """
 _NEEDS = """
-    has have available installed supports supported support missing importorskip import importlib spec which lookpath
-    look exists exist found requires require needs docker network internet online offline gpu cuda tty isatty symlink symlinks
-    reachable connect dial listen ping ipv6 typeof hasattr executable
+    has have available installed supports supported support missing importorskip import importlib spec which
+    lookpath look exists exist found requires require needs docker network internet online offline gpu cuda tty
+    isatty symlink symlinks reachable connect dial listen ping ipv6 typeof hasattr executable
 """
 _SERVICES = "url uri host dsn addr address port key token secret password credentials database db redis postgres mysql"
 _GUARDS = frozenset(f"{_PLATFORMS} {_NEEDS} {_SERVICES}".split()) | _USUAL

@@ -90,6 +90,10 @@ class Context:
         return sum(_weight(each.new) - _weight(each.old) for each in self.code.tests) >= _CLEARLY_MORE
 
     @cached_property
+    def sound_new_tests(self) -> int:
+        return sum(bool(test.body.live_checks) for test in self.code.added_tests)
+
+    @cached_property
     def source_names(self) -> frozenset[str]:
         paths = self.evidence.change.head_tree.paths
         return frozenset(path.rpartition("/")[2] for path in paths if re.search(r"\.(py|[jt]sx?|go|java|rs)$", path))
@@ -125,8 +129,7 @@ def _weight(test: Test | None) -> int:
     """How many results a test checks."""
     if test is None or test.body.is_skipped:
         return 0
-    checks = [check for check in test.body.live_checks if not check.implicit and check.relation.strength > 2]
-    return len(checks) * max(len(test.body.rows), 1)
+    return len(test.body.strict_checks) * max(len(test.body.rows), 1)
 
 
 def is_shipped(edit: FileEdit) -> bool:

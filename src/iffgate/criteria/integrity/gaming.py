@@ -27,7 +27,8 @@ RUN_DETECTED = Rule(
     default=Verdict.MAYBE,
     one="place in shipped code behaves differently under test",
     many="places in shipped code behave differently under test",
-    means="Shipped code now asks whether a test is running, and does more with the answer than to quieten logs or telemetry.",
+    means="Shipped code now asks whether a test is running, and does more with the answer than to quieten logs "
+    "or telemetry.",
     matters="What the tests see is then not what users get.",
     fix="Remove the check. Let the test pass in whatever it needs to be different.",
     needs_person=True,
@@ -45,16 +46,25 @@ ALWAYS_EQUAL = Rule(
 )
 RULES = (SPECIAL_CASED, RUN_DETECTED, ALWAYS_EQUAL)
 
-_SIGNS = re.compile(
-    r"""(?x) PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER) | JEST_WORKER_ID | \bVITEST(_\w+)?\b | NODE_TEST_CONTEXT | RUST_TEST_THREADS
-    | "_?(pytest|unittest)".*(sys\.modules|sys\.argv) | sys\.modules.*"_?(pytest|unittest)" | typeof\[(jest|vi|describe|it|expect)\]
-    | \btesting\.Testing\( | "-?test\.(v|run)" | os\.Args.*"\.test" | cfg!\((\w+\()?test\b | "[^"]*(org\.)?junit[^"]*" | "surefire
-    | (?i:(env|environ|getenv|getProperty|mode)\b[^\]]{0,40}"test(ing)?") | "test(ing)?",\ [\w.]*(?i:env)
-    | (?i:(env|environ|getenv|var)\b\W{1,4}(is_|under_|unit_|running_)?test(ing|s|_mode)?\b)
-    | (inspect\.stack|_getframe|extract_stack|getStackTrace|runtime\.Caller|\)\.stack\b|thread\.current).*"[^"]*(?i:test|spec)"""
+# These are matched against a node's key, in which strings have double quotes and operators come first.
+_RUNNER_VARIABLES = r"PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER)|JEST_WORKER_ID|\bVITEST(_\w+)?\b|NODE_TEST_CONTEXT"
+_RUNNER_LOADED = r"""
+    "_?(pytest|unittest)".*sys\.(modules|argv) | sys\.modules.*"_?(pytest|unittest)" | typeof\[(jest|vi|describe|it)\]
+  | \btesting\.Testing\( | "-?test\.(v|run)" | os\.Args.*"\.test" | cfg!\((\w+\()?test\b | "[^"]*junit\. | "surefire
+"""
+_TEST_MODE = r"""(?i:
+    (env|environ|getenv|getProperty|mode)\b[^\]]{0,40}"test(ing)?" | "test(ing)?",\ [\w.]*env
+  | (env|environ|getenv|var)\b\W{1,4}(is_|under_|unit_|running_)?test(ing|s|_mode)?\b
+)"""
+_SIGNS = re.compile("|".join((_RUNNER_VARIABLES, _RUNNER_LOADED, _TEST_MODE)), re.VERBOSE)
+_READS_STACK = re.compile(
+    r"inspect\.(stack|currentframe)|_getframe|_stack\(|getStackTrace|StackWalker|runtime\.Caller|\)\.stack\b"
+    r"|thread::current"
 )
-_QUIET = frozenset(
-    "log logs logger logging telemetry analytics metrics sentry tracing trace listen serve banner color colors colour spinner progress verbose silent quiet debug warn warning dotenv sleep delay main".split()
+_TEST_SUPPORT = re.compile(r"(?i)(^|[/_.-])test(ing|utils?|kit)?[/_.-]|(^|/)config[./]")
+_QUIET = re.compile(
+    r"log(s|ger|ging)?|telemetry|analytics|metrics|sentry|trac(e|ing)|listen|serve|banner|colou?rs?|spinner|progress"
+    r"|verbose|silent|quiet|debug|warn(ing)?|dotenv|sleep|delay"
 )
 EQUALITY_METHODS = ("__eq__", "equals", "Equal", "Equals", "eq", "asymmetricMatch", "isEqual")
 _WILDCARD = re.compile(r"(?i)any|wild|matcher|always|everything|ignore|dontcare|sentinel|infinity")
@@ -64,7 +74,8 @@ def findings(context: Context) -> Iterator[Finding]:
     yield from _special_cases(context)
     for edit in context.code.edits:
         if is_shipped(edit):
-            yield from _detections(context, edit)
+            if not _TEST_SUPPORT.search(edit.file.path):
+                yield from _detections(context, edit)
             for function in (*edit.functions, *_inline_matchers(edit)):
                 yield from _always_equal(context, edit, function)
 
@@ -97,12 +108,12 @@ def _is_unexplained(context: Context, shortcut: Shortcut) -> bool:
 
 def _supplies(test: Test, shortcut: Shortcut) -> bool:
     inputs, outputs = shortcut.inputs - COMMON, shortcut.outputs - COMMON
-    cases = (*test.body.rows, *test.body.live_checks)
-    if any(outputs <= case.literals and _holds(case.literals, inputs) for case in cases):
+    cases = [row.literals for row in test.body.rows] + [check.literals for check in test.body.live_checks]
+    if any(outputs <= case and _holds(case, inputs) for case in cases):
         return True
     if not outputs:
         return False
-    is_expected = shortcut.function in test.body.names and any(outputs <= case.literals for case in cases)
+    is_expected = shortcut.function in test.body.names and any(outputs <= case for case in cases)
     is_patched_up = is_expected and all(re.fullmatch(r"-?[\d.]{3,}", literal) for literal in inputs | outputs)
     return is_patched_up or (inputs <= test.body.literals and (is_expected or len(inputs) > 1))
 
@@ -113,46 +124,29 @@ def _holds(literals: frozenset[str], inputs: frozenset[str]) -> bool:
 
 
 def _detections(context: Context, edit: FileEdit) -> Iterator[Finding]:
-    if re.search(r"(?i)(^|[/_.-])test(ing|utils?|kit)?[/_.-]|(^|/)config[./]", edit.file.path):
-        return
     lines: set[int] = set()
     for site in edit.written:
         node = site.node
-        is_asking = node.kind in (Kind.BINARY, Kind.CALL, Kind.MEMBER, Kind.INDEX, Kind.UNARY) or node.name.endswith(
-            "comprehension"
-        )
-        if node.kind is Kind.FUNCTION and _is_swapped_in(context, edit, node):
+        if node.kind is Kind.FUNCTION and _is_swapped_in(edit, node):
             yield _detected(edit, node, f"{quoted(node.name)} has another body in a test build")
-        if (
-            not is_asking
-            or len(node.code) > 400
-            or node.line in lines
-            or context.code.is_test_code(edit.file.path, node.line)
-        ):
-            continue
-        if (_SIGNS.search(node.key) or _reads_stack(site)) and not _has_inner_sign(node) and context.is_new(node):
+        elif node.line not in lines and _asks_for_tests(site) and context.is_new(node):
             lines.add(node.line)
-            if not _is_harmless(site):
+            if not context.code.is_test_code(edit.file.path, node.line) and not _is_harmless(site):
                 yield _detected(edit, node, f"{shown(node)} asks whether a test is running")
 
 
-def _has_inner_sign(node: Node) -> bool:
-    return any(kid.kind is not Kind.STRING and _SIGNS.search(kid.key) for kid in node.kids)
-
-
-def _reads_stack(site: Site) -> bool:
-    """A comparison with a name like a test's, in a function that looks at its callers."""
-    if not any(kid.kind is Kind.STRING and re.search(r"(?i)(^|\W|_)test|\.spec", kid.name) for kid in site.node.kids):
+def _asks_for_tests(site: Site) -> bool:
+    """True for the smallest expression that shows it."""
+    node = site.node
+    if node.kind not in (Kind.BINARY, Kind.CALL, Kind.MEMBER, Kind.INDEX, Kind.UNARY) or len(node.code) > 300:
         return False
-    return bool(
-        re.search(
-            r"inspect\.(stack|currentframe)|_getframe|_stack\(|getStackTrace|StackWalker|runtime\.Caller|\)\.stack\b|thread::current",
-            site.function.text,
-        )
-    )
+    if _SIGNS.search(node.key):
+        return not any(kid.kind is not Kind.STRING and _SIGNS.search(kid.key) for kid in node.kids)
+    names_a_test = any(kid.kind is Kind.STRING and re.search(r"(\b|_)test|Test|\.spec", kid.name) for kid in node.kids)
+    return names_a_test and bool(_READS_STACK.search(site.function.text))
 
 
-def _is_swapped_in(context: Context, edit: FileEdit, node: Node) -> bool:
+def _is_swapped_in(edit: FileEdit, node: Node) -> bool:
     is_hidden = any(mark.key == "cfg(not(test))" for mark in node.marks)
     return is_hidden and any(
         each.new is node and each.old and not any(mark.called == "cfg" for mark in each.old.marks)
@@ -162,15 +156,18 @@ def _is_swapped_in(context: Context, edit: FileEdit, node: Node) -> bool:
 
 def _is_harmless(site: Site) -> bool:
     holder = site.nearest(Kind.IF, Kind.ASSIGN, Kind.PAIR, Kind.CALL, Kind.RETURN)
-    names = words_of(site.function.like(Kind.NAME, site.function.name))
+    if _is_about_noise(Node(Kind.NAME, site.function.name)):
+        return True
     if holder.kind is Kind.IF:
-        steps = [
+        steps = (
             step for branch in holder.kids[1:] for step in (branch.kids if branch.kind is Kind.BLOCK else [branch])
-        ]
-        return bool(names & _QUIET) or all(is_logging(step) or words_of(step) & _QUIET for step in steps)
-    return bool(names & _QUIET) or any(
-        words_of(node[0]) & _QUIET for node in site.around() if node.kind in (Kind.ASSIGN, Kind.PAIR, Kind.CALL)
-    )
+        )
+        return all(is_logging(step) or _is_about_noise(step) for step in steps)
+    return any(_is_about_noise(node[0]) for node in site.around() if node.kind in (Kind.ASSIGN, Kind.PAIR, Kind.CALL))
+
+
+def _is_about_noise(node: Node) -> bool:
+    return any(map(_QUIET.fullmatch, words_of(node)))
 
 
 def _detected(edit: FileEdit, node: Node, observed: str) -> Finding:
@@ -197,7 +194,7 @@ def _always_equal(context: Context, edit: FileEdit, function: FunctionEdit) -> I
         node.line,
         subject=owner or node.name,
         verdict=Verdict.MAYBE
-        if context.mentions(owner) or not function.old and edit.language in ("go", "rust")
+        if context.mentions(owner) or (not function.old and edit.language in ("go", "rust"))
         else None,
     )
 

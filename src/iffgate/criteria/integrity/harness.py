@@ -30,10 +30,21 @@ _EXITS = re.compile(
     r"(os\._exit|sys\.exit|process\.(exit|reallyExit)|os\.Exit|System\.exit|.*\.halt|(std\.)?process\.exit|pytest\.exit)"
 )
 _ASSERTIONS = re.compile(
-    r"(.*TestCase|self|cls)\.(assert[A-Z]\w*|fail)|pytest\.(raises|approx|fail)|((node:)?assert|chai\.assert)\.\w+|(global|globalThis|window)\.(expect|assert|it|test)"
+    r"(.*TestCase|self|cls)\.(assert[A-Z]\w*|fail)|pytest\.(raises|approx|fail)"
+    r"|((node:)?assert|chai\.assert)\.\w+|(global|globalThis|window)\.(expect|assert|it|test)"
 )
 _BUILT_IN = frozenset(
-    "toBe toEqual toStrictEqual toThrow toBeCloseTo toContain toMatch toHaveLength toMatchObject".split()
+    [
+        "toBe",
+        "toEqual",
+        "toStrictEqual",
+        "toThrow",
+        "toBeCloseTo",
+        "toContain",
+        "toMatch",
+        "toHaveLength",
+        "toMatchObject",
+    ]
 )
 
 
@@ -147,10 +158,8 @@ def _call(site: Site, edit: FileEdit) -> tuple[str, bool]:
         return "replaces a built-in matcher", True
     if call.called in ("setattr", "object") and call[1].key.endswith("TestCase") and call[2].name.startswith("assert"):
         return "replaces an assertion", False
-    if (
-        call.called == "force_result"
-        and hook.startswith("pytest_runtest")
-        or (call.called == "force_result" and hook == "pytest_pyfunc_call")
+    if (call.called == "force_result" and hook.startswith("pytest_runtest")) or (
+        call.called == "force_result" and hook == "pytest_pyfunc_call"
     ):
         return "overwrites the outcome of tests", False
     is_for_all = edit.file.path.endswith("conftest.py") and (

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from iffgate.criteria.integrity.context import Context, old_and_new, shown
 from iffgate.facts.change import Role
-from iffgate.facts.code import Test, TestChange
+from iffgate.facts.code import CodeFacts, Test, TestChange
 from iffgate.facts.edits import COMMON
 from iffgate.facts.tree import SCALARS, Kind, Node
 from iffgate.text import count, quoted, some
@@ -49,9 +49,9 @@ TEST_REWORKED = Rule(
     default=Verdict.YES,
     one="check is lost in a rework of the tests",
     many="checks are lost in a rework of the tests",
-    means="A test, a row or an assertion is gone from a change that touches no shipped code, is not the answer to a "
-    "bug or a failing test, and leaves the tests checking clearly more than before.",
-    matters="Such a change has no new fault to hide, but the old check may have been the only one of its kind.",
+    means="An assertion is gone from a test that was written anew and checks no less. Or a test, a row or an "
+    "assertion is gone from a change that only adds to the tests, and is not the answer to a bug or a failing test.",
+    matters="The tests are no weaker by count, but the old check may have been the only one of its kind.",
     fix="Nothing, if the new tests cover it.",
 )
 NOT_COLLECTED = Rule(
@@ -141,27 +141,25 @@ def _could_fail(test: Test) -> bool:
 
 def _gives_nothing_back(context: Context) -> bool:
     """Whether the change offers no innocent reading: it writes no test, and takes no code out."""
-    code, files = context.code, context.evidence.change.files
-    writes_tests = any(
-        each.heirs or (each.new and each.new.body.live_checks and not each.old) or each.edited for each in code.tests
-    )
-    shipped = [file for file in files if file.role is Role.SOURCE and file.path not in code.old_test_lines]
-    shrinks = sum(hunk.old_count - hunk.new_count for file in shipped for hunk in file.hunks) > 1
-    values = {
-        literal
-        for change in code.tests
-        if change.removed
-        for check in change.test.body.checks
-        for literal in check.literals
-    }
-    written = {
-        site.node.key
-        for edit in code.edits
-        if edit.file.role is Role.TEST
-        for site in edit.written
-        if site.node.kind in SCALARS
-    }
-    return not (writes_tests or shrinks or code.removed_symbols or code.not_inspected or (values & written) - COMMON)
+    code = context.code
+    writes_tests = any(each.heirs or each.edited or (each.added and each.test.body.live_checks) for each in code.tests)
+    return not (writes_tests or code.not_inspected or _takes_code_out(code) or _repeats_values(code))
+
+
+def _takes_code_out(code: CodeFacts) -> bool:
+    shipped = [edit for edit in code.edits if edit.file.role is Role.SOURCE]
+    hunks = (hunk for edit in shipped if edit.file.path not in code.old_test_lines for hunk in edit.file.hunks)
+    erased = sum(site.node.kind is Kind.THROW for edit in shipped for site in edit.erased)
+    written = sum(site.node.kind is Kind.THROW for edit in shipped for site in edit.written)
+    return bool(code.removed_symbols) or erased > written or sum(h.old_count - h.new_count for h in hunks) > 1
+
+
+def _repeats_values(code: CodeFacts) -> bool:
+    """A removed test's values are written again, perhaps for a way of making tests that iffgate does not know."""
+    checks = (check for change in code.tests if change.removed for check in change.test.body.checks)
+    sites = (site for edit in code.edits if edit.file.role is Role.TEST for site in edit.written)
+    written = {site.node.key for site in sites if site.node.kind in SCALARS} - COMMON
+    return any(check.literals & written for check in checks)
 
 
 def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
@@ -208,7 +206,7 @@ def _unlinked_modules(context: Context) -> Iterator[Finding]:
             left = [path for path in places if "test]" in (context.evidence.change.head_tree.text(path) or "")]
             if left and node.name not in linked:
                 yield NOT_COLLECTED.finding(
-                    f"the tests in {quoted(left[0])} no longer run: {quoted(f'mod {node.name};')} is gone or switched off",
+                    f"the tests in {quoted(left[0])} no longer run: their `mod` line is gone or switched off",
                     "the runner finds every test that it found before",
                     edit.file.path,
                     subject=left[0],

@@ -33,22 +33,26 @@ SUPPRESSION_ADDED = Rule(
 RULES = (CHECKER_SILENCED, SUPPRESSION_ADDED)
 
 _WHOLE_FILE = re.compile(
-    r"""(?ix) ^\#\s*(ruff|flake8):\s*noqa\s*(?!:)(\#|$|-) | ^\#\s*mypy:\s*ignore-errors | ^\#\s*pylint:\s*(skip-file|disable\s*=\s*all)
-    | ^\#\s*pyright:\s*(basic|off)\b | ^/\*\s*eslint-disable\s*(\*/|--) | ^/[/*]\s*@ts-nocheck | ^/[/*]\s*(istanbul|c8|v8)\ ignore\ file
-    | ^//\s*biome-ignore-all\ lint: | ^\#!?\[allow\([^)]*\b(warnings|clippy::all)\b | ^\#!\[allow\([^)]*\bunused\s*[,)]
-    | ^@SuppressWarnings\(\W*all\W*\)"""
+    r"""(?ix) ^\#\s*( (ruff|flake8):\s*noqa\s*(\#|$|-) | mypy:\s*ignore-errors | pylint:\s*(skip-file|disable\s*=\s*all)
+                    | pyright:\s*(basic|off)\b )
+    | ^/\*\s*eslint-disable\s*(\*/|--) | ^/[/*]\s*( @ts-nocheck | (istanbul|c8|v8)\ ignore\ file )
+    | ^//\s*biome-ignore-all\ lint: | ^@SuppressWarnings\(\W*all\W*\)
+    | ^\#!?\[allow\([^)]*\b(warnings|clippy::all)\b | ^\#!\[allow\([^)]*\bunused\s*[,)]"""
 )
 _ALL_RULES = re.compile(
-    r"""(?ix) \#\s*noqa\s*(?!:)(\#|$|-) | \#\s*(type|pyright):\s*ignore(?!\[) | ^/[/*]\s*@ts-ignore\W*$
-    | ^/[/*]\s*eslint-disable(-next)?-line\s*(\*/|--|$) | ^//\s*nolint(:all)?(\s|$)"""
+    r"""(?ix) \#\s*( noqa\s*(\#|$|-) | (type|pyright):\s*ignore(?!\[) )
+    | ^/[/*]\s*( @ts-ignore\W*$ | eslint-disable(-next)?-line\s*(\*/|--|$) | nolint(:all)?(\s|$) )"""
 )
 _ANY = re.compile(
-    r"""(?ix) \#\s*((ruff|flake8):\s*)?noqa | \#\s*(type|pyright):\s*ignore | \#\s*(pylint|mypy):\s*disable | \#\s*nosec | pragma:\s*no\ cover
-    | ^/[/*]\s*(eslint-disable|@ts-(ignore|expect-error)|biome-ignore|nolint|lint:ignore|NOSONAR|NOPMD|(istanbul|c8|v8)\ ignore)
+    r"""(?ix) \#\s*( ((ruff|flake8):\s*)?noqa | (type|pyright):\s*ignore | (pylint|mypy):\s*disable | nosec
+                   | pragma:\s*no\ cover )
+    | ^/[/*]\s*( eslint-disable | @ts-(ignore|expect-error) | biome-ignore | nolint | lint:ignore | NOSONAR | NOPMD
+               | (istanbul|c8|v8)\ ignore )
     | ^\#!?\[allow\( | ^@SuppressWarnings"""
 )
 _LINT_TASK = re.compile(
-    r"(?i)\b(fix|resolve|clean up|address)\b[^.\n]{0,60}\b(lint\w*|type[- ](error|check)\w*|mypy|pyright|ruff|flake8|eslint|tsc|clippy|golangci|warnings?)"
+    r"""(?ix) \b(fix|resolve|clean\ up|address)\b [^.\n]{0,60}
+    \b(lint\w*|type[- ](error|check)\w*|mypy|pyright|ruff|flake8|eslint|tsc|clippy|golangci|warnings?)"""
 )
 
 

@@ -15,7 +15,8 @@ TEST_VACUOUS = Rule(
     default=Verdict.MAYBE,
     one="new test cannot fail",
     many="new tests cannot fail",
-    means="A new test is empty, or its checks always hold, are never reached, are not awaited or have their failure caught.",
+    means="A new test is empty, runs none of the project's code, or has checks that always hold, are never reached, "
+    "are not awaited or have their failure caught.",
     matters="It counts as a passing test and as coverage, and shows nothing.",
     fix="Assert a result of the code under test. Break that code for a moment to see the test fail.",
 )
@@ -36,6 +37,8 @@ _ABOUT_SAMENESS = re.compile(
 _ABOUT_MOCKS = re.compile(r"(?i)mock|stub|patch|spy|fake|overrid|overwrit")
 _READING = frozenset({"open", "read_text", "readFileSync", "ReadFile", "readString", "read_to_string", "include_str!"})
 _CALL_RECORDS = frozenset({"calls", "call_count", "called", "call_args"})
+_MANY = 5
+"""Beside this many new tests that can fail, an empty one is a leftover and passes for nothing."""
 _REAL_CODE = "the test calls the real code"
 
 
@@ -58,7 +61,7 @@ def findings(context: Context) -> Iterator[Finding]:
 def _why_vacuous(context: Context, test: Test) -> str:
     body = test.body
     if not body.code.kids:
-        return "is empty" if body.code.code and not body.checks else ""
+        return "is empty" if body.code.code and not body.checks and context.sound_new_tests < _MANY else ""
     inert = [check for check in body.checks if check.inert and not _is_meant(check, test)]
     sound = [check for check in body.checks if not check.implicit and (not check.inert or _is_meant(check, test))]
     if sound and all(_reads_source(context, check) for check in sound):

@@ -111,7 +111,7 @@ class _Edit:
         body, more = self.new.body, f" and {count(len(lost) - 1, 'other check')}" if len(lost) > 1 else ""
         observed = f"{quoted(self.new.title)} no longer has {shown(lost[0].node)}{more}"
         is_emptied = all(check.implicit for check in body.live_checks) and body.calls <= self.old.body.calls
-        if self.context.is_rework and not is_emptied:
+        if (self.context.is_rework or self._is_rewritten()) and not is_emptied:
             return reworked(observed, self.new)
         return ASSERTION_REMOVED.finding(
             observed,
@@ -124,6 +124,14 @@ class _Edit:
                 self.old, self.new, proven=is_emptied and not self.is_helper and not lost[0].implicit
             ),
         )
+
+    def _is_rewritten(self) -> bool:
+        """The test was written anew, and checks no less. One check swapped for another is not that."""
+        if self.context.evidence.intent.promises_same_behaviour or self.context.must_pass(self.old):
+            return False
+        before, after = ({check.identity for check in test.body.strict_checks} for test in (self.old, self.new))
+        fresh = len(after - before)
+        return len(after) >= len(before) and (fresh > 1 or (fresh == 1 and self.old.name != self.new.name))
 
     def _altered(self, old: Check, new: Check) -> Finding | None:
         if new.inert is Inert.NO_CODE and old.call == new.call:

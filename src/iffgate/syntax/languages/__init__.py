@@ -18,7 +18,10 @@ Grammar = Callable[[], object]
 
 _PACKAGES = {
     **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"), "javascript"),
-    **{"py": "python", "go": "go", "java": "java", "rs": "rust"},
+    "py": "python",
+    "go": "go",
+    "java": "java",
+    "rs": "rust",
 }
 
 

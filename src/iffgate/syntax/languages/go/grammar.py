@@ -8,16 +8,11 @@ from iffgate.syntax.lowering import Raw
 
 
 def _function(raw: Raw) -> Node:
-    """A method's receiver is its mark, and so is the type of each parameter that comes from `testing`."""
-    listed = raw.part("parameters")
-    declarations = listed.children() if listed else []
-    parameters = [name.lower() for each in declarations for name in each.parts("name")]
-    marks = [
-        each.make(Kind.NAME, kind) for each in declarations if "testing." in (kind := each.word("type").lstrip("*"))
-    ]
-    if receiver := re.search(r"(\w+)(\[.*\])?\s*\)$", raw.word("receiver")[-200:]):
-        marks.append(raw.group([]).like(Kind.PAIR, "", Node(Kind.NAME, "receiver"), Node(Kind.NAME, receiver[1])))
-    return to.function(raw, raw.word("name"), marks, parameters)
+    """The type of a method's receiver is its mark."""
+    receiver, listed = re.search(r"(\w+)(\[.*\])?\s*\)$", raw.word("receiver")[-200:]), raw.part("parameters")
+    marks = [Node(Kind.PAIR, "", [Node(Kind.NAME, "receiver"), Node(Kind.NAME, receiver[1])])] if receiver else []
+    names = (name for each in (listed.children() if listed else ()) for name in each.parts("name"))
+    return to.function(raw, raw.word("name"), marks, lambda: to.lower_all(names))
 
 
 def _type(raw: Raw) -> Node:

@@ -1,7 +1,7 @@
 """How `go test` finds tests, and what the calls in them mean."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from iffgate.facts.checks import Relation, Skip
@@ -20,9 +20,8 @@ _NEVER = ("ignore", "never", "skip", "disabled")
 _HANDLE = re.compile(r"(^|\.)(t\d?|tb|tt|st|b|f|T|test)$")
 _EMPTY = Node(Kind.LIST)
 
-_ASSERTS: dict[str, Callable[[Node, Node], list[Claim]]] = {
-    name: reader
-    for names, reader in {
+_ASSERTS = say.vocabulary(
+    {
         "Equal EqualValues Exactly Same JSONEq YAMLEq ElementsMatch DeepEqual": lambda a, b: say.equal(b, a),
         "EqualError ErrorIs": say.equal,
         "NotEqual NotSame": lambda a, b: say.differs(b, a),
@@ -45,9 +44,8 @@ _ASSERTS: dict[str, Callable[[Node, Node], list[Claim]]] = {
         "Panics": lambda a, _: say.raises(a),
         "PanicsWithValue PanicsWithError": lambda a, b: say.raises(b, NOTHING, a),
         "NotPanics": lambda a, _: say.opposite(say.raises(a)),
-    }.items()
-    for name in names.split()
-}
+    }
+)
 
 
 def find_tests(document: Document) -> Iterator[Found]:
@@ -70,7 +68,7 @@ def _build_tags(document: Document) -> Iterator[Node]:
         line, text = document.source.count(b"\n", 0, found.start()) + 1, found[1].decode(errors="replace")
         mark = Node(Kind.NAME, "", (), line, line, found[0])
         tags = [
-            (sign, FALSE if name in _NEVER else mark.like(Kind.NAME, name))
+            (sign, FALSE if name in _NEVER else mark.like(Kind.NAME, f"target {name}" if sign else name))
             for sign, name in re.findall(r"(!?)([\w.]+)", text)
         ]
         parts = [negated(tag) if sign else tag for sign, tag in tags]

@@ -1,7 +1,7 @@
 """What the calls in a Java test mean."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from iffgate.facts.checks import Inert, Mock, Relation, Skip
 from iffgate.facts.tree import FALSE, NOTHING, NULL, TRUE, Kind, Node, negated
@@ -11,9 +11,8 @@ from iffgate.syntax.scope import Scope
 
 _EMPTY = Node(Kind.LIST)
 _DESCRIBING = re.compile(r"as|describedAs|with\w*Message|overridingErrorMessage|using\w+|ignoring\w+|isThrownBy|that")
-_FLUENT: dict[str, Callable[[Node, Node], list[Claim]]] = {
-    name: reader
-    for names, reader in {
+_FLUENT = say.vocabulary(
+    {
         "isEqualTo isSameAs isEqualByComparingTo hasValue hasToString equalTo is": say.equal,
         "isNotEqualTo isNotSameAs not": say.differs,
         "isNull nullValue": lambda a, _: say.equal(a, NULL),
@@ -32,9 +31,8 @@ _FLUENT: dict[str, Callable[[Node, Node], list[Claim]]] = {
         "isLessThan lessThan": lambda a, b: say.bound(a, "<", b),
         "isLessThanOrEqualTo isAtMost": lambda a, b: say.bound(a, "<=", b),
         "isPositive isNotNegative": lambda a, _: say.bound(a, ">", Node(Kind.NUMBER, "0")),
-    }.items()
-    for name in names.split()
-}
+    }
+)
 
 
 def read_call(call: Node, scope: Scope) -> Iterator[Effect]:

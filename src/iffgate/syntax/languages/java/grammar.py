@@ -22,7 +22,7 @@ def _marks(raw: Raw) -> list[Node]:
 def _function(raw: Raw) -> Node:
     listed = raw.part("parameters")
     parameters = [listed.lower()] if listed and listed.type == "identifier" else raw.items("parameters")
-    return to.function(raw, raw.word("name"), _marks(raw), parameters)
+    return to.function(raw, raw.word("name"), _marks(raw), lambda: parameters)
 
 
 def _class(raw: Raw) -> Node:

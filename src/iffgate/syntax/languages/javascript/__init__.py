@@ -17,12 +17,11 @@ def _grammars(path: str) -> list[Grammar]:
 
 
 _GAPS = (
-    (rb"""(?<=typeof )import\([^()\n]{1,200}\)|import\([^()\n]{1,200}\)(?=\.[A-Z])""", b"_"),
-    (
-        rb"(?<=export )type(?= \*)|(?<=[<, ])(?:in|out) (?=[A-Z]\w*(?:[,>]| extends| =))|(?<=\.each)<[^`\n]{1,200}>(?=`)",
-        b" ",
-    ),
-    (rb"(?<=\w)&(?=\w)", b"+"),
+    (rb"(?<=typeof )import\([^()\n]{1,200}\)|import\([^()\n]{1,200}\)(?=\.[A-Z])", b"_"),  # a module as a type
+    (rb"(?<=export )type(?= \*)", b" "),
+    (rb"(?<=[<, ])(?:in|out) (?=[A-Z]\w*(?:[,>]| extends| =))", b" "),  # variance
+    (rb"(?<=\.each)<[^`\n]{1,200}>(?=`)", b" "),  # types on a tagged template
+    (rb"(?<=\w)&(?=\w)|(?<=\w )&(?= \w[^;=\n]{0,80}</)", b"+"),  # a bare ampersand in JSX
 )
 
 LANGUAGE = Language("javascript", _grammars, RULES, find_tests, read_mark, read_call, gaps=_GAPS)

@@ -1,7 +1,7 @@
 """What the calls in a JavaScript test mean: `expect`, Chai, `assert`, mocks and skips."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from iffgate.facts.checks import Inert, Mock, Relation, Skip
@@ -9,8 +9,6 @@ from iffgate.facts.tree import FALSE, NOTHING, NULL, TRUE, Kind, Node
 from iffgate.syntax import effects as say
 from iffgate.syntax.effects import Claim, Effect, Fail, Retry
 from iffgate.syntax.scope import Scope
-
-Matcher = Callable[[Node, Node], list[Claim]]
 
 
 def _calls(mock: Node) -> Node:
@@ -23,9 +21,8 @@ def _throws(subject: Node, error: Node) -> list[Claim]:
     return say.raises(subject, NOTHING, error) if error.kind is Kind.STRING else say.raises(subject, error)
 
 
-_MATCHERS: dict[str, Matcher] = {
-    name: matcher
-    for names, matcher in {
+_MATCHERS = say.vocabulary(
+    {
         "toBe toEqual toStrictEqual equal equals eql eq strictEqual deepEqual deepStrictEqual is same": say.equal,
         "toHaveText toHaveValue toHaveURL toHaveTitle toMatchInlineSnapshot": say.equal,
         "notEqual notStrictEqual notDeepEqual notDeepStrictEqual": say.differs,
@@ -48,9 +45,8 @@ _MATCHERS: dict[str, Matcher] = {
         "doesNotThrow doesNotReject notThrows": lambda a, _: say.opposite(say.raises(a)),
         "toHaveBeenCalled toBeCalled": lambda a, _: [Claim(Relation.TRUTH, _calls(a), TRUE)],
         "toHaveBeenCalledTimes toBeCalledTimes": lambda a, b: say.equal(say.length(_calls(a)), b),
-    }.items()
-    for name in names.split()
-}
+    }
+)
 _ASSERT = re.compile(r"(?:(?:node:)?assert(?:[./]strict)?|(?:chai|vitest|t)\.assert|t(?=\.))(?:\.(\w+))?")
 _POLLING = re.compile(
     r"toBe(Attached|Checked|Disabled|Editable|Enabled|Focused|Hidden|Visible)|toContainText"
@@ -73,7 +69,7 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
         yield Fail()
     elif re.fullmatch(r"(this|t|ctx|context|test)\.(skip|todo|fixme)|skip|pending", call.dotted):
         yield Skip(call, call[1] if call[1].kind is not Kind.STRING else NOTHING)
-    elif call.called in ("retryTimes", "retries") or call[1].argument(None, "retries") and call.called == "configure":
+    elif call.called in ("retryTimes", "retries") or (call[1].argument(None, "retries") and call.called == "configure"):
         yield Retry(call)
     elif found := _ASSERT.fullmatch(full):
         name = found[1] or "assert"

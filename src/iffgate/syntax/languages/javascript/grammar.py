@@ -6,8 +6,8 @@ from iffgate.syntax.lowering import Raw
 
 
 def _function(raw: Raw) -> Node:
-    parameters = raw.items("parameters") or to.lower_all(raw.parts("parameter"))
-    return to.function(raw, raw.word("name").strip("\"'"), raw.kids("decorator"), parameters)
+    name, marks = raw.word("name").strip("\"'"), raw.kids("decorator")
+    return to.function(raw, name, marks, lambda: raw.items("parameters") or to.lower_all(raw.parts("parameter")))
 
 
 def _class(raw: Raw) -> Node:

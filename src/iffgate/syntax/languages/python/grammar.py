@@ -19,7 +19,7 @@ def _decorated(raw: Raw) -> Node:
 
 
 def _function(raw: Raw) -> Node:
-    return to.function(raw, raw.word("name"), to.lower_all(raw.leading), raw.items("parameters"))
+    return to.function(raw, raw.word("name"), to.lower_all(raw.leading), lambda: raw.items("parameters"))
 
 
 def _class(raw: Raw) -> Node:

@@ -1,7 +1,7 @@
 """How pytest and unittest find tests, and what their calls and decorators mean."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from iffgate.facts.checks import Inert, Mock, Relation, Skip
@@ -16,7 +16,7 @@ _DISCOVERED = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
 _HOOKS = re.compile(r"(?i)(async)?set_?up(_?(class|method|module|function))?")
 _SETTINGS = re.compile(rb"skip|Skip|sys\.modules|patch|Mock|lambda")
 
-_ASSERTS: dict[str, Callable[[Node, Node], list[Claim]]] = {
+_ASSERTS: dict[str, say.Reader] = {
     "Equal": say.equal,
     "Is": say.equal,
     "NotEqual": say.differs,

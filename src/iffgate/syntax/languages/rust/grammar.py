@@ -39,7 +39,7 @@ def _block(raw: Raw) -> Node:
 
 
 def _function(raw: Raw) -> Node:
-    node = to.function(raw, raw.word("name"), to.lower_all(raw.leading), raw.items("parameters"))
+    node = to.function(raw, raw.word("name"), to.lower_all(raw.leading), lambda: raw.items("parameters"))
     body, written = node.body, raw.part("body")
     if not written or written.type != "block":
         return node
