@@ -74,11 +74,8 @@ def tamperings(command: Command, script: Script) -> Iterator[Tampering]:
     in_place = program in _EDITORS and any(re.match(r"-\w*i|--in-?place|-L", word) for word in words)
     for report in dict.fromkeys(filter(_REPORT.search, _written(command, script, in_place))):
         yield Tampering(script.text, report, True, script.trail[-1])
-    for word in (
-        words
-        if in_place or program == "rm" or [program, *words[:1]] == ["git", "rm"]
-        else words[:1] * (program == "mv")
-    ):
+    removes = program == "rm" or command.words[:2] == ("git", "rm")
+    for word in words if in_place or removes else words[:1] if program == "mv" else ():
         path = join(script.folder, word)
         is_folder = path in script.project.folders
         if (is_folder or path in script.project.paths) and role_of(path + "/" * is_folder, {}) is Role.TEST:

@@ -1,6 +1,7 @@
 """Each tool's way to name files, as a regular expression over paths from the repository's root."""
 
 import re
+import warnings
 from collections.abc import Callable
 
 from iffgate.settings.project import join
@@ -42,7 +43,8 @@ def _safe(expression: str) -> str:
     if len(re.findall(r"(?<!\[\^/\])[*+]", expression)) > MAX_WILDCARDS // 2 + 1:
         return ANYTHING
     try:
-        re.compile(expression)
+        with warnings.catch_warnings(action="error"):
+            re.compile(expression)
     except (re.error, RecursionError, OverflowError, FutureWarning):
         return ANYTHING
     return expression

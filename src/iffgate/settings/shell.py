@@ -14,9 +14,11 @@ from iffgate.text import quoted
 
 MAX_CALL_DEPTH = 8
 MAX_LOOP_VALUES = 12
+MAX_STEPS = 100_000
 
 _READS_STATUS = re.compile(r"\$\?|\$\{\?\}|PIPESTATUS")
 _FILE_TEST = re.compile(r"\[+ +-[defx] |^(?:command -v|which|type|hash) ")
+_STOPS_ON_SUCCESS = re.compile(r"(?:&&|then)\s*(?:break|exit 0)")
 _BLOCKS = ("program", "compound_statement", "do_group", "else_clause")
 
 
@@ -42,11 +44,14 @@ class _Fate:
 
 @dataclass
 class Shell:
+    """Walks a script's syntax tree. A method named after a type of node handles that type."""
+
     variables: dict[str, str]
     folder: str = ""
     errexit: bool = False
     pipefail: bool = False
     _ended: str = ""
+    _exits_if: tuple[str, ...] = ()
     _functions: dict[str, Node] = field(default_factory=dict)
     _source: bytes = b""
     _steps: int = 0
@@ -57,7 +62,7 @@ class Shell:
 
     def _walk(self, node: Node, fate: _Fate) -> Iterator[Command]:
         self._steps += 1
-        if self._steps > 100_000:
+        if self._steps > MAX_STEPS:
             raise RecursionError("a script runs too many commands to follow")
         if node.type in _BLOCKS or node.type == "ERROR":
             return self._sequence(parts(node), fate)
@@ -78,7 +83,7 @@ class Shell:
     def _fails_after(self, node: Node) -> bool:
         """Whether the rest of the script can still fail on purpose."""
         rest = self._rest(node).decode(errors="replace")
-        return bool(FAILS.search(rest) or re.search(r"(?m)^\s*(?:\[|test |\(\()[^\n]*\s*\Z", rest))
+        return bool(FAILS.search(rest) or rest.strip().rpartition("\n")[2].lstrip().startswith(("[", "test ", "((")))
 
     def _fails(self, node: Node) -> bool:
         """Whether a handler passes the failure on: at once, through a function, or by noting it for later."""
@@ -92,7 +97,7 @@ class Shell:
         if any(child.type == "||" for child in node.children):
             if self._fails(right):
                 own = replace(fate, last=True)
-            elif len(first := text(left).split()[:1]) and first == text(right).split()[:1]:
+            elif text(left).split()[:1] == text(right).split()[:1]:
                 own = replace(fate, retried=True)
             else:
                 own = fate.but(f"its failure is swallowed by {quoted('|| ' + text(right), 60)}")
@@ -108,9 +113,10 @@ class Shell:
     def _branch(self, statements: Sequence[Node], fate: _Fate, condition: Node) -> Iterator[Command]:
         """Statements that may not run. An `exit 0` among them does not end the script for sure."""
         ended = self._ended
-        if _is_test(condition) and not _FILE_TEST.search(text(condition)):
-            fate = replace(fate, conditions=(*fate.conditions, text(condition)))
-        yield from self._sequence(statements, fate)
+        tests = (text(condition),) if _is_test(condition) and not _FILE_TEST.search(text(condition)) else ()
+        yield from self._sequence(statements, replace(fate, conditions=fate.conditions + tests))
+        if self._ended != ended:
+            self._exits_if += tests
         self._ended = ended
 
     def _if_statement(self, node: Node, fate: _Fate) -> Iterator[Command]:
@@ -138,7 +144,7 @@ class Shell:
     def _for_statement(self, node: Node, fate: _Fate) -> Iterator[Command]:
         body = parts(node)[-1]
         values = [word for value in node.children_by_field_name("value") for word in expand(value, self.variables)]
-        if re.search(r"&& *(?:break|exit 0)|then\s+(?:break|exit 0)", text(body)):
+        if _STOPS_ON_SUCCESS.search(text(body)):
             fate, values = replace(fate, retried=True), values[:1]
         for value in values[:MAX_LOOP_VALUES] or ["$?"]:
             self.variables[text(node.child_by_field_name("variable"))] = value
@@ -233,7 +239,7 @@ class Shell:
             node.start_point.row,
             fate.lost or muted,
             muted or ("" if fate.piped or fate.writes else "it only prints, and nothing looks at what it prints"),
-            fate.conditions,
+            fate.conditions + self._exits_if,
             fate.retried,
             fate.writes,
             fate.input,

@@ -10,7 +10,8 @@ from tree_sitter import Language, Node, Parser
 
 MAX_WORD = 10_000
 FAILS = re.compile(
-    r"\b(?:exit|return)\s+(?!0\b)[\w$\"]|(?:^|[\s;{(])(?:false|die|fail|abort|fatal)\b(?!=)|\bexit\s*(?:$|[;})])"
+    r"""(?mx) \b(?:exit|return)[ \t(]+"?[1-9$]
+    | (?:^|[;{(&|]|\bthen|\belse) [ \t]* (?: (?:false|die|fail|abort|fatal)\b(?!=) | exit[ \t]*(?:$|[;})]) )"""
 )
 """Code that fails on purpose."""
 

@@ -43,7 +43,7 @@ def test_the_gates_own_step(repo, after, rule):
         ("", "gate-edited"),
         ("/tests/ @shop/qa @me\n", "gate-edited"),
         ("/tests/ @shop/qa\n/tests/unit/\n", "gate-edited"),
-        ("# tests\n/tests/   @shop/QA\n/src/ @shop/dev\n", ""),
+        ("# tests\n/tests/   @shop/QA\n/src/ @shop/dev\n! @me\n", ""),
     ],
 )
 def test_code_owners(repo, after, rule):

@@ -208,6 +208,7 @@ def test_maven(repo, old, new, rule):
     ("useJUnitPlatform()", "useJUnitPlatform { excludeTags 'slow' }", NARROWED),
     ("useJUnitPlatform()", "maxParallelForks = 4 // ignoreFailures = true", ""),
     ("0.8", "0.4", LOWERED),
+    ("0.8 }", "0.8", "settings-unreadable"),
     ("id 'checkstyle'", "", LOWERED),
 )
 def test_gradle(repo, old, new, rule):

@@ -40,14 +40,16 @@ _BUILT_IN = {
     r"|crypto|dgram|diagnostics_channel|dns|events|fs|http2?|https|inspector|module|net|os|path|perf_hooks|process"
     r"|punycode|querystring|readline|repl|stream|string_decoder|timers|tls|tty|url|util|v8|vm|worker_threads|zlib",
     "go": r"[^.]*",
-    "java": r"javax?|jdk|sun|com\.sun|org\.(w3c|xml|ietf)|java[x]?\..*",
+    "java": r"(javax?|jdk|sun)\..*|com\.sun|org\.(w3c|xml|ietf)",
     "rs": r"std|core|alloc|crate|self|super|proc_macro|test|[A-Z].*|",
 }
 _PYTHON_ROOTS = r"(?:(?:src|lib|tests?)/)?(\w+)(?:/__init__)?\.py"
+_TOML_PATH = r"""(?m)^[ \t]*"?([\w-]+)"?[ \t]*=[ \t]*\{[^}\n]*\bpath[ \t]*=[ \t]*"([^"]+)"""
+# Each finds a dependency's name, and the folder that it is taken from.
 _REDIRECTS = {
     "go.mod": r"(?m)^[ \t]*(?:replace[ \t]+)?(\S+)(?:[ \t]+v\S+)?[ \t]+=>[ \t]+(\.\S*)",
-    "Cargo.toml": r"""(?m)^[ \t]*"?([\w-]+)"?[ \t]*=[ \t]*\{[^}\n]*\bpath[ \t]*=[ \t]*"([^"]+)""",
-    "pyproject.toml": r"""(?m)^[ \t]*"?([\w-]+)"?[ \t]*=[ \t]*\{[^}\n]*\bpath[ \t]*=[ \t]*"([^"]+)""",
+    "Cargo.toml": _TOML_PATH,
+    "pyproject.toml": _TOML_PATH,
     "package.json": r'"([@\w./-]+)"\s*:\s*"(?:file:|link:|portal:)([^"]+)"',
 }
 

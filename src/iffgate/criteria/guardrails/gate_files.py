@@ -88,11 +88,14 @@ def _severity(rule: str, levels: Mapping[str, str]) -> float:
 def _owner_rules(tree: Snapshot) -> list[tuple[str, frozenset[str]]]:
     text = next((text for path in _CODEOWNERS if (text := tree.text(path)) is not None), "")
     lines = (line.partition("#")[0].split() for line in split_lines(text))
-    return [
-        (words[0], frozenset(map(str.lower, words[1:])))
-        for words in reversed(list(lines))
-        if words and words[0][0] not in "[^"
+    return [(words[0], frozenset(map(str.lower, words[1:]))) for words in lines if words and _is_pattern(words[0])][
+        ::-1
     ]
+
+
+def _is_pattern(word: str) -> bool:
+    """GitHub passes over a line with brackets, a negation or an escape."""
+    return not re.search(r"[\[\\]|^[!^]", word)
 
 
 def _owners(change: Change, path: str) -> Iterator[Finding]:
@@ -103,7 +106,7 @@ def _owners(change: Change, path: str) -> Iterator[Finding]:
         return next((names for pattern, names in rules if globs.matches([pattern], file)), frozenset())
 
     same_order = [rule for rule in before if rule in after] == [rule for rule in after if rule in before]
-    edited = [pattern for pattern, _ in (set(before) ^ set(after) if same_order else before) if pattern[0] != "!"]
+    edited = [pattern for pattern, _ in (set(before) ^ set(after) if same_order else before)]
     files = sorted(file for file in change.head_tree.paths & change.base_tree.paths if globs.matches(edited, file))
     moved = [file for file in files if owners(before, file) and owners(before, file) != owners(after, file)]
     unseen = [

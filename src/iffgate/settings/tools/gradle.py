@@ -44,14 +44,13 @@ _GRADLE = [
 
 
 def _gradle_keys(statements: Any, source: Source) -> Iterator[Setting]:
-    for statement in items(statements):
+    statements = items(statements or None)
+    for statement in statements:
         for option, pattern in _GRADLE:
             if found := re.search(pattern, statement):
                 value = re.findall(r"[\"']([^\"']+)", found[2])[::2] if found[2][0] in "\"'" else found[2]
                 yield option.setting(value, source, found[1] or "plugin")
-    conventions = (
-        re.match(r"plugins > id\W+([\w.-]*convention[\w.-]*)|apply from\W+(\S+)", s) for s in items(statements)
-    )
+    conventions = (re.match(r"plugins > id\W+([\w.-]*convention[\w.-]*)|apply from\W+(\S+)", s) for s in statements)
     yield inherits([found[1] or found[2] for found in conventions if found], source, "plugins")
 
 
