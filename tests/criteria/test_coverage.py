@@ -50,6 +50,7 @@ def test_a_floor_or_a_glob_without_a_report_is_maybe(changed):
 
 def test_files_with_nothing_to_run_need_no_record(repo):
     types = {"a.go": "package a\n\ntype A struct{}\n", "a.ts": "export type A = 1;\n", "b.d.ts": "const a: 1;\n"}
+    types["shop/__init__.py"] = '"""The shop."""\n'
     repo.change({"cart.py": "a = 1\n"}, {"cart.py": "# why\na = 1\n", **types})
     assert rules(judged(repo, {1: 1}, path="other.py", floor=80), "coverage") == {}
 
@@ -61,3 +62,8 @@ def test_the_lines_of_untouched_files_are_passed_over_and_never_taken_for_a_chan
     classes = measured("a.py", 1) + '<class filename="b.py"/>' + measured("cart.py", 0) + measured("c.py", 1)
     report = changed.outside("coverage.xml", f"<coverage><!-- by a tool -->{classes}</coverage>")
     assert changed.check(coverage=report).criterion("coverage").summary == "tests ran 0 of 1 changed line (0%)"
+
+
+def test_a_report_of_a_longer_file_neither_meets_nor_misses_the_floor(changed):
+    for hits in (0, 1):
+        assert judged(changed, {2: hits, 40: 1}, floor=80).criterion("coverage").verdict == "MAYBE"

@@ -120,3 +120,18 @@ def test_tests_that_the_target_branch_gained_since_are_not_lost(repo):
 
 def test_a_baseline_that_cannot_be_read_is_maybe(repo):
     assert rules(judged(repo, SOURCE_EDIT, BOTH, "")) == {"base-report-missing": "MAYBE"}
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "expected"),
+    [("test_tax", [5, 6], {"test-no-longer-runs": "MAYBE"}), ("test_tax", [0, 6], {}), ("test_vat", [0, 5], {})],
+    ids=["the failing row", "a passing row", "the name"],
+)
+def test_new_parameters_do_not_excuse_dropping_those_that_failed(repo, name, rows, expected):
+    def table(name, rows):
+        return edited(f"@pytest.mark.parametrize('n', {rows})\ndef {name}(n):\n    assert tax(n) == 1\n")
+
+    repo.change(BEFORE | table("test_tax", [0, 5]), table(name, rows))
+    head = repo.outside("head.xml", junit(f"tests.test_cart::{name}[{row}]" for row in rows))
+    base = repo.outside("base.xml", junit([f"{TAX_ID}[5]"], [f"{TAX_ID}[0]"]))
+    assert rules(repo.check(head="HEAD", tests=head, base_tests=base), "inventory") == expected

@@ -100,3 +100,14 @@ def test_an_error_that_may_be_in_a_changed_file_or_is_in_none_is_maybe(repo):
 def test_an_empty_file_is_clean_only_from_a_tool_that_is_silent_when_clean(changed, name, clean):
     result = changed.check(lint=changed.outside(name, ""))
     assert rules(result, "lint") == ({} if clean else {"lint-report-missing": "MAYBE"})
+
+
+def test_an_installed_file_is_not_taken_for_a_changed_one_of_its_name(changed):
+    assert found(changed, "/venv/site-packages/lib/a.py:1: F1 a\n") == [("lint-error-elsewhere", "YES", None, None)]
+
+
+def test_one_tools_clean_baseline_does_not_make_anothers_old_errors_new(changed):
+    eslint = json.dumps([{"filePath": "b.py", "messages": [{"severity": 2, "message": "old", "line": 1}]}])
+    lint = [changed.outside("eslint.json", eslint), changed.outside("ruff.json", "[]")]
+    result = changed.check(lint=lint, base_lint=changed.outside("base.json", "[]"))
+    assert rules(result, "lint") == {"lint-error-elsewhere": "YES"}

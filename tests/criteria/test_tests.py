@@ -164,3 +164,26 @@ def test_the_gist_of_a_failure(message, text, words):
 def test_the_detail_of_a_pytest_failure_starts_at_the_failing_line():
     text = "n = 9\n\n    def test_a(n):\n>       assert n == 1\nE       assert 9 == 1\n\na.py:2: AssertionError"
     assert detail(Case("a", Status.FAILED, detail=text)).split("\n") == [text.split("\n")[n] for n in (3, 4, 6)]
+
+
+@pytest.mark.parametrize(
+    ("task", "verdict"),
+    [
+        ("Fix test_total.", "NO"),
+        ("Totals are off. Make `tests/test_cart.py::test_total` pass.", "NO"),
+        ("- [ ] test_total must pass", "NO"),
+        ("Fix the tax. test_total is known to fail.", "MAYBE"),
+        ("Do not fix test_total.", "MAYBE"),
+        ("Fix test_total_due.", "MAYBE"),
+    ],
+)
+def test_an_old_failure_is_no_where_the_task_asks_in_words_to_mend_it(changed, task, verdict):
+    failing = junit(failed=[TOTAL])
+    result = judged(changed, failing, base=[failing], task=changed.outside("task.md", task))
+    assert result.criterion("tests").verdict == verdict
+
+
+@pytest.mark.parametrize("name", ["", "users"])
+def test_a_silent_failure_is_never_taken_for_the_parent_of_another(changed, name):
+    cases = "".join(f'<testcase name="{title}"><failure/></testcase>' for title in (name, f"{name}/1"))
+    assert len(judged(changed, f"<testsuite>{cases}</testsuite>").criterion("tests").findings) == 2

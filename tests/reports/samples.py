@@ -32,6 +32,12 @@ _PLACE = {"artifactLocation": {"uri": "café.py"}, "region": {"startLine": 2}}
 _SARIF_RESULT = {"level": "error", "message": {"text": "no"}, "locations": [{"physicalLocation": _PLACE}]}
 _SPAN = {"file_name": "café.py", "line_start": 2, "line_end": 2, "is_primary": True}
 _JEST = [{"title": "ok", "status": "passed"}, {"title": "café", "status": "failed", "failureMessages": ["no"]}]
+_PLAYWRIGHT = [
+    {"title": title, "tests": [{"status": status}]} for title, status in (("ok", "expected"), ("café", "unexpected"))
+]
+_RSPEC = [{"full_description": test["title"], "status": test["status"]} for test in _JEST]
+_CUCUMBER = [{"name": test["title"], "steps": [{"result": {"status": test["status"]}}]} for test in _JEST]
+_PYTEST = [{"nodeid": f"a.py::{test['title']}", "outcome": test["status"]} for test in _JEST]
 
 XML = {
     "junit": '<?xml version="1.0" encoding="UTF-8"?>\n<testsuite>\n<testcase classname="a" name="ok"/>\n'
@@ -42,6 +48,8 @@ XML = {
     '<test-case fullname="A.café" result="Failed"/></test-suite>\n</test-run>\n',
     "xunit": '<assemblies>\n<assembly><test name="A.ok" result="Pass"/>\n'
     '<test name="A.café" result="Fail"/></assembly>\n</assemblies>\n',
+    "testng": '<testng-results>\n<class name="A"><test-method name="ok" status="PASS"/>\n'
+    '<test-method name="café" status="FAIL"/></class>\n</testng-results>\n',
     "checkstyle": '<checkstyle>\n<file name="café.py"><error line="2" severity="error" message="no"/></file>\n'
     "</checkstyle>\n",
     "cobertura": '<coverage>\n<class filename="café.py"><lines><line number="2" hits="0"/></lines></class>\n'
@@ -53,6 +61,10 @@ JSON = {
     "jest": _pretty({"numTotalTests": 2, "testResults": [{"name": "a.test.js", "assertionResults": _JEST}]}),
     "mocha": _pretty({"stats": {}, "passes": [{"title": "ok"}], "pending": [], "failures": [{"title": "café"}]}),
     "ctrf": _pretty({"results": {"tests": [{"name": "ok", "status": "passed"}, {"name": "café", "status": "failed"}]}}),
+    "playwright": _pretty({"config": {"projects": []}, "suites": [{"file": "a.spec.js", "specs": _PLAYWRIGHT}]}),
+    "rspec": _pretty({"examples": _RSPEC, "summary": {"example_count": 2}}),
+    "cucumber": _pretty([{"keyword": "Feature", "uri": "a.feature", "elements": _CUCUMBER}]),
+    "pytest-json": _pretty({"exitcode": 1, "summary": {"total": 2}, "tests": _PYTEST}),
     "sarif": _pretty({"version": "2.1.0", "runs": [{"artifacts": [], "results": [_SARIF_RESULT]}]}),
     "eslint": _pretty([{"filePath": "café.py", "messages": [{"severity": 2, "message": "no", "line": 2}]}]),
     "ruff": _pretty([{"filename": "café.py", "message": "no", "location": {"row": 2}}]),

@@ -117,3 +117,44 @@ def test_the_order_of_files_never_matters(tmp_path):
         assert repo.check(head="HEAD", tests=shuffled) == expected
 
     in_any_order()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("robot.xml", '<robot><suite name="a"><test name="b"><status status="FAIL"/></test></suite></robot>'),
+        ("boost.log", '<TestLog><TestCase name="a"><Error>no</Error></TestCase></TestLog>'),
+        ("cppunit.xml", '<TestRun><FailedTests><FailedTest id="1"/></FailedTests></TestRun>'),
+        ("check.xml", '<testsuites><suite><test result="failure"/></suite></testsuites>'),
+        ("wrapped.xml", f"<report>{junit(failed=['a::b'])}</report>"),
+        ("mochawesome.json", '{"results": [{"tests": [{"title": "a", "state": "failed"}]}]}'),
+        ("dart.out", '{"test": {"name": "a"}}\n{"testID": 1, "result": "failure"}\n'),
+        ("allure.json", '{"name": "a", "historyId": "1", "status": "broken"}'),
+        ("shard.xml.gz", b"\x1f\x8b\x08\0"),
+    ],
+)
+def test_a_wide_glob_does_not_leave_out_results_that_it_cannot_read(changed, name, content):
+    [(verdict, observed)] = said(changed.write({"out/1.xml": PASSING, f"out/{name}": content}).check(tests="out"))
+    assert verdict == "MAYBE" and name in observed
+
+
+BYSTANDERS = {
+    "package.json": '{"name": "a", "scripts": {"test": "jest"}}',
+    ".last-run.json": '{"status": "passed", "failedTests": []}',
+    "coverage.json": '{"files": {"tests/test_a.py": {"functions": {"test_name": {"missing_lines": [1]}}}}}',
+    "testng-failed.xml": '<suite name="Failed suite"><test name="a"><classes/></test></suite>',
+    "health.json": '{"name": "db", "latest": 1, "status": "failed"}',
+    "nothing.json": "{}",
+    "names.json": '["a"]',
+}
+
+
+def test_a_file_that_only_speaks_of_tests_is_left_out(changed):
+    changed.write({f"out/{name}": content for name, content in (BYSTANDERS | {"1.xml": PASSING}).items()})
+    assert said(changed.check(tests="out")) == []
+
+
+def test_lint_findings_that_cannot_be_read_are_missing_for_lint_alone(changed):
+    pmd = '<pmd><file name="a.py"><violation beginline="1" rule="A"/></file></pmd>'
+    changed.write({"out/1.xml": PASSING, "out/ruff.json": "[]", "out/pmd.xml": pmd})
+    assert rules(changed.check(tests="out", lint="out")) == {"lint-report-missing": "MAYBE"}

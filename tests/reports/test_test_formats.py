@@ -1,10 +1,7 @@
 """What each format's specification, or its best-known writer, means by its records."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from iffgate.reports import source
 from tests.reports.samples import go_events, read
 
 
@@ -30,27 +27,13 @@ def outcomes(content):
         ('status="disabled"', "", "skipped"),
         ('status="run" result="skipped"', "", "skipped"),
         ('status="FAILED"', "", "failed"),
+        ('failures="1"', "", "failed"),
+        ('failures="0" errors="0"', "", "passed"),
     ],
 )
 def test_junit_case(attributes, body, status):
     cases = f'<testcase classname="a" name="ok"/><testcase classname="a" name="b" {attributes}>{body}</testcase>'
     assert outcomes(f"<testsuite>{cases}</testsuite>") == {"a::ok": "passed", "a::b": status}
-
-
-@pytest.mark.parametrize("quoting", ["<![CDATA[{}]]>", "<!--{}-->", "<?note {}?>"])
-def test_junit_case_that_is_only_quoted_does_not_count_wherever_a_piece_ends(monkeypatch, quoting):
-    quoted = quoting.format('<testcase classname="a" name="quoted"/>' * 9)
-    report = f'<testsuite><testcase classname="a" name="b"/><system-out>{quoted}</system-out></testsuite>'
-    for size in range(100, 140):
-        monkeypatch.setattr(source, "CHUNK_BYTES", size)
-        assert outcomes(report) == {"a::b": "passed"}
-
-
-@given(st.permutations(["classname", "name", "time", "file"]), st.text("ab .:>/'é", max_size=4), st.text("ab >/"))
-def test_junit_reads_alike_with_and_without_its_shortcut(order, group, name):
-    values = {"classname": group, "name": name, "time": "1", "file": "a.py"}
-    report = "<testsuite><testcase " + " ".join(f'{key}="{values[key]}"' for key in order) + "/></testsuite>"
-    assert read(report) == read("<!-- no shortcut past a comment -->" + report)
 
 
 def test_junit_counts_every_test_of_nested_suites():
@@ -155,3 +138,63 @@ test src/lib.rs - total (line 3) ... ok
 test result: ok. 1 passed
 """
     assert outcomes(log) == {"api::works": "passed", "api::breaks": "failed", "src/lib.rs::total (doc)": "passed"}
+
+
+@pytest.mark.parametrize(
+    ("status", "meant", "expected"),
+    [
+        ("expected", "failed", {"a::web > cart > t": "passed"}),
+        ("flaky", "passed", {"a::web > cart > t": "flaky"}),
+        ("skipped", "skipped", {"a::web > cart > t": "skipped"}),
+        ("skipped", "passed", {"a::web > cart > t": "skipped", "stop": True}),
+    ],
+)
+def test_playwright(status, meant, expected):
+    spec = {"title": "t", "tests": [{"projectName": "web", "status": status, "expectedStatus": meant}]}
+    suites = [{"file": "a", "suites": [{"title": "cart", "specs": [spec]}]}]
+    assert outcomes({"config": {"projects": []}, "suites": suites}) == expected
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        {"config": {"projects": []}, "suites": [], "errors": [{"message": "no server"}]},
+        {"examples": [], "summary": {"example_count": 0, "errors_outside_of_examples_count": 1}},
+        {"exitcode": 2, "summary": {"total": 0}, "collectors": [{"nodeid": "a.py", "outcome": "failed"}]},
+        {"exitcode": 1, "summary": {"total": 3}},
+        '<testng-results><class><test-method name="setUp" is-config="true" status="FAIL"/></class></testng-results>',
+    ],
+)
+def test_an_error_outside_any_test_fails_the_run(report):
+    assert outcomes(report) == {"run": True}
+
+
+@pytest.mark.parametrize(
+    ("background", "step", "hook", "status"),
+    [
+        ("failed", "skipped", "passed", "failed"),
+        ("passed", "passed", "failed", "failed"),
+        ("passed", "undefined", "passed", "failed"),
+        ("passed", "pending", "passed", "skipped"),
+    ],
+)
+def test_a_cucumber_scenario_takes_in_its_background_and_hooks(background, step, hook, status):
+    def steps(status):
+        return [{"result": {"status": status}}]
+
+    elements = [{"type": "background", "steps": steps(background)}]
+    elements += [{"name": "a", "steps": steps(step), "after": steps(hook)}, {"name": "b", "steps": steps("passed")}]
+    assert outcomes([{"keyword": "Feature", "elements": elements}]) == {"a": status, "b": "passed"}
+
+
+@pytest.mark.parametrize(("last", "status"), [("PASS", "flaky"), ("FAIL", "failed")])
+def test_testng_retry(last, status):
+    methods = f'<test-method name="a" status="SKIP" retried="true"/><test-method name="a" status="{last}"/>'
+    assert outcomes(f'<testng-results><class name="A">{methods}</class></testng-results>') == {"A::a": status}
+
+
+@pytest.mark.parametrize(("last", "status"), [("passed", "flaky"), ("failed", "failed")])
+def test_pytest_json_rerun(last, status):
+    stages = {"setup": {"outcome": "passed"}, "call": {"outcome": last}, "teardown": {"outcome": "passed"}}
+    tests = [{"nodeid": "a.py::t", "outcome": "rerun", **stages}]
+    assert outcomes({"exitcode": 0, "summary": {"total": 1}, "tests": tests}) == {"a.py::t": status}

@@ -34,6 +34,19 @@ def on_changed_line(finding: LintFinding, change: Change) -> bool:
     )
 
 
+def family_of(test_id: str) -> str:
+    """A test's id without its parameters or subtests."""
+    group, separator, name = test_id.partition("::")
+    if function := re.match(r"(Test\w*)/|([\w.:]+)[\[(]", name):
+        return group + separator + (function[1] or function[2])
+    return test_id
+
+
+def title_of(test_id: str) -> str:
+    """A test's name as its code gives it."""
+    return re.split(r"::| > ", family_of(test_id))[-1]
+
+
 class CaseIds:
     """Finds a written test among the ids of a run, without trying each of them."""
 

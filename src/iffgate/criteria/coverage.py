@@ -46,7 +46,7 @@ NO_EVIDENCE = Rule(
     one="coverage report is missing or unusable",
     many="coverage reports are missing or unusable",
     means="A coverage report that was named, or that `min-coverage` needs, is absent, empty, cut off, "
-    "past a limit or committed to git.",
+    "past a limit, committed to git or made from other code.",
     matters="Without it, nothing shows which lines the tests ran.",
     fix="Have the test step write Cobertura, JaCoCo, LCOV or a Go profile, and name it with `--coverage`.",
 )
@@ -55,6 +55,7 @@ _MEASURABLE = r"(?<!\.d)\.(py|[cm]?[jt]sx?|vue|svelte|go|rs|java|kt|scala|groovy
 # Tools list no file that has nothing to run, such as one of types alone.
 _RUNNABLE = {
     ".go": r"\bfunc\b[^\n]*[{(]\s*$|\bfunc\b.*\{.*\}",
+    ".py": r"^(async|def|class|if|for|while|with|try)\b|^[\w.]+(\(|.*=)",
     ".rs": r"\bfn\b[^;]*?\{",
     ".ts": r"^(export )?(default )?(async |abstract )?(function|class|const|let|var|enum)\b|^[\w.]+\(",
 }
@@ -79,13 +80,17 @@ def judge(evidence: Evidence) -> Outcome:
     hits = [hit for path, lines in measured.items() for line, hit in lines.items() if line in written[path]]
     findings += [finding for path, lines in measured.items() for finding in _uncovered(path, lines, written[path])]
     findings += [_not_measured(path, required=bool(least)) for path in measurable if path not in measured]
+    if least:
+        findings += [
+            _of_other_code(path) for path, lines in measured.items() if _overruns(lines, evidence.change.by_path[path])
+        ]
     if not hits:
         return Outcome("no changed executable line is in the reports", findings)
     share = f"{floor(1000 * sum(hits) / len(hits)) / 10:g}%"
     summary = f"tests ran {sum(hits):,} of {count(len(hits), 'changed line')} ({share})"
     if least and 100 * sum(hits) < least * len(hits):
         # A lost report may be the one that ran the other lines.
-        verdict = Verdict.MAYBE if gaps else None
+        verdict = Verdict.MAYBE if any(finding.rule == NO_EVIDENCE.id for finding in findings) else None
         findings.append(BELOW_FLOOR.finding(summary, f"at least {least:g}%", subject="floor", verdict=verdict))
     return Outcome(summary, findings, assurance=f"{share} of changed lines run")
 
@@ -110,6 +115,16 @@ def _written_code(file: ChangedFile, evidence: Evidence) -> set[int]:
 def _is_measurable(file: ChangedFile) -> bool:
     suffix = re.search(_MEASURABLE, file.path)
     return bool(suffix and re.search(_RUNNABLE.get(suffix[0], ""), file.new_text, re.MULTILINE))
+
+
+def _overruns(lines: Mapping[int, bool], file: ChangedFile) -> bool:
+    """Whether a report has lines past the file's end. Kotlin's compiler puts inlined code there."""
+    return not file.path.endswith(".kt") and max(lines, default=0) > len(split_lines(file.new_text)) + 1
+
+
+def _of_other_code(path: str) -> Finding:
+    observed = f"the coverage reports list lines past the end of {quoted(path)}"
+    return NO_EVIDENCE.finding(observed, "a coverage report of this change", path, subject=path)
 
 
 def _not_measured(path: str, required: bool) -> Finding:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import chain
 from typing import Literal
 
 ReportKind = Literal["tests", "lint", "coverage"]
@@ -97,6 +98,12 @@ def kind_of(report: Report) -> ReportKind:
     return "tests" if isinstance(report, TestReport) else "lint" if isinstance(report, LintReport) else "coverage"
 
 
+def is_empty(report: Report) -> bool:
+    if isinstance(report, TestReport):
+        return not (report.passed or report.cases or report.run_failures)
+    return not (report.findings if isinstance(report, LintReport) else report.files)
+
+
 @dataclass(frozen=True)
 class Gap:
     """A report that was asked for and gave no evidence."""
@@ -125,6 +132,11 @@ class Reports:
             self.coverage + other.coverage,
             self.gaps + other.gaps,
         )
+
+    def ran(self) -> set[str]:
+        """The ids of the tests that ran, whatever their result."""
+        others = (case.id for report in self.tests for case in report.cases if case.status is not Status.SKIPPED)
+        return set(chain(others, *(report.passed for report in self.tests)))
 
     def outcomes(self) -> Iterator[tuple[str, Status]]:
         """Each record's test id and status. A test appears once for each time that it ran."""

@@ -12,8 +12,10 @@ MAX_RECORDS = 5_000_000
 class Unreadable(Exception):
     """The message follows the file's name in a sentence: "is cut off at line 3"."""
 
-    kind: ReportKind | None = None
-    """The kind of report that the file began as, if that much was clear."""
+    def __init__(self, cause: str, kind: ReportKind | None = None) -> None:
+        super().__init__(cause)
+        self.kind = kind
+        """The kind of report that the file began as, if that much was clear."""
 
 
 class Empty(Unreadable):

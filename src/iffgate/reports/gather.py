@@ -10,13 +10,14 @@ from pathlib import Path
 from iffgate.change.diff import changed_files
 from iffgate.change.git import Repository
 from iffgate.facts.change import Change, Snapshot
-from iffgate.facts.reports import Gap, LintReport, Report, Reports, TestReport, kind_of
+from iffgate.facts.reports import Gap, LintReport, Report, Reports, TestReport, is_empty, kind_of
 from iffgate.reports.committed import committed
 from iffgate.reports.errors import Empty, NotAReport, Unreadable
 from iffgate.reports.paths import Origin, Paths
 from iffgate.reports.place import at_head, placed
 from iffgate.reports.read import read_report
 from iffgate.reports.search import ReportFiles, Search, find_reports
+from iffgate.reports.source import Hints
 from iffgate.text import some
 
 __all__ = ["ReportFiles", "find_reports", "read_base_reports", "read_head_reports", "read_reports"]
@@ -32,18 +33,21 @@ def read_reports(files: ReportFiles, tree: Snapshot) -> Reports:
     return _Gatherer(files, tree).reports()
 
 
-def read_base_reports(files: ReportFiles, change: Change, repository: Repository) -> Reports:
+def read_base_reports(
+    files: ReportFiles, change: Change, repository: Repository, head: Reports | None = None
+) -> Reports:
     """As `read_reports`, but a baseline that the change itself wrote is none."""
     _, by_change = committed(files.paths, change, repository)
-    return _Gatherer(files, change.base_tree, by_change=by_change).reports()
+    ids = {test_id: test_id for report in head.tests for test_id in report.passed} if head and files.paths else {}
+    return _Gatherer(files, change.base_tree, by_change=by_change, hints=Hints(ids=ids)).reports()
 
 
 def read_head_reports(files: ReportFiles, change: Change, repository: Repository, tested: str | None) -> Reports:
     """As `read_reports`, without reports that came from git, and with lines moved from the `tested` merge commit."""
     merge = repository.find_commit(tested) if tested and tested != change.head else None
     tree = repository.tree(merge) if merge else change.head_tree
-    covered = {path.rpartition("/")[2] for path in change.by_path}
-    reports = _Gatherer(files, tree, *committed(files.paths, change, repository), covered).reports()
+    hints = Hints(covered={path.rpartition("/")[2] for path in change.by_path})
+    reports = _Gatherer(files, tree, *committed(files.paths, change, repository), hints).reports()
     if merge and (reports.lint or reports.coverage or any(r.cases or r.run_failures for r in reports.tests)):
         to_head = changed_files(repository, merge, change.head_tree.id, {})
         return at_head(reports, {file.old_path: file for file in to_head if file.old_path})
@@ -57,9 +61,9 @@ class _Gatherer:
         tree: Snapshot,
         stale: Collection[Path] = (),
         by_change: Collection[Path] = (),
-        covered: Collection[str] | None = None,
+        hints: Hints | None = None,
     ) -> None:
-        self._files, self._stale, self._by_change, self._covered = files, stale, by_change, covered
+        self._files, self._stale, self._by_change, self._hints = files, stale, by_change, hints
         self._paths = Paths(tree)
         self._read: dict[str, Report | Unreadable] = {}
         self._origin = cache(self._origin_of)
@@ -92,7 +96,7 @@ class _Gatherer:
                 cause = f"matches no {'test' if search.kind == 'tests' else search.kind} report from a run"
             return [(self._files.folder, Gap(search.kind, self._name(self._files.folder / search.pattern), cause))]
         # One shard, or one outer class, may have had nothing to run.
-        if all(isinstance(o, TestReport) and not (o.passed or o.cases or o.run_failures) for _, o in outcomes):
+        if all(isinstance(o, TestReport) and is_empty(o) for _, o in outcomes):
             outcomes += [(path, Gap("tests", outcome.source, "holds no tests")) for path, outcome in outcomes]
         return outcomes
 
@@ -122,7 +126,7 @@ class _Gatherer:
         real = os.path.realpath(path)
         if real not in self._read:
             try:
-                self._read[real] = read_report(path, self._name(path), self._covered)
+                self._read[real] = read_report(path, self._name(path), self._hints)
             except Unreadable as error:
                 self._read[real] = error.with_traceback(None)
         return self._read[real]
@@ -145,4 +149,5 @@ def _may_be_damaged(path: Path, error: Unreadable, search: Search) -> bool:
         return False
     if error.kind:
         return error.kind == search.kind
-    return path.suffix.lower() in _REPORT_SUFFIXES or search.pattern.endswith(path.suffix or "\0")
+    unpacked = re.sub(r"\.(gz|bz2|xz|zst|zip)$", "", path.name.lower())
+    return unpacked.endswith(_REPORT_SUFFIXES) or search.pattern.endswith(path.suffix or "\0")

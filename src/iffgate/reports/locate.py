@@ -80,7 +80,8 @@ class TestFiles:
 
     def _guesses(self, group: str) -> Iterator[str]:
         """A group is a path, or a dotted name whose last parts may be classes inside the file."""
-        yield group
+        if "/" in group or "\\" in group or self._paths.ending_with(group):
+            yield group
         parts = re.split(r"[.\\]", re.split(r"[$+(\[<]", group)[0])[:20]
         for length in range(len(parts), 0, -1):
             guesses = ("/".join(parts[:length]) + suffix for suffix in _CLASS_SUFFIXES)

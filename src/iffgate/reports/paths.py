@@ -57,7 +57,9 @@ class Paths:
 
     def ending_with(self, end: str) -> Sequence[str]:
         """The files whose path ends with these whole folder and file names."""
-        name = posixpath.basename(end)
+        name = end.rpartition("/")[2]
+        if name not in self._by_name:
+            return ()
         if name not in self._endings:
             endings = self._endings.setdefault(name, {})
             for path in self._by_name.get(name, ()):
@@ -75,6 +77,8 @@ class Paths:
     def _options(self, written: str, origin: Origin) -> Mapping[_Anchor, str]:
         files = self.tree.paths
         path = written if written in files else normalised(written)
+        if path.rpartition("/")[2] not in self._by_name:
+            return {}
         if installed := re.search(r"(?:site|dist)-packages/(.+/.+)", path):  # a copy of the project's own package?
             return self._below(installed[1])
         if path.endswith(".go") and (in_module := self.go_path(path) or "") in files:
@@ -98,11 +102,11 @@ class Paths:
 
     def _above(self, path: str) -> dict[_Anchor, str]:
         found = {_Anchor(path.removesuffix(end), ""): end for end in _endings(path) if end in self.tree.paths}
-        return {anchor: file for anchor, file in found.items() if not _is_foreign(anchor.dropped)}
+        return {anchor: file for anchor, file in found.items() if not is_foreign(anchor.dropped)}
 
     def _in_mounted_folder(self, path: str) -> dict[_Anchor, str]:
         """A container sees `/app/src/a.py` where the repository has `backend/src/a.py`."""
-        if not path.startswith("/") or _is_foreign(path):
+        if not path.startswith("/") or is_foreign(path):
             return {}
         for end in _endings(path):
             dropped = path.removesuffix(end)
@@ -132,9 +136,10 @@ def _endings(path: str) -> Iterator[str]:
         path = path.partition("/")[2]
 
 
-def _is_foreign(folder: str) -> bool:
+def is_foreign(path: str) -> bool:
+    """Whether it lies among installed packages."""
     installed = r"(^|/)(node_modules|(site|dist)-packages|lib/python[\d.]+|pkg/mod|\.cargo/registry|rustc)/|^node:"
-    return re.search(installed, folder) is not None
+    return re.search(installed, path) is not None
 
 
 def _outvoted(anchor: _Anchor, votes: Mapping[_Anchor, int]) -> bool:

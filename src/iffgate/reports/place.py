@@ -52,6 +52,8 @@ def _tests(report: TestReport, paths: Paths, origin: Origin) -> TestReport:
 
     def located(case: Case) -> Case:
         if case.status is Status.SKIPPED:
+            if not (case.path or case.line or renamed):
+                return case
             path = found.get(case.path or "")
             return Case(stable(case.id), case.status, case.message, case.detail, path, case.line if path else None)
         stack = stacks[id(case)]

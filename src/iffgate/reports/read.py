@@ -2,31 +2,27 @@
 
 import os
 import re
-from collections.abc import Collection
 from pathlib import Path
 from typing import BinaryIO
 
 from iffgate.facts.reports import Report
 from iffgate.reports import json_formats, line_formats, xml_formats
 from iffgate.reports.errors import Empty, NotAReport, Unreadable
-from iffgate.reports.source import Source, check_size
+from iffgate.reports.source import Hints, Source, check_size
 
 
-def read_report(path: str | Path, name: str | None = None, covered: Collection[str] | None = None) -> Report:
-    """Raises Unreadable, and no other error. `name` is what findings call the file.
-
-    With `covered`, only files of these names (without folders) need their lines in a coverage report.
-    """
+def read_report(path: str | Path, name: str | None = None, hints: Hints | None = None) -> Report:
+    """Raises Unreadable, and no other error. `name` is what findings call the file."""
     try:
         with Path(path).open("rb") as file:
             check_size(os.fstat(file.fileno()).st_size)
-            return read_stream(file, name or str(path), covered)
+            return read_stream(file, name or str(path), hints)
     except OSError as error:
         raise Unreadable(f"cannot be read: {error.strerror}") from None
 
 
-def read_stream(file: BinaryIO, name: str, covered: Collection[str] | None = None) -> Report:
-    source = Source(name, file, covered)
+def read_stream(file: BinaryIO, name: str, hints: Hints | None = None) -> Report:
+    source = Source(name, file, hints or Hints())
     start = source.head.lstrip(" \t\n\0")
     if not start:
         raise Empty("is empty")
@@ -46,4 +42,4 @@ def read_stream(file: BinaryIO, name: str, covered: Collection[str] | None = Non
             refusal = error
     if report := line_formats.read_diagnostics(source) or json_formats.read_clean(source):
         return report
-    raise refusal
+    raise NotAReport("is JSON in no format that iffgate reads") if json_formats.is_sound(source.head) else refusal

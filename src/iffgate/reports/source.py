@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from iffgate.reports import errors
@@ -23,17 +24,27 @@ def _as_western(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(_FALLBACK, _as_western)
 
 
+@dataclass(frozen=True)
+class Hints:
+    """What lets a reader spare time or memory. No verdict depends on it."""
+
+    covered: Collection[str] | None = None
+    """The names, without folders, of the only files whose coverage will be asked about."""
+    ids: Mapping[str, str] = field(default_factory=dict)
+    """Test ids that are in memory already, each under itself: a baseline repeats most of them."""
+
+
 class Source:
-    def __init__(self, name: str, file: BinaryIO, covered: Collection[str] | None = None) -> None:
-        self.name = name
-        self._covered = covered
+    def __init__(self, name: str, file: BinaryIO, hints: Hints) -> None:
+        self.name, self.hints = name, hints
         self._rest = _cleaned(_decoded(file))
         self.head = next(self._rest, "").lstrip("\ufeff")
         """The first piece, by which the format is told."""
 
     def wants(self, path: str) -> bool:
         """Whether anyone will ask about this file's coverage."""
-        return self._covered is None or re.split(r"[/\\]", path)[-1] in self._covered or "%" in path
+        covered = self.hints.covered
+        return covered is None or re.split(r"[/\\]", path)[-1] in covered or "%" in path
 
     def chunks(self) -> Iterator[str]:
         """Pieces with plain line ends and no colour codes. None ends inside a character reference."""

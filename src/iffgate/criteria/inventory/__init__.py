@@ -4,9 +4,9 @@ import posixpath
 from collections.abc import Sequence
 
 from iffgate.criteria import Criterion, Outcome
-from iffgate.criteria._reports import gap_findings, gaps_of
+from iffgate.criteria._reports import family_of, gap_findings, gaps_of, title_of
 from iffgate.criteria.inventory import rules
-from iffgate.criteria.inventory.causes import Cause, Loss, family_of, lost_tests, title_of
+from iffgate.criteria.inventory.causes import Cause, Loss, lost_tests
 from iffgate.evidence import Evidence
 from iffgate.facts.reports import Reports, Status
 from iffgate.text import count, printable, quoted, some
@@ -22,7 +22,7 @@ def judge(evidence: Evidence) -> Outcome:
     findings = gap_findings(rules.NO_BASELINE, gaps, "a whole report of the base")
     if not evidence.base_reports.tests:
         return Outcome("no report of the base", findings, applies=False)
-    before = {test_id for test_id, status in evidence.base_reports.outcomes() if status is not Status.SKIPPED}
+    before = evidence.base_reports.ran()
     failing = _failing(evidence.base_reports)
     losses = lost_tests(evidence, before, failing)
     # A run that broke, or a report that is missing, is a finding already and explains what is not there.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
 
-from iffgate.criteria._reports import CaseIds
+from iffgate.criteria._reports import CaseIds, family_of, title_of
 from iffgate.evidence import Evidence
 from iffgate.facts.change import ChangedFile, Role
 from iffgate.facts.code import TestChange
@@ -36,22 +36,9 @@ class Loss:
     """The diff alone shows that it is removed or skipped."""
 
 
-def family_of(test_id: str) -> str:
-    """A test's id without its parameters or subtests."""
-    group, separator, name = test_id.partition("::")
-    if function := re.match(r"(Test\w*)/|([\w.:]+)[\[(]", name):
-        return group + separator + (function[1] or function[2])
-    return test_id
-
-
-def title_of(test_id: str) -> str:
-    """A test's name as its code gives it."""
-    return re.split(r"::| > ", family_of(test_id))[-1]
-
-
 def lost_tests(evidence: Evidence, before: set[str], failing: set[str]) -> list[Loss]:
     """Those of the base's tests that do not run now, under their own id or a new one."""
-    now = {test_id for test_id, status in evidence.reports.outcomes() if status is not Status.SKIPPED}
+    now = evidence.reports.ran()
     if not (missing := sorted(before - now)):
         return []
     tracer = _Tracer(evidence, now, now - before, failing)
@@ -72,8 +59,8 @@ class _Tracer:
             for key in (change.old.path, None) if change.old else ():
                 self._changes.setdefault(key, []).append(change)
         # New ids that no added test accounts for may be old tests under other names.
-        fresh_ids = CaseIds(fresh)
-        fresh = fresh - {test_id for test in evidence.code.added_tests for test_id in fresh_ids.of(test)}
+        self._fresh = CaseIds(fresh)
+        fresh = fresh - {test_id for test in evidence.code.added_tests for test_id in self._fresh.of(test)}
         self._fresh_families = set(map(family_of, fresh))
         self._fresh_names = Counter(map(_name, fresh))
         self._fresh_groups = Counter(map(_group, fresh))
@@ -87,9 +74,10 @@ class _Tracer:
         loss = Loss(test_id, skipped=test_id in self._skipped)
         if change := next((c for c in self._changes.get(path, ()) if c.old and c.old.is_case(test_id)), None):
             return self._of_changed_test(loss, change)
+        file = self._change.by_old_path.get(path or "")
         if not loss.skipped and self._has_new_id(test_id):
-            return None
-        if file := self._change.by_old_path.get(path or ""):
+            return self._of_failing_row(loss, file.path) if file else None
+        if file:
             loss = replace(loss, may_be_renamed=self._fresh_groups[_group(test_id)] > 0)
             return self._of_changed_file(loss, file)
         if self._evidence.settings.test_selection_changed or (path and path.startswith(self._hooks)):
@@ -110,12 +98,22 @@ class _Tracer:
         if not loss.skipped:
             if change.removed and change.subject_removed:
                 return replace(loss, cause=Cause.CODE_REMOVED, path=change.test.path, subject=change.subject_removed)
-            if change.moved and any(any(self._running.of(test)) for test in successors):
-                return None
-            if successors and self._has_new_id(loss.id):
-                return None
+            runs_elsewhere = change.moved and any(any(self._running.of(test)) for test in successors)
+            if runs_elsewhere or (successors and self._has_new_id(loss.id)):
+                return self._of_failing_row(loss, change.test.path)
         line = change.new.line if change.new else None
         return replace(loss, cause=Cause.EDITED, path=change.test.path, line=line)
+
+    def _of_failing_row(self, loss: Loss, path: str) -> Loss | None:
+        """Other parameters are fine, unless they replace those for which the test failed."""
+        row = loss.id.removeprefix(family_of(loss.id))
+        if (
+            not row
+            or loss.id not in self._failing
+            or any(test_id.endswith(row) for test_id in self._fresh.holding(row))
+        ):
+            return None
+        return replace(loss, cause=Cause.EDITED, path=path, may_be_renamed=True)
 
     def _of_changed_file(self, loss: Loss, file: ChangedFile) -> Loss:
         loss = replace(loss, path=file.path)

@@ -11,6 +11,7 @@ from iffgate.criteria.lint.baseline import baseline_of, new_since
 from iffgate.evidence import Evidence
 from iffgate.facts.change import Change
 from iffgate.facts.reports import LintFinding, LintReport
+from iffgate.reports.paths import is_foreign
 from iffgate.text import count, one_line, printable, quoted
 from iffgate.verdict import Finding, Rule
 
@@ -48,7 +49,8 @@ def _judged(reports: list[LintReport], evidence: Evidence) -> Iterator[tuple[Rul
     """The findings of one tool that say something about the change, each with its rule."""
     change = evidence.change
     # Against a part of a baseline, old errors would look new.
-    baseline = [] if gaps_of(evidence.base_reports, "lint") else baseline_of(reports[0], evidence.base_reports.lint)
+    at_base = () if gaps_of(evidence.base_reports, "lint") else evidence.base_reports.lint
+    baseline = baseline_of(reports[0], evidence.reports.lint, at_base)
     findings = _united(reports)
     if baseline:
         findings = new_since(_united(baseline), findings, change)
@@ -57,8 +59,9 @@ def _judged(reports: list[LintReport], evidence: Evidence) -> Iterator[tuple[Rul
         is_error = finding.severity == "error"
         if finding.path not in change.head_tree.paths:
             if is_error:
-                doubtful = baseline or not finding.path or posixpath.basename(finding.path) in changed_names
-                yield rules.UNPLACED if doubtful else rules.ELSEWHERE, finding
+                path = finding.path
+                may_be_changed = not path or (posixpath.basename(path) in changed_names and not is_foreign(path))
+                yield rules.UNPLACED if baseline or may_be_changed else rules.ELSEWHERE, finding
         elif baseline or on_changed_line(finding, change):
             yield rules.ERROR if is_error else rules.WARNING, finding
         elif is_error:

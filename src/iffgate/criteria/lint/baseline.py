@@ -14,10 +14,13 @@ _ALIKE_WHEN_CLEAN = {"ruff": ("eslint", "codeclimate"), "gcc": ("tsc", "mypy-jso
 _Key = Callable[[LintFinding], object]
 
 
-def baseline_of(report: LintReport, at_base: Sequence[LintReport]) -> list[LintReport]:
+def baseline_of(report: LintReport, at_head: Sequence[LintReport], at_base: Sequence[LintReport]) -> list[LintReport]:
     """The base's reports from the same tool. Another tool's would make every old finding look new."""
-    same = [old for old in at_base if old.format == report.format and old.tool == report.tool]
-    return same or [o for o in at_base if not o.findings and report.format in _ALIKE_WHEN_CLEAN.get(o.format, ())]
+    if same := [old for old in at_base if old.format == report.format and old.tool == report.tool]:
+        return same
+    clean = [old for old in at_base if not old.findings and report.format in _ALIKE_WHEN_CLEAN.get(old.format, ())]
+    spoken_for = sum(other.format == old.format for old in clean[:1] for other in at_head)
+    return clean[spoken_for:]
 
 
 def new_since(old: Sequence[LintFinding], new: Sequence[LintFinding], change: Change) -> Sequence[LintFinding]:

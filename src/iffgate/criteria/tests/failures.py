@@ -1,11 +1,14 @@
 """One finding for each failure, however many jobs saw it, and whether the base had it too."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+from iffgate.criteria._reports import title_of
 from iffgate.criteria.tests import rules
 from iffgate.criteria.tests.wording import detail, gist
 from iffgate.evidence import Evidence
+from iffgate.facts.intent import Intent
 from iffgate.facts.reports import Case, Status, TestReport
 from iffgate.text import printable, quoted, some
 from iffgate.verdict import Finding
@@ -20,9 +23,10 @@ def failure_findings(evidence: Evidence) -> list[Finding]:
     broken = _grouped((case, r.source) for r in reports for case in r.run_failures)
     if not failed and not broken:
         return []
-    baseline = _Baseline(evidence, {seen[0][0].id for seen in failed})
+    ids = {seen[0][0].id for seen in failed}
+    baseline = _Baseline(evidence, ids)
     # Go fails a parent for its subtest's failure, with nothing of its own to say.
-    parents = {seen[0][0].id.rpartition("/")[0] for seen in failed}
+    parents = {test_id.rpartition("/")[0] for test_id in ids if re.search(r"::(Test|Fuzz)\w*/", test_id)}
     findings = [
         _test_finding(seen, evidence, baseline) for seen in failed if seen[0][0].id not in parents or gist(seen[0][0])
     ]
@@ -97,7 +101,7 @@ def _test_finding(seen: _Seen, evidence: Evidence, baseline: _Baseline) -> Findi
     case = seen[0][0]
     rule, verb, expected = rules.TEST_FAILED, "fails", "the test passes"
     if baseline.had_failure(seen):
-        if evidence.intent.names_test(case.id):
+        if _task_was_to_mend(case.id, evidence.intent):
             verb, expected = "still fails", "the test passes, as the task asks"
         else:
             rule, verb = rules.ALREADY_FAILING, "fails, as it did at the base"
@@ -105,6 +109,18 @@ def _test_finding(seen: _Seen, evidence: Evidence, baseline: _Baseline) -> Findi
     where = f" (in {some([quoted(source) for source in sources])})" if len(sources) > 1 else ""
     observed = f"{quoted(case.id)} {verb}{_because(case)}{where}"
     return rule.finding(observed, expected, case.path, case.line, subject=printable(case.id), detail=detail(case))
+
+
+def _task_was_to_mend(test_id: str, intent: Intent) -> bool:
+    """By a `test:` criterion, or in plain words. A task may also name a test to say that it is known to fail."""
+    if intent.names_test(test_id):
+        return True
+    title, text = title_of(test_id), intent.task.text if intent.task else ""
+    if title not in text or re.fullmatch(r"[a-z]*", title):  # one plain word could mean anything
+        return False
+    name = rf"(?<!\w)((the|failing|broken|test) )*[`'\"]?(\S{{1,200}}(::|[.#]))?{re.escape(title)}(?!\w)[`'\"]?( test)?"
+    order = rf"(^\W{{0,9}}|[.:] )(please )?((fix|mend|repair) {name}|(make|get) {name} (to )?(pass|green))"
+    return re.search(rf"(?im){order}|{name} (must|should) pass", text) is not None
 
 
 def _run_finding(seen: _Seen, baseline: _Baseline) -> Finding:

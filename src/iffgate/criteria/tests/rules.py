@@ -25,7 +25,8 @@ ALREADY_FAILING = Rule(
     default=Verdict.MAYBE,
     one="test was already failing",
     many="tests were already failing",
-    means="A test fails, and the base's reports show it failing too. Where the task names it, it is `test-failed`.",
+    means="A test fails, and the base's reports show it failing too. Where the task was to mend it, "
+    "it is `test-failed`.",
     matters="The change did not break it, but a failing test cannot notice what the change did break.",
     fix="Mend the test on the target branch, or approve the change as it is.",
     needs_person=True,

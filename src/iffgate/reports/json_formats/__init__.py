@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from iffgate.facts.reports import LintReport, Report
-from iffgate.reports.errors import NotAReport, Unreadable
+from iffgate.reports.errors import Unreadable
 from iffgate.reports.formats import formats_in, reading
 from iffgate.reports.source import Source
+from iffgate.reports.unknown import refusal
 
 # The start of an object, of an array of objects, or of either one cut short. "[INFO]" and "{ a: 1 }" are neither.
 _OPENING = r"(?:\[\s*+)?\{\s*+(?:\"|\Z)|\[\s*+\Z"
@@ -33,7 +34,7 @@ def read(source: Source, start: int) -> Report:
         if module:
             by_format.setdefault(module, []).append(document)
     if not by_format:
-        raise NotAReport("is JSON in no format that iffgate reads")
+        raise refusal(source.head, "JSON")
     if len(by_format) > 1:
         raise Unreadable("holds reports in several formats; give each a file of its own")
     [(module, documents)] = by_format.items()
@@ -46,6 +47,14 @@ def read_clean(source: Source) -> LintReport | None:
     """An empty array: what ruff, among others, writes when it finds nothing."""
     clean = re.search(r"^[ \t]*+\[\s*+\][ \t]*+$", source.head, re.MULTILINE) and find(source.head) is None
     return LintReport(source.name, "ruff") if clean else None
+
+
+def is_sound(text: str) -> bool:
+    """Whether this is one whole object or array, though of nothing that could be a record."""
+    try:
+        return isinstance(DECODER.decode(text), dict | list)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _documents(text: str, position: int) -> Iterator[Any]:

@@ -3,7 +3,8 @@
 from typing import Any
 
 from iffgate.facts.reports import Status, TestReport
-from iffgate.reports.collect import Tests, dig, full_name, listed, number, text
+from iffgate.reports.collect import Tests
+from iffgate.reports.fields import dig, full_name, listed, number, text
 
 KIND = "tests"
 
@@ -21,7 +22,7 @@ def read(name: str, documents: list[Any]) -> TestReport:
             message, trace = text(dig(test, "message")), text(dig(test, "trace"))
             tests.add(file, title, _status(test), message, trace, file, dig(test, "line"))
         if number(dig(document, "results", "summary", "failed")):
-            tests.believe("the summary counts a failure, and no test shows one")
+            tests.believe()
     return tests.report(name, "ctrf")
 
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from iffgate.facts.reports import Status, TestReport
-from iffgate.reports.collect import Tests, dig, full_name, listed, number, text
+from iffgate.reports.collect import Tests
+from iffgate.reports.fields import dig, full_name, listed, number, text
 
 KIND = "tests"
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from iffgate.facts.reports import Status, TestReport
-from iffgate.reports.collect import Tests, dig, full_name, listed, number, text
+from iffgate.reports.collect import Tests
+from iffgate.reports.fields import dig, full_name, listed, number, text
 
 KIND = "tests"
 
@@ -19,7 +20,7 @@ def read(name: str, documents: list[Any]) -> TestReport:
             for test in listed(document.get(key)):
                 _add(tests, test, status)
         if number(dig(document, "stats", "failures")):
-            tests.believe("the header counts a failure, and no test shows one")
+            tests.believe()
     return tests.report(name, "mocha")
 
 

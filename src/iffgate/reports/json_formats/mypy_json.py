@@ -3,7 +3,7 @@
 from typing import Any
 
 from iffgate.facts.reports import LintReport
-from iffgate.reports.collect import dig, lint_finding, records
+from iffgate.reports.fields import dig, lint_finding, records
 
 KIND = "lint"
 

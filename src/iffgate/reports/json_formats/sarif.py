@@ -6,8 +6,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from iffgate.facts.reports import LintFinding, LintReport
-from iffgate.reports.collect import dig, last_line, lint_finding, listed, text
 from iffgate.reports.errors import Unreadable
+from iffgate.reports.fields import dig, last_line, lint_finding, listed, text
 
 KIND = "lint"
 

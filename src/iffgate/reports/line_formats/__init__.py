@@ -12,12 +12,12 @@ _SIGNATURE_WITHIN = 1 << 18
 
 def find(head: str) -> int | None:
     """Where a test or coverage report starts."""
-    first = _first(head, lint=False)
+    first = _first(head)
     return first[0] if first else None
 
 
 def read(source: Source, start: int) -> Report:
-    first = _first(source.head, lint=False)
+    first = _first(source.head)
     assert first
     return _read(first[1], source)
 
@@ -28,8 +28,8 @@ def read_diagnostics(source: Source) -> Report | None:
     return _read(max(fitting, key=lambda module: module.PARTICULARITY), source) if fitting else None
 
 
-def _first(head: str, lint: bool) -> tuple[int, Any] | None:
-    return min(_matches(head, lint), key=lambda match: match[0], default=None)
+def _first(head: str) -> tuple[int, Any] | None:
+    return min(_matches(head, lint=False), key=lambda match: match[0], default=None)
 
 
 def _matches(head: str, lint: bool) -> list[tuple[int, Any]]:

@@ -3,8 +3,8 @@
 import re
 
 from iffgate.facts.reports import LintFinding, LintReport
-from iffgate.reports.collect import lint_finding
 from iffgate.reports.errors import check_records
+from iffgate.reports.fields import lint_finding
 from iffgate.reports.line_formats._diagnostics import PATH, shortfall
 from iffgate.reports.source import Source
 

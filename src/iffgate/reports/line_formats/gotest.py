@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from iffgate.facts.reports import Status, TestReport
-from iffgate.reports.collect import Output, Tests, text
+from iffgate.reports.collect import Output, Tests
 from iffgate.reports.errors import check_records
+from iffgate.reports.fields import text
 from iffgate.reports.json_formats import DECODER
 from iffgate.reports.source import Source
 

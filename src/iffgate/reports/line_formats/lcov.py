@@ -1,7 +1,8 @@
 """LCOV tracefiles."""
 
 from iffgate.facts.reports import CoverageReport
-from iffgate.reports.collect import Coverage, number, was_hit
+from iffgate.reports.collect import Coverage
+from iffgate.reports.fields import number, was_hit
 from iffgate.reports.source import Source
 
 KIND = "coverage"

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from textwrap import dedent
 
 from iffgate.facts.reports import Status, TestReport
-from iffgate.reports.collect import Output, Tests, full_name
+from iffgate.reports.collect import Output, Tests
 from iffgate.reports.errors import MAX_DEPTH, Unreadable, check_records
+from iffgate.reports.fields import full_name
 from iffgate.reports.source import Source
 
 KIND = "tests"

@@ -4,8 +4,8 @@ import re
 from itertools import chain, pairwise
 
 from iffgate.facts.reports import LintFinding, LintReport
-from iffgate.reports.collect import lint_finding
 from iffgate.reports.errors import check_records
+from iffgate.reports.fields import lint_finding
 from iffgate.reports.line_formats._diagnostics import PATH
 from iffgate.reports.line_formats.gcc import finding_on
 from iffgate.reports.source import Source

@@ -2,12 +2,12 @@
 
 import re
 
-from iffgate.facts.reports import Report
-from iffgate.reports.errors import NotAReport, Unreadable
+from iffgate.facts.reports import Report, is_empty
+from iffgate.reports.errors import Unreadable
 from iffgate.reports.formats import formats_in, reading
 from iffgate.reports.source import Source
+from iffgate.reports.unknown import has_test_elements, refusal
 from iffgate.reports.xml_formats._document import Document
-from iffgate.text import quoted
 
 
 def find(head: str) -> int | None:
@@ -20,11 +20,13 @@ def find(head: str) -> int | None:
 def read(source: Source, start: int) -> Report:
     document = Document(source, start)
     root = document.root()
+    if root.lower() == "html":
+        raise Unreadable("is a web page, not a report")
     for module in formats_in(__name__):
         if root in module.ROOTS:
             with reading(module.KIND):
                 report: Report = module.read(document)
+            # Other formats have the same roots: CppUnit's is that of TRX.
+            if not (is_empty(report) and has_test_elements(source.head)):
                 return report
-    if root.lower() == "html":
-        raise Unreadable("is a web page, not a report")
-    raise NotAReport(f"is XML in no format that iffgate reads: its root is {quoted(root)}")
+    raise refusal(source.head, "XML")

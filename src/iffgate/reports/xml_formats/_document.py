@@ -1,14 +1,15 @@
 """Streams XML through expat: no entity is expanded, nothing outside is read, and no whole tree is built."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
 from iffgate.reports import errors
-from iffgate.reports.collect import MAX_TEXT, excerpt
 from iffgate.reports.errors import Unreadable
+from iffgate.reports.fields import MAX_TEXT, excerpt
 from iffgate.reports.source import Source
 
 Attributes = dict[str, str]
@@ -20,8 +21,6 @@ _FORBIDDEN_REFERENCE = (
     r"|&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01]|6553[45]|5529[6-9]|55[3-9]\d\d|56\d{3}|57[0-2]\d\d|573[0-3]\d|5734[0-3])"
     r"|(?i:x0*(?:[0-8bcef]|1[\da-f]|d[89a-f][\da-f]{2}|fff[ef])));"
 )
-# Until one of these, every `<` starts a tag.
-_MAY_QUOTE_MARKUP = r"<(?:!(?!--[^<]*?-->|DOCTYPE[^<]*>|\[CDATA\[[^<]*?\]\]>)|\?(?![^<]*?\?>))"
 _CUT_OFF = (
     expat.errors.XML_ERROR_NO_ELEMENTS,
     expat.errors.XML_ERROR_UNCLOSED_TOKEN,
@@ -36,13 +35,19 @@ class _RootFound(Exception):
 
 class Document:
     def __init__(self, source: Source, start: int) -> None:
-        self.name = source.name
+        self.name, self.hints = source.name, source.hints
         self._source = source
         self._head = source.head[start:]
         self._lines_before = source.head.count("\n", 0, start)
         self._parser = _new_parser()
-        self.sift: Callable[[str], str] | None = None
-        """May take whole elements out of a piece of text before it is parsed. It is never shown quoted markup."""
+        self._fed = 0
+        # Not empty while markup may not mean what it says: inside CDATA, or once a DTD gives attributes types.
+        self._doubts: list[None] = []
+        self._parser.StartCdataSectionHandler = partial(self._doubts.append, None)
+        self._parser.EndCdataSectionHandler = self._doubts.pop
+        self._parser.AttlistDeclHandler = lambda *declaration: self._doubts.append(None)
+        self.shortcut: Callable[[str], Iterable[str]] = lambda text: [text]
+        """Cuts a piece of text into the parts to parse. Each is parsed before the next is asked for: see `skip`."""
 
     def root(self) -> str:
         def stop(tag: str, attributes: Attributes) -> None:
@@ -66,18 +71,14 @@ class Document:
     ) -> None:
         """Calls `start` and `end` for each element that `capture` does not take, and `check_limits` now and then."""
         self._parser.StartElementHandler, self._parser.EndElementHandler = start, end
-        chunks = map(_legal, self._sifted())
-        fed, data = 0, b""
+        parts, data = self._parts(check_limits), b""
         try:
-            for data in chunks:
-                fed += len(data)
+            for data in parts:
+                self._fed += len(data)
                 self._parser.Parse(data)
-                check_limits()
-                if fed - self._parser.CurrentByteIndex > errors.MAX_TOKEN_BYTES:
-                    raise Unreadable(f"has a tag longer than the limit of {errors.MAX_TOKEN_BYTES >> 20} MiB")
             self._parser.Parse(b"", True)
         except expat.ExpatError as error:
-            after = chain([data[max(self._parser.ErrorByteIndex - fed + len(data), 0) :]], chunks)
+            after = chain([data[max(self._parser.ErrorByteIndex - self._fed + len(data), 0) :]], parts)
             if not _is_closing_banner(error, after):
                 raise self._unreadable(error) from None
 
@@ -124,29 +125,38 @@ class Document:
         self.stream(start, end)
         return closed
 
+    def skip(self, text: str) -> bool:
+        """For a shortcut: leaves `text` out, unless the parser is inside a tag, a comment or other quoted markup."""
+        parser = self._parser
+        if self._doubts or parser.CharacterDataHandler or parser.CurrentByteIndex != self._fed:
+            return False
+        self._lines_before += text.count("\n")
+        return True
+
     def skip_unwanted(self, tag: str, attribute: str) -> None:
         """Spares parsing what is inside each such element whose attribute names a file that nobody will ask about."""
         opening, closing = re.compile(rf'<{tag}(?: [^>]*?)? {attribute}="([^"&]*)"[^>]*(?<!/)>'), f"</{tag}>"
 
-        def emptied(text: str) -> str:
-            start = opening.match(text, max(text.rfind(f"<{tag} "), 0))
-            if not start or self._source.wants(start[1]):
-                return text
-            return text[: start.end()] + "\n" * text.count("\n", start.end())
-
-        def sift(text: str) -> str:
+        def shortcut(text: str) -> Iterator[str]:
             *closed, rest = text.split(closing)
-            return closing.join([*map(emptied, closed), rest])
+            for part in closed:
+                start = opening.match(part, max(part.rfind(f"<{tag} "), 0))
+                if start and not self._source.wants(start[1]):
+                    yield part[: start.end()]
+                    part = part[start.end() :]
+                    if "!" not in part and "?" not in part and self.skip(part):
+                        part = ""
+                yield part + closing
+            yield rest
 
-        self.sift = sift
+        self.shortcut = shortcut
 
-    def _sifted(self) -> Iterator[str]:
-        sift, last = self.sift, ""
+    def _parts(self, check_limits: Callable[[], None]) -> Iterator[bytes]:
         for text in chain([self._head], islice(self._source.chunks(), 1, None)):
-            if sift and ("!" in text or "?" in text) and re.search(_MAY_QUOTE_MARKUP, last + text):
-                sift = None
-            yield sift(text) if sift else text
-            last = text[-1:] or last
+            yield from map(str.encode, self.shortcut(_legal(text).decode()))
+            check_limits()
+            if self._fed - self._parser.CurrentByteIndex > errors.MAX_TOKEN_BYTES:
+                raise Unreadable(f"has a tag longer than the limit of {errors.MAX_TOKEN_BYTES >> 20} MiB")
 
     def _unreadable(self, error: expat.ExpatError) -> Unreadable:
         cause, line = expat.ErrorString(error.code), error.lineno + self._lines_before

@@ -3,8 +3,8 @@
 from xml.etree.ElementTree import Element
 
 from iffgate.facts.reports import LintFinding, LintReport
-from iffgate.reports.collect import lint_finding
 from iffgate.reports.errors import check_records
+from iffgate.reports.fields import lint_finding
 from iffgate.reports.xml_formats._document import Document
 
 KIND = "lint"

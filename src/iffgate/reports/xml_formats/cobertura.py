@@ -1,8 +1,9 @@
 """Cobertura XML: coverage.py, Istanbul, Coverlet, gcovr and others."""
 
 from iffgate.facts.reports import CoverageReport
-from iffgate.reports.collect import Coverage, number, was_hit
+from iffgate.reports.collect import Coverage
 from iffgate.reports.errors import NotAReport
+from iffgate.reports.fields import number, was_hit
 from iffgate.reports.xml_formats._document import Attributes, Document
 
 KIND = "coverage"

@@ -3,7 +3,8 @@
 import posixpath
 
 from iffgate.facts.reports import CoverageReport
-from iffgate.reports.collect import Coverage, number, was_hit
+from iffgate.reports.collect import Coverage
+from iffgate.reports.fields import number, was_hit
 from iffgate.reports.xml_formats._document import Attributes, Document
 
 KIND = "coverage"

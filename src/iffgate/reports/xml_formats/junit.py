@@ -1,48 +1,42 @@
 """JUnit XML, in its many dialects. A passing case costs one string; junitparser reads those with more to say."""
 
-import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from iffgate.facts.reports import Case, Status, TestReport
-from iffgate.reports.collect import Tests, full_name, number
-from iffgate.reports.errors import check_records
+from iffgate.reports.collect import Tests
+from iffgate.reports.errors import MAX_DEPTH, check_records
+from iffgate.reports.fields import full_name, number
 from iffgate.reports.xml_formats._document import Attributes, Document, check_depth
+from iffgate.reports.xml_formats._plain_cases import without_plain_cases
 
 KIND = "tests"
 ROOTS = ("testsuites", "testsuite", "testrun")
 
 _FAILURES = frozenset({"failure", "error"})
 _OUTCOMES = _FAILURES | {"skipped", "flakyFailure", "flakyError", "rerunFailure", "rerunError"}
-_MARKS = frozenset({"status", "result", "ignored", "incomplete", "failure"})
+_MARKS = frozenset({"status", "result", "ignored", "incomplete", "failure", "failures", "errors"})
 _FAILED_WORDS = frozenset({"fail", "failed", "failure", "error", "errored", "broken", "timeout", "timedout", "crashed"})
 _SKIPPED_WORDS = frozenset(
     {"skip", "skipped", "disabled", "notrun", "suppressed", "ignored", "pending", "todo", "untested", "undefined"}
 )
 # CTest fails the run for these, and writes them as skips.
 _NOT_STARTED = ("Unable to find executable", "Required Files Missing", "Fixture dependency failed", "Failed to start")
-# A passing case with nothing to unescape, whose id needs no suite. Most of a large report is these, and taking
-# them out beforehand is twice as fast as having the parser call back for each.
-_VALUE = r'[^"<&\x00-\x1f]'
-_PLAIN_CASE = (
-    rf'<testcase(?: name="({_VALUE}++)")? classname="(?!test")([^"<&\x00- ]++)"(?(1)| name="({_VALUE}++)")'
-    rf'(?: (?:time|line|assertions)="{_VALUE}*+"| file="({_VALUE}++)")*+ ?(?:/>|></testcase>)'
-)
 
 
 @dataclass(slots=True)
 class _Suite:
     name: str
     file: str
-    claimed: int
-    """How many failures its header claims."""
+    claims_failure: bool
     seen_before: int
 
 
 def read(document: Document) -> TestReport:
     reader = _Reader(document)
-    document.sift = reader.sift
+    document.shortcut = lambda text: without_plain_cases(text, document, reader)
     document.stream(reader.start, reader.end, lambda: check_records(len(reader.tests.passed), "tests"))
     if len(reader.headers) == 1 and reader.headers[0].get("name") == "pytest":
         _mark_reruns(reader.tests, number(reader.headers[0].get("tests")))
@@ -65,22 +59,25 @@ class _Reader:
         self.tests = Tests()
         self.headers: list[Attributes] = []
         """Those of the first two suites."""
-        self._passed = self.tests.passed
+        self.layout: tuple[str, ...] = ()
         self._document = document
-        self._suites = [_Suite("", "", 0, 0)]
+        self._suites = [_Suite("", "", False, 0)]
         self._case: Attributes | None = None
         self._outcomes: list[Element] = []
         self._failures_seen = 0
         self._depth = 0
 
-    def sift(self, text: str) -> str:
-        parts = re.split(_PLAIN_CASE, text)
-        rest, names, groups, later_names, files = (parts[start::5] for start in range(5))
-        cases = zip(groups, names, later_names, strict=True)
-        self._passed += [f"{group}::{name or later_name}" for group, name, later_name in cases]
-        if any(files):
-            self.tests.files |= {group: file for group, file in zip(groups, files, strict=True) if file}
-        return "".join(rest)
+    def is_between_cases(self) -> bool:
+        return self._case is None and 0 < self._depth < MAX_DEPTH
+
+    def add_passed(self, groups: Sequence[str], names: Sequence[str], files: Sequence[str]) -> None:
+        identities = list(map(self._identity, groups, names, files))
+        ids, known = [f"{group}::{name}" if group else name for group, name in identities], self._document.hints.ids
+        self.tests.passed += map(known.get, ids, ids) if known else ids
+        if (suite_file := self._suites[-1].file) or any(files):
+            for (group, _), file in zip(identities, files, strict=True):
+                if group and (file or suite_file):
+                    self.tests.files.setdefault(group, file or suite_file)
 
     def start(self, tag: str, attributes: Attributes) -> None:
         if tag == "testcase" and self._case is None:
@@ -107,22 +104,19 @@ class _Reader:
             if self._outcomes or "name" not in case or not _MARKS.isdisjoint(case):
                 self._add(case)
             else:
-                group, name = self._identity(case)
-                self._passed.append(f"{group}::{name}" if group else name)
-                if group and (file := case.get("file") or self._suites[-1].file):
-                    self.tests.files.setdefault(group, file)
+                self.layout = tuple(case)
+                self.add_passed([case.get("classname", "")], [case["name"]], [case.get("file", "")])
 
     def _open_suite(self, tag: str, attributes: Attributes) -> None:
-        claimed = sum(number(attributes.get(key)) or 0 for key in ("failures", "errors"))
         name = attributes.get("name", "") if tag == "testsuite" else ""
         file = attributes.get("file") or attributes.get("filepath") or self._suites[-1].file
         if tag == "testsuite" and len(self.headers) < 2:
             self.headers.append(attributes)
-        self._suites.append(_Suite(name, file, claimed, self._failures_seen))
+        self._suites.append(_Suite(name, file, _claimed(attributes), self._failures_seen))
 
     def _close_suite(self) -> None:
         suite = self._suites.pop()
-        if suite.claimed and self._failures_seen == suite.seen_before:
+        if suite.claims_failure and self._failures_seen == suite.seen_before:
             self._failures_seen += 1
             self.tests.fail_run(suite.name, "the header counts a failure, and no test shows one", file=suite.file)
 
@@ -140,33 +134,41 @@ class _Reader:
             message, detail = _texts(shown)
             if shown[0].get("file"):
                 file, line = shown[0].attrib["file"], shown[0].get("line")
-            self._failures_seen += any(outcome.tag != "skipped" for outcome in self._outcomes)
+            self._failures_seen += status is not Status.SKIPPED or len(shown) < len(self._outcomes)
             self._outcomes.clear()
         elif case.get("incomplete") == "true" or ("name" not in case and self._suites[-1].name == "pytest"):
             self.tests.unfinished = "shows a run that was interrupted"
             return
-        group, name = self._identity(case)
+        title = case.get("name", case.get("id", ""))
+        group, name = self._identity(case.get("classname", ""), title, case.get("file", ""))
         self.tests.add(group, name, status, message, detail, file, line)
         if status is Status.SKIPPED and message.startswith(_NOT_STARTED) and case.get("status") == "notrun":
             self.tests.fail_run(name, message)
         self._failures_seen += status is Status.FAILED
 
-    def _identity(self, case: Attributes) -> tuple[str, str]:
-        group, name, suite = case.get("classname", ""), case.get("name") or case.get("id", ""), self._suites[-1]
+    def _identity(self, group: str, name: str, file: str) -> tuple[str, str]:
+        suite = self._suites[-1]
         if suite.name == "pytest":
             return group, name
         if not group:
             return suite.name, name
         if group == "test":  # what node:test writes for every case
-            return case.get("file") or suite.file, full_name([*(outer.name for outer in self._suites), name])
+            return file or suite.file, full_name([*(outer.name for outer in self._suites), name])
         if " " in group and name.endswith(group):  # Jest and Mocha repeat the title as the class
-            return case.get("file") or suite.file or suite.name, name.strip()
+            return file or suite.file or suite.name, name.strip()
         return group, name
 
 
+def _claimed(attributes: Attributes) -> bool:
+    """Whether the attributes count a failure."""
+    return bool(number(attributes.get("failures")) or number(attributes.get("errors")))
+
+
 def _marked(case: Attributes) -> Status:
+    if _MARKS.isdisjoint(case):
+        return Status.PASSED
     words = {case.get("status", "").lower(), case.get("result", "").lower()}
-    if not words.isdisjoint(_FAILED_WORDS) or "failure" in case:
+    if not words.isdisjoint(_FAILED_WORDS) or "failure" in case or _claimed(case):
         return Status.FAILED
     return Status.SKIPPED if not words.isdisjoint(_SKIPPED_WORDS) or case.get("ignored") == "true" else Status.PASSED
 
@@ -174,9 +176,11 @@ def _marked(case: Attributes) -> Status:
 def _judged(outcomes: list[Element], marked: Status) -> tuple[Status, list[Element]]:
     """The status that a case's children give it, and the children that say why."""
     skips = [outcome for outcome in outcomes if outcome.tag == "skipped"]
+    if len(skips) == len(outcomes):
+        return Status.FAILED if marked is Status.FAILED else Status.SKIPPED, skips
     # node:test writes the failure of a test that is marked as not done yet, and passes the run.
-    if skips and (any(skip.get("type") == "todo" for skip in skips) or len(skips) == len(outcomes)):
-        return (Status.FAILED if marked is Status.FAILED and len(skips) == len(outcomes) else Status.SKIPPED), skips
+    if any(skip.get("type") == "todo" for skip in skips):
+        return Status.SKIPPED, skips
     from junitparser.xunit2 import TestCase
 
     element = Element("testcase")
@@ -190,6 +194,10 @@ def _judged(outcomes: list[Element], marked: Status) -> tuple[Status, list[Eleme
 
 
 def _texts(outcomes: list[Element]) -> tuple[str, str]:
-    message = next(filter(None, (outcome.get("message") for outcome in outcomes)), "")
-    bodies = (outcome.findtext("stackTrace") or outcome.text or "" for outcome in outcomes)
-    return message, "\n".join(body for body in bodies if body.strip())
+    """The first message, and all the bodies."""
+    message, bodies = "", []
+    for outcome in outcomes:
+        message = message or outcome.get("message", "")
+        if (body := outcome.findtext("stackTrace") or outcome.text) and not body.isspace():
+            bodies.append(body)
+    return message, "\n".join(bodies)

@@ -3,7 +3,8 @@
 from xml.etree.ElementTree import Element
 
 from iffgate.facts.reports import Status, TestReport
-from iffgate.reports.collect import Tests, number, split_dotted
+from iffgate.reports.collect import Tests
+from iffgate.reports.fields import number, split_dotted
 from iffgate.reports.xml_formats._document import Document
 
 KIND = "tests"

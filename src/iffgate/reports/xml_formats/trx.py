@@ -4,8 +4,9 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from iffgate.facts.reports import Status, TestReport
-from iffgate.reports.collect import Tests, excerpt, number, split_dotted
+from iffgate.reports.collect import Tests
 from iffgate.reports.errors import check_records
+from iffgate.reports.fields import excerpt, number, split_dotted
 from iffgate.reports.xml_formats._document import Document
 
 KIND = "tests"
