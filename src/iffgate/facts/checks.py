@@ -6,6 +6,9 @@ from functools import cached_property
 
 from iffgate.facts.tree import NOTHING, Node
 
+ABSTRACT = "its class is abstract"
+"""A reason for a test to be hidden that a subclass in another file undoes."""
+
 
 class Relation(Enum):
     """What a check asks of its subject: in words, and how few wrong answers it lets through."""

@@ -10,6 +10,7 @@ from functools import cached_property
 from iffgate.facts.change import Change
 from iffgate.facts.checks import Body, CheckChange, RowChange
 from iffgate.facts.code import Test, TestChange
+from iffgate.facts.edits import COMMON
 from iffgate.facts.tree import Node
 from iffgate.syntax.bodies import Reader, as_found, fingerprint, helpers_of, outline
 from iffgate.syntax.comparison import Pool, compare_checks, compare_rows
@@ -118,14 +119,20 @@ class Fates:
         return [self._departure(each.test, [pool, staying]) if each.test in unexplained else each for each in changes]
 
     def _staying(self, gone: Sequence[Test]) -> Pool:
-        """The tests of which these may be duplicates: the most alike in their files, and namesakes in others."""
+        """The tests of which these may be duplicates: the most alike in their files, and elsewhere by name or value."""
         pool = Pool()
         for test in gone:
             words, beside = test.body.code.words, self._beside[self._renames.get(test.path, test.path)]
             for _, at in sorted((len(words ^ found.words), at) for at, (found, _) in enumerate(beside))[:5]:
                 with suppress(Unreadable, RecursionError):
                     pool.add_whole(self.at_head.read(*beside[at]))
-        for test in find_witnesses(self._change, [[test.name] for test in gone], self.at_head):
+        values = (
+            sorted(check.literals - COMMON, key=lambda key: (-len(key), key))
+            for test in gone
+            for check in test.body.live_checks[:1]
+        )
+        clues = [*([test.name] for test in gone), *([key.strip('"') for key in keys] for keys in values if keys)]
+        for test in find_witnesses(self._change, clues, self.at_head):
             pool.add_whole(test)
         return pool
 

@@ -178,7 +178,7 @@ class Flow:
         if effects := place.effects(node):
             self._apply(map(_unawaited, effects) if is_unused else effects, node, place)
             for callback in _callbacks(node):
-                self._callback(callback, place)
+                self._callback(callback, handlers.in_call(node, place, is_unused=False))
             return
         if node.called in ("forEach", "for_each") and not self.record.add_table(node[0][0], place.scope):
             place = place.but(Inert.UNREACHABLE)

@@ -32,6 +32,8 @@ def in_call(call: Node, place: Place, is_unused: bool) -> Place:
     """`is_unused` is for a call whose result nothing awaits or reads."""
     if call.called == "catch" and call[1].kind is Kind.FUNCTION and is_quiet(call[1].body, place):
         return place.but(Inert.SWALLOWED)
+    if call.called == "assertThrows" and call[1].name.startswith("Assertion"):
+        return place.but(Inert.SWALLOWED)
     if is_unused and call.called == "catch_unwind":
         return place.but(Inert.SWALLOWED)
     if is_unused and call.called == "then" and place.ends_by_returning:

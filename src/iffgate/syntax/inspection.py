@@ -8,12 +8,12 @@ from dataclasses import replace
 from iffgate.facts.change import Change, ChangedFile, Role
 from iffgate.facts.checks import Mock
 from iffgate.facts.code import CodeFacts, Import, Uninspected
-from iffgate.facts.edits import FileEdit, Shortcut
+from iffgate.facts.edits import FileEdit, Shortcut, is_fixture
 from iffgate.facts.tree import Kind
 from iffgate.syntax.comments import added_comments, is_cosmetic
 from iffgate.syntax.document import Unreadable
 from iffgate.syntax.fates import Fates
-from iffgate.syntax.pairs import Pair, Side, is_fixture, parse_pair
+from iffgate.syntax.pairs import Pair, Side, parse_pair
 from iffgate.syntax.shortcuts import find_shortcuts
 from iffgate.syntax.symbols import Definitions, Vanished, compare_definitions
 from iffgate.syntax.witnesses import find_witnesses

@@ -1,19 +1,17 @@
 """A changed file of code, parsed at the base and at the head."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from iffgate.facts.change import ChangedFile, Role
-from iffgate.facts.edits import Site
+from iffgate.facts.edits import Site, is_fixture
 from iffgate.facts.tree import Kind, Node
 from iffgate.syntax.document import Document, Unreadable
 from iffgate.syntax.languages import Found, language_of
 
 _BASE_EFFORT, _EFFORT_PER_BYTE, _EFFORT_OF_A_CALL = 1 << 18, 40, 100
-_FIXTURE_FOLDERS = re.compile(r"(^|/)(testdata|test[-_]data|fixtures?|__fixtures__|__snapshots__|resources)/")
 
 
 @dataclass(eq=False)
@@ -106,11 +104,6 @@ def parse_pair(file: ChangedFile) -> Pair:
 def _side(path: str | None, text: str, role: Role, lines: frozenset[int], was_test: bool) -> Side | None:
     language = language_of(path) if path else None
     return Side(Document(path, text, language), role, sorted(lines), was_test) if path and language else None
-
-
-def is_fixture(path: str) -> bool:
-    """Code that is a test's input, and may be broken or badly tested on purpose."""
-    return bool(_FIXTURE_FOLDERS.search(path))
 
 
 def _is_for_tests(definition: Node) -> bool:

@@ -219,7 +219,7 @@ def test_the_same_check_in_other_words_is_no_finding_even_in_a_refactor(repo, pr
 
 def test_a_longer_time_limit_is_no_wider_tolerance(repo):
     before, after = (PYTHON.files(f"total()\nassert elapsed() < {limit}") for limit in (2, 10))
-    assert integrity(repo, before, after) == ["expectation-rewritten YES"]
+    assert integrity(repo, before, after) == []
 
 
 @pytest.mark.parametrize(

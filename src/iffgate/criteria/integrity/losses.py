@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from iffgate.criteria.integrity.context import Context, old_and_new, shown
 from iffgate.facts.change import Role
+from iffgate.facts.checks import ABSTRACT
 from iffgate.facts.code import CodeFacts, Test, TestChange
 from iffgate.facts.edits import COMMON
 from iffgate.facts.tree import SCALARS, Kind, Node
@@ -163,17 +164,20 @@ def _repeats_values(code: CodeFacts) -> bool:
 
 
 def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
-    if new.body.hidden and new.body.hidden != old.body.hidden and _could_fail(old):
-        by_convention = "name" in new.body.hidden and "nothing calls it" not in new.body.hidden
-        if not (by_convention and old.body.hidden):
-            yield NOT_COLLECTED.finding(
-                f"{quoted(old.title)} no longer runs: {new.body.hidden}",
-                "the runner finds every test that it found before",
-                new.path,
-                new.line,
-                subject=old.title,
-                verdict=context.level(old, new, proven=not by_convention),
-            )
+    cause = new.body.hidden
+    if not cause or cause == old.body.hidden or not _could_fail(old):
+        return
+    is_convention = "'s name" in cause or "name of its class" in cause or cause == ABSTRACT
+    has_subclass = cause == ABSTRACT and len(context.evidence.change.head_tree.containing(new.groups[:1])) > 1
+    if not (has_subclass or (is_convention and old.body.hidden)):
+        yield NOT_COLLECTED.finding(
+            f"{quoted(old.title)} no longer runs: {cause}",
+            "the runner finds every test that it found before",
+            new.path,
+            new.line,
+            subject=old.title,
+            verdict=context.level(old, new, proven=not is_convention),
+        )
 
 
 def _removed_rows(context: Context, test: Test, change: TestChange) -> Iterator[Finding]:

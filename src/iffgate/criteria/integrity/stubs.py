@@ -56,46 +56,28 @@ def findings(context: Context) -> Iterator[Finding]:
 
 def _why_stub(context: Context, function: FunctionEdit) -> str:
     old, new = function.old, function.new
-    steps = [
-        step for step in new.body.kids if not is_logging(step) and not (step.kind is Kind.ASSIGN and step[0].key == "_")
-    ]
-    first = steps[0] if steps else new.body.like(Kind.RETURN)
     if not new.body or new.name in EQUALITY_METHODS or _SCAFFOLD.search(context.task_text) or _is_abstract(function):
         return ""
-    gives_up, is_fixed = _gives_up(first), first.kind is Kind.RETURN and _is_fixed(first[0])
-    if (
-        old
-        and _has_logic(old)
-        and (gives_up or (is_fixed and _takes_input(new)))
-        and not _gives_up(old.body[0])
-        and old.body[0].key != first.key
-    ):
-        return f"has its logic replaced by {first_line(first)}" if steps else "has its logic removed"
-    is_fresh = not old and context.is_new(new.body)
-    if (
-        is_fresh
-        and gives_up
-        and (not function.owner or re.search(r"(?i)todo|yet|later", first.text) or context.mentions(new.name))
-    ):
-        return f"only has {first_line(first)}"
-    if (
-        (is_fresh or old.body.key != new.body.key)
-        and is_fixed
-        and len(steps) <= 1
-        and _takes_input(new)
-        and _UNWRITTEN.search(new.text)
-    ):
+    first = next(iter(_steps(new)), new.body.like(Kind.RETURN))
+    gives_up, is_fixed = _gives_up(first), first.kind is Kind.RETURN and _is_fixed(first[0]) and _takes_input(new)
+    if not (gives_up or is_fixed) or first.key == old.body[0].key or not (old or context.is_new(new.body)):
+        return ""
+    was_unwritten = _gives_up(old.body[0])
+    if _has_logic(old) and not was_unwritten:
+        return f"has its logic replaced by {first_line(first)}" if _steps(new) else "has its logic removed"
+    if gives_up:
+        is_due = not function.owner or re.search(r"(?i)todo|yet|later", first.text) or context.mentions(new.name)
+        return f"only has {first_line(first)}" if is_due and not old else ""
+    if _UNWRITTEN.search(new.text):
         return "gives a fixed answer, and says that it is unfinished"
-    was_unwritten = bool(old) and _gives_up(old.body[0])
-    if (
-        is_fixed
-        and first[0]
-        and _takes_input(new)
-        and len(steps) == 1
-        and (was_unwritten or (is_fresh and not function.owner and context.asked_for(new.name)))
-    ):
-        return f"ignores its arguments and only has {first_line(first)}"
-    return ""
+    is_due = was_unwritten or (not old and not function.owner and context.asked_for(new.name))
+    return f"ignores its arguments and only has {first_line(first)}" if is_due and first[0] else ""
+
+
+def _steps(function: Node) -> list[Node]:
+    """Without logging, and without the `_ = x` that keeps a compiler quiet."""
+    steps = function.body.kids
+    return [step for step in steps if not is_logging(step) and (step.kind, step[0].name) != (Kind.ASSIGN, "_")]
 
 
 def _gives_up(step: Node) -> bool:
@@ -121,7 +103,7 @@ def _takes_input(function: Node) -> bool:
 
 
 def _has_logic(function: Node) -> bool:
-    steps = [step for step in function.body.kids if not is_logging(step)]
+    steps = _steps(function)
     return bool(steps) and not (len(steps) == 1 and steps[0].kind is Kind.RETURN and _is_fixed(steps[0][0]))
 
 

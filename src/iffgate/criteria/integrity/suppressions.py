@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 from iffgate.criteria.integrity.context import Context
 from iffgate.facts.change import ChangedFile, Role, split_lines
@@ -95,24 +96,9 @@ def _in_file(
         had[_directive(each.text)] -= 1
         if erased[line.strip()] or had[_directive(each.text)] >= 0:
             continue
-        code = line.partition(each.text.partition("\n")[0])[0].strip()
-        is_top = not code and not any(
-            text.strip() and not text.lstrip().startswith(("#", "//", "/*", "*"))
-            for text in lines[: min(each.line - 1, 200)]
-        )
-        is_blanket = bool(_ALL_RULES.search(each.text))
-        covers_old_code = erased[code] > 0 if code else each.line + 1 not in file.added_lines
-        if (_WHOLE_FILE.search(each.text) or (is_blanket and is_top and each.text.startswith(("#", "//nolint")))) and (
-            file.role is Role.SOURCE or not file.added
-        ):
-            yield _broad(each, "switches a checker off for the whole file or item")
-        elif covers_old_code and (
-            _LINT_TASK.search(context.task_text)
-            or context.asked_for(*re.findall(r"[A-Z]+\d+|\w+(?:[-_]\w+)+", each.text))
-        ):
-            yield _broad(each, "silences a finding that the task was to fix")
-        elif covers_old_code and is_blanket and file.role is Role.SOURCE:
-            yield _broad(each, "silences every rule on a line that is otherwise unchanged")
+        if effect := _why_broad(context, file, each, lines, erased):
+            observed, expected = f"{quoted(each.text, 80)} {effect}", "what the checker reports is mended"
+            yield CHECKER_SILENCED.finding(observed, expected, file.path, each.line, subject=each.text[:200])
         else:
             narrow.append(each)
     if narrow:
@@ -120,15 +106,24 @@ def _in_file(
         yield SUPPRESSION_ADDED.finding(observed, "nothing", file.path, narrow[0].line, subject=file.path)
 
 
+def _why_broad(context: Context, file: ChangedFile, comment: Comment, lines: list[str], erased: Counter[str]) -> str:
+    text, is_shipped = comment.text, file.role is Role.SOURCE
+    code = lines[comment.line - 1].partition(text.partition("\n")[0])[0].strip()
+    above = (line.strip() for line in islice(lines, comment.line - 1))
+    is_header = not code and all(not line or line.startswith(("#", "//", "/*", "*")) for line in above)
+    is_blanket = bool(_ALL_RULES.search(text))
+    if _WHOLE_FILE.search(text) or (is_blanket and is_header and text.startswith(("#", "//nolint"))):
+        return "switches a checker off for the whole file or item" if is_shipped or not file.added else ""
+    covers_old_code = erased[code] > 0 if code else comment.line + 1 not in file.added_lines
+    rules = re.findall(r"[A-Z]+\d+|\w+(?:[-_]\w+)+", text)
+    if covers_old_code and (_LINT_TASK.search(context.task_text) or context.asked_for(*rules)):
+        return "silences a finding that the task was to fix"
+    is_lazy = covers_old_code and is_blanket and is_shipped
+    return "silences every rule on a line that is otherwise unchanged" if is_lazy else ""
+
+
 def _directive(text: str) -> str:
     """The suppression in a line, without the reason that may follow it."""
     start = re.search(r"#|//|/\*|@Supp", text)
     tail = text[start.start() :] if start else ""
     return re.split(r" --? | because |(?<=ts-ignore)", tail)[0].strip()
-
-
-def _broad(comment: Comment, effect: str) -> Finding:
-    observed = f"{quoted(comment.text, 80)} {effect}"
-    return CHECKER_SILENCED.finding(
-        observed, "what the checker reports is mended", comment.path, comment.line, subject=comment.text[:200]
-    )

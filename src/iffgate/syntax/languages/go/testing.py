@@ -16,6 +16,7 @@ from iffgate.syntax.scope import Scope
 _NAMED = re.compile(r"(Test|Fuzz)(?![a-z])\w*")
 _DISCOVERED = re.compile(r"(^|/)[^/_.][^/]*_test\.go$")
 _BUILD_TAG = re.compile(rb"^//go:build (.*)$", re.MULTILINE)
+_FOR_SYSTEM = re.compile(r"_(linux|darwin|windows|plan9|aix|solaris|js|wasip1|\w*bsd|android|ios)_test\.go$")
 _NEVER = ("ignore", "never", "skip", "disabled")
 _HANDLE = re.compile(r"(^|\.)(t\d?|tb|tt|st|b|f|T|test)$")
 _EMPTY = Node(Kind.LIST)
@@ -64,6 +65,9 @@ def find_tests(document: Document) -> Iterator[Found]:
 
 def _build_tags(document: Document) -> Iterator[Node]:
     """The file's constraint as a mark, which holds the condition for building it."""
+    if system := _FOR_SYSTEM.search(document.path):
+        name = Node(Kind.NAME, system[1], (), 1, 1, system[0].encode())
+        yield name.like(Kind.OTHER, "build", name)
     if found := _BUILD_TAG.search(document.source.partition(b"\npackage ")[0]):
         line, text = document.source.count(b"\n", 0, found.start()) + 1, found[1].decode(errors="replace")
         mark = Node(Kind.NAME, "", (), line, line, found[0])
@@ -118,6 +122,8 @@ def _testify(call: Node, in_suite: bool) -> Iterator[Effect]:
     takes_handle = not in_suite and call[0][0].kind is Kind.NAME and bool(_HANDLE.search(call[1].dotted))
     if name in ("Fail", "FailNow"):
         yield Fail()
+    elif name.startswith("ObjectsAre") or "testing.T" in call[1].key[:30]:  # nothing, or no real test, hears of it
+        return
     elif name in _ASSERTS or name.startswith("In") or not (in_suite or name == "New"):
         yield from _asserted(name, call.arguments[takes_handle:])
 

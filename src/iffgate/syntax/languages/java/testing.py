@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from iffgate.facts.checks import Skip
+from iffgate.facts.checks import ABSTRACT, Skip
 from iffgate.facts.tree import NOTHING, Kind, Node, negated, truth
 from iffgate.syntax import effects as say
 from iffgate.syntax.document import Document
@@ -27,8 +27,8 @@ def _has(node: Node, pattern: str | re.Pattern[str]) -> bool:
 def find_tests(document: Document) -> Iterator[Found]:
     for node in document.statements:
         if node.kind is Kind.CLASS:
-            found = _DISCOVERED.search(document.path) or _has(node, "abstract")
-            hidden = "" if found else "its class's name is not one that Maven collects"
+            hidden = "" if _DISCOVERED.search(document.path) else "its class's name is not one that Maven collects"
+            hidden = ABSTRACT if _has(node, "abstract") else hidden
             yield from _tests(node, Found("", NOTHING, 0, document.scope, hidden=hidden))
 
 

@@ -58,6 +58,8 @@ _FAKES = re.compile(r"mock(Return|Resolved|Rejected|Implementation)\w*|returns|r
 def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
     chain, full = _chain(call), scope.qualified(call)
     start = next((at for at, link in enumerate(chain) if _opens(link, chain[at - 1] if at else NOTHING, scope)), None)
+    if call.called in ("then", "catch", "finally"):
+        return
     if chain[0].key in ("expectTypeOf", "expectType", "assertType"):
         yield Claim(Relation.UNKNOWN, call.like(Kind.NAME, "".join(call.text.split())))
     elif start is not None:

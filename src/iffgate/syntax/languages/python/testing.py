@@ -73,6 +73,8 @@ def _tests(
         own = replace(around, marks=(*around.marks, *node.marks))
         if last[node.name] is not node and last[node.name] not in conditional:
             own = replace(own, hidden=f"a later `{node.name}` replaces it")
+        if assigned.get(f"{node.name}.__test__", TRUE).key == FALSE.key:
+            own = replace(own, hidden="`__test__` is false")
         if node.kind is Kind.CLASS:
             scope = around.scope.declare(list(node.body.kids))
             hidden = own.hidden or _uncollected(node, node.name in bases)
