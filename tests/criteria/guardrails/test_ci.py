@@ -215,3 +215,17 @@ def test_the_shell_steps_of_a_jenkinsfile_are_read(repo):
 def test_a_step_that_is_named_as_a_check_is_one(repo, name, rule):
     step = f"- name: {name}\n  run: acme go"
     assert found(repo, workflow(step), workflow(step + " || true")) == rule
+
+
+def test_coverage_that_held_no_bar_may_go(repo):
+    job = "strategy: {matrix: {python: ['3.13']}}"
+    assert found(repo, PYTHON | workflow("pytest --cov", job=job), workflow("pytest", job=job)) == ""
+
+
+@pytest.mark.parametrize(
+    ("marked", "rule"), [("tests/test_load.py", ""), ("tests/unit/test_cart.py", "selection-narrowed")]
+)
+def test_only_new_tests_may_be_left_to_a_nightly_job(repo, marked, rule):
+    nightly = {".github/workflows/night.yml": workflow("pytest -m slow", on="workflow_dispatch")[WORKFLOW]}
+    after = workflow("pytest -m 'not slow'") | nightly | {marked: "pytestmark = pytest.mark.slow\n"}
+    assert found(repo, PYTHON | workflow("pytest"), after) == rule

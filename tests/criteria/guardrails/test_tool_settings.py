@@ -279,3 +279,8 @@ def test_arguments(repo, old, new, rule):
 )
 def test_other_settings_files(repo, path, before, after):
     assert found_in_file(repo, PYTHON | JAVASCRIPT, path, before, after) == LOWERED
+
+
+def test_the_first_tests_of_a_folder_may_bring_their_own_settings(repo):
+    root = {"vitest.config.ts": "export default {test: {typecheck: {enabled: true}}}", "site/page.ts": ""}
+    assert found(repo, root, {"site/vitest.config.ts": "export default {test: {}}", "site/page.test.ts": ""}) == ""

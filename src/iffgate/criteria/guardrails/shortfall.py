@@ -62,6 +62,9 @@ def _is_split(loosening: Loosening, new: Check, standing: Sequence[Check], sides
     setting = loosening.setting
     if setting.effect is not Effect.SELECTION:
         return False
+    if setting.name == "marker" and sides.marks_only_new_tests(_words(loosening.names)):
+        # New slow tests may have a job of their own that pull requests do not wait for.
+        standing = [other for other in sides.head if other.tool == new.tool]
     theirs = [
         other_setting
         for other in standing

@@ -2,12 +2,14 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
+from iffgate.change.roles import role_of
 from iffgate.criteria.guardrails.files import Files, covers
 from iffgate.evidence import Evidence
-from iffgate.facts.settings import Check, Purpose, Reach, Sense
+from iffgate.facts.change import Role
+from iffgate.facts.settings import Check, Effect, Purpose, Reach, Sense
 
 _NAMED_FOR = {Purpose.TESTS: "test|e2e", Purpose.COVERAGE: "test|cov", Purpose.TYPES: "type|lint"}
 _NAMED_FOR_ANYTHING = r"check|verify|validate|\bci\b|tox|nox|pre-commit|uses-workflow"
@@ -30,7 +32,7 @@ def can_fail_at_all(check: Check) -> bool:
 
 
 def _percentage(check: Check) -> float:
-    floors = (setting.value for setting in check.settings if setting.sense is Sense.FLOOR)
+    floors = (s.value for s in check.settings if s.sense is Sense.FLOOR and s.effect is Effect.BAR)
     return max((floor for floor in floors if isinstance(floor, float)), default=0)
 
 
@@ -59,9 +61,10 @@ class Sides:
 
     def _was_in_use(self, check: Check) -> bool:
         """A tool that the change brings in had no bar to lower. pytest needs no settings to be in use."""
-        had_settings = check.config or any(setting.place.path for setting in check.settings)
-        had_tests = check.tool == "pytest" and any(covers(check, path) for path in self._change.base_tree.paths)
-        return bool(had_settings or had_tests) and self.files.has_folder(check.folder, at_base=True)
+        had_files = any(covers(check, path) for path in self._change.base_tree.paths)
+        if not (own := _own_files(check)):
+            return check.tool == "pytest" and had_files
+        return had_files or not check.folder or check.folder in map(posixpath.dirname, own)
 
     def is_unchanged(self, old: Check) -> bool:
         return substance(old) in self._at_head
@@ -111,6 +114,12 @@ class Sides:
         )
         return base and not head
 
+    def marks_only_new_tests(self, marks: Collection[str]) -> bool:
+        """Whether these words stand in no test file that was there at the base, before or after the change."""
+        holders = [*self._change.base_tree.containing([*marks]), *self._change.head_tree.containing([*marks])]
+        tests = [path for path in holders if role_of(path, {}) is Role.TEST]
+        return bool(tests) and all(map(self.files.is_new, tests))
+
     def is_missed(self, old: Check) -> bool:
         """A script that is deleted is missed only where no CI says what counts. One that is emptied always is."""
         if old.reach is Reach.BY_HAND:
@@ -144,6 +153,10 @@ class Sides:
             return new.folder == old.folder, new in self.new, new.job == old.job, new.config == old.config, alike
 
         return max(checks, key=likeness)
+
+
+def _own_files(check: Check) -> set[str]:
+    return {check.config, *(setting.place.path for setting in check.settings)} - {""}
 
 
 def _takes_over(new: Check, old: Check, was_in_use: bool) -> bool:

@@ -17,7 +17,7 @@ _WARNINGS = Option("warnings", Sense.DEMANDS, separators="\n")
 _EXCLUDED_LINES = Option("exclude_lines", Sense.EXEMPTS, separators="\n")
 _NEVER_RUN = re.compile(
     r"pragma|TYPE_CHECKING|__main__|NotImplemented|AssertionError|assert_never|overload|abstract|Protocol|__repr__"
-    r"|\\?\.\\?\.\\?\.|if (0|False)|debug|ImportError|version_info|\bpass\b",
+    r"|\\?\.\\?\.\\?\.|\.\{3\}|if (0|False)|debug|ImportError|version_info|\bpass\b",
     re.IGNORECASE,
 )
 
