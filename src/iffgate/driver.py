@@ -90,9 +90,10 @@ def check(
             "reading the code": lambda e: replace(e, code=inspect_code(e.change)),
             "reading the settings": lambda e: replace(e, settings=inspect_settings(e.change)),
             "reading the reports": lambda e: replace(
-                e,
-                reports=e.reports + read_head_reports(at_head, e.change, repository, ci.tested_commit),
-                base_reports=e.base_reports + read_base_reports(at_base, e.change, repository),
+                e, reports=e.reports + read_head_reports(at_head, e.change, repository, ci.tested_commit)
+            ),
+            "reading the base's reports": lambda e: replace(
+                e, base_reports=e.base_reports + read_base_reports(at_base, e.change, repository, e.reports)
             ),
         }
         if evidence:

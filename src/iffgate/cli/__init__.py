@@ -32,6 +32,12 @@ class _Commands(click.Group):
             return None
         raise UsageError(f"unknown command {cmd_name!r}{suggest(cmd_name, names)}")
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Click would cut each summary to the terminal's width; wrapped, they stay whole."""
+        commands = {name: self.get_command(ctx, name) for name in self.list_commands(ctx)}
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, c.get_short_help_str(200)) for name, c in commands.items() if c])
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
