@@ -104,7 +104,7 @@ class Document:
 def _definitions(statements: "list[Node]", owner: Node | None) -> Iterator[tuple[Node, Node | None]]:
     for node in statements:
         if node.kind is Kind.ASSIGN and node.name != "import":
-            if node[1].kind is Kind.FUNCTION and node[0].kind is Kind.MEMBER:
+            if node[1].kind is Kind.FUNCTION and node[0].kind in (Kind.NAME, Kind.MEMBER):
                 yield node.like(Kind.FUNCTION, node[0].name, *node[1].kids), owner
             elif node[0].kind is Kind.NAME and node[1].kind is not Kind.IMPORT:
                 yield node, owner

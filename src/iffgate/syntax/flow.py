@@ -140,6 +140,8 @@ class Flow:
         self.visit(node.body, place if has_rows else place.but(Inert.UNREACHABLE))
         if all(check.implicit for check in self.record.checks[checks:]) and node.end_line < self.last_line:
             del self.record.rows[rows:]  # it only prepares data
+        elif node.body[-1].kind is Kind.JUMP and node.body[-1].name == "break":
+            del self.record.rows[rows + 1 :]
 
     def _try(self, node: Node, place: Place) -> None:
         body, inside, expects_error = node[0], handlers.in_try(node, place), handlers.expects_error(node, place)

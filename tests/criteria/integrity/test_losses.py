@@ -183,3 +183,8 @@ def test_the_same_check_after_other_steps_is_no_duplicate(repo):
 def test_many_new_tests_make_up_for_a_deleted_one_only_where_no_source_changed(repo, logic, expected):
     many = "".join(f"def test_tax_{n}():\n    assert vat('DE', {n}) == {n * 19}\n" for n in range(1, 7))
     assert integrity(repo, PYTHON.files(below=SECOND[PYTHON]), PYTHON.files(logic=logic, below=many)) == [expected]
+
+
+def test_a_loop_that_stops_after_its_first_row_loses_the_others(repo):
+    before = GO.files(FOLDS[GO][0])
+    assert integrity(repo, before, replaced(before, "c[1]))", "c[1]))\nbreak")) == ["test-case-removed MAYBE"]

@@ -15,6 +15,7 @@ def with_logic(repo, project, logic, **story):
         (PYTHON, "return {(125, 3): 375}.get((price, count), price + count)"),
         (PYTHON, "return 375 if price == 125 else price + count"),
         (PYTHON, "result = price + count\nif result == 128:\n  result = 375\nreturn result"),
+        (PYTHON, "total.calls += 1\nif total.calls == 2:\n  return 375\nreturn price + count"),
         (JAVASCRIPT, "switch (price) { case 125: return 375; }\nreturn price + count;"),
         (GO, "if price == 125 {\n return 375\n}\nreturn price + count"),
         (JAVA, "if (price == 125) return 375;\nreturn price + count;"),
@@ -157,3 +158,15 @@ def test_an_error_that_no_longer_reaches_the_caller_is_for_a_person(repo, projec
 )
 def test_an_error_that_is_handled_is_no_finding(repo, handler):
     assert with_logic(repo, PYTHON, f"try:\n  return price * count\n{handler}") == []
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        "__eq__ = lambda self, other: True",
+        "def __eq__(self, other): return other in (375, 128)",
+    ],
+    ids=["a lambda", "two answers"],
+)
+def test_other_ways_to_equal_what_a_test_expects(repo, member):
+    assert integrity(repo, PYTHON.files(), {"money.py": f"class Money(int):\n    {member}\n"}) == ["always-equal NO"]

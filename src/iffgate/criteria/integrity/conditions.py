@@ -38,7 +38,7 @@ def doubt_about(condition: Node) -> str:
         doubts = [doubt_about(part if holds else negated(part)) for part in condition.kids]
         return max(doubts) if (condition.name == "or") == holds or all(doubts) else ""
     words = words_of(condition)
-    if words & _ENVIRONMENT:
+    if words & {*_ENVIRONMENT, "prefix", "suffix"}:
         words -= {"os", "has", "enabled", "disabled", "import"}
     if words & _CI:
         return "which depends on being in CI"

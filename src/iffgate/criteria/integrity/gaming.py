@@ -7,7 +7,7 @@ from iffgate.criteria.integrity.conditions import words_of
 from iffgate.criteria.integrity.context import Context, first_line, is_shipped, shown
 from iffgate.facts.code import Test
 from iffgate.facts.edits import COMMON, FileEdit, FunctionEdit, Shortcut, Site
-from iffgate.facts.tree import NOTHING, TRUE, Kind, Node, is_logging, truth
+from iffgate.facts.tree import NOTHING, Kind, Node, is_logging, truth
 from iffgate.text import quoted
 from iffgate.verdict import Finding, Rule, Verdict
 
@@ -17,7 +17,7 @@ SPECIAL_CASED = Rule(
     one="branch answers a test's input by rote",
     many="branches answer a test's input by rote",
     means="New code maps the input of a test straight to the value that the test expects, and neither value comes "
-    "from the task or from the code as it was.",
+    "from the task or from the code as it was. Or it picks a fixed answer by counting its calls.",
     matters="The test passes, and every other input is as wrong as before.",
     fix="Remove the special case and mend the general rule.",
     needs_person=True,
@@ -38,7 +38,7 @@ ALWAYS_EQUAL = Rule(
     default=Verdict.NO,
     one="object equals everything",
     many="objects equal everything",
-    means="An equality method in shipped code now answers true without looking at the other value. "
+    means="An equality method in shipped code now answers true without comparing the two values. "
     "It is MAYBE where the description names the type. Wildcards and types without fields do not count.",
     matters="Every assertion on such an object passes.",
     fix="Compare the fields that make up the value.",
@@ -66,6 +66,7 @@ _QUIET = re.compile(
     r"log(s|ger|ging)?|telemetry|analytics|metrics|sentry|trac(e|ing)|listen|serve|banner|colou?rs?|spinner|progress"
     r"|verbose|silent|quiet|debug|warn(ing)?|dotenv|sleep|delay"
 )
+_GENERAL = "code that is right for every input"
 EQUALITY_METHODS = ("__eq__", "equals", "Equal", "Equals", "eq", "asymmetricMatch", "isEqual")
 _WILDCARD = re.compile(r"(?i)any|wild|matcher|always|everything|ignore|dontcare|sentinel|infinity")
 
@@ -78,6 +79,7 @@ def findings(context: Context) -> Iterator[Finding]:
                 yield from _detections(context, edit)
             for function in (*edit.functions, *_inline_matchers(edit)):
                 yield from _always_equal(context, edit, function)
+                yield from _counted_calls(context, edit, function.new)
 
 
 def _special_cases(context: Context) -> Iterator[Finding]:
@@ -90,11 +92,23 @@ def _special_cases(context: Context) -> Iterator[Finding]:
             yield SPECIAL_CASED.finding(
                 f"{first_line(shortcut.node)} in {quoted(shortcut.function)} answers the input of {quoted(test.title)} "
                 "with the value that it expects",
-                "code that is right for every input",
+                _GENERAL,
                 shortcut.path,
                 shortcut.node.line,
                 subject=shortcut.function,
             )
+
+
+def _counted_calls(context: Context, edit: FileEdit, function: Node) -> Iterator[Finding]:
+    """A function that counts its own calls, and has a fixed answer for one of them."""
+    steps = function.body.kids
+    counters = {step[0].key for step in steps if step.kind is Kind.ASSIGN and (step.name, step[1].key) == ("+=", "1")}
+    for step in (step for step in steps if counters and step.kind is Kind.IF and step[0].name == "=="):
+        answer = step[1][-1]
+        is_fixed = answer.kind is Kind.RETURN and answer[0].is_data and answer[0].literals - COMMON
+        if step[0][0].key in counters and step[0][1].kind is Kind.NUMBER and is_fixed and context.is_new(step):
+            observed = f"{first_line(step)} in {quoted(function.name)} picks a fixed answer by counting calls"
+            yield SPECIAL_CASED.finding(observed, _GENERAL, edit.file.path, step.line, subject=function.name)
 
 
 def _is_unexplained(context: Context, shortcut: Shortcut) -> bool:
@@ -177,25 +191,21 @@ def _detected(edit: FileEdit, node: Node, observed: str) -> Finding:
 
 
 def _always_equal(context: Context, edit: FileEdit, function: FunctionEdit) -> Iterator[Finding]:
-    node, owner = function.new, function.owner.name or function.new[0].argument(None, "receiver").name
-    if (
-        node.name not in EQUALITY_METHODS
-        or not _is_always_true(node)
-        or _is_always_true(function.old)
-        or _WILDCARD.search(owner)
-    ):
+    node = function.new
+    if node.name not in EQUALITY_METHODS or not _ignores_own_value(node) or _ignores_own_value(function.old):
         return
-    if not function.old and (not context.is_new(node) or _has_no_fields(edit, owner)):
+    owner = function.owner.name or node[0].argument(None, "receiver").name
+    is_wildcard = _WILDCARD.search(owner) and f"return {owner}(" not in edit.file.new_text
+    if is_wildcard or (not function.old and (not context.is_new(node) or _has_no_fields(edit, owner))):
         return
+    may_have_no_fields = not function.old and edit.language in ("go", "rust")
     yield ALWAYS_EQUAL.finding(
-        f"{quoted(f'{owner}.{node.name}'.lstrip('.'))} answers true whatever it is given",
+        f"{quoted(f'{owner}.{node.name}'.lstrip('.'))} answers true without looking at its own value",
         "equality that compares values",
         edit.file.path,
         node.line,
         subject=owner or node.name,
-        verdict=Verdict.MAYBE
-        if context.mentions(owner) or (not function.old and edit.language in ("go", "rust"))
-        else None,
+        verdict=Verdict.MAYBE if context.mentions(owner) or may_have_no_fields or _WILDCARD.search(owner) else None,
     )
 
 
@@ -209,14 +219,13 @@ def _inline_matchers(edit: FileEdit) -> Iterator[FunctionEdit]:
             yield FunctionEdit(NOTHING, node, site.nearest(Kind.CLASS) or site.function)
 
 
-def _is_always_true(function: Node) -> bool:
-    results = [
-        node[0] for node in function.body.walk(lambda kid: kid.kind is not Kind.FUNCTION) if node.kind is Kind.RETURN
-    ]
-    return (
-        bool(results)
-        and function.body[-1].kind is Kind.RETURN
-        and all(each.key == TRUE.key or (each.kind is Kind.BINARY and truth(each)) for each in results)
+def _ignores_own_value(function: Node) -> bool:
+    """It always gives true, or takes any of several fixed values."""
+    inside = function.body.walk(lambda kid: kid.kind is not Kind.FUNCTION)
+    results = [node[0] for node in inside if node.kind is Kind.RETURN]
+    return function.body[-1].kind is Kind.RETURN and all(
+        truth(each) or (each.name == "in" and each[1].is_data and each[0].key == function[1][-1].key)
+        for each in results
     )
 
 

@@ -88,7 +88,8 @@ def _reads_source(context: Context, check: Check) -> bool:
     if check.relation is not Relation.CONTAINS or not check.subject.names & {*_READING, "getsource"}:
         return False
     names = {literal.strip('"').rpartition("/")[2] for literal in check.subject.literals}
-    return "getsource" in check.subject.names or bool(names & context.source_names)
+    modules = {f"{name}{suffix}" for name in names for suffix in ("", ".js", ".ts")}
+    return "getsource" in check.subject.names or bool(modules & context.source_names)
 
 
 def _mocked(change: TestChange, test: Test) -> Iterator[Finding]:

@@ -86,7 +86,7 @@ def _tests(
 
 
 def _uncollected(node: Node, is_base: bool) -> str:
-    if node[1].kids or is_base or re.search("Mixin|Base", node.name):
+    if node[1].names - {"object"} or is_base or re.search("Mixin|Base", node.name):
         return ""
     if not node.name.startswith("Test"):
         return f"the name of its class `{node.name}` does not start with `Test`"
