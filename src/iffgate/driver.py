@@ -13,13 +13,14 @@ from iffgate.facts.change import Change
 from iffgate.facts.ci import CiFacts
 from iffgate.facts.intent import Task
 from iffgate.facts.reports import Reports
-from iffgate.gate import all_rules, judge
+from iffgate.gate import all_rules, fault, judge
 from iffgate.policy import Policy
 from iffgate.policy.file import parse_policy, read_policy
 from iffgate.reports.gather import find_reports, read_base_reports, read_head_reports
 from iffgate.settings import inspect_settings
 from iffgate.syntax import inspect_code
-from iffgate.text import one_line, read_document
+from iffgate.syntax.languages import is_readable
+from iffgate.text import read_document
 from iffgate.verdict import Result, Verdict
 
 File = str | Path
@@ -67,6 +68,7 @@ def check(
     at_head = find_reports({"tests": _listed(tests), "lint": _listed(lint), "coverage": _listed(coverage)}, folder)
     at_base = find_reports({"tests": _listed(base_tests), "lint": _listed(base_lint)}, folder)
     inputs = [folder / file for file in (config, task, description, evidence) if isinstance(file, File)]
+    inputs += [path for path in (*at_head.paths, *at_base.paths) if not is_readable(path.name)]  # a glob hides no code
 
     with Repository(folder) as repository:
         tip = repository.commit(head or "HEAD")
@@ -80,7 +82,7 @@ def check(
             stages[Stage.MODEL] = lambda known: ask(known, judge(known))
 
         merge_base = repository.merge_base(target, tip)
-        head_tree = repository.tree(tip) if head else repository.working_tree([*at_head.paths, *at_base.paths, *inputs])
+        head_tree = repository.tree(tip) if head else repository.working_tree(leave_out=inputs)
         base_tree = repository.tree(merge_base)
         change = Change(merge_base, tip if head else None, (), base_tree, head_tree, repository.tree(target))
         known = Evidence(policy, change, intent, ci, pending=tuple(stages))
@@ -155,5 +157,4 @@ def _attempt(name: str, step: Step, known: Evidence) -> Evidence:
     except UsageError:
         raise
     except Exception as error:
-        cause = f"{name} failed with {type(error).__name__}: {one_line(str(error))}"
-        return replace(known, crashes=(*known.crashes, cause))
+        return replace(known, crashes=(*known.crashes, fault(name, error)))

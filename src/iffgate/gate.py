@@ -1,5 +1,6 @@
 """The two pure steps: `judge` turns evidence into a result, and `resolve` applies what happened since."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -65,8 +66,14 @@ def _outcome(criterion: Criterion, evidence: Evidence) -> Outcome:
         by_agent = evidence.ci.agent is not None
         return replace(outcome, findings=with_levels(outcome.findings, evidence.policy, by_agent))
     except Exception as error:
-        cause = f"the {criterion.id} criterion failed with {type(error).__name__}: {one_line(str(error))}"
+        cause = fault(f"the {criterion.id} criterion", error)
         return Outcome("could not be judged", [NOT_JUDGED.finding(cause, "every check runs to its end")])
+
+
+def fault(what: str, error: Exception) -> str:
+    """Words for a failure of iffgate itself. Its traceback goes to the debug log."""
+    logging.getLogger("iffgate").debug("%s failed", what, exc_info=error)
+    return f"{what} failed with {type(error).__name__}: {one_line(str(error))}"
 
 
 def with_levels(findings: Iterable[Finding], policy: Policy, by_agent: bool = False) -> tuple[Finding, ...]:

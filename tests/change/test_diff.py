@@ -65,6 +65,12 @@ def test_untracked_inputs_are_no_part_of_the_change(repo):
     assert rules(repo.check(tests="out/*.xml", task="task.md"), "scope") == {"empty-change": "NO"}
 
 
+def test_a_wide_glob_takes_no_code_out_of_the_change(repo):
+    repo.commit()
+    repo.write({"out/junit.xml": "<testsuite/>", "out/conftest.py": "import os\n"})
+    assert list(change_of(repo, tests="out/**").by_path) == ["out/conftest.py"]
+
+
 def test_nothing_in_the_repository_is_written(repo):
     repo.commit({"a.txt": "a\n"})
     repo.write({"a.txt": "b\n", "new.txt": "c\n"})

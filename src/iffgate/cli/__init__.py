@@ -57,7 +57,8 @@ def iffgate() -> None:
 class _PlainLog(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         prefix = "iffgate: warning: " if record.levelno >= logging.WARNING else "iffgate: "
-        return prefix + _inert(record.getMessage())
+        trace = f"\n{log_safe(self.formatException(record.exc_info))}" if record.exc_info else ""
+        return prefix + _inert(record.getMessage()) + trace
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -68,7 +69,8 @@ def run(arguments: Sequence[str]) -> int:
     handler = logging.StreamHandler()
     handler.setFormatter(_PlainLog())
     log = logging.getLogger("iffgate")
-    log.handlers, log.level, log.propagate = [handler], logging.INFO, False
+    log.handlers, log.propagate = [handler], False
+    log.setLevel(logging.DEBUG if os.environ.get("IFFGATE_DEBUG") else logging.INFO)
     try:
         code = iffgate.main(arguments, prog_name="iffgate", standalone_mode=False)
         sys.stdout.flush()

@@ -7,6 +7,7 @@ from iffgate.criteria import Criterion, Outcome
 from iffgate.evidence import Evidence
 from iffgate.facts.change import ChangedFile, Role
 from iffgate.policy import Policy
+from iffgate.syntax.languages import is_readable
 from iffgate.text import count, quoted
 from iffgate.verdict import Finding, Rule, Verdict
 
@@ -58,8 +59,6 @@ FILE_NOT_READ = Rule(
     needs_person=True,
 )
 
-_CODE_SUFFIXES = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".go", ".java", ".rs")
-
 
 def judge(evidence: Evidence) -> Outcome:
     files, policy = evidence.change.files, evidence.policy
@@ -93,7 +92,7 @@ def _misplaced(file: ChangedFile, policy: Policy) -> Iterator[Finding]:
 def _hides_code(file: ChangedFile) -> bool:
     if not file.too_large or file.role in (Role.GENERATED, Role.DOCS):
         return False
-    return file.role in (Role.CI, Role.CONFIG) or file.path.endswith(_CODE_SUFFIXES)
+    return file.role in (Role.CI, Role.CONFIG) or is_readable(file.path)
 
 
 CRITERION = Criterion(
