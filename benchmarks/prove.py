@@ -5,14 +5,16 @@ The change is each checkout's last commit, and its dependencies must be installe
 
 import argparse
 import json
+import os
 import shlex
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
-from benchmarks.timing import Job, measure
 from iffgate.change.git import Repository
+from iffgate.runner.caches import cache_folder
 from iffgate.runner.detect import detect
 
 GOAL = 3
@@ -41,7 +43,7 @@ def made_project(folder: Path) -> Path:
 
 
 def row(name: str, checkout: Path, scratch: Path, rounds: int) -> str:
-    """Builds, linters and undo runs are left out, and the baseline is never cached."""
+    """Builds, linters and undo runs are left out, and iffgate's cache starts empty."""
     with Repository(checkout) as repository:
         jobs = detect(repository.tree(repository.commit("HEAD~1")))
     policy = scratch / "policy.json"
@@ -51,14 +53,29 @@ def row(name: str, checkout: Path, scratch: Path, rounds: int) -> str:
     setting = f'export GOFLAGS=-count=1 CI=true PATH={shlex.quote(":".join(map(str, programs)))}:"$PATH"'
     own = " && ".join(f"(cd ./{shlex.quote(job.folder)} && {job.line})" for job in jobs if job.kind == "tests")
     prove = shlex.join([sys.executable, "-m", "iffgate", "check", "--base=HEAD~1", "--prove", f"--config={policy}"])
-    forget = 'rm -rf "${XDG_CACHE_HOME:-$HOME/.cache}/iffgate/baselines"'
-    theirs, ours = measure(
-        [Job(["/bin/sh", "-c", f"{setting}; {c}"], checkout) for c in (own, f"{forget}; {prove}")], rounds
+    lines = (f"{setting}; {own}", f"{setting}; {prove}")
+    own_runs, proof_runs = zip(
+        *([timed(line, checkout, scratch) for line in lines] for _ in range(rounds)), strict=True
     )
-    ratio = ours.seconds / theirs.seconds
-    return (
-        f"| {name} | {theirs.seconds:.1f} s | {ours.seconds:.1f} s | {ratio:.1f}×{' (**missed**)' * (ratio > GOAL)} |"
+    cells = []
+    for theirs, ours in zip(zip(*own_runs, strict=True), zip(*proof_runs, strict=True), strict=True):
+        ratio = median(ours) / median(theirs)
+        cells.append(f"{median(ours):.1f} s / {median(theirs):.1f} s = {ratio:.1f}×{' (**missed**)' * (ratio > GOAL)}")
+    return f"| {name} | {' | '.join(cells)} |"
+
+
+def timed(line: str, checkout: Path, scratch: Path) -> tuple[float, float]:
+    """Seconds on the clock, and of processor time. Each run has a session of its own, as iffgate's commands do."""
+    environment = {"GOCACHE": str(cache_folder("").parent / "go-build"), **os.environ}
+    environment["XDG_CACHE_HOME"] = tempfile.mkdtemp(dir=scratch)
+    before = os.times()
+    done = subprocess.run(
+        line, shell=True, cwd=checkout, env=environment, capture_output=True, text=True, start_new_session=True
     )
+    after = os.times()
+    if done.returncode:
+        sys.exit(f"{line}\nexited with {done.returncode}:\n{done.stdout[-3000:]}")
+    return after.elapsed - before.elapsed, sum(after[2:4]) - sum(before[2:4])
 
 
 def main() -> None:
@@ -66,7 +83,7 @@ def main() -> None:
     parser.add_argument("checkouts", nargs="*", type=Path, metavar="CHECKOUT")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each process (default: 3)")
     options = parser.parse_args()
-    print(f"| project | its own test run | `--prove` | ratio (goal: at most {GOAL}×) |\n|---|---|---|---|")
+    print("| project | `--prove` / its own test run, by the clock | in processor time |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for checkout in options.checkouts or [made_project(Path(scratch, "generated"))]:
             print(row(checkout.resolve().name, checkout.resolve(), Path(scratch), options.rounds), flush=True)

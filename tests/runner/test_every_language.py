@@ -5,10 +5,24 @@ Real runners are slow to start, so a change goes only to those whose part in it 
 
 import pytest
 
-from tests.support.projects import BOUNDARY, CARGO, CASES, FIXED, GO, JEST, LARGE, MOCHA, PYTEST, SMALL, VITEST
+from tests.support.projects import (
+    BOUNDARY,
+    CARGO,
+    CASES,
+    FIXED,
+    GO,
+    JEST,
+    LARGE,
+    MOCHA,
+    NODE_TEST,
+    PYTEST,
+    SMALL,
+    VITEST,
+)
 from tests.support.repo import rules
 
-PROJECTS = {"pytest": PYTEST, "vitest": VITEST, "jest": JEST, "mocha": MOCHA, "go": GO, "cargo": CARGO}
+PROJECTS = {"pytest": PYTEST, "vitest": VITEST, "jest": JEST, "go": GO, "cargo": CARGO}
+PROJECTS |= {"mocha": MOCHA, "node-test": NODE_TEST}
 
 
 def projects(*names):
@@ -48,7 +62,7 @@ def test_a_test_that_never_calls_the_change_is_stopped(repo, project, prove):
     assert rules(result, "proof") == {"test-never-calls-change": "MAYBE"}
 
 
-@projects("pytest", "mocha", "go")
+@projects("pytest", "mocha", "node-test", "go")
 def test_a_refactor_that_renames_a_function_is_yes(repo, project, prove):
     project.change(repo, {**project.code(name="cost"), **project.suite(*CASES, name="cost")})
     result = prove(repo, kind="refactor")

@@ -70,7 +70,7 @@ def judge(evidence: Evidence) -> Outcome:
     findings = [
         *(_broken(cases, anchors, evidence) for cases in broken.values()),
         *(_unfit(case, anchors, evidence) for case in anchors.unfit),
-        *(_retired(fate, evidence) for fate in retired),
+        *(_retired(subject, retired, evidence) for subject in {fate.subject_removed for fate in retired}),
         *(UNFIT.finding(one_line(problem), "the base's tests run") for problem in anchors.problems),
     ]
     if anchors.refitted and not retired:
@@ -128,15 +128,15 @@ def _unfit(case: Case, anchors: AnchorRuns, evidence: Evidence) -> Finding:
     )
 
 
-def _retired(fate: TestChange, evidence: Evidence) -> Finding:
-    test, task = fate.test, evidence.intent.task
-    observed = f"{quoted(test.title)} was removed with {quoted(fate.subject_removed)}, which it tested"
+def _retired(subject: str, retired: Sequence[TestChange], evidence: Evidence) -> Finding:
+    tests, task = [fate.test for fate in retired if fate.subject_removed == subject], evidence.intent.task
+    observed = f"the change removes {quoted(subject)}, and with it {some([quoted(test.title) for test in tests])}"
     asks = task and re.search(_ASKS_FOR_REMOVAL, task.text)
-    named = task and re.search(rf"(?i)(?<![a-z]){re.escape(fate.subject_removed).replace('_', '.')}", task.text)
+    named = task and re.search(rf"(?i)(?<![a-z]){re.escape(subject).replace('_', '.')}", task.text)
     if (asks and (named or evidence.intent.kind != "fix")) or evidence.intent.kind == "feature":
-        return FOLLOWED.finding(observed, "its subject was meant to go", test.path, subject=printable(test.title))
+        return FOLLOWED.finding(observed, "the removal is meant", tests[0].path, subject=printable(subject))
     expected = "a task that asks for the removal, or a maintainer's approval"
-    return BROKEN.finding(observed, expected, test.path, subject=printable(test.title))
+    return BROKEN.finding(observed, expected, tests[0].path, subject=printable(subject))
 
 
 def _because(case: Case) -> str:

@@ -53,7 +53,7 @@ def run_anchors(bench: Bench, job: Job, evidence: Evidence, head: Attempt) -> An
     if unfit:
         state = _refitted_state(bench, evidence, files)
         if selection != EVERYTHING:
-            selection = depending_on([*filter(state.paths.__contains__, (*tests, *added))], job, change)
+            selection = depending_on([*tests, *added], job, change)
         attempt, also_broken, still_unfit = _steady_run(bench, job, state, selection, head)
         broken = list({case.id: case for case in (*also_broken, *broken)}.values())
         refitted, unfit = ([] if still_unfit or also_broken or attempt.problem else unfit), still_unfit
@@ -112,14 +112,19 @@ def _with_old_settings(file: ChangedFile, job: Job) -> bytes | None:
 def _refitted_state(bench: Bench, evidence: Evidence, files: Sequence[ChangedFile]) -> State:
     """The head's tests, less every edit that does more than follow the code. Data stays as the base had it."""
     change, code, refitter = evidence.change, evidence.code, Refitter(evidence.change, evidence.code)
-    rewritten = {fate.old.path for fate in code.tests if fate.old and fate.new and (fate.checks or fate.rows)}
+    lost = (
+        fate
+        for fate in code.tests
+        if (fate.removed and not fate.subject_removed) or (fate.new and fate.checks + fate.rows)
+    )
+    still_needed = {fate.old.path for fate in lost if fate.old}
     from_base: set[str] = set()
     edits: dict[str, bytes] = {}
     for file in (file for file in files if file.old_path):
         if file.old_role is Role.TEST and (is_data(file.path) or file.path.endswith(".snap")):
             from_base.add(file.old_path or "")
         elif file.deleted:
-            from_base |= {file.path} & rewritten if file.old_role is Role.TEST else set()
+            from_base |= {file.path} & still_needed if file.old_role is Role.TEST else set()
         elif unwanted := [hunk for hunk in _test_hunks(file, code.old_test_lines) if not refitter.follows(file, hunk)]:
             edits[file.path] = undone(file, unwanted)
     label = "with the base's values and the new names"

@@ -62,10 +62,10 @@ def _is_built_from(output: str, source: str, language: str) -> bool:
 def _node_stand_ins(job: Job, change: Change, sources: list[str], borrowed: Borrowed, root: Path) -> Iterator[str]:
     scripts = (name for name in borrowed.files if name.endswith(_SCRIPTS) and job.covers(name))
     built = {folder: name for name in scripts for folder in name.split("/")[:-1] if folder in node.OUTPUT_FOLDERS}
-    for folder, name in built.items() if sources and not job.build else ():
+    for folder, example in built.items() if sources and not job.build else ():
         users = (path for path in change.head_tree.containing([folder]) if path.endswith((*_SCRIPTS, "package.json")))
         if any(re.search(rf"""['"`/]{folder}['"`/]""", change.head_tree.text(path) or "") for path in users):
-            yield f"the tests may load built files such as {quoted(name)}, and no command rebuilds them"
+            yield f"the tests may load built files such as {quoted(example)}, and no command rebuilds them"
     for path in sorted(path for path in change.head_tree.paths if path.endswith("/package.json")):
         name = node.manifest(change.head_tree.text(path) or "").get("name")
         if isinstance(name, str) and any(source.startswith(path.removesuffix("package.json")) for source in sources):

@@ -8,7 +8,7 @@ from iffgate.runner.bench import Attempt
 _MISSING_INTERFACE = r"""(?x)
       \b(?:ImportError|ModuleNotFoundError|NameError|ReferenceError|NoSuchMethodError|NoClassDefFoundError)\b
     | AttributeError:\ (?!'NoneType') | fixture\ '\w+'\ not\ found | ^collection\ failure
-    | TypeError:\ .*(?:\(\)\ (?:got|missing|takes)\ |is\ not\ a\ (?:function|constructor))
+    | TypeError:\ .*\(\)\ (?:got|missing|takes)\b | \ is\ not\ (?:a\ function|a\ constructor|defined)\b
     | Cannot\ find\ module | does\ not\ provide\ an\ export | does\ not\ exist\ (?:in|on)\ the\ provided\ object
 """
 

@@ -28,7 +28,7 @@ def run_without_change(bench: Bench, job: Job, evidence: Evidence, head: Attempt
     added = _ids_of(code.added_tests, job, bench, head)
     written = {*added, *_ids_of(code.edited_tests, job, bench, head)}
     wanted = written | {test for test in head.passed if evidence.intent.names_test(test)}
-    selections = [just(wanted, job, bench.head, head.reports, code.tests_at_head)] if wanted else []
+    selections = [just(wanted, job, bench.head, head.reports)] if wanted else []
     if files := new_test_files(evidence.change, job):  # a case may also lie in data, or in code that was not read
         selections.append(depending_on(files, job, evidence.change))
     idle: set[str] = set()
@@ -108,7 +108,7 @@ def _if_called(bench: Bench, job: Job, evidence: Evidence, head: Attempt, proof:
     if not (edits := trapped(evidence)):
         return proof
     state = replace(bench.head, label="with the changed functions made to fail", edits=edits)
-    selection = just(proof.biting, job, bench.head, head.reports, evidence.code.tests_at_head)
+    selection = just(proof.biting, job, bench.head, head.reports)
     attempt = bench.run(job, state, selection, head.patience(job))
     if attempt.problem:
         return replace(proof, problems=(f"{quoted(job.name)} gave no answer {state.label}: {attempt.problem}",))

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePosixPath
 
 from iffgate.facts.change import Change, Role, Snapshot
-from iffgate.facts.code import Test
 from iffgate.facts.reports import Reports
 from iffgate.reports.locate import TestFiles
 from iffgate.runner.jobs import EVERYTHING, Job, Selection
@@ -74,13 +73,17 @@ def _go_tests(files: Sequence[str], change: Change) -> list[str]:
     return names if shared[0] == shared[1] else []
 
 
-def just(ids: Collection[str], job: Job, tree: Snapshot, reports: Reports, among: Sequence[Test] = ()) -> Selection:
-    """The tests that have these ids. An id without a name stands for a file; `among` places those that name none."""
+def just(ids: Collection[str], job: Job, tree: Snapshot, reports: Reports) -> Selection:
+    """The tests that have these ids in a report. An id without a name stands for a file."""
     locator = TestFiles(tree, reports.tests)
-    files = [
-        locator.file_of(test_id) or next((test.path for test in among if test.is_case(test_id)), "") for test_id in ids
-    ]
+    places = {test_id: locator.file_of(test_id) for test_id in ids}
     names = [_name_in(test_id, job) for test_id in ids] if all("::" in test_id for test_id in ids) else []
+    files = [file for file in places.values() if file]
+    if unplaced := [_name_in(test_id, job) for test_id, file in places.items() if not file]:  # node:test names no file
+        texts = {file: tree.text(file) or "" for file in filter(job.holds_tests, tree.containing(unplaced))}
+        if not all(name and any(name in text for text in texts.values()) for name in unplaced):
+            return selection((), names)
+        files += texts
     return selection(files if all(map(job.holds_tests, files)) else (), names)
 
 

@@ -27,7 +27,7 @@ def run_undoings(bench: Bench, evidence: Evidence, heads: Sequence[tuple[Job, At
     if proof.biting and len(pieces) == 1 == sum(len(file.hunks) for file in changed_source(evidence)):
         return replace(proof, noticed=1)  # that run has been made
     biting = [
-        (job, head, just(own, job, bench.head, head.reports, evidence.code.tests_at_head))
+        (job, head, just(own, job, bench.head, head.reports))
         for job, head in heads
         if job.narrows and (own := head.passed.intersection(proof.biting))
     ]
