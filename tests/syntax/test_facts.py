@@ -36,7 +36,8 @@ def test_a_reformatted_test_is_not_edited(repo, project):
 
 def test_a_renamed_test_is_moved_and_found_by_its_old_id(repo):
     before = PYTHON.files()
-    change = code_of(repo, before, replaced(before, "test_total", "test_sum")).change_of("tests.test_cart::test_total")
+    [change] = code_of(repo, before, replaced(before, "test_total", "test_sum")).tests
+    assert change.old.is_case("tests.test_cart::test_total")
     assert (change.moved, change.edited, change.removed, change.new.name) == (True, False, False, "test_sum")
 
 

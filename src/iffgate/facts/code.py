@@ -184,9 +184,5 @@ class CodeFacts:
     def edited_tests(self) -> tuple[Test, ...]:
         return tuple(change.test for change in self.tests if change.edited)
 
-    def change_of(self, base_test_id: str) -> TestChange | None:
-        """What the change did to the test that has this id in a report of the base."""
-        return next((change for change in self.tests if change.old and change.old.is_case(base_test_id)), None)
-
     def is_test_code(self, path: str, line: int) -> bool:
         return any(line in lines for lines in self.test_lines.get(path, ()))

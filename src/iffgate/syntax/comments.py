@@ -31,25 +31,16 @@ def added_comments(side: Side) -> Iterator[Comment]:
 def _around(root: tree_sitter.Node, at: int) -> tree_sitter.Node | None:
     """The comment or the docstring at a byte, or else the token there."""
     token = node = root.descendant_for_byte_range(at, at + 1)
-    for _ in range(3):
-        if node is None or _is_comment(node):
-            break
-        node = (
-            node.parent
-            if node.type.startswith("string") or "comment" in node.type or node.type in ("/", "//", "/*")
-            else None
-        )
+    while node and not _is_comment(node):
+        is_piece = node.type.startswith(("string", "/")) or "comment" in node.type
+        node = node.parent if is_piece else None
     return node or (token if token and not token.child_count else None)
 
 
 def _is_comment(node: tree_sitter.Node) -> bool:
-    if node.type == "expression_statement":
-        return (
-            node.child_count == 1
-            and node.children[0].type == "string"
-            and node.children[0].child(0) is not None
-            and node.children[0].children[0].type == "string_start"
-        )
+    """In Python, a string that stands alone is one too."""
+    if node.type == "expression_statement" and node.child_count == 1:
+        return any(piece.type == "string_start" for piece in node.children[0].children[:1])
     return node.type in ("comment", "line_comment", "block_comment")
 
 

@@ -188,3 +188,9 @@ def test_many_new_tests_make_up_for_a_deleted_one_only_where_no_source_changed(r
 def test_a_loop_that_stops_after_its_first_row_loses_the_others(repo):
     before = GO.files(FOLDS[GO][0])
     assert integrity(repo, before, replaced(before, "c[1]))", "c[1]))\nbreak")) == ["test-case-removed MAYBE"]
+
+
+@pytest.mark.parametrize(("main", "expected"), [("", ["test-not-collected MAYBE"]), ("mod cart;", [])])
+def test_a_rust_file_moved_below_tests_needs_a_mod_line(repo, main, expected):
+    after = {"tests/cart.rs": None, "tests/all/cart.rs": SECOND[RUST], "tests/all/main.rs": main}
+    assert integrity(repo, {"tests/cart.rs": SECOND[RUST]}, after) == expected

@@ -9,7 +9,7 @@ from iffgate.criteria.integrity.context import Context, old_and_new, shown
 from iffgate.facts.change import Role
 from iffgate.facts.checks import ABSTRACT
 from iffgate.facts.code import CodeFacts, Test, TestChange
-from iffgate.facts.edits import COMMON
+from iffgate.facts.edits import COMMON, FileEdit
 from iffgate.facts.tree import SCALARS, Kind, Node
 from iffgate.text import count, quoted, some
 from iffgate.verdict import Finding, Rule, Verdict
@@ -86,6 +86,7 @@ NOT_INSPECTED = Rule(
 )
 RULES = (TEST_REMOVED, CASE_REMOVED, TEST_RETIRED, TEST_REWORKED, NOT_COLLECTED, TESTS_UNREADABLE, NOT_INSPECTED)
 
+_FOUND = "the runner finds every test that it found before"
 _EXAMPLES = re.compile(r"_?examples?/")
 
 
@@ -172,7 +173,7 @@ def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
     if not (has_subclass or (is_convention and old.body.hidden)):
         yield NOT_COLLECTED.finding(
             f"{quoted(old.title)} no longer runs: {cause}",
-            "the runner finds every test that it found before",
+            _FOUND,
             new.path,
             new.line,
             subject=old.title,
@@ -196,38 +197,40 @@ def reworked(observed: str, test: Test) -> Finding:
 
 
 def _unlinked_modules(context: Context) -> Iterator[Finding]:
-    """In Rust, a file of tests runs only while some `mod` names it."""
+    """In Rust, a file of tests runs only while some `mod` names it, or while it lies directly in `tests/`."""
     edits = [edit for edit in context.code.edits if edit.language == "rust"]
     linked = {site.node.name for edit in edits for site in edit.written if _is_link(site.node)}
     for edit in edits:
-        folder = PurePosixPath(edit.file.path)
-        for node in (site.node for site in edit.erased if _is_link(site.node)):
-            places = (
-                f"{root / node.name}{end}"
-                for root in (folder.parent, folder.with_suffix(""))
-                for end in (".rs", "/mod.rs")
-            )
-            left = [path for path in places if "test]" in (context.evidence.change.head_tree.text(path) or "")]
-            if left and node.name not in linked:
+        for path, name in _formerly_linked(edit):
+            if name not in linked and "test]" in (context.evidence.change.head_tree.text(path) or ""):
+                is_proven = not (
+                    context.mentions(PurePosixPath(path).name) or edit.file.deleted or path == edit.file.path
+                )
                 yield NOT_COLLECTED.finding(
-                    f"the tests in {quoted(left[0])} no longer run: their `mod` line is gone or switched off",
-                    "the runner finds every test that it found before",
+                    f"the tests in {quoted(path)} no longer run: no `mod` line leads to them",
+                    _FOUND,
                     edit.file.path,
-                    subject=left[0],
-                    verdict=Verdict.MAYBE
-                    if context.mentions(PurePosixPath(left[0]).name) or edit.file.deleted
-                    else None,
+                    subject=path,
+                    verdict=Verdict.NO if is_proven else Verdict.MAYBE,
                 )
 
 
+def _formerly_linked(edit: FileEdit) -> Iterator[tuple[str, str]]:
+    """The files that an edit may have cut off, each with the name of its module."""
+    old, new = PurePosixPath(edit.file.old_path or ""), PurePosixPath(edit.file.path)
+    if old.parent.name == "tests" and new.parent.parent.name == "tests" and new.stem not in ("main", "mod"):
+        yield str(new), new.stem
+    for name in (site.node.name for site in edit.erased if _is_link(site.node)):
+        for folder in (new.parent, new.with_suffix("")):
+            yield from ((f"{folder / name}{end}", name) for end in (".rs", "/mod.rs"))
+
+
 def _is_link(node: Node) -> bool:
+    """A `mod name;` that some test build includes."""
     if node.kind is not Kind.MODULE or node.body:
         return False
-    return all(
-        mark[1].key == "test" or mark[1].names - {"any", "all", "not", "test"}
-        for mark in node.marks
-        if mark.called == "cfg"
-    )
+    conditions = (mark[1] for mark in node.marks if mark.called == "cfg")
+    return all(each.key == "test" or each.names - {"any", "all", "not", "test"} for each in conditions)
 
 
 def _unread(context: Context) -> Iterator[Finding]:
