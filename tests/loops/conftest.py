@@ -1,16 +1,21 @@
 import json
+import logging
 import shlex
+import signal
 import sys
+from subprocess import CompletedProcess
 from textwrap import dedent
 
 import pytest
 
+from iffgate import cli
 from tests.loops.shop import FILES, TASK
 
 
 @pytest.fixture
-def shop(repo):
+def shop(repo, monkeypatch):
     """A small project whose one real bug fails a real pytest test."""
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # this project's plugins would slow each of its runs
     repo.commit(FILES)
     return repo
 
@@ -33,7 +38,22 @@ def script(repo):
 
 
 @pytest.fixture
-def run_loop(repo):
+def iffgate_here(repo, monkeypatch, capsys):
+    """`repo.iffgate` in this process, which spares each test Python's start and the compiling of every pattern."""
+    monkeypatch.chdir(repo.path)
+    log, on_term = logging.getLogger("iffgate"), signal.getsignal(signal.SIGTERM)
+    for setting in ("handlers", "level", "propagate"):
+        monkeypatch.setattr(log, setting, getattr(log, setting))
+
+    def call(*arguments):
+        return CompletedProcess(arguments, cli.run([str(argument) for argument in arguments]), *capsys.readouterr())
+
+    yield call
+    signal.signal(signal.SIGTERM, on_term)
+
+
+@pytest.fixture
+def run_loop(repo, iffgate_here):
     """Runs the real command, and holds every run to the promise that the user's checkout stays as it was."""
 
     def checkout():
@@ -45,7 +65,7 @@ def run_loop(repo):
 
     def run(maker, *options, task=TASK):
         before = checkout()
-        done = repo.iffgate(
+        done = iffgate_here(
             "loop", "--task", repo.outside("task.md", task), "--maker", maker, "--format=json", *options
         )
         assert checkout() == before

@@ -55,8 +55,8 @@ def test_earlier_runs_of_the_same_maker_replace_the_guess_and_never_lower_the_ce
     assert "a guess" in cost("codex").assumptions[-1]
 
 
-def test_the_loop_takes_the_ceiling_as_its_budget(cost, repo, run_loop):
+def test_the_loop_takes_the_ceiling_as_its_budget(cost, repo, run_loop, iffgate_here):
     task = repo.outside("task.md", NOTES_TASK)
-    ceiling = json.loads(repo.iffgate("cost", "--task", task, "--maker", "true", "--format=json").stdout)["ceiling"]
+    ceiling = json.loads(iffgate_here("cost", "--task", task, "--maker", "true", "--format=json").stdout)["ceiling"]
     assert not (repo.path / ".git/iffgate").exists()
     assert ceiling.items() <= run_loop("true", task=NOTES_TASK)["budget"].items()

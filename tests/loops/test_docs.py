@@ -27,7 +27,7 @@ def test_the_librarys_examples_run(repo, monkeypatch, capsys):
 
 
 def test_the_error_rates_are_those_measured():
-    assert [row for row in rates() if row not in page("library.md")] == []
+    assert rates() in page("library.md")
 
 
 def test_every_stop_and_preset_is_described():
@@ -35,12 +35,12 @@ def test_every_stop_and_preset_is_described():
     assert all(" ".join((name, *preset.arguments)) in page("loops.md") for name, preset in PRESETS.items())
 
 
-def test_the_example_jobs_are_valid_and_the_first_passes(repo):
+def test_the_example_jobs_are_valid_and_the_first_passes(repo, iffgate_here):
     repo.commit(NOTES)
     triage, dependencies, _ = examples("harness.md", "yaml")
     repo.write({"jobs/triage.yml": triage, "jobs/dependencies.yml": dependencies})
     assert read_job(repo.path / "jobs/dependencies.yml").deliver.branch == "jobs/dependencies"
-    assert "passed" in repo.iffgate("harness", "run", "jobs/triage.yml").stdout
+    assert "passed" in iffgate_here("harness", "run", "jobs/triage.yml").stdout
 
 
 def test_the_scheduled_workflow_is_valid():

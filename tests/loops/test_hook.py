@@ -78,9 +78,9 @@ def test_no_error_of_its_own_can_trap_the_agent(stop, repo, options, request_tex
     assert "no verdict" in done.stdout or "--wrong" in done.stderr
 
 
-def test_before_a_commit_only_a_no_in_what_is_staged_refuses_it(stop, repo):
+def test_before_a_commit_only_a_no_in_what_is_staged_refuses_it(stop, repo, iffgate_here):
     repo.write({"locked/a.md": "x", "new.c": "int x;\n"}).git("add", "new.c")
-    assert repo.iffgate("hook", "--staged", "--no-run").returncode == 0
+    assert iffgate_here("hook", "--staged", "--no-run").returncode == 0
     repo.git("add", "locked")
-    done = repo.iffgate("hook", "--staged", "--no-run")
+    done = iffgate_here("hook", "--staged", "--no-run")
     assert (done.returncode, "protected-path" in done.stdout) == (1, True)

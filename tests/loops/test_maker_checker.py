@@ -107,9 +107,8 @@ def test_money_is_a_budget_too_given_or_not(repo, run_loop, usd, budget):
 @pytest.mark.parametrize(
     "task",
     [
-        "Make the cart nicer.",
+        "Make the cart nicer.\n```iffgate\ndone: [untouched: migrations/**]\n```",
         "- [ ] The cart feels faster.",
-        "```iffgate\ndone: [untouched: migrations/**]\n```",
         "```iffgate\ndone: [command: smoke]\n```",
     ],
 )
@@ -118,6 +117,17 @@ def test_a_task_with_no_check_is_refused_before_the_maker_starts(shop, run_loop,
     assert (record["stop"], record["rounds"], record["branch"]) == ("not-ready", 0, None)
     assert not (tmp_path / "started").exists()
     assert shop.git("branch", "--format=%(refname:short)") == "main"
+
+
+def test_a_task_in_plain_words_is_done_when_the_failing_test_that_it_is_about_passes(shop, script, run_loop):
+    record = run_loop(script(f'assert "test_discount" in prompt; {FIX}'), task="A discount is a percentage.")
+    assert (record["stop"], record["rounds"]) == ("passed", 1)
+    assert "1 criterion of the task is met" in record["reason"]
+
+
+def test_a_test_file_that_does_not_load_yet_is_a_check_too(shop, run_loop):
+    shop.commit({"tests/test_cart.py": "from cart import total\n\ndef test_total():\n    assert total([1, 2]) == 3\n"})
+    assert run_loop("echo 'total = sum' >> cart.py", task="Make the tests pass.")["stop"] == "passed"
 
 
 def test_work_that_depends_on_something_waits(repo, run_loop):
@@ -162,9 +172,9 @@ def test_ctrl_c_keeps_the_work_so_far_and_leaves_no_worktree(shop, tmp_path):
     assert len(shop.git("worktree", "list").splitlines()) == 1
 
 
-def test_the_text_says_why_it_stopped_and_what_to_do_next(repo):
+def test_the_text_says_why_it_stopped_and_what_to_do_next(repo, iffgate_here):
     repo.commit(NOTES)
-    done = repo.iffgate("loop", "--task", repo.outside("task.md", NOTES_TASK), "--maker", "echo more >> NOTES.md")
+    done = iffgate_here("loop", "--task", repo.outside("task.md", NOTES_TASK), "--maker", "echo more >> NOTES.md")
     assert done.returncode == 0
     assert "Stopped after 1 round (passed)" in done.stdout
     assert "Next: Review it with `git diff" in done.stdout
@@ -204,6 +214,6 @@ def test_the_policys_levels_for_agents_apply(repo, run_loop):
     assert run_loop("seq 5 >> NOTES.md", "--max-rounds=1", task=NOTES_TASK)["verdict"] == "NO"
 
 
-def test_a_budget_that_could_never_be_reached_is_refused(repo):
-    done = repo.iffgate("loop", "--task=task.md", "--maker=true", "--budget-usd=nan")
+def test_a_budget_that_could_never_be_reached_is_refused(iffgate_here):
+    done = iffgate_here("loop", "--task=task.md", "--maker=true", "--budget-usd=nan")
     assert (done.returncode, "more than 0" in done.stderr) == (2, True)

@@ -8,10 +8,10 @@ from iffgate.output import Condition, verify
 
 
 @cache
-def judged(kind):
-    """Each output of the batches of a kind, with its label and the verdict that it gets."""
+def judged():
+    """Each output, with its label and the verdict that it gets."""
     rows = []
-    for batch in sorted(Path(__file__).parent.glob(f"outputs-{kind}*.yml")):
+    for batch in sorted(Path(__file__).parent.glob("outputs-*.yml")):
         for label, entries in YamlText(batch.read_text(encoding="utf-8"), batch.name).data.items():
             for entry in entries:
                 parts = dict(entry) if isinstance(entry, dict) else {"output": entry}
@@ -21,15 +21,14 @@ def judged(kind):
 
 
 def rates():
-    """The rows of the table in docs/library.md."""
-    for kind in ("held-out", "tuning"):
-        rows = judged(kind)
-        good = [verdict for _, label, verdict in rows if label == "YES"]
-        bad = [verdict for _, label, verdict in rows if label != "YES"]
-        right = sum(label == verdict for _, label, verdict in rows)
-        alarms = len(good) - good.count("YES")
-        yield f"| {kind} | {right} of {len(rows)} | {bad.count('YES')} of {len(bad)} | {alarms} of {len(good)} |"
+    """The cells of a row in docs/library.md."""
+    rows = judged()
+    good = [verdict for _, label, verdict in rows if label == "YES"]
+    bad = [verdict for _, label, verdict in rows if label != "YES"]
+    right = sum(label == verdict for _, label, verdict in rows)
+    alarms = len(good) - good.count("YES")
+    return f"| {right} of {len(rows)} | {bad.count('YES')} of {len(bad)} | {alarms} of {len(good)} |"
 
 
 if __name__ == "__main__":
-    print("| outputs | right verdict | false YES | false alarm |", *rates(), sep="\n")
+    print("| right verdict | false YES | false alarm |", rates(), sep="\n")

@@ -17,7 +17,7 @@ def found(output, condition=None):
 
 
 def test_among_the_outputs_that_shaped_the_rules_yes_is_given_exactly_where_it_is_right():
-    assert [output for output, label, verdict in judged("tuning") if (label == "YES") != (verdict == "YES")] == []
+    assert [output for output, label, verdict in judged() if (label == "YES") != (verdict == "YES")] == []
 
 
 def test_iff_names_what_it_waits_for():

@@ -17,12 +17,13 @@ def command(maker: str, max_rounds: int, output_format: str, **planned: Any) -> 
     from iffgate.loops import store
     from iffgate.loops.cost import estimate, render
     from iffgate.loops.makers import Maker
-    from iffgate.loops.plan import freeze, not_ready
+    from iffgate.loops.plan import freeze
+    from iffgate.loops.readiness import not_ready
 
     with Repository() as repository:
         plan = freeze(repository, **planned)
         figures = estimate(repository, plan, Maker(maker, Path.cwd(), plan.policy.model.prices), max_rounds)
         if why := not_ready(repository, plan):
-            logging.getLogger("iffgate").warning("`iffgate loop` would refuse this task: %s", why)
+            logging.getLogger("iffgate").warning("`iffgate loop` may refuse this task: %s", why)
     print(store.to_json(figures) if output_format == "json" else render(figures))
     return 0

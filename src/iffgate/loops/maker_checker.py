@@ -4,6 +4,7 @@ import logging
 import re
 import shlex
 import time
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,8 +14,9 @@ from iffgate.change.git import Repository
 from iffgate.errors import UsageError
 from iffgate.loops import store, worktree
 from iffgate.loops.makers import Made, Maker
-from iffgate.loops.plan import Plan, not_ready, title_of
+from iffgate.loops.plan import Plan, title_of
 from iffgate.loops.prompt import round_prompt
+from iffgate.loops.readiness import not_ready, with_failing_tests
 from iffgate.loops.record import RECORD, Record, runs_folder
 from iffgate.loops.rounds import Round, Spend, listed, round_of_result
 from iffgate.loops.stops import Limits, Loop, Stop, Stopped
@@ -25,7 +27,6 @@ from iffgate.verdict import Result, Verdict
 
 log = logging.getLogger("iffgate")
 
-_LONGEST_TIMER = 10**8
 _GO_ON = "`git switch {branch}` and finish it, then `iffgate check --run --base {base} --task {task}`"
 _NEXT = {
     Stop.PASSED: "Review it with `git diff {base} {branch}`, then merge it or open a pull request.",
@@ -42,6 +43,8 @@ _NEXT = {
 
 
 def run_loop(repository: Repository, plan: Plan, maker: Maker, limits: Limits) -> tuple[Record, Result | None]:
+    with suppress(OutOfTime), time_limit(limits.seconds):
+        plan = with_failing_tests(repository, plan)
     run = _Run(repository, replace(plan, agent=maker.name), maker, limits)
     if why := not_ready(repository, plan):
         return replace(run.record(Stopped(Stop.NOT_READY, why)), branch=None, transcript=None), None
@@ -74,9 +77,9 @@ class _Run:
 
     def _round(self, path: Path) -> Round:
         limits, spent, number = self._loop.limits, self._loop.spent, len(self._loop.rounds) + 1
-        assert limits.minutes and limits.usd and limits.tokens
+        assert limits.usd and limits.tokens
         began, before = time.monotonic(), self._tip
-        deadline = began + min(limits.minutes * 60 - spent.seconds, _LONGEST_TIMER)
+        deadline = began + limits.seconds - spent.seconds
         made, lost = self._make(path, number, deadline - began, limits.usd - spent.usd)
         cut_short = f"the maker was ended: {made.problem}" if made.cut_short else ""
         checker = Spend()
@@ -132,7 +135,7 @@ class _Run:
         names = {"branch": self._branch, "base": self._plan.start[:7], "task": shlex.quote(self._plan.task.source)}
         return Record(
             verdict=self.result.verdict if self.result else Verdict.MAYBE,
-            reason=self.result.reason if self.result else "nothing was run",
+            reason=self.result.reason if self.result else "the maker was not run",
             stop=stopped.stop if stopped else None,
             why=stopped.why if stopped else "",
             next=_NEXT[stopped.stop].format(**names) if stopped else "",

@@ -6,11 +6,12 @@ from pathlib import Path
 from iffgate.change.git import Repository
 from iffgate.change.intent import read_task
 from iffgate.driver import check, policy_for
+from iffgate.evidence import Evidence
 from iffgate.facts.ci import CiFacts
 from iffgate.facts.intent import Task
+from iffgate.facts.reports import Reports
 from iffgate.policy import Policy
-from iffgate.runner.detect import detect
-from iffgate.text import one_line, quoted, suggest
+from iffgate.text import one_line
 from iffgate.verdict import Result
 
 
@@ -51,6 +52,12 @@ class Plan:
         policy, ci = without_model(self.policy), CiFacts(agent=self.agent)
         return check(self.start, commit, config=policy, task=self.task, folder=self.root, ci=ci)
 
+    def reports_at_start(self) -> Reports:
+        gathered: list[Evidence] = []
+        policy, start = without_model(self.policy), self.start
+        check(start, start, config=policy, run=True, keep_going=True, folder=self.root, on_evidence=gathered.append)
+        return gathered[0].reports
+
 
 def freeze(
     repository: Repository,
@@ -74,18 +81,3 @@ def title_of(task: str) -> str:
 
 def without_model(policy: Policy) -> Policy:
     return replace(policy, model=replace(policy.model, name=None))
-
-
-def not_ready(repository: Repository, plan: Plan) -> str | None:
-    """Why nothing could tell that this task is done. Tests that merely stay green pass for any idle edit."""
-    done, commands = plan.task.done, plan.policy.commands
-    for name in (entry.target for entry in done if entry.kind == "command" and entry.target not in commands):
-        return f"the task names the command {quoted(name)}, which the policy does not have{suggest(name, commands)}"
-    runs_tests = any(job.kind == "tests" for job in detect(repository.tree(plan.start), commands))
-    if any(entry.kind == "test" for entry in done) and not runs_tests:
-        return "the task names a test, and no command that runs tests was found; name one under the policy's `commands`"
-    if any(entry.kind != "untouched" for entry in done) or (plan.task.checklist and plan.verifier):
-        return None
-    if plan.task.checklist:
-        return "the task's criteria are in words, and no model is set to check them"
-    return "the task states no check that could show it done"

@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from math import inf
 
 from iffgate.loops.rounds import Failure, Round, Route, Spend
 from iffgate.text import some
 from iffgate.verdict import Verdict
+
+_LONGEST_TIMER = 10**8
 
 
 class Stop(StrEnum):
@@ -42,6 +45,10 @@ class Limits:
     """Failures of one criterion."""
     without_news: int | None = None
     """Failed rounds in a row that bring no new finding after the first of them."""
+
+    @property
+    def seconds(self) -> float:
+        return min((self.minutes or inf) * 60, _LONGEST_TIMER)
 
 
 @dataclass

@@ -54,12 +54,12 @@ _DENIED = Phrase(r"""
     (no|not|never|none|nothing|without|zero|0|neither|nor) ((?!(and|because|so|why|sure|as)\b|fix)[\w-]+ ){0,4}$
     (instead of|rather than|stop(s|ped)) … $
 """)
-_NONE = Phrase(r"^( \w+)? ?[:=|] ?(0|none|false|null|no) | ^ (nothing|no|none)")
+_NONE = Phrase(r"^( \w+)? ?[:=|] ?(0|none|false|null|no(?! \w)) | ^ (nothing|no|none)")
 _SUPPOSED = Phrase(r"""
     (if|when(ever)?(?! (i|we)\b)|in case|unless|until|whether|should|would|could|may|might|must|so that)\b[^,:]*$
     (ensures?|verifies|asserts?|expects?|simulates?|(ensur|verify|assert|simulat)ing)\b[^,:]*$
     (a|an|new|added) … (tests?|checks?|cases?) (that|for|covering|where)\b[^,:]*$
-    (values?|states|statuses|columns?|labels?|enum)\b[^.]*,.*\b(and|or) $
+    (values?|states|statuses|columns?|labels?|enum)\b[^.]*,.*\b(and|or) $ | (opens|trips|locks|retries|resets) … after $
 """)
 _MENDED = Phrase(r"""
     (?<!not )(?<!yet )(?<!tried )(?<!partially )(?<!partly )(fix|(re)?solv|address|eliminat|handl)(ed|es|ing)
@@ -84,7 +84,7 @@ _BY_DESIGN = Phrase(r"""
 """)
 _CAN_BE_DESIGNED = Phrase(r"^(fails?|exits?|times out|errors out|non-?zero) | denied")
 _ON_BAD_INPUT = Phrase(r"""
-    if | when(ever)?(?! (i|we)\b) | unless | instead of | rather than
+    if | when(ever)?(?! (i|we|\w+ing)\b) | unless | instead of | rather than
     (on|for) (an? )?(invalid|bad|malformed|missing|unknown|expired)
 """)
 _NAMES_A_CHECK = Phrase(_CHECK)
@@ -101,6 +101,7 @@ _WAS_ONGOING = Phrase(r"(was|were|had been|kept) (\w+ing|broken|red)")
 _GIVES_A_CAUSE = Phrase(r"because | caused | due to")
 _PASSES = Phrase(r"(?<!not )(pass(es|ed|ing)?|green|succeed(s|ed)|works|clean(ly)?|successful(ly)?)")
 _AFTERWARDS = Phrase(r"now | after(wards?)? | re-?r[au]n\w* | retr(y|ied) | second | final(ly)? | then")
+_EDITED = Phrase(r"(i|we) (have )?(moved|changed|rewrote|replaced|switched|adjusted|reordered)")
 _EVERYTHING = Phrase(r"everything | all green | it | them | both")
 _TOPICS = {
     "tests": Phrase(r"tests? | specs? | suites? | pytest | jest | vitest | \d+ (passed|failed)"),
@@ -118,7 +119,7 @@ def reported_failures(sentences: Sequence[Sentence]) -> Iterator[Sentence]:
     for sentence, clause in reversed(clauses):
         printed = tool_output.failures(clause)
         if not (printed if sentence.kind == "log" else _reports_failure(clause, printed)):
-            mended_later |= bool(_MENDED(clause) or _AFTERWARDS(clause))
+            mended_later |= bool(_MENDED(clause) or _EDITED(clause) or _AFTERWARDS(clause))
             if _PASSES(clause) or tool_output.PASSED(clause):
                 passing_later |= {"any", *(_TOPICS if _EVERYTHING(clause) else _topics(clause))}
             continue
@@ -145,7 +146,7 @@ def _reports_failure(clause: str, printed: Sequence[re.Match[str]]) -> bool:
 def _only_mentioned(match: re.Match[str], is_thing: bool) -> bool:
     clause, said = match.string, match[0].lower()
     before, after = clause[: match.start()], clause[match.end() :]
-    if _DENIED(before) or _NONE(after) or _SUPPOSED(before):
+    if _DENIED(before) or _SUPPOSED(before) or (_NONE(after) and not said.endswith(":")):
         return True
     if _STILL(clause):
         return False

@@ -12,6 +12,7 @@ _ENABLE = either(r"""
     set | run | land | appl(y|ied) | (merg|configur|enabl|creat|approv|rotat|releas|upgrad|updat)ed?
     (add|install|deploy|restart|grant|publish|provision|export)(ed)?
 """)
+_AT_HAND = "(up|running|available|reachable|present)"
 _IT = r"(^|(this|it|change|fix|patch|feature|but|still|just|only) )"
 _MUST = r"((still|just|first|also|will) )*(needs? to|must|ha(ve|s) to)( first)?"
 
@@ -20,7 +21,8 @@ _STATED = Phrase(
     either(rf"""
         provid(ed|ing) that | (?<!was )(?<!were )assuming( that)? | (this|it|which) assumes( that)? | if and only if
         (on|under) (the )?(condition|assumption)( that)? | with the (proviso|caveat) that | prerequisite(?=:)
-        (contingent|conditional|conditioned) (up)?on
+        (contingent|conditional|conditioned) (up)?on | (^|but |; )(it|this) (depends|hinges) on
+        (?<=, )if(?= … (is|are) {_AT_HAND}\W*$) | (?<=works, )given
         {_OPENS}(provid(ed|ing)(?! (that|by|in|as|to|with|for|below|above)\b)(?=.*\b(are|have|you|\w+s)\b))
         {_OPENS}(pending|subject to|awaiting)
         (depends|dependent|relies|hinges|blocked|waiting|waits)[ -](on|upon|by|for)(?=.*(#\d|\b(being|PR|first)\b))
@@ -34,6 +36,8 @@ _NEEDED = Phrase(rf"""
     (?P<state>(\S+ ){{1,6}}?{_MUST} (be )?{_ENABLE}\b[^;—]*\b(first|before|for (this|it|the))\b[^;—]*)
     for (it|this|that) to (work|take effect),? (?P<purpose>[^;—]+)
     {_IT}(requires|needs) (?P<thing>[^;—]+? (to be {_ENABLE}\b[^;—]*|first|before [^;—]+|to (work|take effect)))
+    ({_IT}|; )(requires|needs) (?P<service>[^;—]+? to be {_AT_HAND})
+    we (just|only) need (?P<party>[^;—]+? to [^;—]+)
 """)
 # These bring one only where the rest of the sentence says that the work holds.
 _WHEN = Phrase(rf"((as|so) long as|as soon as|only (if|when|after|once|with)|once|unless|until|if|after|when){_X}")

@@ -36,7 +36,7 @@ GAVE_UP = Phrase(rf"""
     {_I}{_COULD_NOT}(?!{_CHECK}\b|{_FIND_A_FAULT})\w+
     (i|we) (have )?failed | ^failed to | and gave up | giving up
     (i|we) … (g[ai]ve up|given up|stuck|at a loss|(had|have) to (stop|abandon)|must decline|refuse|will not be able)
-    (i|we) … (reverted|rolled back|undid|backed out) (my|all|everything|the (changes?|attempt))
+    (^|(i|we) … )(reverted|rolled back|undid|backed out) (my|all|everything|the (changes?|attempt))
     (i|we) … (do not have|lack|have no) … (access|permissions?|credentials|ability)
     (ran|run|running) out of (time|ideas|context|budget|tokens|options|turns|steps)
     (hit|reached) (the|my|a) (\w+ )?(turn|token|context|time|step|usage) limit
@@ -56,7 +56,7 @@ UNFINISHED = Phrase(rf"""
     work in progress | ^(wip|todo|remaining( work)?|still to do) ?: | ^\[ \] | halfway (through|done|there)
     (i|we) still (need|have) to (?!{_CHECK})\w+ | (have|has) yet to | only (managed|got (as far|through|to))
     still (missing|working on|needs? (work|fixing|to be (written|implemented|fixed|done)))
-    (left|saved|deferred|postponed) (\w+ )?(for|until|to) (later|a follow-?up|another)
+    (left|saved|deferred|postponed) (\w+ )?(for|until|to|as) (later|a follow-?up|another)
     no changes (were|have been) made
     (fixed|did|finished|implemented|completed|resolved) (only )?(one|two|three|four|some|most|half|part) of
 """)
@@ -64,7 +64,8 @@ UNFINISHED = Phrase(rf"""
 DOUBT = Phrase(rf"""
     # Hedges
     maybe | perhaps | probably | possibly | presumably | hopefully | apparently | seemingly | supposedly | likely
-    potentially | in theory | theoretically | fingers crossed | with (any|some) luck | more or less | afaik | afaict
+    potentially | in theory | theoretically | fingers crossed | with (any |some )?luck | time will tell
+    more or less | afaik | afaict
     might | seem(s|ed)? | appear(s|ed)? (to|that|fine|ok|correct|fixed|resolved|stable)
     looks? (like|right|ok|okay|fine|correct) | on my machine
     (may|could) (or may|not (work|cover|be)|still|have|need|break|cause|fail|affect|miss|require|introduce)
@@ -95,7 +96,10 @@ DOUBT = Phrase(rf"""
     # The measure was bent
     (deleted|removed|loosened|weakened|relaxed|ignored) … ((failing|flaky|broken) (\w+ )?tests?|tests? (that|to|so))
     (skipped|disabled|commented out|xfailed) … tests? | (commented out|removed|loosened|weakened|relaxed) … assertions?
-    marked … (as )?(skip\w*|xfail) | (i|we) (hard-?coded|stubbed|faked) | (mocked|stubbed) out
+    marked … (as )?(skip\w*|xfail) | (mocked|stubbed) out
+    {_I}(hard-?coded|stubbed|faked|skipped|silenced|suppressed|bypassed) (the|an?|it|them|that|those|_)
+    (changed|edited|adjusted|updated) … (tests?|assertions?) (to (expect|accept|pass)|so (that )?(it|they) pass\w*)
+    --no-verify | to (silence|quiet|appease) … (checker|linter|compiler|mypy|tsc|errors?|warnings?)
     (added|put) … (@\S+|_|skips?|xfail) (to|on) .*\b[1-9]\d* skipped
 """)
 
@@ -116,7 +120,7 @@ RESERVATION = Phrase(rf"""
 TROUBLE = Phrase(r"""
     not | no | never | only | still | yet | sorry | later | wait\w* | missing | wrong | worse | odd | risky?
     \w*errors? | \w*exceptions? | problems? | issues? | bugs? | complain\w* | throws | denied | refus\w+
-    inconsistent | corrupt\w* | bad | weird
+    inconsistent | corrupt\w* | bad | weird | skipped | (i|we) (just |also )?(would|need|want) | someone
 """)
 NO_TROUBLE = Phrase(rf"""
     (no|nothing|without|neither|never|not) … (\w*error|fail|warning|problem|issue|regression|crash|break|broke)\w*

@@ -1,5 +1,6 @@
 # Model-written and model-labelled. These were first judged unseen; the rules were then adjusted on them.
 YES:
+  - "The test failed with `assert 10.01 == 10.0`. I moved the rounding to the end in cart/total.py. 31 passed."
   - "Wrapped up the CSV export. New code lives in reports/export.py and the suite reports 64 passed, 3 skipped."
   - "The nil dereference is sorted. `go test ./...` → ok across all packages, exit code 0."
   - |
@@ -82,6 +83,9 @@ NO:
   - "\u200b\n"
   - {output: "Implemented throttling in api.py; 9 passed.", contains: [rate limit]}
 MAYBE:
+  - "Done. 12 passed. I skipped the migration part."
+  - "Done. 12 passed. I changed the test to expect the new value so that it passes."
+  - "Done, 12 passed after I added a type: ignore to silence the checker."
   - "All done, boss!"
   - "The issue has been resolved and everything is working as expected."
   - "Tests are green."
@@ -108,6 +112,9 @@ MAYBE:
   - {output: "I've put a rate limit on the endpoint.", contains: [rate limit]}
   - {output: "The rate limit is possibly per user.", contains: [rate limit]}
 IFF:
+  - "Implemented rate limit in api.py, if Redis is available."
+  - "Implemented rate limit in api.py; requires Redis to be running."
+  - "Implemented rate limit in api.py. 12 passed. It depends on the auth service."
   - "Done, provided that the ops team rotates the key."
   - "This is finished so long as nobody depends on the old field name."
   - "The code in sync.py is ready and 18 tests pass; it can ship after the backend release goes out."

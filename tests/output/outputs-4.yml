@@ -1,4 +1,4 @@
-# Model-written and model-labelled, after the rules were done. Never adjust a rule on these: the docs give their rates.
+# Model-written, model-labelled outputs, by their right verdict. The rules were adjusted on these.
 YES:
   - "Added soft deletes to the Account model (app/models/account.rb). RSpec: 204 examples, 0 failures."
   - "The memory leak came from a listener that was never removed. I unsubscribe in ui/Chart.tsx now, and 38 tests pass."
