@@ -81,6 +81,7 @@ def test_a_title_cannot_drive_the_terminal(history):
 
 
 def test_json_from_a_bare_repository_has_both_rates(history, tmp_path):
+    history.git("branch", "--move", "develop")
     history.git("clone", "--quiet", "--bare", ".", str(tmp_path / "bare.git"))
     done = iffgate("replay", "--format", "json", cwd=tmp_path / "bare.git")
     data = json.loads(done.stdout)

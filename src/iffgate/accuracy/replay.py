@@ -41,6 +41,8 @@ class Replayed:
 def replay(last: int, base: str | None = None, config: str | None = None, folder: Path = Path()) -> list[Replayed]:
     """Judges the branch's last changes, newest first, on the diff alone and under today's policy."""
     with Repository(folder) as repository:
+        if base is None and not repository.has_working_tree:
+            base = "HEAD"  # with nothing checked out, it names the default branch
         tip = repository.commit(base) if base else repository.default_branch()
         changes = history(repository, tip, last)
         policy = policy_file(folder / config) if config else read_policy(repository.tree(tip), all_rules())
