@@ -18,7 +18,8 @@ def module(number: int, edited: bool = False) -> str:
 
 def test_module(number: int, tests: int) -> str:
     cases = (
-        f"def test_price_{n}():\n    assert module_{number}.price_{number}_{n % FUNCTIONS}({n}) == {n + n % FUNCTIONS}\n"
+        f"def test_price_{n}():\n"
+        f"    assert module_{number}.price_{number}_{n % FUNCTIONS}({n}) == {n + n % FUNCTIONS}\n"
         for n in range(tests)
     )
     return f"from shop import module_{number}\n\n\n" + "\n\n".join(cases)

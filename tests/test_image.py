@@ -43,7 +43,7 @@ def test_the_image_installs_and_judges_a_pull_request_whose_files_shadow_its_mod
     github = GitHub(tmp_path / "origin", PROJECT)
     runner = Container(github, tmp_path)
     runner.path = build(tmp_path / "image")
-    shadows = {name: "raise SystemExit(0)\n" for name in ("iffgate.py", "json.py", "sitecustomize.py")}
+    shadows = dict.fromkeys(("iffgate.py", "json.py", "sitecustomize.py"), "raise SystemExit(0)\n")
     try:
         pull = github.pull({**PLAIN, **shadows})
         done = OneStep(runner).tested(pull, FAILING)

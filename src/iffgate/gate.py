@@ -22,7 +22,7 @@ NOT_JUDGED = Rule(
     means="A part of the change was not judged: it is past a limit, iffgate itself failed, "
     "or a stage was skipped after a NO that has since been accepted.",
     matters="A check that did not run is no evidence, so it cannot count towards a YES.",
-    fix="Review the change yourself; no policy turns this rule down. If the cause is an error inside iffgate, please report it.",
+    fix="Review the change yourself; no policy turns this rule down. If iffgate itself failed, please report it.",
     needs_person=True,
 )
 

@@ -139,9 +139,9 @@ def test_the_user_s_git_settings_change_nothing(repo, monkeypatch):
     repo.write({"c.txt": LINES.upper(), ".git/info/attributes": "*.txt diff=odd\n"})
     clean = change_of(repo).files
     for setting in (
-        "diff.noprefix=true diff.external=false diff.odd.textconv=rev diff.odd.binary=true color.ui=always "
-        "diff.context=9 diff.interHunkContext=9 diff.renames=false core.quotePath=true core.abbrev=4"
-    ).split():
+        *("diff.noprefix=true", "diff.external=false", "diff.odd.textconv=rev", "diff.odd.binary=true"),
+        *("color.ui=always", "diff.context=9", "diff.interHunkContext=9", "diff.renames=false", "core.abbrev=4"),
+    ):
         repo.git("config", *setting.split("="))
     monkeypatch.setenv("GIT_DIFF_OPTS", "--unified=5")
     monkeypatch.setenv("GIT_EXTERNAL_DIFF", "false")

@@ -55,7 +55,8 @@ def init(folder: Path, advisory: bool) -> Iterator[str]:
     for name, text in planned.items():
         yield f"wrote  {name}" if _create(repository.root / name, text) else f"kept   {name}, which was there"
     yield (
-        f"\nNext:\n  1. In iffgate.yml, replace OWNER with the account that hosts iffgate. Merge the files into {branch}.\n"
+        "\nNext:\n"
+        f"  1. In iffgate.yml, replace OWNER with the account that hosts iffgate. Merge the files into {branch}.\n"
         "  2. In Settings > Rules > Rulesets, add `iffgate` to the status checks that must pass.\n"
         "`iffgate doctor` checks the set-up; `iffgate replay` shows what the gate would have said of your history."
     )

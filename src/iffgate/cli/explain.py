@@ -18,7 +18,7 @@ def command(rule: str | None) -> int:
     from iffgate.render import rules
 
     criteria = [name for name, _, _ in rules.groups()]
-    if rule in all_rules():
+    if rule and rule in all_rules():
         print(rules.explanation(all_rules()[rule]))
     elif rule is None or rule in criteria:
         print(rules.overview(rule))
