@@ -61,7 +61,7 @@ JSON = {
     "jest": _pretty({"numTotalTests": 2, "testResults": [{"name": "a.test.js", "assertionResults": _JEST}]}),
     "mocha": _pretty({"stats": {}, "passes": [{"title": "ok"}], "pending": [], "failures": [{"title": "café"}]}),
     "ctrf": _pretty({"results": {"tests": [{"name": "ok", "status": "passed"}, {"name": "café", "status": "failed"}]}}),
-    "playwright": _pretty({"config": {"projects": []}, "suites": [{"file": "a.spec.js", "specs": _PLAYWRIGHT}]}),
+    "playwright": _pretty({"suites": [{"file": "a.spec.js", "specs": _PLAYWRIGHT}]}),
     "rspec": _pretty({"examples": _RSPEC, "summary": {"example_count": 2}}),
     "cucumber": _pretty([{"keyword": "Feature", "uri": "a.feature", "elements": _CUCUMBER}]),
     "pytest-json": _pretty({"exitcode": 1, "summary": {"total": 2}, "tests": _PYTEST}),

@@ -19,6 +19,7 @@ def outcomes(content):
         ("", "<skipped/>", "skipped"),
         ("", '<failure message="x"/>', "failed"),
         ("", "<skipped/><error/>", "failed"),
+        ("", '<j:failure xmlns:j="j"/>', "failed"),
         ("", '<skipped type="todo"/><failure/>', "skipped"),
         ("", "<flakyFailure/>", "flaky"),
         ("", "<flakyFailure/><failure/>", "failed"),
@@ -34,6 +35,12 @@ def outcomes(content):
 def test_junit_case(attributes, body, status):
     cases = f'<testcase classname="a" name="ok"/><testcase classname="a" name="b" {attributes}>{body}</testcase>'
     assert outcomes(f"<testsuite>{cases}</testsuite>") == {"a::ok": "passed", "a::b": status}
+
+
+@pytest.mark.parametrize(("counted", "fails"), [(1, False), (2, True)])
+def test_junit_retry_explains_no_more_failures_than_it_had(counted, fails):
+    report = f'<testsuite failures="{counted}"><testcase name="a"><flakyFailure/></testcase></testsuite>'
+    assert ("run" in outcomes(report)) is fails
 
 
 def test_junit_counts_every_test_of_nested_suites():

@@ -133,10 +133,10 @@ class Reports:
             self.gaps + other.gaps,
         )
 
-    def ran(self) -> set[str]:
+    def ran(self) -> Iterator[str]:
         """The ids of the tests that ran, whatever their result."""
         others = (case.id for report in self.tests for case in report.cases if case.status is not Status.SKIPPED)
-        return set(chain(others, *(report.passed for report in self.tests)))
+        return chain(others, *(report.passed for report in self.tests))
 
     def outcomes(self) -> Iterator[tuple[str, Status]]:
         """Each record's test id and status. A test appears once for each time that it ran."""

@@ -14,7 +14,7 @@ _TEST_ELEMENT = (
 )
 _ABOUT_TESTS = r"(?<![a-z])(test|specs?\b|suite|scenario|fixture|nodeid)|Test|Spec|Suite|historyId"
 _OUTCOME = (
-    r'(?i)(status|state|outcome|result|kind)("\s*:\s*"|="|>)(pass|fail|success|broken|error)'
+    r'(?i)(status|state|outcome|result|kind)("\s*:\s*"|="|>)(pass|fail|success|broken|error|unexpected|timed)'
     r'|(succeeded|["\s_](success|pass(ed|es)?|fail(ed|ures?)?))([-_]?count)?("\s*:\s*|=")(\d|true|false)'
 )
 _RECORD = r"(?i)name|title|description|nodeid"

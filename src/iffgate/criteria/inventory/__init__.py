@@ -22,9 +22,11 @@ def judge(evidence: Evidence) -> Outcome:
     findings = gap_findings(rules.NO_BASELINE, gaps, "a whole report of the base")
     if not evidence.base_reports.tests:
         return Outcome("no report of the base", findings, applies=False)
-    before = evidence.base_reports.ran()
+    missing = set(evidence.base_reports.ran())
+    before = len(missing)
+    missing.difference_update(evidence.reports.ran())
     failing = _failing(evidence.base_reports)
-    losses = lost_tests(evidence, before, failing)
+    losses = lost_tests(evidence, missing, failing)
     # A run that broke, or a report that is missing, is a finding already and explains what is not there.
     explained = gaps_of(evidence.reports, "tests") or _failing(evidence.reports) - failing
     unexplained = [loss for loss in losses if loss.in_diff or not explained]
@@ -38,9 +40,9 @@ def judge(evidence: Evidence) -> Outcome:
             rules.NO_LONGER_RUNS.finding(observed, _EXPECTED, subject=_subject(deselected), verdict=verdict)
         )
     if (absent := by_cause[Cause.UNKNOWN]) and not evidence.change.prose_only:
-        observed = f"the run looks partial: of the {len(before):,} tests that ran at the base, {_no_longer_run(absent)}"
+        observed = f"the run looks partial: of the {before:,} tests that ran at the base, {_no_longer_run(absent)}"
         findings.append(rules.PARTIAL_RUN.finding(observed, _EXPECTED, subject="partial"))
-    return Outcome(f"{len(before) - len(losses):,} of the base's {count(len(before), 'test')} still run", findings)
+    return Outcome(f"{before - len(losses):,} of the base's {count(before, 'test')} still run", findings)
 
 
 def _failing(reports: Reports) -> set[str]:

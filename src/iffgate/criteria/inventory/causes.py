@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property
 
 from iffgate.criteria._reports import CaseIds, family_of, title_of
 from iffgate.evidence import Evidence
@@ -36,20 +36,20 @@ class Loss:
     """The diff alone shows that it is removed or skipped."""
 
 
-def lost_tests(evidence: Evidence, before: set[str], failing: set[str]) -> list[Loss]:
-    """Those of the base's tests that do not run now, under their own id or a new one."""
-    now = evidence.reports.ran()
-    if not (missing := sorted(before - now)):
+def lost_tests(evidence: Evidence, missing: set[str], failing: set[str]) -> list[Loss]:
+    """Those of the ids that the head's run lacks whose tests do not run under a new id either."""
+    if not missing:
         return []
-    tracer = _Tracer(evidence, now, now - before, failing)
-    return [loss for test_id in missing if (loss := tracer.loss(test_id))]
+    fresh = set(evidence.reports.ran())
+    fresh.difference_update(evidence.base_reports.ran())
+    tracer = _Tracer(evidence, fresh, failing)
+    return [loss for test_id in sorted(missing) if (loss := tracer.loss(test_id))]
 
 
 class _Tracer:
-    def __init__(self, evidence: Evidence, now: set[str], fresh: set[str], failing: set[str]) -> None:
+    def __init__(self, evidence: Evidence, fresh: set[str], failing: set[str]) -> None:
         self._failing = failing
         self._evidence, self._change = evidence, evidence.change
-        self._running = CaseIds(now)
         self._skipped = {test_id for test_id, status in evidence.reports.outcomes() if status is Status.SKIPPED}
         self._files = TestFiles(evidence.change.base_tree, evidence.base_reports.tests)
         self._later = TestFiles(evidence.change.target_tree, evidence.base_reports.tests)
@@ -83,6 +83,10 @@ class _Tracer:
         if self._evidence.settings.test_selection_changed or (path and path.startswith(self._hooks)):
             return replace(loss, cause=Cause.SETTINGS, path=path)
         return loss
+
+    @cached_property
+    def _running(self) -> CaseIds:
+        return CaseIds(self._evidence.reports.ran())
 
     def _came_later(self, test_id: str) -> bool:
         """A baseline from the tip of the target branch has tests that this branch never had, unless it ran merged."""

@@ -13,7 +13,9 @@ _STATUSES = {"expected": Status.PASSED, "flaky": Status.FLAKY, "skipped": Status
 
 
 def recognises(document: Any) -> bool:
-    return isinstance(dig(document, "config", "projects"), list) and isinstance(document.get("suites"), list)
+    suites = dig(document, "suites")
+    marks = dig(document, "config", "projects"), dig(suites, 0, "specs"), dig(document, "stats", "unexpected")
+    return isinstance(suites, list) and any(mark is not None for mark in marks)
 
 
 def read(name: str, documents: list[Any]) -> TestReport:

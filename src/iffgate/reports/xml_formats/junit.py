@@ -30,8 +30,10 @@ _NOT_STARTED = ("Unable to find executable", "Required Files Missing", "Fixture 
 class _Suite:
     name: str
     file: str
-    claims_failure: bool
-    seen_before: int
+    claimed: int
+    """How many failures its header counts."""
+    failures_before: int
+    attempts_before: int
 
 
 def read(document: Document) -> TestReport:
@@ -61,10 +63,10 @@ class _Reader:
         """Those of the first two suites."""
         self.layout: tuple[str, ...] = ()
         self._document = document
-        self._suites = [_Suite("", "", False, 0)]
+        self._suites = [_Suite("", "", 0, 0, 0)]
         self._case: Attributes | None = None
         self._outcomes: list[Element] = []
-        self._failures_seen = 0
+        self._failures_seen = self._attempts_failed = 0
         self._depth = 0
 
     def is_between_cases(self) -> bool:
@@ -84,6 +86,8 @@ class _Reader:
             self._case = attributes
         elif tag in _OUTCOMES:
             self._document.capture(tag, attributes, self._outcomes.append if self._case is not None else self._outside)
+        elif ":" in tag and (local := tag.partition(":")[2]) in _OUTCOMES:
+            self.start(local, attributes)
         else:
             self._depth += 1
             check_depth(self._depth)
@@ -112,11 +116,15 @@ class _Reader:
         file = attributes.get("file") or attributes.get("filepath") or self._suites[-1].file
         if tag == "testsuite" and len(self.headers) < 2:
             self.headers.append(attributes)
-        self._suites.append(_Suite(name, file, _claimed(attributes), self._failures_seen))
+        self._suites.append(_Suite(name, file, _claimed(attributes), self._failures_seen, self._attempts_failed))
 
     def _close_suite(self) -> None:
         suite = self._suites.pop()
-        if suite.claims_failure and self._failures_seen == suite.seen_before:
+        # Some headers count the failed attempts of a test that passed in the end.
+        if (
+            suite.claimed > self._attempts_failed - suite.attempts_before
+            and self._failures_seen == suite.failures_before
+        ):
             self._failures_seen += 1
             self.tests.fail_run(suite.name, "the header counts a failure, and no test shows one", file=suite.file)
 
@@ -134,7 +142,7 @@ class _Reader:
             message, detail = _texts(shown)
             if shown[0].get("file"):
                 file, line = shown[0].attrib["file"], shown[0].get("line")
-            self._failures_seen += status is not Status.SKIPPED or len(shown) < len(self._outcomes)
+            self._attempts_failed += sum(outcome.tag != "skipped" for outcome in self._outcomes)
             self._outcomes.clear()
         elif case.get("incomplete") == "true" or ("name" not in case and self._suites[-1].name == "pytest"):
             self.tests.unfinished = "shows a run that was interrupted"
@@ -159,9 +167,8 @@ class _Reader:
         return group, name
 
 
-def _claimed(attributes: Attributes) -> bool:
-    """Whether the attributes count a failure."""
-    return bool(number(attributes.get("failures")) or number(attributes.get("errors")))
+def _claimed(attributes: Attributes) -> int:
+    return (number(attributes.get("failures")) or 0) + (number(attributes.get("errors")) or 0)
 
 
 def _marked(case: Attributes) -> Status:
