@@ -40,19 +40,18 @@ def ratio_row(work: str, ours: Cost, beside: str, theirs: Cost, most: float) -> 
 
 def large_report(scratch: Path, rounds: int) -> Iterator[str]:
     folder = inputs.repository(scratch / "repo", sources=20, edited_sources=1)
-    report = inputs.junit(scratch / "junit.xml", 200_000, long_names=True)
-    tenth = inputs.junit(scratch / "tenth.xml", 20_000, long_names=True)
-    peers = [
-        Job([PEERS / "bin/python", HERE / f"peers/count_with_{name}.py", report], folder)
-        for name in ("junitparser", "expat")
-    ]
-    ours, small, parser, expat = measure([*(check(folder, "--tests", r) for r in (report, tenth)), *peers], rounds)
-    work = f"200,000 JUnit cases ({report.stat().st_size / 1e6:.0f} MB)"
-    time, memory = ours.seconds / parser.seconds, ours.mebibytes / parser.mebibytes
-    outcome = f"{time:.2f}× the time, {memory:.2f}× the memory"
-    yield row(work, ours, "counting with junitparser", parser, outcome, "at most 0.5× each", max(time, memory) <= 0.5)
-    yield ratio_row("the same", ours, "a bare expat pass", expat, 2)
-    yield ratio_row("the same", ours, "a tenth of them", small, 12)
+    for skips, kind in ((False, "all passing"), (True, "5% skipped")):
+        report = inputs.junit(scratch / "junit.xml", 200_000, long_names=True, skips=skips)
+        tenth = inputs.junit(scratch / "tenth.xml", 20_000, long_names=True, skips=skips)
+        scripts = (HERE / f"peers/count_with_{name}.py" for name in ("junitparser", "expat"))
+        peers = [Job([PEERS / "bin/python", script, report], folder) for script in scripts]
+        ours, small, parser, expat = measure([*(check(folder, "--tests", r) for r in (report, tenth)), *peers], rounds)
+        work = f"200,000 JUnit cases, {kind} ({report.stat().st_size / 1e6:.0f} MB)"
+        time, memory = ours.seconds / parser.seconds, ours.mebibytes / parser.mebibytes
+        outcome, met = f"{time:.2f}× the time, {memory:.2f}× the memory", max(time, memory) <= 0.5
+        yield row(work, ours, "counting with junitparser", parser, outcome, "at most 0.5× each", met)
+        yield ratio_row("the same", ours, "a bare expat pass", expat, 2)
+        yield ratio_row("the same", ours, "a tenth of them", small, 12)
 
 
 def ordinary_change(scratch: Path, rounds: int) -> Iterator[str]:

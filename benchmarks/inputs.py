@@ -40,12 +40,13 @@ def repository(folder: Path, sources: int, edited_sources: int, edited_tests: in
     return folder
 
 
-def junit(path: Path, cases: int, first_module: int = 0, long_names: bool = False) -> Path:
-    """Passing tests, 25 to a module. Long names bring 200,000 cases to 29 MB."""
+def junit(path: Path, cases: int, first_module: int = 0, long_names: bool = False, skips: bool = False) -> Path:
+    """Tests that pass, 25 to a module; with `skips`, one in twenty is skipped. Long names bring 200,000 cases to 29 MB."""
     tail = "[a-customer-with-a-coupon-and-two-items-in-the-cart-pays-less]" if long_names else ""
+    skipped = '><skipped type="pytest.skip" message="needs a database">no database</skipped></testcase'
     lines = (
         f'<testcase classname="tests.test_module_{first_module + n // FUNCTIONS}" '
-        f'name="test_price_{n % FUNCTIONS}{tail}" time="0.001" />\n'
+        f'name="test_price_{n % FUNCTIONS}{tail}" time="0.001"{skipped if skips and n % 20 == 7 else " /"}>\n'
         for n in range(cases)
     )
     return _write(path, f'<testsuites><testsuite name="pytest" tests="{cases}">\n', lines, "</testsuite></testsuites>")
