@@ -15,8 +15,6 @@ from pathlib import Path
 from iffgate import verify
 from iffgate.cli import run
 from iffgate.gate import all_rules
-from iffgate.loops import store
-from iffgate.loops.harness.state import State
 
 
 def in_child(job, folder, die_at=None):
@@ -39,7 +37,6 @@ def in_child(job, folder, die_at=None):
 # What is loaded and compiled here need not be in every child.
 with redirect_stdout(sys.stderr):
     run(["harness", "status", sys.argv[1]]), verify("Triage"), all_rules()
-store.load(Path(__file__).parents[1] / "samples/state-1.json", State)
 
 for step in count():
     folder = Path(sys.argv[2]) / str(step)
