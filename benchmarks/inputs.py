@@ -41,7 +41,7 @@ def repository(folder: Path, sources: int, edited_sources: int, edited_tests: in
 
 
 def junit(path: Path, cases: int, first_module: int = 0, long_names: bool = False, skips: bool = False) -> Path:
-    """Tests that pass, 25 to a module; with `skips`, one in twenty is skipped. Long names bring 200,000 cases to 29 MB."""
+    """25 tests to a module; with `skips`, one in twenty is skipped. Long names bring 200,000 cases to 29 MB."""
     tail = "[a-customer-with-a-coupon-and-two-items-in-the-cart-pays-less]" if long_names else ""
     skipped = '><skipped type="pytest.skip" message="needs a database">no database</skipped></testcase'
     lines = (

@@ -27,7 +27,7 @@ NO, MAYBE, IFF = "protected: [README.md]\n", "max-changed-lines: 1\n", "Depends-
     ("policy", "description", "verdict", "reason"),
     [
         (NO + MAYBE, IFF, Verdict.NO, "1 protected file is touched"),
-        (MAYBE, IFF, Verdict.MAYBE, "1 change is over the size limit"),
+        (MAYBE, IFF, Verdict.MAYBE, "the change is over the size limit"),
         ("", IFF, Verdict.IFF, "1 dependency does not hold yet"),
     ],
 )

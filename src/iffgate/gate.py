@@ -137,7 +137,9 @@ def headlines(tally: Mapping[str, int], adjective: str = "", most: int = 3) -> s
 
 def _headline(rule_id: str, number: int, adjective: str) -> str:
     rule = all_rules().get(rule_id)  # a stored result may come from another release
-    return count(number, adjective + rule.one, adjective + rule.many) if rule else count(number, f"{adjective}finding")
+    if rule is None:
+        return count(number, f"{adjective}finding")
+    return count(number, adjective + rule.one, adjective + rule.many) if rule.many else rule.one
 
 
 @dataclass(frozen=True)

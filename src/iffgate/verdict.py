@@ -62,8 +62,8 @@ class Rule:
     default: Verdict | None
     """NO blocks, MAYBE asks a person, IFF waits, YES is a note; None is off until the policy sets a level."""
     one: str
-    many: str
-    """`one` and `many` follow a number in the verdict's reason: "1 test fails", "2 tests fail"."""
+    many: str = ""
+    """Each follows a number in the reason: "1 test fails", "2 tests fail". With no `many`, `one` stands alone."""
     means: str
     matters: str
     fix: str

@@ -23,7 +23,7 @@ def test_the_librarys_examples_run(repo, monkeypatch, capsys):
     repo.commit(NOTES)
     monkeypatch.chdir(repo.path)
     exec("\n".join(examples("library.md", "python")), {})
-    assert "max-rounds 1 change is empty" in capsys.readouterr().out
+    assert "max-rounds the change is empty" in capsys.readouterr().out
 
 
 def test_the_error_rates_are_those_measured():

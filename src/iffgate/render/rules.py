@@ -20,7 +20,7 @@ def overview(only: str | None = None) -> str:
     """Every rule with its default level, or those of one criterion."""
     width = max(len(rule.id) for _, _, rules in groups() for rule in rules) + 2
     blocks = [
-        "\n".join([f"{name}: {asks}", *(f"  {r.id:{width}}{_LEVELS[r.default]:8}{r.many}" for r in rules)])
+        "\n".join([f"{name}: {asks}", *(f"  {r.id:{width}}{_LEVELS[r.default]:8}{r.many or r.one}" for r in rules)])
         for name, asks, rules in groups()
         if only in (None, name)
     ]
