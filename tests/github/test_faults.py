@@ -108,6 +108,13 @@ def test_each_request_failing_in_turn(github, runner, story):
     assert (github.status(commit)["state"], len(github.state.comments)) == (right, 1), "the next run recovers"
 
 
+def test_graphql_refusing_with_status_200_does_not_hide_the_task(github, runner):
+    commit, act = a_task_linked_by_hand_is_unmet(github, runner)
+    github.server.before = lambda request: "forbidden" if request == "POST graphql" else None
+    assert "`permissions`" in act().log
+    assert github.status(commit)["state"] == "error"
+
+
 def test_a_write_whose_answer_is_lost_is_not_repeated(github, step):
     lost = set()
     github.server.before = lambda request: None if request in lost else lost.add(request) or ANSWER_LOST

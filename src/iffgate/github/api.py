@@ -103,11 +103,9 @@ class Api:
                 return
         raise ApiError(f"GET {path}", None, f"the list is longer than the limit of {MAX_PAGES} pages")
 
-    def graphql(self, query: str, variables: Mapping[str, object]) -> Any:
-        """The answer's data, which may be partial."""
-        body = {"query": query, "variables": variables}
-        answer = _retried(partial(self._graphql_once, body))
-        return answer.get("data")
+    def graphql(self, query: str, variables: Mapping[str, object]) -> dict[str, Any]:
+        """The answer's `data`, which may be partial, and its `errors`."""
+        return _retried(partial(self._graphql_once, {"query": query, "variables": variables}))
 
     def send(self, verb: str, path: str, body: object = None, *, repeatable: bool = True) -> None:
         """A write. One that is not `repeatable` is sent again only if GitHub turned it away."""

@@ -27,13 +27,15 @@ _RETARGETED = Wait("tests against the new target branch: update the branch", voi
 
 
 def judgement_for(host: Host, case: Case) -> Judgement | Wait:
-    job = host.job
-    if job.event_name == "pull_request":
+    job, then = host.job, host.job.event.pull_request
+    # The workspace holds the reports of the event's commit: not of one pushed since, nor of a swept pull request.
+    is_own = then is not None and (then.number, then.head.sha) == (case.pull.number, case.pull.head.sha)
+    if is_own and job.event_name == "pull_request":
         follows_up = job.event.action in _SAME_COMMIT and not job.inputs.report_globs
         return _as_follow_up(host, case) if follows_up else _in_the_test_job(host, case)
     if host.is_separate:
         return _in_its_own_workflow(host, case, _ci(host, case))
-    if job.event.pull_request and sources.reports_are_here(host):
+    if is_own and sources.reports_are_here(host):
         return _in_the_test_job(host, case)
     if host.watched is None and job.inputs.report_globs:  # with no workflow file to go by, artifacts tell
         ci = _ci(host, case)

@@ -27,19 +27,20 @@ class Ci:
 
     @property
     def unfinished(self) -> list[str]:
-        """`action_required` is a fork's run that a maintainer has yet to allow."""
-        return [run.name for run in self.runs if run.status != "completed" or run.conclusion == "action_required"]
+        return [run.name for run in self.runs if not run.has_ended]
 
 
 def read_ci(host: Host, head: Branch, events: Sequence[str]) -> Ci:
     """`events` are those whose runs count, the preferred one last."""
     waker = host.job.event.workflow_run
-    runs = {waker.id: waker} if waker else {}
+    told = [waker] if waker else []
     with unless_absent():
-        runs |= {run.id: run for run in host.api.each(Run, "actions/runs", "workflow_runs", head_sha=head.sha)}
+        told += host.api.each(Run, "actions/runs", "workflow_runs", head_sha=head.sha)
+    # The list can lag behind the event, and the event is old in a rerun: whichever has got further is right.
+    runs = {run.id: run for run in sorted(told, key=lambda run: (run.run_attempt, run.has_ended))}
     own = [run for run in runs.values() if run.event in events and run.id != host.job.number("GITHUB_RUN_ID")]
     # Anyone can push the same commit to a fork, and run it there with other results.
-    own = [run for run in own if run.head_sha == head.sha and is_from(run, head)]
+    own = [_named(host, run) for run in own if run.head_sha == head.sha and is_from(run, head)]
     tests = (run for run in own if run.name != RELAY and run.conclusion != "skipped" and _is_watched(run, host.watched))
     ordered = sorted(tests, key=lambda run: (events.index(run.event), run.id))
     return Ci(tuple({(run.workflow_id, run.name): run for run in ordered}.values()), started=bool(own))
@@ -48,6 +49,12 @@ def read_ci(host: Host, head: Branch, events: Sequence[str]) -> Ci:
 def is_from(run: Run, branch: Branch) -> bool:
     ids = run.head_repository.id, branch.repo.id
     return (None in ids or ids[0] == ids[1]) and run.head_branch in ("", branch.ref)
+
+
+def _named(host: Host, run: Run) -> Run:
+    """By its workflow's name. Where a workflow sets `run-name`, GitHub gives that instead."""
+    name = (host.workflow(run.path.partition("@")[0]) or {}).get("name")
+    return run.model_copy(update={"name": str(name)}) if name else run
 
 
 def _is_watched(run: Run, watched: Sequence[str] | None) -> bool:
@@ -80,7 +87,7 @@ def push_runs(host: Host, branch: Branch, **query: object) -> list[Run]:
     """The newest runs for pushes to a branch of this repository."""
     with unless_absent():
         runs = host.api.each(Run, "actions/runs", "workflow_runs", event="push", branch=branch.ref, **query)
-        return [run for run in islice(runs, 100) if run.event == "push" and is_from(run, branch)]
+        return [_named(host, run) for run in islice(runs, 100) if run.event == "push" and is_from(run, branch)]
     return []
 
 

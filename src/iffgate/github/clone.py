@@ -158,6 +158,11 @@ class Clone:
         return HistoryMissing(f"{what} is not in the checkout, and {self._failure}; {fix}")
 
 
+def checked_out(workspace: Path) -> str:
+    """The commit in the job's workspace. Empty if there is none."""
+    return _git(f"--git-dir={workspace / '.git'}", "rev-parse", "--verify", "--quiet", "HEAD")
+
+
 def _is_same_address(one: str, other: str) -> bool:
     return one.lower().rstrip("/").removesuffix(".git") == other.lower().removesuffix(".git")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from posixpath import normpath
+from typing import Any
 from urllib.parse import quote
 
 from iffgate.change.git import Tree
@@ -31,6 +32,7 @@ class Host:
     policies: dict[str, Policy] = field(default_factory=dict)
     """Those read so far, by target branch."""
     _maintainers: dict[str, bool] = field(default_factory=dict)
+    _workflows: dict[str, dict[str, Any] | None] = field(default_factory=dict)
 
     def pull(self, number: int) -> Pull:
         return self.api.get(Pull, f"pulls/{number}")
@@ -44,20 +46,33 @@ class Host:
             self.policies[branch] = read_policy(self.tree(branch, known_commit), all_rules(), path and normpath(path))
         return self.policies[branch]
 
+    def workflow(self, path: str) -> dict[str, Any] | None:
+        """A workflow file of the default branch. None where it is not to be had, and empty if it is unreadable."""
+        if path not in self._workflows:
+            self._workflows[path] = self._read_workflow(path) if path else None
+        return self._workflows[path]
+
+    def _read_workflow(self, path: str) -> dict[str, Any] | None:
+        own_commit = "" if self.job.event.pull_request else self.job.variable("GITHUB_SHA")
+        try:
+            if (text := self.tree(self.job.default_branch, own_commit).text(path)) is None:
+                return None
+            data = YamlText(text, path).data
+        except HistoryMissing:
+            return None
+        except UsageError:
+            return {}
+        return data if isinstance(data, dict) else {}
+
     @cached_property
     def watched(self) -> list[str] | None:
         """The workflows whose runs wake the one that we run in. None where its file is not to be had."""
         path = self.job.variable("GITHUB_WORKFLOW_REF").partition("@")[0].removeprefix(f"{self.job.repository}/")
-        own_commit = "" if self.job.event.pull_request else self.job.variable("GITHUB_SHA")
-        try:
-            text = self.tree(self.job.default_branch, own_commit).text(path) if path else None
-        except HistoryMissing:
-            return None
-        if text is None:
+        if (workflow := self.workflow(path)) is None:
             return None
         try:
-            names = YamlText(text, path).data["on"]["workflow_run"]["workflows"]
-        except (UsageError, LookupError, TypeError):
+            names = workflow["on"]["workflow_run"]["workflows"]
+        except (LookupError, TypeError):
             return []
         return [str(name) for name in names] if isinstance(names, list) else [str(names)]
 

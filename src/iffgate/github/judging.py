@@ -105,7 +105,7 @@ def _to_keep(host: Host, source: Source, evidence: Evidence, tested_base: str) -
     """Nothing where the reports are not all the evidence: a later run would judge on less, without knowing it."""
     inputs = host.job.inputs
     more = (inputs.evidence, inputs.model, inputs.model_key, inputs.base_tests, inputs.base_lint, evidence.crashes)
-    if source.lasts or any(more):
+    if source.lasts or source.problems or any(more):
         return None
     packed = baseline.pack(evidence.reports, host.job.without_secrets)
     return KeptReports(packed, source.failed_steps, tested_base) if packed else None

@@ -25,6 +25,7 @@ query($owner: String!, $name: String!, $number: Int!, $context: String!) {
           userContentEdits(first: 50) { totalCount nodes { editedAt diff editor { login type: __typename } } }
         }
       }
+      reviews(first: 1) { totalCount }
       first: commits(first: 1) { nodes { commit { authoredDate } } }
       last: commits(last: 1) {
         nodes { commit { associatedPullRequests(first: 20) { nodes { number state headRefOid } } } }
@@ -84,6 +85,7 @@ class _Entry(Payload):
 
 class _Pull(Payload):
     issues: Nodes[LinkedIssue] = Field(alias="closingIssuesReferences")
+    reviews: int | None = Field(default=None, validation_alias=AliasPath("reviews", "totalCount"))
     first: Nodes[_Entry] = Nodes[_Entry]()
     last: Nodes[_Entry] = Nodes[_Entry]()
     commits: Nodes[_Entry] = Nodes[_Entry]()
@@ -108,6 +110,8 @@ class Links:
     """The newest status of our name on each of its commits, present or replaced: the most recent first."""
     twins: tuple[int, ...] = ()
     """Other open pull requests with the same head."""
+    unreviewed: bool = False
+    """Whether it is known to have no review."""
     refusal: ApiError | None = None
 
     def is_ours(self, user: User | None) -> bool:
@@ -129,8 +133,11 @@ def read_links(host: Host, pull: Pull) -> Links:
     variables = {"owner": owner, "name": name, "number": pull.number, "context": host.job.inputs.name}
     answer, refusal = _Answer(), None
     try:
+        reply = host.api.graphql(QUERY, variables)
+        if "FORBIDDEN" in str(reply.get("errors")):  # GraphQL refuses with status 200
+            refusal = ApiError("POST graphql", 403, "the token may not read the pull request's links")
         with suppress(ValidationError):
-            answer = _Answer.model_validate(host.api.graphql(QUERY, variables))
+            answer = _Answer.model_validate(reply.get("data"))
     except ApiError as error:
         if error.transient:
             raise
@@ -148,4 +155,5 @@ def read_links(host: Host, pull: Pull) -> Links:
         next((entry.commit.authored for entry in found.first.visible), None),
         dict(sorted(statuses, key=lambda pair: str(pair[1].created_at), reverse=True)),
         tuple(s.number for s in siblings if (s.state, s.head) == ("OPEN", pull.head.sha) and s.number != pull.number),
+        unreviewed=found.reviews == 0,
     )

@@ -133,6 +133,7 @@ class Run(Payload):
     id: int
     head_sha: Sha
     name: str = ""
+    path: str = ""
     run_attempt: int = 1
     workflow_id: int = 0
     event: str = ""
@@ -141,6 +142,11 @@ class Run(Payload):
     head_branch: str = ""
     head_repository: Repo = Repo()
     created_at: AwareDatetime | None = None
+
+    @property
+    def has_ended(self) -> bool:
+        """`action_required` is a fork's run that a maintainer has yet to allow."""
+        return self.status == "completed" and self.conclusion != "action_required"
 
 
 class Step(Payload):

@@ -54,7 +54,8 @@ def rule_on(host: Host, case: Case, judgement: Judgement, memory: Memory) -> Rul
 
     commands, memory = _commands(host, case, memory, resolve(result, (), (), standings, policy))
     open_keys = _open_keys(resolve(result, (), commands.accepts, standings, policy))
-    reviews = read_reviews(host, pull, memory, open_keys) if open_keys else Reviews()
+    is_unseen = case.links.unreviewed and not memory.showings  # a review given meanwhile could lift nothing
+    reviews = read_reviews(host, pull, memory, open_keys) if open_keys and not is_unseen else Reviews()
     result = resolve(result, reviews.approvals, commands.accepts, standings, policy)
 
     attempts = memory.attempts if pull.draft else strikes.with_attempt(memory.attempts, result, judgement.diff)

@@ -7,6 +7,7 @@ from pathlib import Path
 from iffgate.facts.reports import Reports
 from iffgate.github import artifacts, baseline
 from iffgate.github.ci import Ci, failed_jobs, failed_steps
+from iffgate.github.clone import checked_out
 from iffgate.github.host import Host
 from iffgate.github.job import annotate
 from iffgate.github.models import Branch, Run
@@ -46,14 +47,17 @@ def reports_are_here(host: Host) -> bool:
 
 def from_workspace(host: Host, subject: Subject) -> Source:
     job = host.job
-    commit = job.variable("GITHUB_SHA")
+    on_target = job.event_name == "pull_request_target"  # where a plain checkout has the target branch
+    commit = checked_out(job.workspace) if on_target else job.variable("GITHUB_SHA")
     merge = host.clone.merged_with(commit, subject.head.sha) if subject.pull and commit else None
+    is_other_code = on_target and not merge and commit != subject.head.sha
     return Source(
         job.workspace,
         runs=((job.number("GITHUB_RUN_ID"), job.number("GITHUB_RUN_ATTEMPT")),),
         failed_steps=failed_steps(host),
         tested_merge=merge.commit if merge else None,
         tested_base=merge.base if merge else None,
+        problems=("the job tested a checkout that is not the pull request's",) if is_other_code else (),
     )
 
 

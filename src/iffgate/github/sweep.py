@@ -96,7 +96,7 @@ def _statuses(host: Host) -> Iterator[tuple[str, Status | None]]:
     cursor = None
     with suppress(ApiError, ValidationError, LookupError, TypeError):  # REST then answers, one at a time
         while True:
-            data = host.api.graphql(QUERY, {**variables, "after": cursor})
+            data = host.api.graphql(QUERY, {**variables, "after": cursor})["data"]
             page = _Page.model_validate(data["repository"]["pullRequests"])
             yield from ((head.commit, head.status) for head in page.visible)
             if not page.has_next or page.cursor == cursor:

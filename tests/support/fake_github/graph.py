@@ -50,6 +50,7 @@ def _pull(state, pull):
     return {
         "closingIssuesReferences": _listed(lambda: (_issue(state.item(n)) for n in _closed_by(state, pull))),
         "commits": _listed(lambda: ({"commit": _commit(state, commit)} for commit in pull["_commits"])),
+        "reviews": _listed(lambda: pull["_reviews"]),
         "timelineItems": _listed(lambda: pushes),
     }
 

@@ -16,6 +16,7 @@ from tests.support.fake_github.state import REPOSITORY, Refusal, State, by_id, p
 FAULTS = {
     "500": (500, {"message": "Server Error"}, {}),
     "403": (403, {"message": "Resource not accessible by integration"}, {}),
+    "forbidden": (200, {"data": None, "errors": [{"type": "FORBIDDEN", "message": "Resource not accessible"}]}, {}),
     "404": (404, {"message": "Not Found"}, {}),
     "rate limit": (403, {"message": "You have exceeded a secondary rate limit"}, {"Retry-After": "0"}),
     "quota spent": (429, {"message": "API rate limit exceeded"}, {"Retry-After": "3000"}),
