@@ -4,6 +4,8 @@ import copy
 
 import pytest
 
+from iffgate import check
+from iffgate.runner.evidence_file import save_evidence
 from tests.support.fake_github.setups import DOUBTFUL, FAILING, PASSING, PLAIN
 
 OTHER = {"other.py": "OTHER = 1\n"}
@@ -102,3 +104,15 @@ def test_codeowners_as_windows_saves_it_names_the_reviewer(github, step, encodin
     github.commit("main", {})
     step.tested(github.pull(DOUBTFUL))
     assert github.state.review_requests == [["colleague"]]
+
+
+@pytest.mark.parametrize(("report", "verdict"), [(PASSING, "YES"), (FAILING, "NO"), (None, "MAYBE")])
+def test_a_workflow_of_its_own_reads_the_evidence_file_from_its_artifact(github, runner, tmp_path, report, verdict):
+    pull, artifacts = github.pull(PLAIN), {}
+    if report:
+        tests, file = tmp_path / "junit.xml", tmp_path / "evidence.json"
+        tests.write_text(report)
+        check("main", pull.head, tests=tests, folder=github.origin.path, on_evidence=lambda e: save_evidence(e, file))
+        artifacts = {"iffgate-evidence": {"evidence.json": file.read_text()}}
+    event = {"action": "completed", "workflow_run": github.run(pull.data["head"], "pull_request", artifacts=artifacts)}
+    assert runner.run("workflow_run", event, None, {"evidence": "iffgate-evidence/evidence.json"}).verdict == verdict
