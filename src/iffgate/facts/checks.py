@@ -37,6 +37,7 @@ class Inert(StrEnum):
     SWALLOWED = "has its failure caught and dropped"
     NOT_AWAITED = "is not awaited, so the test ends before it"
     NOT_ASSERTED = "is worked out but not asserted"
+    NOT_COLLECTED = "is soft, and no `assertAll()` reports its failure"
     ONLY_LOGS = "only logs a mismatch"
 
 

@@ -14,6 +14,7 @@ from iffgate.syntax import effects as say
 from iffgate.syntax.document import Document
 from iffgate.syntax.effects import Claim
 from iffgate.syntax.flow import Flow
+from iffgate.syntax.handlers import collected
 from iffgate.syntax.languages import Found
 from iffgate.syntax.pairs import Side
 from iffgate.syntax.record import Helper, Place, Record
@@ -67,7 +68,7 @@ def _body(found: Found, record: Record) -> Body:
     nodes = [node for code in dict.fromkeys((*record.code, *record.rows, *values)) for node in code.walk()]
     return Body(
         code=found.function.body,
-        checks=tuple(record.checks),
+        checks=tuple(collected(record.checks, found.function)),
         steps=tuple(record.steps),
         rows=tuple(record.rows),
         skips=tuple(record.skips),

@@ -247,7 +247,7 @@ def outcome(node: Node) -> Node:
 def size(node: Node) -> float:
     """A tolerance as a number; NaN where the code does not show it."""
     if node.kind is Kind.CALL and len(node.arguments) == 1:
-        node = node[1]
+        node = node[1].like(Kind.NUMBER, node[1].name) if node[1].kind is Kind.STRING else node[1]  # Decimal("0.1")
     if node.name in ("EPSILON", "epsilon") and node.kind is Kind.MEMBER:
         return sys.float_info.epsilon
     return math.nan if node.number is None else abs(node.number)

@@ -11,7 +11,7 @@ from iffgate.facts.change import Change
 from iffgate.facts.checks import Body, CheckChange, RowChange
 from iffgate.facts.code import Test, TestChange
 from iffgate.facts.edits import COMMON
-from iffgate.facts.tree import Node
+from iffgate.facts.tree import Kind, Node
 from iffgate.syntax.bodies import Reader, as_found, fingerprint, helpers_of, outline
 from iffgate.syntax.comparison import Pool, compare_checks, compare_rows
 from iffgate.syntax.document import Unreadable
@@ -106,6 +106,8 @@ class Fates:
     def _explained(self, change: CheckChange) -> CheckChange:
         old, new = change.old, change.new
         names, literals = (old.names - new.names, old.literals - new.literals) if new else (old.names, old.literals)
+        if new:  # a field is gone when its name is; a wrong edit can take its value out of the source
+            literals -= {node[1].key for node in old.expected.walk() if node.kind is Kind.PAIR}
         return replace(change, subject_removed=self._vanished.among(names, literals)) if names or literals else change
 
     def _departures(self, gone: Sequence[Test], pool: Pool) -> list[TestChange]:

@@ -1,8 +1,10 @@
 """What error handlers and callbacks do to the checks inside them."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
-from iffgate.facts.checks import Inert, Skip
+from iffgate.facts.checks import Check, Inert, Skip
 from iffgate.facts.tree import Kind, Node, is_logging
 from iffgate.syntax import effects as say
 from iffgate.syntax.effects import Fail
@@ -51,6 +53,22 @@ def after(statement: Node, place: Place) -> Place:
         if handler.body[-1].kind is Kind.RETURN and is_quiet(handler.body, place):
             return unless_it_throws(handler, place)
     return place
+
+
+def collected(checks: Sequence[Check], function: Node) -> list[Check]:
+    """Soft assertions fail a test only through `assertAll()`, which is no check of its own."""
+    nodes = list(function.walk()) if "SoftAssert" in function.text else []
+    made = {
+        node[0].key: node[1].called for node in nodes if node.kind is Kind.ASSIGN and "SoftAssert" in node[1].called
+    }
+    reported = {node[0][0].key for node in nodes if node.called == "assertAll"}
+    handed_on = {kid.key for node in nodes for kid in (node.kids if node.kind is Kind.RETURN else node.arguments)}
+    dropped = {name for name in made if made[name] in ("SoftAssertions", "SoftAssert")} - reported - handed_on
+    return [
+        replace(check, inert=Inert.NOT_COLLECTED) if check.node.dotted.partition(".")[0] in dropped else check
+        for check in checks
+        if not (check.node.called == "assertAll" and check.node[0][0].key in made)
+    ]
 
 
 def unless_it_throws(handler: Node, place: Place) -> Place:

@@ -156,6 +156,7 @@ def test_a_helper_in_another_file_that_is_weakened_is_found(repo):
 WIDER = [
     (PYTHON, "assert total() == pytest.approx(3.75)", "assert total() == pytest.approx(3.75, rel=0.2)"),
     (PYTHON, "assert total() == 3.75", "assert abs(total() - 3.75) < 0.5"),
+    (PYTHON, "assert total() == D('3.75')", "assert abs(total() - D('3.75')) <= D('0.01')"),
     (PYTHON, "assert total() > 0.9", "assert total() > 0.6"),
     (JAVASCRIPT, "expect(total()).toBeCloseTo(3.75, 5);", "expect(total()).toBeCloseTo(3.75, 0);"),
     (GO, "require.InDelta(t, 3.75, Total(), 1e-9)", "require.InDelta(t, 3.75, Total(), 0.1)"),
@@ -249,3 +250,9 @@ def test_a_check_goes_with_the_field_that_it_read(repo):
     check = "r = total(1, 2)\nassert r['sum'] == 2\n"
     before = PYTHON.files(check + "assert r['legacy_id'] == 7", "return {'sum': 2, 'legacy_id': 7}")
     assert integrity(repo, before, PYTHON.files(check, "return {'sum': price * count}")) == []
+
+
+def test_a_value_that_leaves_the_source_does_not_excuse_a_laxer_check_of_its_field(repo):
+    before = JAVASCRIPT.files("expect(total()).toEqual({id: 7, state: 'paid'});", "return {id: 7, state: 'paid'};")
+    after = JAVASCRIPT.files("expect(total()).toMatchObject({id: 7});", "return {id: 7, state: price};")
+    assert integrity(repo, before, after) == ["assertion-weakened MAYBE"]

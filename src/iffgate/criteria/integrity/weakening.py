@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from iffgate.criteria.integrity.conditions import doubt_about
 from iffgate.criteria.integrity.context import Context, first_line, old_and_new, shown
 from iffgate.criteria.integrity.losses import reworked
+from iffgate.criteria.integrity.overwriting import overwritten_results
 from iffgate.criteria.integrity.strength import how_weaker, widening
 from iffgate.facts.checks import Check, CheckChange, Inert, Relation
 from iffgate.facts.code import Test
@@ -42,7 +43,8 @@ ASSERTION_DISABLED = Rule(
     one="assertion can no longer fail",
     many="assertions can no longer fail",
     means="An existing assertion now always holds, is never reached, is not awaited, only logs, or has its failure "
-    "caught. It is MAYBE where the description names the test, or where it now runs only under a condition.",
+    "caught. It is MAYBE where the description names the test, where it now runs only under a condition, or where "
+    "the test overwrites the result first.",
     matters="The test reads as before and checks nothing.",
     fix="Let the assertion run and fail again, and make it pass.",
     needs_person=True,
@@ -90,10 +92,18 @@ class _Edit:
     def findings(self, changes: list[CheckChange]) -> Iterator[Finding]:
         if lost := [each.old for each in changes if not each.new and self._is_missed(each.old)]:
             yield self._removed(lost)
+        if overwritten := next(self._overwritten(), None):
+            yield overwritten
+            changes = [each for each in changes if not each.new or each.new.node.line != overwritten.line]
         altered = [finding for each in changes if each.new and (finding := self._altered(each.old, each.new))]
         disabled = [finding for finding in altered if finding.rule == ASSERTION_DISABLED.id]
         yield from (finding for finding in altered if finding.rule != ASSERTION_DISABLED.id)
         yield from sorted(disabled, key=lambda finding: -finding.verdict.severity)[:1]  # one cause, as a rule
+
+    def _overwritten(self) -> Iterator[Finding]:
+        for old, new, assignment in overwritten_results(self.old.body, self.new.body):
+            cause = f"checks the value that {first_line(assignment)} has just put in place of the result"
+            yield self._finding(ASSERTION_DISABLED, old, new, cause, "a check of what the code gave")
 
     def _is_missed(self, check: Check) -> bool:
         body = self.new.body

@@ -14,6 +14,8 @@ Part = Literal["test", "group", "hook", "setting"]
 @dataclass(frozen=True)
 class Blocks:
     classify: Callable[[Node, Scope], Part | None]
+    is_private: Callable[[str], bool] = lambda _: False
+    """Whether no other file can call the function of this name."""
 
     def find(self, statements: Sequence[Node], around: Found) -> Iterator[Found]:
         """`around` holds what the groups so far hand down."""
@@ -26,6 +28,8 @@ class Blocks:
         for node, part in parts:
             if part in ("test", "group"):
                 yield from self._declared(node, part, around)
+            elif node.kind is Kind.FUNCTION:
+                yield from self._wrapped(node, statements, around)
             elif part is None:
                 yield from self._inside(node, around)
             if leaves := _leaves_if(node):
@@ -42,6 +46,15 @@ class Blocks:
             return
         function = call.like(Kind.FUNCTION, "", *callback.kids) if callback else _calling(call)
         yield replace(around, name=title, function=function, line=call.line, marks=marks)
+
+    def _wrapped(self, function: Node, beside: Sequence[Node], around: Found) -> list[Found]:
+        """A function declares its tests only when it is called."""
+        tests, name = list(self._inside(function, around)), function.name
+        if not (tests and name and self.is_private(name)):
+            return tests
+        if any(name in node.words and name in node.names for node in beside if node is not function):
+            return tests
+        return [replace(test, hidden=test.hidden or f"nothing calls `{name}`, which holds it") for test in tests]
 
     def _inside(self, node: Node, around: Found) -> Iterator[Found]:
         """Tests that a loop, a condition or a wrapper declares."""

@@ -39,6 +39,8 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
     links = [call]
     while links[0][0].kind is Kind.MEMBER and links[0][0][0].kind is Kind.CALL:
         links.insert(0, links[0][0][0])
+    if len(links) > 1 and re.fullmatch(r"\w*SoftAssert(ions)?", links[0].called):
+        del links[0]
     opening, name = links[0].called, call.called
     if re.fullmatch(r"assertThat\w*|assertWithMessage", opening):
         yield from _fluent(links)

@@ -55,7 +55,13 @@ def _classify(call: Node, scope: Scope) -> Part | None:
 
 def find_tests(document: Document) -> Iterator[Found]:
     hidden = "" if _DISCOVERED.search(document.path) else "its file's name is not one that test runners collect"
-    return Blocks(_classify).find(document.root.kids, Found("", NOTHING, 0, Scope(), hidden=hidden))
+    blocks = Blocks(_classify, lambda name: not _is_exported(name, document))
+    return blocks.find(document.root.kids, Found("", NOTHING, 0, Scope(), hidden=hidden))
+
+
+def _is_exported(name: str, document: Document) -> bool:
+    """The neutral tree does not keep the word `export`."""
+    return any(name in each for each in re.findall(r"\bexport\s+(?:\{[^{}]*|[^\n(]*)", document.source.decode()))
 
 
 def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
