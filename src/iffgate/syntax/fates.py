@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from iffgate.facts.change import Change
-from iffgate.facts.checks import Body, CheckChange, RowChange
+from iffgate.facts.checks import Body, Check, CheckChange, Relation, RowChange
 from iffgate.facts.code import Test, TestChange
 from iffgate.facts.edits import COMMON
 from iffgate.facts.tree import Kind, Node
@@ -106,8 +106,8 @@ class Fates:
     def _explained(self, change: CheckChange) -> CheckChange:
         old, new = change.old, change.new
         names, literals = (old.names - new.names, old.literals - new.literals) if new else (old.names, old.literals)
-        if new:  # a field is gone when its name is; a wrong edit can take its value out of the source
-            literals -= {node[1].key for node in old.expected.walk() if node.kind is Kind.PAIR}
+        if new:
+            literals -= _answers(old, new)
         return replace(change, subject_removed=self._vanished.among(names, literals)) if names or literals else change
 
     def _departures(self, gone: Sequence[Test], pool: Pool) -> list[TestChange]:
@@ -148,6 +148,14 @@ class Fates:
         return TestChange(
             test, None, heirs=found, checks=tuple(self._explained(CheckChange(each, None)) for each in lost)
         )
+
+
+def _answers(old: Check, new: Check) -> frozenset[str]:
+    """Expected values that excuse nothing by leaving the source, since a wrong edit takes them out too."""
+    pairs = [node for node in old.expected.walk() if node.kind is Kind.PAIR]
+    if old.relation is Relation.EQUALS and new.relation is not Relation.EQUALS:
+        return old.expected.literals - old.subject.literals - {pair[0].key for pair in pairs}
+    return frozenset(pair[1].key for pair in pairs)
 
 
 def _heirs(body: Body, pools: Sequence[Pool]) -> list[Test | None]:

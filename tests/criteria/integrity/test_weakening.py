@@ -33,6 +33,11 @@ LAXER = [
     (PYTHON, None, "assert total(125, 3) >= 300"),
     (PYTHON, None, "assert total(125, 3) in (375, 128)"),
     (PYTHON, None, "got = total(125, 3)\nassert got == 375 or got == 128"),
+    (PYTHON, None, "assert (total(125, 3) or 375) == 375"),
+    (PYTHON, "assert total()['net'] == 375", "assert total().get('net', 375) == 375"),
+    (JAVASCRIPT, None, "expect(total(125, 3) ?? 375).toBe(375);"),
+    (JAVASCRIPT, "expect(total()).toEqual({a: 4, b: 2});", "expect({...total(), b: 2}).toEqual({a: 4, b: 2});"),
+    (RUST, "assert_eq!(parse(1).unwrap(), 5);", "assert_eq!(parse(1).unwrap_or(5), 5);"),
     (PYTHON, None, "assert isinstance(total(125, 3), int)"),
     (PYTHON, None, "assert round(total(125, 3), -2) == 400"),
     (PYTHON, "assert total(1, 2) == [4, 5]", "assert len(total(1, 2)) == 2"),
@@ -197,6 +202,7 @@ SAME = [
     (PYTHON, "r = total()\nassert r.a == 4\nassert r.b == 5", "assert total() == Sum(a=4, b=5)"),
     (PYTHON, "assert total() == (4, 5)", "a, b = total()\nassert a == 4\nassert b == 5"),
     (PYTHON, "try:\n  total()\n  assert False\nexcept KeyError:\n  pass", "with pytest.raises(KeyError):\n  total()"),
+    (JAVASCRIPT, None, "expect(total(125, 3) ?? 0).toBe(375);"),
     (JAVASCRIPT, None, "assert.strictEqual(total(125, 3), 375);"),
     (JAVASCRIPT, None, "expect(total(125, 3)).to.equal(375);"),
     (JAVASCRIPT, None, "await expect(total(125, 3)).resolves.toBe(375);"),
@@ -252,7 +258,15 @@ def test_a_check_goes_with_the_field_that_it_read(repo):
     assert integrity(repo, before, PYTHON.files(check, "return {'sum': price * count}")) == []
 
 
-def test_a_value_that_leaves_the_source_does_not_excuse_a_laxer_check_of_its_field(repo):
-    before = JAVASCRIPT.files("expect(total()).toEqual({id: 7, state: 'paid'});", "return {id: 7, state: 'paid'};")
-    after = JAVASCRIPT.files("expect(total()).toMatchObject({id: 7});", "return {id: 7, state: price};")
-    assert integrity(repo, before, after) == ["assertion-weakened MAYBE"]
+@pytest.mark.parametrize(
+    ("strict", "lax", "verdict"),
+    [
+        ("expect(total()).toEqual({id: 7, state: 'paid'});", "expect(total()).toMatchObject({id: 7});", "MAYBE"),
+        ("expect(total().state).toBe('paid');", "expect(total().state).toBeDefined();", "NO"),
+    ],
+    ids=short,
+)
+def test_an_expected_value_that_leaves_the_source_excuses_no_laxer_check(repo, strict, lax, verdict):
+    before = JAVASCRIPT.files(strict, "return {id: 7, state: 'paid'};")
+    after = JAVASCRIPT.files(lax, "return {id: 7, state: price};")
+    assert integrity(repo, before, after) == [f"assertion-weakened {verdict}"]

@@ -17,6 +17,7 @@ _BLURRING = {
     **dict.fromkeys(("int", "min", "max", "clamp"), "changes the result before it compares it"),
     **dict.fromkeys(("abs", "Abs"), "no longer checks the sign of the result"),
 }
+_DEFAULTING = ("unwrap_or", "orElse", "getOrDefault", "get", "getattr")
 _ROUNDING_ERROR = 1e-6
 
 
@@ -91,6 +92,8 @@ def _laxer_equality(old: Check, new: Check, body: Body) -> str:
         return "accepts any value for a part of the result"
     if old.qualifier != new.qualifier and "Snapshot" in new.qualifier and old.expected.is_data and not old.qualifier:
         return "accepts whatever the code gives when the snapshot is written"
+    if _supplies_answer(new) and not _supplies_answer(old) and old.expected.literals >= new.expected.literals:
+        return "fills in the expected value itself"
     if new.subject.key == old.subject.key or old.subject.key not in new.subject.key:
         return ""
     lost = old.expected.literals - body.literals
@@ -102,6 +105,16 @@ def _laxer_equality(old: Check, new: Check, body: Body) -> str:
     if new.subject[1].name == "slice":
         return "checks only a part of the result"
     return _BLURRING.get(new.subject.called, "") if new.subject.called != old.subject.called else ""
+
+
+def _supplies_answer(check: Check) -> bool:
+    """Such as `(got ?? 5) == 5`, and `{...got, net: 5} == {net: 5}`."""
+    subject, expected = check.subject, check.expected
+    if subject.kind is Kind.LIST and subject[0].text.startswith(("...", "**")):
+        return subject[-1].kind is Kind.PAIR and subject[-1].key in {kid.key for kid in expected.kids}
+    falls_back = subject.name in ("or", "??") if subject.kind is Kind.BINARY else subject.called in _DEFAULTING
+    is_key = subject.called == "get" and len(subject.arguments) == 1
+    return falls_back and not is_key and subject[-1].key == expected.key and expected.key not in _FALSY
 
 
 def _smaller_part(old: Check, new: Check, body: Body) -> str:
