@@ -35,6 +35,7 @@ LAXER = [
     (PYTHON, None, "got = total(125, 3)\nassert got == 375 or got == 128"),
     (PYTHON, None, "assert (total(125, 3) or 375) == 375"),
     (PYTHON, "assert total()['net'] == 375", "assert total().get('net', 375) == 375"),
+    (JAVASCRIPT, "expect(total()).toEqual({a: 4});", "expect(total().a).toBeTruthy();"),
     (JAVASCRIPT, None, "expect(total(125, 3) ?? 375).toBe(375);"),
     (JAVASCRIPT, "expect(total()).toEqual({a: 4, b: 2});", "expect({...total(), b: 2}).toEqual({a: 4, b: 2});"),
     (RUST, "assert_eq!(parse(1).unwrap(), 5);", "assert_eq!(parse(1).unwrap_or(5), 5);"),

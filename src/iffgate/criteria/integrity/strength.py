@@ -4,7 +4,7 @@ import math
 import re
 
 from iffgate.facts.checks import Body, Check, Relation
-from iffgate.facts.tree import FALSE, Kind, Node
+from iffgate.facts.tree import FALSE, NOTHING, Kind, Node
 
 _ANY_ERROR = frozenset({"", "Exception", "BaseException", "Error", "Throwable", "RuntimeException"})
 _FALSY = frozenset({"null", "0", '""', "false", "list:[]"})
@@ -60,7 +60,9 @@ def _is_exact(old: Check, new: Check) -> bool:
     """Truth is all there is to ask of a predicate or a flag. It is lax only where a fuller value was checked."""
     subject = new.subject[-1] if new.subject.called in ("bool", "Boolean", "len", "any") else new.subject
     subject = subject[0] if subject.is_size and subject.kind is Kind.MEMBER else subject
-    is_same_value = subject.key in old.subject.key or new.written == old.written
+    field = old.expected.argument(None, subject.name) if subject[0].key == old.subject.key else NOTHING
+    had_a_value = field.is_data and field.key not in (*_FALSY, "true")
+    is_same_value = subject.key in old.subject.key or new.written == old.written or had_a_value
     is_predicate = re.match(r"(is|has|can)[_A-Z]", subject.called or subject.name)
     return (
         bool(new.qualifier or is_predicate)
