@@ -57,7 +57,7 @@ jobs:
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: reports-*
-      - uses: ./
+      - uses: ./ # zizmor: ignore[self-repository] actionlint does not know the `$/` form
         if: ${{ !cancelled() }}
         with:
           tests: reports-*/junit.xml

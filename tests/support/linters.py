@@ -7,6 +7,9 @@ from tests.support.tools import tool
 
 def complaints(folder, *paths):
     """What actionlint and zizmor say of some workflows; nothing where both are content."""
-    commands = ([tool("actionlint"), "-no-color"], [tool("zizmor"), "--offline", "--strict-collection", "--quiet"])
+    commands = (
+        [tool("actionlint"), "-no-color"],
+        [tool("zizmor"), "--offline", "--color=never", "--strict-collection", "--quiet"],
+    )
     runs = (subprocess.run([*c, *paths], cwd=folder, capture_output=True, text=True, check=False) for c in commands)
     return [run.stdout + run.stderr for run in runs if run.returncode]
