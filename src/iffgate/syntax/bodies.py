@@ -94,7 +94,7 @@ def helpers_of(side: Side) -> Iterable[Node]:
     return [
         node
         for node, _ in side.document.definitions
-        if node.kind is Kind.FUNCTION and node.body and node not in tests and (side.was_test or side.is_test_code(node))
+        if node.kind is Kind.FUNCTION and (side.was_test or side.is_test_code(node)) and node not in tests and node.body
     ]
 
 
