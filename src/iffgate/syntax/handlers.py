@@ -58,9 +58,9 @@ def after(statement: Node, place: Place) -> Place:
 def collected(checks: Sequence[Check], function: Node) -> list[Check]:
     """Soft assertions fail a test only through `assertAll()`, which is no check of its own."""
     nodes = list(function.walk()) if "SoftAssert" in function.text else []
-    made = {
-        node[0].key: node[1].called for node in nodes if node.kind is Kind.ASSIGN and "SoftAssert" in node[1].called
-    }
+    calls = (node for node in nodes if node.kind is Kind.ASSIGN and node[1].kind is Kind.CALL)
+    makers = {node[0].key: node[1][0].text.rpartition(".")[2] for node in calls}  # a type may be written in full
+    made = {name: maker for name, maker in makers.items() if "SoftAssert" in maker}
     reported = {node[0][0].key for node in nodes if node.called == "assertAll"}
     handed_on = {kid.key for node in nodes for kid in (node.kids if node.kind is Kind.RETURN else node.arguments)}
     dropped = {name for name in made if made[name] in ("SoftAssertions", "SoftAssert")} - reported - handed_on

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from iffgate.facts.checks import Body, Check, Relation
-from iffgate.facts.tree import Kind, Node
+from iffgate.facts.tree import NOTHING, Kind, Node
 
 _MAX_LOOKS = 60
 
@@ -26,14 +26,20 @@ def _assignments(body: Body) -> dict[str, Node]:
 
 
 def _sets_expected(assignment: Node, check: Check) -> bool:
-    target, value, expected = assignment[0], assignment[1], check.expected
-    if check.relation is not Relation.EQUALS or not value:
-        return False
+    value, expected = assignment[1], _expected_at(assignment[0], check)
+    is_expected = value.key == expected.key or value.text == expected.text
+    return check.relation is Relation.EQUALS and bool(value and expected) and is_expected
+
+
+def _expected_at(target: Node, check: Check) -> Node:
+    """What the check expects of its subject, or of a part of it such as `items[0].quantity`."""
     if _as_written(target) == check.written:
-        return value.key == expected.key or value.text == expected.text
-    field = target.name if target.kind is Kind.MEMBER else target[1].name
-    is_part = target.kind in (Kind.MEMBER, Kind.INDEX) and _as_written(target[0]) == check.written
-    return is_part and expected.argument(None, field).key == value.key
+        return check.expected
+    if target.kind not in (Kind.MEMBER, Kind.INDEX):
+        return NOTHING
+    whole, field = _expected_at(target[0], check), target.name if target.kind is Kind.MEMBER else target[1].name
+    by_name = whole.argument(None, field)
+    return whole[int(field)] if not by_name and whole.kind is Kind.LIST and field.isdecimal() else by_name
 
 
 def _as_written(node: Node) -> str:
