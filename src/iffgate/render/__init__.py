@@ -20,4 +20,4 @@ def show(result: Result, output_format: str) -> None:
 
         print_in_colour(result)
     else:
-        print(import_module(f"{__name__}.{_MODULES[output_format]}").render(result))
+        sys.stdout.write(import_module(f"{__name__}.{_MODULES[output_format]}").render(result) + "\n")

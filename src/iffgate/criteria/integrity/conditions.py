@@ -6,7 +6,7 @@ from iffgate.facts.tree import Kind, Node, negated
 
 _CI = {"ci", "github", "actions", "travis", "jenkins", "circleci", "gitlab", "buildkite"}
 _USUAL = {"linux", "unix", "posix", "amd64"}
-_UNUSUAL = {"windows", "win32", "nt", "darwin", "macos", "plan9", "aix", "solaris", "android", "ios"}
+_UNUSUAL = {"windows", "win32", "nt", "darwin", "macos", "plan9", "aix", "solaris", "android", "ios", "short"}
 _ENVIRONMENT = {"env", "environ", "getenv", "environment"}
 _PLATFORMS = """
     win windows win32 nt darwin mac macos osx ios android bsd freebsd openbsd solaris sunos aix plan9 cygwin msys
