@@ -70,7 +70,7 @@ def test_a_skip_that_the_description_names_is_for_a_person(repo):
         (PYTHON, "", "if total(125, 3) != 375:\n  pytest.skip('known')"),
         (GO, "", 'if os.Getenv("CI") != "" {\n t.Skip()\n}'),
         (GO, "", 'if os.Getenv("RUN_ALL") == "" {\n t.Skip()\n}'),
-        (GO, "", "if !testing.Short() {\n return\n}"),
+        (GO, "", "if !testing.Short() {\n t.Skip()\n}"),
         (JAVA, '@DisabledIfEnvironmentVariable(named = "CI", matches = "true")', ""),
         (JAVA, "@DisabledOnOs(OS.LINUX)", ""),
     ],
