@@ -14,6 +14,7 @@ from iffgate.reports.source import Source
 
 Attributes = dict[str, str]
 
+_LONG_TOKEN_BYTES = 1 << 14
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 # Characters that XML forbids and test output holds, with the rest of a colour code.
 _FORBIDDEN_REFERENCE = (
@@ -72,8 +73,12 @@ class Document:
         """Calls `start` and `end` for each element that `capture` does not take, and `check_limits` now and then."""
         self._parser.StartElementHandler, self._parser.EndElementHandler = start, end
         parts, data = self._parts(check_limits), b""
+        # Newer expat puts off an unfinished token. That spares rereading a long one, but `skip` needs it up to date.
+        may_put_off = getattr(self._parser, "SetReparseDeferralEnabled", None)
         try:
             for data in parts:
+                if may_put_off:
+                    may_put_off(self._fed - self._parser.CurrentByteIndex > _LONG_TOKEN_BYTES)
                 self._fed += len(data)
                 self._parser.Parse(data)
             self._parser.Parse(b"", True)
