@@ -7,6 +7,7 @@ So a test is missed only where its name is plain and the reports cover the suite
 import posixpath
 import re
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from iffgate.criteria._reports import CaseIds
 from iffgate.criteria.tests import rules
@@ -55,7 +56,9 @@ class _Run:
         self._added = set(evidence.code.added_tests)
 
     def lists(self, test: Test) -> bool:
-        if any(self._ids.of(test)):
+        # The usual form first: many files may have a test of this name.
+        usual = f"{test.groups[-1] if test.groups else PurePosixPath(test.path).stem}::{test.name}"
+        if any(map(test.is_case, self._ids.holding(usual))) or any(self._ids.of(test)):
             return True
         # A method runs under the name of each class that inherits it.
         may_be_inherited = test.groups and not re.search(r"(?<!Base)Tests?$|^Test(?!Base)", test.groups[-1])
