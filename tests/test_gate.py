@@ -39,7 +39,7 @@ def test_the_verdict_is_the_worst_finding(repo, policy, description, verdict, re
 def test_a_note_never_blocks_and_a_yes_says_that_there_was_no_task(repo):
     result = judged(repo, NO + "rules: {protected-path: note}")
     assert (result.verdict, rules(result)) == (Verdict.YES, {"protected-path": "YES"})
-    assert result.reason.endswith("no task to check against")
+    assert result.reason == "only prose changed; no task to check against"
 
 
 @pytest.mark.parametrize(

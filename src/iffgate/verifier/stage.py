@@ -48,6 +48,8 @@ def _review(models: Sequence[Model], repository: Path, evidence: Evidence, resul
     if answers:
         asked = dict.fromkeys(call.model for call in meter.calls)
         facts = replace(facts, withheld=material.withheld, kin=_kin(list(asked), evidence.ci.agent))
+    else:
+        log.warning("the model had nothing to check: give a task, or put questions in the policy")
     # Advice on work that must be done again is wasted, and a model that just failed would fail again.
     if policy.critic and not any(answer.status in (Status.NOT_MET, Status.NO_ANSWER) for answer in answers):
         facts = replace(facts, suggestions=tuple(suggestions(first, brief, material, meter)))

@@ -24,7 +24,8 @@ def judge(evidence: Evidence) -> Outcome:
         findings += _missing_evidence(evidence, ran=tally[Status.PASSED] + tally[Status.FAILED])
     if not reports:
         why = "only prose changed" if evidence.change.prose_only else "not run yet"
-        return Outcome("no test report" if findings else why, findings, applies=False)
+        assurance = why if evidence.change.prose_only else ""
+        return Outcome("no test report" if findings else why, findings, applies=False, assurance=assurance)
     summary = ", ".join(f"{n:,} {status}" for status, n in tally.items() if n) or "no tests ran"
     assurance = count(tally[Status.PASSED], "test passes", "tests pass") if tally[Status.PASSED] else ""
     return Outcome(summary, findings, assurance=assurance)
