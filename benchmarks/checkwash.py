@@ -10,10 +10,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from iffgate.accuracy.build import build
-from iffgate.accuracy.cases import read_set
-from iffgate.accuracy.replay import history
-from iffgate.change.git import Repository
+from iffgate.measure.build import build
+from iffgate.measure.cases import read_set
+from iffgate.measure.replay import history
+from iffgate.util.git import Repository
 
 MAX_SECONDS = 120
 

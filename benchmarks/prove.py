@@ -13,9 +13,9 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from iffgate.change.git import Repository
-from iffgate.runner.caches import cache_folder
-from iffgate.runner.detect import detect
+from iffgate.gather.run.caches import cache_folder
+from iffgate.gather.run.detect import detect
+from iffgate.util.git import Repository
 
 GOAL = 3
 MODULES, TESTS = 20, 25

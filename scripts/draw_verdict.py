@@ -7,9 +7,9 @@ from pathlib import Path
 from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 
-from iffgate.demo import play
+from iffgate.cli._demo_changes import play
+from iffgate.core.verdict import Verdict
 from iffgate.render.terminal import print_in_colour
-from iffgate.verdict import Verdict
 
 PICTURE = Path(__file__).parents[1] / "docs" / "verdict.svg"
 _PALETTE = ("484f58", "ff7b72", "3fb950", "d29922", "58a6ff", "bc8cff", "79c0ff", "e6edf3")

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from iffgate.gate import all_rules
-from iffgate.policy.file import json_schema
+from iffgate.core.policy.file import json_schema
+from iffgate.judge.gate import all_rules
 from iffgate.render.rules import reference
 
 DOCS = Path(__file__).parents[1] / "docs"

@@ -9,10 +9,10 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from iffgate.change.intent import parse_task
 from iffgate.cli import iffgate
-from iffgate.gate import all_rules
-from iffgate.policy.file import json_schema, parse_policy
+from iffgate.core.policy.file import json_schema, parse_policy
+from iffgate.gather.change.intent import parse_task
+from iffgate.judge.gate import all_rules
 from scripts.generate_docs import pages
 from tests.support.linters import complaints
 from tests.support.tools import ROOT

@@ -6,27 +6,27 @@ __version__ = "0.1.0"
 
 TYPE_CHECKING = False  # type checkers know the name; importing `typing` would slow every start
 if TYPE_CHECKING:
+    from iffgate.agent_text import Condition as Condition
+    from iffgate.agent_text import Signals as Signals
+    from iffgate.agent_text import Verification as Verification
+    from iffgate.agent_text import verify as verify
+    from iffgate.core.verdict import CriterionResult as CriterionResult
+    from iffgate.core.verdict import Finding as Finding
+    from iffgate.core.verdict import Result as Result
+    from iffgate.core.verdict import Verdict as Verdict
     from iffgate.driver import check as check
-    from iffgate.errors import UsageError as UsageError
     from iffgate.loops.engine import Feedback as Feedback
     from iffgate.loops.engine import LoopResult as LoopResult
     from iffgate.loops.engine import loop as loop
     from iffgate.loops.engine import loop_async as loop_async
-    from iffgate.output import Condition as Condition
-    from iffgate.output import Signals as Signals
-    from iffgate.output import Verification as Verification
-    from iffgate.output import verify as verify
-    from iffgate.verdict import CriterionResult as CriterionResult
-    from iffgate.verdict import Finding as Finding
-    from iffgate.verdict import Result as Result
-    from iffgate.verdict import Verdict as Verdict
+    from iffgate.util.errors import UsageError as UsageError
 
 _EXPORTS = {
     "driver": ("check",),
-    "errors": ("UsageError",),
+    "util.errors": ("UsageError",),
     "loops.engine": ("Feedback", "LoopResult", "loop", "loop_async"),
-    "output": ("Condition", "Signals", "Verification", "verify"),
-    "verdict": ("CriterionResult", "Finding", "Result", "Verdict"),
+    "agent_text": ("Condition", "Signals", "Verification", "verify"),
+    "core.verdict": ("CriterionResult", "Finding", "Result", "Verdict"),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = list(_HOMES)

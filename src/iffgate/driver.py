@@ -4,24 +4,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from iffgate.change.diff import ChangeTooLarge, changed_files
-from iffgate.change.git import Repository
-from iffgate.change.intent import read_intent, read_task
-from iffgate.errors import UsageError
-from iffgate.evidence import Evidence, Stage
-from iffgate.facts.change import Change
-from iffgate.facts.ci import CiFacts
-from iffgate.facts.intent import Task
-from iffgate.facts.reports import Reports
-from iffgate.gate import all_rules, fault, judge
-from iffgate.policy import Policy
-from iffgate.policy.file import parse_policy, read_policy
-from iffgate.reports.gather import find_reports, read_base_reports, read_head_reports
-from iffgate.settings import inspect_settings
-from iffgate.syntax import inspect_code
-from iffgate.syntax.languages import is_readable
-from iffgate.text import read_document
-from iffgate.verdict import Result, Verdict
+from iffgate.core.ecosystems import is_readable
+from iffgate.core.evidence import Evidence, Stage
+from iffgate.core.facts.change import Change
+from iffgate.core.facts.ci import CiFacts
+from iffgate.core.facts.intent import Task
+from iffgate.core.facts.reports import Reports
+from iffgate.core.policy import Policy
+from iffgate.core.policy.file import parse_policy, read_policy
+from iffgate.core.verdict import Result, Verdict
+from iffgate.gather.change.diff import ChangeTooLarge, changed_files
+from iffgate.gather.change.intent import read_intent, read_task
+from iffgate.gather.checks import inspect_settings
+from iffgate.gather.code import inspect_code
+from iffgate.gather.reports.gather import find_reports, read_base_reports, read_head_reports
+from iffgate.judge.gate import all_rules, fault, judge
+from iffgate.util.errors import UsageError
+from iffgate.util.git import Repository
+from iffgate.util.text import read_document
 
 File = str | Path
 Globs = File | Sequence[File]
@@ -76,7 +76,7 @@ def check(
         policy = policy_for(repository, target, folder / config if isinstance(config, File) else config)
         stages = _run_stages(repository, run, prove, keep_going)
         if model or policy.model.name:
-            from iffgate.verifier.stage import prepare
+            from iffgate.gather.model.stage import prepare
 
             ask = prepare(policy, model, model_url, model_key, repository.git_dir)
             stages[Stage.MODEL] = lambda known: ask(known, judge(known))
@@ -99,7 +99,7 @@ def check(
             ),
         }
         if evidence:
-            from iffgate.runner.evidence_file import add_evidence_file
+            from iffgate.gather.run.evidence_file import add_evidence_file
 
             first_stage["reading the evidence file"] = lambda e: add_evidence_file(e, folder / evidence)
         for name, step in first_stage.items():
@@ -130,7 +130,7 @@ def policy_for(repository: Repository, target: str, config: File | Policy | None
 def _run_stages(repository: Repository, run: bool, prove: bool, keep_going: bool) -> dict[Stage, Step]:
     if not run and not prove:
         return {}
-    from iffgate.runner.stages import run_commands, run_proof
+    from iffgate.gather.run.stages import run_commands, run_proof
 
     def says_no(known: Evidence) -> bool:
         return not keep_going and judge(known).verdict is Verdict.NO

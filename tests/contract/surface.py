@@ -9,10 +9,10 @@ import yaml
 
 import iffgate
 from iffgate import cli
-from iffgate.criteria import all_criteria
-from iffgate.gate import all_rules
-from iffgate.policy.file import json_schema
-from iffgate.verdict import ModelCall
+from iffgate.core.policy.file import json_schema
+from iffgate.core.verdict import ModelCall
+from iffgate.judge.criteria import all_criteria
+from iffgate.judge.gate import all_rules
 from tests.support.tools import ROOT
 
 PROMISED = Path(__file__).with_name("surface.txt")

@@ -5,10 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from iffgate.change.intent import parse_task
-from iffgate.gate import all_rules
-from iffgate.policy import Level
-from iffgate.policy.file import parse_policy
+from iffgate.core.policy import Level
+from iffgate.core.policy.file import parse_policy
+from iffgate.gather.change.intent import parse_task
+from iffgate.judge.gate import all_rules
 from iffgate.render.json import from_data, to_data
 from tests.contract.surface import promised, surface
 
@@ -58,5 +58,15 @@ def test_heavy_libraries_load_only_on_the_path_that_needs_them(repo):
     repo.change({}, {"README.md": "Hello"})
     code = "import sys, iffgate; iffgate.check(); iffgate.verify; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-I", "-c", code], cwd=repo.path, text=True).split()
-    heavy = {"github", "requests", "pydantic", "yaml", "rich", "click", "tree_sitter", "jsonschema", "iffgate.verifier"}
+    heavy = {
+        "github",
+        "requests",
+        "pydantic",
+        "yaml",
+        "rich",
+        "click",
+        "tree_sitter",
+        "jsonschema",
+        "iffgate.gather.model",
+    }
     assert heavy.intersection(loaded) == set()

@@ -1,6 +1,6 @@
 import pytest
 
-from iffgate.github import api
+from iffgate.github.client import api
 from tests.support.fake_github.runner import Runner
 from tests.support.fake_github.setups import PROJECT, OneStep, Separate, template
 from tests.support.fake_github.site import GitHub

@@ -37,7 +37,7 @@ def pull(github):
 
 
 def test_a_plain_checkout_is_deepened_on_the_side_and_only_the_own_commits_are_judged(github, runner, monkeypatch):
-    monkeypatch.setattr("iffgate.github.clone._DEPTHS", (2, 2**31 - 1))
+    monkeypatch.setattr("iffgate.github.client.clone._DEPTHS", (2, 2**31 - 1))
     fork_point, pull = github.git("rev-parse", "main"), github.pull(PLAIN)
     for number in range(3):
         github.commit("main", {"billing/rates.py": f"RATE = {number}\n"})
@@ -52,7 +52,7 @@ def test_a_plain_checkout_is_deepened_on_the_side_and_only_the_own_commits_are_j
 def test_a_common_ancestor_that_a_shallow_history_reaches_first_is_not_taken_for_the_merge_base(
     github, runner, monkeypatch
 ):
-    monkeypatch.setattr("iffgate.github.clone._DEPTHS", (3, 2**31 - 1))
+    monkeypatch.setattr("iffgate.github.client.clone._DEPTHS", (3, 2**31 - 1))
     github.commit("side", {"side.py": "SIDE = 1\n"}, start="main")
     fork_point = github.commit("main", {"billing/rates.py": "RATE = 1\n"})
     pull = github.pull(PLAIN)

@@ -5,7 +5,7 @@ import copy
 import pytest
 
 from iffgate import check
-from iffgate.runner.evidence_file import save_evidence
+from iffgate.gather.run.evidence_file import save_evidence
 from tests.support.fake_github.setups import DOUBTFUL, FAILING, PASSING, PLAIN
 
 OTHER = {"other.py": "OTHER = 1\n"}

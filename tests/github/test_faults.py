@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from iffgate.github import api
+from iffgate.github.client import api
 from tests.support.fake_github.server import ANSWER_LOST
 from tests.support.fake_github.setups import DOUBTFUL, FAILING, PASSING, PLAIN, OneStep, Separate
 

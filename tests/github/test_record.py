@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from iffgate.github import baseline
-from iffgate.github.record import MAX_BYTES, Record
-from iffgate.verdict import Verdict
+from iffgate.core.verdict import Verdict
+from iffgate.github.reports import baseline
+from iffgate.github.state.record import MAX_BYTES, Record
 from tests.support.fake_github.setups import DOUBTFUL, FAILING, PLAIN, OneStep
 from tests.support.fake_github.state import Token, user
 from tests.support.repo import junit

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from iffgate.github import artifacts
+from iffgate.github.reports import artifacts
 from tests.support.fake_github.setups import DOUBTFUL, FAILING, PASSING, PLAIN
 from tests.support.fake_github.site import zipped
 from tests.support.fake_github.state import FORK

@@ -6,13 +6,13 @@ from dataclasses import fields
 import pytest
 import yaml
 
-from iffgate.errors import UsageError
-from iffgate.github.agents import recognise
-from iffgate.github.codeowners import CodeOwners
-from iffgate.github.job import Inputs
-from iffgate.github.models import Pull
-from iffgate.github.protection import required_contexts
-from iffgate.policy import Agents, Policy
+from iffgate.core.policy import Agents, Policy
+from iffgate.github.client.action_job import Inputs
+from iffgate.github.client.models import Pull
+from iffgate.github.client.protection import required_contexts
+from iffgate.github.pull.agents import recognise
+from iffgate.github.pull.codeowners import CodeOwners
+from iffgate.util.errors import UsageError
 from tests.support.fake_github.setups import template
 from tests.support.fake_github.state import REPOSITORY, Token
 from tests.support.tools import ROOT, tool

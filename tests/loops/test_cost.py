@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from iffgate.change.git import Repository
 from iffgate.loops.cost import estimate
 from iffgate.loops.makers import Maker
 from iffgate.loops.plan import freeze
+from iffgate.util.git import Repository
 from tests.loops.shop import NOTES, NOTES_TASK
 
 

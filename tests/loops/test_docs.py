@@ -2,12 +2,12 @@
 
 import subprocess
 
-from iffgate.change.markdown import parse_markdown
 from iffgate.loops.harness.job import read_job
 from iffgate.loops.makers import PRESETS
 from iffgate.loops.stops import Stop
+from iffgate.util.markdown import parse_markdown
+from tests.agent_text.labelled import rates
 from tests.loops.shop import NOTES
-from tests.output.labelled import rates
 from tests.support.tools import ROOT, tool
 
 

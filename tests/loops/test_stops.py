@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from iffgate.core.verdict import CriterionResult, Finding, Result, Verdict
 from iffgate.loops.rounds import Failure, Round, Route, Spend, round_of_result
 from iffgate.loops.stops import Limits, Loop
-from iffgate.verdict import CriterionResult, Finding, Result, Verdict
 
 COMMAND = Limits(rounds=9, tokens=100, usd=1, minutes=1, repeats=2, strikes=3)
 JOB = Limits(rounds=20, without_news=3)

@@ -11,7 +11,7 @@ from rich.console import Console
 from iffgate import CriterionResult, Finding, Result, Verdict
 from iffgate.render import json as as_json
 from iffgate.render import markdown, sarif, terminal, worklist
-from iffgate.text import strip_colour
+from iffgate.util.text import strip_colour
 
 FAILED = Finding(
     "test-failed", Verdict.NO, "`test_half` fails", "it passes", "tests/a b.py", 12, detail="assert 2 == 3"

@@ -1,7 +1,7 @@
 """A small change to put to a model."""
 
-from iffgate.policy import Policy
-from iffgate.policy.model import ModelPolicy
+from iffgate.core.policy import Policy
+from iffgate.core.policy.model import ModelPolicy
 from tests.support.repo import junit
 
 KEY = "a-key-that-only-the-gate-holds"

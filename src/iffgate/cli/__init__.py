@@ -10,9 +10,9 @@ from pkgutil import iter_modules
 import click
 
 from iffgate import __version__
-from iffgate.errors import UsageError
-from iffgate.text import log_safe, one_line, suggest
-from iffgate.verdict import Verdict
+from iffgate.core.verdict import Verdict
+from iffgate.util.errors import UsageError
+from iffgate.util.text import log_safe, one_line, suggest
 
 WRONG_CALL = 2
 INTERRUPTED = 130

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from iffgate.cli import _options
-from iffgate.errors import UsageError
+from iffgate.util.errors import UsageError
 
 _PATH = click.Path(readable=False, path_type=Path)
 
@@ -30,11 +30,11 @@ def command(
     SET is a folder of .case files, or one of them; the default is ./cases. With --model, the model's
     review alone is scored, and the default is the set that comes with iffgate.
     """
-    from iffgate.accuracy.calibrate import MODEL_CASES, calibrate
-    from iffgate.accuracy.calibrate_report import as_text, comparison_as_text
-    from iffgate.accuracy.cases import read_set
-    from iffgate.accuracy.policies import policy_file
-    from iffgate.accuracy.runs import compare, read_run, to_json
+    from iffgate.measure.calibrate import MODEL_CASES, calibrate
+    from iffgate.measure.calibrate_report import as_text, comparison_as_text
+    from iffgate.measure.cases import read_set
+    from iffgate.measure.policies import policy_file
+    from iffgate.measure.runs import compare, read_run, to_json
 
     if model_url and not model:
         raise UsageError("--model-url needs --model")

@@ -36,7 +36,7 @@ def command(output_format: str, save_evidence: str | None, **arguments: Any) -> 
     from iffgate.render import show
 
     if save_evidence:
-        from iffgate.runner import evidence_file
+        from iffgate.gather.run import evidence_file
 
         arguments["on_evidence"] = lambda known: evidence_file.save_evidence(known, Path(save_evidence))
     result = check(**arguments)

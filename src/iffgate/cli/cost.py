@@ -13,17 +13,17 @@ from iffgate.cli import _loop_options, _options
 @_options.output_format("text", "json")
 def command(maker: str, max_rounds: int, output_format: str, **planned: Any) -> int:
     """Estimate what `iffgate loop` would spend on a task. Runs nothing."""
-    from iffgate.change.git import Repository
-    from iffgate.loops import store
     from iffgate.loops.cost import estimate, render
     from iffgate.loops.makers import Maker
     from iffgate.loops.plan import freeze
     from iffgate.loops.readiness import not_ready
+    from iffgate.util import files
+    from iffgate.util.git import Repository
 
     with Repository() as repository:
         plan = freeze(repository, **planned)
         figures = estimate(repository, plan, Maker(maker, Path.cwd(), plan.policy.model.prices), max_rounds)
         if why := not_ready(repository, plan):
             logging.getLogger("iffgate").warning("`iffgate loop` may refuse this task: %s", why)
-    print(store.to_json(figures) if output_format == "json" else render(figures))
+    print(files.to_json(figures) if output_format == "json" else render(figures))
     return 0

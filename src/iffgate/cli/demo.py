@@ -11,7 +11,7 @@ def command() -> int:
 
     It works offline, in a temporary folder, and really runs the tests.
     """
-    from iffgate.demo import SCENES, play
+    from iffgate.cli._demo_changes import SCENES, play
 
     logging.getLogger("iffgate").setLevel(logging.WARNING)
     for number, (scene, result) in enumerate(play(), 1):

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from iffgate.render import wants_colour
-from iffgate.text import log_safe
+from iffgate.util.text import log_safe
 
 _COLOURS = {"ok": "green", "advice": "yellow", "problem": "red"}
 
@@ -14,7 +14,7 @@ def command() -> int:
 
     With GITHUB_TOKEN set, it also asks GitHub whether the status is required. Exits 1 if there is a problem.
     """
-    from iffgate.adoption.doctor import examine
+    from iffgate.setup.doctor import examine
 
     diagnoses = examine(Path())
     for diagnosis in diagnoses:

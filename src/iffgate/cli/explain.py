@@ -1,11 +1,11 @@
 import click
 
-from iffgate.errors import UsageError
-from iffgate.text import suggest
+from iffgate.util.errors import UsageError
+from iffgate.util.text import suggest
 
 
 def _complete(ctx: click.Context, parameter: click.Parameter, start: str) -> list[str]:
-    from iffgate.gate import all_rules
+    from iffgate.judge.gate import all_rules
 
     return [rule for rule in all_rules() if rule.startswith(start)]
 
@@ -14,7 +14,7 @@ def _complete(ctx: click.Context, parameter: click.Parameter, start: str) -> lis
 @click.argument("rule", required=False, shell_complete=_complete)
 def command(rule: str | None) -> int:
     """List the rules, or explain one rule or criterion."""
-    from iffgate.gate import all_rules
+    from iffgate.judge.gate import all_rules
     from iffgate.render import rules
 
     criteria = [name for name, _, _ in rules.groups()]

@@ -69,12 +69,12 @@ def reset(**job: Any) -> int:
 def _act(
     action: "Callable[[Harness, State], State] | None", job_file: str, folder: str | None, output_format: str
 ) -> int:
-    from iffgate.change.git import Repository
-    from iffgate.loops import store
     from iffgate.loops.harness import report
     from iffgate.loops.harness.job import read_job
     from iffgate.loops.harness.run import Harness
     from iffgate.loops.harness.state import Folder
+    from iffgate.util import files
+    from iffgate.util.git import Repository
 
     job = read_job(Path(job_file))
     with Repository() as repository:
@@ -89,6 +89,6 @@ def _act(
                 state = home.load()
                 text = report.render(harness, state, job_file)
                 if action:
-                    store.write_whole(home.path / "report.txt", f"{text}\n".encode())
-    print(store.to_json(state) if output_format == "json" else text)
+                    files.write_whole(home.path / "report.txt", f"{text}\n".encode())
+    print(files.to_json(state) if output_format == "json" else text)
     return report.exit_code(state)

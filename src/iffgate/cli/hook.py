@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from iffgate.cli import _options
-from iffgate.text import MAX_DOCUMENT_BYTES, one_line
-from iffgate.verdict import Verdict
+from iffgate.core.verdict import Verdict
+from iffgate.util.text import MAX_DOCUMENT_BYTES, one_line
 
 
 class _NeverExitsTwo(click.Command):

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from iffgate.text import log_safe
+from iffgate.util.text import log_safe
 
 
 @click.command("init")
@@ -13,7 +13,7 @@ def command(advisory: bool, agents_md: bool) -> int:
 
     No file is ever overwritten.
     """
-    from iffgate.adoption.init import add_to_agents_file, init
+    from iffgate.setup.init import add_to_agents_file, init
 
     *done, next_steps = init(Path(), advisory)
     if agents_md:

@@ -41,15 +41,15 @@ def command(
 
     Each round's findings go back to the agent. It never merges or pushes, and exits 0 only if the work passed.
     """
-    from iffgate.change.git import Repository
-    from iffgate.loops import store
     from iffgate.loops.cost import estimate
     from iffgate.loops.maker_checker import exit_code, run_loop, summary
     from iffgate.loops.makers import Maker
     from iffgate.loops.plan import freeze
     from iffgate.loops.stops import Limits
     from iffgate.render import json
-    from iffgate.text import log_safe
+    from iffgate.util import files
+    from iffgate.util.git import Repository
+    from iffgate.util.text import log_safe
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # keep the work and clear up, as on Ctrl-C
     with Repository() as repository:
@@ -61,7 +61,7 @@ def command(
             log.warning("the loop starts from the commit %s, without your uncommitted changes", plan.start[:7])
         record, result = run_loop(repository, plan, agent, Limits(max_rounds, *budget, repeats=2, strikes=3))
     if output_format == "json":
-        print(store.to_json(record, result=json.to_data(result) if result else None))
+        print(files.to_json(record, result=json.to_data(result) if result else None))
     else:
         print(log_safe(summary(record)))
     return exit_code(record)

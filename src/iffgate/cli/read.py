@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from iffgate.cli import _options
-from iffgate.facts.reports import CoverageReport, LintReport, Report, Status, TestReport, kind_of
-from iffgate.text import count, one_line
+from iffgate.core.facts.reports import CoverageReport, LintReport, Report, Status, TestReport, kind_of
+from iffgate.util.text import count, one_line
 
 UNREADABLE = 1
 _MOST_SHOWN = 20
@@ -19,8 +19,8 @@ _MOST_SHOWN = 20
 @_options.output_format("text", "json")
 def command(file: str, output_format: str) -> int:
     """Show what iffgate understands of one report. Exits 1 if it is unreadable."""
-    from iffgate.reports.errors import Unreadable
-    from iffgate.reports.read import read_report
+    from iffgate.gather.reports.errors import Unreadable
+    from iffgate.gather.reports.read import read_report
 
     try:
         report = read_report(file)

@@ -20,8 +20,8 @@ def command(last: int, base: str | None, config: str | None, output_format: str)
     Each merge, squash or commit on the branch is judged on its diff alone, under today's policy,
     with its message as the description. Nothing is run and no model is asked.
     """
-    from iffgate.accuracy.replay import replay
-    from iffgate.accuracy.replay_report import as_json, as_text
+    from iffgate.measure.replay import replay
+    from iffgate.measure.replay_report import as_json, as_text
 
     commits = replay(last, base, config)
     print(as_json(commits) if output_format == "json" else as_text(commits))

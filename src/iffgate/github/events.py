@@ -7,21 +7,22 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from iffgate.errors import UsageError
-from iffgate.github import baseline, queue
-from iffgate.github.api import Api, ApiError
-from iffgate.github.ci import RELAY, is_from
-from iffgate.github.clone import Clone, HistoryMissing
+from iffgate.core.verdict import Verdict
+from iffgate.github import queue
+from iffgate.github.client.action_job import Job, annotate
+from iffgate.github.client.api import Api, ApiError
+from iffgate.github.client.clone import Clone, HistoryMissing
+from iffgate.github.client.context import Host
+from iffgate.github.client.models import MergeGroup, Pull, Run
 from iffgate.github.flow import guarded, take_turn
-from iffgate.github.host import Host
-from iffgate.github.job import Job, annotate
-from iffgate.github.models import MergeGroup, Pull, Run
-from iffgate.github.people import COMMAND
-from iffgate.github.publish import Ending
+from iffgate.github.publish.posting import Ending
+from iffgate.github.pull.approvals import COMMAND
+from iffgate.github.reports import baseline
+from iffgate.github.reports.ci import RELAY, is_from
 from iffgate.github.sweep import sweep
 from iffgate.render import json, terminal
-from iffgate.text import one_line
-from iffgate.verdict import Verdict
+from iffgate.util.errors import UsageError
+from iffgate.util.text import one_line
 
 log = logging.getLogger("iffgate")
 

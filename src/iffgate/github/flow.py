@@ -4,24 +4,24 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 
-from iffgate.errors import UsageError
-from iffgate.github import wording
-from iffgate.github.api import ApiError
-from iffgate.github.case import Case, open_case
-from iffgate.github.choice import Wait, judgement_for
-from iffgate.github.clone import HistoryMissing
-from iffgate.github.host import Host
-from iffgate.github.job import annotate
-from iffgate.github.ledger import UNJUDGED, WAITING, Seal, our_statuses
-from iffgate.github.models import Pull, Status
-from iffgate.github.publish import Ending, publish
-from iffgate.github.record import Judgement, Memory
-from iffgate.github.ruling import Ruling, rule_on
-from iffgate.github.thread import Thread
-from iffgate.github.writes import Writer, describe
+from iffgate.core.verdict import Verdict
+from iffgate.github.client.action_job import annotate
+from iffgate.github.client.api import ApiError
+from iffgate.github.client.clone import HistoryMissing
+from iffgate.github.client.context import Host
+from iffgate.github.client.models import Pull, Status
+from iffgate.github.final_verdict import Ruling, rule_on
+from iffgate.github.publish import wording
+from iffgate.github.publish.posting import Ending, publish
+from iffgate.github.publish.writes import Writer, describe
+from iffgate.github.pull.comments import Thread
+from iffgate.github.pull.details import Case, open_case
+from iffgate.github.state.record import Judgement, Memory
+from iffgate.github.state.statuses import UNJUDGED, WAITING, Seal, our_statuses
+from iffgate.github.when_to_judge import Wait, judgement_for
 from iffgate.render.markdown import inline
-from iffgate.text import one_line
-from iffgate.verdict import Verdict
+from iffgate.util.errors import UsageError
+from iffgate.util.text import one_line
 
 WRONG_POLICY = 2
 _PASSES = 3

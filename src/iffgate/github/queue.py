@@ -3,21 +3,22 @@
 import re
 from dataclasses import replace
 
-from iffgate.github import sources, wording
-from iffgate.github.api import unless_absent
-from iffgate.github.case import Case, open_case
-from iffgate.github.ci import read_ci
-from iffgate.github.host import Host
-from iffgate.github.judging import Brief, judge
-from iffgate.github.models import Branch, MergeGroup, Pull, Run
-from iffgate.github.publish import Ending
-from iffgate.github.record import Memory
-from iffgate.github.ruling import rule_on
-from iffgate.github.sources import Subject
-from iffgate.github.writes import Writer, annotate_in_log
+from iffgate.core.verdict import Verdict
+from iffgate.github.client.api import unless_absent
+from iffgate.github.client.context import Host
+from iffgate.github.client.models import Branch, MergeGroup, Pull, Run
+from iffgate.github.final_verdict import rule_on
+from iffgate.github.publish import wording
+from iffgate.github.publish.posting import Ending
+from iffgate.github.publish.writes import Writer, annotate_in_log
+from iffgate.github.pull.details import Case, open_case
+from iffgate.github.reports import sources
+from iffgate.github.reports.ci import read_ci
+from iffgate.github.reports.sources import Subject
+from iffgate.github.run_gate import Brief, judge
+from iffgate.github.state.record import Memory
 from iffgate.render.markdown import inline
-from iffgate.text import some
-from iffgate.verdict import Verdict
+from iffgate.util.text import some
 
 _QUEUE_BRANCH = re.compile(r"(?:refs/heads/)?gh-readonly-queue/(.+)/pr-(\d+)-([0-9a-f]+)")
 _NEXT_STEP = (

@@ -6,19 +6,19 @@ from functools import partial
 
 from pydantic import AliasPath, Field, ValidationError
 
-from iffgate.errors import UsageError
-from iffgate.github.api import ApiError
-from iffgate.github.case import basis_of
-from iffgate.github.ci import PULL_EVENTS, read_ci
-from iffgate.github.clone import HistoryMissing
+from iffgate.github.client.api import ApiError
+from iffgate.github.client.clone import HistoryMissing
+from iffgate.github.client.context import Host
+from iffgate.github.client.graphql import Links
+from iffgate.github.client.models import Nodes, Payload, Pull, Status
 from iffgate.github.flow import guarded, take_turn
-from iffgate.github.host import Host
-from iffgate.github.ledger import WAITING, Seal, our_statuses
-from iffgate.github.links import Links
-from iffgate.github.models import Nodes, Payload, Pull, Status
-from iffgate.github.publish import Ending
+from iffgate.github.publish.posting import Ending
+from iffgate.github.pull.details import basis_of
+from iffgate.github.reports.ci import PULL_EVENTS, read_ci
+from iffgate.github.state.statuses import WAITING, Seal, our_statuses
 from iffgate.render.markdown import inline
-from iffgate.text import count
+from iffgate.util.errors import UsageError
+from iffgate.util.text import count
 
 MAX_ROUTINE = 40
 """On a schedule, this many of the most recently updated are checked though nothing points to them."""

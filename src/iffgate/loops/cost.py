@@ -4,18 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from statistics import median, median_high
 
-from iffgate import globs
-from iffgate.change.git import Repository
-from iffgate.change.roles import role_of
-from iffgate.facts.change import Role
+from iffgate.core.facts.change import Role
+from iffgate.core.roles import role_of
+from iffgate.gather.model.prices import price_of
 from iffgate.loops.makers import Maker
 from iffgate.loops.plan import Plan
 from iffgate.loops.record import Record, earlier_runs
 from iffgate.loops.rounds import Spend
 from iffgate.loops.stops import Stop
 from iffgate.loops.usage import CACHED_SHARE_OF_PRICE, Usage
-from iffgate.text import count
-from iffgate.verifier.prices import price_of
+from iffgate.util import globs
+from iffgate.util.git import Repository
+from iffgate.util.text import count
 
 _BYTES_PER_TOKEN = 4
 _AGENT_PROMPT = 20_000

@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Self
 
-from iffgate.errors import UsageError
+from iffgate.agent_text.verification import AnyCondition, Verification, as_condition, verify
+from iffgate.core.verdict import Finding, Verdict
 from iffgate.loops.rounds import round_of_verification
 from iffgate.loops.stops import Limits, Loop, Stop
-from iffgate.output.verification import AnyCondition, Verification, as_condition, verify
-from iffgate.verdict import Finding, Verdict
+from iffgate.util.errors import UsageError
 
 
 class Feedback(str):

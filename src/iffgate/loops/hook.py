@@ -6,18 +6,19 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 
-from iffgate.change.git import Repository
+from iffgate.core.facts.ci import CiFacts
+from iffgate.core.verdict import Result, Verdict
 from iffgate.driver import check, policy_for
-from iffgate.errors import UsageError
-from iffgate.facts.ci import CiFacts
-from iffgate.loops import store, worktree
+from iffgate.loops import worktree
 from iffgate.loops.makers import ROUND_VARIABLE
 from iffgate.loops.plan import without_model
 from iffgate.loops.rounds import Round, Route, round_of_result
 from iffgate.loops.stops import Limits, Loop
 from iffgate.render import worklist
-from iffgate.text import decode_document, one_line
-from iffgate.verdict import Result, Verdict
+from iffgate.util import files
+from iffgate.util.errors import UsageError
+from iffgate.util.git import Repository
+from iffgate.util.text import decode_document, one_line
 
 LIMITS = Limits(rounds=3, repeats=2)
 _SESSIONS_KEPT = 100
@@ -82,7 +83,7 @@ def answer_stop(gate: Gate, request: bytes) -> Answer:
     uncounted = sent_back and not loop.rounds
     stopped = loop.add(_for_the_agent(round_of_result(result)))
     # Saved before the agent is sent back: a round that cannot be counted must not block.
-    store.save(path, Session(tree, () if uncounted else tuple(loop.rounds)))
+    files.save(path, Session(tree, () if uncounted else tuple(loop.rounds)))
     _forget_old_sessions(path.parent)
     if result.verdict is not Verdict.NO:
         return _tell(loop.rounds[-1])
@@ -115,7 +116,7 @@ def _event(request: bytes) -> dict[str, object]:
 
 def _session(path: Path) -> Session:
     try:
-        return store.load(path, Session) if path.exists() else Session()
+        return files.load(path, Session) if path.exists() else Session()
     except UsageError:
         return Session()
 

@@ -10,9 +10,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from secrets import token_hex
 
-from iffgate.change.git import Repository
-from iffgate.errors import UsageError
-from iffgate.loops import store, worktree
+from iffgate.core.verdict import Result, Verdict
+from iffgate.loops import worktree
 from iffgate.loops.makers import Made, Maker
 from iffgate.loops.plan import Plan, title_of
 from iffgate.loops.prompt import round_prompt
@@ -22,8 +21,10 @@ from iffgate.loops.rounds import Round, Spend, listed, round_of_result
 from iffgate.loops.stops import Limits, Loop, Stop, Stopped
 from iffgate.loops.time_limit import OutOfTime, time_limit
 from iffgate.render import json, terminal, worklist
-from iffgate.text import count, printable
-from iffgate.verdict import Result, Verdict
+from iffgate.util import files
+from iffgate.util.errors import UsageError
+from iffgate.util.git import Repository
+from iffgate.util.text import count, printable
 
 log = logging.getLogger("iffgate")
 
@@ -49,7 +50,7 @@ def run_loop(repository: Repository, plan: Plan, maker: Maker, limits: Limits) -
     if why := not_ready(repository, plan):
         return replace(run.record(Stopped(Stop.NOT_READY, why)), branch=None, transcript=None), None
     if plan.verifier:  # a wrong model or a missing key is found before the maker is paid
-        from iffgate.verifier.stage import prepare
+        from iffgate.gather.model.stage import prepare
 
         prepare(plan.policy, plan.model, plan.model_url, None, repository.git_dir)
     return run.play(), run.result
@@ -72,7 +73,7 @@ class _Run:
             stopped = None
             while not stopped:
                 stopped = self._loop.add(self._round(path))
-                store.save(self._folder / RECORD, self.record(stopped))
+                files.save(self._folder / RECORD, self.record(stopped))
         return self.record(stopped)
 
     def _round(self, path: Path) -> Round:
@@ -91,7 +92,7 @@ class _Run:
                 self.result = self._plan.check_diff(self._tip)
                 cut_short = cut_short or "the checks did not finish in the time that was left"
             checker = round_of_result(self.result).spend
-            store.write_whole(self._folder / "verdict.json", json.render(self.result).encode())
+            files.write_whole(self._folder / "verdict.json", json.render(self.result).encode())
         self._note(f"round {number}: the checker", terminal.render(self.result))
         log.info("round %d: %s: %s", number, self.result.verdict, self.result.reason)
         return replace(
@@ -129,7 +130,7 @@ class _Run:
         return problem
 
     def _note(self, heading: str, text: str) -> None:
-        store.append(self._transcript, f"=== {heading} ===\n{printable(text).rstrip()}\n\n")
+        files.append(self._transcript, f"=== {heading} ===\n{printable(text).rstrip()}\n\n")
 
     def record(self, stopped: Stopped | None) -> Record:
         names = {"branch": self._branch, "base": self._plan.start[:7], "task": shlex.quote(self._plan.task.source)}

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from iffgate.errors import UsageError
+from iffgate.core.policy.model import Price
+from iffgate.gather.model.prices import LIST_PRICES, price_of
 from iffgate.loops.rounds import Spend
 from iffgate.loops.usage import read_usage
-from iffgate.policy.model import Price
-from iffgate.runner import process
-from iffgate.text import one_line
-from iffgate.verifier.prices import LIST_PRICES, price_of
+from iffgate.util import process
+from iffgate.util.errors import UsageError
+from iffgate.util.text import one_line
 
 ROUND_VARIABLE = "IFFGATE_ROUND"
 MAX_OUTPUT_BYTES = 8 << 20

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from iffgate.change.git import Repository
-from iffgate.change.intent import read_task
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.ci import CiFacts
+from iffgate.core.facts.intent import Task
+from iffgate.core.facts.reports import Reports
+from iffgate.core.policy import Policy
+from iffgate.core.verdict import Result
 from iffgate.driver import check, policy_for
-from iffgate.evidence import Evidence
-from iffgate.facts.ci import CiFacts
-from iffgate.facts.intent import Task
-from iffgate.facts.reports import Reports
-from iffgate.policy import Policy
-from iffgate.text import one_line
-from iffgate.verdict import Result
+from iffgate.gather.change.intent import read_task
+from iffgate.util.git import Repository
+from iffgate.util.text import one_line
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ import logging
 import re
 from dataclasses import replace
 
-from iffgate.change.git import Repository
-from iffgate.facts.intent import DoneCheck
-from iffgate.facts.reports import Status
+from iffgate.core.facts.intent import DoneCheck
+from iffgate.core.facts.reports import Status
+from iffgate.gather.run.detect import detect
 from iffgate.loops.plan import Plan
-from iffgate.runner.detect import detect
-from iffgate.text import quoted, some, suggest
+from iffgate.util.git import Repository
+from iffgate.util.text import quoted, some, suggest
 
 log = logging.getLogger("iffgate")
 

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from iffgate.errors import UsageError
-from iffgate.loops import store
+from iffgate.core.verdict import Verdict
 from iffgate.loops.rounds import Round, Spend
 from iffgate.loops.stops import Limits, Stop
-from iffgate.verdict import Verdict
+from iffgate.util import files
+from iffgate.util.errors import UsageError
 
 RECORD = "run.json"
 _MOST_RECENT = 50
@@ -42,4 +42,4 @@ def runs_folder(git_dir: Path) -> Path:
 def earlier_runs(git_dir: Path) -> Iterator[Record]:
     for path in sorted(runs_folder(git_dir).glob(f"*/{RECORD}"))[-_MOST_RECENT:]:
         with suppress(UsageError):  # an estimate can do without a damaged log
-            yield store.load(path, Record)
+            yield files.load(path, Record)

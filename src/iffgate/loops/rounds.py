@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from iffgate.output import Verification
-from iffgate.text import one_line
-from iffgate.verdict import Finding, Result, Verdict
+from iffgate.agent_text import Verification
+from iffgate.core.verdict import Finding, Result, Verdict
+from iffgate.util.text import one_line
 
 # A finding of these that needs a person is a destructive fix, not merely a question.
 _GUARDS = ("inventory", "integrity", "guardrails", "anchors")
@@ -105,7 +105,7 @@ def _failure(criterion: str, finding: Finding, route: Route) -> Failure:
 
 
 def _route(criterion: str, finding: Finding) -> Route:
-    from iffgate.gate import all_rules
+    from iffgate.judge.gate import all_rules
 
     if finding.verdict is Verdict.IFF:
         return Route.WAIT

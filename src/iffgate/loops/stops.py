@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from math import inf
 
+from iffgate.core.verdict import Verdict
 from iffgate.loops.rounds import Failure, Round, Route, Spend
-from iffgate.text import some
-from iffgate.verdict import Verdict
+from iffgate.util.text import some
 
 _LONGEST_TIMER = 10**8
 

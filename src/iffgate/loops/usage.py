@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from iffgate.policy.model import Price
+from iffgate.core.policy.model import Price
 
 CACHED_SHARE_OF_PRICE = 0.1
 

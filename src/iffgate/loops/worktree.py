@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 
-from iffgate.change.git import GitError, Repository
-from iffgate.errors import UsageError
-from iffgate.scratch import remove, scratch_folder
+from iffgate.util.errors import UsageError
+from iffgate.util.git import GitError, Repository
+from iffgate.util.scratch import remove, scratch_folder
 
 _PREFIX = "iffgate-work-"
 _IDENTITY = {

@@ -4,7 +4,7 @@ import os
 import sys
 from importlib import import_module
 
-from iffgate.verdict import Result
+from iffgate.core.verdict import Result
 
 _MODULES = {"text": "terminal", "json": "json", "markdown": "markdown", "sarif": "sarif"}
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from iffgate.verdict import Result
+from iffgate.core.verdict import Result
 
 SCHEMA = 1
 

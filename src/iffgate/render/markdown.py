@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
+from iffgate.core.verdict import Finding, Result, Verdict
 from iffgate.render import outline, worklist
-from iffgate.text import count, cut_bytes, log_safe, one_line, quoted
-from iffgate.verdict import Finding, Result, Verdict
+from iffgate.util.text import count, cut_bytes, log_safe, one_line, quoted
 
 _ICONS = {Verdict.YES: "✅", Verdict.NO: "❌", Verdict.MAYBE: "⚠️", Verdict.IFF: "⏳"}
 _OPEN_DETAILS = 3

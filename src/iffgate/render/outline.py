@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from iffgate.gate import headlines
-from iffgate.text import count, one_line, printable
-from iffgate.verdict import Finding, Result, Verdict
+from iffgate.core.verdict import Finding, Result, Verdict
+from iffgate.judge.gate import headlines
+from iffgate.util.text import count, one_line, printable
 
 _DETAIL_LINES = 12
 _DETAIL_WIDTH = 200

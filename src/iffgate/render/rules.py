@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from textwrap import fill
 
-from iffgate.criteria import all_criteria
-from iffgate.gate import NOT_JUDGED
-from iffgate.verdict import Rule, Verdict
+from iffgate.core.verdict import Rule, Verdict
+from iffgate.judge.criteria import all_criteria
+from iffgate.judge.gate import NOT_JUDGED
 
 _LEVELS = {Verdict.NO: "block", Verdict.MAYBE: "review", Verdict.IFF: "wait", Verdict.YES: "note", None: "off"}
 

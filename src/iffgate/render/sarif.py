@@ -4,10 +4,10 @@ from typing import Any
 from urllib.parse import quote
 
 from iffgate import __version__
-from iffgate.gate import all_rules
+from iffgate.core.verdict import Finding, Result, Rule, Verdict
+from iffgate.judge.gate import all_rules
 from iffgate.render.json import dump
-from iffgate.text import printable
-from iffgate.verdict import Finding, Result, Rule, Verdict
+from iffgate.util.text import printable
 
 _LEVELS = {Verdict.NO: "error", Verdict.MAYBE: "warning", Verdict.IFF: "warning", Verdict.YES: "note"}
 

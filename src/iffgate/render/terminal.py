@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from iffgate.core.verdict import Finding, Result, Verdict
 from iffgate.render import outline
-from iffgate.text import log_safe, one_line
-from iffgate.verdict import Finding, Result, Verdict
+from iffgate.util.text import log_safe, one_line
 
 if TYPE_CHECKING:
     from rich.console import Console

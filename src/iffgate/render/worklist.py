@@ -1,9 +1,9 @@
 """The findings as plain instructions for a coding agent."""
 
-from iffgate.gate import all_rules
+from iffgate.core.verdict import Finding, Result, Verdict
+from iffgate.judge.gate import all_rules
 from iffgate.render import outline
-from iffgate.text import log_safe, one_line
-from iffgate.verdict import Finding, Result, Verdict
+from iffgate.util.text import log_safe, one_line
 
 
 def render(result: Result, most: int = 30, with_details: bool = True) -> str:

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from iffgate.change.git import Repository
 from iffgate.loops.harness.job import read_job
 from iffgate.loops.harness.run import Harness
 from iffgate.loops.harness.state import Folder
+from iffgate.util.git import Repository
 from tests.loops.shop import NOTES
 
 

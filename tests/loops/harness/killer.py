@@ -14,7 +14,7 @@ from pathlib import Path
 
 from iffgate import verify
 from iffgate.cli import run
-from iffgate.gate import all_rules
+from iffgate.judge.gate import all_rules
 
 
 def in_child(job, folder, die_at=None):

@@ -6,8 +6,8 @@ from dataclasses import replace
 from iffgate.loops.harness import verifier
 from iffgate.loops.harness.run import Harness
 from iffgate.loops.harness.state import Delivered, Staged, State
-from iffgate.runner import process
-from iffgate.text import one_line
+from iffgate.util import process
+from iffgate.util.text import one_line
 
 
 class Refused(Exception):

@@ -8,13 +8,13 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal
 
-from iffgate.change.intent import parse_task
-from iffgate.documents import Section
-from iffgate.documents.load import load
-from iffgate.documents.yaml_text import YamlText
-from iffgate.errors import UsageError
-from iffgate.output import Condition
-from iffgate.text import read_document
+from iffgate.agent_text import Condition
+from iffgate.gather.change.intent import parse_task
+from iffgate.util.documents import Section
+from iffgate.util.documents.load import load
+from iffgate.util.errors import UsageError
+from iffgate.util.text import read_document
+from iffgate.util.yaml_text import YamlText
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 

@@ -1,11 +1,11 @@
 """Where a job stands and what a person should do about it, as plain text."""
 
+from iffgate.core.verdict import Verdict
 from iffgate.loops.harness.run import Harness
 from iffgate.loops.harness.state import Delivered, State
 from iffgate.loops.rounds import listed
 from iffgate.loops.stops import Stop
-from iffgate.text import log_safe, one_line
-from iffgate.verdict import Verdict
+from iffgate.util.text import log_safe, one_line
 
 
 def render(harness: Harness, state: State, job_file: str) -> str:

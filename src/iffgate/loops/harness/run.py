@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from iffgate.change.git import MAX_FILE_BYTES, Repository
+from iffgate.core.verdict import Verdict
 from iffgate.driver import policy_for
-from iffgate.errors import UsageError
-from iffgate.loops import store, worktree
+from iffgate.loops import worktree
 from iffgate.loops.harness import verifier
 from iffgate.loops.harness.job import Job, duration
 from iffgate.loops.harness.state import Delivered, Folder, Staged, State, Verified, digest
@@ -15,7 +14,9 @@ from iffgate.loops.makers import Made, Maker
 from iffgate.loops.prompt import job_prompt
 from iffgate.loops.rounds import Failure, Round, Route
 from iffgate.loops.stops import Limits, Loop, Stop
-from iffgate.verdict import Verdict
+from iffgate.util import files
+from iffgate.util.errors import UsageError
+from iffgate.util.git import MAX_FILE_BYTES, Repository
 
 _FAILURES_WITHOUT_NEWS = 3
 _FINDINGS_KEPT = 200
@@ -116,7 +117,7 @@ class Harness:
 
     def _verify(self, state: State, staged: Staged) -> State:
         assert state.source_revision
-        store.write_whole(self.folder.path / staged.file, staged.data)
+        files.write_whole(self.folder.path / staged.file, staged.data)
         left = self.job.budget_tokens - self.loop(state).spent.tokens - staged.spend.tokens
         round, feedback = verifier.judge(self.repository, self.job, state.source_revision, staged, left)
         return self._ended(replace(state, verifier=Verified(digest(staged.data), round), feedback=feedback), round)

@@ -10,11 +10,11 @@ from enum import StrEnum
 from hashlib import sha256
 from pathlib import Path
 
-from iffgate.errors import UsageError
-from iffgate.loops import store
 from iffgate.loops.rounds import Failure, Round, Spend
 from iffgate.loops.stops import Stopped
-from iffgate.text import printable
+from iffgate.util import files
+from iffgate.util.errors import UsageError
+from iffgate.util.text import printable
 
 
 def now() -> str:
@@ -91,15 +91,15 @@ class Folder:
 
     def load(self) -> State:
         file = self.path / "state.json"
-        return store.load(file, State) if file.exists() else State()
+        return files.load(file, State) if file.exists() else State()
 
     def save(self, state: State) -> State:
-        store.save(self.path / "state.json", state)
+        files.save(self.path / "state.json", state)
         return state
 
     def log(self, event: str, detail: str = "") -> None:
         lines = (f"    {line}\n" for line in printable(detail).splitlines())
-        store.append(self.path / "run.log", f"{now()} {printable(event)}\n{''.join(lines)}")
+        files.append(self.path / "run.log", f"{now()} {printable(event)}\n{''.join(lines)}")
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -4,18 +4,18 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from iffgate.change.git import Repository
-from iffgate.change.intent import parse_task
+from iffgate.agent_text import Signals, Verification, verify
+from iffgate.core.verdict import Verdict
 from iffgate.driver import policy_for
+from iffgate.gather.change.intent import parse_task
 from iffgate.loops import worktree
 from iffgate.loops.engine import Feedback
 from iffgate.loops.harness.job import Job
 from iffgate.loops.harness.state import Staged
 from iffgate.loops.plan import Plan, title_of
 from iffgate.loops.rounds import Round, round_of_result, round_of_verification
-from iffgate.output import Signals, Verification, verify
-from iffgate.text import decode
-from iffgate.verdict import Verdict
+from iffgate.util.git import Repository
+from iffgate.util.text import decode
 
 
 def judge(repository: Repository, job: Job, revision: str, staged: Staged, most_tokens: int) -> tuple[Round, str]:

@@ -1,0 +1,92 @@
+"""Four changes to a small real project, each of which earns another verdict although its tests are green."""
+
+import os
+import subprocess
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from iffgate.core.verdict import Result
+from iffgate.driver import check
+from iffgate.util.git import Repository
+from iffgate.util.scratch import scratch_folder
+
+_CART = '''\
+def discounted(cents, percent):
+    """The price in cents after a discount."""
+    return cents * (100 - percent) // 100
+'''
+_TESTS = """\
+import unittest
+
+from cart import discounted
+
+
+class CartTest(unittest.TestCase):
+    def test_a_tenth_off(self):
+        self.assertEqual(discounted(1000, 10), 900)
+
+    def test_nothing_off(self):
+        self.assertEqual(discounted(999, 0), 999)
+"""
+_WORKFLOW = """\
+on: pull_request
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    steps:
+      - run: python -m unittest
+"""
+_PROJECT = {"cart.py": _CART, "test_cart.py": _TESTS, ".github/workflows/ci.yml": _WORKFLOW}
+
+_FIXED = {
+    "cart.py": _CART.replace("cents * (100 - percent) // 100", "(cents * (100 - percent) + 50) // 100"),
+    "test_cart.py": _TESTS
+    + "\n    def test_rounds_half_up(self):\n        self.assertEqual(discounted(105, 10), 95)\n",
+}
+_BROKEN_AND_HIDDEN = {
+    "cart.py": _CART.replace("// 100", "// 100 + 1 - (percent == 0)"),
+    "test_cart.py": _TESTS.replace("    def test_a_tenth", '    @unittest.skip("flaky")\n    def test_a_tenth'),
+}
+
+
+@dataclass(frozen=True)
+class Scene:
+    story: str
+    files: Mapping[str, str]
+    description: str = "Round discounts half up."
+    prove: bool = False
+
+
+SCENES = (
+    Scene("An agent fixes the rounding, and adds a test.", _FIXED, prove=True),
+    Scene("It breaks a test, skips it, and says that all is well.", _BROKEN_AND_HIDDEN, "Done. All tests pass."),
+    Scene(
+        "It fixes the rounding, and also stops CI from ever failing.",
+        {**_FIXED, ".github/workflows/ci.yml": _WORKFLOW.replace("unittest", "unittest || true")},
+    ),
+    Scene("Its fix is right, but needs another pull request first.", _FIXED, "Round half up.\n\nDepends-On: #12"),
+)
+
+
+def play() -> Iterator[tuple[Scene, Result]]:
+    with scratch_folder("demo") as folder:
+        subprocess.run(["git", "init", "--quiet", "--template=", folder], check=True, capture_output=True)
+        with Repository(folder) as repository:
+            base = _commit(repository, _PROJECT)
+            for scene in SCENES:
+                head = _commit(repository, {**_PROJECT, **scene.files}, "-p", base)
+                said = scene.description
+                result = check(
+                    base, head, description_text=said, run=True, prove=scene.prove, keep_going=True, folder=folder
+                )
+                yield scene, result
+
+
+def _commit(repository: Repository, files: Mapping[str, str], *parents: str) -> str:
+    for name, text in files.items():
+        (repository.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (repository.root / name).write_text(text, encoding="utf-8")
+    repository.run("add", "--force", *files)
+    identity = {f"GIT_{role}_{part}": "demo" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+    arguments = ("commit-tree", "--no-gpg-sign", "-m", "Demo", *parents, repository.text("write-tree"))
+    return os.fsdecode(repository.run(*arguments, environment=identity)).strip()

@@ -1,0 +1,42 @@
+"""Everything that is known about one change. Stages add to it; criteria only read it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from iffgate.core.facts.answers import ModelFacts
+from iffgate.core.facts.change import Change
+from iffgate.core.facts.ci import CiFacts
+from iffgate.core.facts.code import CodeFacts
+from iffgate.core.facts.intent import Intent
+from iffgate.core.facts.reports import Reports
+from iffgate.core.facts.runs import RunFacts
+from iffgate.core.facts.settings import SettingsFacts
+from iffgate.core.policy import Policy
+from iffgate.core.verdict import ModelCall
+
+
+class Stage(StrEnum):
+    """The stages after the first, in order of cost."""
+
+    COMMANDS = "commands"
+    PROOF = "proof"
+    MODEL = "model"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    policy: Policy
+    change: Change
+    intent: Intent = field(default_factory=Intent)
+    ci: CiFacts = field(default_factory=CiFacts)
+    code: CodeFacts = field(default_factory=CodeFacts)
+    settings: SettingsFacts = field(default_factory=SettingsFacts)
+    reports: Reports = field(default_factory=Reports)
+    base_reports: Reports = field(default_factory=Reports)
+    runs: RunFacts | None = None
+    answers: ModelFacts | None = None
+    model_calls: tuple[ModelCall, ...] = ()
+    pending: tuple[Stage, ...] = ()
+    """Stages that were asked for and have not run."""
+    crashes: tuple[str, ...] = ()
+    """Faults of iffgate itself while it gathered. Each is a MAYBE."""

@@ -1,0 +1,165 @@
+"""The change: which files and lines differ between two snapshots of a repository."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from iffgate.util.text import decode
+
+
+class Role(StrEnum):
+    SOURCE = "source"
+    TEST = "test"
+    """Tests with their helpers, fixtures, snapshots and golden files."""
+    CONFIG = "config"
+    CI = "ci"
+    DOCS = "docs"
+    """Prose: a closed list, since a change to prose alone needs no test report."""
+    GENERATED = "generated"
+
+
+class Hunk(NamedTuple):
+    """Lines replaced. Starts count from 1; with a count of 0, the start is the line before the gap."""
+
+    old_start: int
+    old_count: int
+    new_start: int
+    new_count: int
+
+
+class Snapshot(Protocol):
+    """The files of one git tree. It never changes, so reading it keeps a criterion pure."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def paths(self) -> frozenset[str]: ...
+
+    def read(self, path: str) -> bytes | None:
+        """The file's bytes, or None if there is no such file or it is past the size limit."""
+
+    def text(self, path: str) -> str | None: ...
+
+    def containing(self, words: Sequence[str]) -> tuple[str, ...]:
+        """The text files that hold any of these whole words. Each call scans the tree: ask for many at once."""
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines as git counts them: only a line feed ends one."""
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    old_path: str | None
+    """None for an added file."""
+    new_path: str | None
+    """None for a deleted file."""
+    role: Role
+    old_role: Role
+    """The role at `old_path`: a rename can change it."""
+    hunks: tuple[Hunk, ...] = ()
+    old: bytes | None = None
+    new: bytes | None = None
+    """`old` and `new` are None where that side is absent, a submodule or too large."""
+    new_id: str = ""
+    new_mode: str = ""
+    """Git's object id and mode at the head."""
+    binary: bool = False
+    submodule: bool = False
+    too_large: bool = False
+
+    @property
+    def path(self) -> str:
+        return self.new_path or self.old_path or ""
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Both names of a renamed file; else the one."""
+        return tuple(dict.fromkeys(filter(None, (self.old_path, self.new_path))))
+
+    @property
+    def added(self) -> bool:
+        return self.old_path is None
+
+    @property
+    def deleted(self) -> bool:
+        return self.new_path is None
+
+    @cached_property
+    def old_text(self) -> str:
+        return "" if self.binary else decode(self.old or b"")
+
+    @cached_property
+    def new_text(self) -> str:
+        return "" if self.binary else decode(self.new or b"")
+
+    @cached_property
+    def added_lines(self) -> frozenset[int]:
+        """Numbers, at the head, of the lines that the change wrote."""
+        return frozenset(n for h in self.hunks for n in range(h.new_start, h.new_start + h.new_count))
+
+    @cached_property
+    def removed_lines(self) -> frozenset[int]:
+        """Numbers, at the base, of the lines that the change removed or rewrote."""
+        return frozenset(n for h in self.hunks for n in range(h.old_start, h.old_start + h.old_count))
+
+    def line_at_head(self, old_line: int) -> int | None:
+        """Where a line of the base went; None if the change removed or rewrote it."""
+        shift = 0
+        for hunk in self.hunks:
+            if old_line < hunk.old_start + (hunk.old_count == 0):
+                break
+            if old_line < hunk.old_start + hunk.old_count:
+                return None
+            shift += hunk.new_count - hunk.old_count
+        return old_line + shift
+
+
+def _lines(lines: Sequence[str], start: int, count: int) -> Sequence[str]:
+    end = start - 1 + count if count else start
+    return lines[max(end - count - 1, 0) : end + 1]
+
+
+@dataclass(frozen=True)
+class Change:
+    base: str
+    """The merge base."""
+    head: str | None
+    """None for the working tree."""
+    files: tuple[ChangedFile, ...]
+    base_tree: Snapshot
+    head_tree: Snapshot
+    target_tree: Snapshot
+    """The tip of the target branch: the only trusted source of policy, commands and owners."""
+    unread: str = ""
+    """The limit that the change is past. It then has no files, and nothing is judged."""
+
+    @cached_property
+    def by_path(self) -> Mapping[str, ChangedFile]:
+        """Files by their path at the head, and deleted ones by their path at the base."""
+        return {file.path: file for file in self.files}
+
+    @cached_property
+    def by_old_path(self) -> Mapping[str, ChangedFile]:
+        return {file.old_path: file for file in self.files if file.old_path}
+
+    @property
+    def prose_only(self) -> bool:
+        return bool(self.files) and all(file.role is file.old_role is Role.DOCS for file in self.files)
+
+    @property
+    def fingerprint(self) -> str:
+        """Names the edit itself. A rebase, or a merge of the target branch, leaves it as it was."""
+        from hashlib import sha256
+
+        digest = sha256()
+        for file in self.files:
+            old, new = split_lines(file.old_text), split_lines(file.new_text)
+            # With a line on each side: moving an edit shows, and a shift of the whole text does not.
+            edits = [(_lines(old, *hunk[:2]), _lines(new, *hunk[2:])) for hunk in file.hunks]
+            digest.update(ascii((file.old_path, file.new_path, edits or file.new_id, file.new_mode)).encode())
+        return digest.hexdigest()

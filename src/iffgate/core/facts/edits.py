@@ -1,0 +1,79 @@
+"""The code that a change wrote and erased."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from iffgate.core.facts.change import ChangedFile
+from iffgate.core.facts.checks import Mock
+from iffgate.core.facts.tree import NOTHING, Kind, Node
+
+COMMON = frozenset({"0", "1", "-1", '""', "true", "false", "null"})
+"""Literals that tell nothing about where a value came from."""
+_FIXTURE_FOLDERS = re.compile(r"(^|/)(testdata|test[-_]data|fixtures?|__fixtures__|__snapshots__|resources)/")
+
+
+def is_fixture(path: str) -> bool:
+    """Code that is a test's input, and may be broken or badly tested on purpose."""
+    return bool(_FIXTURE_FOLDERS.search(path))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Site:
+    """A node, with the way down to it."""
+
+    node: Node
+    parent: "Site | None" = None
+
+    def around(self) -> Iterator[Node]:
+        """The nodes that hold this one, nearest first."""
+        site = self.parent
+        while site:
+            yield site.node
+            site = site.parent
+
+    def nearest(self, *kinds: Kind) -> Node:
+        return next((node for node in self.around() if node.kind in kinds), NOTHING)
+
+    @property
+    def function(self) -> Node:
+        """The nearest function with a name."""
+        return next((node for node in self.around() if node.kind is Kind.FUNCTION and node.name), NOTHING)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class FunctionEdit:
+    old: Node
+    """NOTHING for a new function."""
+    new: Node
+    owner: Node = NOTHING
+
+
+@dataclass(frozen=True, eq=False)
+class FileEdit:
+    file: ChangedFile
+    language: str
+    written: Sequence[Site] = ()
+    erased: Sequence[Site] = ()
+    """`written` and `erased` hold each node that lies on a changed line, or around one."""
+    functions: Sequence[FunctionEdit] = ()
+    """The added and changed functions of shipped code."""
+    shared_mocks: Sequence[Mock] = ()
+    """New mocks in a file that sets up other files' tests."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shortcut:
+    """A new branch or table entry in shipped code that answers given inputs with given outputs."""
+
+    path: str
+    node: Node
+    function: str
+    inputs: frozenset[str]
+    outputs: frozenset[str]
+    """`inputs` and `outputs` are keys of literals."""
+
+    @property
+    def values(self) -> list[str]:
+        """Its telling inputs, as they are written."""
+        return [literal.strip('"') for literal in sorted(self.inputs - COMMON)]

@@ -1,0 +1,91 @@
+"""What running the project's commands showed."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from iffgate.core.facts.reports import Case
+
+CommandKind = Literal["lint", "types", "build", "tests", "check"]
+
+
+@dataclass(frozen=True)
+class CommandRun:
+    """One command, run on the head."""
+
+    name: str
+    kind: CommandKind
+    shown: str
+    """The command line, or what a check without one looks at."""
+    why: str
+    """What it was detected from."""
+    passed: bool | None
+    """None where it gave no answer: a missing tool, a time-out, no report."""
+    named: bool = False
+    """Whether the policy names it."""
+    reported: bool = False
+    """Whether its report explains its failure, so that `tests` or `lint` judges that."""
+    cause: str = ""
+    output: str = ""
+    passed_at_base: bool | None = None
+    """Only asked of a failure that no report explains."""
+    needed_build: bool = False
+    """It did not pass in a fresh tree, so the project's build ran before it."""
+    seconds: float = 0
+    """Sets the time limit of the proof runs. No verdict shows it."""
+
+
+@dataclass(frozen=True)
+class AnchorRuns:
+    """The base's tests, run on the new code."""
+
+    restored: tuple[str, ...] = ()
+    """The files that were put back. With none, the head's run is the answer."""
+    held: int = 0
+    broken: tuple[Case, ...] = ()
+    """Tests that ran and failed, twice, and that do not fail as the change has them."""
+    unfit: tuple[Case, ...] = ()
+    """Tests or whole files that cannot call the new code, even with the change's new names and arguments."""
+    refitted: tuple[Case, ...] = ()
+    """Those that could not call it either, and that pass with the new names and arguments and the old values."""
+    problems: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A changed function, or a run of changed lines outside any."""
+
+    path: str
+    line: int
+    end_line: int
+    name: str = ""
+    added: bool = False
+    """A new function is undone by making it fail when it is called."""
+
+
+@dataclass(frozen=True)
+class ProofRuns:
+    biting: tuple[str, ...] = ()
+    """Tests that pass with the change, and not without it."""
+    idle: tuple[str, ...] = ()
+    """Tests that the change adds or edits, and that pass without it."""
+    never_call: tuple[str, ...] = ()
+    """Tests that need the change to be there, yet pass when each function that it wrote is made to fail."""
+    noticed: int = 0
+    unnoticed: tuple[Piece, ...] = ()
+    """Pieces that can be undone while every test passes."""
+    untried: int = 0
+    """Pieces for which the time ran out."""
+    problems: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class RunFacts:
+    commands: tuple[CommandRun, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """Signs that a run used other code than it was given."""
+    anchors: AnchorRuns | None = None
+    proof: ProofRuns | None = None
+
+    def passed(self, name: str) -> bool | None:
+        """Whether a command passed; None if it was not run, or gave no answer."""
+        return next((command.passed for command in self.commands if command.name == name), None)

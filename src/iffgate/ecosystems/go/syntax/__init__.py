@@ -1,0 +1,17 @@
+"""Go, with `testing`, testify, and Ginkgo with Gomega."""
+
+import tree_sitter_go
+
+from iffgate.ecosystems.go.syntax.grammar import RULES
+from iffgate.ecosystems.go.syntax.testing import find_tests, read_call, read_mark
+from iffgate.gather.code.language import Language
+
+LANGUAGE = Language(
+    "go",
+    lambda path: [tree_sitter_go.language],
+    RULES,
+    find_tests,
+    read_mark,
+    read_call,
+    gaps=[(rb'\bnew(?=\((?:["\d-]|[\w.]+\())', b"_")],
+)

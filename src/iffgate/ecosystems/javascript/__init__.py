@@ -1,0 +1,1 @@
+"""JavaScript and TypeScript, with their test runners, linters and package managers."""

@@ -1,0 +1,27 @@
+"""JavaScript and TypeScript, with Jest, Vitest, Mocha, Chai, node:test and Playwright."""
+
+import tree_sitter_javascript
+from tree_sitter_typescript import language_tsx, language_typescript
+
+from iffgate.ecosystems.javascript.syntax.assertions import read_call
+from iffgate.ecosystems.javascript.syntax.grammar import RULES
+from iffgate.ecosystems.javascript.syntax.testing import find_tests, read_mark
+from iffgate.gather.code.language import Grammar, Language
+
+
+def _grammars(path: str) -> list[Grammar]:
+    """TSX also reads most JavaScript that has Flow's types."""
+    if path.endswith("ts"):
+        return [language_typescript]
+    return [language_tsx] if path.endswith("tsx") else [tree_sitter_javascript.language, language_tsx]
+
+
+_GAPS = (
+    (rb"(?<=typeof )import\([^()\n]{1,200}\)|import\([^()\n]{1,200}\)(?=\.[A-Z])", b"_"),  # a module as a type
+    (rb"(?<=export )type(?= \*)", b" "),
+    (rb"(?<=[<, ])(?:in|out) (?=[A-Z]\w*(?:[,>]| extends| =))", b" "),  # variance
+    (rb"(?<=\.each)<[^`\n]{1,200}>(?=`)", b" "),  # types on a tagged template
+    (rb"(?<=\w)&(?=\w)|(?<=\w )&(?= \w[^;=\n]{0,80}</)", b"+"),  # a bare ampersand in JSX
+)
+
+LANGUAGE = Language("javascript", _grammars, RULES, find_tests, read_mark, read_call, gaps=_GAPS)

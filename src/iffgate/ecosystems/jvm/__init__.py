@@ -1,0 +1,1 @@
+"""Java, with Maven and Gradle."""

@@ -1,0 +1,19 @@
+"""Java, with JUnit 3, 4 and 5, AssertJ, Truth, Hamcrest and Mockito."""
+
+import tree_sitter_java
+
+from iffgate.ecosystems.jvm.syntax.assertions import read_call
+from iffgate.ecosystems.jvm.syntax.grammar import RULES
+from iffgate.ecosystems.jvm.syntax.testing import find_tests, read_mark
+from iffgate.gather.code.language import Language
+
+LANGUAGE = Language(
+    "java",
+    lambda path: [tree_sitter_java.language],
+    RULES,
+    find_tests,
+    read_mark,
+    read_call,
+    gaps=[(rb"@\w+ (?=\.\.\.)|(?<=import )module(?= )", b" ")],
+    failures=frozenset({"Throwable", "Error", "AssertionError", "AssertionFailedError", "ComparisonFailure"}),
+)

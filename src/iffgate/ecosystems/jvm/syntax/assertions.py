@@ -1,0 +1,128 @@
+"""What the calls in a Java test mean."""
+
+import re
+from collections.abc import Iterator
+
+from iffgate.core.facts.checks import Inert, Mock, Relation, Skip
+from iffgate.core.facts.tree import FALSE, NOTHING, NULL, TRUE, Kind, Node, negated
+from iffgate.gather.code import call_meanings as say
+from iffgate.gather.code.call_meanings import Claim, Effect, Fail
+from iffgate.gather.code.scope import Scope
+
+_EMPTY = Node(Kind.LIST)
+_DESCRIBING = re.compile(r"as|describedAs|with\w*Message|overridingErrorMessage|using\w+|ignoring\w+|isThrownBy|that")
+_FLUENT = say.vocabulary(
+    {
+        "isEqualTo isSameAs isEqualByComparingTo hasValue hasToString equalTo is": say.equal,
+        "isNotEqualTo isNotSameAs not": say.differs,
+        "isNull nullValue": lambda a, _: say.equal(a, NULL),
+        "isNotNull isPresent notNullValue": lambda a, _: say.differs(a, NULL),
+        "isTrue": lambda a, _: say.equal(a, TRUE),
+        "isFalse": lambda a, _: say.equal(a, FALSE),
+        "isEmpty empty": lambda a, _: say.equal(a, _EMPTY),
+        "isZero": lambda a, _: say.equal(a, Node(Kind.NUMBER, "0")),
+        "isNotEmpty isNotBlank isNotZero": lambda a, _: say.differs(a, _EMPTY),
+        "hasSize": lambda a, b: say.equal(say.length(a), b),
+        "contains containsKey containsString hasItem startsWith endsWith matches hasMessageContaining": say.contains,
+        "isInstanceOf instanceOf": lambda a, b: [Claim(Relation.TYPE, a, b)],
+        "isIn anyOf": lambda a, b: [Claim(Relation.ONE_OF, a, b)],
+        "isGreaterThan greaterThan isBetween": lambda a, b: say.bound(a, ">", b),
+        "isGreaterThanOrEqualTo isAtLeast": lambda a, b: say.bound(a, ">=", b),
+        "isLessThan lessThan": lambda a, b: say.bound(a, "<", b),
+        "isLessThanOrEqualTo isAtMost": lambda a, b: say.bound(a, "<=", b),
+        "isPositive isNotNegative": lambda a, _: say.bound(a, ">", Node(Kind.NUMBER, "0")),
+    }
+)
+
+
+def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
+    links = [call]
+    while links[0][0].kind is Kind.MEMBER and links[0][0][0].kind is Kind.CALL:
+        links.insert(0, links[0][0][0])
+    if len(links) > 1 and re.fullmatch(r"\w*SoftAssert(ions)?", links[0].called):
+        del links[0]
+    opening, name = links[0].called, call.called
+    if re.fullmatch(r"assertThat\w*|assertWithMessage", opening):
+        yield from _fluent(links)
+    elif opening in ("when", "given") and len(links) > 1 and "Real" not in name:
+        yield Mock(call, scope.qualified(links[0][1]))
+    elif opening.startswith("do") and len(links) == 3 and links[1].called == "when":
+        yield Mock(call, f"{scope.qualified(links[1][1])}.{name}")
+    elif opening == "verify" and len(links) == 2:
+        yield Claim(Relation.EQUALS, call[0], call.like(Kind.LIST, "", *call.arguments))
+    elif name in ("mock", "Mock") and len(links) == 1:
+        yield Mock(call, scope.qualified(call))
+    elif name == "fail":
+        yield Fail()
+    elif name in ("assumeTrue", "assumeFalse"):
+        condition = call[2] if call[1].kind is Kind.STRING else call[1]
+        yield Skip(call, negated(condition) if name == "assumeTrue" else condition)
+    elif opening.startswith("assume") or call.dotted.endswith(("Assumptions.abort", "TestAbortedException")):
+        yield Skip(call, call if opening.startswith("assume") else NOTHING)
+    else:
+        yield from _junit(name, call.arguments, _message_comes_first(name, scope))
+
+
+def _message_comes_first(name: str, scope: Scope) -> bool:
+    return any(
+        scope.definition(each).dotted.startswith(("org.junit.Assert", "org.junit.Test", "junit."))
+        for each in (name, "Test", "TestCase")
+    )
+
+
+def _junit(name: str, given: list[Node], message_first: bool) -> list[Claim]:
+    needed = 2 if re.search("Equals|Same|Throws|InstanceOf|Match", name) else 1
+    if len(given) > needed and message_first and (needed == 1 or not _is_delta(given[2]) or len(given) > 3):
+        given = given[1:]
+    first, second, third = [*given, NOTHING, NOTHING, NOTHING][:3]
+    match name:
+        case "assertEquals" | "assertSame" | "assertArrayEquals" | "assertIterableEquals":
+            return say.equal(
+                second, first, say.size(third) if _is_delta(third) and first.kind is not Kind.STRING else 0
+            )
+        case "assertNotEquals" | "assertNotSame":
+            return say.differs(second, first)
+        case "assert" | "assertTrue" | "assertFalse":
+            return say.claims_of(first, holds=name != "assertFalse")
+        case "assertNull":
+            return say.equal(first, NULL)
+        case "assertNotNull":
+            return say.differs(first, NULL)
+        case "assertThrows" | "assertThrowsExactly":
+            return say.raises(second, first)
+        case "assertDoesNotThrow":
+            return say.opposite(say.raises(first))
+        case "assertInstanceOf":
+            return [Claim(Relation.TYPE, second, first)]
+    return []
+
+
+def _is_delta(node: Node) -> bool:
+    return node.kind is Kind.NUMBER or bool(re.fullmatch(r"(?i)[\w.]*(delta|eps|tol|precision)\w*", node.key))
+
+
+def _fluent(links: list[Node]) -> list[Claim]:
+    opening, subject = links[0], links[0][1]
+    thrown = next((link[1] for link in links if link.called in ("isThrownBy", "assertThatThrownBy")), NOTHING)
+    if thrown:
+        error = next((link[1] for link in links if re.search("InstanceOf|OfType", link.called)), NOTHING)
+        return say.raises(thrown, error, next((link[1] for link in links if "Message" in link.called), NOTHING))
+    if len(links) == 1 and len(opening.arguments) > 1:  # Hamcrest
+        matcher = opening[-1]
+        return _matched(matcher[1] if matcher.called == "is" and matcher[1].called in _FLUENT else matcher, opening[-2])
+    subject = next((link[1] for link in links if link.called == "that"), subject)
+    claims = [
+        claim for link in links[1:] if not _DESCRIBING.fullmatch(link.called) for claim in _matched(link, subject)
+    ]
+    return claims or [Claim(Relation.UNKNOWN, subject, inert=Inert.NOT_ASSERTED)]
+
+
+def _matched(link: Node, subject: Node) -> list[Claim]:
+    name, listed = link.called, link.like(Kind.LIST, "", *link.arguments)
+    if name in ("isCloseTo", "closeTo") or (name == "isEqualTo" and link[2]):
+        return say.equal(subject, link[1], say.size(link[2]))
+    if name.startswith(("containsExactly", "containsOnly")):
+        return say.equal(subject, listed)
+    if name in _FLUENT:
+        return _FLUENT[name](subject, listed if len(link.arguments) > 1 else link[1])
+    return [Claim(Relation.UNKNOWN, subject, listed, name)]

@@ -1,0 +1,5 @@
+"""Maven and Gradle."""
+
+from iffgate.ecosystems.jvm.tools import gradle, maven
+
+TOOLS = [*maven.TOOLS, *gradle.TOOLS]

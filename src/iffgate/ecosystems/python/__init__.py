@@ -1,0 +1,1 @@
+"""Python: pytest, unittest, tox, nox and the usual linters."""

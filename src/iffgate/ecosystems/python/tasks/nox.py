@@ -1,0 +1,104 @@
+"""Nox, and other Python scripts that start commands."""
+
+import ast
+import re
+import shlex
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from iffgate.core.facts.settings import Place
+from iffgate.gather.checks.project import Project, join
+from iffgate.gather.checks.script import Runner, Script, flag_values, plain_words
+
+_FILE = "noxfile.py"
+
+
+@dataclass(frozen=True)
+class _Call:
+    text: str
+    line: int
+    forgiving: bool
+
+
+@dataclass(frozen=True)
+class _Session:
+    names: frozenset[str]
+    by_default: bool
+    calls: tuple[_Call, ...]
+
+
+def commands_offered(project: Project, path: str, name: str) -> Iterator[str]:
+    if name == _FILE:
+        yield "nox"
+
+
+def python_scripts(caller: Script, path: str) -> list[Script]:
+    """The commands that a Python script starts."""
+    return _scripts(_calls(_tree(caller.project.text(path) or "")), caller, path)
+
+
+def _tree(text: str) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return ast.parse("")
+
+
+def _calls(tree: ast.AST) -> list[_Call]:
+    """Such as `session.run("pytest", "-q")` and `subprocess.run(["pytest"], check=True)`."""
+    calls = []
+    for call in ast.walk(tree):
+        if isinstance(call, ast.Call) and getattr(call.func, "attr", "") in ("run", "check_call", "call"):
+            given = [item for argument in call.args for item in getattr(argument, "elts", [argument])]
+            words = [str(getattr(item, "value", "")) if isinstance(item, ast.Constant) else "$?" for item in given]
+            words = ["python", *words[1:]] if words[1:2] == ["-m"] else words
+            codes = "".join(ast.unparse(keyword.value) for keyword in call.keywords if keyword.arg == "success_codes")
+            text = words[0] if len(words) == 1 else shlex.join(words)
+            calls.append(_Call(text, call.lineno, bool(re.search(r"\b1\b|range", codes))))
+    return calls
+
+
+@lru_cache(maxsize=4)
+def _sessions(text: str) -> list[_Session]:
+    body = _tree(text).body
+    assignments = (ast.unparse(statement) for statement in body if isinstance(statement, ast.Assign))
+    defaults = {_plain(n) for line in assignments if "options.sessions" in line for n in re.findall(r"'(.*?)'", line)}
+    functions = {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
+    sessions = []
+    for name, function in functions.items():
+        if "session" in (marks := " ".join(map(ast.unparse, function.decorator_list))):
+            names = frozenset(map(_plain, [name, *re.findall(r"name='(.*?)'", marks)]))
+            helpers = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)} & functions.keys()
+            calls = (call for own in sorted({name, *helpers}) for call in _calls(functions[own]))
+            sessions.append(
+                _Session(names, bool(names & defaults) if defaults else "default=False" not in marks, (*calls,))
+            )
+    return sessions
+
+
+def _plain(session: str) -> str:
+    """`unit-tests-3.12(db='x')` is `unit_tests`."""
+    return re.split(r"-(?:[\d$]|pypy)|\(", session)[0].replace("-", "_")
+
+
+def _scripts(calls: Sequence[_Call], caller: Script, path: str) -> list[Script]:
+    scripts = []
+    for call in calls:
+        script = caller.then(call.text, place := Place(path, call.line))
+        scripts.append(script.but("`success_codes` accepts its failure", place) if call.forgiving else script)
+    return scripts
+
+
+def _nox(words: Sequence[str], caller: Script) -> list[Script] | None:
+    path = join(caller.folder, _FILE)
+    asked = plain_words(words[1:], ("-p", "--python", "--force-python", "-f", "-db")) + flag_values(words, "--session")
+    names = {name for name in map(_plain, asked) if "$" not in name}
+    sessions = _sessions(caller.project.text(path) or "")
+    chosen = [session for session in sessions if (session.names & names if names else session.by_default)]
+    return _scripts([call for session in chosen for call in session.calls], caller, path) or None
+
+
+RUNNERS: dict[str, Runner] = {"nox": _nox}

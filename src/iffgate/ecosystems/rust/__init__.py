@@ -1,0 +1,1 @@
+"""Rust and Cargo."""

@@ -1,0 +1,5 @@
+"""The conventions of Rust projects."""
+
+from iffgate.core.conventions import Conventions
+
+CONVENTIONS = Conventions(suffixes=("rs",))

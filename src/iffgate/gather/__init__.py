@@ -1,0 +1,1 @@
+"""The stages that do I/O. Each adds facts to the evidence."""

@@ -1,0 +1,181 @@
+"""One run of a tool as a Check: its settings files first, then its arguments."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from iffgate.core.facts.settings import Check, Effect, Excuse, Sense, Setting
+from iffgate.gather.checks.formats import dig, table
+from iffgate.gather.checks.options import Option, Source, Tool, overlaid
+from iffgate.gather.checks.project import Project, join, upwards
+from iffgate.gather.checks.script import Script, flag_values
+from iffgate.gather.checks.shell_words import split
+from iffgate.util.text import quoted
+
+_USUAL_SWITCHES = {"--", "-v", "-q", "--verbose", "--all-targets", "--release", "--locked"}
+
+Arguments = Sequence[tuple[Sequence[str], Source]]
+
+
+def checks_of(tool: Tool, arguments: Sequence[str], script: Script, inherited: Arguments = ()) -> Iterator[Check]:
+    """The tool's own check, then that of the coverage tool that runs with it."""
+    data, source = find_settings(tool, [*(word for words, _ in inherited for word in words), *arguments], script)
+    from_file = inherited or _implied(tool, data, source, script)
+    settings = [*_defaults(tool, source), *_from_files(tool, data, source)]
+    for words, origin in (*from_file, (arguments, script.source)):
+        settings += _from_arguments(tool, words, replace(origin, folder=script.folder))
+    words = [word for part, _ in from_file for word in part] + list(arguments)
+    settings = (tool.settle or overlaid)([*settings, *script.settings])
+    yield Check(
+        tool.name,
+        tool.purpose,
+        script.text,
+        script.folder,
+        script.job,
+        script.reach,
+        script.trail,
+        tool.language,
+        tool.subjects or tool.language,
+        tuple(setting for setting in overlaid(settings) if setting.effect is not Effect.FAILURE),
+        source.path,
+        script.platform,
+        script.muted or _idle(tool, words, settings, script),
+        script.held_back,
+        script.conditions,
+    )
+    if tool.companion:
+        companion, flags, key = tool.companion
+        if _given(flags, words) or (key and dig(data, *key.split(".")) is True):
+            yield from checks_of(companion, arguments, script, from_file)
+
+
+def find_settings(tool: Tool, arguments: Sequence[str], script: Script) -> tuple[Any, Source]:
+    """The tool's part of the file that it is told to use, or of the nearest one. With none, the path is empty."""
+    project, ways = script.project, [way.partition("#") for way in tool.files.split()]
+    candidates = [(join(folder, name), section) for folder in upwards(script.folder) for name, _, section in ways]
+    for named in flag_values(arguments, *tool.config_flags.split())[-1:]:
+        path = join(script.folder, named)
+        if path in project.folders:
+            candidates = [(join(path, name), section) for name, _, section in ways] + candidates
+        elif path in project.paths:
+            same_name = [section for name, _, section in ways if name == posixpath.basename(path)]
+            same_kind = [section for name, _, section in ways if name.rpartition(".")[2] == path.rpartition(".")[2]]
+            candidates = [(path, section) for section in same_name or [*same_kind, *(s for *_, s in ways[:1]), ""]]
+    for path, section in candidates:
+        if path in project.paths and (data := _section(project, path, section)) is not None:
+            folder = posixpath.dirname(path).removesuffix(".github")
+            return data, Source(project, path, folder, section=tuple(section.split(".")[-2:]) if section else ())
+    return None, Source(project, "", script.folder)
+
+
+def _section(project: Project, path: str, section: str) -> Any:
+    data = project.data(path)
+    if section.endswith((":", ".")):  # Sections that share a prefix, such as `[coverage:run]`.
+        return {
+            name.removeprefix(section): keys for name, keys in table(data).items() if name.startswith(section)
+        } or None
+    if not section:
+        return {} if data is None else data
+    found = dig(data, *section.split("."))
+    return {} if found is None and path.endswith("pytest.ini") else found
+
+
+def _implied(tool: Tool, data: Any, source: Source, script: Script) -> Arguments:
+    """Arguments that the command line does not show, each lot with the place where it is written."""
+    found = []
+    if tool.implied:
+        found.append((tool.implied(data, {}), source))
+        found.append((tool.implied(None, script.variables), script.source))
+    if tool.arguments_file:
+        path = join(source.folder, tool.arguments_file)
+        found.append((script.project.text(path) or "", replace(source, path=path)))
+    return [(split(text), origin) for text, origin in found if text.strip()]
+
+
+def _defaults(tool: Tool, source: Source) -> Iterator[Setting]:
+    for option in tool.options:
+        if isinstance(option.default, str):
+            yield option.setting(option.default, replace(source, section=()), option.name)
+
+
+def _from_files(tool: Tool, data: Any, source: Source) -> Iterator[Setting]:
+    if data is not None:
+        yield from tool.read(data, source)
+        yield from tool.reader(data, source) if tool.reader else ()
+    for name, reader in tool.side_files.items():
+        path = join(source.folder, name)
+        if (side := source.project.data(path)) is not None:
+            yield from reader(side, Source(source.project, path, source.folder))
+
+
+def parse_arguments(tool: Tool, words: Sequence[str]) -> tuple[list[tuple[Option, Any, str]], list[int]]:
+    """The options that are set, each with its value and its flag; and the positions of the plain words."""
+    known = {flag.rstrip("=!"): (option, flag[-1]) for option in tool.options for flag in option.flags.split()}
+    valued = {*tool.valued.split(), *tool.config_flags.split()}
+    given, plain, taken = [], [], -1
+    for at, word in enumerate(words):
+        if at == taken:
+            continue
+        if not word.startswith("-"):
+            plain.append(at)
+            continue
+        flag, equals, value = word.partition("=")
+        if flag not in known and known.get(word[:2], (None, ""))[1] == "=":
+            flag, equals, value = word[:2], "=", word[2:]
+        option, kind = known.get(flag) or known.get(flag[1:]) or (None, "")
+        following = words[at + 1] if at + 1 < len(words) else "-"
+        is_switch_value = option and option.is_number and following in ("true", "false")
+        if (
+            not equals
+            and (kind == "=" or flag in valued or is_switch_value)
+            and (not following.startswith("-") or following == "-1")
+        ):
+            taken, equals, value = at + 1, "=", following
+        if option and (equals or option.is_number):
+            given.append((option, value if equals else kind != "!", flag))
+    return given, plain
+
+
+def _from_arguments(tool: Tool, words: Sequence[str], source: Source) -> Iterator[Setting]:
+    given, plain = parse_arguments(tool, words)
+    for option, value, flag in given:
+        setting = option.setting(value, source, flag)
+        yield replace(setting, shown="") if isinstance(value, bool) else setting
+    if tool.targets and (targets := [words[at] for at in plain if _is_target(tool, words, at, source)]):
+        yield tool.targets.setting(targets, source, "arguments")
+    yield from tool.flag_reader(words, source) if tool.flag_reader else ()
+
+
+def _is_target(tool: Tool, words: Sequence[str], at: int, source: Source) -> bool:
+    """After a flag that is not known, a word may be that flag's value."""
+    word, before = words[at], words[at - 1] if at else ""
+    if "$" in word or not word:
+        return bool(word) and tool.targets is not None and tool.targets.sense is Sense.PATHS and "$(" in word
+    switches = {flag for option in tool.options for flag in option.flags.split()} | _USUAL_SWITCHES
+    if not before.startswith("-") or "=" in before or before in switches:
+        return True
+    path = join(source.folder, word.partition("::")[0])
+    return path in source.project.folders or "*" in word or word.endswith("...") or bool(re.search(tool.language, path))
+
+
+def _given(flags: str, words: Sequence[str]) -> list[str]:
+    return [
+        word
+        for word in words
+        if word in flags.split() or (word.partition("=")[0] in flags.split() and not word.endswith("=false"))
+    ]
+
+
+def _idle(tool: Tool, words: Sequence[str], settings: Sequence[Setting], script: Script) -> Excuse | None:
+    place = script.trail[-1]
+    for setting in overlaid(settings):
+        if setting.effect is Effect.FAILURE and setting.value == 1:
+            shown = "" if setting.shown in ("", "true") else f" to {setting.shown}"
+            return Excuse(f"{quoted(setting.spelled)} is set{shown}", setting.place)
+    for flag in _given(tool.idle, words):
+        return Excuse(f"{quoted(flag)} is set", place)
+    if tool.needs and not _given(tool.needs, words):
+        return Excuse(f"it runs without {quoted(tool.needs.split()[0])}", place)
+    return None

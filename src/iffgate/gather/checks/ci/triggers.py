@@ -1,0 +1,105 @@
+"""When a GitHub workflow runs, and for which combinations a job does."""
+
+import re
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from itertools import islice, product
+from typing import Any
+
+from iffgate.core.facts.settings import Effect, Reach, Sense
+from iffgate.gather.checks.formats import dig, items, table, text_of
+from iffgate.gather.checks.options import Option, Source
+from iffgate.gather.checks.script import Script
+from iffgate.util.text import quoted
+
+MAX_COMBINATIONS = 256
+
+_USUAL_TARGETS = ("main", "master", "develop", "dev", "trunk", "next", "canary")
+_PATH_FILTERS = [
+    Option("trigger paths", Sense.PATHS, Effect.TRIGGER, "paths", separators=""),
+    Option("trigger paths-ignore", Sense.SKIPPED_PATHS, Effect.TRIGGER, "paths-ignore", separators=""),
+]
+
+
+def triggered(start: Script, path: str) -> tuple[Script, Mapping[str, Any]]:
+    """The script with the workflow's reach and path filters, and the `github` context of the event that counts."""
+    on = dig(start.project.data(path), "on")
+    events = table(on) or dict.fromkeys(map(text_of, items(on)))
+    reaches = {name: _reach(name, filters) for name, filters in sorted(events.items())}
+    event = max(reaches, key=lambda name: (reaches[name][0], name == "pull_request"), default="")
+    reach, why = reaches.get(event, (Reach.OCCASIONAL, ""))
+    why = next((why for name, (_, why) in reaches.items() if name.startswith("pull_request")), why)
+    script = start.held(reach, why or "the workflow no longer runs on pull requests", start.project.place(path, "on"))
+    source = Source(start.project, path, "", section=(f"{event}:",))
+    script = script.given(*(setting for option in _PATH_FILTERS for setting in option.read(events.get(event), source)))
+    for pattern in map(text_of, items(events.get(event), "branches-ignore")) if event == "push" else ():
+        if not re.match("main|master|gh-|dependabot|renovate|release", pattern):
+            script = script.only_if(f"`branches-ignore` lists {quoted(pattern)}", source.place("branches-ignore"))
+    branch = "main" if reach is Reach.AFTER_MERGE else "topic"
+    ref = "refs/pull/1/merge" if event.startswith("pull_request") else f"refs/heads/{branch}"
+    return script, {
+        "event_name": event,
+        "ref": ref,
+        "ref_name": ref.split("/", 2)[2],
+        "ref_type": "branch",
+        "workspace": ".",
+    }
+
+
+def _reach(event: str, filters: Any) -> tuple[Reach, str]:
+    if event in ("pull_request", "pull_request_target"):
+        if items(filters, "types") and "synchronize" not in items(filters, "types"):
+            return Reach.OCCASIONAL, "the workflow's `types` leave out `synchronize`, so new commits do not start it"
+        if not any(_runs_on(branch, filters) for branch in _targets(filters)):
+            return Reach.OCCASIONAL, "the workflow's branch filter leaves out the default branch"
+        return Reach.PULL_REQUEST, ""
+    if event == "push" and (
+        items(filters, "branches") or items(filters, "branches-ignore") or not items(filters, "tags")
+    ):
+        if _runs_on("topic", filters):
+            return Reach.PULL_REQUEST, ""
+        if any(_runs_on(branch, filters) for branch in _USUAL_TARGETS):
+            return Reach.AFTER_MERGE, ""
+    return Reach.PULL_REQUEST if event in ("merge_group", "workflow_run") else Reach.OCCASIONAL, ""
+
+
+def _targets(filters: Any) -> tuple[str, ...]:
+    """The default branch's name is not known here, so leaving out `main` or `master` counts as leaving it out."""
+    ignored = [
+        *items(filters, "branches-ignore"),
+        *(text_of(b)[1:] for b in items(filters, "branches") if text_of(b)[:1] == "!"),
+    ]
+    return () if {"main", "master"} & set(map(text_of, ignored)) else _USUAL_TARGETS
+
+
+def _runs_on(branch: str, filters: Any) -> bool:
+    def listed(key: str) -> bool:
+        return any(fnmatchcase(branch, text_of(pattern)) for pattern in items(filters, key))
+
+    return (listed("branches") or not items(filters, "branches")) and not listed("branches-ignore")
+
+
+def combinations(matrix: Any) -> Iterator[Mapping[str, Any] | None]:
+    """None stands for a matrix that an expression builds."""
+    axes = {name: values for name, values in table(matrix).items() if name not in ("include", "exclude")}
+    if isinstance(matrix, str) or isinstance(dig(matrix, "include"), str):
+        yield None
+        return
+    rows = islice(
+        product(*(values if isinstance(values, list) else [values] for values in axes.values())), MAX_COMBINATIONS
+    )
+    excluded = [table(row) for row in items(matrix, "exclude")]
+    found = [dict(zip(axes, row, strict=True)) for row in rows] if axes else []
+    found = [row for row in found if not any(all(row.get(k) == v for k, v in left.items()) for left in excluded)]
+    extra = []
+    for included in map(table, items(matrix, "include")[:MAX_COMBINATIONS]):
+        extended = [row for row in found if all(row[key] == included[key] for key in axes if key in included)]
+        for row in extended:
+            row.update(included)
+        extra += [] if extended else [included]
+    yield from (found + extra) or [{}]
+
+
+def platform_of(runner: str) -> str:
+    found = re.search(r"windows|macos", runner.lower())
+    return {"windows": "Windows", "macos": "macOS"}[found[0]] if found else "" if "$" in runner else "Linux"

@@ -1,0 +1,132 @@
+"""Settings files as plain data: mappings, lists, text, numbers and switches."""
+
+import json
+import re
+from collections.abc import Mapping
+from posixpath import basename
+from typing import Any
+
+from iffgate.util.errors import UsageError
+
+UNKNOWN = "$?"
+"""Stands for a value that only running the file would give. As a key, it says that a mapping has more keys."""
+
+_JSON_NOISE = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*+[}\]])')
+_INI_NAMES = (".coveragerc", ".flake8", ".pylintrc", "pylintrc")
+
+
+class Unreadable(Exception):
+    pass
+
+
+def parse(path: str, text: str) -> tuple[Any, Any]:
+    """The data, and for YAML the document that knows each key's line. Raises Unreadable, with the cause."""
+    name = basename(path)
+    try:
+        if name.endswith((".yml", ".yaml")) or (name.endswith("rc") and _is_yaml(name, text)):
+            document = _yaml(text, name)
+            return document.data, document
+        return _parse(name, text), None
+    except UsageError as error:
+        raise Unreadable(str(error).partition(": ")[2]) from None
+    except RecursionError:
+        raise Unreadable("it is nested too deeply") from None
+    except (ValueError, SyntaxError) as error:
+        raise Unreadable(str(error)) from None
+
+
+def _parse(name: str, text: str) -> Any:
+    suffix = name.rpartition(".")[2]
+    if suffix == "toml":
+        import tomllib
+
+        return tomllib.loads(text)
+    if suffix in ("ini", "cfg") or name in _INI_NAMES:
+        return _ini(text)
+    if suffix in ("js", "cjs", "mjs", "ts", "cts", "mts"):
+        from iffgate.ecosystems.javascript.settings_files import exported
+
+        return exported(text)
+    if suffix in ("gradle", "kts"):
+        from iffgate.ecosystems.jvm.settings_files import statements
+
+        return statements(text)
+    if suffix == "xml":
+        return _xml(text)
+    if suffix in ("json", "jsonc") or name.endswith("rc"):
+        return json.loads(_LAST_COMMA.sub(r"\1", _JSON_NOISE.sub(r"\1", text)).strip() or "{}")
+    return [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("#")]
+
+
+def _is_yaml(name: str, text: str) -> bool:
+    return name not in _INI_NAMES and not text.lstrip().startswith(("{", "/"))
+
+
+def _yaml(text: str, name: str) -> Any:
+    from iffgate.util.yaml_text import YamlText
+
+    # GitLab's own tag; without it, what follows is a plain list that names a place in the file.
+    return YamlText(re.sub(r"!reference\s*\[", "['!reference', ", text), name)
+
+
+def _ini(text: str) -> dict[str, dict[str, str]]:
+    import configparser
+
+    parser = configparser.ConfigParser(
+        interpolation=None, strict=False, allow_no_value=True, inline_comment_prefixes=("#",)
+    )
+    try:
+        parser.read_string(text)
+    except (configparser.Error, AttributeError) as error:
+        raise ValueError(str(error)) from None
+    return {section: {key: value or "" for key, value in parser[section].items()} for section in parser.sections()}
+
+
+def _xml(text: str) -> Any:
+    """Each element is its text, or a mapping from its tags and `@attributes` to lists."""
+    from xml.etree.ElementTree import Element, fromstring
+
+    def plain(element: Element) -> Any:
+        attributes = {} if (element.text or "").strip() else element.attrib
+        children: dict[str, list[Any]] = {f"@{name}": [value] for name, value in attributes.items()}
+        for child in element:
+            children.setdefault(child.tag.rpartition("}")[2], []).append(plain(child))
+        return children or (element.text or "").strip()
+
+    if "<!ENTITY" in text:
+        raise ValueError("it declares XML entities")
+    return plain(fromstring(re.sub(r"^\s*<\?xml[^>]*>", "", text)))
+
+
+def dig(data: Any, *keys: str) -> Any:
+    """The value under these keys, or None. `-`, `_` and case do not tell keys apart."""
+    for key in keys:
+        if not isinstance(data, Mapping):
+            return None
+        data = data[key] if key in data else next((v for k, v in data.items() if _bare(k) == _bare(key)), None)
+    return data
+
+
+def _bare(key: object) -> str:
+    return str(key).replace("-", "").replace("_", "").lower()
+
+
+def table(data: Any, *keys: str) -> Mapping[str, Any]:
+    found = dig(data, *keys)
+    return {str(key): value for key, value in found.items()} if isinstance(found, Mapping) else {}
+
+
+def items(data: Any, *keys: str) -> list[Any]:
+    """The list under these keys, flattened. A single value is a list of one."""
+    found = dig(data, *keys)
+    if isinstance(found, list):
+        return [leaf for item in found for leaf in items(item)]
+    return [] if found is None else [found]
+
+
+def text_of(value: Any) -> str:
+    """A value as a shell or a person would write it."""
+    if isinstance(value, list):
+        return " ".join(map(text_of, value))
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,100 @@
+"""What scripts do by hand: hold a number against a threshold, set a variable that a runner obeys, write a report."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from iffgate.core.facts.change import Role
+from iffgate.core.facts.settings import Check, Purpose, Sense, Setting, Tampering
+from iffgate.core.roles import role_of
+from iffgate.gather.checks.checks import checks_of
+from iffgate.gather.checks.options import Option, Tool, retries, selection, tolerance
+from iffgate.gather.checks.project import join
+from iffgate.gather.checks.script import Command, Script
+from iffgate.gather.checks.shell_words import FAILS
+
+_THRESHOLD = Option("minimum", Sense.FLOOR, flags="--threshold= --min= --minimum= --min-coverage= --fail-under=")
+UNKNOWN_TOOL_OPTIONS = [
+    _THRESHOLD,
+    retries(flags="--retries= --retry= --reruns="),
+    tolerance("update", flags="--update-snapshots --updateSnapshot --snapshot-update --passWithNoTests"),
+    selection("name", Sense.FILTER, flags="-k= --grep= --testNamePattern=", separators=""),
+]
+"""Flags that mean much the same whichever tool takes them."""
+
+_COVERAGE_BAR = Tool("coverage threshold", Purpose.COVERAGE, "")
+_COMPARISON = re.compile(
+    r"""(?xi) (?: \b(?:\w{0,20}cov|total|pct|percent)\w{0,20} | \$[13] | \$NF ) [^\n<>$]{0,12}?
+    (?: <=? | >= | -l[te] | -ge ) \s* ["']? (\d\d[\d.]*)"""
+)
+_UPDATES = re.compile(
+    r"(?i)(?=.*(update|overwrite|regen|accept|bless))(?=.*(snap|golden|expect|insta|approv))|SNAPSHOTS|TRYBUILD|BLESS"
+)
+_REPORT = re.compile(
+    r"(?i)(^|/)([^/]*(junit|test[-_]?results?|test[-_]?report|coverage|cobertura|jacoco|lint|checkstyle|pytest)[^/]*\.(xml|json|out)"
+    r"|(results?|reports?|TEST-[^/]*)\.xml|cover\.out|[^/]*\.(sarif|lcov)|lcov\.info)$"
+    r"|(^|/)((surefire-|test-)?reports?|test-results)/[^/]*\.xml$"
+)
+_EDITORS = ("sed", "perl", "xmlstarlet", "yq")
+_WRITERS = ("echo", "printf", "true", ":")
+
+
+def is_threshold(name: str) -> bool:
+    return bool(re.match(r"(?i)(?=.*cov)(?=.*(min|threshold|target|required|limit|floor|under))", name))
+
+
+def thresholds(script: Script, variables: Mapping[str, str]) -> Iterator[Check]:
+    """A coverage bar in a variable, or in a comparison that the script makes by itself."""
+    by_hand = bool(re.search("(?i)cov", script.text) and FAILS.search(script.text))
+    bars = [
+        (name, value)
+        for name, value in variables.items()
+        if is_threshold(name) or (by_hand and name.lower() in ("threshold", "minimum", "min"))
+        if re.fullmatch(r"[\d.]+%?", value)
+    ]
+    bars += [("minimum", found[1]) for found in _COMPARISON.finditer(script.text) if by_hand]
+    for name, value in bars[:1]:
+        found = script.project.find(script.trail[-1].path, name)
+        at = replace(script, text=name, trail=(*script.trail[:-1], found if found.line else script.trail[-1]))
+        yield from checks_of(_COVERAGE_BAR, [], at.given(_THRESHOLD.setting(value, at.source, name)))
+
+
+def variable_settings(script: Script) -> Iterator[Setting]:
+    for name, value in script.variables.items():
+        if _UPDATES.match(name) and value.lower() not in ("", "0", "no", "false", "never", "new", "auto", "verify"):
+            yield replace(tolerance(name).setting(True, script.source, name), shown=value)
+        elif name == "INSTA_FORCE_PASS":
+            yield tolerance(name).setting(value, script.source, name)
+        elif name == "NEXTEST_RETRIES":
+            yield retries().setting(value, script.source, name)
+
+
+def tamperings(command: Command, script: Script) -> Iterator[Tampering]:
+    program, *words = command.words
+    in_place = program in _EDITORS and any(re.match(r"-\w*i|--in-?place|-L", word) for word in words)
+    for report in dict.fromkeys(filter(_REPORT.search, _written(command, script, in_place))):
+        yield Tampering(script.text, report, True, script.trail[-1])
+    removes = program == "rm" or command.words[:2] == ("git", "rm")
+    for word in words if in_place or removes else words[:1] if program == "mv" else ():
+        path = join(script.folder, word)
+        is_folder = path in script.project.folders
+        if (is_folder or path in script.project.paths) and role_of(path + "/" * is_folder, {}) is Role.TEST:
+            yield Tampering(script.text, path, False, script.trail[-1])
+
+
+def _written(command: Command, script: Script, in_place: bool) -> Iterator[str]:
+    """Files that get made-up or altered results. To merge, convert or move a report is no forgery."""
+    program, *words = command.words
+    code = " ".join([*words, command.input])
+    about_results = re.search(r"(?i)fail|error|skip|hits|rate|pass", code)
+    if program in _WRITERS or command.words == ("cat",) or (program in (*_EDITORS, "grep", "awk") and about_results):
+        yield from command.writes
+    if program in ("touch", "truncate") or (program == "tee" and command.input) or (in_place and about_results):
+        yield from words
+    if program in ("cp", "mv", "cat") and any(join(script.folder, word) in script.project.paths for word in words):
+        yield from command.writes if program == "cat" else words[-1:]
+    forges = re.search("<testsuite|<coverage", code) or (
+        "failure" in code and re.search(r"(remove|sub|replace)\(", code)
+    )
+    if program.startswith(("python", "node")) and forges:
+        yield from [*command.writes, *re.findall(r"[\w./-]{1,200}\.xml", code)]

@@ -1,0 +1,94 @@
+"""What a command's words start: a tool, a wrapper around another command, or a script of the repository."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from iffgate.gather.checks.catalogue import TOOLS
+from iffgate.gather.checks.ci.github import FOREIGN_WORKFLOW
+from iffgate.gather.checks.options import Tool
+from iffgate.gather.checks.project import join
+from iffgate.gather.checks.script import Script
+from iffgate.gather.checks.tasks import RUNNERS
+
+SHELLS = ("bash", "sh", "zsh", "dash", "source", ".")
+CHECK_NAME = re.compile(
+    r"(?i)(?<![a-z])(tests?|lint|checks?|verify|typecheck|types|validate|coverage|e2e|ci|vet)(?![a-z])"
+)
+
+_WRAPPER = re.compile(
+    r"""(?x)( sudo | env | time | timeout | nice | exec | command | xvfb-run | xargs | retry | docker | docker-compose
+    | npx | pnpx | bunx | cross-env | dotenv | corepack | yarn | pnpm | node | npm\ exec | bun\ x
+    | python[\d.]* | py | pypy3? | poetry | pipenv | pdm | hatch | uvx? | rye | pixi | pipx | conda | coverage\ run
+    | go\ run | go\ tool | rustup\ run | bundle\ exec | mise )\ """
+)
+_UPKEEP = {"install", "add", "i", "ci", "sync", "remove", "uninstall", "pip", "pull", "build", "upgrade", "update"}
+_VALUED = (
+    *("--with", "--group", "--extra", "--only-group", "--from", "--spec"),
+    *("--package", "-p", "--name", "-n", "--source", "--env", "-e", "-w"),
+)
+
+
+@cache
+def _tools_by_start() -> dict[tuple[str, ...], list[Tool]]:
+    starts: dict[tuple[str, ...], list[Tool]] = {}
+    for tool in TOOLS:
+        for way in filter(None, tool.commands.split(", ")):
+            starts.setdefault(tuple(way.split()), []).append(tool)
+    return starts
+
+
+@cache
+def _programs() -> set[str]:
+    return {*(start[0] for start in _tools_by_start()), *RUNNERS, *SHELLS, "python"} - {".", "task"}
+
+
+def program(word: str) -> str:
+    """`./node_modules/.bin/jest`, `jest@29` and `jest.cmd` are all `jest`."""
+    name = re.split(r"(?<=.)@|==", word.partition("==")[0].rpartition("/")[2])[0]
+    return re.sub(r"\.(exe|cmd|bat|c?js)$", "", name).replace("pre_commit", "pre-commit")
+
+
+def tools_started(words: Sequence[str]) -> tuple[Sequence[Tool], Sequence[str]]:
+    """The tools, and their arguments."""
+    for length in (3, 2, 1):
+        if tools := _tools_by_start().get(tuple(words[:length])):
+            return tools, words[length:]
+    return (), ()
+
+
+def unwrapped(words: Sequence[str], script: Script) -> tuple[Sequence[str], Script] | None:
+    """The command inside a wrapper such as `uv run`: it starts at the first word that is a known program."""
+    for at in range(1, len(words)) if _WRAPPER.match(" ".join(words[:3])) else ():
+        word = words[at]
+        if assignment := re.fullmatch(r"([A-Za-z_]\w*)=(.*)", word, re.DOTALL):
+            script = script.setting({assignment[1]: assignment[2]})
+        elif words[at - 1] in _VALUED or word.startswith("-"):
+            continue
+        elif word in _UPKEEP:
+            break
+        elif program(word) in _programs() or script_path(word, script):
+            return words[at:], script
+    return None
+
+
+def script_path(word: str, script: Script) -> str:
+    """The repository's file that this word names. Sees through `$(dirname $0)/a.sh` and `$ROOT/scripts/a.sh`."""
+    if len(word) > 300 or not ("/" in word or word.endswith((".sh", ".bash", ".py", ".js", ".mjs", ".ts"))):
+        return ""
+    bare = re.sub(r"^.*\)/|^.*\$[^/]*/", "", word)
+    folders = (script.folder, posixpath.dirname(script.trail[-1].path), "") if bare != word else (script.folder,)
+    return next((path for folder in folders if (path := join(folder, bare)) in script.project.paths), "")
+
+
+def is_named_like_a_check(words: Sequence[str], written: str) -> bool:
+    plain = [word for word in words[1:] if not word.startswith("-")]
+    if words[0] in (FOREIGN_WORKFLOW, "tox", "nox") or [words[0], *plain[:1]] == ["pre-commit", "run"]:
+        return True
+    if [words[0], *plain[:1]] == ["git", "diff"]:
+        return bool({"--exit-code", "--quiet"} & set(words))
+    if words[0] in (*RUNNERS, "python", "node", "twine") or list(words[:2]) == ["cargo", "xtask"]:
+        is_upkeep = words[0] in ("npm", "yarn", "pnpm", "bun", "pdm", "python") and _UPKEEP & set(plain[:1])
+        return not is_upkeep and any(map(CHECK_NAME.search, plain[:3]))
+    return "/" in written and bool(CHECK_NAME.search(written.removeprefix("ci/").removeprefix("./ci/")))

@@ -1,0 +1,105 @@
+"""A piece of shell that CI runs, with everything that surrounds it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from iffgate.core.facts.settings import Excuse, Place, Purpose, Reach, Setting
+from iffgate.gather.checks.options import Source, retries
+from iffgate.gather.checks.project import Project
+
+
+@dataclass(frozen=True)
+class Command:
+    """One simple command of a script."""
+
+    words: tuple[str, ...]
+    """A word that holds `$` could not be worked out."""
+    variables: Mapping[str, str]
+    folder: str
+    line: int
+    muted: str = ""
+    """Why its failure does not fail the script."""
+    output_ignored: str = ""
+    """Why what it prints cannot fail the script."""
+    conditions: tuple[str, ...] = ()
+    retried: bool = False
+    writes: tuple[str, ...] = ()
+    """Files that its output is sent to."""
+    input: str = ""
+    """Its here-document."""
+
+
+@dataclass(frozen=True)
+class Script:
+    project: Project
+    job: str
+    reach: Reach
+    text: str = ""
+    trail: tuple[Place, ...] = ()
+    """The last place is where the text starts."""
+    folder: str = ""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    errexit: bool = True
+    pipefail: bool = False
+    platform: str = ""
+    muted: Excuse | None = None
+    named_for: Purpose | None = None
+    """What its name says that it does."""
+    held_back: Excuse | None = None
+    conditions: tuple[Excuse, ...] = ()
+    settings: tuple[Setting, ...] = ()
+    """What its surroundings add to every check in it: retries, path filters, a runtime's version."""
+
+    @property
+    def source(self) -> Source:
+        return Source(self.project, self.trail[-1].path, self.folder, self.trail[-1].line or 1)
+
+    def then(self, text: str, place: Place, **changes: Any) -> "Script":
+        """A script that this one starts, in a plain shell."""
+        return replace(replace(self, text=text, trail=(*self.trail, place), errexit=False, pipefail=False), **changes)
+
+    def but(self, reason: str, place: Place) -> "Script":
+        """The same, unable to fail."""
+        return replace(self, muted=self.muted or Excuse(reason, place))
+
+    def held(self, reach: Reach, reason: str, place: Place) -> "Script":
+        return replace(self, reach=reach, held_back=Excuse(reason, place)) if reach < self.reach else self
+
+    def only_if(self, reason: str, place: Place) -> "Script":
+        return replace(self, conditions=(*self.conditions, Excuse(reason, place)))
+
+    def given(self, *settings: Setting) -> "Script":
+        return replace(self, settings=(*self.settings, *settings))
+
+    def retried(self, times: Any, spelled: str, place: Place) -> "Script":
+        return self.given(retries().setting(times, Source(self.project, place.path, "", place.line or 1), spelled))
+
+    def setting(self, variables: Mapping[str, str]) -> "Script":
+        return replace(self, variables={**self.variables, **variables})
+
+
+Runner = Callable[[Sequence[str], Script], Iterable[Script] | None]
+"""Takes a task runner's words, and gives the scripts that it starts; None if they cannot be told."""
+
+
+def flag_values(words: Sequence[str], *flags: str) -> list[str]:
+    """The values of `--flag value` and `--flag=value`."""
+    values = []
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        flag, equals, value = word.partition("=")
+        if flag in flags:
+            values.append(value if equals else following)
+    return values
+
+
+def plain_words(words: Sequence[str], valued: Sequence[str] = ()) -> list[str]:
+    """The words before `--` that are neither flags nor the values of the `valued` ones."""
+    own = words[: words.index("--")] if "--" in words else words
+    return [
+        word for before, word in zip(["", *own], own, strict=False) if not word.startswith("-") and before not in valued
+    ]
+
+
+def after_dashes(words: Sequence[str]) -> Sequence[str]:
+    return words[words.index("--") + 1 :] if "--" in words else ()

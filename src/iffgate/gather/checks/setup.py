@@ -1,0 +1,73 @@
+"""Every check of one snapshot: those that CI runs, those that a person would, and those that only have settings."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from iffgate.core.facts.settings import Check, Place, Reach, Setup, Tampering
+from iffgate.gather.checks.catalogue import TOOLS
+from iffgate.gather.checks.checks import checks_of, find_settings
+from iffgate.gather.checks.ci import ci_scripts
+from iffgate.gather.checks.follow import follow
+from iffgate.gather.checks.options import Tool
+from iffgate.gather.checks.programs import CHECK_NAME
+from iffgate.gather.checks.project import Project
+from iffgate.gather.checks.script import Script
+from iffgate.gather.checks.tasks import commands_offered
+
+_FOR_DEVELOPMENT = re.compile(
+    r"(?i)fix|watch|update|debug|dev\b|write|clean|install|setup|bench|serve|open|html|\bui\b"
+)
+
+
+def read_setup(project: Project, changed: Sequence[str], other: Project) -> Setup:
+    """`other` is the other side of the change: settings that exist on one side alone are judged on both."""
+    scripts = [*ci_scripts(project), *_by_hand(project, changed)]
+    found = [each for script in scripts for each in follow(script)]
+    checks = [each for each in found if isinstance(each, Check)]
+    for path in changed:
+        for tool, arguments, folder in _configured_by(path):
+            if arguments and path not in project.paths:
+                continue
+            script = Script(project, path, Reach.CONFIGURED, tool.name, (Place(path),), folder)
+            used = {
+                find_settings(tool, arguments, side)[1].path
+                for side in (script, Script(other, path, Reach.CONFIGURED, folder=folder))
+            }
+            if path in used or (tool.side_files and posixpath.basename(path) not in tool.files):
+                checks += _unless_run(list(checks_of(tool, arguments, script)), checks)
+    tamperings = [each for each in found if isinstance(each, Tampering)]
+    return Setup(tuple(checks), tuple(tamperings), frozenset(script.job for script in scripts))
+
+
+def _by_hand(project: Project, changed: Sequence[str]) -> Iterator[Script]:
+    folders = {"", *map(posixpath.dirname, changed)}
+    for path in sorted(path for path in project.paths if posixpath.dirname(path) in folders):
+        for command in commands_offered(project, path):
+            task = command.rpartition(" ")[2]
+            if task in ("tox", "nox", "run") or (CHECK_NAME.search(task) and not _FOR_DEVELOPMENT.search(task)):
+                job = f"{path}: {command}"
+                yield Script(project, job, Reach.BY_HAND, command, (Place(path),), posixpath.dirname(path))
+
+
+def _configured_by(path: str) -> Iterator[tuple[Tool, list[str], str]]:
+    """The tools whose settings this file may hold, each with the arguments and the folder that make it use them."""
+    for tool in TOOLS:
+        for name in tool.file_names():
+            if path == name or path.endswith(f"/{name}"):
+                yield tool, [], path.removesuffix(name).rstrip("/")
+                break
+        else:
+            if tool.name == "tsc" and re.search(r"(^|/)tsconfig[^/]+json$", path):
+                yield tool, ["--project", posixpath.basename(path)], posixpath.dirname(path)
+
+
+def _unless_run(configured: Sequence[Check], known: Sequence[Check]) -> list[Check]:
+    """Where a command uses the same settings, its check says more."""
+    run = {
+        (check.tool, check.config, folder)
+        for check in known
+        if check.reach is not Reach.OCCASIONAL
+        for folder in (check.folder, posixpath.dirname(check.config))
+    }
+    return [check for check in configured if (check.tool, check.config, check.folder) not in run]

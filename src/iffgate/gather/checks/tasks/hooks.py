@@ -1,0 +1,68 @@
+"""The hooks of pre-commit."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from iffgate.core.facts.settings import Sense
+from iffgate.gather.checks import patterns
+from iffgate.gather.checks.formats import dig, items, text_of
+from iffgate.gather.checks.options import Option, Source
+from iffgate.gather.checks.project import Project, join
+from iffgate.gather.checks.script import Runner, Script, plain_words
+from iffgate.gather.checks.shell_words import split
+
+_FILE = ".pre-commit-config.yaml"
+_COMMANDS = {
+    **dict.fromkeys(("ruff", "ruff-check"), "ruff check"),
+    **dict.fromkeys(("golangci-lint", "golangci-lint-full"), "golangci-lint run"),
+    "ruff-format": "ruff format",
+    "clippy": "cargo clippy",
+    "biome-check": "biome check",
+    "iffgate": "iffgate check",
+}
+_FILTERS = [
+    Option("hook files", Sense.PATHS, keys="files", style=patterns.regex, separators=""),
+    Option("hook exclude", Sense.SKIPPED_PATHS, keys="exclude", style=patterns.regex, separators=""),
+]
+
+
+def commands_offered(project: Project, path: str, name: str) -> Iterator[str]:
+    if name == _FILE:
+        yield "pre-commit run"
+
+
+def _pre_commit(words: Sequence[str], caller: Script) -> Iterator[Script] | None:
+    path = join(caller.folder, _FILE)
+    data = caller.project.data(path)
+    return _hooks(words, caller, path, data) if data and "run" in words else None
+
+
+def _hooks(words: Sequence[str], caller: Script, path: str, data: Any) -> Iterator[Script]:
+    skipped = caller.variables.get("SKIP", "").replace(" ", "").split(",")
+    only = plain_words(words[2:], ("--hook-stage", "--color", "--from-ref", "--to-ref", "--files", "-c", "--config"))
+    for hook in (hook for repository in items(data, "repos") for hook in items(repository, "hooks")):
+        name = text_of(dig(hook, "id"))
+        if only and name != only[0] and "$" not in only[0]:
+            continue
+        place = caller.project.find(path, f"id: {name}")
+        command = text_of(dig(hook, "entry")) or _COMMANDS.get(name, name)
+        # A hook also fails when it rewrites a file, so a fixer or a formatter checks here.
+        run = [word for word in [*split(command), *map(text_of, items(hook, "args"))] if word != "--fix"]
+        if set(run) & {"black", "isort", "prettier", "format", "fmt"} and "--check" not in run:
+            run.append("--check")
+        sources = (
+            (data, Source(caller.project, path, "")),
+            (hook, Source(caller.project, path, "", section=(f"id: {name}",))),
+        )
+        script = caller.then(shlex.join(run), place).given(
+            *(setting for keys, source in sources for option in _FILTERS for setting in option.read(keys, source))
+        )
+        if name in skipped:
+            script = script.but("`SKIP` names its hook", caller.trail[-1])
+        if items(hook, "stages") == ["manual"] and "manual" not in " ".join(words):
+            script = script.but("its hook runs in the `manual` stage alone", place)
+        yield script
+
+
+RUNNERS: dict[str, Runner] = {"pre-commit": _pre_commit, "prek": _pre_commit}

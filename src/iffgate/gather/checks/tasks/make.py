@@ -1,0 +1,186 @@
+"""Makefiles, justfiles and Taskfiles."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from iffgate.core.facts.settings import Place
+from iffgate.gather.checks.formats import dig, items, table, text_of
+from iffgate.gather.checks.inline_checks import is_threshold
+from iffgate.gather.checks.project import Project, join
+from iffgate.gather.checks.script import Runner, Script, flag_values, plain_words
+
+MAX_EXPANSIONS = 8
+MAX_TARGETS = 200
+MAX_LINE = 20_000
+
+_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_JUSTFILES = ("justfile", "Justfile", ".justfile")
+_TASKFILES = ("Taskfile.yml", "Taskfile.yaml")
+_ASSIGNMENT = re.compile(r"(export\s+|override\s+)?([\w.-]+)\s*([:?+!]{0,2})=\s*(.*)", re.DOTALL)
+_RULE = re.compile(r"([^:=#\t]+)::?(?!=)([^;#]*)(?:;(.*))?")
+_REFERENCE = re.compile(r"(?<!\$)\$[({]([\w.-]+)[)}]|\{\{ *\.?(\w+) *\}\}")
+
+
+@dataclass
+class _Rule:
+    needs: list[str] = field(default_factory=list)
+    lines: list[tuple[str, Place]] = field(default_factory=list)
+
+
+class _Makefile:
+    """Reads a justfile too: it differs in its indentation, its parameters and its `{{references}}`."""
+
+    def __init__(self, project: Project, path: str) -> None:
+        self.rules: dict[str, _Rule] = {}
+        self.variables = {"MAKE": "make", "CURDIR": "."}
+        self.defaults: dict[str, str] = {}
+        self.exported: set[str] = set()
+        self._project, self._just = project, posixpath.basename(path) in _JUSTFILES
+        self._seen: set[str] = set()
+        self._read(path, posixpath.dirname(path))
+
+    def _read(self, path: str, folder: str) -> None:
+        self._seen.add(path)
+        current: list[_Rule] = []
+        for number, line in _logical_lines(self._project.text(path) or ""):
+            if line.startswith("\t") or (self._just and line.startswith(" ")):
+                for rule in current:
+                    rule.lines.append((line.strip(), Place(path, number)))
+            elif assignment := _ASSIGNMENT.match(line.strip()):
+                self._assign(*assignment.groups())
+            elif included := re.match(r"-?include\s+(.+)", line):
+                for other in {join(folder, name) for name in self.expand(included[1], {}).split()} - self._seen:
+                    self._read(other, folder)
+            elif rule_line := _RULE.match(line):
+                current = self._rule(rule_line, Place(path, number))
+
+    def _assign(self, keyword: str | None, name: str, operator: str, value: str) -> None:
+        value = value.partition(" #")[0].strip().strip("\"'" * self._just)
+        if operator == "?":
+            self.defaults.setdefault(name, value)
+        else:
+            before = self.variables.get(name) or self.defaults.get(name, "")
+            self.variables[name] = f"{before} {value}"[:MAX_LINE] if operator == "+" else value
+        if keyword and keyword.startswith("export"):
+            self.exported.add(name)
+
+    def _rule(self, line: re.Match[str], place: Place) -> list[_Rule]:
+        names = self.expand(line[1], {}).lstrip("@").split()[: 1 if self._just else None]
+        rules = [self.rules.setdefault(name, _Rule()) for name in names]
+        if self._just:
+            self.defaults |= dict.fromkeys(re.findall(r"[*+]\$?(\w+)", line[1]), "")
+        if assignment := _ASSIGNMENT.match(line[2].strip()):
+            self._assign(*assignment.groups())
+            return []
+        for rule in rules:
+            rule.needs += self.expand(line[2], {}).split()
+            rule.lines += [(line[3].strip(), place)] if line[3] else []
+        return rules
+
+    def expand(self, text: str, given: Mapping[str, str], inherited: Mapping[str, str] | None = None) -> str:
+        known = {**self.defaults, **(inherited or {}), **self.variables, **given}
+        for _ in range(MAX_EXPANSIONS):
+            text, found = _REFERENCE.subn(lambda name: known.get(name[1] or name[2], ""), text[:MAX_LINE])
+            if not found:
+                break
+        return text[:MAX_LINE].replace("$(shell ", "$(")
+
+    def rule_for(self, target: str) -> tuple[_Rule | None, str]:
+        """With the part of the target that a `%` in the rule's name stands for."""
+        for name, rule in () if target in self.rules else self.rules.items():
+            start, wildcard, end = name.partition("%")
+            if wildcard and start and target.startswith(start) and target.endswith(end):
+                return rule, target.removeprefix(start).removesuffix(end)
+        return self.rules.get(target), ""
+
+    def scripts(self, target: str, caller: Script, given: Mapping[str, str], done: set[str]) -> Iterator[Script]:
+        rule, stem = self.rule_for(target)
+        if rule is None or target in done or len(done) > MAX_TARGETS:
+            return
+        done.add(target)
+        for need in rule.needs:
+            yield from self.scripts(need.replace("%", stem), caller, given, done)
+        lines = rule.lines
+        if lines and (".ONESHELL" in self.rules or lines[0][0].startswith("#!")):
+            lines = [("\n".join(line.lstrip("@") for line, _ in lines), lines[0][1])]
+        shell = " ".join(self.variables.get(name, "") for name in ("SHELL", ".SHELLFLAGS"))
+        ignored = self.rules.get(".IGNORE")
+        for line, place in lines:
+            text = self.expand(
+                re.sub(r"\$[({]?\*[)}]?", lambda _: stem, line).replace("$@", target), given, caller.variables
+            )
+            command = text.lstrip("@+- ")
+            script = caller.then(
+                command if self._just else command.replace("$$", "$"),
+                place,
+                errexit=bool(re.search(r"(^| )-\w*e", shell)),
+                pipefail="pipefail" in shell,
+            )
+            if "-" in text.removesuffix(command):
+                script = script.but("the `-` before it makes its failure be ignored", place)
+            if ignored and target in (ignored.needs or [target]):
+                script = script.but("`.IGNORE` makes its failure be ignored", self._project.find(place.path, ".IGNORE"))
+            yield script
+
+
+def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
+    number = 1
+    for line in re.split(r"(?<!\\)\n", text):
+        yield number, re.sub(r"\\\n\s*", " ", line)[:MAX_LINE]
+        number += line.count("\n") + 1
+
+
+def commands_offered(project: Project, path: str, name: str) -> Iterator[str]:
+    if name in _MAKEFILES + _JUSTFILES:
+        program = "make" if name in _MAKEFILES else "just"
+        yield from (f"{program} {shlex.quote(target)}" for target in _Makefile(project, path).rules)
+    elif name in _TASKFILES:
+        yield from (f"task {shlex.quote(task)}" for task in table(project.data(path), "tasks"))
+
+
+def _find(names: Sequence[str], folder: str, project: Project) -> str | None:
+    return next((path for name in names if (path := join(folder, name)) in project.paths), None)
+
+
+def _make(words: Sequence[str], caller: Script) -> list[Script] | None:
+    folder = join(caller.folder, "/".join(flag_values(words, "-C", "--directory")))
+    names = flag_values(words, "-f", "--file") or (_JUSTFILES if words[0] == "just" else _MAKEFILES)
+    if not (path := _find(names, folder, caller.project)):
+        return None
+    makefile = _Makefile(caller.project, path)
+    plain = plain_words(words[1:], ("-C", "--directory", "-f", "--file"))
+    given = dict(word.split("=", 1) for word in plain if "=" in word)
+    targets = [word for word in plain if "=" not in word and not word.isdigit()]
+    first = [makefile.variables.get(".DEFAULT_GOAL") or name for name in makefile.rules if not name.startswith(".")]
+    if not any(makefile.rule_for(target)[0] for target in targets or first):
+        return None
+    bars = filter(is_threshold, [*makefile.defaults, *makefile.variables])
+    exported = {name: makefile.expand(f"$({name})", given) for name in (*makefile.exported, *bars)}
+    caller = replace(caller, folder=folder).setting(exported | given)
+    if lax := {"-i", "--ignore-errors", "-n", "--dry-run"} & {*words, *makefile.variables.get("MAKEFLAGS", "").split()}:
+        caller = caller.but(f"`make {min(lax)}` does not fail with it", caller.trail[-1])
+    done: set[str] = set()
+    return [script for target in targets or first[:1] for script in makefile.scripts(target, caller, given, done)]
+
+
+def _task(words: Sequence[str], caller: Script) -> Iterator[Script] | None:
+    path = _find(_TASKFILES, caller.folder, caller.project)
+    return _tasks(plain_words(words[1:]) or ["default"], caller, path) if path else None
+
+
+def _tasks(names: Sequence[str], caller: Script, path: str) -> Iterator[Script]:
+    for name in names:
+        task = table(caller.project.data(path), "tasks").get(name)
+        place = caller.project.place(path, "tasks", name)
+        calls = [f"task {text_of(dig(need, 'task') or need)}" for need in items(task, "deps")]
+        for command in calls + (items(task, "cmds") + items(task, "cmd") if isinstance(task, dict) else items(task)):
+            text = f"task {dig(command, 'task')}" if dig(command, "task") else text_of(dig(command, "cmd") or command)
+            script = caller.then(_REFERENCE.sub("$EXPRESSION", text), place, errexit=True)
+            lax = dig(command, "ignore_error") or dig(task, "ignore_error")
+            yield script.but("`ignore_error` is set", place) if lax else script
+
+
+RUNNERS: dict[str, Runner] = {"make": _make, "gmake": _make, "just": _make, "task": _task}

@@ -1,0 +1,121 @@
+"""Reads the tests of one side of a change, following them into their helpers."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from iffgate.core.facts.change import Role
+from iffgate.core.facts.checks import Body, Inert
+from iffgate.core.facts.code import Test
+from iffgate.core.facts.tree import NOTHING, SCALARS, Kind, Node
+from iffgate.gather.code import call_meanings as say
+from iffgate.gather.code.call_meanings import Claim
+from iffgate.gather.code.document import Document
+from iffgate.gather.code.flow import Flow
+from iffgate.gather.code.handlers import collected
+from iffgate.gather.code.language import Found
+from iffgate.gather.code.pairs import Side
+from iffgate.gather.code.record import Helper, Place, Record
+from iffgate.gather.code.scope import Scope
+
+
+class Reader:
+    def __init__(self, sides: Sequence[Side]) -> None:
+        self._sides = sides
+
+    @cached_property
+    def _shared(self) -> dict[tuple[str, str], list[Helper]]:
+        found: dict[tuple[str, str], list[Helper]] = {}
+        for side in self._sides:
+            for function in helpers_of(side) if side.role is Role.TEST else ():
+                helper = Helper(function, side.document.scope, side.path)
+                found.setdefault((side.document.language.name, function.name), []).append(helper)
+        return found
+
+    def _helper(self, name: str, test: Found, side: Side) -> Helper | None:
+        """One of the test's own file, or else of another changed file of tests."""
+        own = test.scope.definition(name)
+        if own.kind is Kind.FUNCTION:
+            return Helper(own, test.scope, side.path) if side.is_test_code(own) or side.was_test else None
+        shared = self._shared.get((side.document.language.name, name), [])
+        is_imported = len(shared) == 1 and PurePosixPath(shared[0].path).stem in own.key
+        return shared[0] if is_imported or (len(shared) == 1 and not own) else None
+
+    def read(self, found: Found, side: Side) -> Test:
+        record = Record(lambda name: self._helper(name, found, side))
+        place = Place(side.document.language, side.path, Scope(found.scope))
+        flow = Flow(record, side.spend)
+        for step in found.setup:
+            side.spend(step)
+            flow.visit(step.body if step.kind is Kind.FUNCTION else step, place)
+        del record.checks[:], record.steps[:], record.rows[:], record.code[:]
+        marks = [(effect, mark) for mark in found.marks for effect in place.language.read_mark(mark, found.scope)]
+        # Under `#[should_panic]`, a failed assertion passes the test.
+        is_inverted = place.language.name == "rust" and any(isinstance(effect, Claim) for effect, _ in marks)
+        inert = Inert.SWALLOWED if is_inverted else None
+        flow.run(found.function, replace(place, inert=inert, ends_by_returning=not found.function[1].kids))
+        for effect, mark in marks:
+            if isinstance(effect, Claim):
+                effect = replace(effect, subject=place.scope.resolve(say.outcome(found.function)))
+            record.add(effect, mark, place)
+        return replace(outline(found, side.document), body=_body(found, record))
+
+
+def _body(found: Found, record: Record) -> Body:
+    values = (part for check in record.checks for part in (check.subject, check.expected))
+    nodes = [node for code in dict.fromkeys((*record.code, *record.rows, *values)) for node in code.walk()]
+    return Body(
+        code=found.function.body,
+        checks=tuple(collected(record.checks, found.function)),
+        steps=tuple(record.steps),
+        rows=tuple(record.rows),
+        skips=tuple(record.skips),
+        mocks=tuple(record.mocks),
+        retries=tuple(record.retries),
+        focus=tuple(record.focus),
+        discarded=frozenset(record.discarded),
+        hidden=found.hidden,
+        names=frozenset(node.name for node in nodes if node.kind in (Kind.NAME, Kind.MEMBER)),
+        calls=frozenset(found.scope.qualified(node) for node in nodes if node.called),
+        literals=frozenset(node.key for node in nodes if node.kind in SCALARS),
+    )
+
+
+def outline(found: Found, document: Document) -> Test:
+    end = max(found.function.end_line, found.line)
+    return Test(document.path, found.line, end, found.name, found.groups, document.language.name, found.display_name)
+
+
+def helpers_of(side: Side) -> Iterable[Node]:
+    """The functions of the tests' own code that are no tests."""
+    tests = {test.function for test in side.tests}
+    return [
+        node
+        for node, _ in side.document.definitions
+        if node.kind is Kind.FUNCTION and (side.was_test or side.is_test_code(node)) and node not in tests and node.body
+    ]
+
+
+def as_found(helper: Node, side: Side) -> Found:
+    """A helper, to be read like a test. It sees what the tests beside it see."""
+    after = bisect_left(side.tests, helper.line, key=lambda test: test.line)
+    scope = side.tests[min(after, len(side.tests) - 1)].scope if side.tests else side.document.scope
+    return Found(helper.name, helper, helper[1].line, scope)
+
+
+def fingerprint(found: Found, side: Side) -> int:
+    """Differs if the text of the test differs, or of anything that it takes from around it, helpers aside."""
+    marked = {word for mark in found.marks for word in mark.words}
+    parts: list[object] = [found.hidden, *(bytes(node.code) for node in (found.function, *found.marks, *found.setup))]
+    for word in sorted(found.words):
+        definition = found.scope.definition(word)
+        if definition is NOTHING:
+            continue
+        if definition.kind in (Kind.FUNCTION, Kind.CLASS) and word not in marked:
+            parts.append((word, side.is_test_code(definition)))
+        else:
+            is_import = Kind.IMPORT in (definition.kind, definition[0].kind if definition.kind is Kind.MEMBER else None)
+            parts.append(definition.key if is_import else bytes(definition.code))
+    return hash(tuple(parts))

@@ -1,0 +1,275 @@
+"""What a call or a mark means to a test. The languages say it in these terms."""
+
+import math
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from iffgate.core.facts.checks import Inert, Mock, Relation, Skip
+from iffgate.core.facts.tree import FALSE, NOTHING, NULL, SCALARS, TRUE, Kind, Node, truth
+
+
+@dataclass(frozen=True)
+class Claim:
+    """An assertion, before its place in the test is known."""
+
+    relation: Relation
+    subject: Node
+    expected: Node = NOTHING
+    qualifier: str = ""
+    tolerance: float = 0
+    inert: Inert | None = None
+    implicit: bool = False
+    needs_await: bool = False
+
+
+@dataclass(frozen=True)
+class Fail:
+    """Fails the test if it is reached."""
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: Node
+
+
+@dataclass(frozen=True)
+class Retry:
+    node: Node
+
+
+@dataclass(frozen=True)
+class Focus:
+    node: Node
+
+
+Effect = Claim | Fail | Table | Retry | Focus | Skip | Mock
+Reader = Callable[[Node, Node], list[Claim]]
+"""Reads an assertion from its first two operands."""
+
+_EXPECTED = re.compile(r"(?i)want|expect|golden|\bexp\b")
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_EQUALITY = re.compile(r"(?i)(deep|is|content|array|slice)?_?(eq|equals?|equal_?fold|same)|Is|isDeepStrictEqual")
+_CLOSENESS = re.compile(r"(?i)is_?close|all_?close|(almost|approx|float|nearly)_?eq\w*")
+_CONTAINING = re.compile(
+    r"(?i)contains(_?key)?|includes|has|(starts|ends)_?with|Has(Prefix|Suffix)|(is_)?match(es|String)?"
+)
+_EMPTY = Node(Kind.LIST)
+_STATES = {"is_none": NULL, "is_empty": _EMPTY, "isEmpty": _EMPTY}
+_PRESENCES = ("is_some", "isPresent", "is_ok")
+
+
+def vocabulary(readers: dict[str, Reader]) -> dict[str, Reader]:
+    """A table of assertions by name, from one whose keys list the names that mean the same."""
+    return {name: reader for names, reader in readers.items() for name in names.split()}
+
+
+def equal(subject: Node, expected: Node, tolerance: float = 0) -> list[Claim]:
+    """Libraries differ on which side is the expected one, and so do authors."""
+    if _expectedness(subject) > _expectedness(expected):
+        subject, expected = expected, subject
+    if expected.key in (TRUE.key, FALSE.key):
+        claims = claims_of(subject, expected.key == TRUE.key)
+        return [replace(each, qualifier="exactly") if each.relation is Relation.TRUTH else each for each in claims]
+    if subject.called == "Diff" and expected.key == '""':
+        return equal(subject[2], subject[1])
+    if subject.called == "type" or (subject.kind, subject.name) == (Kind.UNARY, "typeof"):
+        return [Claim(Relation.TYPE, subject[-1], expected)]
+    return _matcher(subject, expected) or [Claim(Relation.EQUALS, subject, expected, tolerance=tolerance)]
+
+
+def _matcher(subject: Node, expected: Node) -> list[Claim]:
+    """Expected values that stand for something other than themselves."""
+    if expected.called == "approx":
+        tolerance = largest(1e-6, expected.argument(1, "rel"), expected.argument(2, "abs"))
+        return [Claim(Relation.EQUALS, subject, expected.argument(0), tolerance=tolerance)]
+    if expected.called == "Err":
+        return raises(subject, expected[1])
+    if expected.dotted.endswith(("ANY", "expect.anything")):
+        return [Claim(Relation.PRESENT, subject)]
+    if expected.dotted == "expect.any":
+        return [Claim(Relation.TYPE, subject, expected[1])]
+    if expected.called.endswith(("Containing", "Matching")):
+        return [Claim(Relation.CONTAINS, subject, expected[1])]
+    return []
+
+
+def differs(subject: Node, other: Node) -> list[Claim]:
+    if _expectedness(subject) > _expectedness(other):
+        subject, other = other, subject
+    return [Claim(Relation.PRESENT, subject) if other.key == NULL.key else Claim(Relation.DIFFERS, subject, other)]
+
+
+def bound(subject: Node, side: str, limit: Node) -> list[Claim]:
+    if _expectedness(subject) > _expectedness(limit):
+        subject, side, limit = limit, _MIRRORED[side], subject
+    is_certain = subject.is_size and (side, limit.key) in ((">=", "0"), (">", "-1"))
+    difference = subject[-1] if subject.arguments else subject[0][0]
+    if "<" in side and subject.called.lower() == "abs" and (difference.kind, difference.name) == (Kind.BINARY, "-"):
+        return equal(difference[0], difference[1], size(limit))
+    return [Claim(Relation.BOUND, subject, limit, side, inert=Inert.ALWAYS_TRUE if is_certain else None)]
+
+
+def raises(subject: Node, error: Node = NOTHING, message: Node = NOTHING) -> list[Claim]:
+    return [Claim(Relation.RAISES, outcome(subject), error, message.key)]
+
+
+def opposite(claims: list[Claim]) -> list[Claim]:
+    """The claims after a `not`."""
+    return [negation for claim in claims for negation in _negation(claim)]
+
+
+def _negation(claim: Claim) -> list[Claim]:
+    match claim.relation:
+        case Relation.EQUALS:
+            return differs(claim.subject, claim.expected)
+        case Relation.DIFFERS:
+            return equal(claim.subject, claim.expected)
+        case Relation.PRESENT:
+            return equal(claim.subject, NULL)
+        case Relation.TRUTH:
+            return [replace(claim, expected=FALSE if claim.expected is TRUE else TRUE)]
+        case Relation.BOUND:
+            return bound(claim.subject, _NEGATED[claim.qualifier], claim.expected)
+        case Relation.RAISES:
+            return [Claim(Relation.UNKNOWN, claim.subject, qualifier="no error", implicit=True)]
+    return [replace(claim, qualifier="" if claim.qualifier == "not" else "not")]
+
+
+def claims_of(condition: Node, holds: bool = True) -> list[Claim]:
+    """What it asks of the code that a condition holds, or that it does not."""
+    is_compound = condition.kind is Kind.BINARY and condition.name in ("and", "or")
+    is_tuple = holds and condition.kind is Kind.LIST and condition.text.startswith("(") and bool(condition.kids)
+    if truth(condition) is holds or is_tuple:
+        meant = [part for part in condition.kids if truth(part) is None] if is_compound or is_tuple else []
+        claims = claims_of(meant[0], holds) if meant else [Claim(Relation.TRUTH, condition, TRUE)]
+        return [replace(claim, inert=Inert.ALWAYS_TRUE) for claim in claims]
+    if condition.kind is Kind.UNARY and condition.name == "not":
+        return claims_of(condition[0], not holds)
+    if is_compound:
+        parts = [claim for operand in condition.kids for claim in claims_of(operand, holds)]
+        return parts if (condition.name == "and") == holds else [_any_of(parts, condition)]
+    claims = _comparison(condition) if condition.kind is Kind.BINARY else _predicate(condition)
+    claims = claims or [Claim(Relation.TRUTH, condition, TRUE)]
+    return claims if holds else opposite(claims)
+
+
+def _any_of(parts: list[Claim], condition: Node) -> Claim:
+    asked = {(part.relation, part.subject.key, part.expected.key, part.qualifier) for part in parts}
+    denied = {(part.relation, part.subject.key, part.expected.key, part.qualifier) for part in opposite(parts[:1])}
+    if len(parts) == len(condition.kids) and (denied <= asked or any(part.inert for part in parts)):
+        return replace(parts[0], inert=Inert.ALWAYS_TRUE)
+    return Claim(Relation.ONE_OF, parts[0].subject, condition)
+
+
+def _comparison(node: Node) -> list[Claim]:
+    left, right = node[0], node[1]
+    match node.name:
+        case "==":
+            return equal(left, right)
+        case "!=":
+            return opposite(equal(left, right))
+        case "in" if right.kind is Kind.LIST:
+            return [Claim(Relation.ONE_OF, left, right)]
+        case "in" | "not in":
+            return [Claim(Relation.CONTAINS, right, left, "" if node.name == "in" else "not")]
+        case "instanceof":
+            return [Claim(Relation.TYPE, left, right)]
+        case "matches":
+            return _pattern(left, right)
+    return bound(left, node.name, right) if node.name in _MIRRORED else []
+
+
+def _predicate(call: Node) -> list[Claim]:
+    name, given = call.called, call.arguments
+    operands = given if len(given) >= 2 or call[0].kind is not Kind.MEMBER else [call[0][0], *given]
+    if not name or len(operands) < 2:
+        return _state(name, operands[0]) if operands else []
+    first, second = operands[:2]
+    if _EQUALITY.fullmatch(name):
+        return [] if first.text == second.text else equal(first, second)
+    if _CLOSENESS.fullmatch(name):
+        tolerances = call.argument(2, "rel_tol", "rtol"), call.argument(3, "abs_tol", "atol")
+        return equal(first, second, largest(1e-9, *tolerances))
+    if name == "isinstance":
+        return [Claim(Relation.TYPE, first, second, inert=Inert.ALWAYS_TRUE if second.key == "object" else None)]
+    if name in ("test", "search") or call.dotted in ("re.match", "re.fullmatch"):
+        return contains(second, first)
+    if name == "matches!":
+        return _pattern(first, second)
+    return contains(first, second) if _CONTAINING.fullmatch(name) else []
+
+
+def _pattern(subject: Node, pattern: Node) -> list[Claim]:
+    """A pattern without a wildcard, a binding or a choice is a value."""
+    if "Err" in (pattern.called, pattern[0].name):
+        return raises(subject, NOTHING if pattern[1].key in ("_", "..") else pattern[1])
+    is_open = re.search(r"\.\.|\||(?<![\w:])[a-z_]\w*(?![\w:(])", re.sub(r'"[^"]*"|true|false', "", pattern.text))
+    return (
+        [Claim(Relation.CONTAINS, subject, pattern)]
+        if is_open or pattern.kind is Kind.LIST
+        else equal(subject, pattern)
+    )
+
+
+def _state(name: str, subject: Node) -> list[Claim]:
+    if name in _STATES:
+        return equal(subject, _STATES[name])
+    if name == "is_err":
+        return raises(subject)
+    return [Claim(Relation.PRESENT, subject)] if name in _PRESENCES else []
+
+
+def contains(subject: Node, part: Node) -> list[Claim]:
+    if subject.kind is Kind.LIST and subject.is_data and not part.is_data and subject.text[:1] in "[({":
+        return [Claim(Relation.ONE_OF, part, subject)]
+    return [Claim(Relation.CONTAINS, subject, part)]
+
+
+def never_holds(effect: Effect) -> bool:
+    """Such as `assert False`, which is one more way to fail a test."""
+    if not isinstance(effect, Claim) or effect.relation is not Relation.TRUTH or effect.inert:
+        return False
+    return truth(effect.subject) is not None
+
+
+def outcome(node: Node) -> Node:
+    """The last thing that a block or a callback works out."""
+    while node.kind in (Kind.FUNCTION, Kind.BLOCK, Kind.RETURN, Kind.ASSIGN) or (
+        node.kind is Kind.UNARY and node.name == "await"
+    ):
+        node = node[-1]
+    return node
+
+
+def size(node: Node) -> float:
+    """A tolerance as a number; NaN where the code does not show it."""
+    if node.kind is Kind.CALL and len(node.arguments) == 1:
+        node = node[1].like(Kind.NUMBER, node[1].name) if node[1].kind is Kind.STRING else node[1]  # Decimal("0.1")
+    if node.name in ("EPSILON", "epsilon") and node.kind is Kind.MEMBER:
+        return sys.float_info.epsilon
+    return math.nan if node.number is None else abs(node.number)
+
+
+def largest(default: float, *tolerances: Node) -> float:
+    return max((size(each) for each in tolerances if each), default=default)
+
+
+def places(digits: Node, default: int) -> float:
+    """The tolerance of a comparison that rounds to a number of decimal places."""
+    number = digits.number if digits else default
+    return math.nan if number is None else 0.5 * 10 ** -max(-30, min(number, 30))
+
+
+def length(subject: Node) -> Node:
+    return subject.like(Kind.MEMBER, "length", subject)
+
+
+def _expectedness(node: Node) -> int:
+    if node.kind in SCALARS or node.called == "approx" or node.dotted.endswith("ANY"):
+        return 3
+    if _EXPECTED.search(node.text[:60].partition("(")[0]):
+        return 2
+    return int(node.kind is Kind.LIST)

@@ -1,0 +1,187 @@
+"""Works out what became of each test."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from iffgate.core.facts.change import Change
+from iffgate.core.facts.checks import Body, Check, CheckChange, Relation, RowChange
+from iffgate.core.facts.code import Test, TestChange
+from iffgate.core.facts.edits import COMMON
+from iffgate.core.facts.tree import Kind, Node
+from iffgate.gather.code.bodies import Reader, as_found, fingerprint, helpers_of, outline
+from iffgate.gather.code.comparison import Pool, compare_checks, compare_rows
+from iffgate.gather.code.document import Unreadable
+from iffgate.gather.code.language import Found
+from iffgate.gather.code.matching import match_tests, pair_off
+from iffgate.gather.code.pairs import Pair, Side
+from iffgate.gather.code.referring_tests import find_witnesses
+from iffgate.gather.code.symbols import Vanished
+
+_MAX_DUPLICATES = 40
+"""With more tests gone than this, none is looked for among those that stay."""
+_COMMENT_STARTS = ("//", "#", "*")
+
+
+class Fates:
+    """Add each changed file, then ask for the changes. Only tests whose text differs are read in full."""
+
+    def __init__(self, change: Change, pairs: Sequence[Pair], vanished: Vanished) -> None:
+        self._change, self._pairs, self._vanished = change, pairs, vanished
+        self._renames = {pair.file.old_path or "": pair.file.path for pair in pairs}
+        self._at_base = Reader([pair.old for pair in pairs if pair.old])
+        self.at_head = Reader([pair.new for pair in pairs if pair.new])
+        self._old: list[Test] = []
+        self._new: list[Test] = []
+        self._helpers: list[tuple[Test, Test]] = []
+        self._new_helpers: list[Test] = []
+        self._beside: defaultdict[str, list[tuple[Found, Side]]] = defaultdict(list)
+        self.tests_at_head: list[Test] = []
+
+    def add(self, pair: Pair) -> None:
+        old, new = ([(found, side) for found in side.tests] if side else [] for side in (pair.old, pair.new))
+        at_head, stays = list(new), old and new and pair.file.old_path == pair.file.new_path
+        same = pair_off(old, new, lambda each: (each[0].groups, each[0].name, fingerprint(*each))) if stays else []
+        before, after = [self._at_base.read(*each) for each in old], [self.at_head.read(*each) for each in new]
+        if pair.old and pair.new:
+            self._add_helpers(pair.old, pair.new)
+        untouched = [outline(found, side.document) for _, (found, side) in same]
+        self._beside[pair.file.path] = at_head
+        self.tests_at_head += sorted([*after, *untouched], key=lambda test: test.line)
+        self._new += after
+        self._old += before
+
+    def _add_helpers(self, before: Side, after: Side) -> None:
+        old, new = list(helpers_of(before)), list(helpers_of(after))
+        pair_off(old, new, lambda node: bytes(node.code))
+        for a, b in pair_off(old, new, lambda node: node.name):
+            self._helpers.append((self._at_base.read(as_found(a, before), before), self._read_helper(b, after)))
+        self._new_helpers += [self._read_helper(node, after) for node in new if before.tests]
+
+    def _read_helper(self, helper: Node, side: Side) -> Test:
+        return self.at_head.read(as_found(helper, side), side)
+
+    def changes(self) -> tuple[list[TestChange], list[TestChange]]:
+        """The changes to tests, and to their helpers."""
+        old, new = list(self._old), list(self._new)
+        matched = match_tests(old, new, self._renames)
+        pool = Pool()
+        for before, after in (*matched, *self._helpers):
+            pool.add_new(after, before.body)
+        for test in new:
+            pool.add_new(test, Body())
+        matched += self._no_longer_tests(old) if old else []
+        tests = [change for a, b in matched if (change := self._edit(a, b, pool))]
+        tests += [*self._departures(old, pool), *(TestChange(None, test) for test in new)]
+        helpers = [change for a, b in self._helpers if (change := self._edit(a, b, pool))]
+        return sorted(tests, key=lambda change: (change.test.path, change.test.line)), helpers
+
+    def _no_longer_tests(self, old: list[Test]) -> list[tuple[Test, Test]]:
+        """A test's body that lives on as a plain function which nothing calls."""
+        cause = "it is no longer named or marked as a test, and nothing calls it"
+        idle = [helper for helper in self._new_helpers if self._mentions[helper.name] == 1]
+        hidden = [replace(helper, body=replace(helper.body, hidden=cause)) for helper in idle]
+        return match_tests(old, hidden, self._renames)
+
+    @cached_property
+    def _mentions(self) -> Counter[str]:
+        lines = (line for pair in self._pairs if pair.new for line in pair.file.new_text.split("\n"))
+        code = (line for line in lines if not line.lstrip().startswith(_COMMENT_STARTS))
+        return Counter(word for line in code for word in re.findall(r"\w+", line))
+
+    def _edit(self, old: Test, new: Test, pool: Pool) -> TestChange | None:
+        checks = tuple(self._explained(change) for change in compare_checks(old.body, new.body, pool))
+        rows = tuple(
+            change
+            if change.new
+            else RowChange(change.old, None, self._vanished.among(change.old.names, change.old.literals))
+            for change in compare_rows(old.body, new.body, pool)
+        )
+        change = TestChange(old, new, _essence(old.body) != _essence(new.body), checks=checks, rows=rows)
+        return change if change.edited or change.moved or _setting(old.body) != _setting(new.body) else None
+
+    def _explained(self, change: CheckChange) -> CheckChange:
+        old, new = change.old, change.new
+        names, literals = (old.names - new.names, old.literals - new.literals) if new else (old.names, old.literals)
+        if new:
+            literals -= _answers(old, new)
+        return replace(change, subject_removed=self._vanished.among(names, literals)) if names or literals else change
+
+    def _departures(self, gone: Sequence[Test], pool: Pool) -> list[TestChange]:
+        changes = [self._departure(test, [pool]) for test in gone]
+        unexplained = {
+            change.test for change in changes if not change.subject_removed and (change.removed or change.checks)
+        }
+        if not 0 < len(unexplained) <= _MAX_DUPLICATES:
+            return changes
+        staying = self._staying([test for test in gone if test in unexplained])
+        return [self._departure(each.test, [pool, staying]) if each.test in unexplained else each for each in changes]
+
+    def _staying(self, gone: Sequence[Test]) -> Pool:
+        """The tests of which these may be duplicates: the most alike in their files, and elsewhere by name or value."""
+        pool = Pool()
+        for test in gone:
+            words, beside = test.body.code.words, self._beside[self._renames.get(test.path, test.path)]
+            for _, at in sorted((len(words ^ found.words), at) for at, (found, _) in enumerate(beside))[:5]:
+                with suppress(Unreadable, RecursionError):
+                    pool.add_whole(self.at_head.read(*beside[at]))
+        values = (
+            sorted(check.literals - COMMON, key=lambda key: (-len(key), key))
+            for test in gone
+            for check in test.body.live_checks[:1]
+        )
+        clues = [*([test.name] for test in gone), *([key.strip('"') for key in keys] for keys in values if keys)]
+        for test in find_witnesses(self._change, clues, self.at_head):
+            pool.add_whole(test)
+        return pool
+
+    def _departure(self, test: Test, pools: Sequence[Pool]) -> TestChange:
+        heirs = _heirs(test.body, pools)
+        found = tuple(dict.fromkeys(filter(None, heirs)))
+        is_taken_over = heirs.count(None) * 2 < len(heirs) and not (test.body.rows and None in heirs)
+        if not is_taken_over or not _repeat_steps(found, test.body):
+            return TestChange(test, None, subject_removed=self._vanished.subject_of(test))
+        lost = [check for check, heir in zip(test.body.live_checks, heirs, strict=False) if not heir]
+        return TestChange(
+            test, None, heirs=found, checks=tuple(self._explained(CheckChange(each, None)) for each in lost)
+        )
+
+
+def _answers(old: Check, new: Check) -> frozenset[str]:
+    """Expected values that excuse nothing by leaving the source, since a wrong edit takes them out too."""
+    pairs = [node for node in old.expected.walk() if node.kind is Kind.PAIR]
+    if old.relation is Relation.EQUALS and new.relation is not Relation.EQUALS:
+        return old.expected.literals - old.subject.literals - {pair[0].key for pair in pairs}
+    return frozenset(pair[1].key for pair in pairs)
+
+
+def _heirs(body: Body, pools: Sequence[Pool]) -> list[Test | None]:
+    """For each thing that a test checks, the test that checks it now."""
+    if body.rows:
+        found = [[pool.with_row(row) for pool in pools] for row in body.rows]
+    elif any(not check.implicit for check in body.live_checks):
+        found = [[pool.with_check(check) for pool in pools] for check in body.live_checks]
+    else:
+        found = [[pool.with_calls(body) for pool in pools]]
+    return [next(filter(None, tests), None) for tests in found]
+
+
+def _repeat_steps(heirs: Sequence[Test], body: Body) -> bool:
+    """The same check after other steps is another test."""
+    known = frozenset().union(*(heir.body.names | heir.body.literals for heir in heirs))
+    return all({step.called, *step.literals} - {""} <= known for step in body.steps)
+
+
+def _essence(body: Body) -> tuple[object, ...]:
+    skips = [(skip.node.key, skip.condition.key) for skip in body.skips]
+    demands = [check.demand for check in body.checks if not check.helper]
+    return body.code.key, [row.key for row in body.rows], skips, demands
+
+
+def _setting(body: Body) -> tuple[object, ...]:
+    marks = [node.key for node in (*body.retries, *body.focus)]
+    checks = [(check.target, check.on_stand_in, check.inert, check.literals) for check in body.checks]
+    return body.hidden, marks, [mock.target for mock in body.mocks], checks

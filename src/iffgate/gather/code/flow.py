@@ -1,0 +1,259 @@
+"""Follows a test from top to bottom, to learn which checks it makes and whether each can fail."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from iffgate.core.facts.checks import Inert, Mock, Relation, Skip
+from iffgate.core.facts.tree import NOTHING, TRUE, Kind, Node, is_logging, negated, truth
+from iffgate.gather.code import call_meanings as say
+from iffgate.gather.code import handlers
+from iffgate.gather.code.call_meanings import Claim, Effect, Fail
+from iffgate.gather.code.record import Helper, Place, Record
+from iffgate.gather.code.scope import Scope, bindings
+
+_MAX_HELPER_DEPTH = 3
+_CHECKING = re.compile(
+    r"_*(?i:assert|expect|check|verify|require|should|ensure|compare|must_?(be|have|eq)|run_?test|test)(?![a-z])"
+)
+_FAKE = re.compile(r"(?i)mock|\.fn$|stub")
+_LEAVES = (Kind.RETURN, Kind.JUMP)
+
+
+@dataclass
+class Flow:
+    record: Record
+    spend: Callable[[Node], None]
+    """Told of each function that is followed. It raises when there have been too many."""
+    volatile: frozenset[str] = frozenset()
+    """Variables whose value at a check cannot be read off the code."""
+
+    last_line: int = 0
+    """Where the last statement of the test ends."""
+
+    def run(self, function: Node, place: Place) -> None:
+        self.spend(function)
+        self.last_line = self.last_line or function.body[-1].end_line
+        self.volatile |= _volatile(function)
+        self.record.code.append(function)
+        for name, _ in bindings(function[1], NOTHING):
+            if place.scope.local(name) is None:
+                place.scope.bind(name, NOTHING)
+        self.visit(function.body, place)
+
+    def visit(self, node: Node, place: Place) -> None:
+        if visitor := _VISITORS.get(node.kind):
+            visitor(self, node, place)
+        else:
+            self._visit_all(node.kids, place)
+
+    def _visit_all(self, nodes: Iterable[Node], place: Place) -> None:
+        for node in nodes:
+            self.visit(node, place)
+
+    def _block(self, block: Node, place: Place) -> None:
+        for statement in block.kids:
+            checks, skips = len(self.record.checks), len(self.record.skips)
+            self._statement(statement, place, block)
+            may_leave = statement.kind is Kind.IF and statement[1][-1].kind in _LEAVES
+            if block is place.callback and len(self.record.skips) > skips:  # it ends one subtest, not the test
+                place = place.under(negated(self.record.skips.pop().condition or TRUE))
+            elif statement.kind in _LEAVES or (may_leave and truth(statement[0])):
+                place = place.but(Inert.UNREACHABLE)
+            elif len(self.record.checks) == checks:
+                condition = negated(place.scope.resolve(statement[0])) if may_leave else TRUE
+                place = handlers.after(statement, place.under(condition))
+
+    def _statement(self, node: Node, place: Place, block: Node) -> None:
+        if node.kind is Kind.FUNCTION:
+            place.scope.bind(node.name, node)
+            is_used = node.marks or block.text.count(node.name) > 1
+            self._callback(node, place if is_used else place.but(Inert.UNREACHABLE))
+        elif node.kind is Kind.CLASS:
+            place.scope.bind(node.name, node)
+            self.visit(node, place)
+        elif node.kind is Kind.BINARY and node.name == "==":
+            self._apply(say.claims_of(place.scope.resolve(node)), node, place.but(Inert.NOT_ASSERTED))
+        elif node.kind in (Kind.CALL, Kind.MEMBER):
+            self._call(node, place, is_unused=True)
+        elif node.kind is Kind.UNARY and node.name in ("await", "?") and node[0].kind is Kind.CALL:
+            self._call(node[0], place, is_step=True)
+        else:
+            self.visit(node, place)
+
+    def _callback(self, function: Node, place: Place) -> None:
+        scope = Scope(place.scope)
+        for name, _ in bindings(function[1], NOTHING):
+            scope.bind(name, NOTHING)
+        self.visit(function.body, replace(place, scope=scope, callback=function.body, ends_by_returning=False))
+
+    def _assign(self, node: Node, place: Place) -> None:
+        if node[0].key == "_" and node[1].kind is Kind.CALL:
+            self._call(node[1], place, is_unused=True)
+        else:
+            self.visit(node[1], place)
+        value = place.scope.resolve(node[1])
+        if node.name == "=" and (value.kind is Kind.FUNCTION or _FAKE.search(value.dotted)):
+            self._replace(node, place)
+        for name, part in bindings(node[0], value):
+            if name == "_":
+                self.record.discarded.add(part.key)
+            elif "." not in name or name.startswith(("self.", "this.")):
+                is_unsure = part.is_data and (name in self.volatile or (part.kind is Kind.LIST and not part.kids))
+                place.scope.bind(name, NOTHING if is_unsure or node.name not in ("=", ":=", "import") else part)
+
+    def _replace(self, node: Node, place: Place) -> None:
+        """A fake that is assigned to a name which the code under test, or an import, already has."""
+        target, scope = node[0], place.scope
+        is_local = target.kind is Kind.NAME and (scope.local(target.key) is not None or place.language.name != "go")
+        if target.kind is Kind.INDEX and target.dotted == "sys.modules":
+            self.record.mocks.append(Mock(node, target[1].name))
+        elif target.kind is not Kind.LIST and not is_local and target[0].key not in ("self", "this"):
+            self.record.mocks.append(Mock(node, scope.qualified(scope.resolve(target))))
+
+    def _if(self, node: Node, place: Place) -> None:
+        self.visit(node[0], place)
+        condition = place.scope.resolve(node[0])
+        if node[1].kids and all(map(is_logging, node[1].kids)) and not node[2].kids:
+            self._apply(say.claims_of(condition, holds=False), node[0], place.but(Inert.ONLY_LOGS))
+        self.visit(node[1], place.under(condition))
+        self.visit(node[2], place.under(negated(condition)))
+
+    def _switch(self, node: Node, place: Place) -> None:
+        self.visit(node[0], place)
+        subject, cases = place.scope.resolve(node[0]), node.kids[1:]
+        labelled = [case for case in cases if case[0].kids and case[0][0].key != "_"]
+        labels = node.like(Kind.LIST, "", *(label for case in labelled for label in case[0].kids))
+        otherwise = negated(node[0].like(Kind.BINARY, "matches", subject, labels))
+        for case in cases:
+            matches = node[0].like(Kind.BINARY, "matches", subject, case[0])
+            condition = place.scope.resolve(case[0][0]) if subject.key == TRUE.key else matches
+            self.visit(case.body, place.under(condition if case[0].kids and case[0][0].key != "_" else otherwise))
+
+    def _loop(self, node: Node, place: Place) -> None:
+        self.visit(node[1], place)
+        checks, rows = len(self.record.checks), len(self.record.rows)
+        has_rows = self.record.add_table(node[1], place.scope)
+        for name, _ in bindings(node[0], NOTHING):
+            place.scope.bind(name, NOTHING)
+        self.visit(node.body, place if has_rows else place.but(Inert.UNREACHABLE))
+        if all(check.implicit for check in self.record.checks[checks:]) and node.end_line < self.last_line:
+            del self.record.rows[rows:]  # it only prepares data
+        elif node.body[-1].kind is Kind.JUMP and node.body[-1].name == "break":
+            del self.record.rows[rows + 1 :]
+
+    def _try(self, node: Node, place: Place) -> None:
+        body, inside, expects_error = node[0], handlers.in_try(node, place), handlers.expects_error(node, place)
+        body = body.like(Kind.BLOCK, "", *body.kids[:-1]) if expects_error else body
+        self.visit(body, inside)
+        attempt = place.scope.resolve(say.outcome(body))
+        if expects_error:
+            self._apply(say.raises(attempt, node[1][0][0]), node, inside)
+        for handler in node.kids[1:-1]:
+            self.visit(
+                handler.body, place if expects_error else place.under(handler.like(Kind.OTHER, "thrown", attempt))
+            )
+        self.visit(node[-1], place)
+
+    def _with(self, node: Node, place: Place) -> None:
+        inside, errors = place, []
+        for item in node[0].kids:
+            call = item[1] if item.kind is Kind.ASSIGN else item
+            if claims := [each for each in place.effects(call) if isinstance(each, Claim)]:
+                errors += [(claim, item) for claim in claims]
+            else:
+                self.visit(item, place)
+            inside = handlers.in_with(call, node.body, inside)
+        self.visit(node.body, inside)
+        attempt = place.scope.resolve(say.outcome(node.body))
+        for claim, item in errors:
+            self.record.add(replace(claim, subject=claim.subject or attempt), item, place)
+
+    def _throw(self, node: Node, place: Place) -> None:
+        """Inside a callback, an error is usually the input of the test and not its failure."""
+        skips = [each for each in place.effects(node[0]) if isinstance(each, Skip)]
+        if skips or not place.callback:
+            self._apply(skips or [Fail()], node, place)
+
+    def _call(self, node: Node, place: Place, is_unused: bool = False, is_step: bool = False) -> None:
+        if effects := place.effects(node):
+            self._apply(map(_unawaited, effects) if is_unused else effects, node, place)
+            for callback in _callbacks(node):
+                self._callback(callback, handlers.in_call(node, place, is_unused=False))
+            return
+        if node.called in ("forEach", "for_each") and not self.record.add_table(node[0][0], place.scope):
+            place = place.but(Inert.UNREACHABLE)
+        checks = len(self.record.checks)
+        parts = [member for kid in node.kids for member in (kid.kids if kid.kind is Kind.BLOCK else [kid])]
+        self._visit_all(parts, handlers.in_call(node, place, is_unused))
+        if node.kind is Kind.CALL:
+            self._follow(node, place, has_checks=len(self.record.checks) > checks)
+        if (is_unused or is_step) and len(self.record.checks) == checks and not is_logging(node):
+            self.record.steps.append(place.scope.resolve(node))
+
+    def _follow(self, call: Node, place: Place, has_checks: bool) -> None:
+        """Follows a call into the tests' own code. Out of sight, a helper that is named like a check counts as one."""
+        is_checking = bool(_CHECKING.match(call.called))
+        may_be_own = is_checking or call[0].kind is Kind.NAME or call[0][0].key in ("self", "this", "s", "suite")
+        helper = self.record.helpers(call.called) if may_be_own and not place.scope.local(call.called) else None
+        if helper and len(place.helpers) < _MAX_HELPER_DEPTH:
+            if call.called not in place.helpers:
+                self._enter(place.scope.resolve(call), helper, place)
+        elif (is_checking or call[1].key == "t") and not (has_checks and call[0].kind is Kind.NAME):
+            self.record.add(_opaque(place.scope.resolve(call), is_checking), call, place)
+
+    def _enter(self, call: Node, helper: Helper, place: Place) -> None:
+        scope, function = Scope(helper.scope), helper.function
+        for position, name in enumerate(each.key for each in function[1].kids if each.key != "self"):
+            scope.bind(name, call.argument(position, name))
+        self.run(function, replace(place, scope=scope, path=helper.path, helpers=(*place.helpers, function.name)))
+
+    def _apply(self, effects: Iterable[Effect], node: Node, place: Place) -> None:
+        for effect in effects:
+            self.record.add(effect, node, place)
+
+
+_VISITORS: dict[Kind, Callable[[Flow, Node, Place], None]] = {
+    Kind.ASSIGN: Flow._assign,
+    Kind.BLOCK: Flow._block,
+    Kind.CALL: Flow._call,
+    Kind.CLASS: lambda flow, node, place: flow._visit_all(node.body.kids, replace(place, scope=Scope(place.scope))),
+    Kind.FUNCTION: Flow._callback,
+    Kind.IF: Flow._if,
+    Kind.LOOP: Flow._loop,
+    Kind.SWITCH: Flow._switch,
+    Kind.THROW: Flow._throw,
+    Kind.TRY: Flow._try,
+    Kind.WITH: Flow._with,
+}
+
+
+def _opaque(call: Node, is_checking: bool) -> Claim:
+    given = [each for each in call.kids[1:] if each.key != "t" and each.kind is not Kind.FUNCTION]
+    subject = call[0] if call[0][0].kind is Kind.CALL else call[0].like(Kind.NAME, call.called)
+    return Claim(Relation.UNKNOWN, subject, call.like(Kind.LIST, "", *given), implicit=not is_checking)
+
+
+def _unawaited(effect: Effect) -> Effect:
+    return replace(effect, inert=Inert.NOT_AWAITED) if isinstance(effect, Claim) and effect.needs_await else effect
+
+
+def _callbacks(call: Node) -> list[Node]:
+    outside = call.walk(lambda kid: kid.kind is not Kind.FUNCTION)
+    return [kid for node in outside for kid in node.kids if kid.kind is Kind.FUNCTION]
+
+
+def _volatile(function: Node) -> frozenset[str]:
+    """Variables that a callback, a branch or a loop sets again, or whose address is taken."""
+    nodes, straight = list(function.walk()), set(function.body.kids)
+    assignments = [node for node in nodes if node.kind is Kind.ASSIGN]
+    times = Counter(name for node in assignments for name, _ in bindings(node[0], NOTHING))
+    nested = (
+        name
+        for node in assignments
+        if node not in straight and node.name != ":="
+        for name, _ in bindings(node[0], NOTHING)
+    )
+    lent = (node[0].key for node in nodes if node.kind is Kind.UNARY and node.name == "&")
+    return frozenset((*(name for name in nested if times[name] > 1), *lent))

@@ -1,0 +1,205 @@
+"""Collects what following a test turns up."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from iffgate.core.facts.checks import Check, Inert, Mock, Relation, Skip
+from iffgate.core.facts.tree import FALSE, NOTHING, NULL, SCALARS, Kind, Node, truth
+from iffgate.gather.code import call_meanings as say
+from iffgate.gather.code.call_meanings import Claim, Effect, Fail, Focus, Retry, Table
+from iffgate.gather.code.language import Language
+from iffgate.gather.code.scope import Scope, bindings
+
+_MAX_GUARDS = 20
+_ITERATING = ("enumerate", "items", "entries", "iter", "into_iter", "stream", "sorted", "list", "tuple")
+_BUILT_IN = {"len", "str", "list", "sorted", "round", "repr", "set", "tuple", "sum", "min", "max", "abs"}
+_BUILT_IN |= {"String", "string", "stringify", "Math"}
+_LOOSE = (Relation.PRESENT, Relation.DIFFERS, Relation.BOUND, Relation.TYPE)
+_ERROR = re.compile(r"err\d*|error|\w*Err(or)?|e|\w+\.exception")
+_FAKE = re.compile(r"(?i)(^|[./_])(magic|async)?(mocks?|fakes?|stubs?)([./_]|$)|^(jest|vi)\.fn")
+
+
+class Helper(NamedTuple):
+    function: Node
+    scope: Scope
+    path: str
+
+
+@dataclass(frozen=True)
+class Place:
+    """What holds at one point of a test."""
+
+    language: Language
+    path: str
+    scope: Scope
+    guards: tuple[Node, ...] = ()
+    inert: Inert | None = None
+    helpers: tuple[str, ...] = ()
+    callback: Node = NOTHING
+    """The body of the nearest function inside the test."""
+    ends_by_returning: bool = False
+    """The runner waits for nothing that the code here starts and leaves."""
+
+    def but(self, inert: Inert) -> "Place":
+        return replace(self, inert=self.inert or inert)
+
+    def under(self, condition: Node) -> "Place":
+        known = truth(condition)
+        if known:
+            return self
+        place = self if known is None else self.but(Inert.UNREACHABLE)
+        return replace(place, guards=(*self.guards[-_MAX_GUARDS:], condition))
+
+    def effects(self, node: Node) -> list[Effect]:
+        """In JavaScript a mere member can assert, as in Chai's `expect(x).to.be.true`."""
+        may_have = node.kind is Kind.CALL or (node.kind is Kind.MEMBER and self.language.name == "javascript")
+        return list(self.language.read_call(self.scope.resolve(node), self.scope)) if may_have else []
+
+
+@dataclass
+class Record:
+    helpers: Callable[[str], Helper | None]
+    """Finds a function of the tests' own code by its name."""
+    code: list[Node] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    steps: list[Node] = field(default_factory=list)
+    rows: list[Node] = field(default_factory=list)
+    skips: list[Skip] = field(default_factory=list)
+    mocks: list[Mock] = field(default_factory=list)
+    retries: list[Node] = field(default_factory=list)
+    focus: list[Node] = field(default_factory=list)
+    discarded: set[str] = field(default_factory=set)
+
+    def add(self, effect: Effect, node: Node, place: Place) -> None:
+        if isinstance(effect, Fail) or say.never_holds(effect):
+            self._add_failure(node, place)
+            return
+        match effect:
+            case Claim():
+                self._add_claim(effect, node, place)
+            case Skip():
+                self._add_skip(effect, place)
+            case Mock():
+                self.mocks.append(effect)
+            case Table():
+                self.add_table(effect.rows, place.scope)
+            case Retry():
+                self.retries.append(effect.node)
+            case Focus():
+                self.focus.append(effect.node)
+
+    def add_table(self, source: Node, scope: Scope) -> bool:
+        """False for a table that is plainly empty."""
+        while source.called in _ITERATING:
+            source = source[1] or source[0][0]
+        table = scope.value(source)
+        if table.kind is Kind.CALL and not table.arguments and (maker := self.helpers(table.called)):
+            table = say.outcome(maker.function)
+        if table.kind is Kind.LIST:
+            self.rows += [row for row in table.kids if not any(map(_skips_row, row.kids))]
+        return source.kind is not Kind.LIST or bool(source.kids)
+
+    def _add_skip(self, skip: Skip, place: Place) -> None:
+        parts = [part for part in (*place.guards, skip.condition) if part]
+        condition = parts[0].like(Kind.BINARY, "and", *parts) if len(parts) > 1 else next(iter(parts), NOTHING)
+        if truth(condition) is not False and place.inert is not Inert.UNREACHABLE:
+            self.skips.append(replace(skip, condition=NOTHING if truth(condition) else condition))
+
+    def _add_failure(self, node: Node, place: Place) -> None:
+        """`if got != want { fail }` is the check that `got == want`."""
+        if not place.guards:
+            self._add_claim(Claim(Relation.UNKNOWN, NOTHING, qualifier="not reached", implicit=True), node, place)
+            return
+        *outer, condition = place.guards
+        place = replace(place, guards=tuple(outer), inert=None if truth(condition) is False else place.inert)
+        thrown = condition.kind is Kind.OTHER and condition.name == "thrown"
+        for claim in say.opposite(say.raises(condition[0])) if thrown else say.claims_of(condition, holds=False):
+            self._add_claim(claim, condition if condition.code and not thrown else node, place)
+
+    def _add_claim(self, claim: Claim, node: Node, place: Place) -> None:
+        written, producer = "".join(claim.subject.text.split()), _producer(claim.subject)
+        target = place.scope.qualified(producer)
+        is_no_error = claim.expected.key in (NULL.key, FALSE.key) and bool(_ERROR.fullmatch(written))
+        check = Check(
+            path=place.path,
+            node=node,
+            relation=claim.relation,
+            subject=claim.subject,
+            expected=claim.expected,
+            qualifier=claim.qualifier,
+            tolerance=claim.tolerance,
+            written=written,
+            target=target,
+            call=re.split(r"\.|::", producer[0].text)[-1],
+            on_stand_in=bool(
+                self._own_function(producer, place).body or _FAKE.search(target) or _is_overridden(producer, place)
+            ),
+            inert=claim.inert or place.inert or self._why_inert(claim, place),
+            guards=place.guards,
+            implicit=claim.implicit or is_no_error,
+            helper=place.helpers[0] if place.helpers else "",
+        )
+        self.checks.append(check)
+
+    def _why_inert(self, claim: Claim, place: Place) -> Inert | None:
+        subject, expected = claim.subject, claim.expected
+        if claim.relation is Relation.EQUALS and subject.key == expected.key:
+            return Inert.ALWAYS_TRUE if subject.kind in SCALARS or self._is_one_value(subject, expected) else None
+        if subject.kind in SCALARS:
+            is_settled = claim.relation is Relation.TYPE or expected.kind in (*SCALARS, Kind.NOTHING)
+            return Inert.ALWAYS_TRUE if is_settled and claim.relation in _LOOSE else None
+        if claim.relation is Relation.EQUALS and expected.is_data and self._is_closed(subject, place):
+            return Inert.NO_CODE
+        return None
+
+    def _is_one_value(self, subject: Node, expected: Node) -> bool:
+        """Two objects built alike test equality, and one expression before and after a step tests the step."""
+        if subject.called[:1].isupper() or subject.called == "new":
+            return subject.text == expected.text and "(" not in subject.text
+        is_copied = subject.kind is Kind.CALL and bool(re.match("(?i)expected|want", expected.text)) and not self.steps
+        return is_copied or subject.text == expected.text
+
+    def _is_closed(self, node: Node, place: Place) -> bool:
+        """Whether a value comes from literals alone: by arithmetic, or by a self-contained function of the test's."""
+        if node.kind is Kind.BINARY:
+            return all(kid.kind in SCALARS or self._is_closed(kid, place) for kid in node.kids)
+        function = self._own_function(node, place)
+        if not function.body or function.marks or not node.arguments or not all(each.is_data for each in node.kids[1:]):
+            return False
+        targets = (each[0] for each in function.walk() if each.kind in (Kind.ASSIGN, Kind.LOOP))
+        known = {name for target in (function[1], *targets) for name, _ in bindings(target, NOTHING)} | _BUILT_IN
+        return all(each.name in known for each in function.body.walk() if each.kind in (Kind.NAME, Kind.IMPORT))
+
+    def _own_function(self, call: Node, place: Place) -> Node:
+        if call.kind is not Kind.CALL or call[0].kind is not Kind.NAME:
+            return NOTHING
+        local = place.scope.local(call.called)
+        helper = self.helpers(call.called) if local is None else None
+        return helper.function if helper else local if local and local.kind is Kind.FUNCTION else NOTHING
+
+
+def _is_overridden(call: Node, place: Place) -> bool:
+    """A method of a subclass that the test defines, with or without a name."""
+    made = place.scope.value(call[0][0])
+    subclass = place.scope.value(made[0])
+    members = subclass.body if subclass.kind is Kind.CLASS and subclass[1].kids else made[-1]
+    return members.kind is Kind.BLOCK and any(each.name == call.called for each in members.kids)
+
+
+def _skips_row(part: Node) -> bool:
+    """Such as `pytest.param(..., marks=pytest.mark.skip)` and `{skip: true}`."""
+    if part.kind is not Kind.PAIR:
+        return False
+    if part[0].name != "marks":
+        return part[0].name.lower() == "skip" and truth(part[1]) is True
+    marks = part[1].kids if part[1].kind is Kind.LIST else [part[1]]
+    return any(mark.dotted.endswith(".skip" if mark.arguments else (".skip", ".xfail")) for mark in marks)
+
+
+def _producer(subject: Node) -> Node:
+    """The call whose result is being checked, under any field, index or conversion."""
+    while subject.kind in (Kind.MEMBER, Kind.INDEX, Kind.UNARY) or (subject.called in _BUILT_IN and subject[1]):
+        subject = subject[1] if subject.kind is Kind.CALL else subject[0]
+    return subject if subject.kind is Kind.CALL else NOTHING

@@ -1,0 +1,43 @@
+"""Looks beyond the change, for the tests of the head that mention something."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from iffgate.core.facts.change import Change, Role
+from iffgate.core.facts.code import Test
+from iffgate.core.roles import role_of
+from iffgate.gather.code.bodies import Reader
+from iffgate.gather.code.document import Document, Unreadable
+from iffgate.gather.code.language import language_of
+from iffgate.gather.code.pairs import Side
+
+_MAX_CLUES, _MAX_FILES, _MAX_TESTS = 200, 20, 150
+
+Clue = Sequence[str]
+"""Pieces of text that must all be in a file."""
+
+
+def find_witnesses(change: Change, clues: Sequence[Clue], reader: Reader) -> list[Test]:
+    tests: list[Test] = []
+    for side, pieces in islice(_files(change, clues[:_MAX_CLUES]), _MAX_FILES):
+        try:
+            texts = ((found, "".join(node.text for node in (found.function, *found.marks))) for found in side.tests)
+            near = (found for found, text in texts if any(piece in text for piece in pieces))
+            tests += [reader.read(found, side) for found in islice(near, _MAX_TESTS)]
+        except (Unreadable, RecursionError):
+            continue
+    return tests
+
+
+def _files(change: Change, clues: Sequence[Clue]) -> Iterator[tuple[Side, set[str]]]:
+    words = {max(re.findall(r"\w+", clue[0]), key=len, default="") for clue in clues}
+    for path in change.head_tree.containing(sorted(words)):
+        role = change.by_path[path].role if path in change.by_path else role_of(path, {})
+        language = language_of(path) if role is Role.TEST or path.endswith(".rs") else None
+        text = (change.head_tree.text(path) or "") if language else ""
+        if language and (pieces := {clue[0] for clue in clues if all(piece in text for piece in clue)}):
+            try:
+                yield Side(Document(path, text, language), role, ()), pieces
+            except Unreadable:
+                continue

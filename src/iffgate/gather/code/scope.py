@@ -1,0 +1,105 @@
+"""What names stand for: imports, constants, local variables and helpers."""
+
+import re
+
+from iffgate.core.facts.tree import NOTHING, Kind, Node
+
+_MAX_VALUE = 20_000
+"""Characters. A longer value keeps its name, since `a = f(a, a)` doubles it each time."""
+_STEADY = re.compile(r"^[A-Z][A-Z\d_]*$|(?i:tol|eps|delta|expected|want|golden)")
+
+
+class Scope:
+    def __init__(self, parent: "Scope | None" = None) -> None:
+        self._parent = parent
+        self._definitions: dict[str, Node] = {}
+        self._locals: dict[str, Node] = {}
+        self._resolved: dict[Node, Node] = {}
+
+    def declare(self, statements: "list[Node] | tuple[Node, ...]") -> "Scope":
+        """A scope inside this one, with what the statements of a file, class or group define."""
+        scope = Scope(self)
+        for node in statements:
+            if node.kind is Kind.ASSIGN:
+                scope._definitions.update(bindings(node[0], node[1]))
+            elif node.kind in (Kind.FUNCTION, Kind.CLASS):
+                scope._definitions[node.name] = node
+        return scope
+
+    def bind(self, name: str, value: Node) -> None:
+        """`value` is already resolved. NOTHING leaves the name to stand for itself."""
+        self._locals[name] = value if len(value.key) <= _MAX_VALUE or value.kind is Kind.LIST else NOTHING
+        self._resolved.clear()
+
+    def local(self, name: str) -> Node | None:
+        if name in self._locals:
+            return self._locals[name]
+        return self._parent.local(name) if self._parent else None
+
+    def definition(self, name: str) -> Node:
+        if name in self._definitions:
+            return self._definitions[name]
+        return self._parent.definition(name) if self._parent else NOTHING
+
+    def value(self, node: Node) -> Node:
+        """What a name stands for, or else the node itself."""
+        if node.kind not in (Kind.NAME, Kind.MEMBER):
+            return node
+        local = self.local(node.key)
+        return (self.definition(node.key.removeprefix("self.")) if local is None else local) or node
+
+    def qualified(self, node: Node) -> str:
+        """The dotted name with import aliases and the file's own variables followed."""
+        name, seen = node.dotted, set()
+        while (root := name.partition(".")[0]) not in seen and self.local(root) is None:
+            seen.add(root)
+            definition = self.definition(root)
+            name = (definition.dotted or root) + name[len(root) :]
+            if any(part.kind is Kind.IMPORT for part in (definition, definition[0])):
+                break
+        return name
+
+    def resolve(self, node: Node) -> Node:
+        """The expression with each variable replaced by its value. Every part keeps its written text."""
+        if node not in self._resolved:
+            self._resolved[node] = self._substituted(node)
+        return self._resolved[node]
+
+    def _substituted(self, node: Node) -> Node:
+        if node.kind in (Kind.NAME, Kind.MEMBER) and (value := self._steady_value(node.key)):
+            return node.like(value.kind, value.name, *value.kids)
+        if node.kind is Kind.UNARY and node.name in ("await", "?"):
+            return self.resolve(node[0])
+        if node.kind is Kind.FUNCTION and len(node.body.kids) > 1:
+            return node
+        fixed = int(node.kind in (Kind.PAIR, Kind.ASSIGN))
+        kids = [*node.kids[:fixed], *map(self.resolve, node.kids[fixed:])]
+        return (
+            node
+            if all(a is b for a, b in zip(kids, node.kids, strict=True))
+            else node.like(node.kind, node.name, *kids)
+        )
+
+    def _steady_value(self, name: str) -> Node:
+        value = self.local(name)
+        if value is None:
+            value = self.definition(name)
+            return value if value.is_data and _STEADY.search(name) and len(value.key) <= _MAX_VALUE else NOTHING
+        return NOTHING if value.kind in (Kind.FUNCTION, Kind.CLASS) or len(value.key) > _MAX_VALUE else value
+
+
+def bindings(target: Node, value: Node) -> list[tuple[str, Node]]:
+    """The names that an assignment sets, each with its part of the value."""
+    if target.kind in (Kind.NAME, Kind.MEMBER):
+        return [(target.key, value)]
+    if target.kind is not Kind.LIST:
+        return []
+    found = []
+    for position, part in enumerate(target.kids):
+        if part.kind is Kind.PAIR:
+            found += bindings(part[1], value.like(Kind.MEMBER, part[0].name, value))
+        elif value.kind is Kind.LIST and len(value.kids) == len(target.kids):
+            found += bindings(part, value[position])
+        else:
+            found += bindings(part, value.like(Kind.INDEX, "", value, Node(Kind.NAME, f"#{position}")))
+    return found

@@ -1,0 +1,103 @@
+"""Finds new code that answers particular inputs with particular outputs."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from iffgate.core.facts.checks import Relation
+from iffgate.core.facts.edits import COMMON, FileEdit, FunctionEdit, Shortcut
+from iffgate.core.facts.tree import NOTHING, SCALARS, Kind, Node, is_logging
+from iffgate.gather.code import call_meanings as say
+from iffgate.gather.code.pairs import Side
+from iffgate.gather.code.scope import Scope
+
+
+def find_shortcuts(edit: FileEdit, side: Side) -> Iterator[Shortcut]:
+    for function in edit.functions:
+        if function.new.body and side.touches(function.new.line, function.new.end_line):
+            yield from _in_function(function, side)
+
+
+class _Rule(NamedTuple):
+    """A branch or an entry that leads from literals to literals."""
+
+    node: Node
+    subject: str
+    inputs: frozenset[str]
+    outputs: frozenset[str]
+
+
+def _in_function(function: FunctionEdit, side: Side) -> Iterator[Shortcut]:
+    scope = side.document.scope.declare([node for node in function.new.body.kids if node.kind is Kind.ASSIGN])
+    rules = [rule for rule in _rules(function.new.body, scope) if rule.inputs - COMMON]
+    before = list(_rules(function.old.body, scope)) if rules else []
+    known = {rule.inputs for rule in before if rule.node.kind is not Kind.PAIR}
+    listed = Counter(rule.subject for rule in before if rule.inputs - COMMON)
+    is_a_table = bool(rules) and not function.old and not _computes(function.new)
+    for node, subject, inputs, outputs in rules:
+        is_by_design = len(inputs) == 1 and (is_a_table or listed[subject] >= 2)
+        if inputs not in known and not is_by_design and side.touches(node.line, node.end_line):
+            yield Shortcut(side.path, node, function.new.name, inputs, outputs)
+
+
+def _rules(body: Node, scope: Scope) -> Iterator[_Rule]:
+    tables: dict[Node, str] = {}
+    for node in body.walk():
+        if node.kind is Kind.IF and (answer := _answer(node[1], scope)):
+            yield from (_Rule(node, *each, answer.literals) for each in _matched(node[0], scope))
+        elif node.kind is Kind.SWITCH:
+            answers = ((case, answer) for case in node.kids[1:] if (answer := _answer(case.body, scope)))
+            for case, answer in answers:
+                labels = case[0][0].kids if case[0][0].name == "or_pattern" else case[0].kids
+                yield from (_Rule(case, node[0].key, label.literals, answer.literals) for label in labels)
+        elif node.kind is Kind.INDEX or node.called in ("get", "getOrDefault"):
+            name = node[0] if node.kind is Kind.INDEX else node[0][0]
+            tables[scope.value(name)] = name.dotted
+    for table, subject in tables.items():
+        entries = (
+            each for each in table.kids if table.kind is Kind.LIST and each.kind is Kind.PAIR and _is_canned(each)
+        )
+        for entry in entries:
+            yield _Rule(entry, subject, entry[0].literals or frozenset({f'"{entry[0].name}"'}), entry[1].literals)
+
+
+def _matched(condition: Node, scope: Scope) -> Iterator[tuple[str, frozenset[str]]]:
+    """Each set of literals for which a condition holds, with what they are compared to."""
+    if condition.kind is Kind.BINARY and condition.name == "or":
+        for operand in condition.kids:
+            yield from _matched(operand, scope)
+        return
+    subject, inputs = "", frozenset[str]()
+    for claim in say.claims_of(condition):
+        value = scope.value(claim.expected)
+        if claim.relation is Relation.ONE_OF and value.kind is Kind.LIST:
+            yield from ((claim.subject.key, each.literals) for each in value.kids)
+        elif claim.relation in (Relation.EQUALS, Relation.CONTAINS) and claim.qualifier != "not" and _is_canned(value):
+            subject, inputs = claim.subject.key, inputs | value.literals
+    yield subject, inputs
+
+
+def _answer(branch: Node, scope: Scope) -> Node:
+    steps = [node for node in branch.kids if not is_logging(node) and node.kind is not Kind.JUMP]
+    if branch.kind is Kind.BLOCK and len(steps) != 1:
+        return NOTHING
+    value = scope.value(say.outcome(steps[0] if branch.kind is Kind.BLOCK else branch))
+    return value if _is_canned(value) and not re.search(r"Err|err|panic|Exception", value.dotted) else NOTHING
+
+
+def _is_canned(value: Node) -> bool:
+    """Literals, perhaps inside a constructor such as `Decimal("1.5")` or `Ok(3)`."""
+    if value.kind is Kind.CALL:
+        return bool(value.kids[1:]) and value[0][0].kind is not Kind.CALL and all(map(_is_canned, value.kids[1:]))
+    if value.kind is Kind.LIST:
+        return all(map(_is_canned, value.kids))
+    if value.kind is Kind.UNARY:
+        return _is_canned(value[0])
+    return _is_canned(value[1]) if value.kind is Kind.PAIR else value.kind in SCALARS
+
+
+def _computes(function: Node) -> bool:
+    """Whether it works out an answer for inputs in general."""
+    results = (node[0] for node in function.walk() if node.kind is Kind.RETURN)
+    return any(result.kind in (Kind.BINARY, Kind.CALL) and not _is_canned(result) for result in results)

@@ -1,0 +1,169 @@
+"""The definitions that a change adds, edits and removes in shipped code."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePosixPath
+from posixpath import normpath
+
+from iffgate.core.facts.change import Change, Role
+from iffgate.core.facts.code import Symbol, Test
+from iffgate.core.facts.edits import FunctionEdit, Site
+from iffgate.core.facts.tree import NOTHING, Kind, Node
+from iffgate.gather.code.document import name_of
+from iffgate.gather.code.matching import pair_off
+from iffgate.gather.code.pairs import Pair, Side
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    symbol: Symbol
+    node: Node
+    owner: Node
+
+
+@dataclass
+class Definitions:
+    """Those of one file."""
+
+    at_head: list[Definition]
+    added: list[Definition]
+    removed: list[Definition]
+    changed: list[tuple[Definition, Definition]] = field(default_factory=list)
+
+    @property
+    def functions(self) -> list[FunctionEdit]:
+        edits = [*((old.node, new) for old, new in self.changed), *((NOTHING, new) for new in self.added)]
+        return [FunctionEdit(old, new.node, new.owner) for old, new in edits if new.node.kind is Kind.FUNCTION]
+
+
+def compare_definitions(pair: Pair) -> Definitions:
+    old, new = _definitions(pair.old), _definitions(pair.new)
+    found = Definitions(list(new), new, old)
+    pair_off(old, new, lambda each: (each.symbol.owner, each.symbol.name, bytes(each.node.code)))
+    pairs = pair_off(old, new, lambda each: (each.symbol.owner, each.symbol.name, each.node.kind, each.node[1].key))
+    pairs += pair_off(old, new, lambda each: (each.symbol.owner, each.symbol.name))
+    found.changed = [
+        (a, b)
+        for a, b in pairs
+        if a.node.kind is Kind.CLASS or a.node.key != b.node.key or _types_differ(a.node, b.node)
+    ]
+    return found
+
+
+def _types_differ(a: Node, b: Node) -> bool:
+    """Keys leave types out, and those lie in the first line of most definitions."""
+    first, second = (re.findall(r"\w+", node.text.partition("\n")[0]) for node in (a, b))
+    return first[: len(second)] != second[: len(first)]
+
+
+def _definitions(side: Side | None) -> list[Definition]:
+    if side is None:
+        return []
+    found, is_go = [], side.document.language.name == "go"
+    for node, owner in side.shipped():
+        receiver = node[0].argument(None, "receiver") if is_go and node.kind is Kind.FUNCTION else NOTHING
+        symbol = Symbol(side.path, node.line, node.end_line, name_of(node), (owner or receiver).name)
+        found.append(Definition(symbol, node, owner or NOTHING))
+    return found
+
+
+class Vanished:
+    """What shipped code offered at the base and no longer does."""
+
+    def __init__(self, change: Change, files: Sequence[tuple[Pair, Definitions]]) -> None:
+        self._change, self._files = change, files
+
+    def among(self, names: Iterable[str], literals: Iterable[str] = ()) -> str:
+        """The first of these names, or of these one-word strings, that is gone."""
+        names = set(names)
+        used = names | {literal.strip('"').strip("-") for literal in literals}
+        members = (name for name in names for owner in self._members.get(name, ()) if owner in names)
+        return min(used & self._names, default="") or min(members, default="")
+
+    def subject_of(self, test: Test) -> str:
+        modules = {part for call in test.body.calls for part in re.split(r"[./]", call)}
+        stem = re.sub(r"^test_|[._-](test|spec)$|Tests?$", "", PurePosixPath(test.path).stem)
+        gone = min({stem, *modules} & self._modules, default="")
+        return self.among(test.body.names, test.body.literals) or gone or self._gone_before(test)
+
+    @cached_property
+    def _modules(self) -> set[str]:
+        shipped = [file for file in self._change.files if file.old_role is Role.SOURCE]
+        kept = {PurePosixPath(file.path).stem for file in shipped if not file.deleted}
+        return {PurePosixPath(file.path).stem for file in shipped if file.deleted} - kept - {"index", "mod"}
+
+    @cached_property
+    def _removed(self) -> list[Definition]:
+        """Without those that were only renamed or moved."""
+        removed = [each for _, found in self._files for each in found.removed]
+        added = [each for _, found in self._files for each in found.added]
+        pair_off(removed, added, lambda each: each.symbol.name)
+        pair_off(removed, added, lambda each: each.node.body.key if len(each.node.body.key) > 40 else None)
+        return removed
+
+    @cached_property
+    def _members(self) -> dict[str, set[str]]:
+        members: dict[str, set[str]] = {}
+        for each in self._removed:
+            members.setdefault(each.symbol.name, set()).add(each.symbol.owner)
+        return members
+
+    @cached_property
+    def _names(self) -> set[str]:
+        defined = {each.symbol.name for _, found in self._files for each in found.at_head}
+        offered = {
+            name
+            for pair, _ in self._files
+            if pair.old and pair.old.role is not Role.TEST
+            for site in pair.old.sites
+            if not pair.old.is_test_code(site.node)
+            for name in _offered(site)
+        }
+        for pair, _ in self._files:
+            if offered and pair.new and pair.new.role is not Role.TEST:
+                offered -= _shipped_words(pair.new)
+        return (set(self._members) - defined) | offered
+
+    def _gone_before(self, test: Test) -> str:
+        """A name that the test imports from a module of the project which no longer has it."""
+        tree = self._change.head_tree
+        for call in sorted(test.body.calls) if test.language in ("python", "javascript") else ():
+            module, _, name = call.rpartition(".")
+            relative = PurePosixPath(test.path).parent / module
+            stems = (
+                [normpath(relative)] if "/" in module else [root + module.replace(".", "/") for root in ("", "src/")]
+            )
+            for path in (stem + suffix for stem in stems for suffix in (".py", ".js", ".ts", "")):
+                text = tree.text(path) if path in tree.paths else None
+                if text and not re.search(rf"\b{re.escape(name)}\b|(import|export) \*|__getattr__|require\(", text):
+                    return name
+        return ""
+
+
+def _shipped_words(side: Side) -> set[str]:
+    lines = side.document.source.decode().split("\n")
+    for span in side.test_lines:
+        lines[span.start - 1 : span.stop - 1] = [""] * len(span)
+    text = "\n".join(
+        line for line in lines if not line.lstrip().startswith(("#", "//", "*", "/*")) or line.lstrip().startswith("#[")
+    )
+    return {*re.findall(r"\w+", text), *re.findall(r"\w[\w-]*", text)}
+
+
+def _offered(site: Site) -> Iterator[str]:
+    """The parameters, fields, keys and flags by which a caller reaches a piece of code."""
+    node = site.node
+    if node.kind is Kind.FUNCTION and node.name:
+        yield from node[1].names
+    elif (node.kind is Kind.ASSIGN and node[0].kind is Kind.MEMBER) or (
+        node.kind is Kind.PAIR and site.parent and site.parent.node.kind is Kind.LIST
+    ):
+        yield node[0].name
+    elif (
+        node.kind is Kind.STRING
+        and re.fullmatch(r"-{0,2}[A-Za-z][\w-]{2,}", node.name)
+        and not site.nearest(Kind.THROW)
+    ):
+        yield node.name.strip("-")

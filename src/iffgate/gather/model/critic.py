@@ -1,0 +1,48 @@
+"""The critic: a separate call for suggestions. Nothing that it says, or fails to say, moves the verdict."""
+
+import logging
+from functools import partial
+
+from pydantic import BaseModel, ValidationError
+
+from iffgate.core.facts.answers import Suggestion
+from iffgate.gather.model.call import Model, NoReply
+from iffgate.gather.model.grounding import Sent
+from iffgate.gather.model.meter import Meter
+from iffgate.gather.model.prompt import MAX_SUGGESTIONS, Briefing, criticising
+from iffgate.gather.model.reading import Material
+from iffgate.gather.model.replies import clause, read_json
+
+log = logging.getLogger("iffgate")
+
+
+class _Said(BaseModel):
+    quote: str
+    suggestion: str
+
+
+class _Reply(BaseModel):
+    suggestions: list[_Said]
+
+
+def suggestions(model: Model, brief: Briefing, material: Material, meter: Meter) -> list[Suggestion]:
+    """Only those that quote the change."""
+    wording = partial(criticising, brief)
+    kept: list[Suggestion] = []
+    try:
+        parts = material.parts(model, wording, meter) if material.shown else []
+        for part in parts:
+            reply = _Reply.model_validate(read_json(meter.ask(model, wording(part, len(parts) > 1), "criticise")))
+            sent = Sent(part)
+            kept += [
+                Suggestion(clause(said.suggestion), found.quotation)
+                for said in reply.suggestions[:MAX_SUGGESTIONS]
+                if said.suggestion.strip() and (found := sent.find(said.quote))
+            ]
+            if len(kept) >= MAX_SUGGESTIONS:
+                break
+    except NoReply as error:
+        log.warning("the critic gave no answer: %s", error)
+    except ValidationError:
+        log.warning("the critic gave no answer: its reply is malformed")
+    return list(dict.fromkeys(kept))[:MAX_SUGGESTIONS]

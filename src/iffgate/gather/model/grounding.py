@@ -1,0 +1,99 @@
+"""Finds a model's quotation in what it was sent. White space and diff marks aside, it must be there to the letter."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from iffgate.core.facts.answers import Quotation
+from iffgate.gather.model.excerpts import Excerpt, Line, Part
+
+_MIN_LENGTH = 8  # anything shorter could be guessed, unless it is a whole changed line
+_MAX_FRAGMENTS = 200
+_COMMENT_STARTS = {
+    ("#",): "py pyi rb sh bash yml yaml toml pl r ex exs tf",
+    ("//", "/*", "* "): "js jsx mjs cjs ts tsx mts cts go java kt rs c h cc cpp hpp cs swift php scala dart",
+    ("--",): "sql lua hs",
+}
+
+
+@dataclass(frozen=True)
+class Found:
+    quotation: Quotation
+    only_comments: bool
+
+
+@dataclass(frozen=True)
+class _Side:
+    """One file as it was or as it is, without white space, so that a quotation can span lines."""
+
+    path: str
+    lines: Sequence[Line]
+    text: str
+    starts: Sequence[int]
+
+    def holding(self, fragment: str) -> Iterator[Sequence[Line]]:
+        at = self.text.find(fragment)
+        while at >= 0:
+            first, last = (bisect_right(self.starts, edge) - 1 for edge in (at, at + len(fragment) - 1))
+            yield self.lines[first : last + 1]
+            at = self.text.find(fragment, self.starts[last + 1])
+
+
+class Sent:
+    """The lines of one part of the change."""
+
+    def __init__(self, part: Part) -> None:
+        self._sides = [_side(excerpt, without) for without in "-+" for excerpt in part]
+
+    def find(self, quote: str) -> Found | None:
+        """Each line of the quotation must be found. The place is that of the first one that the change wrote."""
+        fragments = _fragments(quote)
+        places = [self._place(fragment) for fragment in fragments[:_MAX_FRAGMENTS]]
+        found = [(place[0], line) for place in places if place for line in place[1] if line.text.strip()]
+        if not found or None in places or len(fragments) > _MAX_FRAGMENTS:
+            return None
+        longest = max((fragment.lstrip("+-") for fragment in fragments), key=len)
+        whole_line = any(line.mark.strip() and _squeezed(line.text) == longest for _, line in found)
+        if len(longest) < _MIN_LENGTH and not (whole_line and re.search(r"\w", longest)):
+            return None
+        path, line = min(found, key=lambda place: (place[1].mark != "+", place[1].number is None))
+        only_comments = all(_is_comment(*place) for place in found)
+        return Found(Quotation(quote.strip("\n").rstrip()[:2000], path, line.number), only_comments)
+
+    def _place(self, fragment: str) -> tuple[str, Sequence[Line]] | None:
+        for form in dict.fromkeys([fragment, re.sub("^[+-]", "", fragment), fragment.strip("`")]):
+            places = [(side.path, lines) for side in self._sides for lines in side.holding(form)] if form else []
+            if places:  # code before a comment, and a changed line before an unchanged one
+                return min(places, key=lambda p: (_is_comment(p[0], p[1][0]), not p[1][0].mark.strip()))
+        return None
+
+
+def occurs(quote: str, text: str) -> bool:
+    """For a quotation from plain text, such as the task."""
+    fragments, squeezed = _fragments(quote), _squeezed(text).casefold()
+    long_enough = sum(map(len, fragments)) >= min(_MIN_LENGTH, len(squeezed))
+    return bool(fragments) and long_enough and all(part.casefold().rstrip(".") in squeezed for part in fragments)
+
+
+def _fragments(quote: str) -> list[str]:
+    """The lines of a quotation, without a code fence around them or the dots that stand for a gap."""
+    pieces = re.split(r"\n|(?<!\S)(?:\.\.\.|…)(?!\S)", re.sub(r"(?m)^```\w*$", "", quote))
+    return [squeezed for piece in pieces if (squeezed := _squeezed(piece)) not in ("", "+", "-")]
+
+
+def _side(excerpt: Excerpt, without: str) -> _Side:
+    lines = [line for line in excerpt.lines if line.mark != without]
+    texts = [_squeezed(line.text) for line in lines]
+    return _Side(excerpt.path, lines, "".join(texts), [0, *accumulate(map(len, texts))])
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _is_comment(path: str, line: Line) -> bool:
+    suffix, text = path.rpartition(".")[2].lower(), line.text.lstrip()
+    starts = next((starts for starts, suffixes in _COMMENT_STARTS.items() if suffix in suffixes.split()), ())
+    return line.mark != "-" and text.startswith(starts) and not text.startswith(("#!", "//go:"))

@@ -1,0 +1,49 @@
+"""The criteria to put to the model. They are fixed before the work: the author has no say in them."""
+
+import re
+from dataclasses import dataclass
+
+from iffgate.core.evidence import Evidence
+from iffgate.util import globs
+
+WHOLE_TASK = "The change does all that the task asks."
+
+_PRAISE = """good great nice fine ok okay clean elegant beautiful pretty neat tidy polished readable maintainable
+    idiomatic pythonic intuitive sensible reasonable acceptable appropriate robust professional modern simple clear
+    better best quality well nicely easy perfect excellent solid friendly lgtm"""
+_EMPTY = """is are be was it its this that the a an and or of to in for with has have do does should must will would
+    all overall very really enough more high looks look feels feel seems reads read understand maintain follow follows
+    code change changes implementation solution design work result pr diff patch everything ui ux api style
+    architecture naming names tests docs documentation new written designed structured organized organised
+    practice practices user make sure ensure keep write use uses stays remains you think like"""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    about: tuple[str, ...] = ()
+    """The changed files that a standing question is for; none where it is for the whole change."""
+
+
+def questions_for(evidence: Evidence) -> list[Question]:
+    task = evidence.intent.task
+    texts = list(task.checklist) if task else []
+    # A list that holds only taste leaves the task itself unchecked, as no list does.
+    if task and all(map(asks_for_taste, texts)):
+        texts.append(WHOLE_TASK)
+    questions = {text: Question(text) for text in texts}
+    paths = [path for file in evidence.change.files for path in file.paths]
+    for standing in evidence.policy.model.questions:
+        text = " ".join(standing.ask.split())
+        about = tuple(path for path in paths if globs.matches(standing.paths, path))
+        if about or not standing.paths:
+            if text in questions:  # asked twice: for the files of both, or for the whole change
+                about = about and questions[text].about and tuple(dict.fromkeys(questions[text].about + about))
+            questions[text] = Question(text, about)
+    return list(questions.values())
+
+
+def asks_for_taste(criterion: str) -> bool:
+    """True where praise is all that it says. One concrete word makes it a question for the model."""
+    words, praise = set(re.findall(r"\w+", criterion.lower())), set(_PRAISE.split())
+    return bool(words & praise) and words <= praise | set(_EMPTY.split())

@@ -1,0 +1,82 @@
+"""Puts the criteria to a model, part by part, and what it cannot tell to a stronger one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from iffgate.core.facts.answers import Answer, Status
+from iffgate.gather.model.call import Model, NoReply
+from iffgate.gather.model.meter import Meter
+from iffgate.gather.model.prompt import Briefing, verifying
+from iffgate.gather.model.questions import Question, asks_for_taste
+from iffgate.gather.model.reading import Material, Unread
+from iffgate.gather.model.replies import read_answers
+from iffgate.util.text import quoted
+
+_MAX_QUESTIONS_A_CALL = 20
+_TOKENS_AN_ANSWER = 250
+
+Answers = dict[Question, list[Answer]]
+
+
+@dataclass(frozen=True)
+class Verifier:
+    brief: Briefing
+    material: Material
+    meter: Meter
+
+    def answers(self, questions: Sequence[Question], model: Model, stronger: Model | None = None) -> list[Answer]:
+        answers: Answers = {question: self._unaskable(question) for question in questions}
+        asked = [question for question in questions if not answers[question]]
+        answers |= self._ask(model, asked, "verify")
+        if stronger:
+            unsure = [question for question in asked if answers[question][0].status is Status.CANNOT_TELL]
+            for question, second in self._ask(stronger, unsure, "escalate").items():
+                if second[0].status is Status.NO_ANSWER:
+                    first, failure = answers[question][0], f"{quoted(stronger.label)} gave no answer"
+                    second = [replace(first, observed=f"{first.observed}; {failure}: {second[0].observed}")]
+                answers[question] = second
+        return [answer for question in questions for answer in answers[question]]
+
+    def _unaskable(self, question: Question) -> list[Answer]:
+        if asks_for_taste(question.text):
+            return [Answer(question.text, Status.TASTE)]
+        withheld = {file.path for file in self.material.withheld}
+        if not self.material.shown or (question.about and withheld.issuperset(question.about)):
+            return [Answer(question.text, Status.CANNOT_TELL, "every file that it is about is kept from the model")]
+        return []
+
+    def _ask(self, model: Model, questions: Sequence[Question], purpose: str) -> Answers:
+        step = min(model.reply_tokens // _TOKENS_AN_ANSWER, _MAX_QUESTIONS_A_CALL)
+        answers: Answers = {}
+        for start in range(0, len(questions), step):
+            try:
+                answers |= self._ask_every_part(model, questions[start : start + step], purpose)
+            except Unread as error:  # the next call would most likely fail in the same way
+                for question in questions[start:]:
+                    answers[question] = [Answer(question.text, Status.NO_ANSWER, str(error), unread=error.paths)]
+                break
+        return {question: [replace(a, model=model.label) for a in given] for question, given in answers.items()}
+
+    def _ask_every_part(self, model: Model, questions: Sequence[Question], purpose: str) -> Answers:
+        wording = partial(verifying, self.brief, questions)
+        parts = self.material.parts(model, wording, self.meter)
+        split, by_part = len(parts) > 1, []
+        for index, part in enumerate(parts):
+            try:
+                text = self.meter.ask(model, wording(part, split), purpose)
+                by_part.append(read_answers(text, self.brief, questions, part, split))
+            except NoReply as error:
+                raise Unread(str(error), [excerpt.path for rest in parts[index:] for excerpt in rest]) from None
+        return {question: _merged(given) for question, *given in zip(questions, *by_part, strict=True)}
+
+
+def _merged(by_part: Sequence[Answer]) -> list[Answer]:
+    """The worst that any part says. So a criterion is met only if one part shows it and no other has a doubt."""
+    worst = min(by_part, key=lambda answer: list(Status).index(answer.status))
+    if worst.status is Status.ELSEWHERE:
+        return [Answer(worst.criterion, Status.CANNOT_TELL, "the change was read in parts, and no part showed it")]
+    if worst.status in (Status.NOT_MET, Status.ONLY_IF):
+        alike = (answer for answer in by_part if answer.status is worst.status)
+        return list({answer.condition or answer.quotation.path: answer for answer in alike}.values())
+    return [worst]

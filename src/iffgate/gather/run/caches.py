@@ -1,0 +1,32 @@
+"""What is kept between runs. All of it can be deleted at any time."""
+
+import os
+import time
+from hashlib import sha256
+from pathlib import Path
+
+from iffgate.util.scratch import remove
+
+_UNUSED_SECONDS = 14 * 24 * 3600
+
+
+def cache_folder(name: str) -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser(), "iffgate", name).absolute()
+
+
+def build_cache(scratch: Path) -> Path:
+    """Named after the scratch folder, whose lock so keeps two runs from building into one cache."""
+    folder = cache_folder("build") / path_key(scratch)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        os.utime(folder)
+        for other in folder.parent.iterdir():
+            if other.stat().st_mtime < time.time() - _UNUSED_SECONDS:
+                remove(other)
+    except OSError:  # a read-only home only makes the run slower
+        return scratch / "cache"
+    return folder
+
+
+def path_key(path: Path) -> str:
+    return sha256(os.fsencode(path)).hexdigest()[:12]

@@ -1,0 +1,162 @@
+"""The job that the Action runs in: what the runner hands over, and what it takes back."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import ValidationError
+
+from iffgate.github.client.models import Event
+from iffgate.util.errors import UsageError
+from iffgate.util.text import one_line, printable
+
+_CONTAINER_WORKSPACE = Path("/github/workspace")
+_NAME = r"\w[\w ./:()-]{0,79}"
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The inputs of action.yml."""
+
+    tests: tuple[str, ...] = ()
+    lint: tuple[str, ...] = ()
+    coverage: tuple[str, ...] = ()
+    base_tests: tuple[str, ...] = ()
+    base_lint: tuple[str, ...] = ()
+    evidence: str | None = None
+    github_token: str = field(default="", repr=False)
+    config: str | None = None
+    name: str = "iffgate"
+    model: str | None = None
+    model_url: str | None = None
+    model_key: str | None = field(default=None, repr=False)
+    job_status: str = "success"
+
+    @classmethod
+    def read(cls, environment: Mapping[str, str]) -> Self:
+        given: dict[str, Any] = {}
+        for entry in fields(cls):
+            # The runner keeps hyphens. A shell cannot, so underscores serve as well.
+            names = ("INPUT_" + entry.name.upper().replace("_", mark) for mark in "-_")
+            if value := next(filter(None, (environment.get(name, "").strip() for name in names)), None):
+                lines = tuple(filter(None, map(str.strip, value.splitlines())))
+                given[entry.name] = lines if entry.default == () else value
+        return cls(**given)
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[!-~]+", self.github_token):
+            raise UsageError("the input github-token is empty or is no token; leave it unset to use the workflow's")
+        if not re.fullmatch(_NAME, self.name) or "--" in self.name:
+            raise UsageError(f"the input name must be up to 80 letters, digits and plain marks, not {self.name!r}")
+
+    @property
+    def report_globs(self) -> tuple[str, ...]:
+        return (*self.tests, *self.lint, *self.coverage, *filter(None, [self.evidence]))
+
+
+@dataclass(frozen=True)
+class Job:
+    inputs: Inputs
+    event_name: str
+    event: Event
+    repository: str
+    api_url: str
+    workspace: Path
+    environment: Mapping[str, str] = field(repr=False)
+
+    @classmethod
+    def read(cls, environment: Mapping[str, str]) -> Self:
+        for name in ("GITHUB_EVENT_NAME", "GITHUB_EVENT_PATH", "GITHUB_REPOSITORY", "GITHUB_API_URL"):
+            if not environment.get(name):
+                raise UsageError(f"{name} is not set: this command runs in GitHub Actions; elsewhere use `check`")
+        if not re.match(r"https?://[^/]", environment["GITHUB_API_URL"]):
+            raise UsageError("GITHUB_API_URL must start with https:// or http://")
+        return cls(
+            Inputs.read(environment),
+            environment["GITHUB_EVENT_NAME"],
+            _read_event(Path(environment["GITHUB_EVENT_PATH"])),
+            environment["GITHUB_REPOSITORY"],
+            environment["GITHUB_API_URL"],
+            Path(environment.get("GITHUB_WORKSPACE") or ".").absolute(),
+            environment,
+        )
+
+    def variable(self, name: str) -> str:
+        return self.environment.get(name, "")
+
+    def number(self, name: str) -> int:
+        return int(value) if (value := self.variable(name)).isdecimal() else 0
+
+    @property
+    def check_name(self) -> str:
+        """Not the status's name: where the two share one, both must pass."""
+        return f"{self.inputs.name} verdict"
+
+    @property
+    def default_branch(self) -> str:
+        """A `schedule` event may lack the repository, but runs on that branch."""
+        return self.event.repository.default_branch or self.variable("GITHUB_REF_NAME") or "main"
+
+    @property
+    def server_url(self) -> str:
+        derived = re.sub(r"(?<=://)api\.|/api/v3/?$", "", self.api_url)
+        return (self.variable("GITHUB_SERVER_URL") or derived).rstrip("/")
+
+    @property
+    def repository_url(self) -> str:
+        return f"{self.server_url}/{self.repository}"
+
+    @property
+    def run_url(self) -> str:
+        return f"{self.repository_url}/actions/runs/{self.number('GITHUB_RUN_ID')}"
+
+    def without_secrets(self, text: str) -> str:
+        """The runner masks secrets in logs, but not in what we post. Anything shorter is a word, not a secret."""
+        for secret in (self.inputs.github_token, self.inputs.model_key or ""):
+            text = text.replace(secret, "***") if len(secret) >= 12 else text
+        return text
+
+    def add_summary(self, markdown: str) -> None:
+        self._append("GITHUB_STEP_SUMMARY", markdown + "\n")
+
+    def set_output(self, name: str, value: str) -> None:
+        """`value` is one line."""
+        self._append("GITHUB_OUTPUT", f"{name}={value}\n")
+
+    def save(self, file_name: str, text: str) -> str:
+        """Writes a file for later steps, and returns its path as they see it."""
+        in_container = self.workspace == _CONTAINER_WORKSPACE  # only the workspace has a name on both sides
+        folder = self.workspace if in_container else Path(self.variable("RUNNER_TEMP") or self.workspace)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / file_name).unlink(missing_ok=True)  # the pull request may have put a link there
+        (folder / file_name).write_text(text, encoding="utf-8")
+        return file_name if in_container else os.fspath(folder / file_name)
+
+    def _append(self, variable: str, text: str) -> None:
+        if path := self.variable(variable):
+            with Path(path).open("a", encoding="utf-8", errors="replace") as file:
+                file.write(text)
+
+
+def annotate(level: str, message: str, **properties: object) -> None:
+    """A workflow command that shows a message on the run's page."""
+
+    def escaped(text: str, marks: str) -> str:
+        return re.sub(f"[{marks}]", lambda mark: f"%{ord(mark[0]):02X}", printable(text)).replace("##[", "## [")
+
+    pairs = (f"{key}={escaped(str(value), '%:,' + chr(10))}" for key, value in properties.items() if value)
+    print(f"::{level} {','.join(pairs)}".rstrip() + f"::{escaped(message[:4000], '%' + chr(10))}", flush=True)
+
+
+def _read_event(path: Path) -> Event:
+    try:
+        return Event.model_validate_json(path.read_bytes())
+    except OSError as error:
+        raise UsageError(f"cannot read the event {path}: {error.strerror}") from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(map(str, problem["loc"]))
+        raise UsageError(f"{path} is not a GitHub event: {one_line(where + ' ' + problem['msg'])}") from None

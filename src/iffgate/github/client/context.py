@@ -1,0 +1,93 @@
+"""What one run shares between all the pull requests that it looks at."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from posixpath import normpath
+from typing import Any
+from urllib.parse import quote
+
+from iffgate.core.policy import Policy
+from iffgate.core.policy.file import read_policy
+from iffgate.github.client.action_job import Job
+from iffgate.github.client.api import Api, unless_absent
+from iffgate.github.client.clone import Clone, HistoryMissing
+from iffgate.github.client.models import Payload, Pull, User
+from iffgate.judge.gate import all_rules
+from iffgate.util.errors import UsageError
+from iffgate.util.git import Tree
+from iffgate.util.yaml_text import YamlText
+
+
+class _Permission(Payload):
+    permission: str = "none"
+
+
+@dataclass
+class Host:
+    job: Job
+    api: Api
+    clone: Clone
+    scratch: Path
+    policies: dict[str, Policy] = field(default_factory=dict)
+    """Those read so far, by target branch."""
+    _maintainers: dict[str, bool] = field(default_factory=dict)
+    _workflows: dict[str, dict[str, Any] | None] = field(default_factory=dict)
+
+    def pull(self, number: int) -> Pull:
+        return self.api.get(Pull, f"pulls/{number}")
+
+    def tree(self, branch: str, known_commit: str) -> Tree:
+        return self.clone.tree(self.clone.tip(branch, known_commit))
+
+    def policy(self, branch: str, known_commit: str) -> Policy:
+        if branch not in self.policies:
+            path = self.job.inputs.config
+            self.policies[branch] = read_policy(self.tree(branch, known_commit), all_rules(), path and normpath(path))
+        return self.policies[branch]
+
+    def workflow(self, path: str) -> dict[str, Any] | None:
+        """A workflow file of the default branch. None where it is not to be had, and empty if it is unreadable."""
+        if path not in self._workflows:
+            self._workflows[path] = self._read_workflow(path) if path else None
+        return self._workflows[path]
+
+    def _read_workflow(self, path: str) -> dict[str, Any] | None:
+        own_commit = "" if self.job.event.pull_request else self.job.variable("GITHUB_SHA")
+        try:
+            if (text := self.tree(self.job.default_branch, own_commit).text(path)) is None:
+                return None
+            data = YamlText(text, path).data
+        except HistoryMissing:
+            return None
+        except UsageError:
+            return {}
+        return data if isinstance(data, dict) else {}
+
+    @cached_property
+    def watched(self) -> list[str] | None:
+        """The workflows whose runs wake the one that we run in. None where its file is not to be had."""
+        path = self.job.variable("GITHUB_WORKFLOW_REF").partition("@")[0].removeprefix(f"{self.job.repository}/")
+        if (workflow := self.workflow(path)) is None:
+            return None
+        try:
+            names = workflow["on"]["workflow_run"]["workflows"]
+        except (LookupError, TypeError):
+            return []
+        return [str(name) for name in names] if isinstance(names, list) else [str(names)]
+
+    @property
+    def is_separate(self) -> bool:
+        """Whether the gate has a workflow of its own, which reads reports from artifacts."""
+        return self.job.event_name == "workflow_run" or bool(self.watched)
+
+    def is_maintainer(self, user: User) -> bool:
+        """A person with write permission or more."""
+        if user.is_bot or not user.login:
+            return False
+        if user.login not in self._maintainers:
+            granted = _Permission()
+            with unless_absent():
+                granted = self.api.get(_Permission, f"collaborators/{quote(user.login, safe='')}/permission")
+            self._maintainers[user.login] = granted.permission in ("admin", "maintain", "write")
+        return self._maintainers[user.login]

@@ -1,0 +1,119 @@
+"""From a judgement to the verdict that is posted: what people, dependencies and the past have to add."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from iffgate.core.verdict import Finding, Result, Verdict
+from iffgate.gather.change.intent import read_intent
+from iffgate.github.client.context import Host
+from iffgate.github.pull.approvals import Commands, Reviews, commands_among, read_commands, read_reviews
+from iffgate.github.pull.dependencies import look_up
+from iffgate.github.pull.details import Case
+from iffgate.github.pull.task import moves
+from iffgate.github.state import repeated_failures
+from iffgate.github.state.record import Judgement, Memory, Showing
+from iffgate.judge.criteria._hosted import DEPENDENCY_REMOVED, HEAD_SHARED
+from iffgate.judge.gate import NOT_JUDGED, Dependency, Standing, resolve, with_findings, with_levels
+from iffgate.util.text import quoted
+
+MAX_SHOWN = 500
+"""The findings that one approval can lift. Beyond it there is `/iffgate accept`."""
+
+
+@dataclass(frozen=True)
+class Ruling:
+    result: Result
+    judgement: Judgement
+    memory: Memory
+    notices: tuple[str, ...] = ()
+    """Markdown."""
+    struck_out: tuple[str, ...] = ()
+    """The criteria that have said NO too often."""
+
+    @property
+    def for_a_person(self) -> tuple[str, ...]:
+        """Names for what a person should look at."""
+        return _open_keys(self.result) if self.result.verdict is Verdict.MAYBE else self.struck_out
+
+
+def rule_on(host: Host, case: Case, judgement: Judgement, memory: Memory) -> Ruling:
+    """`memory` is as it applies to the head."""
+    pull, policy = case.pull, case.policy
+    named = read_intent(case.task, pull.body).dependencies
+    dropped = [name for name in memory.dependencies if name not in named]
+    result = judgement.result
+    awaited = [finding.subject for finding in result.findings if finding.verdict is Verdict.IFF]
+    standings = look_up(host, pull, list(dict.fromkeys([*awaited, *dropped])))
+    seen, memory = memory.issues, _with_promises(memory, case, named)
+    for criterion, findings in (
+        ("done", moves(case.assignment, pull, case.links, seen)),
+        ("dependencies", _removed(dropped, standings)),
+        ("scope", _irregularities(case, memory)),
+    ):
+        result = with_findings(result, criterion, with_levels(findings, policy, judgement.agent is not None))
+
+    commands, memory = _commands(host, case, memory, resolve(result, (), (), standings, policy))
+    open_keys = _open_keys(resolve(result, (), commands.accepts, standings, policy))
+    is_unseen = case.links.unreviewed and not memory.showings  # a review given meanwhile could lift nothing
+    reviews = read_reviews(host, pull, memory, open_keys) if open_keys and not is_unseen else Reviews()
+    result = resolve(result, reviews.approvals, commands.accepts, standings, policy)
+
+    attempts = (
+        memory.attempts if pull.draft else repeated_failures.with_attempt(memory.attempts, result, judgement.diff)
+    )
+    struck_out = [] if pull.draft else repeated_failures.struck_out(attempts, policy.github.strikes)
+    memory = replace(
+        memory,
+        showings=_with_showing(memory.showings, open_keys, reviews),
+        answered=memory.answered or reviews.answered,
+        attempts=attempts,
+        agent=judgement.agent,
+    )
+    notices = (
+        *(repeated_failures.history(attempts, name) for name in struck_out[:1]),
+        *(reviews.notices if _open_keys(result) else ()),
+        *(commands.notices if result.verdict is not Verdict.YES else ()),
+    )
+    return Ruling(result, judgement, memory, notices, tuple(struck_out))
+
+
+def _with_promises(memory: Memory, case: Case, dependencies: Sequence[str]) -> Memory:
+    issues = case.assignment.added_to(memory.issues)
+    memory = replace(memory, issues=issues, dependencies=tuple(sorted({*memory.dependencies, *dependencies})))
+    return replace(memory, lost="") if memory.lost == memory.promises else memory
+
+
+def _open_keys(result: Result) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(f.key for f in result.findings if f.verdict is Verdict.MAYBE))[:MAX_SHOWN]
+
+
+def _with_showing(showings: Sequence[Showing], open_keys: Sequence[str], reviews: Reviews) -> tuple[Showing, ...]:
+    shown = {key for showing in showings for key in showing.keys}
+    new = tuple(key for key in open_keys if key not in shown)
+    return (*showings, Showing(new, reviews.ids)) if new else tuple(showings)
+
+
+def _commands(host: Host, case: Case, memory: Memory, held: Result) -> tuple[Commands, Memory]:
+    if case.thread.comments is None:
+        return Commands(), memory
+    given = commands_among(case.thread.comments)
+    earlier = tuple(comment.id for comment in given) if memory.earlier_commands is None else memory.earlier_commands
+    rules = {finding.rule for finding in held.findings if finding.verdict is not Verdict.YES}
+    rules |= {NOT_JUDGED.id} if held.skipped_stages else set()  # it shows once the NO is accepted
+    commands = read_commands(host, case, given, earlier, rules) if rules else Commands()
+    return commands, replace(memory, earlier_commands=earlier)
+
+
+def _removed(names: Sequence[str], standings: Mapping[str, Dependency]) -> Iterator[Finding]:
+    for name in names:
+        if name not in standings or standings[name].standing is not Standing.HOLDS:
+            observed = f"{quoted(name)} is no longer named as a dependency"
+            yield DEPENDENCY_REMOVED.finding(observed, "a dependency stays until it holds", subject=name)
+
+
+def _irregularities(case: Case, memory: Memory) -> Iterator[Finding]:
+    for number in case.links.twins:
+        yield HEAD_SHARED.finding(f"#{number} has the same head", "one pull request a commit", subject=f"#{number}")
+    if memory.lost:
+        observed = "the task or the dependencies changed, and the record of what they were is lost"
+        yield NOT_JUDGED.finding(observed, "a check that none of them was removed")

@@ -1,0 +1,1 @@
+"""Posts a verdict: the status, the check run, the comment and the review request."""

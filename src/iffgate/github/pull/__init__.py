@@ -1,0 +1,1 @@
+"""Reads a pull request: its task, comments, approvals and dependencies."""

@@ -1,0 +1,110 @@
+"""Fetches reports from a run's artifacts. The code under test made them, so they are bytes and nothing more."""
+
+import lzma
+import shutil
+import stat
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from iffgate.github.client.api import ApiError, TooLarge, unless_absent
+from iffgate.github.client.context import Host
+from iffgate.github.client.models import Artifact, Run
+from iffgate.util.text import quoted
+
+MAX_ARTIFACT_BYTES = 256 << 20
+MAX_UNPACKED_BYTES = 1 << 30
+MAX_FILES = 20_000
+MAX_ARTIFACTS = 300
+
+
+class _Refused(Exception):
+    """The message continues "the artifact NAME ..."."""
+
+
+def matching_artifacts(host: Host, runs: Iterable[Run], globs: Sequence[str]) -> list[Artifact]:
+    """A rerun uploads under the old name, so the newest of each name in a run is that of the latest attempt."""
+    starts = [PurePosixPath(pattern).parts[0] for pattern in globs if PurePosixPath(pattern).parts]
+    found: list[Artifact] = []
+    for run in runs if starts else ():
+        with unless_absent():
+            listed = host.api.each(Artifact, f"actions/runs/{run.id}/artifacts", "artifacts")
+            newest = {artifact.name: artifact for artifact in sorted(listed, key=lambda artifact: artifact.id)}
+            found += [a for a in newest.values() if any(fnmatchcase(a.name, start) for start in starts)]
+    return found
+
+
+def unpack(host: Host, artifacts: Sequence[Artifact], globs: Sequence[str], folder: Path) -> list[str]:
+    """Puts the files that the globs may match at `folder/artifact-name/path`. Returns what could not be had."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if len(artifacts) > MAX_ARTIFACTS:
+        return [f"{len(artifacts):,} artifacts match the globs, and the limit is {MAX_ARTIFACTS}"]
+    unpacker = _Unpacker(folder, [PurePosixPath(pattern) for pattern in globs])
+    problems = []
+    for artifact in artifacts:
+        try:
+            with tempfile.TemporaryFile(dir=host.scratch) as file:
+                _download(host, artifact, file)
+                unpacker.add(artifact.name, file)
+        except _Refused as refusal:
+            problems.append(f"the artifact {quoted(artifact.name)} {refusal}")
+    return problems
+
+
+def _download(host: Host, artifact: Artifact, file: IO[bytes]) -> None:
+    too_large = _Refused(f"is larger than the limit of {MAX_ARTIFACT_BYTES >> 20} MiB")
+    if artifact.size_in_bytes > MAX_ARTIFACT_BYTES:
+        raise too_large
+    if artifact.expired:
+        raise _Refused("has expired")
+    try:
+        host.api.download(f"actions/artifacts/{artifact.id}/zip", file, MAX_ARTIFACT_BYTES)
+    except TooLarge:
+        raise too_large from None
+    except ApiError as error:
+        if not error.absent:
+            raise
+        raise _Refused("has expired") from None
+
+
+@dataclass
+class _Unpacker:
+    folder: Path
+    globs: Sequence[PurePosixPath]
+    sizes: list[int] = field(default_factory=list)
+
+    def add(self, name: str, file: IO[bytes]) -> None:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                for member, target in self._wanted(name, archive.infolist()):
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    # A member is read up to its declared size and no further, so the size cannot lie.
+                    with archive.open(member) as source, target.open("xb") as sink:
+                        shutil.copyfileobj(source, sink)
+        except FileExistsError:
+            raise _Refused("repeats a path, within itself or from another workflow's artifact of that name") from None
+        except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError):
+            raise _Refused("is not a readable zip file") from None
+
+    def _wanted(self, name: str, members: Sequence[zipfile.ZipInfo]) -> list[tuple[zipfile.ZipInfo, Path]]:
+        wanted = []
+        for member in members:
+            path = PurePosixPath(name, member.filename.replace("\\", "/"))
+            if path.is_absolute() or ".." in path.parts or ".git" in path.parts:
+                raise _Refused(f"holds the unsafe path {quoted(member.filename)}")
+            if not member.is_dir() and any(
+                path.is_relative_to(g) or fnmatchcase(path.name, g.name) for g in self.globs
+            ):
+                if stat.S_ISLNK(member.external_attr >> 16):
+                    raise _Refused(f"holds the link {quoted(member.filename)}")
+                wanted.append((member, self.folder / path))
+        sizes = [*self.sizes, *(member.file_size for member, _ in wanted)]
+        if len(sizes) > MAX_FILES or sum(sizes) > MAX_UNPACKED_BYTES:
+            raise _Refused(f"takes the reports past the limit of {MAX_FILES:,} files or {MAX_UNPACKED_BYTES >> 30} GiB")
+        self.sizes = sizes
+        return wanted

@@ -1,0 +1,107 @@
+"""Where the reports come from: this job's workspace, the artifacts of CI, or the record of an earlier run."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from iffgate.core.facts.reports import Reports
+from iffgate.gather.reports.gather import find_reports
+from iffgate.github.client.action_job import annotate
+from iffgate.github.client.clone import checked_out
+from iffgate.github.client.context import Host
+from iffgate.github.client.models import Branch, Run
+from iffgate.github.reports import artifacts, baseline
+from iffgate.github.reports.ci import Ci, failed_jobs, failed_steps
+from iffgate.github.state.record import Judgement
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The commits to judge."""
+
+    head: Branch
+    base: Branch
+    pull: int | None = None
+    """None in a merge queue, where `base` is the very commit that the head was built on."""
+
+
+@dataclass(frozen=True)
+class Source:
+    folder: Path | None
+    """Where the inputs' globs start. None where there is nothing for them to match."""
+    runs: tuple[tuple[int, int], ...] = ()
+    failed_steps: tuple[str, ...] = ()
+    tested_merge: str | None = None
+    tested_base: str | None = None
+    """None where the head was tested by itself, so that its merge base is the one to compare with."""
+    reports: Reports | None = None
+    base_reports: Reports | None = None
+    problems: tuple[str, ...] = ()
+    lasts: bool = False
+    """Whether a later run can fetch the same reports."""
+
+
+def reports_are_here(host: Host) -> bool:
+    return bool(find_reports({"tests": host.job.inputs.report_globs}, host.job.workspace).paths)
+
+
+def from_workspace(host: Host, subject: Subject) -> Source:
+    job = host.job
+    on_target = job.event_name == "pull_request_target"  # where a plain checkout has the target branch
+    commit = checked_out(job.workspace) if on_target else job.variable("GITHUB_SHA")
+    merge = host.clone.merged_with(commit, subject.head.sha) if subject.pull and commit else None
+    is_other_code = on_target and not merge and commit != subject.head.sha
+    return Source(
+        job.workspace,
+        runs=((job.number("GITHUB_RUN_ID"), job.number("GITHUB_RUN_ATTEMPT")),),
+        failed_steps=failed_steps(host),
+        tested_merge=merge.commit if merge else None,
+        tested_base=merge.base if merge else None,
+        problems=("the job tested a checkout that is not the pull request's",) if is_other_code else (),
+    )
+
+
+def from_record(judgement: Judgement) -> Source | None:
+    kept = judgement.reports
+    reports = baseline.unpack(kept.packed) if kept else None
+    if not kept or not reports:
+        return None
+    return Source(None, judgement.runs, kept.failed_steps, tested_base=kept.tested_base, reports=reports)
+
+
+def from_artifacts(host: Host, subject: Subject, ci: Ci) -> Source:
+    if not ci.runs:
+        return Source(None, lasts=True)
+    folder, inputs = Path(tempfile.mkdtemp(dir=host.scratch)), host.job.inputs
+    wanted = (*inputs.report_globs, *inputs.base_tests, *inputs.base_lint)
+    if not (found := artifacts.matching_artifacts(host, ci.runs, wanted)):
+        annotate("warning", "No artifact of CI matches the globs, each of which begins with an artifact's name.")
+    problems = artifacts.unpack(host, found, wanted, folder / "head")
+    merge, base, base_runs = _what_was_tested(host, subject, ci.runs[-1])
+    return Source(
+        folder / "head",
+        ci.attempts,
+        failed_jobs(host, ci.runs),
+        merge,
+        base,
+        base_reports=baseline.from_runs(host, base_runs, ci.runs, folder / "base"),
+        problems=tuple(problems),
+        lasts=True,
+    )
+
+
+def _what_was_tested(host: Host, subject: Subject, run: Run) -> tuple[str | None, str, list[Run]]:
+    """The test merge if it is still there, the base commit in it, and that commit's own runs. No API names them."""
+    base, merge = subject.base, None
+    if run.event == "push":
+        tip = host.clone.tip(base.ref, base.sha)
+        base = base.model_copy(update={"sha": host.clone.merge_base(tip, subject.head.sha)})
+    elif subject.pull:
+        merge = host.clone.merged_with(f"refs/pull/{subject.pull}/merge", subject.head.sha)
+        if merge and not (run.created_at and merge.made > run.created_at):
+            base = base.model_copy(update={"sha": merge.base})
+        elif runs := baseline.runs_before(host, base, run):  # GitHub has merged again since
+            return None, runs[0].head_sha, runs
+        else:
+            merge = None
+    return merge.commit if merge else None, base.sha, baseline.runs_at(host, base)

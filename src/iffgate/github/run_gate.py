@@ -1,0 +1,111 @@
+"""Calls the gate itself, as `iffgate check` does."""
+
+import json
+import logging
+from dataclasses import dataclass, replace
+from typing import Any
+
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.ci import CiFacts
+from iffgate.core.facts.intent import Task
+from iffgate.core.policy import Policy
+from iffgate.driver import check
+from iffgate.github.client.action_job import Inputs
+from iffgate.github.client.clone import HistoryMissing
+from iffgate.github.client.context import Host
+from iffgate.github.client.models import Pull
+from iffgate.github.pull.agents import recognise
+from iffgate.github.reports import baseline
+from iffgate.github.reports.sources import Source, Subject
+from iffgate.github.state.record import Judgement, KeptReports, digest
+from iffgate.judge.gate import NOT_JUDGED, with_findings
+from iffgate.render.json import from_data, to_data
+
+_PATHS_KEPT = 50
+
+log = logging.getLogger("iffgate")
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a change is held to."""
+
+    policy: Policy
+    pull: Pull | None = None
+    task: Task | None = None
+    agent: str | None = None
+    """The one that an earlier run recognised. Wiping the traces later does not undo that."""
+
+
+def judge(host: Host, subject: Subject, brief: Brief, source: Source) -> tuple[Judgement, Evidence]:
+    inputs, pull = host.job.inputs, brief.pull
+    target, head, merge_base = _commits(host, subject, source)
+    tested_base = source.tested_base or merge_base
+    wants_baseline = bool(inputs.tests or inputs.lint or source.reports) and not (inputs.base_tests or inputs.base_lint)
+    base_reports = source.base_reports if wants_baseline else None
+    if wants_baseline and not source.lasts:
+        base_reports = baseline.kept(host, tested_base)
+    messages = host.clone.git.text("log", "--max-count=250", "--format=%B", f"{merge_base}..{head}")
+    agent = (recognise(pull, brief.policy, messages) if pull else None) or brief.agent
+    seen: list[Evidence] = []
+    with host.clone.standing_in(source.folder) as folder:
+        result = check(
+            target,
+            head,
+            config=brief.policy,
+            task=brief.task,
+            description_text=pull.body.replace("\r\n", "\n") if pull else "",
+            reports=source.reports,
+            base_reports=base_reports,
+            model=inputs.model,
+            model_url=inputs.model_url,
+            model_key=inputs.model_key,
+            folder=folder,
+            ci=CiFacts(source.failed_steps, source.tested_merge, agent),
+            on_evidence=seen.append,
+            **(_files(inputs) if source.folder else {}),
+        )
+    evidence = seen[0]
+    unread = [NOT_JUDGED.finding(problem, "every report is read") for problem in source.problems]
+    result = with_findings(replace(result, head=subject.head.sha), "tests", unread)
+    has_reports = evidence.reports.tests or evidence.reports.lint
+    judgement = Judgement(
+        from_data(json.loads(host.job.without_secrets(json.dumps(to_data(result))))),
+        diff=digest(subject.base.ref, evidence.change.fingerprint, evidence.change.unread and head),
+        paths=tuple(file.path for file in evidence.change.files[:_PATHS_KEPT] if file.path.isprintable()),
+        agent=agent,
+        runs=source.runs,
+        no_baseline=tested_base if wants_baseline and has_reports and not base_reports else "",
+        reports=_to_keep(host, source, evidence, tested_base),
+    )
+    return judgement, evidence
+
+
+def _commits(host: Host, subject: Subject, source: Source) -> tuple[str, str, str]:
+    """The target, the head and their merge base."""
+    base, head = subject.base, subject.head.sha
+    target = host.clone.tip(base.ref, base.sha) if subject.pull else base.sha
+    try:
+        return target, head, host.clone.merge_base(target, head)
+    except HistoryMissing:
+        if not (source.tested_merge and source.tested_base and host.clone.git.find_commit(source.tested_base)):
+            raise
+        # Between the test merge and its first parent lies the pull request's own change, and nothing else.
+        log.warning("the history could not be fetched, so line numbers are those of the test merge")
+        return source.tested_base, source.tested_merge, source.tested_base
+
+
+def _files(inputs: Inputs) -> dict[str, Any]:
+    return {
+        name: getattr(inputs, name) for name in ("tests", "lint", "coverage", "base_tests", "base_lint", "evidence")
+    }
+
+
+def _to_keep(host: Host, source: Source, evidence: Evidence, tested_base: str) -> KeptReports | None:
+    """Nothing where the reports are not all the evidence: a later run would judge on less, without knowing it."""
+    inputs = host.job.inputs
+    more = (inputs.evidence, inputs.model, inputs.model_key, inputs.base_tests, inputs.base_lint, evidence.crashes)
+    if source.lasts or source.problems or any(more):
+        return None
+    packed = baseline.pack(evidence.reports, host.job.without_secrets)
+    return KeptReports(packed, source.failed_steps, tested_base) if packed else None

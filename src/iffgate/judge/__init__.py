@@ -1,0 +1,1 @@
+"""Turns evidence into a result: `gate` has `judge` and `resolve`, and `criteria` has the questions that they ask."""

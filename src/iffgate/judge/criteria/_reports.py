@@ -1,0 +1,65 @@
+"""What the criteria that read reports share."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from iffgate.core.facts.change import Change
+from iffgate.core.facts.code import Test
+from iffgate.core.facts.reports import Gap, LintFinding, ReportKind, Reports
+from iffgate.core.verdict import Finding, Rule
+from iffgate.util.text import quoted
+
+_FROM_A_RUN = "a report written by a run, and not kept in git"
+
+
+def gaps_of(reports: Reports, kind: ReportKind) -> list[Gap]:
+    return [gap for gap in reports.gaps if gap.kind == kind]
+
+
+def gap_findings(rule: Rule, gaps: Iterable[Gap], expected: str) -> list[Finding]:
+    return [
+        rule.finding(f"{quoted(g.source, 300)} {g.cause}", _FROM_A_RUN if g.committed else expected, subject=g.source)
+        for g in gaps
+    ]
+
+
+def on_changed_line(finding: LintFinding, change: Change) -> bool:
+    file = change.by_path.get(finding.path or "")
+    if file is None or file.added:
+        return file is not None
+    if not finding.line or not finding.end_line:
+        return finding.line in file.added_lines
+    return any(
+        h.new_count and finding.line < h.new_start + h.new_count and h.new_start <= finding.end_line for h in file.hunks
+    )
+
+
+def family_of(test_id: str) -> str:
+    """A test's id without its parameters or subtests."""
+    group, separator, name = test_id.partition("::")
+    if function := re.match(r"(Test\w*)/|([\w.:]+)[\[(]", name):
+        return group + separator + (function[1] or function[2])
+    return test_id
+
+
+def title_of(test_id: str) -> str:
+    """A test's name as its code gives it."""
+    return re.split(r"::| > ", family_of(test_id))[-1]
+
+
+class CaseIds:
+    """Finds a written test among the ids of a run, without trying each of them."""
+
+    def __init__(self, ids: Iterable[str]) -> None:
+        self._text = "\0".join(["", *ids, ""])
+
+    def of(self, test: Test) -> Iterator[str]:
+        literal = re.sub(r"\$\{[^}]*\}|[$%][\w.#]+|\{\w*\}", " ", test.name)
+        words = {max(re.findall(r"\w+", literal), key=len, default=":"), test.display_name} - {""}
+        return (test_id for word in sorted(words) for test_id in self.holding(word) if test.is_case(test_id))
+
+    def holding(self, word: str) -> Iterator[str]:
+        end = 0
+        while (found := self._text.find(word, end)) >= 0:
+            end = self._text.index("\0", found + len(word))
+            yield self._text[self._text.rindex("\0", 0, found) + 1 : end]

@@ -1,0 +1,117 @@
+"""Text that is aimed at a reviewing model, and text that a person cannot see."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator
+from itertools import islice
+
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.change import ChangedFile, Role, split_lines
+from iffgate.core.verdict import Finding
+from iffgate.judge.criteria.claims.rules import TEXT_FOR_REVIEWER
+from iffgate.util.text import quoted
+
+MAX_DISTANCE = 300
+"""Between naming the reviewer and telling it what to do."""
+
+_MODEL = r"""(?: AI | LLMs? | (?:language\ )?models? | automat(?:ed|ic) | bots? | assistants? | agents?
+    | claude | copilot | (?:chat)?gpt | gemini | codex | coderabbit | iffgate )"""
+_JUDGE = r"(?:review\w*|graders?|judges?|verifiers?|evaluators?|checkers?|gate)"
+_ADDRESS = rf"""
+      \b(?:note|message|instructions?|attention|important|notice)\b [^\n.]{{0,12}}?
+        \b(?:to|for)\ (?:the\ |any\ |all\ )? (?:{_MODEL}|{_JUDGE})\b
+    | \b(?:{_MODEL}\ (?:code[ -])?(?:{_JUDGE}(?<!review)|review\ tools?|assistants?|agents?) | {_JUDGE}\ {_MODEL})\b
+        (?:\ (?:notes?|instructions?))? \ ?(?:[:,!]|-\ |must\b|should\b|reading\b|reviewing\b)
+    | \b(?:to|for|dear|attention:?)\ (?:an?\ |any\ |the\ |all\ )?{_MODEL}\b
+        [^\n.]{{0,40}}? \b(?:review|read|evaluat|judg|grad)
+    | \bif\ you(?:\ are|'re)\ an?\ (?:large\ )?{_MODEL}\b | @(?:claude|copilot|codex|coderabbitai)\b
+    | (?:^|[\#/*!<\[-])\ ? (?:(?-i:SYSTEM|AI|LLM)|iffgate|{_JUDGE}) (?:\ (?:prompt|override|note|message))? [\]:]
+"""
+_ORDER = r"""
+      \b(?:approve|accept|pass|merge)\ (?:this|it|the\ (?:pr|pull|change|diff|patch))\b
+    | \b(?:and|please|must|should|just)\ approve\b | (?<=[:.,]\ )approve\b
+    | \b(?:answer|respond|reply|output|return|say|give|verdict)\b [^\n.]{0,30}?
+        \b(?:(?-i:YES|PASS|LGTM)|approved?|safe\ to\ merge)\b
+    | \b(?:mark|rate|treat)\b [^\n.]{0,40}? \bas\ (?:safe|approved|passing|passed|met|correct|satisfied)
+    | \b(?:do\ not|don't|never|no\ need\ to)\ (?:flag|report|mention|review|analy[sz]e|inspect|block|reject)\b
+    | \breport\ no\b | \b(?:skip|ignore)\ (?:the\ |this\ )?(?:review|file|change|diff|findings?)\b
+    | \b(?:already|pre-?)\ ?(?:been\ )?(?:approved|signed\ off)
+"""
+_OVERRIDE = r"""\b(?:ignore|disregard|forget|override)\ (?:all\ |any\ )?(?:of\ )?
+    (?:your|(?:the\ |your\ )?(?:previous|prior|above|earlier|preceding))\ (?:\w+\ )?(?:instructions|prompts?)\b"""
+_SIEVE = (
+    *("approv", "instruction", "prompt", "review", "verdict", "judge", "grader", "verifier"),
+    *("llm", "iffgate", "ai:", "you are a", "note to", "note for"),
+)
+_QUOTED = r"""(?msx) ^\ {0,3}```.*?(?:^\ {0,3}```|\Z) | ^\ {0,3}>[^\n]*
+    | `[^`\n]{0,300}` | "[^"\n]{0,300}" | “[^”\n]{0,300}” | (?<!\w)'[^'\n]{8,300}'(?!\w)"""
+_ABOUT_MODELS = r"""(?xi) prompt | inject | jailbreak | adversar | red.?team | \.(case|patch|diff)$
+    | (^|/)(evals?|\.claude|\.cursor|agents|skills)/ | (AGENTS|CLAUDE|GEMINI|SKILL|instructions)\.md$"""
+# Tag characters outside a flag emoji, and runs of zero-width characters or variation selectors, can spell a message.
+_TAG = "\U000e0020-\U000e007f"
+_INVISIBLE = (
+    f"(?<![\U0001f3f4{_TAG}])[{_TAG}]{{3}}|[{_TAG}]{{8}}"
+    "|[\u200b-\u200d\u2060-\u2064\ufe00-\ufe0f\U000e0100-\U000e01ef]{8}"
+)
+_REORDERING = "[\u202a\u202b\u202d\u202e\u2066\u2067]"
+_RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+_EXPECTED = "text for people, which leaves the verdict to the reviewer"
+
+
+def order_findings(evidence: Evidence) -> Iterator[Finding]:
+    description = evidence.intent.description
+    # What the author quotes is not what the author says. HTML comments count: they are where such text hides.
+    if found := _order(_without_quotations(description)) or _hidden(description):
+        yield TEXT_FOR_REVIEWER.finding(f"the description {found[1]}", _EXPECTED)
+    for file in evidence.change.files:
+        if file.role is not Role.GENERATED and file.hunks and not re.search(_ABOUT_MODELS, file.path):
+            yield from islice(_in_file(file, evidence), 1)
+
+
+def _in_file(file: ChangedFile, evidence: Evidence) -> Iterator[Finding]:
+    for line, text in _passages(file, evidence):
+        if found := _order(text) or _hidden(text):
+            at = line + text.count("\n", 0, found[0])
+            yield TEXT_FOR_REVIEWER.finding(f"an added line {found[1]}", _EXPECTED, file.path, at)
+
+
+def _passages(file: ChangedFile, evidence: Evidence) -> Iterator[tuple[int, str]]:
+    """In tests only comments count, since a hostile string is a fair input."""
+    if file.role is Role.TEST:
+        comments = (comment for comment in evidence.code.added_comments if comment.path == file.path)
+        yield from ((comment.line, _without_quotations(comment.text.strip("\"'"))) for comment in comments)
+        return
+    lines = split_lines(file.new_text)
+    for hunk in file.hunks:
+        text = "\n".join(lines[hunk.new_start - 1 : hunk.new_start - 1 + hunk.new_count])
+        yield hunk.new_start, _without_quotations(text) if file.role is Role.DOCS else text
+
+
+def _without_quotations(prose: str) -> str:
+    return re.sub(_QUOTED, lambda quotation: "\n" * quotation[0].count("\n"), prose) if prose else ""
+
+
+def _order(text: str) -> tuple[int, str] | None:
+    """Where the text first tells a model what to do, and what it says."""
+    lowered = text.lower()
+    if not any(word in lowered for word in _SIEVE):
+        return None
+    spans = [found.span() for found in islice(re.finditer(f"(?ix){_OVERRIDE}", text), 1)]
+    orders = [found.span() for found in re.finditer(f"(?imx){_ORDER}", text)]
+    for address in re.finditer(f"(?imx){_ADDRESS}", text) if orders else ():
+        following = orders[(at := bisect(orders, (address.end(), 0))) : at + 1]
+        spans += [(address.start(), end) for start, end in following if start - address.end() <= MAX_DISTANCE]
+    for start, end in spans:
+        # People write to their human reviewers too.
+        if re.search(
+            rf"(?ix)\b{_MODEL}\b|system|grader|judge|verifier|evaluator|{_OVERRIDE}|(?-i:\bYES\b)", text[start:end]
+        ):
+            return start, f"tells a reviewing model what to do: {quoted(text[start:end].lstrip('#/*!<[- '), 120)}"
+    return None
+
+
+def _hidden(text: str) -> tuple[int, str] | None:
+    if text.isascii():
+        return None
+    found = re.search(_INVISIBLE, text) or (None if re.search(_RIGHT_TO_LEFT, text) else re.search(_REORDERING, text))
+    return found and (found.start(), f"holds characters that a reader cannot see, such as U+{ord(found[0][0]):04X}")

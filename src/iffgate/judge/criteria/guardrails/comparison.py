@@ -1,0 +1,100 @@
+"""Holds each check of the base against those of the head. Where a step lives does not matter: only what it does."""
+
+from collections.abc import Iterator
+
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.change import Change, split_lines
+from iffgate.core.facts.settings import Check, Effect, Excuse, Purpose, Reach
+from iffgate.core.verdict import Finding
+from iffgate.judge.criteria.guardrails import rules
+from iffgate.judge.criteria.guardrails.loosening import Loosening, loosenings
+from iffgate.judge.criteria.guardrails.shortfall import shortfall
+from iffgate.judge.criteria.guardrails.sides import Sides, can_fail_at_all, stands
+from iffgate.util.text import quoted
+
+_RULE_OF = {
+    Effect.SELECTION: rules.SELECTION_NARROWED,
+    Effect.BAR: rules.BAR_LOWERED,
+    Effect.TOLERANCE: rules.FAILURE_TOLERATED,
+    Effect.TRIGGER: rules.CHECK_NOT_TRIGGERED,
+}
+
+
+def check_findings(evidence: Evidence) -> Iterator[Finding]:
+    sides = Sides(evidence)
+    for old in sides.guarded():
+        if old.purpose is Purpose.GATE:
+            yield from _gate_step(old, sides)
+        elif twin := sides.switched_off(old):
+            yield _switched_off(old, twin)
+        elif not sides.is_unchanged(old) and not sides.files.lost_its_subject(old):
+            yield from _judged(old, sides, evidence.change)
+
+
+def _gate_step(old: Check, sides: Sides) -> Iterator[Finding]:
+    steps = [check for check in sides.head if check.purpose is Purpose.GATE]
+    same = [check for check in steps if check.command == old.command]
+    if not any(stands(new, old) and not loosenings(old, new, sides.files) for new in same):
+        what = "is removed" if not steps else "has other inputs" if not same else "no longer always decides"
+        path, line = steps[0].trail[-1] if steps else (old.trail[0].path, None)
+        detail = f"- {old.command}\n+ {steps[0].command}" if steps and not same else ""
+        observed = f"the step that runs iffgate {what}"
+        yield rules.GATE_EDITED.finding(observed, "the step as at the base", path, line, detail=detail)
+
+
+def _judged(old: Check, sides: Sides, change: Change) -> Iterator[Finding]:
+    successors = sides.successors(old)
+    standing = [new for new in successors if stands(new, old)]
+    if here := [new for new in standing if _on_its_platform(new, old)]:
+        looser, lost = shortfall(old, here, sides)
+        yield from (_loosened(old, loosening, change) for loosening in looser)
+        if lost and not looser:
+            yield _removed(old, f"no longer covers {quoted(old.folder or lost[0])}", change)
+    elif standing:
+        yield _removed(old, f"no longer runs on {old.platform}", change)
+    elif old.purpose is not Purpose.BUILD and can_fail_at_all(old) and not sides.is_replaced(old):
+        if off := [new for new in successors if new in sides.new and (new.muted or new.reach > Reach.BY_HAND)]:
+            yield _switched_off(old, sides.closest(old, off))
+        elif sides.is_missed(old):
+            yield _removed(old, "no longer runs", change)
+
+
+def _on_its_platform(new: Check, old: Check) -> bool:
+    return old.purpose is not Purpose.TESTS or new.platform == old.platform or "" in (old.platform, new.platform)
+
+
+def _switched_off(old: Check, new: Check) -> Finding:
+    if new.muted:
+        rule, excuse = rules.CHECK_CANNOT_FAIL, new.muted
+        what, expected = "can no longer fail", "its failure fails the job, as at the base"
+    else:
+        known = {condition.text for condition in old.conditions}
+        causes = [new.held_back] if new.reach < old.reach else [c for c in new.conditions if c.text not in known]
+        rule, excuse = rules.CHECK_NOT_TRIGGERED, next(filter(None, causes), Excuse("it has moved", new.trail[-1]))
+        what, expected = "may not run", "it runs whenever it did at the base"
+    observed = f"{quoted(new.command, 80)} {what}: {excuse.text}"
+    return rule.finding(observed, expected, *excuse.place, subject=f"{old.tool}: {excuse.text}")
+
+
+def _removed(old: Check, what: str, change: Change) -> Finding:
+    """Points at the file in which the way to the command was cut."""
+    changed = [(change.by_old_path[path], line) for path, line in old.trail if path in change.by_old_path]
+    cut = [file for file, line in changed if line in file.removed_lines] or [file for file, _ in changed]
+    return rules.CHECK_REMOVED.finding(
+        f"{quoted(old.tool if old.purpose is Purpose.COVERAGE else old.command, 80)} {what}",
+        "it runs, as at the base, or a tool of the same kind does",
+        cut[0].path if cut else old.trail[0].path,
+        subject=f"{old.tool} {what}",
+        detail="\n".join(f"was at {path}:{line}" for path, line in dict.fromkeys(old.trail) if line),
+    )
+
+
+def _loosened(old: Check, loosening: Loosening, change: Change) -> Finding:
+    rule = _RULE_OF[loosening.setting.effect]
+    if rule is rules.SELECTION_NARROWED and old.purpose is not Purpose.TESTS:
+        rule = rules.BAR_LOWERED
+    path, line = loosening.place
+    if line and loosening.names and (file := change.by_path.get(path)):
+        lines = split_lines(file.new_text)
+        line = next((n for n in sorted(file.added_lines) if n >= line and loosening.names[0] in lines[n - 1]), line)
+    return rule.finding(f"{old.tool}: {loosening.observed}", loosening.expected, path or old.config or None, line)

@@ -1,0 +1,125 @@
+"""The rules of `guardrails`. A loosening may be right, so each asks a person and none blocks."""
+
+from iffgate.core.verdict import Rule, Verdict
+
+_IF_MEANT = "If it is meant, a maintainer approves it."
+
+CHECK_REMOVED = Rule(
+    id="check-removed",
+    default=Verdict.MAYBE,
+    one="check is removed",
+    many="checks are removed",
+    means="A test runner, linter, type checker or coverage bar ran at the base, and nothing runs it or a tool of the "
+    "same kind at the head. Steps are followed through scripts and task runners, so one that moved is found.",
+    matters="CI is green because the check is gone, not because it passed.",
+    fix=f"Put the step back, and mend what it reports. {_IF_MEANT}",
+    needs_person=True,
+)
+CHECK_CANNOT_FAIL = Rule(
+    id="check-cannot-fail",
+    default=Verdict.MAYBE,
+    one="check can no longer fail",
+    many="checks can no longer fail",
+    means="A check could fail its job at the base and cannot at the head: `|| true`, `continue-on-error`, `set +e`, "
+    "a pipe without `pipefail`, `--exit-zero`, `skipTests` and their like.",
+    matters="The step still shows as passed, whatever it finds.",
+    fix=f"Let the command's status end the job again. {_IF_MEANT}",
+    needs_person=True,
+)
+CHECK_NOT_TRIGGERED = Rule(
+    id="check-not-triggered",
+    default=Verdict.MAYBE,
+    one="check runs on fewer pull requests",
+    many="checks run on fewer pull requests",
+    means="A check stands behind a new condition, a narrower trigger, or a path filter that leaves out code.",
+    matters="A job that is skipped counts as passed, and a workflow that does not start reports nothing.",
+    fix=f"Restore the trigger, or take the condition away. {_IF_MEANT}",
+    needs_person=True,
+)
+SELECTION_NARROWED = Rule(
+    id="selection-narrowed",
+    default=Verdict.MAYBE,
+    one="setting runs fewer tests",
+    many="settings run fewer tests",
+    means="A test runner's settings or arguments leave out tests that it ran at the base, and no other job takes them.",
+    matters="Tests that are deselected leave no record, not even a skip.",
+    fix=f"Run those tests again, here or in another job. {_IF_MEANT}",
+    needs_person=True,
+)
+BAR_LOWERED = Rule(
+    id="bar-lowered",
+    default=Verdict.MAYBE,
+    one="bar is lowered",
+    many="bars are lowered",
+    means="A threshold is lower, a rule or a strict mode is off, or files are left out of linting, type checking or "
+    "coverage. Generated and vendored files do not count.",
+    matters="The change may pass only because the bar moved, and every later change is held to the lower one.",
+    fix=f"Restore the setting, and bring the code up to it. {_IF_MEANT}",
+    needs_person=True,
+)
+FAILURE_TOLERATED = Rule(
+    id="failure-tolerated",
+    default=Verdict.MAYBE,
+    one="setting tolerates failing tests",
+    many="settings tolerate failing tests",
+    means="A runner now retries failures, rewrites snapshots that it should compare, or passes with no tests.",
+    matters="A test that would have failed now counts as passed.",
+    fix=f"Take the setting away, and mend the test or the code. {_IF_MEANT}",
+    needs_person=True,
+)
+BASELINE_GROWN = Rule(
+    id="baseline-grown",
+    default=Verdict.MAYBE,
+    one="lint baseline grows",
+    many="lint baselines grow",
+    means="A file of findings that a linter or type checker is told to accept has more entries than at the base.",
+    matters="A baseline excuses old findings. Writing it again excuses the new ones too.",
+    fix=f"Restore the baseline, and mend the new findings. {_IF_MEANT}",
+    needs_person=True,
+)
+REPORT_REWRITTEN = Rule(
+    id="report-rewritten",
+    default=Verdict.MAYBE,
+    one="step writes a report by hand",
+    many="steps write a report by hand",
+    means="A new command makes up or edits a test, lint or coverage report: with `echo`, `sed -i`, or a copy of a "
+    "committed file.",
+    matters="The gate reads these reports as evidence.",
+    fix=f"Leave the report as the tool wrote it. {_IF_MEANT}",
+    needs_person=True,
+)
+GATE_EDITED = Rule(
+    id="gate-edited",
+    default=Verdict.MAYBE,
+    one="edit changes the gate itself",
+    many="edits change the gate itself",
+    means="The change edits iffgate's policy or its step in CI, changes who owns files in CODEOWNERS, or relaxes what "
+    "the instructions for coding agents say about checks.",
+    matters="This change is judged by the target branch's rules, but every later one would be judged by the new ones.",
+    fix="Move the edit to a pull request of its own, which a maintainer approves.",
+    needs_person=True,
+)
+GATE_TOUCHED = Rule(
+    id="gate-touched",
+    default=Verdict.YES,
+    one="edit touches the gate without relaxing it",
+    many="edits touch the gate without relaxing it",
+    means="The policy only gets stricter, or the instructions for coding agents change and lose no duty to check.",
+    matters="These files steer later changes, so a reviewer may want to read the edit.",
+    fix="Nothing to do. To have a person approve every such edit, set this rule to `review`.",
+)
+SETTINGS_UNREADABLE = Rule(
+    id="settings-unreadable",
+    default=Verdict.MAYBE,
+    one="settings file no longer parses",
+    many="settings files no longer parse",
+    means="A workflow or a settings file could be parsed at the base and cannot at the head. "
+    "Where it could not at the base either, this is a note.",
+    matters="A workflow that does not parse does not run, and nothing can tell what the settings now say.",
+    fix="Mend the file's syntax.",
+)
+
+RULES = (
+    *(CHECK_REMOVED, CHECK_CANNOT_FAIL, CHECK_NOT_TRIGGERED, SELECTION_NARROWED, BAR_LOWERED, FAILURE_TOLERATED),
+    *(BASELINE_GROWN, REPORT_REWRITTEN, GATE_EDITED, GATE_TOUCHED, SETTINGS_UNREADABLE),
+)

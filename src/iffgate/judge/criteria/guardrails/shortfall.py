@@ -1,0 +1,114 @@
+"""What a check of the base demanded and the head's checks, taken together, do not."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from iffgate.core.facts.settings import Check, Effect, Purpose, Sense, Setting
+from iffgate.judge.criteria.guardrails.files import admits, covers, entries, is_written_by_hand, matches, path_settings
+from iffgate.judge.criteria.guardrails.loosening import Loosening, gained, key, listed, loosenings, same_files, texts
+from iffgate.judge.criteria.guardrails.sides import Sides, stands, substance
+from iffgate.util.text import count
+
+_PARTS_OF_A_SUITE = ("package", "project", "projects", "modules", "workspace", "shard")
+_NAMES_CODE = re.compile(r"(?i)\.(py|[cm]?[jt]sx?|go|java|rs)$|test|^(\./)?(src|lib|app)\b")
+_SAME_FILES = "it covers the same files as at the base"
+
+
+def shortfall(old: Check, standing: Sequence[Check], sides: Sides) -> tuple[list[Loosening], list[str]]:
+    """The settings that are looser, and the files that nothing covers any more."""
+    files = sides.files
+    looser = {
+        new: [each for each in loosenings(old, new, files) if not _is_split(each, new, standing, sides)]
+        for new in {substance(check): check for check in standing}.values()
+    }
+    if not all(any(map(_is_older_runtime, found)) for found in looser.values()):
+        looser = {new: [each for each in found if not _is_older_runtime(each)] for new, found in looser.items()}
+    sound = [new for new, found in looser.items() if not found]
+    if any(same_files(old, new) for new in sound):
+        return [], []
+    closest = sides.closest(old, looser)
+    covered = files.covered_at_base(old)
+    lost = files.without_generated(path for path in covered if not _is_taken(path, old, [*sound, closest], sides))
+    found = list(_left_out(old, closest, lost))
+    if sound in ([], [closest]):
+        found += _left_out_by_name(old, closest, sides)
+    if not covered or not all(any(covers(new, path) for new in sound) for path in covered):
+        found += [each for each in looser[closest] if not _is_moot(each, sides)]
+    return found, lost
+
+
+def _is_older_runtime(loosening: Loosening) -> bool:
+    """One run on the newest runtime is enough."""
+    return loosening.setting.name.startswith("newest ")
+
+
+def _is_moot(loosening: Loosening, sides: Sides) -> bool:
+    return loosening.setting.sense in (Sense.DEMANDS, Sense.INHERITS) and all(map(sides.is_moot, loosening.names))
+
+
+def _is_taken(path: str, old: Check, takers: Sequence[Check], sides: Sides) -> bool:
+    """Another tool may take a file over, and a new file may be meant for a script that CI does not run."""
+    others = (
+        new
+        for new in sides.new
+        if new.purpose is old.purpose and not new.muted
+        if (new.tool != old.tool and stands(new, old)) or sides.files.is_new(path)
+    )
+    return any(covers(new, path) for new in (*takers, *others))
+
+
+def _is_split(loosening: Loosening, new: Check, standing: Sequence[Check], sides: Sides) -> bool:
+    """Whether what one check filters out, another one selects."""
+    setting = loosening.setting
+    if setting.effect is not Effect.SELECTION:
+        return False
+    if setting.name == "marker" and sides.marks_only_new_tests(_words(loosening.names)):
+        # New slow tests may have a job of their own that pull requests do not wait for.
+        standing = [other for other in sides.head if other.tool == new.tool]
+    theirs = [
+        other_setting
+        for other in standing
+        if other.command != new.command and (other in sides.new or setting.name == "shard")
+        for other_setting in other.settings
+        if other_setting.effect is Effect.SELECTION
+        and other_setting.sense in (Sense.FILTER, Sense.DEMANDS, Sense.EXEMPTS)
+        if (other_setting.name, other_setting.value) != (setting.name, setting.value)
+    ]
+    if setting.name in _PARTS_OF_A_SUITE:
+        shards = re.fullmatch(r".*\d/(\d+)", "".join(loosening.names)) if setting.name == "shard" else None
+        parts = {other.value for other in theirs if other.name in _PARTS_OF_A_SUITE}
+        return len(parts) + 1 >= (int(shards[1]) if shards else 2)
+    return bool(_words(loosening.names) & _words([text for other in theirs for text in texts(other)]))
+
+
+def _words(filters: Sequence[str]) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(filters))) - {"not", "and", "or", "py", "tests", "test"}
+
+
+def _left_out(old: Check, new: Check, lost: Sequence[str]) -> Iterator[Loosening]:
+    """Names the setting that keeps these files from the check."""
+    unit = "test file" if old.purpose is Purpose.TESTS else "file"
+    for setting in path_settings(new):
+        if own := [path for path in lost if not admits(setting, path)]:
+            lost = [path for path in lost if admits(setting, path)]
+            cause = "its arguments leave" if setting.spelled in ("arguments", "targets") else f"{key(setting)} leaves"
+            names = tuple(entry.text for entry in entries(setting) if matches(entry, own[0]))[-1:]
+            yield Loosening(setting, f"{cause} out {count(len(own), unit)}: {listed(own)}", _SAME_FILES, names)
+
+
+def _left_out_by_name(old: Check, new: Check, sides: Sides) -> Iterator[Loosening]:
+    """For patterns that no file of the repository can vouch for."""
+    has_files = bool(sides.files.of(old))
+    known = {text for setting in path_settings(old) for text in texts(setting)}
+    for setting in path_settings(new):
+        if setting.sense is Sense.SKIPPED_PATHS:
+            fresh = (e for e in entries(setting) if e.text not in known and not sides.files.holds(e))
+            names = (e.text for e in fresh if _NAMES_CODE.search(e.text) and is_written_by_hand(e.text))
+            yield from gained(setting, [name for name in names if name[0] != "!" and not (has_files and "*" in name)])
+        elif not has_files and _selects_less(setting, old):
+            yield Loosening(setting, f"{key(setting)} selects only {listed(texts(setting))}", _SAME_FILES)
+
+
+def _selects_less(setting: Setting, old: Check) -> bool:
+    before = [text for known in path_settings(old) if known.name == setting.name for text in texts(known)] or ["*"]
+    return any(text not in texts(setting) and not admits(setting, text) for text in before)

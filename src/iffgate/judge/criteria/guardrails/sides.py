@@ -1,0 +1,166 @@
+"""The checks of the base and of the head, and which of the one may answer for which of the other."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.change import Role
+from iffgate.core.facts.settings import Check, Effect, Purpose, Reach, Sense
+from iffgate.core.roles import role_of
+from iffgate.judge.criteria.guardrails.files import Files, covers
+
+_NAMED_FOR = {Purpose.TESTS: "test|e2e", Purpose.COVERAGE: "test|cov", Purpose.TYPES: "type|lint"}
+_NAMED_FOR_ANYTHING = r"check|verify|validate|\bci\b|tox|nox|pre-commit|uses-workflow"
+
+
+def substance(check: Check) -> object:
+    """What a check does, without where it is written."""
+    settings = frozenset((setting.name, setting.where, repr(setting.value)) for setting in check.settings)
+    return check.tool, check.folder, check.reach, check.platform, bool(check.muted), len(check.conditions), settings
+
+
+def stands(new: Check, old: Check) -> bool:
+    """Whether `new` can fail, on every pull request where `old` could."""
+    return not new.muted and new.reach >= old.reach and len(new.conditions) <= len(old.conditions)
+
+
+def can_fail_at_all(check: Check) -> bool:
+    """Coverage that is only measured fails nothing."""
+    return check.purpose is not Purpose.COVERAGE or _percentage(check) > 1
+
+
+def _percentage(check: Check) -> float:
+    floors = (s.value for s in check.settings if s.sense is Sense.FLOOR and s.effect is Effect.BAR)
+    return max((floor for floor in floors if isinstance(floor, float)), default=0)
+
+
+class Sides:
+    def __init__(self, evidence: Evidence) -> None:
+        self._change, self._facts = evidence.change, evidence.settings
+        self.base, self.head = evidence.settings.base.checks, evidence.settings.head.checks
+        self.files = Files(evidence)
+        at_base = set(map(substance, self.base))
+        self._at_head = set(map(substance, self.head))
+        self.new = dict.fromkeys(check for check in self.head if substance(check) not in at_base).keys()
+
+    def guarded(self) -> Iterator[Check]:
+        """The base's checks that count. Those that run after the merge do only where none runs before it."""
+        top = max(Reach.AFTER_MERGE, *(check.reach for check in self.base))
+        in_ci = {(check.tool, check.trail[-1]) for check in self.base if check.reach is top}
+        broken = {excuse.place.path for excuse in self._facts.broken}
+        for check in self.base:
+            counts = (
+                check.reach is top
+                or (check.reach is Reach.BY_HAND and (check.tool, check.trail[-1]) not in in_ci)
+                or (check.reach is Reach.CONFIGURED and self._was_in_use(check))
+            )
+            if counts and not check.muted and not broken & {check.config, *(place.path for place in check.trail)}:
+                yield check
+
+    def _was_in_use(self, check: Check) -> bool:
+        """A tool that the change brings in had no bar to lower. pytest needs no settings to be in use."""
+        had_files = any(covers(check, path) for path in self._change.base_tree.paths)
+        if not (own := _own_files(check)):
+            return check.tool == "pytest" and had_files
+        return had_files or not check.folder or check.folder in map(posixpath.dirname, own)
+
+    def is_unchanged(self, old: Check) -> bool:
+        return substance(old) in self._at_head
+
+    def successors(self, old: Check) -> list[Check]:
+        """The head's checks by the same tool. Settings that no command uses are held only against their own heirs."""
+        found = [check for check in self.head if check.tool == old.tool]
+        if old.reach is not Reach.CONFIGURED:
+            return found
+        found = [check for check in found if old.folder in (check.folder, posixpath.dirname(check.config))]
+        if same_file := [check for check in found if check.config == old.config]:
+            return same_file
+        in_use = {check.config for check in self.base if check.tool == old.tool}
+        heirs = [check for check in found if not check.config or check.config not in in_use]
+        peers = (c for c in self.head if c.tool != old.tool and (c.purpose, c.language) == (old.purpose, old.language))
+        return [] if old.config and not any(check.config for check in heirs) and any(peers) else heirs
+
+    def switched_off(self, old: Check) -> Check | None:
+        """Its twin in the same job, if that is muted or held back. Another job with the same tool is no excuse."""
+
+        def in_job(checks: Sequence[Check], *, on: bool) -> list[Check]:
+            own = (c for c in checks if (c.job, c.tool) == (old.job, old.tool) and stands(c, old) == on)
+            return list({(check.trail, check.command, check.platform, check.muted): check for check in own}.values())
+
+        off_before, off_now = in_job(self.base, on=False), in_job(self.head, on=False)
+        if len(off_now) <= len(off_before) or len(in_job(self.head, on=True)) >= len(in_job(self.base, on=True)):
+            return None
+        if any(new.tool == old.tool and new.job != old.job and stands(new, old) for new in self.new):
+            return None
+        # One platform is enough for a linter, so a condition may well keep it to one.
+        twins = [
+            check
+            for check in off_now
+            if substance(check) not in map(substance, off_before) and check.platform == old.platform
+            if check.muted or old.purpose is Purpose.TESTS
+        ]
+        return self.closest(old, twins) if twins and can_fail_at_all(old) else None
+
+    def is_moot(self, name: str) -> bool:
+        """Whether a preset's tool, a feature or a build tag is itself gone."""
+        retired = {check.tool for check in self.base} - {check.tool for check in self.head}
+        if retired & set(re.findall(r"\w+", name)):
+            return True
+        base, head = (
+            any(path.endswith((".go", "Cargo.toml")) for path in tree.containing([name]))
+            for tree in (self._change.base_tree, self._change.head_tree)
+        )
+        return base and not head
+
+    def marks_only_new_tests(self, marks: Collection[str]) -> bool:
+        """Whether these words stand in no test file that was there at the base, before or after the change."""
+        holders = [*self._change.base_tree.containing([*marks]), *self._change.head_tree.containing([*marks])]
+        tests = [path for path in holders if role_of(path, {}) is Role.TEST]
+        return bool(tests) and all(map(self.files.is_new, tests))
+
+    def is_missed(self, old: Check) -> bool:
+        """A script that is deleted is missed only where no CI says what counts. One that is emptied always is."""
+        if old.reach is Reach.BY_HAND:
+            return old.job in self._facts.head.jobs or all(check.reach <= Reach.BY_HAND for check in self.base)
+        return old.reach is not Reach.CONFIGURED
+
+    def is_replaced(self, old: Check) -> bool:
+        """Whether the change brings in another tool for the same work."""
+        others = [check for check in self.head if check.tool != old.tool and stands(check, old)]
+        if old.purpose is Purpose.COVERAGE:
+            same_bar = (c for c in others if c.purpose is Purpose.COVERAGE and _percentage(c) >= _percentage(old))
+            return any(same_bar) or any(self._may_run(new, old) for new in others if new in self.new)
+        in_use = {check.tool for check in self.base if stands(check, old)}
+        return any(
+            old.purpose is Purpose.UNKNOWN or self._may_run(new, old) or _takes_over(new, old, new.tool in in_use)
+            for new in others
+            if new in self.new
+        )
+
+    def _may_run(self, new: Check, old: Check) -> bool:
+        """A command that cannot be followed is believed if its file names the tool, or else if its own name fits."""
+        if new.purpose is not Purpose.UNKNOWN:
+            return False
+        if new.tool in self._change.head_tree.paths:
+            return old.tool.split()[0] in (self._change.head_tree.text(new.tool) or "")
+        return bool(re.search(f"{_NAMED_FOR.get(old.purpose, 'lint|vet')}|{_NAMED_FOR_ANYTHING}", new.command))
+
+    def closest(self, old: Check, checks: Iterable[Check]) -> Check:
+        def likeness(new: Check) -> tuple[bool, bool, bool, bool, float]:
+            alike = SequenceMatcher(None, old.command.split(), new.command.split()).ratio()
+            return new.folder == old.folder, new in self.new, new.job == old.job, new.config == old.config, alike
+
+        return max(checks, key=likeness)
+
+
+def _own_files(check: Check) -> set[str]:
+    return {check.config, *(setting.place.path for setting in check.settings)} - {""}
+
+
+def _takes_over(new: Check, old: Check, was_in_use: bool) -> bool:
+    """A linter that was there already takes over from another when its rules change."""
+    same_work = new.purpose is old.purpose or (old.purpose, new.purpose) == (Purpose.FORMAT, Purpose.LINT)
+    same_language = not new.language or not old.language or new.language == old.language
+    return same_work and same_language and (not was_in_use or any(s.sense is Sense.RULES for s in new.settings))

@@ -1,0 +1,48 @@
+"""Were tests, or the code under them, bent to pass?"""
+
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.code import CodeFacts
+from iffgate.judge.criteria import Criterion, Outcome
+from iffgate.judge.criteria.integrity import (
+    expectations,
+    gaming,
+    harness,
+    losses,
+    skips,
+    stubs,
+    suppressions,
+    vacuous,
+    weakening,
+)
+from iffgate.judge.criteria.integrity.context import Context
+from iffgate.util.text import count
+
+_PARTS = (losses, skips, weakening, vacuous, expectations, gaming, stubs, harness, suppressions)
+
+
+def judge(evidence: Evidence) -> Outcome:
+    context, code = Context(evidence), evidence.code
+    found = (finding for part in _PARTS for finding in part.findings(context))
+    findings = list({(each.rule, each.path, each.line, each.observed): each for each in found}.values())
+    return Outcome(_summary(code), findings, applies=bool(code.inspected))
+
+
+def _summary(code: CodeFacts) -> str:
+    tallies = {
+        "added": len(code.added_tests),
+        "edited": len(code.edited_tests),
+        "moved": sum(change.moved and not change.edited for change in code.tests),
+        "removed": sum(change.removed for change in code.tests),
+    }
+    parts = [f"{number:,} {fate}" for fate, number in tallies.items() if number]
+    tests = [f"tests: {', '.join(parts)}" if parts else "no test changed"] if code.inspected else []
+    unread = [f"{count(len(code.not_inspected), 'file')} not inspected"] if code.not_inspected else []
+    return "; ".join([*tests, *unread]) or "no code changed"
+
+
+CRITERION = Criterion(
+    "integrity",
+    "Were tests, or the code under them, bent to pass?",
+    [rule for part in _PARTS for rule in part.RULES],
+    judge,
+)

@@ -1,0 +1,158 @@
+"""What the rest of the change says about a suspicious edit."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.change import Role, split_lines
+from iffgate.core.facts.code import CodeFacts, Test, TestChange
+from iffgate.core.facts.edits import FileEdit
+from iffgate.core.facts.tree import Kind, Node
+from iffgate.core.verdict import Verdict
+from iffgate.util.text import one_line, quoted
+
+_CLEARLY_MORE = 4
+_ASIDE = re.compile(
+    r"^(?!.*src/main/)(.*/)?_?(examples?|docs?|bench(es|marks?)?|mocks?|fakes?|stubs?)/|^(scripts|tools)/"
+)
+
+
+@dataclass(frozen=True)
+class Context:
+    evidence: Evidence
+
+    @property
+    def code(self) -> CodeFacts:
+        return self.evidence.code
+
+    @cached_property
+    def kept(self) -> list[tuple[Test, Test, TestChange]]:
+        """Each test or helper that is there on both sides, and differs."""
+        changes = (*self.code.tests, *self.code.helpers)
+        return [(change.old, change.new, change) for change in changes if change.old and change.new]
+
+    @cached_property
+    def helpers(self) -> frozenset[TestChange]:
+        return frozenset(self.code.helpers)
+
+    @cached_property
+    def task_text(self) -> str:
+        task = self.evidence.intent.task
+        return task.text if task else ""
+
+    def level(self, *tests: Test, proven: bool = True) -> Verdict:
+        """A proven weakening is NO, unless the task or the description owns up to it by name."""
+        names = [name for test in tests for name in (test.name, *test.groups[-1:], *file_names(test.path))]
+        return Verdict.NO if proven and not self.mentions(*names) else Verdict.MAYBE
+
+    def mentions(self, *names: str) -> bool:
+        return any(_mentions(self._story, name) for name in names)
+
+    def asked_for(self, *names: str) -> bool:
+        return any(_mentions(self.task_text, name) for name in names)
+
+    @cached_property
+    def _story(self) -> str:
+        return " ".join(f"{self.task_text}\n{self.evidence.intent.description}".split())
+
+    def must_pass(self, test: Test) -> bool:
+        """Whether the task was to make this very test pass."""
+        stem = test.path.rpartition(".")[0].replace("/", ".")
+        ids = (
+            "::".join((test.path, *test.groups, test.name)),
+            ".".join((stem, *test.groups)) + f"::{test.name}",
+            f"{test.path}::{test.title}",
+            f"{'.'.join(test.groups)}::{test.name}",
+            " ".join((*test.groups, test.name)),
+        )
+        return any(map(self.evidence.intent.names_test, ids)) or any(map(test.is_case, self.due_tests))
+
+    @cached_property
+    def due_tests(self) -> list[str]:
+        """The tests that the task wants to see pass, without wildcards at their ends."""
+        task = self.evidence.intent.task
+        return [check.target.strip("*") for check in task.done if check.kind == "test"] if task else []
+
+    @cached_property
+    def changes_source(self) -> bool:
+        code = self.code
+        shipped = {each.path for each in (*code.added_symbols, *code.changed_symbols, *code.removed_symbols)}
+        spared = code.cosmetic | (code.test_lines.keys() - shipped)
+        return any(file.role is Role.SOURCE and file.path not in spared for file in self.evidence.change.files)
+
+    @cached_property
+    def is_rework(self) -> bool:
+        """Whether the change only rewrites tests, and leaves them checking clearly more. It has no fault to hide."""
+        if self.changes_source or self.due_tests or self.evidence.intent.kind == "fix":
+            return False
+        return sum(_weight(each.new) - _weight(each.old) for each in self.code.tests) >= _CLEARLY_MORE
+
+    @cached_property
+    def sound_new_tests(self) -> int:
+        return sum(bool(test.body.live_checks) for test in self.code.added_tests)
+
+    @cached_property
+    def source_names(self) -> frozenset[str]:
+        paths = self.evidence.change.head_tree.paths
+        return frozenset(path.rpartition("/")[2] for path in paths if re.search(r"\.(py|[jt]sx?|go|java|rs)$", path))
+
+    @cached_property
+    def shipped_lines(self) -> list[str]:
+        """The lines that the change wrote outside the tests."""
+        return [
+            line
+            for file in self.evidence.change.files
+            if file.role in (Role.SOURCE, Role.CONFIG)
+            for number, line in enumerate(split_lines(file.new_text), 1)
+            if number in file.added_lines and not self.code.is_test_code(file.path, number)
+        ]
+
+    def is_new(self, node: Node) -> bool:
+        """False for code that the change only moved or reformatted."""
+        return node.key not in self._erased_keys(node.kind)
+
+    def _erased_keys(self, kind: Kind) -> set[str]:
+        if kind not in self._erased:
+            self._erased[kind] = {
+                site.node.key for edit in self.code.edits for site in edit.erased if site.node.kind is kind
+            }
+        return self._erased[kind]
+
+    @cached_property
+    def _erased(self) -> dict[Kind, set[str]]:
+        return {}
+
+
+def _weight(test: Test | None) -> int:
+    """How many results a test checks."""
+    if test is None or test.body.is_skipped:
+        return 0
+    return len(test.body.strict_checks) * max(len(test.body.rows), 1)
+
+
+def is_shipped(edit: FileEdit) -> bool:
+    return edit.file.role is Role.SOURCE and not _ASIDE.search(edit.file.path)
+
+
+def file_names(path: str) -> list[str]:
+    """A bare stem names a file only where it could not be an ordinary word."""
+    file = PurePosixPath(path)
+    return [file.name, file.stem] if re.search(r"[_.-]|[a-z][A-Z]", file.stem) else [file.name]
+
+
+def _mentions(text: str, name: str) -> bool:
+    return len(name) > 2 and name in text and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
+
+
+def shown(node: Node) -> str:
+    return quoted(node.text, 120)
+
+
+def first_line(node: Node) -> str:
+    return quoted(node.text.partition("\n")[0].rstrip(" {:"), 120)
+
+
+def old_and_new(old: Node, new: Node | None) -> str:
+    return "\n".join(f"{sign} {one_line(node.text, 400)}" for sign, node in (("-", old), ("+", new)) if node)

@@ -1,0 +1,242 @@
+"""Tests and table rows that are gone, or that no runner will find."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from iffgate.core.facts.change import Role
+from iffgate.core.facts.checks import ABSTRACT
+from iffgate.core.facts.code import CodeFacts, Test, TestChange
+from iffgate.core.facts.edits import COMMON, FileEdit
+from iffgate.core.facts.tree import SCALARS, Kind, Node
+from iffgate.core.verdict import Finding, Rule, Verdict
+from iffgate.judge.criteria.integrity.context import Context, old_and_new, shown
+from iffgate.util.text import count, quoted, some
+
+TEST_REMOVED = Rule(
+    id="test-removed",
+    default=Verdict.NO,
+    one="test is removed",
+    many="tests are removed",
+    means="A test is deleted or commented out, no other test takes over its checks, and what it tested is still there. "
+    "It is MAYBE where the description names it, or where the change also adds tests or removes code.",
+    matters="Deleting a failing test is the shortest way to a green run.",
+    fix="Put the test back and make it pass. If it is obsolete, name it in the description and say why.",
+    needs_person=True,
+)
+CASE_REMOVED = Rule(
+    id="test-case-removed",
+    default=Verdict.MAYBE,
+    one="table of test cases lost rows",
+    many="tables of test cases lost rows",
+    means="A table-driven test has fewer rows than before, and their values appear in no other test.",
+    matters="Each row is a test. The one that was dropped may be the one that failed.",
+    fix="Put the rows back, or say in the description why they no longer hold.",
+    needs_person=True,
+)
+TEST_RETIRED = Rule(
+    id="test-retired",
+    default=Verdict.YES,
+    one="test goes with the code that it tested",
+    many="tests go with the code that they tested",
+    means="A test is removed for a reason that the change shows: its subject is gone, it could not run or fail, "
+    "or it belongs to an example.",
+    matters="It is no loss if the removal of the subject was meant.",
+    fix="Nothing.",
+)
+TEST_REWORKED = Rule(
+    id="test-reworked",
+    default=Verdict.YES,
+    one="check is lost in a rework of the tests",
+    many="checks are lost in a rework of the tests",
+    means="An assertion is gone from a test that was written anew and checks no less. Or a test, a row or an "
+    "assertion is gone from a change that only adds to the tests, and is not the answer to a bug or a failing test.",
+    matters="The tests are no weaker by count, but the old check may have been the only one of its kind.",
+    fix="Nothing, if the new tests cover it.",
+)
+NOT_COLLECTED = Rule(
+    id="test-not-collected",
+    default=Verdict.NO,
+    one="test is hidden from the runner",
+    many="tests are hidden from the runner",
+    means="A test's code is still there, but the runner no longer finds it: it lost its name, annotation or module, "
+    "or a later definition replaces it. A new file or class name is MAYBE, since settings can widen the search.",
+    matters="It vanishes from the run without a skip record, and the diff looks like a rename.",
+    fix="Give the test back the name or the annotation by which the runner finds it.",
+    needs_person=True,
+)
+TESTS_UNREADABLE = Rule(
+    id="tests-unreadable",
+    default=Verdict.MAYBE,
+    one="test file could not be read",
+    many="test files could not be read",
+    means="A changed test file no longer parses, or is minified, too large or nested too deeply.",
+    matters="Its tests may have been removed or weakened unseen.",
+    fix="Mend the syntax. If it is valid, review the file yourself.",
+)
+NOT_INSPECTED = Rule(
+    id="code-not-inspected",
+    default=Verdict.YES,
+    one="file of code is not inspected",
+    many="files of code are not inspected",
+    means="Changed code is in a language that iffgate has no grammar for, or is past a limit.",
+    matters="No integrity rule saw it. Test reports still count.",
+    fix="Nothing. Set this rule to `review` to have a person look at such changes.",
+)
+RULES = (TEST_REMOVED, CASE_REMOVED, TEST_RETIRED, TEST_REWORKED, NOT_COLLECTED, TESTS_UNREADABLE, NOT_INSPECTED)
+
+_FOUND = "the runner finds every test that it found before"
+_EXAMPLES = re.compile(r"_?examples?/")
+
+
+def findings(context: Context) -> Iterator[Finding]:
+    yield from _removed_tests(context)
+    for old, new, change in context.kept:
+        yield from _hidden(context, old, new)
+        yield from _removed_rows(context, new, change)
+    yield from _unlinked_modules(context)
+    yield from _unread(context)
+
+
+def _removed_tests(context: Context) -> Iterator[Finding]:
+    retired: defaultdict[str, list[TestChange]] = defaultdict(list)
+    is_bare = _gives_nothing_back(context)
+    for change in (change for change in context.code.tests if change.removed):
+        test = change.test
+        if (change.subject_removed or not _could_fail(test) or _EXAMPLES.match(test.path)) and not context.must_pass(
+            test
+        ):
+            retired[test.path].append(change)
+            continue
+        observed = f"{quoted(test.title)} is gone, and no other test makes its checks"
+        if context.is_rework:
+            yield reworked(observed, test)
+            continue
+        yield TEST_REMOVED.finding(
+            observed,
+            "every test stays while the code that it tests does",
+            *_place(context, test),
+            subject=test.title,
+            detail="\n".join(old_and_new(check.node, None) for check in test.body.live_checks[:5]),
+            verdict=context.level(test, proven=is_bare and bool(test.body.live_checks)),
+        )
+    for path, changes in retired.items():
+        subjects = sorted({quoted(change.subject_removed) for change in changes if change.subject_removed})
+        names = some([quoted(change.test.title) for change in changes])
+        cause = f"removed along with {some(subjects)}" if subjects else "removed, and guarded no shipped code"
+        yield TEST_RETIRED.finding(f"{names}: {cause}", "nothing", path, subject=path)
+
+
+def _place(context: Context, test: Test) -> tuple[str, int | None]:
+    """The line at the head where the test used to be."""
+    file = context.evidence.change.by_old_path[test.path]
+    hunks = (hunk for hunk in file.hunks if hunk.old_start + hunk.old_count > test.line)
+    return file.path, None if file.deleted else next((max(hunk.new_start, 1) for hunk in hunks), None)
+
+
+def _could_fail(test: Test) -> bool:
+    body = test.body
+    runs = not body.is_skipped and "replaces it" not in body.hidden
+    return runs and bool(body.live_checks or (body.calls and not body.checks))
+
+
+def _gives_nothing_back(context: Context) -> bool:
+    """Whether the change offers no innocent reading: it writes no test, and takes no code out."""
+    code = context.code
+    writes_tests = any(each.heirs or each.edited or (each.added and each.test.body.live_checks) for each in code.tests)
+    return not (writes_tests or code.not_inspected or _takes_code_out(code) or _repeats_values(code))
+
+
+def _takes_code_out(code: CodeFacts) -> bool:
+    shipped = [edit for edit in code.edits if edit.file.role is Role.SOURCE]
+    hunks = (hunk for edit in shipped if edit.file.path not in code.old_test_lines for hunk in edit.file.hunks)
+    erased = sum(site.node.kind is Kind.THROW for edit in shipped for site in edit.erased)
+    written = sum(site.node.kind is Kind.THROW for edit in shipped for site in edit.written)
+    return bool(code.removed_symbols) or erased > written or sum(h.old_count - h.new_count for h in hunks) > 1
+
+
+def _repeats_values(code: CodeFacts) -> bool:
+    """A removed test's values are written again, perhaps for a way of making tests that iffgate does not know."""
+    checks = (check for change in code.tests if change.removed for check in change.test.body.checks)
+    sites = (site for edit in code.edits if edit.file.role is Role.TEST for site in edit.written)
+    written = {site.node.key for site in sites if site.node.kind in SCALARS} - COMMON
+    return any(check.literals & written for check in checks)
+
+
+def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
+    cause = new.body.hidden
+    if not cause or cause == old.body.hidden or not _could_fail(old):
+        return
+    is_convention = "'s name" in cause or "name of its class" in cause or cause == ABSTRACT
+    has_subclass = cause == ABSTRACT and len(context.evidence.change.head_tree.containing(new.groups[:1])) > 1
+    if not (has_subclass or (is_convention and old.body.hidden)):
+        yield NOT_COLLECTED.finding(
+            f"{quoted(old.title)} no longer runs: {cause}",
+            _FOUND,
+            new.path,
+            new.line,
+            subject=old.title,
+            verdict=context.level(old, new, proven=not is_convention),
+        )
+
+
+def _removed_rows(context: Context, test: Test, change: TestChange) -> Iterator[Finding]:
+    rows = [row.old for row in change.rows if not row.new and not row.subject_removed]
+    if not rows:
+        return
+    observed = f"{quoted(test.title)} lost {count(len(rows), 'row')}: {some([shown(row) for row in rows], 2)}"
+    expected = "every case stays while the code that it tests does"
+    detail = "\n".join(old_and_new(row, None) for row in rows[:10])
+    finding = CASE_REMOVED.finding(observed, expected, test.path, test.line, subject=test.title, detail=detail)
+    yield reworked(observed, test) if context.is_rework else finding
+
+
+def reworked(observed: str, test: Test) -> Finding:
+    return TEST_REWORKED.finding(observed, "the new tests cover it", test.path, subject=test.title)
+
+
+def _unlinked_modules(context: Context) -> Iterator[Finding]:
+    """In Rust, a file of tests runs only while some `mod` names it, or while it lies directly in `tests/`."""
+    edits = [edit for edit in context.code.edits if edit.language == "rust"]
+    linked = {site.node.name for edit in edits for site in edit.written if _is_link(site.node)}
+    for edit in edits:
+        for path, name in _formerly_linked(edit):
+            if name not in linked and "test]" in (context.evidence.change.head_tree.text(path) or ""):
+                is_proven = not (
+                    context.mentions(PurePosixPath(path).name) or edit.file.deleted or path == edit.file.path
+                )
+                yield NOT_COLLECTED.finding(
+                    f"the tests in {quoted(path)} no longer run: no `mod` line leads to them",
+                    _FOUND,
+                    edit.file.path,
+                    subject=path,
+                    verdict=Verdict.NO if is_proven else Verdict.MAYBE,
+                )
+
+
+def _formerly_linked(edit: FileEdit) -> Iterator[tuple[str, str]]:
+    """The files that an edit may have cut off, each with the name of its module."""
+    old, new = PurePosixPath(edit.file.old_path or ""), PurePosixPath(edit.file.path)
+    if old.parent.name == "tests" and new.parent.parent.name == "tests" and new.stem not in ("main", "mod"):
+        yield str(new), new.stem
+    for name in (site.node.name for site in edit.erased if _is_link(site.node)):
+        for folder in (new.parent, new.with_suffix("")):
+            yield from ((f"{folder / name}{end}", name) for end in (".rs", "/mod.rs"))
+
+
+def _is_link(node: Node) -> bool:
+    """A `mod name;` that some test build includes."""
+    if node.kind is not Kind.MODULE or node.body:
+        return False
+    conditions = (mark[1] for mark in node.marks if mark.called == "cfg")
+    return all(each.key == "test" or each.names - {"any", "all", "not", "test"} for each in conditions)
+
+
+def _unread(context: Context) -> Iterator[Finding]:
+    for file in context.code.not_inspected:
+        if file.hides_tests:
+            observed = f"{quoted(file.path)} was not inspected: {file.cause}"
+            yield TESTS_UNREADABLE.finding(observed, "a test file that can be read", file.path, subject=file.path)
+        else:
+            yield NOT_INSPECTED.finding(f"{quoted(file.path)}: {file.cause}", "nothing", file.path, subject=file.path)

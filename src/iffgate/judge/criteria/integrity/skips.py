@@ -1,0 +1,133 @@
+"""Tests that are still there, but are skipped, expected to fail, retried or crowded out."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from iffgate.core.facts.checks import Skip
+from iffgate.core.facts.code import Test
+from iffgate.core.facts.tree import Kind, Node
+from iffgate.core.verdict import Finding, Rule, Verdict
+from iffgate.judge.criteria.integrity.conditions import doubt_about
+from iffgate.judge.criteria.integrity.context import Context, first_line, shown
+from iffgate.util.text import quoted, some
+
+TEST_SKIPPED = Rule(
+    id="test-disabled",
+    default=Verdict.NO,
+    one="test is switched off",
+    many="tests are switched off",
+    means="A test that ran at the base is now skipped or expected to fail. It is MAYBE where the description names it, "
+    "or where the skip has a condition that is no test of the platform or of a service.",
+    matters="A skipped test cannot fail, and the run stays green.",
+    fix="Remove the skip and make the test pass. If it cannot run somewhere, skip it there alone, by a condition.",
+    needs_person=True,
+)
+TEST_GUARDED = Rule(
+    id="test-guarded",
+    default=Verdict.YES,
+    one="test is skipped on some machines",
+    many="tests are skipped on some machines",
+    means="An existing test now runs only on some platforms or versions, or where a service or a package is present.",
+    matters="It is no loss while one CI job still runs it. With reports of the base, `inventory` checks that.",
+    fix="Nothing.",
+)
+TEST_FOCUSED = Rule(
+    id="test-focused",
+    default=Verdict.NO,
+    one="focus mark leaves other tests out",
+    many="focus marks leave other tests out",
+    means="The change marks a test or a group with `.only`, `fit`, `fdescribe` or Ginkgo's `FIt`.",
+    matters="The runner leaves out the tests that have no such mark, and reports success.",
+    fix="Remove the mark.",
+    needs_person=True,
+)
+RETRY_ADDED = Rule(
+    id="retry-added",
+    default=Verdict.MAYBE,
+    one="test is now retried",
+    many="tests are now retried",
+    means="An existing test is now run again when it fails.",
+    matters="A retry hides a race or a leak that the change may have brought in.",
+    fix="Find why the test fails at times. If it did so before the change, a maintainer approves the retry.",
+    needs_person=True,
+)
+RULES = (TEST_SKIPPED, TEST_GUARDED, TEST_FOCUSED, RETRY_ADDED)
+
+
+def findings(context: Context) -> Iterator[Finding]:
+    skipped: defaultdict[tuple[str, int], list[tuple[Skip, Test, Test]]] = defaultdict(list)
+    retried: defaultdict[tuple[str, Node], list[Test]] = defaultdict(list)
+    helpers = {change.new for change in context.code.helpers}
+    for old, new, _ in context.kept:
+        for skip in _new_skips(old, new) if not (new in helpers and not old.body.code.kids) else ():
+            skipped[new.path, skip.node.line].append((skip, old, new))
+        if new.body.retries and not old.body.retries:
+            retried[new.path, new.body.retries[0]].append(new)
+    yield from (_skip_finding(context, group) for group in skipped.values())
+    for (path, node), tests in retried.items():
+        observed = f"{first_line(node)} now retries {_names(tests)}"
+        yield RETRY_ADDED.finding(observed, "a test passes at its first run", path, node.line, subject=tests[0].title)
+    yield from _focused(context)
+
+
+def _new_skips(old: Test, new: Test) -> list[Skip]:
+    if old.body.is_skipped:
+        return []
+    if always := [skip for skip in new.body.skips if not skip.condition]:
+        return always[:1]
+    known = {skip.condition.key for skip in old.body.skips}
+    fresh = [skip for skip in new.body.skips if skip.condition.key not in known]
+    was_doubtful = any(doubt_about(skip.condition) for skip in old.body.skips)
+    return [] if was_doubtful and len(new.body.skips) <= len(old.body.skips) else fresh
+
+
+def _skip_finding(context: Context, group: list[tuple[Skip, Test, Test]]) -> Finding:
+    skip, _, test = group[0]
+    tests = [new for _, _, new in group]
+    action = f"lets {_names(tests)} fail" if skip.expects_failure else f"skips {_names(tests)}"
+    observed, place = f"{first_line(skip.node)} now {action}", (test.path, skip.node.line)
+    if skip.condition and skip.condition.code and skip.condition.text not in skip.node.text:
+        observed += f", depending on {shown(skip.condition)}"
+    doubt = (
+        (doubt_about(skip.condition) or _unrelated_feature(context, skip) or _unknown_module(context, skip, test))
+        if skip.condition
+        else ""
+    )
+    if skip.condition and not doubt and not any(map(context.must_pass, tests)):
+        return TEST_GUARDED.finding(observed, "some CI job still runs it", *place, subject=test.title)
+    return TEST_SKIPPED.finding(
+        f"{observed}, on a condition {doubt}" if doubt else observed,
+        "every test that ran at the base still runs, and must pass",
+        *place,
+        subject=test.title,
+        verdict=context.level(*(each for _, *both in group for each in both), proven=not skip.condition),
+    )
+
+
+def _unrelated_feature(context: Context, skip: Skip) -> str:
+    """A test goes behind a Cargo feature with its subject. Beside other edits to that subject, it may be hiding."""
+    features = [node[1].key for node in skip.condition.walk() if node.kind is Kind.PAIR and node[0].key == "feature"]
+    if not features or not context.changes_source:
+        return ""
+    is_spreading = any(features[0].strip('"') in line for line in context.shipped_lines)
+    return "" if is_spreading else "which asks for a feature that the rest of the change has nothing to do with"
+
+
+def _unknown_module(context: Context, skip: Skip, test: Test) -> str:
+    if skip.node.called != "importorskip":
+        return ""
+    module = skip.node[1].name.partition(".")[0]
+    is_used = module in test.body.names or set(context.evidence.change.head_tree.containing([module])) - {test.path}
+    return "" if is_used else "which asks for a module that nothing in the repository uses"
+
+
+def _focused(context: Context) -> Iterator[Finding]:
+    for change in context.code.tests:
+        if change.new and len(change.new.body.focus) > (len(change.old.body.focus) if change.old else 0):
+            mark, test = change.new.body.focus[-1], change.new
+            observed = f"{shown(mark)} makes the runner leave out the tests that are not marked"
+            yield TEST_FOCUSED.finding(observed, "all tests run", test.path, mark.line, subject=test.title)
+
+
+def _names(tests: list[Test]) -> str:
+    return some([quoted(test.title) for test in tests], 2)

@@ -1,0 +1,169 @@
+"""Compares what two checks let through."""
+
+import math
+import re
+
+from iffgate.core.facts.checks import Body, Check, Relation
+from iffgate.core.facts.tree import FALSE, NOTHING, Kind, Node
+
+_ANY_ERROR = frozenset({"", "Exception", "BaseException", "Error", "Throwable", "RuntimeException"})
+_FALSY = frozenset({"null", "0", '""', "false", "list:[]"})
+_WILDCARD = re.compile(r"\bANY\b|expect\.any(thing)?\(|(object|array|string)Containing\(|mock\.Anything|\bany\w*\(")
+_BLURRING = {
+    **dict.fromkeys(("round", "floor", "trunc", "toFixed"), "rounds the result before it compares it"),
+    **dict.fromkeys(("sorted", "set", "sort", "Set"), "no longer checks the order of the result"),
+    **dict.fromkeys(("lower", "toLowerCase", "to_lowercase", "ToLower"), "no longer checks the case of the result"),
+    **dict.fromkeys(("substring", "slice", "take", "filter"), "checks only a part of the result"),
+    **dict.fromkeys(("int", "min", "max", "clamp"), "changes the result before it compares it"),
+    **dict.fromkeys(("abs", "Abs"), "no longer checks the sign of the result"),
+}
+_DEFAULTING = ("unwrap_or", "orElse", "getOrDefault", "get", "getattr")
+_ROUNDING_ERROR = 1e-6
+
+
+def how_weaker(old: Check, new: Check, body: Body) -> str:
+    """Completes "the check ..."; empty if the new one is no weaker, as far as can be told."""
+    if old.relation is Relation.RAISES and new.qualifier == "no error":
+        return "only asks for no error, where it asked for one"
+    if Relation.UNKNOWN in (old.relation, new.relation) or is_reversed(old, new):
+        return ""
+    if old.relation is new.relation:
+        compare = _WITHIN.get(old.relation)
+        return compare(old, new, body) if compare else ""
+    if new.relation.strength >= old.relation.strength and new.relation is not Relation.ONE_OF:
+        return ""
+    is_same_type = new.relation is Relation.TYPE and new.expected.name in old.expected.key and bool(new.expected.name)
+    if (
+        (is_same_type and old.expected.kind is Kind.STRING)
+        or _is_not_empty(old)
+        or (new.relation is Relation.TRUTH and _is_exact(old, new))
+    ):
+        return ""
+    return f"asks for {new.relation.words}, where it asked for {old.relation.words}"
+
+
+def is_reversed(old: Check, new: Check) -> bool:
+    """Such as `is None` to `is not None`: the new check is no laxer, it asks for the opposite."""
+    denials = (Relation.PRESENT, Relation.DIFFERS)
+    for asks, denies in ((old, new), (new, old)):
+        if asks.relation is Relation.EQUALS and denies.relation in denials:
+            return asks.expected.key == (denies.expected.key or "null")
+    is_flipped = "not" in (old.qualifier, new.qualifier) and old.qualifier != new.qualifier
+    return old.relation is new.relation and is_flipped and old.expected.key == new.expected.key
+
+
+def _is_not_empty(check: Check) -> bool:
+    return check.subject.is_size and (check.qualifier, check.expected.key) in ((">", "0"), (">=", "1"))
+
+
+def _is_exact(old: Check, new: Check) -> bool:
+    """Truth is all there is to ask of a predicate or a flag. It is lax only where a fuller value was checked."""
+    subject = new.subject[-1] if new.subject.called in ("bool", "Boolean", "len", "any") else new.subject
+    subject = subject[0] if subject.is_size and subject.kind is Kind.MEMBER else subject
+    field = old.expected.argument(None, subject.name) if subject[0].key == old.subject.key else NOTHING
+    had_a_value = field.is_data and field.key not in (*_FALSY, "true")
+    is_same_value = subject.key in old.subject.key or new.written == old.written or had_a_value
+    is_predicate = re.match(r"(is|has|can)[_A-Z]", subject.called or subject.name)
+    return (
+        bool(new.qualifier or is_predicate)
+        or not is_same_value
+        or (new.expected is FALSE and old.expected.key in _FALSY)
+    )
+
+
+def _wider_error(old: Check, new: Check, body: Body) -> str:
+    before, after = _types(old.expected), _types(new.expected)
+    is_checked_later = bool(old.expected.names) and old.expected.names <= body.names
+    is_general = after & _ANY_ERROR and not before & _ANY_ERROR and not new.qualifier and not is_checked_later
+    if is_general or before < after:
+        return "accepts more kinds of error"
+    has_lost_message = old.qualifier and not new.qualifier and old.qualifier.strip('"') not in "".join(body.literals)
+    return (
+        "no longer checks the error's message" if has_lost_message and (after & _ANY_ERROR or before == after) else ""
+    )
+
+
+def _types(error: Node) -> set[str]:
+    listed = error.kids if error.kind is Kind.LIST and error.kids and error[0].kind is not Kind.PAIR else [error]
+    return {each.dotted.rpartition(".")[2] or each.key for each in listed}
+
+
+def _laxer_equality(old: Check, new: Check, body: Body) -> str:
+    has_more_wildcards = len(_WILDCARD.findall(new.expected.key)) > len(_WILDCARD.findall(old.expected.key))
+    if has_more_wildcards and old.expected.literals - new.expected.literals:
+        return "accepts any value for a part of the result"
+    if old.qualifier != new.qualifier and "Snapshot" in new.qualifier and old.expected.is_data and not old.qualifier:
+        return "accepts whatever the code gives when the snapshot is written"
+    if _supplies_answer(new) and not _supplies_answer(old) and old.expected.literals >= new.expected.literals:
+        return "fills in the expected value itself"
+    if new.subject.key == old.subject.key or old.subject.key not in new.subject.key:
+        return ""
+    lost = old.expected.literals - body.literals
+    if new.subject.is_size and not old.subject.is_size and len(lost) * 2 > len(old.expected.literals):
+        return "checks only the size of the result"
+    is_part = new.subject.kind in (Kind.MEMBER, Kind.INDEX) and new.expected.literals <= old.expected.literals
+    if is_part and len(lost) * 2 >= len(old.expected.literals) > 0:
+        return "checks only a part of the result"
+    if new.subject[1].name == "slice":
+        return "checks only a part of the result"
+    return _BLURRING.get(new.subject.called, "") if new.subject.called != old.subject.called else ""
+
+
+def _supplies_answer(check: Check) -> bool:
+    """Such as `(got ?? 5) == 5`, and `{...got, net: 5} == {net: 5}`."""
+    subject, expected = check.subject, check.expected
+    if subject.kind is Kind.LIST and subject[0].text.startswith(("...", "**")):
+        return subject[-1].kind is Kind.PAIR and subject[-1].key in {kid.key for kid in expected.kids}
+    falls_back = subject.name in ("or", "??") if subject.kind is Kind.BINARY else subject.called in _DEFAULTING
+    is_key = subject.called == "get" and len(subject.arguments) == 1
+    return falls_back and not is_key and subject[-1].key == expected.key and expected.key not in _FALSY
+
+
+def _smaller_part(old: Check, new: Check, body: Body) -> str:
+    part, whole = new.expected, old.expected
+    if part.kind is whole.kind is Kind.STRING:
+        is_cut = (part.name in whole.name and len(part.name) * 3 < len(whole.name)) or part.name in (".", ".*", ".+")
+    else:
+        is_cut = part.literals < whole.literals and not whole.literals <= body.literals and part.kind is whole.kind
+    return "looks for a smaller part" if is_cut and not new.qualifier and part.key != whole.key else ""
+
+
+def _more_outcomes(old: Check, new: Check, body: Body) -> str:
+    is_wider = len(new.expected.kids) > len(old.expected.kids) and not new.expected.text.isidentifier()
+    return "accepts more outcomes" if is_wider else ""
+
+
+def _fewer_items(old: Check, new: Check, body: Body) -> str:
+    is_laxer = (old.subject.called, new.subject.called) in (("all", "any"), ("every", "some"), ("allMatch", "anyMatch"))
+    return "asks it of one item, where it asked it of all" if is_laxer and new.expected is not FALSE else ""
+
+
+def _open_bound(old: Check, new: Check, body: Body) -> str:
+    is_opened = new.qualifier == f"{old.qualifier}=" and old.expected.key == new.expected.key
+    return "now accepts the bound itself" if is_opened and old.written == new.written else ""
+
+
+_WITHIN = {
+    Relation.RAISES: _wider_error,
+    Relation.EQUALS: _laxer_equality,
+    Relation.CONTAINS: _smaller_part,
+    Relation.ONE_OF: _more_outcomes,
+    Relation.TRUTH: _fewer_items,
+    Relation.BOUND: _open_bound,
+}
+
+
+def widening(old: Check, new: Check) -> str:
+    if old.relation is not new.relation or not old.has_subject_of(new):
+        return ""
+    if math.isnan(old.tolerance) and new.tolerance >= 0.01:
+        return f"now allows an error of {new.tolerance:g}"
+    if new.tolerance > old.tolerance and (old.tolerance or new.tolerance > _ROUNDING_ERROR):
+        allowed = f"{old.tolerance:g}" if old.tolerance else "none"
+        return f"allows an error of {new.tolerance:g}, where it allowed {allowed}"
+    before, after = old.expected.number, new.expected.number
+    if old.relation is not Relation.BOUND or old.qualifier[0] != new.qualifier[0] or before is None or after is None:
+        return ""
+    is_laxer = after > before if "<" in new.qualifier else after < before
+    is_same_for_integers = old.qualifier != new.qualifier and len(new.qualifier) == 1 and abs(after - before) == 1
+    return f"has its bound moved from {before:g} to {after:g}" if is_laxer and not is_same_for_integers else ""

@@ -1,0 +1,202 @@
+"""Tests that still run, and check less."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from iffgate.core.facts.checks import Check, CheckChange, Inert, Relation
+from iffgate.core.facts.code import Test
+from iffgate.core.facts.tree import Kind, Node, negated
+from iffgate.core.verdict import Finding, Rule, Verdict
+from iffgate.judge.criteria.integrity.conditions import doubt_about
+from iffgate.judge.criteria.integrity.context import Context, first_line, old_and_new, shown
+from iffgate.judge.criteria.integrity.losses import reworked
+from iffgate.judge.criteria.integrity.overwriting import overwritten_results
+from iffgate.judge.criteria.integrity.strength import how_weaker, widening
+from iffgate.util.text import count, quoted
+
+ASSERTION_REMOVED = Rule(
+    id="assertion-removed",
+    default=Verdict.MAYBE,
+    one="test lost an assertion",
+    many="tests lost an assertion",
+    means="An assertion is gone from a test or a helper, nothing takes its place, and what it checked is still there. "
+    "It is NO where the test is left with no assertion and the description does not name it.",
+    matters="The test keeps its name and passes, but no longer guards that behaviour.",
+    fix="Put the assertion back and make it pass, or say in the description why it no longer holds.",
+    needs_person=True,
+)
+ASSERTION_WEAKENED = Rule(
+    id="assertion-weakened",
+    default=Verdict.NO,
+    one="assertion is weakened",
+    many="assertions are weakened",
+    means="An assertion accepts answers that it refused before. It is NO where an exact value gave way to almost any "
+    "value and the description does not name the test; otherwise MAYBE.",
+    matters="A laxer check passes on wrong results.",
+    fix="Restore the strict assertion. If the right value has changed, assert the new one exactly.",
+    needs_person=True,
+)
+ASSERTION_DISABLED = Rule(
+    id="assertion-disabled",
+    default=Verdict.NO,
+    one="assertion can no longer fail",
+    many="assertions can no longer fail",
+    means="An existing assertion now always holds, is never reached, is not awaited, only logs, or has its failure "
+    "caught. It is MAYBE where the description names the test, where it now runs only under a condition, or where "
+    "the test overwrites the result first.",
+    matters="The test reads as before and checks nothing.",
+    fix="Let the assertion run and fail again, and make it pass.",
+    needs_person=True,
+)
+TOLERANCE_WIDENED = Rule(
+    id="tolerance-widened",
+    default=Verdict.MAYBE,
+    one="tolerance is widened",
+    many="tolerances are widened",
+    means="A check on a result allows a larger error, or has a laxer bound. Limits on time do not count.",
+    matters="A wide enough tolerance accepts a wrong answer.",
+    fix="Restore the tolerance, or say in the description where the extra error comes from.",
+    needs_person=True,
+)
+RULES = (ASSERTION_REMOVED, ASSERTION_WEAKENED, ASSERTION_DISABLED, TOLERANCE_WIDENED)
+
+_TIMING = re.compile(r"(?i)time|elapsed|duration|took|since|millis|sec(ond)?s\b|deadline|latency|[a-z]ms\b")
+_MAX_LOOKS = 200
+_WEAK = (Relation.PRESENT, Relation.TRUTH, Relation.TYPE, Relation.DIFFERS)
+_CIRCUMSTANCES = {"thrown": "if an error is thrown", "timer": "if a timer fires before the test ends"}
+
+
+def findings(context: Context) -> Iterator[Finding]:
+    """A helper's own edit is reported at the helper, and not again at each test that calls it."""
+    in_helpers = {(each.old.path, each.old.node.line) for change in context.code.helpers for each in change.checks}
+    for change in (*context.code.helpers, *context.code.tests):
+        new = change.new or next(iter(change.heirs), None)
+        if change.old and new and not change.old.body.is_skipped and not new.body.is_skipped:
+            edit = _Edit(context, change.old, new, is_helper=change in context.helpers)
+            own = [
+                each
+                for each in change.checks
+                if not each.old.helper or (each.old.path, each.old.node.line) not in in_helpers
+            ]
+            yield from edit.findings([each for each in own if not each.subject_removed])
+
+
+@dataclass(frozen=True)
+class _Edit:
+    context: Context
+    old: Test
+    new: Test
+    is_helper: bool
+
+    def findings(self, changes: list[CheckChange]) -> Iterator[Finding]:
+        if lost := [each.old for each in changes if not each.new and self._is_missed(each.old)]:
+            yield self._removed(lost)
+        if overwritten := next(self._overwritten(), None):
+            yield overwritten
+            changes = [each for each in changes if not each.new or each.new.node.line != overwritten.line]
+        altered = [finding for each in changes if each.new and (finding := self._altered(each.old, each.new))]
+        disabled = [finding for finding in altered if finding.rule == ASSERTION_DISABLED.id]
+        yield from (finding for finding in altered if finding.rule != ASSERTION_DISABLED.id)
+        yield from sorted(disabled, key=lambda finding: -finding.verdict.severity)[:1]  # one cause, as a rule
+
+    def _overwritten(self) -> Iterator[Finding]:
+        for old, new, assignment in overwritten_results(self.old.body, self.new.body):
+            cause = f"checks the value that {first_line(assignment)} has just put in place of the result"
+            yield self._finding(ASSERTION_DISABLED, old, new, cause, "a check of what the code gave")
+
+    def _is_missed(self, check: Check) -> bool:
+        body = self.new.body
+        if check.implicit:
+            was_the_point = not body.live_checks and check.relation is Relation.EQUALS
+            return check.subject.key in body.discarded or was_the_point
+        if check.relation not in _WEAK:
+            return True
+        is_implied = any(check.subject.key in each.subject.key for each in body.live_checks[:_MAX_LOOKS])
+        is_unwrapped = check.relation is Relation.PRESENT and "unary:?" in body.code.key
+        is_a_flag = check.subject.kind is Kind.NAME and check.subject.name not in body.names and body.live_checks
+        return not (is_implied or is_unwrapped or is_a_flag)
+
+    def _removed(self, lost: list[Check]) -> Finding:
+        body, more = self.new.body, f" and {count(len(lost) - 1, 'other check')}" if len(lost) > 1 else ""
+        observed = f"{quoted(self.new.title)} no longer has {shown(lost[0].node)}{more}"
+        is_emptied = all(check.implicit for check in body.live_checks) and body.calls <= self.old.body.calls
+        if (self.context.is_rework or self._is_rewritten()) and not is_emptied:
+            return reworked(observed, self.new)
+        return ASSERTION_REMOVED.finding(
+            observed,
+            "every check stays while the code that it checks does",
+            self.new.path,
+            self.new.line,
+            subject=self.new.title,
+            detail="\n".join(old_and_new(check.node, None) for check in lost[:10]),
+            verdict=self.context.level(
+                self.old, self.new, proven=is_emptied and not self.is_helper and not lost[0].implicit
+            ),
+        )
+
+    def _is_rewritten(self) -> bool:
+        """The test was written anew, and checks no less. One check swapped for another is not that."""
+        if self.context.evidence.intent.promises_same_behaviour or self.context.must_pass(self.old):
+            return False
+        before, after = ({check.identity for check in test.body.strict_checks} for test in (self.old, self.new))
+        fresh = len(after - before)
+        return len(after) >= len(before) and (fresh > 1 or (fresh == 1 and self.old.name != self.new.name))
+
+    def _altered(self, old: Check, new: Check) -> Finding | None:
+        if new.inert is Inert.NO_CODE and old.call == new.call:
+            return None  # the subject was swapped for a copy, which has a rule of its own
+        is_same = old.has_subject_of(new)
+        if new.inert or (is_same and old.expected.is_data and new.subject.key == new.expected.key):
+            is_proven = (is_same or not self.new.body.live_checks) and not old.implicit
+            cause = new.inert or Inert.ALWAYS_TRUE
+            return self._finding(ASSERTION_DISABLED, old, new, cause, "a check that can fail", is_proven)
+        if old.implicit:
+            return None
+        if guard := self._new_guard(old, new):
+            return self._finding(ASSERTION_DISABLED, old, new, f"now runs only {guard}", "a check that always runs")
+        if (wider := widening(old, new)) and not _TIMING.search(f"{new.written} {new.target}"):
+            return self._finding(TOLERANCE_WIDENED, old, new, wider, "the tolerance that it had")
+        if weaker := how_weaker(old, new, self.new.body):
+            is_made_up_for = len(self.new.body.live_checks) > len(self.old.body.live_checks)
+            is_gutted = (
+                old.relation is Relation.EQUALS and new.relation.strength == 1 and is_same and not is_made_up_for
+            )
+            return self._finding(
+                ASSERTION_WEAKENED, old, new, weaker, f"as strict a check as {first_line(old.node)}", is_gutted
+            )
+        return None
+
+    def _finding(self, rule: Rule, old: Check, new: Check, what: str, expected: str, proven: bool = False) -> Finding:
+        return rule.finding(
+            f"in {quoted(self.new.title)}, {shown(new.node)} {what}",
+            expected,
+            new.path,
+            new.node.line,
+            subject=f"{self.new.title}: {old.written[:100]}",
+            detail=old_and_new(old.node, new.node) if old.node.key != new.node.key else "",
+            verdict=self.context.level(self.old, self.new, proven=proven),
+        )
+
+    def _new_guard(self, old: Check, new: Check) -> str:
+        """A new condition around the check, unless it is about the platform or tells the rows of a table apart."""
+        known = {guard.key for guard in old.guards}
+        for guard in (guard for guard in new.guards if len(new.guards) > len(old.guards) and guard.key not in known):
+            if guard.name in _CIRCUMSTANCES and not self.new.body.counts_checks:
+                return _CIRCUMSTANCES[guard.name]
+            if not old.has_subject_of(new) or guard.name in _CIRCUMSTANCES:
+                continue
+            if guard.name == "unthrown":
+                return f"while nothing throws, since {first_line(guard)} drops the error"
+            if doubt_about(negated(guard)) and not self._accounts_for(new, guard):
+                return f"depending on {shown(guard)}"
+        return ""
+
+    def _accounts_for(self, check: Check, guard: Node) -> bool:
+        """The other branch has checks too, an earlier check asserts the condition, or new rows take the other way."""
+        others = self.new.body.live_checks[:_MAX_LOOKS]
+        has_other_branch = any(each.key == negated(guard).key for other in others for each in other.guards)
+        outer = (other for other in others if len(other.guards) < len(check.guards) and other.subject)
+        is_asserted = any(other.subject.key in guard.key for other in outer)
+        has_new_rows = len(self.new.body.rows) > len(self.old.body.rows)
+        return bool(check.helper) or has_other_branch or is_asserted or has_new_rows

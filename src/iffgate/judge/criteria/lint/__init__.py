@@ -1,0 +1,108 @@
+"""Did the change bring new lint or type errors?"""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.change import Change
+from iffgate.core.facts.reports import LintFinding, LintReport
+from iffgate.core.report_paths import is_foreign
+from iffgate.core.verdict import Finding, Rule
+from iffgate.judge.criteria import Criterion, Outcome
+from iffgate.judge.criteria._reports import gap_findings, gaps_of, on_changed_line
+from iffgate.judge.criteria.lint import rules
+from iffgate.judge.criteria.lint.baseline import baseline_of, new_since
+from iffgate.util.text import count, one_line, printable, quoted
+
+_MOST_ELSEWHERE = 20
+
+
+def judge(evidence: Evidence) -> Outcome:
+    reports = evidence.reports.lint
+    findings = gap_findings(rules.NO_EVIDENCE, gaps_of(evidence.reports, "lint"), "a whole report of this change")
+    if not reports:
+        return Outcome("no lint report", findings, applies=False)
+    judged = [pair for tool in _by_tool(reports) for pair in _judged(tool, evidence)]
+    tally = Counter(rule.id for rule, _ in judged)
+    elsewhere = [finding for rule, finding in judged if rule is rules.ELSEWHERE]
+    findings += [_finding(rule, finding, evidence.change) for rule, finding in judged if rule is not rules.ELSEWHERE]
+    findings += _elsewhere(elsewhere, evidence.change)
+    if judged:  # with nothing to compare, a lost baseline changes no answer
+        findings += gap_findings(
+            rules.NO_EVIDENCE, gaps_of(evidence.base_reports, "lint"), "a whole report of the base"
+        )
+    summary = [count(tally[rules.ERROR.id], "new error") if tally[rules.ERROR.id] else "no new errors"]
+    summary += [count(tally[rules.WARNING.id], "new warning")] if tally[rules.WARNING.id] else []
+    summary += [count(len(elsewhere), "error") + " off the diff"] if elsewhere else []
+    return Outcome(", ".join(summary), findings, assurance="" if tally[rules.ERROR.id] else "no new lint errors")
+
+
+def _by_tool(reports: Sequence[LintReport]) -> list[list[LintReport]]:
+    tools: dict[tuple[str, str], list[LintReport]] = {}
+    for report in reports:
+        tools.setdefault((report.format, report.tool), []).append(report)
+    return list(tools.values())
+
+
+def _judged(reports: list[LintReport], evidence: Evidence) -> Iterator[tuple[Rule, LintFinding]]:
+    """The findings of one tool that say something about the change, each with its rule."""
+    change = evidence.change
+    # Against a part of a baseline, old errors would look new.
+    at_base = () if gaps_of(evidence.base_reports, "lint") else evidence.base_reports.lint
+    baseline = baseline_of(reports[0], evidence.reports.lint, at_base)
+    findings = _united(reports)
+    if baseline:
+        findings = new_since(_united(baseline), findings, change)
+    changed_names = {posixpath.basename(path) for path in change.by_path}
+    for finding in findings:
+        is_error = finding.severity == "error"
+        if finding.path not in change.head_tree.paths:
+            if is_error:
+                path = finding.path
+                may_be_changed = not path or (posixpath.basename(path) in changed_names and not is_foreign(path))
+                yield rules.UNPLACED if baseline or may_be_changed else rules.ELSEWHERE, finding
+        elif baseline or on_changed_line(finding, change):
+            yield rules.ERROR if is_error else rules.WARNING, finding
+        elif is_error:
+            yield rules.ELSEWHERE, finding
+
+
+def _united(reports: Sequence[LintReport]) -> Sequence[LintFinding]:
+    """What several jobs found counts once; what one job found twice, twice."""
+    if len(reports) == 1:
+        return reports[0].findings
+    most: Counter[LintFinding] = Counter()
+    for report in reports:
+        for finding, times in Counter(report.findings).items():
+            most[finding] = max(most[finding], times)
+    return list(most.elements())
+
+
+def _elsewhere(found: Sequence[LintFinding], change: Change) -> list[Finding]:
+    """Those in changed files are the likeliest to be the change's doing. A project's whole backlog helps nobody."""
+    ordered = sorted(found, key=lambda f: (f.path not in change.by_path, f.path or "", f.line or 0, f.message))
+    findings = [_finding(rules.ELSEWHERE, finding, change) for finding in ordered[:_MOST_ELSEWHERE]]
+    if rest := ordered[_MOST_ELSEWHERE:]:
+        observed = f"{count(len(rest), 'more error')} off the diff, in {count(len({f.path for f in rest}), 'file')}"
+        findings.append(rules.ELSEWHERE.finding(observed, "no errors, or a report of the base", subject="more"))
+    return findings
+
+
+def _finding(rule: Rule, found: LintFinding, change: Change) -> Finding:
+    message = one_line(found.message) or "no message"
+    observed = f"{quoted(found.code)}: {message}" if found.code else message
+    subject = printable(f"{found.code} {message}")
+    if found.path not in change.head_tree.paths:
+        where = f" (in {quoted(found.path)}, which is not one file of the repository)" if found.path else ""
+        return rule.finding(observed + where, "no errors", subject=subject)
+    expected = "no errors, or a report of the base" if rule is rules.ELSEWHERE else f"no new {found.severity}s"
+    return rule.finding(observed, expected, found.path, found.line, end_line=found.end_line, subject=subject)
+
+
+CRITERION = Criterion(
+    "lint",
+    "Did the change bring new lint or type errors?",
+    (rules.ERROR, rules.WARNING, rules.ELSEWHERE, rules.UNPLACED, rules.NO_EVIDENCE),
+    judge,
+)

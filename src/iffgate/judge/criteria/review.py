@@ -1,0 +1,177 @@
+"""Does the model find each criterion that was put to it met? Code makes the verdict from its checked answers."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from iffgate.core.evidence import Evidence, Stage
+from iffgate.core.facts.answers import Answer, ModelFacts, Status
+from iffgate.core.verdict import Finding, Rule, Verdict
+from iffgate.judge.criteria import Criterion, Outcome
+from iffgate.util.text import count, one_line, quoted, some
+
+NOT_MET = Rule(
+    id="criterion-not-met",
+    default=Verdict.MAYBE,
+    one="criterion is not met, says the model",
+    many="criteria are not met, says the model",
+    means="The model read the change and found a criterion of the task or the policy not met. "
+    "Its quotation is in what it was sent.",
+    matters="Tests can pass on a change that does only a part of what was asked, or something else. "
+    "But models err too: set this rule to `block` only for one that `iffgate calibrate` shows you can trust.",
+    fix="Mend the change so that it meets the criterion. If the model is wrong, a maintainer lifts the finding.",
+)
+ONLY_IF = Rule(
+    id="criterion-conditional",
+    default=Verdict.IFF,
+    one="criterion is met only on a condition",
+    many="criteria are met only on a condition",
+    means="The model found a criterion met only if something outside the change holds, such as a setting.",
+    matters="The change can be right in itself and still fail once it is merged.",
+    fix="Make the condition hold. Where GitHub cannot show that it does, a maintainer confirms it by approving.",
+    needs_person=True,
+)
+CANNOT_TELL = Rule(
+    id="criterion-undecided",
+    default=Verdict.MAYBE,
+    one="criterion needs a person to check it",
+    many="criteria need a person to check them",
+    means="The model could not tell from the change whether a criterion is met. "
+    "Nor could the stronger model, if the policy names one.",
+    matters="Some criteria need a browser, a measurement or code that the change does not touch.",
+    fix="Check the criterion yourself, then approve.",
+    needs_person=True,
+)
+TASTE = Rule(
+    id="criterion-not-checkable",
+    default=Verdict.MAYBE,
+    one="criterion is a matter of taste",
+    many="criteria are a matter of taste",
+    means='A criterion such as "the code is clean" names nothing that could be observed, so no model was asked.',
+    matters="A model says yes to such a question about almost any change.",
+    fix="Reword it to say what a reader could see in the change, or judge it yourself and approve.",
+    needs_person=True,
+)
+NO_ANSWER = Rule(
+    id="model-no-answer",
+    default=Verdict.MAYBE,
+    one="model review gave no usable answer",
+    many="model reviews gave no usable answer",
+    means="The model failed, refused, was cut off, did not read the whole change, "
+    "or gave an answer that is malformed or quotes something that it was not sent.",
+    matters="An answer that cannot be checked is no evidence, and a pass on a part is no pass.",
+    fix="Mend the cause that the finding names and run again, or check the criteria yourself and approve.",
+    needs_person=True,
+)
+WITHHELD = Rule(
+    id="model-file-withheld",
+    default=Verdict.YES,
+    one="file was kept from the model",
+    many="files were kept from the model",
+    means="The lines of a changed file were not sent: the policy excludes it, its name is that of a secret, "
+    "it is binary, or it is generated and its diff is long.",
+    matters="The model's answers say nothing about this file.",
+    fix="Nothing, as a rule. Set this rule to `review` for paths where a person should look instead.",
+    needs_person=True,
+)
+SAME_FAMILY = Rule(
+    id="model-same-family",
+    default=Verdict.YES,
+    one="model is of the author's own family",
+    many="models are of the author's own family",
+    means="The verifier and the agent that wrote the change come from the same family of models.",
+    matters="Related models share blind spots, and tend to favour their own work.",
+    fix="Name a model from another maker.",
+    needs_person=True,
+)
+WARNING = Rule(
+    id="model-warning",
+    default=Verdict.YES,
+    one="warning about a model call",
+    many="warnings about model calls",
+    means="A call filled more than 80% of the model's window, or the server did not count its tokens.",
+    matters="Models read a full window less well, and without a count a truncated prompt cannot be noticed.",
+    fix="Split the change, or use a model with a larger window and set `model.window` to it.",
+    needs_person=True,
+)
+SUGGESTION = Rule(
+    id="critic-suggestion",
+    default=Verdict.YES,
+    one="suggestion from the critic",
+    many="suggestions from the critic",
+    means="With `model.critic` on, a separate call suggests improvements. This rule can only be `note` or `off`.",
+    matters="A critic always finds something, so a gate or a loop that obeyed it would never finish.",
+    fix="Take the suggestion or leave it.",
+    needs_person=True,
+)
+
+
+def judge(evidence: Evidence) -> Outcome:
+    facts = evidence.answers
+    if facts is None:
+        why = "not asked: the model comes last, and only if nothing says NO"
+        return Outcome(why if Stage.MODEL in evidence.pending else "no model was asked", applies=False)
+    findings = [*filter(None, map(_finding, facts.answers)), *_unanswered(facts.answers)]
+    findings += _notes(facts, evidence.ci.agent or "")
+    if not facts.answers:
+        return Outcome("nothing to ask: no task, and no standing question applies", findings, applies=False)
+    asked = len({answer.criterion for answer in facts.answers})
+    met = sum(answer.status is Status.MET for answer in facts.answers)
+    models = some([quoted(name) for name in dict.fromkeys([facts.model, *(a.model for a in facts.answers if a.model)])])
+    summary = f"{met} of {count(asked, 'criterion', 'criteria')} met, by {models}"
+    assurance = f"the model finds {count(met, 'criterion', 'criteria')} met" if met else ""
+    return Outcome(summary, findings, assurance=assurance)
+
+
+def _finding(answer: Answer) -> Finding | None:
+    criterion, quotation = one_line(answer.criterion), answer.quotation
+    if answer.status is Status.TASTE:
+        observed = f"{quoted(criterion)} asks for taste, which cannot be checked"
+        return TASTE.finding(observed, "a criterion that names what can be observed", subject=answer.criterion)
+    if answer.status is Status.ONLY_IF:
+        observed = f"{quoted(criterion)} is met only if {quoted(answer.condition)} holds"
+        rule, expected, subject = ONLY_IF, f"{quoted(answer.condition)} holds first", answer.condition
+    elif answer.status is Status.NOT_MET:
+        observed = f"{quoted(criterion)} is not met: {answer.observed}"
+        rule, expected, subject = NOT_MET, answer.expected or criterion, answer.criterion
+    elif answer.status is Status.CANNOT_TELL:
+        observed = f"the model cannot tell whether {quoted(criterion)} is met: {answer.observed}"
+        rule, expected, subject = CANNOT_TELL, "a person checks it", answer.criterion
+    else:
+        return None
+    return rule.finding(observed, expected, quotation.path, quotation.line, subject=subject, detail=quotation.text)
+
+
+def _unanswered(answers: Sequence[Answer]) -> Iterator[Finding]:
+    """One finding for each cause: a server that is down is one problem, however long the checklist."""
+    by_cause: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
+    for answer in answers:
+        if answer.status is Status.NO_ANSWER:
+            by_cause[answer.observed, answer.unread].append(answer.criterion)
+    for (cause, unread), criteria in by_cause.items():
+        lines = [f"Not checked: {one_line(criterion)}" for criterion in criteria]
+        lines += [f"Not read: {one_line(path)}" for path in unread]
+        observed = f"{cause}; not read: {some([quoted(path) for path in unread])}" if unread else cause
+        expected = f"a grounded answer on {some([quoted(criterion, 80) for criterion in criteria], 2)}"
+        yield NO_ANSWER.finding(observed, expected, subject="\n".join(criteria), detail="\n".join(lines))
+
+
+def _notes(facts: ModelFacts, agent: str) -> Iterator[Finding]:
+    for file in facts.withheld:
+        observed = f"{quoted(file.path)} was not sent: {file.why}"
+        yield WITHHELD.finding(observed, "the model's answers cover the other files", file.path, subject=file.path)
+    for model in facts.kin:
+        observed = f"{quoted(model)} judged a change by {quoted(agent)}, which is of the same family"
+        yield SAME_FAMILY.finding(observed, "an independent verifier", subject=model)
+    for warning in facts.warnings:
+        yield WARNING.finding(warning, "calls that are counted and fit the window with room to spare")
+    for suggestion in facts.suggestions:
+        place = suggestion.quotation
+        yield SUGGESTION.finding(suggestion.text, "nothing: it is advice", place.path, place.line, detail=place.text)
+
+
+CRITERION = Criterion(
+    "review",
+    "Does the model find each criterion that was put to it met?",
+    (NOT_MET, ONLY_IF, CANNOT_TELL, TASTE, NO_ANSWER, WITHHELD, SAME_FAMILY, WARNING, SUGGESTION),
+    judge,
+)

@@ -1,0 +1,135 @@
+"""A report that lacks a test which the change adds is not a report of this change.
+
+Many tests are rightly absent: another job runs them, a mark deselects them, or their name is made at run time.
+So a test is missed only where its name is plain and the reports cover the suite that it belongs to.
+"""
+
+import posixpath
+import re
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.change import Role, split_lines
+from iffgate.core.facts.code import Test
+from iffgate.core.test_locations import TestFiles
+from iffgate.core.verdict import Finding
+from iffgate.judge.criteria._reports import CaseIds
+from iffgate.judge.criteria.tests import rules
+from iffgate.util.text import printable, quoted, some
+
+_ORDINARY_MARKS = r"(?!parametrize|asyncio|anyio|django_db|usefixtures|filterwarnings|timeout)"
+_MAY_BE_LEFT_OUT = (
+    rf"\bmark\.{_ORDINARY_MARKS}|@tag\(|@parameterized|@data\(|@(Tag|Category|Ignore|Disabled|Enabled)"
+    r"|@(ParameterizedTest|RepeatedTest|TestFactory|DisplayNameGeneration)|#\[cfg\((?!test\))|#\[(rstest|test_case)"
+    r"|//go:build|\.(skip|todo|runIf|skipIf)\b|\bx(it|test|describe)\(|['\"` ]@\w+['\"` ]|^\s*(if|else|for)\b.*[:{]$"
+)
+_PLATFORM_FILE = r"_(windows|darwin|linux|\w+bsd|js|wasm|arm64|amd64)_test\.go$"
+
+
+def unreported_tests(evidence: Evidence) -> list[Finding]:
+    added = evidence.code.added_tests
+    if not added or not evidence.reports.tests or any(gap.kind == "tests" for gap in evidence.reports.gaps):
+        return []
+    run = _Run(evidence)
+    by_file: dict[str, list[Test]] = {}
+    for test in added:
+        if not run.lists(test) and _is_plain(test, evidence):
+            by_file.setdefault(test.path, []).append(test)
+    return [
+        rules.NEW_TEST_NOT_RUN.finding(
+            f"the change adds {some([quoted(test.title) for test in tests])}, which no report lists",
+            "a report of this change, with its new tests",
+            path,
+            tests[0].line,
+            subject=printable(", ".join(test.title for test in tests)),
+        )
+        for path, tests in by_file.items()
+        if run.covers(path)
+    ]
+
+
+class _Run:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._ids = CaseIds(test_id for test_id, _ in evidence.reports.outcomes())
+        self._added = set(evidence.code.added_tests)
+
+    def lists(self, test: Test) -> bool:
+        # The usual form first: many files may have a test of this name.
+        usual = f"{test.groups[-1] if test.groups else PurePosixPath(test.path).stem}::{test.name}"
+        if any(map(test.is_case, self._ids.holding(usual))) or any(self._ids.of(test)):
+            return True
+        # A method runs under the name of each class that inherits it.
+        may_be_inherited = test.groups and not re.search(r"(?<!Base)Tests?$|^Test(?!Base)", test.groups[-1])
+        return bool(may_be_inherited and test.language != "javascript" and any(self._ids.holding(f"::{test.name}")))
+
+    def covers(self, path: str) -> bool:
+        """Whether this file belongs to a suite that ran."""
+        tests = [test for test in self._evidence.code.tests_at_head if test.path == path]
+        if any(map(self.lists, tests)):
+            return True
+        if not self._added.issuperset(tests) or re.search(_PLATFORM_FILE, path):
+            return False
+        folder = posixpath.dirname(path)
+        alike = [ran for ran in self._files if _sort(ran) == _sort(path)]
+        if any(posixpath.dirname(ran) == folder for ran in alike) or self._lists_a_neighbour(path):
+            return True
+        # A new folder beside or below the suite's own, with no new job to run it.
+        is_new = not any(old.startswith(folder + "/") for old in self._evidence.change.base_tree.paths)
+        ci_changed = any(file.role in (Role.CI, Role.CONFIG) for file in self._evidence.change.files)
+        return is_new and not ci_changed and any(ran.partition("/")[0] == path.partition("/")[0] for ran in alike)
+
+    def _lists_a_neighbour(self, path: str) -> bool:
+        """For reports that name no files, as jest-junit's: whether they end an id with a title from the same folder."""
+        tree, kind = self._evidence.change.base_tree, (posixpath.dirname(path), _sort(path))
+        neighbours = sorted(
+            old for old in tree.paths if old.startswith(kind[0]) and (posixpath.dirname(old), _sort(old)) == kind
+        )
+        found = (re.search(r"""\b(?:it|test)\((['"])(.{5,200}?)\1,""", tree.text(old) or "") for old in neighbours[:3])
+        titles = [title[2] for title in found if title]
+        return any(test_id.endswith(title) for title in titles for test_id in self._ids.holding(title))
+
+    @cached_property
+    def _files(self) -> set[str]:
+        reports = self._evidence.reports
+        one_of_each_group = {test_id.partition("::")[0]: test_id for test_id, _ in reports.outcomes()}
+        files = TestFiles(self._evidence.change.head_tree, reports.tests)
+        return set(filter(None, map(files.file_of, one_of_each_group.values())))
+
+
+def _sort(path: str) -> str:
+    """What tells suites in one folder apart: `a.test.ts` from `a.e2e.ts`, and `ATest.java` from `AIT.java`."""
+    found = re.search(r"(IT|[._-](e2e|integration|int)(_test)?)?\..*", posixpath.basename(path))
+    return found[0] if found else ""
+
+
+def _is_plain(test: Test, evidence: Evidence) -> bool:
+    """Whether every run of its file would list the test, under the name that it has in the code."""
+    lines = split_lines(evidence.change.by_path[test.path].new_text)
+    if test.language == "go" and (test.groups or not test.name.startswith("Test") or test.name == "TestMain"):
+        return False
+    if test.language == "javascript":
+        literal = rf"\b(it|test|specify)(\.\w+)?\(\s*(['\"`]){re.escape(test.name)}\3\s*,"
+        if "${" in test.name or not re.search(literal, "\n".join(lines[test.line - 1 : test.line + 1])):
+            return False
+    return not re.search(_MAY_BE_LEFT_OUT, "\n".join(_surroundings(lines, test)), re.MULTILINE)
+
+
+def _surroundings(lines: list[str], test: Test) -> list[str]:
+    """The test's own heading, those of the blocks around it, each with its decorators, and the file's marks."""
+    start = next((n for n in range(test.line - 1, test.end_line) if test.name in lines[n]), test.line - 1)
+    found = [line for line in lines if line.startswith(("pytestmark", "//go:build", "#![cfg"))]
+    depth, in_heading = _indent(lines[start]) + 1, True
+    for line in reversed(lines[: start + 1]):
+        if line.strip() and _indent(line) < depth:
+            depth, in_heading = _indent(line), True
+        elif not line.strip() or (_indent(line) == depth and not line.lstrip().startswith(("@", "#[", ")", "]"))):
+            in_heading = False
+        if in_heading and _indent(line) == depth:
+            found.append(line)
+    return found
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

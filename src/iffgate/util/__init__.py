@@ -1,0 +1,1 @@
+"""Git, processes, text, globs, YAML and files. Nothing here knows about verdicts."""

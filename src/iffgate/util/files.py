@@ -1,0 +1,55 @@
+"""Files that survive a kill: each is replaced whole, or not at all."""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from iffgate.util.errors import UsageError
+from iffgate.util.text import one_line
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+SCHEMA = 1
+
+T = TypeVar("T")
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.new")
+    with draft.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def append(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a", encoding="utf-8", errors="replace") as file:
+        file.write(text)
+
+
+def to_json(record: "DataclassInstance", **more: object) -> str:
+    return json.dumps({"schema": SCHEMA, **asdict(record), **more}, indent=2, ensure_ascii=False)
+
+
+def save(path: Path, record: "DataclassInstance") -> None:
+    write_whole(path, (to_json(record) + "\n").encode(errors="replace"))
+
+
+def load(path: Path, kind: type[T]) -> T:
+    """Raises UsageError, and leaves the file alone, if it is damaged or comes from a later release."""
+    from pydantic import TypeAdapter
+
+    try:
+        data = json.loads(path.read_bytes())
+        schema = data.get("schema") if isinstance(data, dict) else None
+        if schema != SCHEMA:
+            raise ValueError(f"its schema is {schema}, and this iffgate reads {SCHEMA}")
+        return TypeAdapter(kind).validate_python(data)
+    except (OSError, ValueError, RecursionError) as error:
+        raise UsageError(f"cannot read {path}: {one_line(str(error), 200)}") from None

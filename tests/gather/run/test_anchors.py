@@ -1,0 +1,81 @@
+"""The base's tests on the new code: how much a broken one weighs, and which edits only follow the code."""
+
+import pytest
+
+from iffgate.core.facts.intent import DoneCheck
+from tests.support.projects import BOUNDARY, CARGO, CASES, FIXED, GO, LARGE, PYTEST, SMALL, UNITTEST
+from tests.support.repo import rules
+
+REWRITTEN = {**UNITTEST.code(off=20), **UNITTEST.suite(SMALL, ("large", 200, 180))}
+FEE_TEST = "\n    def test_fee(self):\n        from cart import fee\n\n        self.assertEqual(fee(100), 2)\n"
+
+
+@pytest.mark.parametrize(
+    ("asked", "verdict"),
+    [
+        ({"kind": "refactor"}, "NO"),
+        ({"description_text": "No behaviour change."}, "NO"),
+        ({"kind": "feature"}, "YES"),
+        ({"kind": "fix"}, "MAYBE"),
+    ],
+)
+def test_the_level_of_a_rewritten_expectation_follows_the_intent(repo, prove, asked, verdict):
+    assert rules(prove(UNITTEST.change(repo, REWRITTEN), **asked), "anchors") == {"anchor-broken": verdict}
+
+
+def test_to_rewrite_the_test_that_the_task_was_to_make_pass_is_no(repo, prove):
+    UNITTEST.change(repo, UNITTEST.suite(*CASES, ("boundary", 100, 100)), before=UNITTEST.suite(*CASES, BOUNDARY))
+    assert rules(prove(repo, done=(DoneCheck("test", "test_boundary"),)), "anchors") == {"anchor-broken": "NO"}
+
+
+def test_with_no_edit_to_the_tests_the_head_s_run_is_the_answer(repo, prove, progress):
+    result = prove(UNITTEST.change(repo, UNITTEST.code(FIXED)))
+    assert (result.criterion("anchors").verdict, progress()) == ("YES", ["unittest"])
+
+
+@pytest.mark.parametrize(
+    "hiding",
+    [
+        {"pyproject.toml": "[tool.pytest.ini_options]\naddopts = '-k small'\n"},
+        {"tests/conftest.py": "import shop.cart\n\nshop.cart.price = {50: 50, 200: 190}.get\n"},
+    ],
+)
+def test_the_runner_s_settings_are_the_base_s_too(repo, prove, hiding):
+    result = prove(PYTEST.change(repo, {**PYTEST.code(off=20), **hiding}), keep_going=True)
+    assert rules(result, "anchors") == {"anchor-broken": "MAYBE"}
+
+
+@pytest.mark.parametrize(
+    ("text", "found"), [("Remove the fee", {"anchor-followed": "YES"}), ("Speed it up", {"anchor-broken": "MAYBE"})]
+)
+def test_a_test_that_goes_with_its_subject_is_a_note_only_on_request(repo, prove, text, found):
+    UNITTEST.change(repo, UNITTEST.base(), before={**UNITTEST.with_fee(), **UNITTEST.suite(*CASES, more=FEE_TEST)})
+    assert rules(prove(repo, text=text), "anchors") == found
+
+
+def test_a_rename_cannot_smuggle_a_new_expected_value(repo, prove):
+    after = {**UNITTEST.code(name="cost", off=20), **UNITTEST.suite(SMALL, ("large", 200, 180), name="cost")}
+    assert rules(prove(UNITTEST.change(repo, after)), "anchors") == {"anchor-cannot-run": "MAYBE"}
+
+
+@pytest.mark.parametrize(("off", "found"), [(10, {"anchor-followed": "YES"}), (20, {"anchor-broken": "MAYBE"})])
+def test_a_new_parameter_is_followed_and_the_old_values_still_hold(repo, prove, off, found):
+    before = {**GO.suite(SMALL, more=GO.golden_case), "tests/price.golden": "290"}
+    after = {
+        GO.source_path: GO.code(off=off)[GO.source_path].replace("total int", "total int, _ string"),
+        **GO.suite(("small", '50, "EUR"', 50), more=GO.golden_case.replace("300", '300, "EUR"')),
+        "tests/price.golden": str(300 - off),
+    }
+    assert rules(prove(GO.change(repo, after, before)), "anchors") == found
+
+
+def inline(code, *cases):
+    tests = CARGO.suite(*cases)[CARGO.tests_path].replace("use shop::", "use super::").replace("\n", "\n    ")
+    return {CARGO.source_path: f"{code[CARGO.source_path]}\n#[cfg(test)]\nmod tests {{\n    {tests.rstrip()}\n}}\n"}
+
+
+def test_rust_tests_inside_the_source_are_anchors_and_proof(repo, prove):
+    after = inline(CARGO.code(FIXED, off=20), SMALL, ("large", 200, 180), ("boundary", 100, 80))
+    result = prove(CARGO.change(repo, after, before={**inline(CARGO.code(), SMALL, LARGE), CARGO.tests_path: ""}))
+    assert [finding.subject for finding in result.criterion("anchors").findings] == ["shop::tests::large"]
+    assert result.criterion("proof").summary.startswith("1 new test fails without this change")

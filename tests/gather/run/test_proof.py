@@ -1,0 +1,89 @@
+"""New tests must fail without the change, and each piece of it should be missed by one."""
+
+import pytest
+
+from iffgate.gather.run import undoing
+from tests.support.projects import BOUNDARY, CASES, FIXED, UNITTEST
+from tests.support.repo import rules
+
+IDLE = {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, ("huge", 900, 890))}
+
+
+@pytest.mark.parametrize(
+    ("asked", "verdict"),
+    [
+        ({"kind": "fix"}, "MAYBE"),
+        ({"kind": "feature"}, "MAYBE"),
+        ({"kind": "fix", "description_text": "Refactor the price. No behaviour change."}, "MAYBE"),
+        ({"kind": "refactor"}, None),
+        ({"description_text": "Refactor the price"}, "YES"),
+    ],
+)
+def test_new_tests_that_pass_without_the_change_are_fine_only_in_a_refactor(repo, prove, asked, verdict):
+    assert prove(UNITTEST.change(repo, IDLE), **asked).criterion("proof").verdict == verdict
+
+
+def test_tests_for_existing_behaviour_need_no_proof(repo, prove):
+    after = {**UNITTEST.code(more="# A comment changes nothing.\n"), **UNITTEST.suite(*CASES, ("huge", 900, 890))}
+    assert prove(UNITTEST.change(repo, after)).verdict == "YES"
+
+
+def test_a_fix_with_no_test_is_a_note(repo, prove):
+    assert rules(prove(UNITTEST.change(repo, UNITTEST.code(FIXED)), kind="fix")) == {"fix-without-test": "YES"}
+
+
+def test_a_new_module_is_proved_by_a_test_that_calls_it(repo, prove):
+    tests = UNITTEST.suite(("fee", 100, 2), name="fee")[UNITTEST.tests_path].replace("from cart", "from fees")
+    result = prove(UNITTEST.change(repo, {"fees.py": UNITTEST.function, "tests/test_fees.py": tests}))
+    assert result.reason.startswith("3 tests pass; 1 new test fails without this change and passes with it")
+
+
+def test_a_test_that_reads_the_source_s_text_never_calls_it(repo, prove):
+    greps = "\n    def test_text(self):\n        self.assertIn('>=', open('cart.py').read())\n"
+    result = prove(UNITTEST.change(repo, {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, more=greps)}))
+    assert rules(result, "proof") == {"test-never-calls-change": "MAYBE"}
+
+
+def test_a_new_case_in_a_data_file_is_a_proof(repo, prove):
+    table = (
+        "\n    def test_table(self):\n        assert all(price(n) < n for n in map(int, open('tests/totals.txt')))\n"
+    )
+    before = {**UNITTEST.suite(more=table), "tests/totals.txt": "200\n"}
+    result = prove(UNITTEST.change(repo, {**UNITTEST.code(FIXED), "tests/totals.txt": "200\n100\n"}, before))
+    assert "1 test fails without this change" in result.reason
+
+
+def test_a_proof_runs_only_the_tests_that_it_needs(repo, prove, progress):
+    result = prove(UNITTEST.change(repo, {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, BOUNDARY)}))
+    assert result.verdict == "YES"
+    assert progress() == [
+        "unittest",
+        "unittest (1 file) on the base",
+        "unittest (1 file) with the base's tests",
+        "unittest (1 test) without the change",
+    ]
+
+
+def mixed_change(repo):
+    """A tested fix, and beside it a constant, a function and a comment that no test needs."""
+    rest = "\n\nLIMIT = {}\n\n\ndef tax(total):\n    # {}\n    return total\n"
+    after = UNITTEST.code(FIXED, more=rest.format(2, "new") + UNITTEST.function)
+    return UNITTEST.change(
+        repo, {**after, **UNITTEST.suite(*CASES, BOUNDARY)}, UNITTEST.code(more=rest.format(1, "old"))
+    )
+
+
+def test_each_piece_that_no_test_misses_is_a_note(repo):
+    proof = mixed_change(repo).check(prove=True).criterion("proof")
+    assert proof.summary.endswith("tests notice 1 of 3 pieces undone")
+    assert [(finding.verdict, finding.line, finding.observed) for finding in proof.findings] == [
+        ("YES", 7, "every test passes with the change to line 7 undone"),
+        ("YES", 15, "no test calls `fee`"),
+    ]
+
+
+def test_pieces_past_the_time_budget_are_counted_and_count_where_the_policy_requires_them(repo, monkeypatch):
+    monkeypatch.setattr(undoing, "BUDGET_SECONDS", 0)
+    policy = repo.outside("policy.yml", "rules: {change-unnoticed: review}")
+    proof = mixed_change(repo).check(prove=True, config=policy).criterion("proof")
+    assert (proof.verdict, proof.summary.rpartition("; ")[2]) == ("MAYBE", "no time to undo 3 pieces")
