@@ -54,6 +54,39 @@ class Finding:
         return sha256(identity.encode(errors="replace")).hexdigest()[:16]
 
 
+class Topic(StrEnum):
+    """What an item of the review brief is about. The brief shows them in this order, riskiest first."""
+
+    INTERFACE = "interface-changed"
+    EXPECTED_VALUE = "expected-value-changed"
+    TEST_SKIPPED = "test-skipped"
+    DEPENDENCY = "dependency-added"
+    UNTESTED = "untested"
+    """Changed code that no test runs, or that every test passes without."""
+    CHANGED = "changed"
+    """Changed code about which the evidence says nothing."""
+    NOTE = "note"
+    RUN_BY_TESTS = "run-by-tests"
+    PROVED = "proved"
+    ASSURANCE = "assurance"
+    """Other evidence in the change's favour."""
+    NOT_CHECKED = "not-checked"
+
+
+@dataclass(frozen=True, slots=True)
+class BriefItem:
+    """One thing that a reviewer should know. The items of one topic share a line of the brief."""
+
+    topic: Topic
+    text: str
+    """A few plain words that follow the topic's label, with code in backticks."""
+    path: str | None = None
+    line: int | None = None
+    end_line: int | None = None
+    subject: str = ""
+    """The name of the function, test or package. An item stands in for a note with the same path and subject."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Rule:
     """A rule with its whole explanation: `iffgate explain` and the rule reference are made from this."""
@@ -61,6 +94,8 @@ class Rule:
     id: str
     default: Verdict | None
     """NO blocks, MAYBE asks a person, IFF waits, YES is a note; None is off until the policy sets a level."""
+    strict: Verdict | None = None
+    """The least verdict under `preset: strict`. None leaves the rule as it is."""
     one: str
     many: str = ""
     """Each follows a number in the reason: "1 test fails", "2 tests fail". With no `many`, `one` stands alone."""
@@ -68,7 +103,7 @@ class Rule:
     matters: str
     fix: str
     needs_person: bool = False
-    """True where the author should not be sent back to mend it: a loop stops and asks a person."""
+    """True where the author should not be sent back to fix it: a loop stops and asks a person."""
 
     def finding(
         self,
@@ -91,11 +126,13 @@ class Rule:
 class CriterionResult:
     id: str
     verdict: Verdict | None
-    """None where the criterion did not apply; the summary says why."""
+    """None where the criterion did not apply, or found no fault but showed nothing; the summary says why."""
     summary: str
     findings: tuple[Finding, ...] = ()
     assurance: str = ""
     """What the evidence shows in the change's favour, for the reason of a YES."""
+    not_checked: str = ""
+    """What it should have checked and could not. The criterion is then never YES."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +159,8 @@ class Result:
     skipped_stages: tuple[str, ...] = ()
     """Stages that were asked for and not reached, because something had already said NO."""
     model_calls: tuple[ModelCall, ...] = ()
+    brief: tuple[BriefItem, ...] = ()
+    """Where a reviewer should spend their time, riskiest first."""
 
     @property
     def findings(self) -> tuple[Finding, ...]:

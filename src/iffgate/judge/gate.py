@@ -9,7 +9,7 @@ from functools import cache
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.policy import Policy
-from iffgate.core.verdict import CriterionResult, Finding, Result, Rule, Verdict, worst
+from iffgate.core.verdict import BriefItem, CriterionResult, Finding, Result, Rule, Topic, Verdict, worst
 from iffgate.judge.criteria import Criterion, Outcome, all_criteria, criterion_rules
 from iffgate.judge.criteria.dependencies import DEPENDENCY_FAILED, DEPENDENCY_UNCONFIRMED
 from iffgate.util.text import count, one_line
@@ -35,10 +35,14 @@ def all_rules() -> Mapping[str, Rule]:
 def judge(evidence: Evidence) -> Result:
     criteria = []
     unchecked: list[str] = []
+    brief: list[BriefItem] = []
     for criterion in all_criteria():
         outcome = _outcome(criterion, evidence)
         met = Verdict.YES if outcome.applies else None
-        blank = CriterionResult(criterion.id, met, outcome.summary, assurance=outcome.assurance)
+        blank = CriterionResult(criterion.id, met, outcome.summary, (), outcome.assurance, outcome.not_checked)
+        brief += outcome.brief
+        if outcome.not_checked:
+            brief.append(BriefItem(Topic.NOT_CHECKED, outcome.not_checked, subject=criterion.id))
         criteria.append(_holding(blank, outcome.findings))
         unchecked += outcome.unchecked
     task = evidence.intent.task
@@ -52,6 +56,7 @@ def judge(evidence: Evidence) -> Result:
         task=task.source if task else None,
         skipped_stages=tuple(stage.value for stage in evidence.pending),
         model_calls=evidence.model_calls,
+        brief=tuple(sorted(brief, key=lambda item: list(Topic).index(item.topic))),
     )
     causes = filter(None, (evidence.change.unread, *evidence.crashes))
     crashes = [NOT_JUDGED.finding(cause, "every check runs to its end") for cause in causes]
@@ -80,9 +85,7 @@ def with_levels(findings: Iterable[Finding], policy: Policy, by_agent: bool = Fa
     """The findings at the levels that the policy sets, without those that are off."""
     levelled = []
     for finding in findings:
-        verdict = finding.verdict if all_rules()[finding.rule].default else None
-        if level := policy.level(finding.rule, finding.path):
-            verdict = level.verdict
+        verdict = policy.verdict_for(all_rules()[finding.rule], finding.path, finding.verdict)
         if by_agent and (strict := policy.agents.rules.get(finding.rule)) and strict.verdict:
             verdict = worst([verdict or Verdict.YES, strict.verdict])
         if verdict:
@@ -109,6 +112,8 @@ def with_findings(result: Result, criterion_id: str, findings: Sequence[Finding]
 
 def _holding(criterion: CriterionResult, findings: Sequence[Finding]) -> CriterionResult:
     verdict = worst(finding.verdict for finding in findings) if findings or criterion.verdict else None
+    if verdict is Verdict.YES and criterion.not_checked:
+        verdict = None
     return replace(criterion, verdict=verdict, findings=_in_order(findings))
 
 

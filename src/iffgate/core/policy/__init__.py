@@ -13,7 +13,7 @@ from iffgate.core.facts.change import Role
 from iffgate.core.policy.commands import Command
 from iffgate.core.policy.github import GitHubPolicy
 from iffgate.core.policy.model import ModelPolicy
-from iffgate.core.verdict import Verdict
+from iffgate.core.verdict import Rule, Verdict, worst
 from iffgate.util import globs
 from iffgate.util.documents import Section
 
@@ -33,6 +33,15 @@ class Level(StrEnum):
     @property
     def verdict(self) -> Verdict | None:
         return {Level.BLOCK: Verdict.NO, Level.REVIEW: Verdict.MAYBE, Level.NOTE: Verdict.YES}.get(self)
+
+
+class Preset(StrEnum):
+    DEFAULT = "default"
+    STRICT = "strict"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Preset | None":
+        return cls.__members__.get(str(value).upper())
 
 
 @dataclass(frozen=True)
@@ -83,6 +92,8 @@ class Policy(Section):
     """Named checks for `--run`. A task's `done` block can refer to them."""
     model: ModelPolicy = field(default_factory=ModelPolicy)
     github: GitHubPolicy = field(default_factory=GitHubPolicy)
+    preset: Preset = Preset.DEFAULT
+    """Under `strict`, YES means that every changed part was proved. `rules` and `overrides` win over it."""
 
     def __post_init__(self) -> None:
         for patterns in (self.protected, self.allowed, *self.roles.values()):
@@ -98,3 +109,15 @@ class Policy(Section):
             if path is not None and rule in override.rules and globs.matches(override.paths, path):
                 return override.rules[rule]
         return self.rules.get(rule)
+
+    def verdict_for(self, rule: Rule, path: str | None = None, found: Verdict | None = None) -> Verdict | None:
+        """Returns the verdict of a finding of `rule` under this policy, or None if the rule is off.
+
+        `found` is the verdict that the criterion gave, where the context moved it from the rule's default.
+        """
+        if level := self.level(rule.id, path):
+            return level.verdict
+        verdict = (found or rule.default) if rule.default else None
+        if self.preset is Preset.STRICT and rule.strict:
+            return worst([verdict or Verdict.YES, rule.strict])
+        return verdict

@@ -7,12 +7,12 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from iffgate.core.evidence import Evidence
-from iffgate.core.verdict import Finding, Rule
+from iffgate.core.verdict import BriefItem, Finding, Rule
 from iffgate.judge.criteria import _hosted
 
 _ORDER = (
     *("tests", "lint", "coverage", "inventory", "integrity", "guardrails", "scope"),
-    *("claims", "done", "dependencies", "commands", "anchors", "proof", "review"),
+    *("claims", "done", "dependencies", "commands", "anchors", "proof", "challenge", "review"),
 )
 
 
@@ -26,6 +26,13 @@ class Outcome:
     """A few words for the reason of a YES, such as "41 tests pass"."""
     unchecked: Sequence[str] = ()
     """The task's criteria that nothing checked."""
+    not_checked: str = ""
+    """What should have been checked and was not, such as "lint (ruff is not installed)".
+
+    The brief lists it under "Not checked", and the criterion gets no tick.
+    """
+    brief: Sequence[BriefItem] = ()
+    """Items for the review brief. Notes are shown there anyway."""
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ TASK_UNREADABLE = Rule(
 TASK_UNCHECKED = Rule(
     id="task-unchecked",
     default=None,
+    strict=Verdict.MAYBE,
     one="criterion in words is unchecked",
     many="criteria in words are unchecked",
     means="The task has a checklist item, and no model is set to check it. The verdict always lists these; "
