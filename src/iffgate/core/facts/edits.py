@@ -1,21 +1,15 @@
 """The code that a change wrote and erased."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from iffgate.core.facts.change import ChangedFile
 from iffgate.core.facts.checks import Mock
 from iffgate.core.facts.tree import NOTHING, Kind, Node
+from iffgate.core.roles import is_fixture as is_fixture
 
 COMMON = frozenset({"0", "1", "-1", '""', "true", "false", "null"})
 """Literals that tell nothing about where a value came from."""
-_FIXTURE_FOLDERS = re.compile(r"(^|/)(testdata|test[-_]data|fixtures?|__fixtures__|__snapshots__|resources)/")
-
-
-def is_fixture(path: str) -> bool:
-    """Code that is a test's input, and may be broken or badly tested on purpose."""
-    return bool(_FIXTURE_FOLDERS.search(path))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,0 +1,1 @@
+"""C#: xUnit, NUnit, MSTest, FluentAssertions and the `dotnet` command."""

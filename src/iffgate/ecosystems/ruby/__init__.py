@@ -1,0 +1,1 @@
+"""Ruby: RSpec, Minitest, RuboCop, SimpleCov and Rake."""
