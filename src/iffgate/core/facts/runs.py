@@ -1,5 +1,6 @@
 """What running the project's commands showed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -63,7 +64,21 @@ class Piece:
 
 
 @dataclass(frozen=True)
+class PartProof:
+    """What the tests show about one changed part of the source."""
+
+    piece: Piece
+    state: Literal["proved", "run", "untested", "unknown"]
+    """`proved`: a test fails when this part alone is undone. `run`: none does, but one fails when the function is made
+    to raise an error. `untested`: neither. `unknown`: the time ran out, or the code does not build without the part."""
+    test: str = ""
+    """The id of a test that failed."""
+
+
+@dataclass(frozen=True)
 class ProofRuns:
+    """The change's tests, run without the change or without parts of it."""
+
     biting: tuple[str, ...] = ()
     """Tests that pass with the change, and not without it."""
     idle: tuple[str, ...] = ()
@@ -76,6 +91,9 @@ class ProofRuns:
     untried: int = 0
     """Pieces for which the time ran out."""
     problems: tuple[str, ...] = ()
+    parts: tuple[PartProof, ...] = ()
+    wrong_without: tuple[str, ...] = ()
+    """Those of `biting` that ran on the base's code and found a wrong result. The rest could not load, or hung."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +103,12 @@ class RunFacts:
     """Signs that a run used other code than it was given."""
     anchors: AnchorRuns | None = None
     proof: ProofRuns | None = None
+
+    def still_bites(self, is_case: Callable[[str], bool]) -> bool:
+        """Tells whether an edited test finds a wrong result on the base's code, and its old form was run on the new."""
+        if not self.proof or not self.anchors or self.anchors.problems or self.doubts:
+            return False
+        return any(map(is_case, self.proof.wrong_without))
 
     def passed(self, name: str) -> bool | None:
         """Whether a command passed; None if it was not run, or gave no answer."""

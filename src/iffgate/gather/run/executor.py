@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import signal
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -33,6 +33,9 @@ _MISSING_TOOL = (
     r"|^error: no such command: .(\w+)|^make\S*: (\S+): (?:No such file or directory|Command not found)$)"
 )
 
+Confine = Callable[[Sequence[str], dict[str, str]], tuple[Sequence[str], dict[str, str]]]
+"""Takes a command's words and environment, and returns those that run it inside a sandbox."""
+
 log = logging.getLogger("iffgate")
 
 
@@ -49,6 +52,7 @@ class Attempt:
     seconds: float = 0
     failure: str = ""
     """What failed, where the exit status does not say."""
+    timed_out: bool = False
 
     @cached_property
     def passed(self) -> frozenset[str]:
@@ -79,10 +83,11 @@ class Bench:
         self.doubts: dict[str, None] = {}
         self.root = folder / "tree" / (repository.root.name or "project")
         self.root.parent.mkdir()
-        self._out = folder / "out"
+        self.out = folder / "out"
         self._borrowed = Borrowed(repository, change.head_tree, jobs)
         self._worktree = Worktree(repository, self.root, self._borrowed)
         self.toolchain = Toolchain(change, self._borrowed.checkouts, self.root, build_cache(folder))
+        self.confine: Confine | None = None
         self._state: State | None = None
         self._built: set[tuple[str, str]] = set()
 
@@ -100,8 +105,8 @@ class Bench:
         self._put(state)
         if not (self.root / job.folder).is_dir():
             return Attempt(None, problem=f"there is no folder {quoted(job.folder)}")
-        remove(self._out)
-        self._out.mkdir()
+        remove(self.out)
+        self.out.mkdir()
         for stale in self._own(find_reports(_report_globs(job), self.root / job.folder).paths):
             stale.unlink()
         if not job.build or (job.folder, job.build) in self._built:
@@ -110,7 +115,7 @@ class Bench:
         return self.concluded(built) if built.exit_code != 0 else None
 
     def environment(self, job: Job) -> dict[str, str]:
-        environment = self.toolchain.environment(job, self._out / "strays")
+        environment = self.toolchain.environment(job, self.out / "strays")
         side = "base" if self._state is self.base else "head"  # mypy tells files apart by their size and second
         return environment | {"MYPY_CACHE_DIR": str(self.toolchain.cache / f"mypy-{side}")}
 
@@ -120,7 +125,7 @@ class Bench:
         log.info(" ".join(filter(None, ("running", job.name, _extent(selection), state.label))))
         if failed := self.prepare(job, state, seconds):
             return failed
-        report = self._out / f"report{job.tool.suffix if job.tool else '.txt'}"
+        report = self.out / f"report{job.tool.suffix if job.tool else '.txt'}"
         finished = self._execute(job, job.command(str(report), selection), seconds)
         attempt = self.concluded(finished)
         if attempt.problem:
@@ -135,14 +140,25 @@ class Bench:
             line[:400] for line in printable(decode(self._relative(text.encode()))).split("\n")[-_SHOWN_LINES:]
         )
         problem = finished.problem or _why_no_answer(finished.exit_code, output)
-        return Attempt(None if problem else finished.exit_code, Reports(), output, problem, finished.seconds)
+        return Attempt(
+            None if problem else finished.exit_code,
+            Reports(),
+            output,
+            problem,
+            finished.seconds,
+            timed_out=finished.timed_out,
+        )
 
     def _execute(self, job: Job, line: str, seconds: float | None) -> process.Finished:
+        words: Sequence[str] = ["/bin/sh", "-c", line]
+        environment = self.environment(job)
+        if self.confine:
+            words, environment = self.confine(words, environment)
         finished = process.run(
-            line,
+            words,
             self.root / job.folder,
             seconds=seconds or job.seconds,
-            environment=self.environment(job),
+            environment=environment,
             merge_errors=job.tool is None or job.tool.reports_on_stderr,
             limit=MAX_REPORT_BYTES if _reports_in_output(job) else process.MAX_OUTPUT_BYTES,
         )
@@ -151,7 +167,7 @@ class Bench:
         return finished
 
     def _note_doubts(self, job: Job, state: State, finished: process.Finished) -> None:
-        found = list(stale_code.python_strays(job, self._out / "strays")) if finished.exit_code in (0, 1) else []
+        found = list(stale_code.python_strays(job, self.out / "strays")) if finished.exit_code in (0, 1) else []
         if state is self.head:
             found += stale_code.stand_ins(job, self.change, self._borrowed, self.root)
         self.doubts |= dict.fromkeys(found)
@@ -160,6 +176,7 @@ class Bench:
         kind: ReportKind = "tests" if job.kind == "tests" else "lint"
         patterns = _report_globs(job)
         if _reports_in_output(job) and not finished.cut:
+            remove(report)  # the command may have put a link there
             report.write_text(finished.output, errors="replace")
         if not patterns.get(kind) and (job.tool or report.exists()):
             patterns[kind] = [str(report)]
@@ -179,7 +196,7 @@ class Bench:
 
     def _own(self, files: Iterable[Path]) -> list[Path]:
         """A link among them could lead to the checkout."""
-        return [file for file in files if file.is_file() and file.resolve().is_relative_to(self._out.parent)]
+        return [file for file in files if file.is_file() and file.resolve().is_relative_to(self.out.parent)]
 
     def _relative(self, data: bytes) -> bytes:
         """Paths as the repository names them, so that a result does not depend on where the scratch tree was."""

@@ -28,7 +28,7 @@ log = logging.getLogger("iffgate")
 
 
 def run_commands(evidence: Evidence, repository: Repository, says_no: SaysNo) -> Evidence:
-    jobs, runs = _jobs(evidence), RunFacts()
+    jobs, runs = jobs_for(evidence), RunFacts()
     for job in jobs:
         log.info("%s: %s", job.name, job.why if job.named else f"{job.line}, because {job.why}")
     if not jobs:
@@ -51,8 +51,8 @@ def run_commands(evidence: Evidence, repository: Repository, says_no: SaysNo) ->
 
 
 def run_proof(evidence: Evidence, repository: Repository, says_no: SaysNo) -> Evidence:
-    runs, jobs = evidence.runs, _jobs(evidence)
-    if not runs or not (heads := list(_head_runs(jobs, runs, evidence.reports))):
+    runs, jobs = evidence.runs, jobs_for(evidence)
+    if not runs or not (heads := list(head_runs(jobs, runs, evidence.reports))):
         return evidence
     with open_bench(evidence.change, repository, jobs) as bench:
         anchors = _merged([run_anchors(bench, job, evidence, head) for job, head in heads])
@@ -65,7 +65,7 @@ def run_proof(evidence: Evidence, repository: Repository, says_no: SaysNo) -> Ev
         return replace(evidence, runs=replace(runs, doubts=tuple(dict.fromkeys((*runs.doubts, *bench.doubts)))))
 
 
-def _head_runs(jobs: Sequence[Job], runs: RunFacts, reports: Reports) -> Iterator[tuple[Job, Attempt]]:
+def head_runs(jobs: Sequence[Job], runs: RunFacts, reports: Reports) -> Iterator[tuple[Job, Attempt]]:
     """Each test command that reported at the head, as it ran there, with that report."""
     for job, run in zip(jobs, runs.commands, strict=False):
         if own := tuple(report for report in reports.tests if report.source == job.name):
@@ -78,7 +78,7 @@ def _merged(parts: Sequence[Facts]) -> Facts:
     return replace(parts[0], **totals)
 
 
-def _jobs(evidence: Evidence) -> Sequence[Job]:
+def jobs_for(evidence: Evidence) -> Sequence[Job]:
     """Prose alone needs no tests, unless the task asks for some."""
     jobs, task = detect(evidence.change.target_tree, evidence.policy.commands), evidence.intent.task
     if evidence.change.prose_only and not (task and any(check.kind in ("test", "command") for check in task.done)):
