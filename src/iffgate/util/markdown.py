@@ -1,4 +1,4 @@
-"""The parts of a Markdown text that are its author's own words: not quotes, comments or code."""
+"""Splits a Markdown text into passages and fenced blocks. Block quotes and HTML comments are left out."""
 
 import re
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from functools import lru_cache
 
 _PASTED = str.maketrans("\xa0\u202f", "  ", "\ufeff\u200b")  # what a web page or a word processor puts in
 _CHECKBOX = re.compile(r"\[([ xX])\]\s+")
+_FOLD_TAG = re.compile(r"(?i)<(/?)(?:details|blockquote)\b")
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,12 @@ class Passage:
     ticked: bool | None = None
     """None where it is no checklist item."""
     heading: str = ""
-    """The heading above it."""
+    """The nearest heading above it."""
+    is_heading: bool = False
+    list_depth: int = 0
+    """How many lists it lies in."""
+    folded: bool = False
+    """It lies in a `<details>` or `<blockquote>` element, where bots paste release notes, logs and prompts."""
 
 
 @dataclass(frozen=True)
@@ -40,20 +46,36 @@ def parse_markdown(text: str) -> Markdown:
     from markdown_it import MarkdownIt
 
     tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text.translate(_PASTED))
-    passages, fences, quote_depth, heading = [], [], 0, ""
+    passages, fences, heading = [], [], ""
+    quote_depth = list_depth = fold_depth = 0
     for index, token in enumerate(tokens):
         line = token.map[0] + 1 if token.map else 1
         if token.type.startswith("blockquote"):
             quote_depth += token.nesting
         elif quote_depth:
             continue
+        elif token.type.startswith("list_item"):
+            list_depth += token.nesting
         elif token.type == "fence":
             fences.append(Fence(token.info.strip().lower(), token.content, line + 1))
         elif token.type in ("inline", "html_block") and (words := _without_comments(token.content)):
             box = _CHECKBOX.match(words) if tokens[index - 2].type == "list_item_open" else None
-            ticked = box[1] != " " if box else None
-            passages.append(Passage(words[box.end() :] if box else words, line, ticked, heading))
-            if tokens[index - 1].type == "heading_open":
+            is_heading = token.type == "inline" and tokens[index - 1].type == "heading_open"
+            fold_tags = _FOLD_TAG.findall(words) if token.type == "html_block" else []
+            passages.append(
+                Passage(
+                    text=words[box.end() :] if box else words,
+                    line=line,
+                    ticked=box[1] != " " if box else None,
+                    heading=heading,
+                    is_heading=is_heading,
+                    list_depth=list_depth,
+                    folded=bool(fold_depth or fold_tags),
+                )
+            )
+            closed = sum(slash == "/" for slash in _FOLD_TAG.findall(words))
+            fold_depth = max(0, fold_depth + fold_tags.count("") - closed)
+            if is_heading:
                 heading = words
     return Markdown(tuple(passages), tuple(fences))
 

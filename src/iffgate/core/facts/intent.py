@@ -67,10 +67,28 @@ class Intent:
     dependencies: tuple[str, ...] = ()
     """What `Depends-On:` lines name: `#12`, `owner/repo#12`, `check NAME`, `label NAME`, or free words."""
     promises_same_behaviour: bool = False
+    """The task has `kind: refactor`, or the task or the description says so outright."""
+    title: str = ""
+    """The first line of the description, which on GitHub is the pull request's title."""
+    opening: str = ""
+    """The description's first paragraph after its title."""
+    titled_kind: TaskKind | None = None
+    """What the title of the task, or else that of the description, calls the change. It may only tighten a level."""
 
     @property
     def kind(self) -> TaskKind | None:
+        """The kind that the task's `iffgate` block states."""
         return self.task.kind if self.task else None
+
+    @property
+    def is_fix(self) -> bool:
+        """Whether the task's block or, failing that, a title calls the change a fix."""
+        return (self.kind or self.titled_kind) == "fix"
+
+    @property
+    def is_called_refactor(self) -> bool:
+        """Whether the change promises the same behaviour, or a title starts with "Refactor". Enough for MAYBE only."""
+        return self.promises_same_behaviour or (self.kind or self.titled_kind) == "refactor"
 
     def names_test(self, test_id: str) -> bool:
         """Whether the task asks for this test to pass."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from iffgate.core.facts.intent import DoneCheck, Intent, Task, TaskKind
+from iffgate.gather.change.titles import kind_in_title, opening_of, title_of
 from iffgate.util import globs
 from iffgate.util.documents import Section
 from iffgate.util.errors import UsageError
@@ -102,7 +103,11 @@ def read_intent(task: Task | None, description: str) -> Intent:
     promised = (task is not None and task.kind == "refactor") or any(
         _promises_same_behaviour(passage.text) for passage in passages if passage.ticked is not False
     )
-    return Intent(task, description, tuple(dict.fromkeys(dependencies)), promised)
+    title = title_of(description)
+    titled_kind = kind_in_title(title_of(task.text) if task else "") or kind_in_title(title)
+    return Intent(
+        task, description, tuple(dict.fromkeys(dependencies)), promised, title, opening_of(description), titled_kind
+    )
 
 
 def _parse_block(fence: Fence, source: str) -> _Block:
