@@ -62,7 +62,7 @@ def is_fixture(path: str, declared: DeclaredRoles = NO_DECLARED_ROLES) -> bool:
     if matches(_patterns().fixture_folders, path):
         return True
     # `tests/resources/` holds data in some projects, and the tests of an API's resources in others. Code may be either.
-    return matches(_RESOURCE_FOLDERS, path) and not ecosystems.is_readable(path) and not path.endswith("/")
+    return matches(_RESOURCE_FOLDERS, path) and not ecosystems.family_of(path) and not path.endswith("/")
 
 
 def is_manifest(path: str) -> bool:
