@@ -104,6 +104,8 @@ class Rule:
     fix: str
     needs_person: bool = False
     """True where the author should not be sent back to fix it: a loop stops and asks a person."""
+    whole_detail: bool = False
+    """True where a finding's detail is meant to be copied, so it is shown uncut."""
 
     def finding(
         self,

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from iffgate.core.verdict import Finding, Result, Verdict
-from iffgate.judge.gate import headlines
+from iffgate.judge.gate import all_rules, headlines
 from iffgate.util.text import count, one_line, printable
 
 _DETAIL_LINES = 12
+_WHOLE_DETAIL_LINES = 200
 _DETAIL_WIDTH = 200
 
 NEXT_STEPS = {
@@ -46,6 +47,9 @@ def place(finding: Finding) -> str:
 
 def detail_lines(finding: Finding) -> list[str]:
     """The start and the end of a long detail: a traceback says most in its last lines, a diff in its first."""
+    rule = all_rules().get(finding.rule)
+    if rule and rule.whole_detail:
+        return printable(finding.detail).strip("\n").splitlines()[:_WHOLE_DETAIL_LINES]
     lines = [line.rstrip() for line in printable(finding.detail).expandtabs(4).strip("\n").splitlines()]
     if len(lines) > _DETAIL_LINES:
         half = _DETAIL_LINES // 2
