@@ -85,6 +85,7 @@ def check(
         head_tree = repository.tree(tip) if head else repository.working_tree(leave_out=inputs)
         base_tree = repository.tree(merge_base)
         change = Change(merge_base, tip if head else None, (), base_tree, head_tree, repository.tree(target))
+        change = replace(change, nested_repositories=head_tree.nested_repositories)
         known = Evidence(policy, change, intent, ci, pending=tuple(stages))
         known = replace(known, reports=reports or Reports(), base_reports=base_reports or Reports())
         known = _with_files(known, repository)

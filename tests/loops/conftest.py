@@ -41,7 +41,8 @@ def script(repo):
 def iffgate_here(repo, monkeypatch, capsys):
     """`repo.iffgate` in this process, which spares each test Python's start and the compiling of every pattern."""
     monkeypatch.chdir(repo.path)
-    log, on_term = logging.getLogger("iffgate"), signal.getsignal(signal.SIGTERM)
+    log = logging.getLogger("iffgate")
+    handlers = {ending: signal.getsignal(ending) for ending in (signal.SIGTERM, signal.SIGHUP)}
     for setting in ("handlers", "level", "propagate"):
         monkeypatch.setattr(log, setting, getattr(log, setting))
 
@@ -49,7 +50,8 @@ def iffgate_here(repo, monkeypatch, capsys):
         return CompletedProcess(arguments, cli.run([str(argument) for argument in arguments]), *capsys.readouterr())
 
     yield call
-    signal.signal(signal.SIGTERM, on_term)
+    for ending, handler in handlers.items():
+        signal.signal(ending, handler)
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ def test_the_error_rates_are_those_measured():
 
 def test_every_stop_and_preset_is_described():
     assert all(f"| `{stop}` |" in page("loops.md") for stop in Stop)
-    assert all(" ".join((name, *preset.arguments)) in page("loops.md") for name, preset in PRESETS.items())
+    assert all(" ".join((name, *preset.arguments((), None))) in page("loops.md") for name, preset in PRESETS.items())
 
 
 def test_the_example_jobs_are_valid_and_the_first_passes(repo, iffgate_here):

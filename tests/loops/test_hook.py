@@ -24,7 +24,7 @@ def stop(repo):
     return ask
 
 
-def test_a_failing_test_sends_the_agent_back_with_the_work_list_until_it_is_mended(shop, tmp_path):
+def test_a_failing_test_sends_the_agent_back_with_the_work_list_until_it_is_fixed(shop, tmp_path):
     shop.write({"cart.py": "def discounted(price, percent):\n    return 0\n"})
     done = iffgate("hook", input=event(shop), cwd=tmp_path)
     answer = json.loads(done.stdout)
@@ -84,3 +84,19 @@ def test_before_a_commit_only_a_no_in_what_is_staged_refuses_it(stop, repo, iffg
     repo.git("add", "locked")
     done = iffgate_here("hook", "--staged", "--no-run")
     assert (done.returncode, "protected-path" in done.stdout) == (1, True)
+
+
+def test_an_agent_that_waits_for_background_work_is_not_sent_back_until_it_ends(stop):
+    assert stop({"locked/a.md": "x"}, background_tasks=[{"type": "subagent"}]) == {}
+    told = stop(background_tasks=[{"type": "shell", "command": "npm test"}])
+    assert (set(told), "iffgate says NO" in told["systemMessage"]) == ({"systemMessage"}, True)
+    assert stop(background_tasks=[])["decision"] == "block"
+
+
+def test_commands_that_outlast_the_hook_give_the_diffs_verdict_and_are_not_run_again(shop, monkeypatch):
+    monkeypatch.setattr("iffgate.loops.hook.SECONDS", 1)
+    shop.write({"cart.py": "import time\ntime.sleep(600)\n"})
+    said = answer_stop(Gate(), event(shop).encode())["systemMessage"]
+    assert said.startswith("iffgate says MAYBE")
+    assert "only the diff was judged" in said
+    assert answer_stop(Gate(), event(shop).encode()) == {}

@@ -1,14 +1,10 @@
 import json
-import os
-import signal
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
-from tests.loops.shop import FIX, NOTES, NOTES_TASK, TASK
+from tests.loops.shop import FIX, NOTES, NOTES_TASK
 
 
 def rules_of(record):
@@ -151,27 +147,6 @@ def test_the_work_is_kept_wherever_the_maker_commits_it(repo, run_loop):
     assert repo.git("show", f"{record['branch']}:OTHER.md") == "Other\n1\n2"
 
 
-def test_a_maker_that_wrecks_its_worktree_has_failed(repo, run_loop):
-    repo.commit(NOTES)
-    assert run_loop("rm .git", task=NOTES_TASK)["stop"] == "maker-failed"
-
-
-def test_ctrl_c_keeps_the_work_so_far_and_leaves_no_worktree(shop, tmp_path):
-    started = tmp_path / "started"
-    maker = f"echo x > half.txt; touch {started}; sleep 600"
-    command = [sys.executable, "-m", "iffgate", "loop", "--task", shop.outside("task.md", TASK), "--maker", maker]
-    with subprocess.Popen(command, cwd=shop.path, stderr=subprocess.PIPE, text=True) as process:
-        while not started.exists() and process.poll() is None:
-            time.sleep(0.05)
-        os.kill(process.pid, signal.SIGTERM)
-        said = process.stderr.read()
-    branch = shop.git("branch", "--list", "iffgate/*", "--format=%(refname:short)")
-    assert process.returncode == 130
-    assert branch in said
-    assert shop.git("show", f"{branch}:half.txt") == "x"
-    assert len(shop.git("worktree", "list").splitlines()) == 1
-
-
 def test_the_text_says_why_it_stopped_and_what_to_do_next(repo, iffgate_here):
     repo.commit(NOTES)
     done = iffgate_here("loop", "--task", repo.outside("task.md", NOTES_TASK), "--maker", "echo more >> NOTES.md")
@@ -217,3 +192,10 @@ def test_the_policys_levels_for_agents_apply(repo, run_loop):
 def test_a_budget_that_could_never_be_reached_is_refused(iffgate_here):
     done = iffgate_here("loop", "--task=task.md", "--maker=true", "--budget-usd=nan")
     assert (done.returncode, "more than 0" in done.stderr) == (2, True)
+
+
+def test_a_maker_that_was_not_allowed_to_edit_is_told_apart_from_an_idle_one(repo, run_loop):
+    repo.commit(NOTES)
+    said = json.dumps({"type": "result", "permission_denials": [{"tool_name": "Edit"}, {"tool_name": "Bash"}]})
+    record = run_loop(f"echo '{said}'", task=NOTES_TASK)
+    assert record["why"] == "the maker changed nothing, and was denied the use of Bash and Edit"

@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from iffgate import UsageError
+from iffgate.core.policy.model import Price
+from iffgate.gather.model.prices import LIST_PRICES
 from iffgate.loops.makers import Maker
 from iffgate.loops.usage import read_usage
 
@@ -92,3 +94,23 @@ def test_no_output_can_break_the_reader_or_give_budget_back(event):
     usage = read_usage(f"starting\n{json.dumps(event)}\n")
     assert usage.tokens >= 0
     assert 0 <= (usage.usd or 0) <= 10**15
+
+
+@pytest.mark.parametrize("given", ["--sandbox read-only", "--sandbox=read-only", "-s read-only", "--full-auto"])
+def test_a_flag_of_the_users_replaces_the_presets(stand_in, given):
+    assert stand_in(f"codex {given}", "codex-success.jsonl")[1] == f"exec --json {given}"
+
+
+def test_a_model_with_no_known_price_counts_as_the_dearest(tmp_path):
+    unlisted = Maker("codex --model gpt-99", tmp_path, {}).price
+    assert unlisted.output == max(price.output for price in LIST_PRICES.values())
+
+
+def test_cache_writes_count_as_tokens_and_cost_more_than_other_input():
+    usage = read_usage(json.dumps({"type": "result", "usage": {"cache_creation_input_tokens": 1_000_000}}))
+    assert (usage.tokens, usage.cost(Price(4, 20))) == (1_000_000, 5)
+
+
+def test_the_maker_gets_the_token_of_its_own_login(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "token-of-the-agent")
+    assert "token-of-the-agent" in Maker("env", tmp_path, {}).run(tmp_path, "", 1, 60).output

@@ -63,25 +63,31 @@ def reset(**job: Any) -> int:
     """Drop the staged output and let a stopped job run again. The findings stay."""
     from iffgate.loops.harness.deliver import restarted
 
-    return _act(lambda harness, state: harness.folder.save(restarted(state)), **job)
+    return _act(lambda harness, state: harness.folder.save(restarted(state)), repair=True, **job)
 
 
 def _act(
-    action: "Callable[[Harness, State], State] | None", job_file: str, folder: str | None, output_format: str
+    action: "Callable[[Harness, State], State] | None",
+    job_file: str,
+    folder: str | None,
+    output_format: str,
+    repair: bool = False,
 ) -> int:
     from iffgate.loops.harness import report
     from iffgate.loops.harness.job import read_job
     from iffgate.loops.harness.run import Harness
-    from iffgate.loops.harness.state import Folder
+    from iffgate.loops.harness.state import JobFolder
     from iffgate.util import files
     from iffgate.util.git import Repository
 
     job = read_job(Path(job_file))
     with Repository() as repository:
         name = Path(repository.relative(Path(job_file).absolute()) or Path(job_file).name).with_suffix("")
-        home = Folder(Path(folder).absolute() if folder else repository.git_dir / "iffgate" / "harness" / name)
+        home = JobFolder(Path(folder).absolute() if folder else repository.git_dir / "iffgate" / "harness" / name)
         harness = Harness(repository, job, home)
         with home.locked() if action else nullcontext():
+            if repair:
+                home.set_aside_if_damaged()
             try:
                 if action:
                     action(harness, home.load())

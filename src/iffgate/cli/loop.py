@@ -51,7 +51,9 @@ def command(
     from iffgate.util.git import Repository
     from iffgate.util.text import log_safe
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # keep the work and clear up, as on Ctrl-C
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # save the work, as on Ctrl-C
+        if signal.getsignal(ending) is not signal.SIG_IGN:  # as under `nohup`
+            signal.signal(ending, signal.default_int_handler)
     with Repository() as repository:
         plan = freeze(repository, **planned)
         agent = Maker(maker, Path.cwd(), plan.policy.model.prices)

@@ -9,7 +9,7 @@ from iffgate.core.roles import role_of
 from iffgate.gather.model.prices import price_of
 from iffgate.loops.makers import Maker
 from iffgate.loops.plan import Plan
-from iffgate.loops.record import Record, earlier_runs
+from iffgate.loops.record import LoopRecord, earlier_runs
 from iffgate.loops.rounds import Spend
 from iffgate.loops.stops import Stop
 from iffgate.loops.usage import CACHED_SHARE_OF_PRICE, Usage
@@ -122,7 +122,7 @@ def _each(pick: Callable[[list[float]], float], spends: Sequence[Spend]) -> Spen
     return Spend(round(tokens), usd, seconds)
 
 
-def _usual_rounds(runs: Sequence[Record]) -> int:
+def _usual_rounds(runs: Sequence[LoopRecord]) -> int:
     return median_high([run.rounds for run in runs if run.stop is Stop.PASSED] or [_LIKELY.rounds])
 
 

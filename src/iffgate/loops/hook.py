@@ -14,6 +14,7 @@ from iffgate.loops.makers import ROUND_VARIABLE
 from iffgate.loops.plan import without_model
 from iffgate.loops.rounds import Round, Route, round_of_result
 from iffgate.loops.stops import Limits, Loop
+from iffgate.loops.time_limit import OutOfTime, time_limit
 from iffgate.render import worklist
 from iffgate.util import files
 from iffgate.util.errors import UsageError
@@ -21,6 +22,10 @@ from iffgate.util.git import Repository
 from iffgate.util.text import decode_document, one_line
 
 LIMITS = Limits(rounds=3, repeats=2)
+SECONDS = 540
+"""Claude Code ends a hook after 600 seconds and shows nothing of it, so the checks stop sooner."""
+
+_AGENT = "Claude Code"
 _SESSIONS_KEPT = 100
 
 Answer = dict[str, str]
@@ -62,6 +67,9 @@ def answer_stop(gate: Gate, request: bytes) -> Answer:
     event = _event(request)
     if os.environ.get(ROUND_VARIABLE) or event.get("permission_mode") == "plan":
         return {}  # a loop's own checker follows; or the agent may not edit
+    background = _background_tasks(event)
+    if background - {"shell", "monitor"}:
+        return {}  # another agent may be in the middle of an edit, and its end brings another Stop event
     try:
         repository = Repository(str(event.get("cwd") or "."))
     except UsageError:
@@ -77,7 +85,9 @@ def answer_stop(gate: Gate, request: bytes) -> Answer:
             return {}
         if tree == session.tree and session.rounds:
             return _tell(session.rounds[-1], "The agent changed nothing.")
-        result = gate.check(repository, agent="Claude Code")
+        result, note = _check_in_time(gate, repository)
+    if background:  # the agent is waiting for a command, and has not said that it is done
+        return _tell(round_of_result(result), "Not sent back while a background command runs.")
 
     loop = Loop(LIMITS, list(session.rounds) if sent_back else [])
     uncounted = sent_back and not loop.rounds
@@ -86,10 +96,10 @@ def answer_stop(gate: Gate, request: bytes) -> Answer:
     files.save(path, Session(tree, () if uncounted else tuple(loop.rounds)))
     _forget_old_sessions(path.parent)
     if result.verdict is not Verdict.NO:
-        return _tell(loop.rounds[-1])
+        return _tell(loop.rounds[-1], note)
     if stopped or uncounted:
         return _tell(loop.rounds[-1], f"Not sent back again ({stopped.stop})." if stopped else "Not sent back again.")
-    advice = "Mend this before you stop. If a finding is wrong, or only the user can decide, say so and stop."
+    advice = "Fix this before you stop. If a finding is wrong, or only the user can decide, say so and stop."
     return {"decision": "block", "reason": f"{worklist.render(result)}\n\n{advice}", **_tell(loop.rounds[-1])}
 
 
@@ -102,6 +112,24 @@ def judge_staged(gate: Gate) -> Result | None:
         if repository.find_commit("MERGE_HEAD"):
             return None  # the other side's work would count as this author's
         return gate.check(repository, worktree.commit_tree(repository, tree, head, "The staged change\n"))
+
+
+def _check_in_time(gate: Gate, repository: Repository) -> tuple[Result, str]:
+    """Returns the verdict, and a note if it rests on the diff alone because the commands took too long."""
+    try:
+        with time_limit(SECONDS):
+            return gate.check(repository, agent=_AGENT), ""
+    except OutOfTime:
+        note = f"The project's commands did not finish in {SECONDS} s, so only the diff was judged."
+        return replace(gate, run=False).check(repository, agent=_AGENT), note
+
+
+def _background_tasks(event: dict[str, object]) -> set[str]:
+    """Returns the types of the tasks that the session is still waiting for."""
+    tasks = event.get("background_tasks")
+    if not isinstance(tasks, list):
+        return set()
+    return {str(task.get("type")) for task in tasks if isinstance(task, dict)}
 
 
 def _event(request: bytes) -> dict[str, object]:

@@ -7,7 +7,6 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 from secrets import token_hex
 
 from iffgate.core.verdict import Result, Verdict
@@ -16,7 +15,7 @@ from iffgate.loops.makers import Made, Maker
 from iffgate.loops.plan import Plan, title_of
 from iffgate.loops.prompt import round_prompt
 from iffgate.loops.readiness import not_ready, with_failing_tests
-from iffgate.loops.record import RECORD, Record, runs_folder
+from iffgate.loops.record import RECORD, LoopRecord, runs_folder
 from iffgate.loops.rounds import Round, Spend, listed, round_of_result
 from iffgate.loops.stops import Limits, Loop, Stop, Stopped
 from iffgate.loops.time_limit import OutOfTime, time_limit
@@ -24,7 +23,7 @@ from iffgate.render import json, terminal, worklist
 from iffgate.util import files
 from iffgate.util.errors import UsageError
 from iffgate.util.git import Repository
-from iffgate.util.text import count, printable
+from iffgate.util.text import count, printable, quoted, some
 
 log = logging.getLogger("iffgate")
 
@@ -37,13 +36,13 @@ _NEXT = {
     Stop.BUDGET: f"Split the task or raise the budget; or {_GO_ON}.",
     Stop.NEEDS_PERSON: "Read the findings beside `git diff {base} {branch}`, and decide whether the change may stand.",
     Stop.WAITING: "Nothing is left for the maker. Merge {branch} once what it waits for holds.",
-    Stop.MAKER_FAILED: "Read the maker's last output in the transcript, mend its command or its login, and run again.",
+    Stop.MAKER_FAILED: "Read the maker's last output in the transcript, fix its command or its login, and run again.",
     Stop.NOT_READY: "Add a fenced `iffgate` block to {task} with a `done` entry, such as `- test: test_name`: "
     "the test need not exist yet. Criteria in words need a checklist and --model.",
 }
 
 
-def run_loop(repository: Repository, plan: Plan, maker: Maker, limits: Limits) -> tuple[Record, Result | None]:
+def run_loop(repository: Repository, plan: Plan, maker: Maker, limits: Limits) -> tuple[LoopRecord, Result | None]:
     with suppress(OutOfTime), time_limit(limits.seconds):
         plan = with_failing_tests(repository, plan)
     run = _Run(repository, replace(plan, agent=maker.name), maker, limits)
@@ -66,22 +65,26 @@ class _Run:
         self._transcript = self._folder / "transcript.txt"
         self.result: Result | None = None
 
-    def play(self) -> Record:
-        with worktree.checked_out(self._repository, self._plan.start) as path:
+    def play(self) -> LoopRecord:
+        with worktree.lasting(self._repository, self._plan.start) as checkout:
             self._repository.run("update-ref", f"refs/heads/{self._branch}", self._tip, "")
-            log.info("working on the branch %s, from %s; transcript: %s", self._branch, self._tip[:7], self._transcript)
+            # Said before any work is done, because a kill leaves no chance to say it later.
+            log.info("working on the branch %s, from %s, in %s", self._branch, self._tip[:7], checkout.path)
+            log.info("transcript: %s", self._transcript)
+            self._note("the maker's folder", str(checkout.path))
             stopped = None
             while not stopped:
-                stopped = self._loop.add(self._round(path))
-                files.save(self._folder / RECORD, self.record(stopped))
-        return self.record(stopped)
+                stopped = self._loop.add(self._round(checkout))
+                record = replace(self.record(stopped), kept_folder=str(checkout.path) if checkout.unsaved else None)
+                files.save(self._folder / RECORD, record)
+        return record
 
-    def _round(self, path: Path) -> Round:
+    def _round(self, checkout: worktree.Worktree) -> Round:
         limits, spent, number = self._loop.limits, self._loop.spent, len(self._loop.rounds) + 1
         assert limits.usd and limits.tokens
         began, before = time.monotonic(), self._tip
         deadline = began + limits.seconds - spent.seconds
-        made, lost = self._make(path, number, deadline - began, limits.usd - spent.usd)
+        made, not_saved = self._make(checkout, number, deadline - began, limits.usd - spent.usd)
         cut_short = f"the maker was ended: {made.problem}" if made.cut_short else ""
         checker = Spend()
         if self._tip != before or not self.result:
@@ -99,42 +102,55 @@ class _Run:
             round_of_result(self.result),
             spend=replace(checker + made.spend, seconds=time.monotonic() - began),
             changed=self._tip != before,
-            maker_problem=made.problem or lost,
+            maker_problem=made.problem or not_saved,
+            denied_tools=made.denied_tools,
             cut_short=cut_short,
         )
 
-    def _make(self, path: Path, number: int, seconds: float, usd: float) -> tuple[Made, str]:
+    def _make(self, checkout: worktree.Worktree, number: int, seconds: float, usd: float) -> tuple[Made, str]:
+        """Runs the maker and commits its work. Returns what it made, and why that was not saved, if it was not."""
         text = round_prompt(self._plan.task.text, worklist.render(self.result) if self.result else "")
         self._note(f"round {number}: the prompt", text)
         log.info("round %d of %d: %s is working", number, self._loop.limits.rounds, self._maker.name)
-        worktree.stand_on(path, self._branch)
+        checkout.switch_to(self._branch)
+        checkout.unsaved = f"the work of round {number} could not be committed"
         try:
-            made = self._maker.run(path, text, number, seconds, usd)
+            made = self._maker.run(checkout.path, text, number, seconds, usd)
         finally:  # also on Ctrl-C: the work so far stays on the branch
-            lost = self._keep(path, number)
+            not_saved = self._commit(checkout, number)
         self._note(f"round {number}: the maker", made.transcript)
+        if made.denied_tools:
+            log.warning("%s was denied the use of %s", self._maker.name, some(made.denied_tools))
         if number == 1 and not made.spend.tokens and not made.problem:
             log.warning("%s reports no tokens, so only the limits on rounds and time hold it", self._maker.name)
-        return made, lost
+        return made, not_saved
 
-    def _keep(self, path: Path, number: int) -> str:
-        """Commits what the maker left, as one commit. Returns why that could not be done, if so."""
-        repository, problem = self._repository, ""
+    def _commit(self, checkout: worktree.Worktree, number: int) -> str:
+        """Commits what the maker left, as one commit. Returns why that could not be done, if it could not."""
+        repository = self._repository
         try:
-            tree = worktree.snapshot(repository, path, self._tip)
-            if tree != worktree.tree_of(repository, self._tip):
-                self._tip = worktree.commit_tree(repository, tree, self._tip, f"{self._title} (round {number})\n")
-        except UsageError as error:
-            problem = f"its worktree cannot be read: {error}"
-        repository.run("update-ref", f"refs/heads/{self._branch}", self._tip)
-        return problem
+            checkout.clear_locks(self._branch)
+            tree, nested = checkout.snapshot(self._tip)
+            tip = self._tip
+            if tree != worktree.tree_of(repository, tip):
+                tip = worktree.commit_tree(repository, tree, tip, f"{self._title} (round {number})\n")
+            repository.run("update-ref", f"refs/heads/{self._branch}", tip)
+            self._tip = tip
+            ignored = [quoted(path) for path in checkout.ignored_code()]
+        except (UsageError, OSError) as error:
+            return f"its work could not be committed: {error}"
+        if nested:
+            checkout.unsaved = worktree.nested_problem(nested)
+            return checkout.unsaved
+        checkout.unsaved = f"git ignores {some(ignored)}" if ignored else ""
+        return ""
 
     def _note(self, heading: str, text: str) -> None:
         files.append(self._transcript, f"=== {heading} ===\n{printable(text).rstrip()}\n\n")
 
-    def record(self, stopped: Stopped | None) -> Record:
+    def record(self, stopped: Stopped | None) -> LoopRecord:
         names = {"branch": self._branch, "base": self._plan.start[:7], "task": shlex.quote(self._plan.task.source)}
-        return Record(
+        return LoopRecord(
             verdict=self.result.verdict if self.result else Verdict.MAYBE,
             reason=self.result.reason if self.result else "the maker was not run",
             stop=stopped.stop if stopped else None,
@@ -151,12 +167,12 @@ class _Run:
         )
 
 
-def exit_code(record: Record) -> int:
+def exit_code(record: LoopRecord) -> int:
     """The verdict's, except that a YES from a maker that did not end well is for a person to look at."""
     return 0 if record.stop is Stop.PASSED else record.verdict.exit_code or Verdict.MAYBE.exit_code
 
 
-def summary(record: Record) -> str:
+def summary(record: LoopRecord) -> str:
     if record.stop is Stop.NOT_READY:
         return f"Not ready to run unattended (not-ready): {record.why}.\nNext: {record.next}"
     spent, last = record.spent, record.history[-1]
@@ -170,6 +186,7 @@ def summary(record: Record) -> str:
             f"Stopped after {count(record.rounds, 'round')} ({record.stop}){why}",
             f"Spent: {money}, {spent.seconds / 60:.1f} minutes",
             f"Branch: {record.branch}",
+            *([f"Work that is not on the branch: {record.kept_folder}"] if record.kept_folder else []),
             f"Transcript: {record.transcript}",
             f"Next: {record.next}",
         )

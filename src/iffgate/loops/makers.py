@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,25 +20,58 @@ MAX_OUTPUT_BYTES = 8 << 20
 
 
 @dataclass(frozen=True)
+class _Default:
+    """Words that a preset adds, unless the user gives their first word or one of `replaced_by`."""
+
+    words: tuple[str, ...]
+    replaced_by: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class _Preset:
-    arguments: tuple[str, ...]
+    defaults: tuple[_Default, ...]
     headless: tuple[str, ...]
     """With one of these, the user has written the whole command."""
     usual_model: str
     """Prices a maker that names no model."""
     budget_flag: str | None = None
 
+    def arguments(self, given: Sequence[str], usd: float | None) -> list[str]:
+        """Returns the words to put before the user's own. No flag is passed twice."""
+        defaults = list(self.defaults)
+        if self.budget_flag and usd is not None:
+            defaults.append(_Default((self.budget_flag, f"{max(usd, 0.01):.2f}")))
+        flags = {word.partition("=")[0] for word in given}
+        kept = [default for default in defaults if flags.isdisjoint({default.words[0], *default.replaced_by})]
+        return [word for default in kept for word in default.words]
+
 
 # Each may edit the worktree and no more. Words after the name are passed on, to choose a model or allow tools.
 PRESETS = {
     "claude": _Preset(
-        ("--print", "--output-format", "json", "--permission-mode", "acceptEdits"),
+        (
+            _Default(("--print",)),
+            _Default(("--output-format", "json")),
+            _Default(("--permission-mode", "acceptEdits"), ("--dangerously-skip-permissions",)),
+        ),
         ("-p", "--print"),
         "anthropic:claude-opus-5-5",
         "--max-budget-usd",
     ),
-    "codex": _Preset(("exec", "--json", "--sandbox", "workspace-write"), ("exec", "e"), "openai:gpt-6.2-sol"),
+    "codex": _Preset(
+        (
+            _Default(("exec",)),
+            _Default(("--json",)),
+            _Default(
+                ("--sandbox", "workspace-write"),
+                ("-s", "--full-auto", "--yolo", "--dangerously-bypass-approvals-and-sandbox"),
+            ),
+        ),
+        ("exec", "e"),
+        "openai:gpt-6.2-sol",
+    ),
 }
+_OWN_CREDENTIALS = r"\w+_API_KEY|(ANTHROPIC|CLAUDE_CODE|CODEX|OPENAI)_\w*TOKEN|AWS_BEARER_TOKEN_BEDROCK"
 _INTERPRETER = r"(?:\S*/)?(?:python[\d.]*|node|(?:ba|z)?sh|ruby|perl)"
 
 
@@ -51,6 +84,7 @@ class Made:
     spend: Spend
     problem: str
     cut_short: bool
+    denied_tools: tuple[str, ...]
 
     @property
     def transcript(self) -> str:
@@ -87,15 +121,15 @@ class Maker:
             problem = ": ".join(filter(None, (f"it exited with {done.exit_code}", last_words)))
         spend = Spend(usage.tokens, usage.cost(self.price), done.seconds)
         message = done.output if usage.message is None else usage.message
-        return Made(done.output, done.errors, message, spend, problem, done.timed_out or usage.out_of_budget)
+        cut_short = done.timed_out or usage.out_of_budget
+        return Made(done.output, done.errors, message, spend, problem, cut_short, usage.denied_tools)
 
     def _invocation(self, folder: Path, usd: float | None) -> str:
         name, *rest = self._words
         command = self._command
         preset = PRESETS.get(name)
         if preset and not set(rest) & set(preset.headless):
-            cap = (preset.budget_flag, f"{max(usd, 0.01):.2f}") if preset.budget_flag and usd is not None else ()
-            return shlex.join((name, *preset.arguments, *cap)) + command.removeprefix(name)
+            return shlex.join((name, *preset.arguments(rest, usd))) + command.removeprefix(name)
         script = rest[0] if rest and re.fullmatch(_INTERPRETER, name) else name if "/" in name else ""
         if (self._home / script).is_file() and not (folder / script).exists():  # it is not committed
             as_typed = rf"(?<!\S)(['\"]?){re.escape(script)}\1(?!\S)"
@@ -103,17 +137,22 @@ class Maker:
         return command
 
     def _pricing(self, prices: Mapping[str, Price]) -> tuple[str, Price]:
-        usual = PRESETS.get(self.name, PRESETS["claude"]).usual_model
-        for model in re.findall(r"(?<!\S)(?:--model[= ]|-m )(\S+)", " ".join(self._words)):
-            for name in (f"anthropic:{model}", f"openai:{model}"):
+        """Returns the model whose price counts against the budget, and that price."""
+        named = re.findall(r"(?<!\S)(?:--model[= ]|-m )(\S+)", " ".join(self._words))
+        if not named:
+            usual = PRESETS.get(self.name, PRESETS["claude"]).usual_model
+            return usual, prices.get(usual, LIST_PRICES[usual])
+        for model in named:
+            for name in (model, f"anthropic:{model}", f"openai:{model}"):
                 if price := price_of(name, prices):
                     return name, price
-        return usual, prices.get(usual, LIST_PRICES[usual])
+        # A budget that counts too much stops early; one that counts too little does not hold.
+        return max(LIST_PRICES.items(), key=lambda listed: listed[1].output)
 
 
 def _environment() -> dict[str, str]:
     """The maker gets the keys to its own model, and no token with which to push."""
-    keys = {name: value for name, value in os.environ.items() if name.endswith(("_API_KEY", "ANTHROPIC_AUTH_TOKEN"))}
+    keys = {name: value for name, value in os.environ.items() if re.fullmatch(_OWN_CREDENTIALS, name)}
     environment = process.scrubbed_environment() | keys
     environment.pop("CLAUDECODE", None)  # a loop may be started from inside Claude Code; its maker is not nested in it
     return environment

@@ -16,7 +16,7 @@ _MOST_RECENT = 50
 
 
 @dataclass(frozen=True)
-class Record:
+class LoopRecord:
     """This is also what `--format json` prints."""
 
     verdict: Verdict
@@ -33,13 +33,15 @@ class Record:
     budget: Limits
     transcript: str | None = None
     history: tuple[Round, ...] = ()
+    kept_folder: str | None = None
+    """The maker's folder, if it holds work that is not on the branch."""
 
 
 def runs_folder(git_dir: Path) -> Path:
     return git_dir / "iffgate" / "loops"
 
 
-def earlier_runs(git_dir: Path) -> Iterator[Record]:
+def earlier_runs(git_dir: Path) -> Iterator[LoopRecord]:
     for path in sorted(runs_folder(git_dir).glob(f"*/{RECORD}"))[-_MOST_RECENT:]:
         with suppress(UsageError):  # an estimate can do without a damaged log
-            yield files.load(path, Record)
+            yield files.load(path, LoopRecord)

@@ -20,7 +20,7 @@ class Route(StrEnum):
 
     MAKER = "maker"
     PERSON = "person"
-    """A question for a person, once the maker has mended what it can."""
+    """A question for a person, once the maker has fixed what it can."""
     HALT = "halt"
     """A person must look before any more work is done."""
     WAIT = "wait"
@@ -57,6 +57,8 @@ class Round:
     """Why the maker did not end well."""
     cut_short: str = ""
     """What was ended because the budget ran out."""
+    denied_tools: tuple[str, ...] = ()
+    """The tools that the maker asked for and was not allowed to use."""
 
     @property
     def keys(self) -> frozenset[str]:

@@ -105,13 +105,14 @@ class Loop:
         return None
 
     def _stalled(self, last: Round) -> Stopped | None:
-        limits, mendable = self.limits, _first_of(last.routed(Route.MAKER))
+        limits, failure = self.limits, _first_of(last.routed(Route.MAKER))
         if not last.changed:
-            return Stopped(Stop.NO_CHANGE, "the maker changed nothing")
+            denied = f", and was denied the use of {some(last.denied_tools)}" if last.denied_tools else ""
+            return Stopped(Stop.NO_CHANGE, f"the maker changed nothing{denied}")
         if (recent := self._last(limits.repeats)) and all(round.keys == last.keys for round in recent):
-            return Stopped(Stop.SAME_FAILURE, f"the same failure {len(recent)} times in a row: {mendable}")
+            return Stopped(Stop.SAME_FAILURE, f"the same failure {len(recent)} times in a row: {failure}")
         if (recent := self._last(limits.without_news)) and not self._brought_news(len(recent) - 1):
-            return Stopped(Stop.SAME_FAILURE, f"{len(recent)} failures in a row with no new finding: {mendable}")
+            return Stopped(Stop.SAME_FAILURE, f"{len(recent)} failures in a row with no new finding: {failure}")
         return None
 
     def _struck_out(self, last: Round) -> Stopped | None:

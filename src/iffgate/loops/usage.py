@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from iffgate.core.policy.model import Price
+from iffgate.util.text import one_line
 
 CACHED_SHARE_OF_PRICE = 0.1
+_CACHE_WRITE_SHARE_OF_PRICE = 1.25
 
 Event = dict[str, Any]
 
@@ -23,15 +25,19 @@ class Usage:
     message: str | None = None
     error: str = ""
     out_of_budget: bool = False
+    cache_writes: int = 0
+    """Input that was written to the provider's cache, which costs more than other input."""
+    denied_tools: tuple[str, ...] = ()
 
     @property
     def tokens(self) -> int:
-        return self.fresh + self.cached + self.output
+        return self.fresh + self.cached + self.cache_writes + self.output
 
     def cost(self, price: Price) -> float:
         if self.usd is not None:
             return self.usd
-        return price.of(self.fresh + round(self.cached * CACHED_SHARE_OF_PRICE), self.output)
+        cache = self.cached * CACHED_SHARE_OF_PRICE + self.cache_writes * _CACHE_WRITE_SHARE_OF_PRICE
+        return price.of(self.fresh + round(cache), self.output)
 
 
 def read_usage(output: str) -> Usage:
@@ -74,16 +80,18 @@ def _claude_result(event: Event) -> Usage:
 
     subtype, message = str(event.get("subtype", "success")), event.get("result")
     failed = event.get("is_error") is True or subtype.startswith("error")
-    errors = event.get("errors")
-    cause = "; ".join(map(str, errors)) if isinstance(errors, list) else ""
+    cause = "; ".join(map(str, _items(event, "errors")))
+    denials = [denial for denial in _items(event, "permission_denials") if isinstance(denial, dict)]
     return Usage(
-        fresh=total("inputTokens", "input_tokens") + total("cacheCreationInputTokens", "cache_creation_input_tokens"),
+        fresh=total("inputTokens", "input_tokens"),
+        cache_writes=total("cacheCreationInputTokens", "cache_creation_input_tokens"),
         cached=total("cacheReadInputTokens", "cache_read_input_tokens"),
         output=total("outputTokens", "output_tokens"),
         usd=_number(event, "total_cost_usd") if "total_cost_usd" in event else None,
         message=message if isinstance(message, str) else None,
         error=str(cause or message or subtype) if failed else "",
         out_of_budget=subtype == "error_max_budget_usd",
+        denied_tools=tuple(sorted({one_line(str(denial.get("tool_name")), 40) for denial in denials})),
     )
 
 
@@ -97,6 +105,10 @@ def _with_codex_turn(usage: Usage, turn: Event) -> Usage:
 
 def _part(event: Event, key: str) -> Event:
     return part if isinstance(part := event.get(key), dict) else {}
+
+
+def _items(event: Event, key: str) -> list[Any]:
+    return items if isinstance(items := event.get(key), list) else []
 
 
 def _number(event: Event, key: str) -> float:

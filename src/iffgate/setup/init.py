@@ -41,7 +41,7 @@ class _Reports:
 def init(folder: Path, advisory: bool) -> Iterator[str]:
     """Writes what is not there yet, and yields what to tell the user."""
     with Repository(folder) as repository:
-        tree, branch = repository.working_tree(), _default_branch(repository)
+        tree, branch = repository.working_tree(), repository.default_branch_name()
         workflows, _ = read_workflows(tree)
         planned = {}
         if gated := [workflow.path for workflow in workflows if any(step.is_gate for step in workflow.steps)]:
@@ -75,15 +75,6 @@ def add_to_agents_file(folder: Path) -> str:
     with path.open("a", encoding="utf-8") as file:
         file.write(("\n" if before.endswith("\n") else "\n\n" if before else "") + paragraph)
     return "wrote  a paragraph in AGENTS.md"
-
-
-def _default_branch(repository: Repository) -> str:
-    named = repository.run("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", exit_codes=(0, 1, 128))
-    usual = (
-        name for name in ("main", "master") if repository.find_commit(name) or repository.find_commit(f"origin/{name}")
-    )
-    remote = named.decode(errors="replace").strip().removeprefix("refs/remotes/origin/")
-    return remote or next(usual, "") or repository.text("branch", "--show-current") or "main"
 
 
 def _uploaded_reports(workflows: Sequence[Workflow]) -> _Reports | None:

@@ -1,4 +1,4 @@
-"""Files that survive a kill: each is replaced whole, or not at all."""
+"""Where iffgate keeps its files, and how it writes them so that a kill leaves each one whole."""
 
 import json
 import os
@@ -17,14 +17,27 @@ SCHEMA = 1
 T = TypeVar("T")
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def cache_folder(name: str) -> Path:
+    """Returns the folder for one kind of file that is kept between runs and can be deleted at any time."""
+    home = Path(os.environ.get("XDG_CACHE_HOME", ""))
+    if not home.is_absolute():  # a relative path would put the cache inside the repository that is being judged
+        home = Path(os.path.expanduser("~/.cache"))  # noqa: PTH111 (Path.expanduser raises where there is no home)
+    return home / "iffgate" / name
+
+
+def write_whole(path: Path, data: bytes, private: bool = False) -> None:
+    """Replaces the file whole, or leaves it as it was. Only its owner can read a `private` one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.new")
-    with draft.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.new")
+    try:
+        draft.touch(0o600 if private else 0o666, exist_ok=False)
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def append(path: Path, text: str) -> None:

@@ -21,8 +21,8 @@ _SETTINGS = (
 )
 _UNWANTED_VARIABLES = ("GIT_DIFF_OPTS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
 # What running the tests leaves behind is no part of the change, even where nothing ignores it.
-_DEBRIS = ("__pycache__/", "node_modules/", ".venv/", "*.egg-info/", ".coverage", ".hypothesis/", ".DS_Store")
-_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk")
+DEBRIS = ("__pycache__/", "node_modules/", ".venv/", "*.egg-info/", ".coverage", ".hypothesis/", ".DS_Store")
+_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "origin/trunk", "main", "master", "trunk")
 
 
 class GitError(UsageError):
@@ -98,13 +98,28 @@ class Repository:
         raise UsageError(f"unknown ref {ref!r}; {hint}")
 
     def default_branch(self) -> str:
-        """The tip of the branch that changes are merged into."""
+        """Returns the tip of the branch that changes are merged into."""
+        return self._default_branch()[1]
+
+    def default_branch_name(self) -> str:
+        """Returns the name of the branch that changes are merged into, or else that of the current branch."""
+        try:
+            ref = self._default_branch()[0]
+        except UsageError:
+            ref = "HEAD"
+        if ref == "HEAD":
+            return self.text("branch", "--show-current") or "main"
+        if ref == "origin/HEAD":
+            ref = self.text("rev-parse", "--abbrev-ref", ref)
+        return ref.removeprefix("origin/")
+
+    def _default_branch(self) -> tuple[str, str]:
         for ref in _DEFAULT_BRANCHES:
             if commit := self.find_commit(ref):
-                return commit
+                return ref, commit
         head = self.commit("HEAD")
         if len(self.text("for-each-ref", "--count=2", "refs/heads", "refs/remotes").splitlines()) == 1:
-            return head
+            return "HEAD", head
         raise UsageError("cannot tell which branch is the default one; name it with --base")
 
     def merge_base(self, target: str, head: str) -> str:
@@ -131,14 +146,23 @@ class Repository:
             shutil.copy2(self._index, copy)  # with its time, by which git spots quick edits
         listed = self.run(
             *("ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard"),
-            *(f"--exclude={pattern}" for pattern in _DEBRIS),
+            *(f"--exclude={pattern}" for pattern in DEBRIS),
         )
         unwanted = {b"? " + os.fsencode(name) for path in leave_out if (name := self.relative(path))}
         entries = (entry for entry in listed.split(b"\0") if entry and entry not in unwanted)
         tracked_first = sorted(entries, reverse=True)  # a file must go before a folder can take its name
         names = b"".join(entry[2:] + b"\0" for entry in tracked_first if not entry.endswith(b"/"))
         self.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names, environment=index)
-        return Tree(self, self.run("write-tree", environment=index).decode().strip())
+        # Git lists a folder, and not its files, only where the folder has a `.git` of its own.
+        folders = [os.fsdecode(entry[2:-1]) for entry in tracked_first if entry.endswith(b"/")]
+        nested = sorted(folder for folder in folders if not self._is_own_worktree(self.root / folder))
+        return Tree(self, self.run("write-tree", environment=index).decode().strip(), tuple(nested))
+
+    def _is_own_worktree(self, folder: Path) -> bool:
+        """Tells whether a folder is another checkout of this repository, which agents often keep inside the first."""
+        link = folder / ".git"
+        target = os.fsdecode(link.read_bytes()).removeprefix("gitdir:").strip() if link.is_file() else ""
+        return (folder / target).resolve().parent == (self.git_dir / "worktrees").resolve()
 
     def diff_texts(self, old: str, new: str, options: Sequence[str]) -> bytes:
         """Git's patch between two texts that it does not hold."""
@@ -192,8 +216,10 @@ class Repository:
 class Tree:
     """A `Snapshot` that reads from git while its repository is open."""
 
-    def __init__(self, repository: Repository, tree_ish: str) -> None:
+    def __init__(self, repository: Repository, tree_ish: str, nested_repositories: tuple[str, ...] = ()) -> None:
         self.id = tree_ish
+        self.nested_repositories = nested_repositories
+        """Folders of the working tree that are missing from this tree, because each has a `.git` of its own."""
         self._repository = repository
 
     @cached_property

@@ -4,7 +4,7 @@ import pytest
 
 from iffgate.loops.harness.job import read_job
 from iffgate.loops.harness.run import Harness
-from iffgate.loops.harness.state import Folder
+from iffgate.loops.harness.state import JobFolder
 from iffgate.util.git import Repository
 from tests.loops.shop import NOTES
 
@@ -23,7 +23,7 @@ def job(repo, tmp_path):
         }
         file = tmp_path / "job.yml"
         file.write_text(json.dumps(keys | {key.replace("_", "-"): value for key, value in changes.items()}))
-        return Harness(repository, read_job(file), Folder(tmp_path / "state"))
+        return Harness(repository, read_job(file), JobFolder(tmp_path / "state"))
 
     with Repository(repo.path) as repository:
         yield write

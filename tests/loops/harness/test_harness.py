@@ -9,6 +9,7 @@ import pytest
 from iffgate import UsageError
 from iffgate.loops.harness import report
 from iffgate.loops.harness.deliver import Refused, deliver, restarted
+from iffgate.loops.harness.job import read_job
 from tests.loops.shop import FILES, FIX, TASK
 
 PATCH = {"output": "patch", "condition": None, "deliver": {"branch": "jobs/notes"}}
@@ -182,3 +183,22 @@ def test_a_state_of_the_first_version_still_opens_and_a_damaged_one_is_left_alon
     file.write_text('{"schema": 2}')
     with pytest.raises(UsageError, match=r"state\.json: its schema is 2"):
         folder.load()
+
+
+def test_reset_sets_a_damaged_state_aside(repo, job, tmp_path):
+    folder = job().folder.path
+    folder.mkdir()
+    (folder / "state.json").write_text('{"schema": 1, "rou')
+    options = (tmp_path / "job.yml", "--state", folder)
+    assert "`iffgate harness reset`" in repo.iffgate("harness", "run", *options).stderr
+    repo.iffgate("harness", "reset", *options)
+    assert [file.read_text() for file in folder.glob("*.damaged")] == ['{"schema": 1, "rou']
+    assert repo.iffgate("harness", "run", *options).returncode == 0
+
+
+def test_a_job_file_as_people_paste_it_reads_like_a_clean_one(tmp_path):
+    clean = "run: make notes\noutput: patch\ndeliver:\n  branch: notes\n"
+    pasted = "```yaml\n" + clean.replace("  ", "\t").replace("output: ", "output:\xa0") + "```\n"
+    (tmp_path / "clean.yml").write_text(clean)
+    (tmp_path / "pasted.yml").write_text(pasted, newline="\r")
+    assert read_job(tmp_path / "pasted.yml") == read_job(tmp_path / "clean.yml")

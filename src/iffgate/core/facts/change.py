@@ -137,6 +137,8 @@ class Change:
     """The tip of the target branch: the only trusted source of policy, commands and owners."""
     unread: str = ""
     """The limit that the change is past. It then has no files, and nothing is judged."""
+    nested_repositories: tuple[str, ...] = ()
+    """Folders of the working tree that were left out, because each has a `.git` of its own."""
 
     @cached_property
     def by_path(self) -> Mapping[str, ChangedFile]:

@@ -56,14 +56,29 @@ FILE_NOT_READ = Rule(
     fix="Review the file yourself. If a tool writes it, list it under `roles.generated` in the policy.",
     needs_person=True,
 )
+NESTED_REPOSITORY = Rule(
+    id="nested-repository",
+    default=Verdict.MAYBE,
+    one="folder was left out, because it is a repository of its own",
+    many="folders were left out, because each is a repository of its own",
+    means="A new folder in the working tree has its own `.git`, so git does not see its files and neither did iffgate.",
+    matters="Its code and its tests were not judged, and a commit would not hold them.",
+    fix="Remove the folder's `.git` to make its files part of the change, add it as a submodule, or ignore it.",
+)
 
 
 def judge(evidence: Evidence) -> Outcome:
     files, policy = evidence.change.files, evidence.policy
-    if not files:
+    left_out = [
+        NESTED_REPOSITORY.finding(
+            f"{quoted(folder)} has its own `.git`, so its files were not read", "", subject=folder
+        )
+        for folder in evidence.change.nested_repositories
+    ]
+    if not files and not left_out:
         observed = f"nothing differs from {evidence.change.base[:7]}"
         return Outcome("no change", [EMPTY_CHANGE.finding(observed, "a change that does the task")])
-    findings = [finding for file in files for finding in _misplaced(file, policy)]
+    findings = left_out + [finding for file in files for finding in _misplaced(file, policy)]
     findings += [
         FILE_NOT_READ.finding(f"{quoted(file.path)} is too large to read", "every change is read", file.path)
         for file in files
@@ -96,6 +111,6 @@ def _hides_code(file: ChangedFile) -> bool:
 CRITERION = Criterion(
     "scope",
     "Is there a change, and does it stay where the task and the policy allow?",
-    (EMPTY_CHANGE, PROTECTED_PATH, OUTSIDE_ALLOWED, CHANGE_TOO_LARGE, FILE_NOT_READ),
+    (EMPTY_CHANGE, PROTECTED_PATH, OUTSIDE_ALLOWED, CHANGE_TOO_LARGE, FILE_NOT_READ, NESTED_REPOSITORY),
     judge,
 )

@@ -14,7 +14,7 @@ from iffgate.util.documents import Section
 from iffgate.util.documents.load import load
 from iffgate.util.errors import UsageError
 from iffgate.util.text import read_document
-from iffgate.util.yaml_text import YamlText
+from iffgate.util.yaml_text import YamlText, as_meant
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -26,7 +26,7 @@ def duration(text: str) -> timedelta:
 
 
 @dataclass(frozen=True)
-class Declared(Section):
+class DeclaredCondition(Section):
     """The parts of a `Condition` that a file can state."""
 
     contains: str | tuple[str, ...] = ()
@@ -59,13 +59,13 @@ class Delivery(Section):
 
 
 @dataclass(frozen=True)
-class Job(Section):
+class ScheduledJob(Section):
     run: str
     output: Literal["patch", "message"]
     deliver: Delivery
     version: Literal[1] = 1
     task: str = ""
-    condition: Declared = field(default_factory=Declared)
+    condition: DeclaredCondition = field(default_factory=DeclaredCondition)
     base: str | None = None
     every: str = "0m"
     expires: str = "7d"
@@ -94,8 +94,8 @@ class Job(Section):
         return sha256(ascii((terms, vars(self.condition))).encode()).hexdigest()
 
 
-def read_job(path: Path) -> Job:
-    job = load(Job, YamlText(read_document(path), str(path)))
+def read_job(path: Path) -> ScheduledJob:
+    job = load(ScheduledJob, YamlText(as_meant(read_document(path)), str(path)))
     if problems := parse_task(job.task, f"the task in {path}").problems:
         raise UsageError(problems[0])
     return job

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from pathlib import Path
 
 from iffgate.core.verdict import Verdict
 from iffgate.driver import policy_for
 from iffgate.loops import worktree
 from iffgate.loops.harness import verifier
-from iffgate.loops.harness.job import Job, duration
-from iffgate.loops.harness.state import Delivered, Folder, Staged, State, Verified, digest
+from iffgate.loops.harness.job import ScheduledJob, duration
+from iffgate.loops.harness.state import Delivered, JobFolder, Staged, State, Verified, digest
 from iffgate.loops.makers import Made, Maker
 from iffgate.loops.prompt import job_prompt
 from iffgate.loops.rounds import Failure, Round, Route
@@ -28,8 +27,8 @@ _EARLY = 0.95
 @dataclass(frozen=True)
 class Harness:
     repository: Repository
-    job: Job
-    folder: Folder
+    job: ScheduledJob
+    folder: JobFolder
 
     @property
     def revision(self) -> str:
@@ -78,13 +77,13 @@ class Harness:
         maker = Maker(job.run, self.repository.root, policy_for(self.repository, revision, None).model.prices)
         next_run = (datetime.now(UTC) + duration(job.every) * _EARLY).isoformat(timespec="seconds")
         number = len(state.rounds) + state.interrupted + 1
-        with worktree.checked_out(self.repository, revision) as path:
+        with worktree.temporary(self.repository, revision) as checkout:
             self.folder.log(f"run {number} starts from {revision[:7]}")
             self.folder.save(replace(state, interrupted=state.interrupted + 1))  # until its end is saved
-            made = maker.run(path, job_prompt(job.task, job.output, state.feedback), number, job.minutes * 60)
+            made = maker.run(checkout.path, job_prompt(job.task, job.output, state.feedback), number, job.minutes * 60)
             self.folder.log(f"run {number} ended", made.transcript)
             state = replace(state, source_revision=revision, next_run=next_run)
-            return self._stage(state, made, *self._output(made, path, revision))
+            return self._stage(state, made, *self._output(made, checkout, revision))
 
     def _stage(self, state: State, made: Made, data: bytes, problem: str) -> State:
         job = self.job
@@ -99,7 +98,7 @@ class Harness:
             return self.folder.save(state)
         return self._ended(replace(state, staged=None), round)
 
-    def _output(self, made: Made, path: Path, revision: str) -> tuple[bytes, str]:
+    def _output(self, made: Made, checkout: worktree.Worktree, revision: str) -> tuple[bytes, str]:
         """What the job made, or why it made nothing."""
         if made.problem:
             return b"", made.problem
@@ -107,7 +106,9 @@ class Harness:
             if self.job.output == "message":
                 data = made.message.encode(errors="replace")
             else:
-                tree = worktree.snapshot(self.repository, path, revision)
+                tree, nested = checkout.snapshot(revision)
+                if nested:
+                    return b"", worktree.nested_problem(nested)
                 data = verifier.patch_between(self.repository, revision, tree)
         except UsageError as error:
             return b"", f"its worktree cannot be read: {error}"

@@ -1,6 +1,7 @@
 """All that a job knows, in one file. Every step ends by replacing it, so a kill leaves the last step's whole result."""
 
 import fcntl
+import logging
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -84,14 +85,26 @@ class State:
 
 
 @dataclass(frozen=True)
-class Folder:
+class JobFolder:
     """Everything that the harness writes for one job."""
 
     path: Path
 
     def load(self) -> State:
         file = self.path / "state.json"
-        return files.load(file, State) if file.exists() else State()
+        try:
+            return files.load(file, State) if file.exists() else State()
+        except UsageError as error:
+            raise UsageError(f"{error}. `iffgate harness reset` sets it aside and starts afresh") from None
+
+    def set_aside_if_damaged(self) -> None:
+        """Renames a state file that cannot be read, so that the job can start afresh and nothing is lost."""
+        try:
+            self.load()
+        except UsageError:
+            kept = (self.path / "state.json").rename(self.path / f"state-{datetime.now(UTC):%Y%m%dT%H%M%S%f}.damaged")
+            self.log(f"the state could not be read, and is kept as {kept.name}")
+            logging.getLogger("iffgate").warning("the state could not be read, and is kept as %s", kept)
 
     def save(self, state: State) -> State:
         files.save(self.path / "state.json", state)

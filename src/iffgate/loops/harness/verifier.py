@@ -10,7 +10,7 @@ from iffgate.driver import policy_for
 from iffgate.gather.change.intent import parse_task
 from iffgate.loops import worktree
 from iffgate.loops.engine import Feedback
-from iffgate.loops.harness.job import Job
+from iffgate.loops.harness.job import ScheduledJob
 from iffgate.loops.harness.state import Staged
 from iffgate.loops.plan import Plan, title_of
 from iffgate.loops.rounds import Round, round_of_result, round_of_verification
@@ -18,7 +18,9 @@ from iffgate.util.git import Repository
 from iffgate.util.text import decode
 
 
-def judge(repository: Repository, job: Job, revision: str, staged: Staged, most_tokens: int) -> tuple[Round, str]:
+def judge(
+    repository: Repository, job: ScheduledJob, revision: str, staged: Staged, most_tokens: int
+) -> tuple[Round, str]:
     """The round, and its findings as text for the next run."""
     condition, text = job.condition.condition(), decode(staged.data)
     if job.output == "message":
@@ -38,7 +40,7 @@ def patch_between(repository: Repository, revision: str, tree: str) -> bytes:
     return repository.run("diff-tree", *options, revision, tree)
 
 
-def patched(repository: Repository, revision: str, staged: Staged, job: Job) -> str:
+def patched(repository: Repository, revision: str, staged: Staged, job: ScheduledJob) -> str:
     """The revision with the staged patch. It is the same commit each time, so what was judged is delivered."""
     with tempfile.TemporaryDirectory(prefix="iffgate-") as scratch:
         index = {"GIT_INDEX_FILE": str(Path(scratch) / "index")}

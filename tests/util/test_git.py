@@ -1,0 +1,38 @@
+import pytest
+
+from iffgate import Verdict, check
+from iffgate.util.git import Repository
+
+
+def rules(repo):
+    return {finding.rule for finding in check("main", folder=repo.path).findings}
+
+
+def test_a_folder_with_its_own_git_is_left_out_and_asks_a_person(repo):
+    repo.commit({"README.md": "Old\n"})
+    repo.write({"README.md": "New\n", "plugin/test_it.py": "def test_it():\n    assert 1 == 2\n"})
+    repo.git("-C", "plugin", "init", "--quiet")
+    result = check("main", folder=repo.path)
+    assert (result.verdict, [finding.subject for finding in result.findings]) == (Verdict.MAYBE, ["plugin"])
+    repo.write({".git/info/exclude": "plugin/\n"})
+    assert rules(repo) == set()
+
+
+def test_another_worktree_inside_the_checkout_is_no_part_of_the_change(repo):
+    repo.commit({"README.md": "Old\n"})
+    repo.git("worktree", "add", "--quiet", "--detach", "trees/other")
+    repo.write({"README.md": "New\n"})
+    assert rules(repo) == set()
+
+
+@pytest.mark.parametrize("name", ["trunk", "develop"])
+def test_the_default_branch_has_one_name_and_one_tip(repo, name):
+    repo.commit({"README.md": "Old\n"})
+    repo.git("branch", "--move", name)
+    if name == "develop":
+        repo.git("update-ref", "refs/remotes/origin/develop", "HEAD")
+        repo.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/develop")
+    repo.git("switch", "--quiet", "--create", "topic")
+    repo.commit({"README.md": "New\n"})
+    with Repository(repo.path) as repository:
+        assert (repository.default_branch_name(), repository.default_branch()) == (name, repo.git("rev-parse", name))
