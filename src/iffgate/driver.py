@@ -148,7 +148,7 @@ def _with_files(known: Evidence, repository: Repository) -> Evidence:
         files = changed_files(repository, change.base_tree.id, change.head_tree.id, known.policy.roles)
     except ChangeTooLarge as error:
         return replace(known, change=replace(change, unread=str(error)), pending=())
-    return replace(known, change=replace(change, files=files))
+    return replace(known, change=replace(change, files=files, roles=known.policy.roles))
 
 
 def _attempt(name: str, step: Step, known: Evidence) -> Evidence:

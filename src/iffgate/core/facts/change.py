@@ -1,7 +1,7 @@
 """The change: which files and lines differ between two snapshots of a repository."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -137,6 +137,8 @@ class Change:
     """The tip of the target branch: the only trusted source of policy, commands and owners."""
     unread: str = ""
     """The limit that the change is past. It then has no files, and nothing is judged."""
+    roles: Mapping[Role, Sequence[str]] = field(default_factory=dict, compare=False)
+    """The roles that the policy declares, for asking about files that the change left alone."""
     nested_repositories: tuple[str, ...] = ()
     """Folders of the working tree that were left out, because each has a `.git` of its own."""
 
