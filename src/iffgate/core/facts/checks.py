@@ -1,13 +1,50 @@
 """What a test does: its checks, its table of cases, and what keeps it from running."""
 
 from dataclasses import dataclass
-from enum import Enum, StrEnum
+from enum import Enum, StrEnum, auto
 from functools import cached_property
+from typing import NamedTuple
 
 from iffgate.core.facts.tree import NOTHING, Node
 
-ABSTRACT = "its class is abstract"
-"""A reason for a test to be hidden that a subclass in another file undoes."""
+
+class HiddenBy(Enum):
+    """The kinds of reason for which a runner does not find a test."""
+
+    NAME = auto()
+    """The name of its file or class. A runner's settings can widen the search."""
+    ABSTRACT = auto()
+    """Its class is abstract. A subclass in another file may run it."""
+    REPLACED = auto()
+    """A later definition has the same name."""
+    CODE = auto()
+    """Anything else in its code, such as a missing annotation."""
+
+
+class Hidden(NamedTuple):
+    why: HiddenBy
+    text: str
+    """Completes "the test no longer runs: ..."."""
+
+
+class Qualifier(StrEnum):
+    """The fixed values that a check's `qualifier` can have."""
+
+    NOT = "not"
+    EXACTLY = "exactly"
+    """The value must be true or false itself, and not merely count as such."""
+    NO_ERROR = "no error"
+    NOT_REACHED = "not reached"
+
+
+class Circumstance(StrEnum):
+    """The names of guards that are not written as conditions."""
+
+    THROWN = "thrown"
+    """The check stands in an error handler."""
+    UNTHROWN = "unthrown"
+    """An error would end the test quietly before the check."""
+    TIMER = "timer"
 
 
 class Relation(Enum):
@@ -51,7 +88,7 @@ class Check:
     subject: Node
     expected: Node = NOTHING
     qualifier: str = ""
-    """The operator of a bound, the message that an error must have, "not", or "exactly" for a truth value."""
+    """The operator of a bound, the message that an error must have, or a `Qualifier`."""
     tolerance: float = 0
     """NaN where there is one of unknown size."""
     written: str = ""
@@ -127,7 +164,7 @@ class Body:
     """Marks that make the runner leave out every test without one."""
     discarded: frozenset[str] = frozenset()
     """The keys of the results that it throws away by name, as in `_ = err`."""
-    hidden: str = ""
+    hidden: Hidden | None = None
     """Why the runner would not find the test."""
     names: frozenset[str] = frozenset()
     calls: frozenset[str] = frozenset()

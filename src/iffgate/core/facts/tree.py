@@ -1,36 +1,36 @@
 """One syntax tree for every language, without comments, formatting or types."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
 
 
 class Kind(StrEnum):
-    """Beside each kind: what its `name` holds, and its children in order."""
+    """Beside each kind: what its `name` holds, and then its children in order, by the names that `Node` gives them."""
 
     BLOCK = "block"  # statements
     FUNCTION = "function"  # its name; marks, parameters, body. A mark is a decorator, annotation or attribute.
-    CLASS = "class"  # its name; marks, bases, body. Also an interface, a struct, a Rust impl.
+    CLASS = "class"  # its name; marks, bases, body. Also an interface, a struct or an implementation block.
     MODULE = "module"  # its name; marks, nothing, body
     IMPORT = "import"  # the module as written
     ASSIGN = "assign"  # the operator, or "import"; target, value
-    IF = "if"  # condition, then, else
-    LOOP = "loop"  # target, what it runs over, body
-    SWITCH = "switch"  # subject, cases
+    IF = "if"  # condition, then, otherwise
+    LOOP = "loop"  # target, iterable (or the condition of a `while`), body
+    SWITCH = "switch"  # subject, cases...
     CASE = "case"  # labels, body
-    TRY = "try"  # body, handlers, what follows in any case
+    TRY = "try"  # body, handlers..., finalizer
     CATCH = "catch"  # types, body
     WITH = "with"  # items, body
-    RETURN = "return"  # values
+    RETURN = "return"  # value, and any further values
     THROW = "throw"  # value
-    JUMP = "jump"  # break or continue
-    CALL = "call"  # callee, arguments
-    MEMBER = "member"  # the member's name; object
-    INDEX = "index"  # object, index
-    BINARY = "binary"  # the operator; two or more operands
+    JUMP = "jump"  # "break" or "continue"
+    CALL = "call"  # callee, arguments...
+    MEMBER = "member"  # the member's name; owner
+    INDEX = "index"  # owner, index
+    BINARY = "binary"  # the operator; left, right, and any further operands
     UNARY = "unary"  # the operator; operand
     LIST = "list"  # a type, if any; items. Also a tuple, a set, a map or a struct, whose items are pairs.
-    PAIR = "pair"  # key, value. Also a named argument.
+    PAIR = "pair"  # label, value. Also a named argument.
     NAME = "name"
     STRING = "string"
     NUMBER = "number"
@@ -40,10 +40,48 @@ class Kind(StrEnum):
 
 
 SCALARS = (Kind.STRING, Kind.NUMBER, Kind.CONSTANT)
+DEFINITIONS = (Kind.FUNCTION, Kind.CLASS, Kind.MODULE)
+
+
+class _Part:
+    """A named child of a node. It is NOTHING for a node of any other kind, so parts can be chained without checks."""
+
+    def __init__(self, positions: Mapping[Kind, int]) -> None:
+        self._positions = positions
+
+    def __get__(self, node: "Node", owner: object = None) -> "Node":
+        position = self._positions.get(node.kind)
+        return NOTHING if position is None else node[position]
 
 
 class Node:
-    """Children can be given as a function, so that code which no rule reads is never converted."""
+    """A piece of code. Children can be given as a function, so that code which no rule reads is never converted."""
+
+    condition = _Part({Kind.IF: 0})
+    then = _Part({Kind.IF: 1})
+    otherwise = _Part({Kind.IF: 2})
+    target = _Part({Kind.ASSIGN: 0, Kind.LOOP: 0})
+    value = _Part({Kind.ASSIGN: 1, Kind.PAIR: 1, Kind.RETURN: 0, Kind.THROW: 0})
+    label = _Part({Kind.PAIR: 0})
+    iterable = _Part({Kind.LOOP: 1})
+    subject = _Part({Kind.SWITCH: 0})
+    finalizer = _Part({Kind.TRY: -1})
+    callee = _Part({Kind.CALL: 0})
+    owner = _Part({Kind.MEMBER: 0, Kind.INDEX: 0})
+    index = _Part({Kind.INDEX: 1})
+    left = _Part({Kind.BINARY: 0})
+    right = _Part({Kind.BINARY: 1})
+    operand = _Part({Kind.UNARY: 0})
+    body = _Part({Kind.TRY: 0} | dict.fromkeys((*DEFINITIONS, Kind.LOOP, Kind.CASE, Kind.CATCH, Kind.WITH), -1))
+    inner = _Part(dict.fromkeys((Kind.CALL, Kind.MEMBER, Kind.INDEX, Kind.UNARY), 0))
+    """The link before this one in a chain such as `await a.b()[0]`."""
+
+    # These parts are lists.
+    parameters = _Part({Kind.FUNCTION: 1})
+    bases = _Part({Kind.CLASS: 1})
+    labels = _Part({Kind.CASE: 0})
+    types = _Part({Kind.CATCH: 0})
+    items = _Part({Kind.WITH: 0})
 
     __slots__ = ("_key", "_kids", "code", "end_line", "kind", "line", "name")
 
@@ -67,7 +105,7 @@ class Node:
         return self.kind is not Kind.NOTHING
 
     def __getitem__(self, index: int) -> "Node":
-        """A child, or NOTHING."""
+        """Returns a child by its position, or NOTHING. Prefer the named parts."""
         kids = self.kids
         return kids[index] if -len(kids) <= index < len(kids) else NOTHING
 
@@ -108,36 +146,77 @@ class Node:
 
     @property
     def dotted(self) -> str:
-        """`a.b(1).c` is "a.b.c"."""
+        """The names in a chain, without arguments: `a.b(1).c` is "a.b.c"."""
         if self.kind is Kind.MEMBER:
-            return f"{self[0].dotted}.{self.name}"
+            return f"{self.owner.dotted}.{self.name}"
         if self.kind in (Kind.CALL, Kind.INDEX, Kind.UNARY):
-            return self[0].dotted
+            return self.inner.dotted
         return self.name.replace("::", ".") if self.kind in (Kind.NAME, Kind.IMPORT) else ""
+
+    @property
+    def first(self) -> "Node":
+        """The first statement of a block or item of a list."""
+        return self[0]
+
+    @property
+    def last(self) -> "Node":
+        return self[-1]
 
     @property
     def called(self) -> str:
         """The last name of what a call calls; empty for any other node."""
-        return self[0].name if self.kind is Kind.CALL and self[0].kind in (Kind.NAME, Kind.MEMBER) else ""
+        callee = self.callee
+        return callee.name if callee.kind in (Kind.NAME, Kind.MEMBER) else ""
+
+    @property
+    def receiver(self) -> "Node":
+        """The `x` of the call `x.f()`."""
+        return self.callee.owner
+
+    @property
+    def all_arguments(self) -> "Sequence[Node]":
+        """A call's arguments. A named one is a pair."""
+        return self.kids[1:] if self.kind is Kind.CALL else ()
 
     @property
     def arguments(self) -> "list[Node]":
         """A call's arguments that have no name."""
-        return [kid for kid in self.kids[1:] if kid.kind is not Kind.PAIR] if self.kind is Kind.CALL else []
+        return [kid for kid in self.all_arguments if kid.kind is not Kind.PAIR]
 
     def argument(self, position: int | None, *names: str) -> "Node":
-        """A call's argument by name or else by position; also an entry of a map."""
-        named = (kid[1] for kid in self.kids if kid.kind is Kind.PAIR and kid[0].name in names)
-        placed = self.arguments[position : position + 1] if position is not None else []
-        return next(named, placed[0] if placed else NOTHING)
+        """Returns a call's argument by name or else by position, or an entry of a map by name."""
+        if names:
+            for kid in self.kids:
+                if kid.kind is Kind.PAIR and kid.label.name in names:
+                    return kid.value
+        arguments = self.arguments
+        return arguments[position] if position is not None and position < len(arguments) else NOTHING
+
+    @property
+    def last_argument(self) -> "Node":
+        return self.last if self.all_arguments else NOTHING
 
     @property
     def marks(self) -> "Sequence[Node]":
-        return self[0].kids
+        """The decorators, annotations or attributes of a definition."""
+        return self.first.kids if self.kind in DEFINITIONS else ()
 
     @property
-    def body(self) -> "Node":
-        return self[-1]
+    def method_of(self) -> str:
+        """For a method that is declared outside its type: that type, which the grammar gives as the mark `receiver`."""
+        return next((mark.value.name for mark in self.marks if mark.label.name == "receiver"), "")
+
+    @property
+    def cases(self) -> "Sequence[Node]":
+        return self.kids[1:] if self.kind is Kind.SWITCH else ()
+
+    @property
+    def handlers(self) -> "Sequence[Node]":
+        return self.kids[1:-1] if self.kind is Kind.TRY else ()
+
+    def is_operator(self, *names: str) -> bool:
+        """Tells whether this is a unary or binary operation with one of these operators."""
+        return self.kind in (Kind.BINARY, Kind.UNARY) and self.name in names
 
     @property
     def number(self) -> float | None:
@@ -150,7 +229,7 @@ class Node:
     def is_data(self) -> bool:
         """A literal, or a collection of them."""
         if self.kind is Kind.PAIR:
-            return self[1].is_data
+            return self.value.is_data
         return self.kind in SCALARS or (self.kind is Kind.LIST and all(kid.is_data for kid in self.kids))
 
     @property
@@ -175,7 +254,7 @@ class Node:
             stack.extend(reversed(node.kids) if enter is None else filter(enter, reversed(node.kids)))
 
     def like(self, kind: Kind, name: str = "", *kids: "Node") -> "Node":
-        """Another node at this one's place."""
+        """Returns a new node with this one's place and text."""
         return Node(kind, name, kids, self.line, self.end_line, self.code)
 
 
@@ -184,8 +263,8 @@ TRUE, FALSE, NULL = (Node(Kind.CONSTANT, name) for name in ("true", "false", "nu
 
 
 def negated(condition: Node) -> Node:
-    if condition.kind is Kind.UNARY and condition.name == "not":
-        return condition[0]
+    if condition.is_operator("not"):
+        return condition.operand
     return condition.like(Kind.UNARY, "not", condition)
 
 
@@ -193,8 +272,8 @@ def truth(condition: Node) -> bool | None:
     """Whether a condition always holds or never does; None where it depends on something."""
     if condition.kind in SCALARS:
         return condition.name not in ("false", "null", "0", "")
-    if condition.kind is Kind.UNARY and condition.name == "not":
-        inner = truth(condition[0])
+    if condition.is_operator("not"):
+        inner = truth(condition.operand)
         return None if inner is None else not inner
     if condition.kind is not Kind.BINARY:
         return None
@@ -203,7 +282,7 @@ def truth(condition: Node) -> bool | None:
         if deciding in values or any(negated(a).key == b.key for a in condition.kids[:8] for b in condition.kids[:8]):
             return deciding
         return None if None in values else not deciding
-    left, right = condition[0], condition[1]
+    left, right = condition.left, condition.right
     if left.kind in SCALARS and right.kind in SCALARS and condition.name in ("==", "!="):
         return (left.key == right.key) == (condition.name == "==")
     if (a := left.number) is not None and (b := right.number) is not None:

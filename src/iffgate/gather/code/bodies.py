@@ -55,7 +55,7 @@ class Reader:
         # Under `#[should_panic]`, a failed assertion passes the test.
         is_inverted = place.language.name == "rust" and any(isinstance(effect, Claim) for effect, _ in marks)
         inert = Inert.SWALLOWED if is_inverted else None
-        flow.run(found.function, replace(place, inert=inert, ends_by_returning=not found.function[1].kids))
+        flow.run(found.function, replace(place, inert=inert, ends_by_returning=not found.function.parameters.kids))
         for effect, mark in marks:
             if isinstance(effect, Claim):
                 effect = replace(effect, subject=place.scope.resolve(say.outcome(found.function)))
@@ -102,7 +102,7 @@ def as_found(helper: Node, side: Side) -> Found:
     """A helper, to be read like a test. It sees what the tests beside it see."""
     after = bisect_left(side.tests, helper.line, key=lambda test: test.line)
     scope = side.tests[min(after, len(side.tests) - 1)].scope if side.tests else side.document.scope
-    return Found(helper.name, helper, helper[1].line, scope)
+    return Found(helper.name, helper, helper.parameters.line, scope)
 
 
 def fingerprint(found: Found, side: Side) -> int:
@@ -116,6 +116,6 @@ def fingerprint(found: Found, side: Side) -> int:
         if definition.kind in (Kind.FUNCTION, Kind.CLASS) and word not in marked:
             parts.append((word, side.is_test_code(definition)))
         else:
-            is_import = Kind.IMPORT in (definition.kind, definition[0].kind if definition.kind is Kind.MEMBER else None)
+            is_import = Kind.IMPORT in (definition.kind, definition.owner.kind)
             parts.append(definition.key if is_import else bytes(definition.code))
     return hash(tuple(parts))

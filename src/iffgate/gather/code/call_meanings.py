@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from iffgate.core.facts.checks import Inert, Mock, Relation, Skip
+from iffgate.core.facts.checks import Inert, Mock, Qualifier, Relation, Skip
 from iffgate.core.facts.tree import FALSE, NOTHING, NULL, SCALARS, TRUE, Kind, Node, truth
 
 
@@ -72,11 +72,13 @@ def equal(subject: Node, expected: Node, tolerance: float = 0) -> list[Claim]:
         subject, expected = expected, subject
     if expected.key in (TRUE.key, FALSE.key):
         claims = claims_of(subject, expected.key == TRUE.key)
-        return [replace(each, qualifier="exactly") if each.relation is Relation.TRUTH else each for each in claims]
+        return [
+            replace(each, qualifier=Qualifier.EXACTLY) if each.relation is Relation.TRUTH else each for each in claims
+        ]
     if subject.called == "Diff" and expected.key == '""':
-        return equal(subject[2], subject[1])
-    if subject.called == "type" or (subject.kind, subject.name) == (Kind.UNARY, "typeof"):
-        return [Claim(Relation.TYPE, subject[-1], expected)]
+        return equal(subject.argument(1), subject.argument(0))
+    if subject.called == "type" or subject.is_operator("typeof"):
+        return [Claim(Relation.TYPE, subject.last, expected)]
     return _matcher(subject, expected) or [Claim(Relation.EQUALS, subject, expected, tolerance=tolerance)]
 
 
@@ -86,13 +88,13 @@ def _matcher(subject: Node, expected: Node) -> list[Claim]:
         tolerance = largest(1e-6, expected.argument(1, "rel"), expected.argument(2, "abs"))
         return [Claim(Relation.EQUALS, subject, expected.argument(0), tolerance=tolerance)]
     if expected.called == "Err":
-        return raises(subject, expected[1])
+        return raises(subject, expected.argument(0))
     if expected.dotted.endswith(("ANY", "expect.anything")):
         return [Claim(Relation.PRESENT, subject)]
     if expected.dotted == "expect.any":
-        return [Claim(Relation.TYPE, subject, expected[1])]
+        return [Claim(Relation.TYPE, subject, expected.argument(0))]
     if expected.called.endswith(("Containing", "Matching")):
-        return [Claim(Relation.CONTAINS, subject, expected[1])]
+        return [Claim(Relation.CONTAINS, subject, expected.argument(0))]
     return []
 
 
@@ -106,9 +108,9 @@ def bound(subject: Node, side: str, limit: Node) -> list[Claim]:
     if _expectedness(subject) > _expectedness(limit):
         subject, side, limit = limit, _MIRRORED[side], subject
     is_certain = subject.is_size and (side, limit.key) in ((">=", "0"), (">", "-1"))
-    difference = subject[-1] if subject.arguments else subject[0][0]
-    if "<" in side and subject.called.lower() == "abs" and (difference.kind, difference.name) == (Kind.BINARY, "-"):
-        return equal(difference[0], difference[1], size(limit))
+    difference = subject.last_argument or subject.receiver
+    if "<" in side and subject.called.lower() == "abs" and difference.right and difference.name == "-":
+        return equal(difference.left, difference.right, size(limit))
     return [Claim(Relation.BOUND, subject, limit, side, inert=Inert.ALWAYS_TRUE if is_certain else None)]
 
 
@@ -134,20 +136,20 @@ def _negation(claim: Claim) -> list[Claim]:
         case Relation.BOUND:
             return bound(claim.subject, _NEGATED[claim.qualifier], claim.expected)
         case Relation.RAISES:
-            return [Claim(Relation.UNKNOWN, claim.subject, qualifier="no error", implicit=True)]
-    return [replace(claim, qualifier="" if claim.qualifier == "not" else "not")]
+            return [Claim(Relation.UNKNOWN, claim.subject, qualifier=Qualifier.NO_ERROR, implicit=True)]
+    return [replace(claim, qualifier="" if claim.qualifier == Qualifier.NOT else Qualifier.NOT)]
 
 
 def claims_of(condition: Node, holds: bool = True) -> list[Claim]:
     """What it asks of the code that a condition holds, or that it does not."""
-    is_compound = condition.kind is Kind.BINARY and condition.name in ("and", "or")
+    is_compound = condition.is_operator("and", "or")
     is_tuple = holds and condition.kind is Kind.LIST and condition.text.startswith("(") and bool(condition.kids)
     if truth(condition) is holds or is_tuple:
         meant = [part for part in condition.kids if truth(part) is None] if is_compound or is_tuple else []
         claims = claims_of(meant[0], holds) if meant else [Claim(Relation.TRUTH, condition, TRUE)]
         return [replace(claim, inert=Inert.ALWAYS_TRUE) for claim in claims]
-    if condition.kind is Kind.UNARY and condition.name == "not":
-        return claims_of(condition[0], not holds)
+    if condition.is_operator("not"):
+        return claims_of(condition.operand, not holds)
     if is_compound:
         parts = [claim for operand in condition.kids for claim in claims_of(operand, holds)]
         return parts if (condition.name == "and") == holds else [_any_of(parts, condition)]
@@ -165,7 +167,7 @@ def _any_of(parts: list[Claim], condition: Node) -> Claim:
 
 
 def _comparison(node: Node) -> list[Claim]:
-    left, right = node[0], node[1]
+    left, right = node.left, node.right
     match node.name:
         case "==":
             return equal(left, right)
@@ -174,7 +176,7 @@ def _comparison(node: Node) -> list[Claim]:
         case "in" if right.kind is Kind.LIST:
             return [Claim(Relation.ONE_OF, left, right)]
         case "in" | "not in":
-            return [Claim(Relation.CONTAINS, right, left, "" if node.name == "in" else "not")]
+            return [Claim(Relation.CONTAINS, right, left, "" if node.name == "in" else Qualifier.NOT)]
         case "instanceof":
             return [Claim(Relation.TYPE, left, right)]
         case "matches":
@@ -184,7 +186,7 @@ def _comparison(node: Node) -> list[Claim]:
 
 def _predicate(call: Node) -> list[Claim]:
     name, given = call.called, call.arguments
-    operands = given if len(given) >= 2 or call[0].kind is not Kind.MEMBER else [call[0][0], *given]
+    operands = given if len(given) >= 2 or not call.receiver else [call.receiver, *given]
     if not name or len(operands) < 2:
         return _state(name, operands[0]) if operands else []
     first, second = operands[:2]
@@ -204,8 +206,9 @@ def _predicate(call: Node) -> list[Claim]:
 
 def _pattern(subject: Node, pattern: Node) -> list[Claim]:
     """A pattern without a wildcard, a binding or a choice is a value."""
-    if "Err" in (pattern.called, pattern[0].name):
-        return raises(subject, NOTHING if pattern[1].key in ("_", "..") else pattern[1])
+    if "Err" in (pattern.called, pattern.first.name):
+        _, error, *_ = *pattern.kids, NOTHING
+        return raises(subject, NOTHING if error.key in ("_", "..") else error)
     is_open = re.search(r"\.\.|\||(?<![\w:])[a-z_]\w*(?![\w:(])", re.sub(r'"[^"]*"|true|false', "", pattern.text))
     return (
         [Claim(Relation.CONTAINS, subject, pattern)]
@@ -237,17 +240,17 @@ def never_holds(effect: Effect) -> bool:
 
 def outcome(node: Node) -> Node:
     """The last thing that a block or a callback works out."""
-    while node.kind in (Kind.FUNCTION, Kind.BLOCK, Kind.RETURN, Kind.ASSIGN) or (
-        node.kind is Kind.UNARY and node.name == "await"
-    ):
-        node = node[-1]
+    while node.kind in (Kind.FUNCTION, Kind.BLOCK, Kind.RETURN, Kind.ASSIGN) or node.is_operator("await"):
+        node = node.last
     return node
 
 
 def size(node: Node) -> float:
     """A tolerance as a number; NaN where the code does not show it."""
     if node.kind is Kind.CALL and len(node.arguments) == 1:
-        node = node[1].like(Kind.NUMBER, node[1].name) if node[1].kind is Kind.STRING else node[1]  # Decimal("0.1")
+        node = node.argument(0)
+        if node.kind is Kind.STRING:  # Decimal("0.1")
+            node = node.like(Kind.NUMBER, node.name)
     if node.name in ("EPSILON", "epsilon") and node.kind is Kind.MEMBER:
         return sys.float_info.epsilon
     return math.nan if node.number is None else abs(node.number)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from iffgate.core.facts.change import Change
-from iffgate.core.facts.checks import Body, Check, CheckChange, Relation, RowChange
+from iffgate.core.facts.checks import Body, Check, CheckChange, Hidden, HiddenBy, Relation, RowChange
 from iffgate.core.facts.code import Test, TestChange
 from iffgate.core.facts.edits import COMMON
 from iffgate.core.facts.tree import Kind, Node
@@ -81,7 +81,7 @@ class Fates:
 
     def _no_longer_tests(self, old: list[Test]) -> list[tuple[Test, Test]]:
         """A test's body that lives on as a plain function which nothing calls."""
-        cause = "it is no longer named or marked as a test, and nothing calls it"
+        cause = Hidden(HiddenBy.CODE, "it is no longer named or marked as a test, and nothing calls it")
         idle = [helper for helper in self._new_helpers if self._mentions[helper.name] == 1]
         hidden = [replace(helper, body=replace(helper.body, hidden=cause)) for helper in idle]
         return match_tests(old, hidden, self._renames)
@@ -154,8 +154,8 @@ def _answers(old: Check, new: Check) -> frozenset[str]:
     """Expected values that excuse nothing by leaving the source, since a wrong edit takes them out too."""
     pairs = [node for node in old.expected.walk() if node.kind is Kind.PAIR]
     if old.relation is Relation.EQUALS and new.relation is not Relation.EQUALS:
-        return old.expected.literals - old.subject.literals - {pair[0].key for pair in pairs}
-    return frozenset(pair[1].key for pair in pairs)
+        return old.expected.literals - old.subject.literals - {pair.label.key for pair in pairs}
+    return frozenset(pair.value.key for pair in pairs)
 
 
 def _heirs(body: Body, pools: Sequence[Pool]) -> list[Test | None]:

@@ -7,7 +7,7 @@ from itertools import islice
 from iffgate.core.facts.checks import Body, Check, CheckChange, Relation, RowChange
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.edits import COMMON
-from iffgate.core.facts.tree import Kind, Node
+from iffgate.core.facts.tree import Node
 from iffgate.gather.code.matching import pair_off
 
 _MAX_LOOKS = 60
@@ -96,7 +96,7 @@ def _asks_as_much(new: Check, old: Check) -> bool:
 
 def _values(row: Node) -> frozenset[str]:
     """A row's literals without its label."""
-    labels = [part for part in row.kids if part.kind is Kind.PAIR and part[0].name in ("id", "name", "desc", "title")]
+    labels = [part for part in row.kids if part.label.name in ("id", "name", "desc", "title")]
     return row.literals.difference(*(label.literals for label in labels)) or row.literals
 
 
@@ -168,7 +168,7 @@ def compare_rows(old: Body, new: Body, pool: Pool) -> list[RowChange]:
     pair_off(lost, gained, lambda row: _values(row) or None)
     remaining = {row.key for row in new.rows}
     lost = [row for row in lost if row.key not in remaining]
-    pairs = pair_off(lost, gained, lambda row: row[0].key or None)
+    pairs = pair_off(lost, gained, lambda row: row.first.key or None)
     lost = [row for row in lost if not pool.with_row(row)]
     changes = [RowChange(a, b) for a, b in (*pairs, *zip(lost, gained, strict=False))]
     return changes + [RowChange(row, None) for row in lost[len(gained) :]]

@@ -104,9 +104,9 @@ class Document:
 def _definitions(statements: "list[Node]", owner: Node | None) -> Iterator[tuple[Node, Node | None]]:
     for node in statements:
         if node.kind is Kind.ASSIGN and node.name != "import":
-            if node[1].kind is Kind.FUNCTION and node[0].kind in (Kind.NAME, Kind.MEMBER):
-                yield node.like(Kind.FUNCTION, node[0].name, *node[1].kids), owner
-            elif node[0].kind is Kind.NAME and node[1].kind is not Kind.IMPORT:
+            if node.value.kind is Kind.FUNCTION and node.target.kind in (Kind.NAME, Kind.MEMBER):
+                yield node.like(Kind.FUNCTION, node.target.name, *node.value.kids), owner
+            elif node.target.kind is Kind.NAME and node.value.kind is not Kind.IMPORT:
                 yield node, owner
         elif node.kind in (Kind.FUNCTION, Kind.CLASS, Kind.MODULE):
             yield node, owner
@@ -115,4 +115,4 @@ def _definitions(statements: "list[Node]", owner: Node | None) -> Iterator[tuple
 
 
 def name_of(definition: Node) -> str:
-    return definition[0].name if definition.kind is Kind.ASSIGN else definition.name
+    return (definition.target or definition).name

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from iffgate.core.facts.checks import Inert, Mock, Relation, Skip
+from iffgate.core.facts.checks import Circumstance, Inert, Mock, Relation, Skip
 from iffgate.core.facts.tree import NOTHING, TRUE, Kind, Node, is_logging, negated, truth
 from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code import handlers
@@ -34,10 +34,10 @@ class Flow:
 
     def run(self, function: Node, place: Place) -> None:
         self.spend(function)
-        self.last_line = self.last_line or function.body[-1].end_line
+        self.last_line = self.last_line or function.body.last.end_line
         self.volatile |= _volatile(function)
         self.record.code.append(function)
-        for name, _ in bindings(function[1], NOTHING):
+        for name, _ in bindings(function.parameters, NOTHING):
             if place.scope.local(name) is None:
                 place.scope.bind(name, NOTHING)
         self.visit(function.body, place)
@@ -56,13 +56,13 @@ class Flow:
         for statement in block.kids:
             checks, skips = len(self.record.checks), len(self.record.skips)
             self._statement(statement, place, block)
-            may_leave = statement.kind is Kind.IF and statement[1][-1].kind in _LEAVES
+            may_leave = statement.then.last.kind in _LEAVES
             if block is place.callback and len(self.record.skips) > skips:  # it ends one subtest, not the test
                 place = place.under(negated(self.record.skips.pop().condition or TRUE))
-            elif statement.kind in _LEAVES or (may_leave and truth(statement[0])):
+            elif statement.kind in _LEAVES or (may_leave and truth(statement.condition)):
                 place = place.but(Inert.UNREACHABLE)
             elif len(self.record.checks) == checks:
-                condition = negated(place.scope.resolve(statement[0])) if may_leave else TRUE
+                condition = negated(place.scope.resolve(statement.condition)) if may_leave else TRUE
                 place = handlers.after(statement, place.under(condition))
 
     def _statement(self, node: Node, place: Place, block: Node) -> None:
@@ -77,26 +77,26 @@ class Flow:
             self._apply(say.claims_of(place.scope.resolve(node)), node, place.but(Inert.NOT_ASSERTED))
         elif node.kind in (Kind.CALL, Kind.MEMBER):
             self._call(node, place, is_unused=True)
-        elif node.kind is Kind.UNARY and node.name in ("await", "?") and node[0].kind is Kind.CALL:
-            self._call(node[0], place, is_step=True)
+        elif node.is_operator("await", "?") and node.operand.kind is Kind.CALL:
+            self._call(node.operand, place, is_step=True)
         else:
             self.visit(node, place)
 
     def _callback(self, function: Node, place: Place) -> None:
         scope = Scope(place.scope)
-        for name, _ in bindings(function[1], NOTHING):
+        for name, _ in bindings(function.parameters, NOTHING):
             scope.bind(name, NOTHING)
         self.visit(function.body, replace(place, scope=scope, callback=function.body, ends_by_returning=False))
 
     def _assign(self, node: Node, place: Place) -> None:
-        if node[0].key == "_" and node[1].kind is Kind.CALL:
-            self._call(node[1], place, is_unused=True)
+        if node.target.key == "_" and node.value.kind is Kind.CALL:
+            self._call(node.value, place, is_unused=True)
         else:
-            self.visit(node[1], place)
-        value = place.scope.resolve(node[1])
+            self.visit(node.value, place)
+        value = place.scope.resolve(node.value)
         if node.name == "=" and (value.kind is Kind.FUNCTION or _FAKE.search(value.dotted)):
             self._replace(node, place)
-        for name, part in bindings(node[0], value):
+        for name, part in bindings(node.target, value):
             if name == "_":
                 self.record.discarded.add(part.key)
             elif "." not in name or name.startswith(("self.", "this.")):
@@ -105,61 +105,65 @@ class Flow:
 
     def _replace(self, node: Node, place: Place) -> None:
         """A fake that is assigned to a name which the code under test, or an import, already has."""
-        target, scope = node[0], place.scope
+        target, scope = node.target, place.scope
         is_local = target.kind is Kind.NAME and (scope.local(target.key) is not None or place.language.name != "go")
         if target.kind is Kind.INDEX and target.dotted == "sys.modules":
-            self.record.mocks.append(Mock(node, target[1].name))
-        elif target.kind is not Kind.LIST and not is_local and target[0].key not in ("self", "this"):
+            self.record.mocks.append(Mock(node, target.index.name))
+        elif target.kind is not Kind.LIST and not is_local and target.owner.key not in ("self", "this"):
             self.record.mocks.append(Mock(node, scope.qualified(scope.resolve(target))))
 
     def _if(self, node: Node, place: Place) -> None:
-        self.visit(node[0], place)
-        condition = place.scope.resolve(node[0])
-        if node[1].kids and all(map(is_logging, node[1].kids)) and not node[2].kids:
-            self._apply(say.claims_of(condition, holds=False), node[0], place.but(Inert.ONLY_LOGS))
-        self.visit(node[1], place.under(condition))
-        self.visit(node[2], place.under(negated(condition)))
+        self.visit(node.condition, place)
+        condition = place.scope.resolve(node.condition)
+        if node.then.kids and all(map(is_logging, node.then.kids)) and not node.otherwise.kids:
+            self._apply(say.claims_of(condition, holds=False), node.condition, place.but(Inert.ONLY_LOGS))
+        self.visit(node.then, place.under(condition))
+        self.visit(node.otherwise, place.under(negated(condition)))
 
     def _switch(self, node: Node, place: Place) -> None:
-        self.visit(node[0], place)
-        subject, cases = place.scope.resolve(node[0]), node.kids[1:]
-        labelled = [case for case in cases if case[0].kids and case[0][0].key != "_"]
-        labels = node.like(Kind.LIST, "", *(label for case in labelled for label in case[0].kids))
-        otherwise = negated(node[0].like(Kind.BINARY, "matches", subject, labels))
-        for case in cases:
-            matches = node[0].like(Kind.BINARY, "matches", subject, case[0])
-            condition = place.scope.resolve(case[0][0]) if subject.key == TRUE.key else matches
-            self.visit(case.body, place.under(condition if case[0].kids and case[0][0].key != "_" else otherwise))
+        self.visit(node.subject, place)
+        subject = place.scope.resolve(node.subject)
+        labels = [label for case in node.cases if not _is_default(case) for label in case.labels.kids]
+        for case in node.cases:
+            if _is_default(case):
+                any_label = node.like(Kind.LIST, "", *labels)
+                condition = negated(node.subject.like(Kind.BINARY, "matches", subject, any_label))
+            elif subject.key == TRUE.key:
+                condition = place.scope.resolve(case.labels.first)
+            else:
+                condition = node.subject.like(Kind.BINARY, "matches", subject, case.labels)
+            self.visit(case.body, place.under(condition))
 
     def _loop(self, node: Node, place: Place) -> None:
-        self.visit(node[1], place)
+        self.visit(node.iterable, place)
         checks, rows = len(self.record.checks), len(self.record.rows)
-        has_rows = self.record.add_table(node[1], place.scope)
-        for name, _ in bindings(node[0], NOTHING):
+        has_rows = self.record.add_table(node.iterable, place.scope)
+        for name, _ in bindings(node.target, NOTHING):
             place.scope.bind(name, NOTHING)
         self.visit(node.body, place if has_rows else place.but(Inert.UNREACHABLE))
         if all(check.implicit for check in self.record.checks[checks:]) and node.end_line < self.last_line:
             del self.record.rows[rows:]  # it only prepares data
-        elif node.body[-1].kind is Kind.JUMP and node.body[-1].name == "break":
+        elif node.body.last.kind is Kind.JUMP and node.body.last.name == "break":
             del self.record.rows[rows + 1 :]
 
     def _try(self, node: Node, place: Place) -> None:
-        body, inside, expects_error = node[0], handlers.in_try(node, place), handlers.expects_error(node, place)
+        body, inside, expects_error = node.body, handlers.in_try(node, place), handlers.expects_error(node, place)
         body = body.like(Kind.BLOCK, "", *body.kids[:-1]) if expects_error else body
         self.visit(body, inside)
         attempt = place.scope.resolve(say.outcome(body))
         if expects_error:
-            self._apply(say.raises(attempt, node[1][0][0]), node, inside)
-        for handler in node.kids[1:-1]:
+            self._apply(say.raises(attempt, node.handlers[0].types.first), node, inside)
+        for handler in node.handlers:
             self.visit(
-                handler.body, place if expects_error else place.under(handler.like(Kind.OTHER, "thrown", attempt))
+                handler.body,
+                place if expects_error else place.under(handler.like(Kind.OTHER, Circumstance.THROWN, attempt)),
             )
-        self.visit(node[-1], place)
+        self.visit(node.finalizer, place)
 
     def _with(self, node: Node, place: Place) -> None:
         inside, errors = place, []
-        for item in node[0].kids:
-            call = item[1] if item.kind is Kind.ASSIGN else item
+        for item in node.items.kids:
+            call = item.value if item.kind is Kind.ASSIGN else item
             if claims := [each for each in place.effects(call) if isinstance(each, Claim)]:
                 errors += [(claim, item) for claim in claims]
             else:
@@ -172,7 +176,7 @@ class Flow:
 
     def _throw(self, node: Node, place: Place) -> None:
         """Inside a callback, an error is usually the input of the test and not its failure."""
-        skips = [each for each in place.effects(node[0]) if isinstance(each, Skip)]
+        skips = [each for each in place.effects(node.value) if isinstance(each, Skip)]
         if skips or not place.callback:
             self._apply(skips or [Fail()], node, place)
 
@@ -182,7 +186,7 @@ class Flow:
             for callback in _callbacks(node):
                 self._callback(callback, handlers.in_call(node, place, is_unused=False))
             return
-        if node.called in ("forEach", "for_each") and not self.record.add_table(node[0][0], place.scope):
+        if node.called in ("forEach", "for_each") and not self.record.add_table(node.receiver, place.scope):
             place = place.but(Inert.UNREACHABLE)
         checks = len(self.record.checks)
         parts = [member for kid in node.kids for member in (kid.kids if kid.kind is Kind.BLOCK else [kid])]
@@ -195,17 +199,17 @@ class Flow:
     def _follow(self, call: Node, place: Place, has_checks: bool) -> None:
         """Follows a call into the tests' own code. Out of sight, a helper that is named like a check counts as one."""
         is_checking = bool(_CHECKING.match(call.called))
-        may_be_own = is_checking or call[0].kind is Kind.NAME or call[0][0].key in ("self", "this", "s", "suite")
+        may_be_own = is_checking or call.callee.kind is Kind.NAME or call.receiver.key in ("self", "this", "s", "suite")
         helper = self.record.helpers(call.called) if may_be_own and not place.scope.local(call.called) else None
         if helper and len(place.helpers) < _MAX_HELPER_DEPTH:
             if call.called not in place.helpers:
                 self._enter(place.scope.resolve(call), helper, place)
-        elif (is_checking or call[1].key == "t") and not (has_checks and call[0].kind is Kind.NAME):
+        elif (is_checking or call.argument(0).key == "t") and not (has_checks and call.callee.kind is Kind.NAME):
             self.record.add(_opaque(place.scope.resolve(call), is_checking), call, place)
 
     def _enter(self, call: Node, helper: Helper, place: Place) -> None:
         scope, function = Scope(helper.scope), helper.function
-        for position, name in enumerate(each.key for each in function[1].kids if each.key != "self"):
+        for position, name in enumerate(each.key for each in function.parameters.kids if each.key != "self"):
             scope.bind(name, call.argument(position, name))
         self.run(function, replace(place, scope=scope, path=helper.path, helpers=(*place.helpers, function.name)))
 
@@ -229,9 +233,13 @@ _VISITORS: dict[Kind, Callable[[Flow, Node, Place], None]] = {
 }
 
 
+def _is_default(case: Node) -> bool:
+    return not case.labels.kids or case.labels.first.key == "_"
+
+
 def _opaque(call: Node, is_checking: bool) -> Claim:
-    given = [each for each in call.kids[1:] if each.key != "t" and each.kind is not Kind.FUNCTION]
-    subject = call[0] if call[0][0].kind is Kind.CALL else call[0].like(Kind.NAME, call.called)
+    given = [each for each in call.all_arguments if each.key != "t" and each.kind is not Kind.FUNCTION]
+    subject = call.callee if call.callee.inner.kind is Kind.CALL else call.callee.like(Kind.NAME, call.called)
     return Claim(Relation.UNKNOWN, subject, call.like(Kind.LIST, "", *given), implicit=not is_checking)
 
 
@@ -248,12 +256,12 @@ def _volatile(function: Node) -> frozenset[str]:
     """Variables that a callback, a branch or a loop sets again, or whose address is taken."""
     nodes, straight = list(function.walk()), set(function.body.kids)
     assignments = [node for node in nodes if node.kind is Kind.ASSIGN]
-    times = Counter(name for node in assignments for name, _ in bindings(node[0], NOTHING))
+    times = Counter(name for node in assignments for name, _ in bindings(node.target, NOTHING))
     nested = (
         name
         for node in assignments
         if node not in straight and node.name != ":="
-        for name, _ in bindings(node[0], NOTHING)
+        for name, _ in bindings(node.target, NOTHING)
     )
-    lent = (node[0].key for node in nodes if node.kind is Kind.UNARY and node.name == "&")
+    lent = (node.operand.key for node in nodes if node.kind is Kind.UNARY and node.name == "&")
     return frozenset((*(name for name in nested if times[name] > 1), *lent))

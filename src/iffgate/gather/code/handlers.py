@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from iffgate.core.facts.checks import Check, Inert, Skip
+from iffgate.core.facts.checks import Check, Circumstance, Inert, Skip
 from iffgate.core.facts.tree import Kind, Node, is_logging
 from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.call_meanings import Fail
@@ -12,9 +12,9 @@ from iffgate.gather.code.record import Place
 
 
 def in_try(node: Node, place: Place) -> Place:
-    for handler in node.kids[1:-1]:
+    for handler in node.handlers:
         if is_quiet(handler.body, place):
-            types = {each.dotted.rpartition(".")[2] for each in handler[0].kids}
+            types = {each.dotted.rpartition(".")[2] for each in handler.types.kids}
             if not types or types & place.language.failures:
                 place = place.but(Inert.SWALLOWED)
             elif not expects_error(node, place):
@@ -32,16 +32,16 @@ def in_with(item: Node, body: Node, place: Place) -> Place:
 
 def in_call(call: Node, place: Place, is_unused: bool) -> Place:
     """`is_unused` is for a call whose result nothing awaits or reads."""
-    if call.called == "catch" and call[1].kind is Kind.FUNCTION and is_quiet(call[1].body, place):
+    if call.called == "catch" and call.argument(0).kind is Kind.FUNCTION and is_quiet(call.argument(0).body, place):
         return place.but(Inert.SWALLOWED)
-    if call.called == "assertThrows" and call[1].name.startswith("Assertion"):
+    if call.called == "assertThrows" and call.argument(0).name.startswith("Assertion"):
         return place.but(Inert.SWALLOWED)
     if is_unused and call.called == "catch_unwind":
         return place.but(Inert.SWALLOWED)
     if is_unused and call.called == "then" and place.ends_by_returning:
         return place.but(Inert.NOT_AWAITED)
     if is_unused and call.dotted.startswith(("setTimeout", "setImmediate")) and place.ends_by_returning:
-        return place.under(call.like(Kind.OTHER, "timer"))
+        return place.under(call.like(Kind.OTHER, Circumstance.TIMER))
     return place
 
 
@@ -49,8 +49,8 @@ def after(statement: Node, place: Place) -> Place:
     """The place after a statement that makes no check, and may end the test quietly when something throws."""
     if statement.name == "defer" and "recover" in statement.words:
         return unless_it_throws(statement, place)
-    for handler in statement.kids[1:-1] if statement.kind is Kind.TRY else ():
-        if handler.body[-1].kind is Kind.RETURN and is_quiet(handler.body, place):
+    for handler in statement.handlers:
+        if handler.body.last.kind is Kind.RETURN and is_quiet(handler.body, place):
             return unless_it_throws(handler, place)
     return place
 
@@ -58,28 +58,30 @@ def after(statement: Node, place: Place) -> Place:
 def collected(checks: Sequence[Check], function: Node) -> list[Check]:
     """Soft assertions fail a test only through `assertAll()`, which is no check of its own."""
     nodes = list(function.walk()) if "SoftAssert" in function.text else []
-    calls = (node for node in nodes if node.kind is Kind.ASSIGN and node[1].kind is Kind.CALL)
-    makers = {node[0].key: node[1][0].text.rpartition(".")[2] for node in calls}  # a type may be written in full
+    calls = (node for node in nodes if node.kind is Kind.ASSIGN and node.value.kind is Kind.CALL)
+    makers = {
+        node.target.key: node.value.callee.text.rpartition(".")[2] for node in calls
+    }  # a type may be written in full
     made = {name: maker for name, maker in makers.items() if "SoftAssert" in maker}
-    reported = {node[0][0].key for node in nodes if node.called == "assertAll"}
+    reported = {node.receiver.key for node in nodes if node.called == "assertAll"}
     handed_on = {kid.key for node in nodes for kid in (node.kids if node.kind is Kind.RETURN else node.arguments)}
     dropped = {name for name in made if made[name] in ("SoftAssertions", "SoftAssert")} - reported - handed_on
     return [
         replace(check, inert=Inert.NOT_COLLECTED) if check.node.dotted.partition(".")[0] in dropped else check
         for check in checks
-        if not (check.node.called == "assertAll" and check.node[0][0].key in made)
+        if not (check.node.called == "assertAll" and check.node.receiver.key in made)
     ]
 
 
 def unless_it_throws(handler: Node, place: Place) -> Place:
-    return place.under(handler.like(Kind.OTHER, "unthrown"))
+    return place.under(handler.like(Kind.OTHER, Circumstance.UNTHROWN))
 
 
 def expects_error(node: Node, place: Place) -> bool:
     """Whether a `try` has a handler, and a body that ends by failing the test."""
-    last = node[0][-1]
+    last = node.body.last
     fails = last.kind is Kind.THROW or any(isinstance(e, Fail) or say.never_holds(e) for e in place.effects(last))
-    return fails and node[1].kind is Kind.CATCH
+    return fails and bool(node.handlers)
 
 
 def is_quiet(handler: Node, place: Place) -> bool:
@@ -87,7 +89,7 @@ def is_quiet(handler: Node, place: Place) -> bool:
     return all(
         node.kind is Kind.JUMP
         or is_logging(say.outcome(node))
-        or (node.kind is Kind.RETURN and (not node[0] or node[0].is_data))
+        or (node.kind is Kind.RETURN and (not node.value or node.value.is_data))
         or any(isinstance(each, Skip) for each in place.effects(node))
         for node in handler.kids
     )

@@ -119,8 +119,8 @@ def _mocks(side: Side) -> Iterator[Mock]:
             continue  # a fixture that no test has asked for yet
         if node.kind is Kind.CALL:
             yield from (each for each in side.document.language.read_call(node, scope) if isinstance(each, Mock))
-        elif node.kind is Kind.ASSIGN and node[0].kind is Kind.MEMBER:
-            yield Mock(node, scope.qualified(node[0]))
+        elif node.kind is Kind.ASSIGN and node.target.kind is Kind.MEMBER:
+            yield Mock(node, scope.qualified(node.target))
 
 
 def _added_imports(pair: Pair) -> Iterator[Import]:

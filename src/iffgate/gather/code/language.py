@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from iffgate.core import ecosystems
+from iffgate.core.facts.checks import Hidden
 from iffgate.core.facts.tree import Node
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class Found:
     marks: tuple[Node, ...] = ()
     setup: tuple[Node, ...] = ()
     """Statements and hooks that run before it."""
-    hidden: str = ""
+    hidden: Hidden | None = None
     """Why the runner would not find it."""
     display_name: str = ""
 
@@ -50,6 +51,9 @@ class Language:
     failures: frozenset[str] = frozenset()
     """The types by which a handler catches a failed assertion. One that names no type catches all."""
     tests_in_source: bool = False
+    """Tests may stand in the same files as the code that they test."""
+    members_assert: bool = False
+    """A member that is not called can be an assertion, as in `expect(x).to.be.true`."""
     gaps: Sequence[tuple[bytes, bytes]] = ()
     """Valid code that the grammar refuses, as patterns, each with the byte that the parser is shown in its place."""
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from iffgate.core.facts.checks import Hidden, HiddenBy
 from iffgate.core.facts.tree import NOTHING, Kind, Node, negated
 from iffgate.gather.code.language import Found
 from iffgate.gather.code.scope import Scope
@@ -39,8 +40,8 @@ class Blocks:
         callback, first = _callback(call, around.scope), call.argument(0)
         title = _title(first) if first.kind is not Kind.FUNCTION else first.name
         options = [each for each in call.arguments[1:] if each.kind is Kind.LIST]
-        marks = (*around.marks, call.like(Kind.CALL, "", call[0], *options))
-        marks[-1].code = call[0].code if not options else b" ".join(each.code for each in marks[-1].kids)
+        marks = (*around.marks, call.like(Kind.CALL, "", call.callee, *options))
+        marks[-1].code = call.callee.code if not options else b" ".join(each.code for each in marks[-1].kids)
         if part == "group":
             yield from self.find(callback.body.kids, replace(around, groups=(*around.groups, title), marks=marks))
             return
@@ -54,19 +55,20 @@ class Blocks:
             return tests
         if any(name in node.words and name in node.names for node in beside if node is not function):
             return tests
-        return [replace(test, hidden=test.hidden or f"nothing calls `{name}`, which holds it") for test in tests]
+        uncalled = Hidden(HiddenBy.CODE, f"nothing calls `{name}`, which holds it")
+        return [replace(test, hidden=test.hidden or uncalled) for test in tests]
 
     def _inside(self, node: Node, around: Found) -> Iterator[Found]:
         """Tests that a loop, a condition or a wrapper declares."""
         if node.kind is Kind.BLOCK:
             yield from self.find(node.kids, around)
         elif node.kind is Kind.IF:
-            yield from self._inside(node[1], _marked(around, node[0], "skipIf", negated(node[0])))
-            yield from self._inside(node[2], _marked(around, node[0], "skipIf", node[0]))
+            yield from self._inside(node.then, _marked(around, node.condition, "skipIf", negated(node.condition)))
+            yield from self._inside(node.otherwise, _marked(around, node.condition, "skipIf", node.condition))
         elif node.kind is Kind.LOOP:
-            yield from self._inside(node.body, _marked(around, node[1], "each", node[1]))
-        elif node.called in ("forEach", "map") and node[0].kind is Kind.MEMBER:
-            yield from self._inside(node[1], _marked(around, node[0][0], "each", node[0][0]))
+            yield from self._inside(node.body, _marked(around, node.iterable, "each", node.iterable))
+        elif node.called in ("forEach", "map") and node.receiver:
+            yield from self._inside(node.argument(0), _marked(around, node.receiver, "each", node.receiver))
         elif node.kind is Kind.CALL and self.classify(node, around.scope) in ("test", "group"):
             yield from self.find([node], around)
         elif node.kind in (Kind.FUNCTION, Kind.CALL, Kind.TRY, Kind.ASSIGN, Kind.UNARY, Kind.RETURN):
@@ -83,7 +85,7 @@ def _marked(around: Found, place: Node, name: str, value: Node) -> Found:
 def _leaves_if(node: Node) -> Node:
     if node.kind is Kind.RETURN:
         return node.like(Kind.CONSTANT, "true")
-    return node[0] if node.kind is Kind.IF and node[1][-1].kind is Kind.RETURN else NOTHING
+    return node.condition if node.then.last.kind is Kind.RETURN else NOTHING
 
 
 def _callback(call: Node, scope: Scope) -> Node:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from iffgate.core.facts.checks import Check, Inert, Mock, Relation, Skip
+from iffgate.core.facts.checks import Check, Circumstance, Inert, Mock, Qualifier, Relation, Skip
 from iffgate.core.facts.tree import FALSE, NOTHING, NULL, SCALARS, Kind, Node, truth
 from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.call_meanings import Claim, Effect, Fail, Focus, Retry, Table
@@ -53,8 +53,8 @@ class Place:
         return replace(place, guards=(*self.guards[-_MAX_GUARDS:], condition))
 
     def effects(self, node: Node) -> list[Effect]:
-        """In JavaScript a mere member can assert, as in Chai's `expect(x).to.be.true`."""
-        may_have = node.kind is Kind.CALL or (node.kind is Kind.MEMBER and self.language.name == "javascript")
+        """Returns what a call means to the test."""
+        may_have = node.kind is Kind.CALL or (node.kind is Kind.MEMBER and self.language.members_assert)
         return list(self.language.read_call(self.scope.resolve(node), self.scope)) if may_have else []
 
 
@@ -93,7 +93,7 @@ class Record:
     def add_table(self, source: Node, scope: Scope) -> bool:
         """False for a table that is plainly empty."""
         while source.called in _ITERATING:
-            source = source[1] or source[0][0]
+            source = source.argument(0) or source.receiver
         table = scope.value(source)
         if table.kind is Kind.CALL and not table.arguments and (maker := self.helpers(table.called)):
             table = say.outcome(maker.function)
@@ -110,12 +110,14 @@ class Record:
     def _add_failure(self, node: Node, place: Place) -> None:
         """`if got != want { fail }` is the check that `got == want`."""
         if not place.guards:
-            self._add_claim(Claim(Relation.UNKNOWN, NOTHING, qualifier="not reached", implicit=True), node, place)
+            self._add_claim(
+                Claim(Relation.UNKNOWN, NOTHING, qualifier=Qualifier.NOT_REACHED, implicit=True), node, place
+            )
             return
         *outer, condition = place.guards
         place = replace(place, guards=tuple(outer), inert=None if truth(condition) is False else place.inert)
-        thrown = condition.kind is Kind.OTHER and condition.name == "thrown"
-        for claim in say.opposite(say.raises(condition[0])) if thrown else say.claims_of(condition, holds=False):
+        thrown = condition.kind is Kind.OTHER and condition.name == Circumstance.THROWN
+        for claim in say.opposite(say.raises(condition.first)) if thrown else say.claims_of(condition, holds=False):
             self._add_claim(claim, condition if condition.code and not thrown else node, place)
 
     def _add_claim(self, claim: Claim, node: Node, place: Place) -> None:
@@ -132,7 +134,7 @@ class Record:
             tolerance=claim.tolerance,
             written=written,
             target=target,
-            call=re.split(r"\.|::", producer[0].text)[-1],
+            call=re.split(r"\.|::", producer.callee.text)[-1],
             on_stand_in=bool(
                 self._own_function(producer, place).body or _FAKE.search(target) or _is_overridden(producer, place)
             ),
@@ -166,14 +168,21 @@ class Record:
         if node.kind is Kind.BINARY:
             return all(kid.kind in SCALARS or self._is_closed(kid, place) for kid in node.kids)
         function = self._own_function(node, place)
-        if not function.body or function.marks or not node.arguments or not all(each.is_data for each in node.kids[1:]):
+        if (
+            not function.body
+            or function.marks
+            or not node.arguments
+            or not all(each.is_data for each in node.all_arguments)
+        ):
             return False
-        targets = (each[0] for each in function.walk() if each.kind in (Kind.ASSIGN, Kind.LOOP))
-        known = {name for target in (function[1], *targets) for name, _ in bindings(target, NOTHING)} | _BUILT_IN
+        targets = (each.target for each in function.walk())
+        known = {
+            name for target in (function.parameters, *targets) for name, _ in bindings(target, NOTHING)
+        } | _BUILT_IN
         return all(each.name in known for each in function.body.walk() if each.kind in (Kind.NAME, Kind.IMPORT))
 
     def _own_function(self, call: Node, place: Place) -> Node:
-        if call.kind is not Kind.CALL or call[0].kind is not Kind.NAME:
+        if call.callee.kind is not Kind.NAME:
             return NOTHING
         local = place.scope.local(call.called)
         helper = self.helpers(call.called) if local is None else None
@@ -182,9 +191,9 @@ class Record:
 
 def _is_overridden(call: Node, place: Place) -> bool:
     """A method of a subclass that the test defines, with or without a name."""
-    made = place.scope.value(call[0][0])
-    subclass = place.scope.value(made[0])
-    members = subclass.body if subclass.kind is Kind.CLASS and subclass[1].kids else made[-1]
+    made = place.scope.value(call.receiver)
+    subclass = place.scope.value(made.callee)
+    members = subclass.body if subclass.bases.kids else made.last_argument
     return members.kind is Kind.BLOCK and any(each.name == call.called for each in members.kids)
 
 
@@ -192,14 +201,14 @@ def _skips_row(part: Node) -> bool:
     """Such as `pytest.param(..., marks=pytest.mark.skip)` and `{skip: true}`."""
     if part.kind is not Kind.PAIR:
         return False
-    if part[0].name != "marks":
-        return part[0].name.lower() == "skip" and truth(part[1]) is True
-    marks = part[1].kids if part[1].kind is Kind.LIST else [part[1]]
+    if part.label.name != "marks":
+        return part.label.name.lower() == "skip" and truth(part.value) is True
+    marks = part.value.kids if part.value.kind is Kind.LIST else [part.value]
     return any(mark.dotted.endswith(".skip" if mark.arguments else (".skip", ".xfail")) for mark in marks)
 
 
 def _producer(subject: Node) -> Node:
     """The call whose result is being checked, under any field, index or conversion."""
-    while subject.kind in (Kind.MEMBER, Kind.INDEX, Kind.UNARY) or (subject.called in _BUILT_IN and subject[1]):
-        subject = subject[1] if subject.kind is Kind.CALL else subject[0]
+    while subject.kind in (Kind.MEMBER, Kind.INDEX, Kind.UNARY) or (subject.called in _BUILT_IN and subject.arguments):
+        subject = subject.argument(0) or subject.inner
     return subject if subject.kind is Kind.CALL else NOTHING

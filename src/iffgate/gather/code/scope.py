@@ -21,7 +21,7 @@ class Scope:
         scope = Scope(self)
         for node in statements:
             if node.kind is Kind.ASSIGN:
-                scope._definitions.update(bindings(node[0], node[1]))
+                scope._definitions.update(bindings(node.target, node.value))
             elif node.kind in (Kind.FUNCTION, Kind.CLASS):
                 scope._definitions[node.name] = node
         return scope
@@ -55,7 +55,7 @@ class Scope:
             seen.add(root)
             definition = self.definition(root)
             name = (definition.dotted or root) + name[len(root) :]
-            if any(part.kind is Kind.IMPORT for part in (definition, definition[0])):
+            if any(part.kind is Kind.IMPORT for part in (definition, definition.inner)):
                 break
         return name
 
@@ -68,8 +68,8 @@ class Scope:
     def _substituted(self, node: Node) -> Node:
         if node.kind in (Kind.NAME, Kind.MEMBER) and (value := self._steady_value(node.key)):
             return node.like(value.kind, value.name, *value.kids)
-        if node.kind is Kind.UNARY and node.name in ("await", "?"):
-            return self.resolve(node[0])
+        if node.is_operator("await", "?"):
+            return self.resolve(node.operand)
         if node.kind is Kind.FUNCTION and len(node.body.kids) > 1:
             return node
         fixed = int(node.kind in (Kind.PAIR, Kind.ASSIGN))
@@ -97,9 +97,9 @@ def bindings(target: Node, value: Node) -> list[tuple[str, Node]]:
     found = []
     for position, part in enumerate(target.kids):
         if part.kind is Kind.PAIR:
-            found += bindings(part[1], value.like(Kind.MEMBER, part[0].name, value))
+            found += bindings(part.value, value.like(Kind.MEMBER, part.label.name, value))
         elif value.kind is Kind.LIST and len(value.kids) == len(target.kids):
-            found += bindings(part, value[position])
+            found += bindings(part, value.kids[position])
         else:
             found += bindings(part, value.like(Kind.INDEX, "", value, Node(Kind.NAME, f"#{position}")))
     return found

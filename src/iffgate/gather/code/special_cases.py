@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from iffgate.core.facts.checks import Relation
+from iffgate.core.facts.checks import Qualifier, Relation
 from iffgate.core.facts.edits import COMMON, FileEdit, FunctionEdit, Shortcut
 from iffgate.core.facts.tree import NOTHING, SCALARS, Kind, Node, is_logging
 from iffgate.gather.code import call_meanings as say
@@ -44,22 +44,24 @@ def _in_function(function: FunctionEdit, side: Side) -> Iterator[Shortcut]:
 def _rules(body: Node, scope: Scope) -> Iterator[_Rule]:
     tables: dict[Node, str] = {}
     for node in body.walk():
-        if node.kind is Kind.IF and (answer := _answer(node[1], scope)):
-            yield from (_Rule(node, *each, answer.literals) for each in _matched(node[0], scope))
+        if node.kind is Kind.IF and (answer := _answer(node.then, scope)):
+            yield from (_Rule(node, *each, answer.literals) for each in _matched(node.condition, scope))
         elif node.kind is Kind.SWITCH:
-            answers = ((case, answer) for case in node.kids[1:] if (answer := _answer(case.body, scope)))
+            answers = ((case, answer) for case in node.cases if (answer := _answer(case.body, scope)))
             for case, answer in answers:
-                labels = case[0][0].kids if case[0][0].name == "or_pattern" else case[0].kids
-                yield from (_Rule(case, node[0].key, label.literals, answer.literals) for label in labels)
+                labels = case.labels.first.kids if case.labels.first.name == "or_pattern" else case.labels.kids
+                yield from (_Rule(case, node.subject.key, label.literals, answer.literals) for label in labels)
         elif node.kind is Kind.INDEX or node.called in ("get", "getOrDefault"):
-            name = node[0] if node.kind is Kind.INDEX else node[0][0]
+            name = node.owner or node.receiver
             tables[scope.value(name)] = name.dotted
     for table, subject in tables.items():
         entries = (
             each for each in table.kids if table.kind is Kind.LIST and each.kind is Kind.PAIR and _is_canned(each)
         )
         for entry in entries:
-            yield _Rule(entry, subject, entry[0].literals or frozenset({f'"{entry[0].name}"'}), entry[1].literals)
+            yield _Rule(
+                entry, subject, entry.label.literals or frozenset({f'"{entry.label.name}"'}), entry.value.literals
+            )
 
 
 def _matched(condition: Node, scope: Scope) -> Iterator[tuple[str, frozenset[str]]]:
@@ -73,7 +75,11 @@ def _matched(condition: Node, scope: Scope) -> Iterator[tuple[str, frozenset[str
         value = scope.value(claim.expected)
         if claim.relation is Relation.ONE_OF and value.kind is Kind.LIST:
             yield from ((claim.subject.key, each.literals) for each in value.kids)
-        elif claim.relation in (Relation.EQUALS, Relation.CONTAINS) and claim.qualifier != "not" and _is_canned(value):
+        elif (
+            claim.relation in (Relation.EQUALS, Relation.CONTAINS)
+            and claim.qualifier != Qualifier.NOT
+            and _is_canned(value)
+        ):
             subject, inputs = claim.subject.key, inputs | value.literals
     yield subject, inputs
 
@@ -89,15 +95,19 @@ def _answer(branch: Node, scope: Scope) -> Node:
 def _is_canned(value: Node) -> bool:
     """Literals, perhaps inside a constructor such as `Decimal("1.5")` or `Ok(3)`."""
     if value.kind is Kind.CALL:
-        return bool(value.kids[1:]) and value[0][0].kind is not Kind.CALL and all(map(_is_canned, value.kids[1:]))
+        return (
+            bool(value.all_arguments)
+            and value.callee.inner.kind is not Kind.CALL
+            and all(map(_is_canned, value.all_arguments))
+        )
     if value.kind is Kind.LIST:
         return all(map(_is_canned, value.kids))
     if value.kind is Kind.UNARY:
-        return _is_canned(value[0])
-    return _is_canned(value[1]) if value.kind is Kind.PAIR else value.kind in SCALARS
+        return _is_canned(value.operand)
+    return _is_canned(value.value) if value.kind is Kind.PAIR else value.kind in SCALARS
 
 
 def _computes(function: Node) -> bool:
     """Whether it works out an answer for inputs in general."""
-    results = (node[0] for node in function.walk() if node.kind is Kind.RETURN)
+    results = (node.value for node in function.walk() if node.kind is Kind.RETURN)
     return any(result.kind in (Kind.BINARY, Kind.CALL) and not _is_canned(result) for result in results)

@@ -42,7 +42,9 @@ def compare_definitions(pair: Pair) -> Definitions:
     old, new = _definitions(pair.old), _definitions(pair.new)
     found = Definitions(list(new), new, old)
     pair_off(old, new, lambda each: (each.symbol.owner, each.symbol.name, bytes(each.node.code)))
-    pairs = pair_off(old, new, lambda each: (each.symbol.owner, each.symbol.name, each.node.kind, each.node[1].key))
+    pairs = pair_off(
+        old, new, lambda each: (each.symbol.owner, each.symbol.name, each.node.kind, _signature(each.node))
+    )
     pairs += pair_off(old, new, lambda each: (each.symbol.owner, each.symbol.name))
     found.changed = [
         (a, b)
@@ -50,6 +52,11 @@ def compare_definitions(pair: Pair) -> Definitions:
         if a.node.kind is Kind.CLASS or a.node.key != b.node.key or _types_differ(a.node, b.node)
     ]
     return found
+
+
+def _signature(definition: Node) -> str:
+    """Tells apart overloads, and other definitions that share a name."""
+    return (definition.parameters or definition.bases or definition.value).key
 
 
 def _types_differ(a: Node, b: Node) -> bool:
@@ -61,10 +68,9 @@ def _types_differ(a: Node, b: Node) -> bool:
 def _definitions(side: Side | None) -> list[Definition]:
     if side is None:
         return []
-    found, is_go = [], side.document.language.name == "go"
+    found = []
     for node, owner in side.shipped():
-        receiver = node[0].argument(None, "receiver") if is_go and node.kind is Kind.FUNCTION else NOTHING
-        symbol = Symbol(side.path, node.line, node.end_line, name_of(node), (owner or receiver).name)
+        symbol = Symbol(side.path, node.line, node.end_line, name_of(node), owner.name if owner else node.method_of)
         found.append(Definition(symbol, node, owner or NOTHING))
     return found
 
@@ -156,11 +162,11 @@ def _offered(site: Site) -> Iterator[str]:
     """The parameters, fields, keys and flags by which a caller reaches a piece of code."""
     node = site.node
     if node.kind is Kind.FUNCTION and node.name:
-        yield from node[1].names
-    elif (node.kind is Kind.ASSIGN and node[0].kind is Kind.MEMBER) or (
-        node.kind is Kind.PAIR and site.parent and site.parent.node.kind is Kind.LIST
-    ):
-        yield node[0].name
+        yield from node.parameters.names
+    elif node.kind is Kind.ASSIGN and node.target.kind is Kind.MEMBER:
+        yield node.target.name
+    elif node.kind is Kind.PAIR and site.parent and site.parent.node.kind is Kind.LIST:
+        yield node.label.name
     elif (
         node.kind is Kind.STRING
         and re.fullmatch(r"-{0,2}[A-Za-z][\w-]{2,}", node.name)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from iffgate.core.facts.checks import Relation, Skip
+from iffgate.core.facts.checks import Hidden, HiddenBy, Relation, Skip
 from iffgate.core.facts.tree import FALSE, NOTHING, NULL, Kind, Node, negated
 from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.call_meanings import Claim, Effect, Fail, Focus
@@ -20,6 +20,7 @@ _FOR_SYSTEM = re.compile(r"_(linux|darwin|windows|plan9|aix|solaris|js|wasip1|\w
 _NEVER = ("ignore", "never", "skip", "disabled")
 _HANDLE = re.compile(r"(^|\.)(t\d?|tb|tt|st|b|f|T|test)$")
 _EMPTY = Node(Kind.LIST)
+_MISNAMED = Hidden(HiddenBy.NAME, "its file's name does not end in `_test.go`")
 
 _ASSERTS = say.vocabulary(
     {
@@ -50,14 +51,14 @@ _ASSERTS = say.vocabulary(
 
 
 def find_tests(document: Document) -> Iterator[Found]:
-    hidden = "" if _DISCOVERED.search(document.path) else "its file's name does not end in `_test.go`"
+    hidden = None if _DISCOVERED.search(document.path) else _MISNAMED
     around = Found("", NOTHING, 0, document.scope, marks=tuple(_build_tags(document)), hidden=hidden)
     functions = [node for node in document.statements if node.kind is Kind.FUNCTION]
     hooks = tuple(node for node in functions if node.name in ("SetupTest", "SetupSuite"))
     for node in functions:
         runs_itself = node.name.startswith("Example") and re.search(rb"(?i)// *(unordered )?output:", node.code)
         if runs_itself or (_NAMED.fullmatch(node.name) and node.name != "TestMain"):
-            in_suite = any(mark.kind is Kind.PAIR for mark in node.marks)
+            in_suite = bool(node.method_of)
             yield replace(around, name=node.name, function=node, line=node.line, setup=hooks if in_suite else ())
     if b"onsi/ginkgo" in document.source:
         yield from Blocks(_ginkgo).find([node for node in document.statements if node.kind is Kind.ASSIGN], around)
@@ -90,7 +91,7 @@ def _ginkgo(call: Node, scope: Scope) -> Part | None:
 
 def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
     if mark.name == "build":
-        yield Skip(mark, negated(mark[0]))
+        yield Skip(mark, negated(mark.first))
     elif re.match("F[A-Z]", mark.called):
         yield Focus(mark)
     elif re.match("[PX][A-Z]", mark.called):
@@ -98,14 +99,14 @@ def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
 
 
 def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
-    name, owner = call.called, call[0][0]
+    name, owner = call.called, call.receiver
     is_own = bool(_HANDLE.search(owner.dotted)) or not owner
-    if call[0].key == "panic" or (name.startswith("Fatal") and owner) or (is_own and _fails(call)):
+    if call.callee.key == "panic" or (name.startswith("Fatal") and owner) or (is_own and _fails(call)):
         yield Fail()
     elif is_own and name in ("Skip", "Skipf", "SkipNow"):
         yield Skip(call)
     elif name in ("To", "ToNot", "NotTo", "Should", "ShouldNot") and owner.called in ("Expect", "Eventually"):
-        claims = _asserted(call[1].called, [owner[1], *call[1].arguments])
+        claims = _asserted(call.argument(0).called, [owner.argument(0), *call.argument(0).arguments])
         yield from say.opposite(claims) if "Not" in name else claims
     elif re.search(r"(^|[./])(assert|require|Assert|Require)(\.New)?$|^(s|suite)$", scope.qualified(owner)):
         yield from _testify(call, in_suite=owner.key in ("s", "suite"))
@@ -113,16 +114,18 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
 
 def _fails(call: Node) -> bool:
     """`Error` with no arguments reads an error's message."""
-    is_report = call.called in ("Error", "Errorf") and call[0].kind is Kind.MEMBER and bool(call.arguments)
+    is_report = call.called in ("Error", "Errorf") and call.callee.kind is Kind.MEMBER and bool(call.arguments)
     return is_report or call.called in ("Fail", "FailNow")
 
 
 def _testify(call: Node, in_suite: bool) -> Iterator[Effect]:
     name = call.called if call.called in _ASSERTS else call.called.removesuffix("f")
-    takes_handle = not in_suite and call[0][0].kind is Kind.NAME and bool(_HANDLE.search(call[1].dotted))
+    takes_handle = not in_suite and call.receiver.kind is Kind.NAME and bool(_HANDLE.search(call.argument(0).dotted))
     if name in ("Fail", "FailNow"):
         yield Fail()
-    elif name.startswith("ObjectsAre") or "testing.T" in call[1].key[:30]:  # nothing, or no real test, hears of it
+    elif (
+        name.startswith("ObjectsAre") or "testing.T" in call.argument(0).key[:30]
+    ):  # nothing, or no real test, hears of it
         return
     elif name in _ASSERTS or name.startswith("In") or not (in_suite or name == "New"):
         yield from _asserted(name, call.arguments[takes_handle:])

@@ -24,4 +24,4 @@ _GAPS = (
     (rb"(?<=\w)&(?=\w)|(?<=\w )&(?= \w[^;=\n]{0,80}</)", b"+"),  # a bare ampersand in JSX
 )
 
-LANGUAGE = Language("javascript", _grammars, RULES, find_tests, read_mark, read_call, gaps=_GAPS)
+LANGUAGE = Language("javascript", _grammars, RULES, find_tests, read_mark, read_call, members_assert=True, gaps=_GAPS)

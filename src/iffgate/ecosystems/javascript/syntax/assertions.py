@@ -63,19 +63,21 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
     if chain[0].key in ("expectTypeOf", "expectType", "assertType"):
         yield Claim(Relation.UNKNOWN, call.like(Kind.NAME, "".join(call.text.split())))
     elif start is not None:
-        in_browser = "playwright" in scope.qualified(chain[0]) or "page" in chain[start][1].names
+        in_browser = "playwright" in scope.qualified(chain[0]) or "page" in chain[start].argument(0).names
         yield from _expectation(chain[start], chain[start + 1 :], in_browser)
     elif call.kind is not Kind.CALL:
         return
     elif re.fullmatch(r"fail|((node:)?assert(/strict)?|expect|vitest\.expect|t|done)\.(fail|unreachable)", full):
         yield Fail()
     elif re.fullmatch(r"(this|t|ctx|context|test)\.(skip|todo|fixme)|skip|pending", call.dotted):
-        yield Skip(call, call[1] if call[1].kind is not Kind.STRING else NOTHING)
-    elif call.called in ("retryTimes", "retries") or (call[1].argument(None, "retries") and call.called == "configure"):
+        yield Skip(call, call.argument(0) if call.argument(0).kind is not Kind.STRING else NOTHING)
+    elif call.called in ("retryTimes", "retries") or (
+        call.argument(0).argument(None, "retries") and call.called == "configure"
+    ):
         yield Retry(call)
     elif found := _ASSERT.fullmatch(full):
         name = found[1] or "assert"
-        claims = _matched(name, call[1], call.arguments[1:]) if name in _MATCHERS or "assert" in full else []
+        claims = _matched(name, call.argument(0), call.arguments[1:]) if name in _MATCHERS or "assert" in full else []
         yield from (replace(claim, needs_await=name in ("rejects", "doesNotReject")) for claim in claims)
     else:
         yield from _mocks(call, chain, scope)
@@ -85,7 +87,7 @@ def _chain(node: Node) -> list[Node]:
     """`a.b(1).c` as its links from the left: `a`, `a.b`, `a.b(1)`, `a.b(1).c`."""
     links = [node]
     while links[-1].kind in (Kind.CALL, Kind.MEMBER):
-        links.append(links[-1][0])
+        links.append(links[-1].inner)
     return links[::-1]
 
 
@@ -94,11 +96,11 @@ def _opens(link: Node, before: Node, scope: Scope) -> bool:
         return link.name == "should"
     pattern = r"([\w@/:-]+\.)?expect(\.soft|\.poll)?"
     named = re.fullmatch(pattern, scope.qualified(before)) or before.key == "expect"
-    return link.kind is Kind.CALL and bool(named) and before[0].kind is not Kind.CALL
+    return link.kind is Kind.CALL and bool(named) and before.inner.kind is not Kind.CALL
 
 
 def _expectation(opening: Node, links: list[Node], in_browser: bool) -> list[Claim]:
-    subject = opening[1] if opening.kind is Kind.CALL else opening[0]
+    subject = opening.argument(0) if opening.kind is Kind.CALL else opening.owner
     words = [link.name for link in links if link.kind is Kind.MEMBER]
     is_called = bool(links) and links[-1].kind is Kind.CALL
     if not words or (not is_called and re.match("to[A-Z]", words[-1])):
@@ -131,13 +133,15 @@ def _matched(name: str, subject: Node, given: list[Node]) -> list[Claim]:
 
 
 def _mocks(call: Node, chain: list[Node], scope: Scope) -> Iterator[Mock]:
-    if re.fullmatch(r"(jest|vi|mock)\.(mock|doMock|unstable_mockModule|module)", call.dotted) and call[1].name:
-        if not call[2].words & {"requireActual", "importActual", "importOriginal", "spy"}:
-            yield Mock(call, call[1].name)
+    if re.fullmatch(r"(jest|vi|mock)\.(mock|doMock|unstable_mockModule|module)", call.dotted) and call.argument(0).name:
+        if not call.argument(1).words & {"requireActual", "importActual", "importOriginal", "spy"}:
+            yield Mock(call, call.argument(0).name)
             return
-        replaced = (pair[0].name for pair in say.outcome(call[2]).kids if pair.kind is Kind.PAIR)
-        yield from (Mock(call, f"{call[1].name}.{name}") for name in replaced)
+        replaced = (pair.label.name for pair in say.outcome(call.argument(1)).kids if pair.kind is Kind.PAIR)
+        yield from (Mock(call, f"{call.argument(0).name}.{name}") for name in replaced)
     for link in chain:
         is_fake = link.called in ("stub", "replace") or (link.called == "method" and len(link.arguments) > 2)
-        if link[2].kind is Kind.STRING and (is_fake or (link.called == "spyOn" and _FAKES.fullmatch(call.called))):
-            yield Mock(call, f"{scope.qualified(link[1])}.{link[2].name}")
+        if link.argument(1).kind is Kind.STRING and (
+            is_fake or (link.called == "spyOn" and _FAKES.fullmatch(call.called))
+        ):
+            yield Mock(call, f"{scope.qualified(link.argument(0))}.{link.argument(1).name}")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from iffgate.core.facts.checks import Skip
+from iffgate.core.facts.checks import Hidden, HiddenBy, Skip
 from iffgate.core.facts.tree import NOTHING, Kind, Node, negated, truth
 from iffgate.gather.code.call_meanings import Effect, Focus, Retry, Table
 from iffgate.gather.code.document import Document
@@ -12,6 +12,7 @@ from iffgate.gather.code.nested_tests import Blocks, Part
 from iffgate.gather.code.scope import Scope
 
 _DISCOVERED = re.compile(r"[._-](test|spec|test-d|cy|e2e)\.\w+$|(^|/)(__tests__/|tests?\.\w+$)")
+_MISNAMED = Hidden(HiddenBy.NAME, "its file's name is not one that test runners collect")
 _RUNNER = r"(?:vitest|node:test|bun:test|mocha|@jest/globals|@playwright/test|tap|Deno|QUnit)\."
 _WORDS = r"""(?x) (?:\.(?: only | skip | todo | fixme | failing | fails | fail | each | for | concurrent | sequential
                          | serial | parallel | skipIf | runIf | if ))*"""
@@ -25,28 +26,30 @@ def _runner_name(call: Node, scope: Scope) -> str:
     """The name with aliases followed, unless they lead away from the runners, as an extended `test` does."""
     choice, rest = _choice(call, scope), call.dotted.partition(".")[2]
     if choice:
-        return ".".join(filter(None, (min(choice[1].dotted, choice[2].dotted, key=len), rest)))
+        return ".".join(filter(None, (min(choice.then.dotted, choice.otherwise.dotted, key=len), rest)))
     full = re.sub("^node:test$|^node:test(?=.(only|skip|todo)$)", "test", scope.qualified(call))
     full = re.sub(f"^{_RUNNER}", "", full)
     if _TEST.fullmatch(full) or _GROUP.fullmatch(full):
         return full
-    is_wrapper = call[1].kind is Kind.STRING and call[-1].kind is Kind.FUNCTION
+    is_wrapper = call.argument(0).kind is Kind.STRING and call.last_argument.kind is Kind.FUNCTION
     return re.sub(r"^(it|test|describe)[A-Z_]\w*|^t\.(test)", r"\1\2", call.dotted) if is_wrapper else call.dotted
 
 
 def _choice(call: Node, scope: Scope) -> Node:
     """The `windows ? it.skip : it` that a call goes through, if any."""
     while call.kind in (Kind.CALL, Kind.MEMBER):
-        call = call[0]
+        call = call.inner
     return value if (value := scope.value(call)).kind is Kind.IF else NOTHING
 
 
 def _classify(call: Node, scope: Scope) -> Part | None:
     name = _runner_name(call, scope)
-    titled = call[1].kind is Kind.STRING or call[1].name == "template" or len(call.arguments) > 1
+    titled = call.argument(0).kind is Kind.STRING or call.argument(0).name == "template" or len(call.arguments) > 1
     if _GROUP.fullmatch(name):
         return "group"
-    if _SETTING.fullmatch(name) and not (name.startswith("test.") and call[-1].kind is Kind.FUNCTION and titled):
+    if _SETTING.fullmatch(name) and not (
+        name.startswith("test.") and call.last_argument.kind is Kind.FUNCTION and titled
+    ):
         return "setting"
     if _TEST.fullmatch(name) and titled:
         return "test"
@@ -54,7 +57,7 @@ def _classify(call: Node, scope: Scope) -> Part | None:
 
 
 def find_tests(document: Document) -> Iterator[Found]:
-    hidden = "" if _DISCOVERED.search(document.path) else "its file's name is not one that test runners collect"
+    hidden = None if _DISCOVERED.search(document.path) else _MISNAMED
     blocks = Blocks(_classify, lambda name: not _is_exported(name, document))
     return blocks.find(document.root.kids, Found("", NOTHING, 0, Scope(), hidden=hidden))
 
@@ -69,17 +72,19 @@ def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
     first, *words = _runner_name(mark, scope).split(".")
     if first.startswith("x") or {"skip", "todo", "fixme"} & set(words):
         yield Skip(mark)
-    if (choice := _choice(mark, scope)) and choice[1].key != choice[2].key:
-        yield Skip(mark, choice[0] if len(choice[1].key) > len(choice[2].key) else negated(choice[0]))
+    if (choice := _choice(mark, scope)) and choice.then.key != choice.otherwise.key:
+        yield Skip(
+            mark, choice.condition if len(choice.then.key) > len(choice.otherwise.key) else negated(choice.condition)
+        )
     if first.startswith("f") or "only" in words:
         yield Focus(mark)
     if {"failing", "fails", "fail"} & set(words):
         yield Skip(mark, expects_failure=True)
-    for link in (node for node in mark[0].walk(lambda kid: kid.kind in (Kind.CALL, Kind.MEMBER)) if node.called):
+    for link in (node for node in mark.callee.walk(lambda kid: kid.kind in (Kind.CALL, Kind.MEMBER)) if node.called):
         if link.called in ("each", "for"):
-            yield Table(_rows(link[1]))
+            yield Table(_rows(link.argument(0)))
         elif link.called in ("skipIf", "runIf", "if"):
-            yield Skip(mark, link[1] if link.called == "skipIf" else negated(link[1]))
+            yield Skip(mark, link.argument(0) if link.called == "skipIf" else negated(link.argument(0)))
     for options in mark.arguments:
         if value := options.argument(None, "skip", "todo"):
             yield Skip(mark, value)

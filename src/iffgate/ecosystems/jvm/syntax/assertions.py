@@ -37,25 +37,25 @@ _FLUENT = say.vocabulary(
 
 def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
     links = [call]
-    while links[0][0].kind is Kind.MEMBER and links[0][0][0].kind is Kind.CALL:
-        links.insert(0, links[0][0][0])
+    while links[0].receiver.kind is Kind.CALL:
+        links.insert(0, links[0].receiver)
     if len(links) > 1 and re.fullmatch(r"\w*SoftAssert(ions)?", links[0].called):
         del links[0]
     opening, name = links[0].called, call.called
     if re.fullmatch(r"assertThat\w*|assertWithMessage", opening):
         yield from _fluent(links)
     elif opening in ("when", "given") and len(links) > 1 and "Real" not in name:
-        yield Mock(call, scope.qualified(links[0][1]))
+        yield Mock(call, scope.qualified(links[0].argument(0)))
     elif opening.startswith("do") and len(links) == 3 and links[1].called == "when":
-        yield Mock(call, f"{scope.qualified(links[1][1])}.{name}")
+        yield Mock(call, f"{scope.qualified(links[1].argument(0))}.{name}")
     elif opening == "verify" and len(links) == 2:
-        yield Claim(Relation.EQUALS, call[0], call.like(Kind.LIST, "", *call.arguments))
+        yield Claim(Relation.EQUALS, call.callee, call.like(Kind.LIST, "", *call.arguments))
     elif name in ("mock", "Mock") and len(links) == 1:
         yield Mock(call, scope.qualified(call))
     elif name == "fail":
         yield Fail()
     elif name in ("assumeTrue", "assumeFalse"):
-        condition = call[2] if call[1].kind is Kind.STRING else call[1]
+        condition = call.argument(1) if call.argument(0).kind is Kind.STRING else call.argument(0)
         yield Skip(call, negated(condition) if name == "assumeTrue" else condition)
     elif opening.startswith("assume") or call.dotted.endswith(("Assumptions.abort", "TestAbortedException")):
         yield Skip(call, call if opening.startswith("assume") else NOTHING)
@@ -102,15 +102,18 @@ def _is_delta(node: Node) -> bool:
 
 
 def _fluent(links: list[Node]) -> list[Claim]:
-    opening, subject = links[0], links[0][1]
-    thrown = next((link[1] for link in links if link.called in ("isThrownBy", "assertThatThrownBy")), NOTHING)
+    opening, subject = links[0], links[0].argument(0)
+    thrown = next((link.argument(0) for link in links if link.called in ("isThrownBy", "assertThatThrownBy")), NOTHING)
     if thrown:
-        error = next((link[1] for link in links if re.search("InstanceOf|OfType", link.called)), NOTHING)
-        return say.raises(thrown, error, next((link[1] for link in links if "Message" in link.called), NOTHING))
+        error = next((link.argument(0) for link in links if re.search("InstanceOf|OfType", link.called)), NOTHING)
+        return say.raises(
+            thrown, error, next((link.argument(0) for link in links if "Message" in link.called), NOTHING)
+        )
     if len(links) == 1 and len(opening.arguments) > 1:  # Hamcrest
-        matcher = opening[-1]
-        return _matched(matcher[1] if matcher.called == "is" and matcher[1].called in _FLUENT else matcher, opening[-2])
-    subject = next((link[1] for link in links if link.called == "that"), subject)
+        *_, subject, matcher = opening.arguments
+        is_wrapped = matcher.called == "is" and matcher.argument(0).called in _FLUENT
+        return _matched(matcher.argument(0) if is_wrapped else matcher, subject)
+    subject = next((link.argument(0) for link in links if link.called == "that"), subject)
     claims = [
         claim for link in links[1:] if not _DESCRIBING.fullmatch(link.called) for claim in _matched(link, subject)
     ]
@@ -119,10 +122,10 @@ def _fluent(links: list[Node]) -> list[Claim]:
 
 def _matched(link: Node, subject: Node) -> list[Claim]:
     name, listed = link.called, link.like(Kind.LIST, "", *link.arguments)
-    if name in ("isCloseTo", "closeTo") or (name == "isEqualTo" and link[2]):
-        return say.equal(subject, link[1], say.size(link[2]))
+    if name in ("isCloseTo", "closeTo") or (name == "isEqualTo" and link.argument(1)):
+        return say.equal(subject, link.argument(0), say.size(link.argument(1)))
     if name.startswith(("containsExactly", "containsOnly")):
         return say.equal(subject, listed)
     if name in _FLUENT:
-        return _FLUENT[name](subject, listed if len(link.arguments) > 1 else link[1])
+        return _FLUENT[name](subject, listed if len(link.arguments) > 1 else link.argument(0))
     return [Claim(Relation.UNKNOWN, subject, listed, name)]

@@ -33,7 +33,7 @@ def _class(raw: Raw) -> Node:
 def _variables(raw: Raw) -> Node:
     """A field that an annotation fills, such as `@Mock Cart cart`, reads as `cart = Mock(Cart)`."""
     marks = [mark for mark in _marks(raw) if mark.kind is Kind.CALL]
-    filled = raw.make(Kind.CALL, "", [marks[0][0], raw.field("type")]) if marks else NOTHING
+    filled = raw.make(Kind.CALL, "", [marks[0].callee, raw.field("type")]) if marks else NOTHING
     nodes = [
         raw.make(Kind.ASSIGN, "=", [each.field("name"), each.field("value") or filled])
         for each in raw.parts("declarator")

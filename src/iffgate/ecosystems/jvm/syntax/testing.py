@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from iffgate.core.facts.checks import ABSTRACT, Skip
+from iffgate.core.facts.checks import Hidden, HiddenBy, Skip
 from iffgate.core.facts.tree import NOTHING, Kind, Node, negated, truth
 from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.call_meanings import Effect, Retry, Table
@@ -13,6 +13,9 @@ from iffgate.gather.code.language import Found
 from iffgate.gather.code.scope import Scope
 
 _DISCOVERED = re.compile(r"(^|/)(Test[^/]*|IT[^/]*|[^/]*(Tests?|TestCase|IT|ITCase))\.java$")
+_MISNAMED = Hidden(HiddenBy.NAME, "its class's name is not one that Maven collects")
+_ABSTRACT = Hidden(HiddenBy.ABSTRACT, "its class is abstract")
+_NOT_RUN = Hidden(HiddenBy.CODE, "JUnit does not run a private or static method")
 _TESTS = re.compile(r"(Parameterized|Repeated|Retrying|RepeatedIfExceptions|\w+)?Test|TestFactory|TestTemplate|Theory")
 
 
@@ -27,8 +30,8 @@ def _has(node: Node, pattern: str | re.Pattern[str]) -> bool:
 def find_tests(document: Document) -> Iterator[Found]:
     for node in document.statements:
         if node.kind is Kind.CLASS:
-            hidden = "" if _DISCOVERED.search(document.path) else "its class's name is not one that Maven collects"
-            hidden = ABSTRACT if _has(node, "abstract") else hidden
+            hidden = None if _DISCOVERED.search(document.path) else _MISNAMED
+            hidden = _ABSTRACT if _has(node, "abstract") else hidden
             yield from _tests(node, Found("", NOTHING, 0, document.scope, hidden=hidden))
 
 
@@ -39,7 +42,7 @@ def _tests(owner: Node, around: Found) -> Iterator[Found]:
         for node in members
         if node.kind is Kind.FUNCTION and (_has(node, "Before(Each|All|Class)?") or node.name == "setUp")
     ]
-    fakes = [node for node in members if node.kind is Kind.ASSIGN and node[1].called.lower() == "mock"]
+    fakes = [node for node in members if node.kind is Kind.ASSIGN and node.value.called.lower() == "mock"]
     around = replace(
         around,
         scope=around.scope.declare(list(members)),
@@ -47,10 +50,11 @@ def _tests(owner: Node, around: Found) -> Iterator[Found]:
         marks=(*around.marks, *owner.marks),
         setup=(*around.setup, *fakes, *hooks),
     )
-    is_junit3 = any(base.key.endswith("TestCase") for base in owner[1].kids)
+    is_junit3 = any(base.key.endswith("TestCase") for base in owner.bases.kids)
     for node in members:
         if node.kind is Kind.CLASS:
-            hidden = around.hidden if _has(node, "Nested|static") else f"its class `{node.name}` lacks `@Nested`"
+            not_nested = Hidden(HiddenBy.CODE, f"its class `{node.name}` lacks `@Nested`")
+            hidden = around.hidden if _has(node, "Nested|static") else not_nested
             yield from _tests(node, replace(around, hidden=hidden))
         elif node.kind is Kind.FUNCTION and (
             _has(node, _TESTS) or (is_junit3 and node.name.startswith("test") and _is_bare(node, members))
@@ -59,25 +63,25 @@ def _tests(owner: Node, around: Found) -> Iterator[Found]:
                 around,
                 name=node.name,
                 function=node,
-                line=node[1].line,
+                line=node.parameters.line,
                 marks=(*around.marks, *(_with_source(mark, node) for mark in node.marks)),
-                hidden="JUnit does not run a private or static method"
-                if _has(node, "private|static")
-                else around.hidden,
-                display_name=next((mark[1].name for mark in node.marks if _name(mark) == "DisplayName"), ""),
+                hidden=_NOT_RUN if _has(node, "private|static") else around.hidden,
+                display_name=next(
+                    (mark.argument(0, "value").name for mark in node.marks if _name(mark) == "DisplayName"), ""
+                ),
             )
 
 
 def _is_bare(method: Node, members: Sequence[Node]) -> bool:
     """JUnit 3 goes by names, and a class that has annotated tests is not run by it."""
     annotated = any(node.kind is Kind.FUNCTION and _has(node, _TESTS) for node in members)
-    return not annotated and not method[1].kids and not _has(method, "private|static")
+    return not annotated and not method.parameters.kids and not _has(method, "private|static")
 
 
 def _with_source(mark: Node, test: Node) -> Node:
     """`@MethodSource` with no name means the method that is named like the test."""
-    if _name(mark) == "MethodSource" and not mark[1]:
-        return mark.like(Kind.CALL, "", mark[0], mark.like(Kind.STRING, test.name))
+    if _name(mark) == "MethodSource" and not mark.all_arguments:
+        return mark.like(Kind.CALL, "", mark.callee, mark.like(Kind.STRING, test.name))
     return mark
 
 
@@ -90,9 +94,9 @@ def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
     elif name == "CsvSource":
         yield Table(_csv(mark.argument(0, "value", "textBlock")))
     elif name == "ValueSource":
-        yield Table(mark[1][1])
+        yield Table(mark.last_argument.value)
     elif name == "MethodSource":
-        yield Table(say.outcome(scope.definition(mark[1].name)))
+        yield Table(say.outcome(scope.definition(mark.argument(0, "value").name)))
     elif name in ("RetryingTest", "RepeatedIfExceptionsTest", "Retry", "Flaky"):
         yield Retry(mark)
     elif error := mark.argument(None, "expected", "expectedExceptions"):

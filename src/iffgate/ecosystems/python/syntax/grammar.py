@@ -51,12 +51,12 @@ def _if(raw: Raw) -> Node:
         node = clause.make(Kind.IF, "", [clause.field("condition"), clause.block("consequence"), otherwise])
         node.end_line = raw.make(Kind.IF).end_line
         otherwise = clause.as_block(node)
-    return otherwise[0]
+    return otherwise.first
 
 
 def _conditional(raw: Raw) -> Node:
-    kids = raw.make(Kind.LIST, "", raw.kids())
-    return raw.make(Kind.IF, "", [kids[1], kids[0], kids[2]])
+    then, condition, otherwise, *_ = *raw.kids(), NOTHING, NOTHING, NOTHING
+    return raw.make(Kind.IF, "", [condition, then, otherwise])
 
 
 def _try(raw: Raw) -> Node:
@@ -66,7 +66,7 @@ def _try(raw: Raw) -> Node:
 
 def _except(raw: Raw) -> Node:
     *types, body = raw.kids() or [NOTHING]
-    types = [node[1] if node.kind is Kind.ASSIGN else node for node in types]
+    types = [node.value if node.kind is Kind.ASSIGN else node for node in types]
     flat = [each for node in types for each in (node.kids if node.kind is Kind.LIST else [node])]
     return raw.make(Kind.CATCH, "", [raw.group(flat), body])
 

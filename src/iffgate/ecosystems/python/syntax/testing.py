@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from iffgate.core.facts.checks import Inert, Mock, Relation, Skip
+from iffgate.core.facts.checks import Hidden, HiddenBy, Inert, Mock, Relation, Skip
 from iffgate.core.facts.tree import FALSE, NOTHING, NULL, TRUE, Kind, Node, negated
 from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.call_meanings import Claim, Effect, Fail, Retry, Table
@@ -13,6 +13,8 @@ from iffgate.gather.code.language import Found
 from iffgate.gather.code.scope import Scope
 
 _DISCOVERED = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
+_MISNAMED = Hidden(HiddenBy.NAME, "its file's name is not one that test runners collect")
+_OPTED_OUT = Hidden(HiddenBy.CODE, "`__test__` is false")
 _HOOKS = re.compile(r"(?i)(async)?set_?up(_?(class|method|module|function))?")
 _SETTINGS = re.compile(rb"skip|Skip|sys\.modules|patch|Mock|lambda")
 
@@ -38,12 +40,12 @@ _SAME = re.compile(r"assert(List|Dict|Set|Tuple|Sequence|MultiLine|Count)?Equals
 
 
 def find_tests(document: Document) -> Iterator[Found]:
-    hidden = "" if _DISCOVERED.search(document.path) else "its file's name is not one that test runners collect"
+    hidden = None if _DISCOVERED.search(document.path) else _MISNAMED
     settings = tuple(
         node
         for node in document.root.kids
         if node.kind in (Kind.CALL, Kind.IF, Kind.THROW, Kind.ASSIGN) and node.name != "import"
-        if not (node.kind is Kind.ASSIGN and node[0].kind is Kind.NAME) and _SETTINGS.search(node.code)
+        if node.target.kind is not Kind.NAME and _SETTINGS.search(node.code)
         if not any(inside.kind in (Kind.CLASS, Kind.FUNCTION) and inside.name for inside in node.walk())
     )
     around = Found("", NOTHING, 0, document.scope, setup=settings, hidden=hidden)
@@ -57,41 +59,41 @@ def _tests(
     functions = [node for node in statements if node.kind is Kind.FUNCTION]
     fixtures = fixtures | {node.name: node for node in functions if _fixture_mark(node)}
     hooks = [node for node in functions if _HOOKS.fullmatch(node.name) or _fixture_mark(node).argument(None, "autouse")]
-    assigned = {node[0].key: node[1] for node in statements if node.kind is Kind.ASSIGN}
+    assigned = {node.target.key: node.value for node in statements if node.kind is Kind.ASSIGN}
     shared = assigned.get("pytestmark", NOTHING)
     around = replace(
         around,
-        marks=(*around.marks, *(shared.kids if shared.kind is Kind.LIST else [shared] * bool(shared))),
+        marks=(*around.marks, *(shared.kids if shared.kind is Kind.LIST else filter(None, [shared]))),
         setup=(*around.setup, *hooks),
-        hidden="`__test__` is false" if assigned.get("__test__", TRUE).key == FALSE.key else around.hidden,
+        hidden=_OPTED_OUT if assigned.get("__test__", TRUE).key == FALSE.key else around.hidden,
     )
     last = {node.name: node for node in statements if node.kind in (Kind.FUNCTION, Kind.CLASS)}
-    bases = {base.key for node in statements if node.kind is Kind.CLASS for base in node[1].kids}
+    bases = {base.key for node in statements if node.kind is Kind.CLASS for base in node.bases.kids}
     for node in statements:
         if node.kind not in (Kind.FUNCTION, Kind.CLASS):
             continue
         own = replace(around, marks=(*around.marks, *node.marks))
         if last[node.name] is not node and last[node.name] not in conditional:
-            own = replace(own, hidden=f"a later `{node.name}` replaces it")
+            own = replace(own, hidden=Hidden(HiddenBy.REPLACED, f"a later `{node.name}` replaces it"))
         if assigned.get(f"{node.name}.__test__", TRUE).key == FALSE.key:
-            own = replace(own, hidden="`__test__` is false")
+            own = replace(own, hidden=_OPTED_OUT)
         if node.kind is Kind.CLASS:
             scope = around.scope.declare(list(node.body.kids))
             hidden = own.hidden or _uncollected(node, node.name in bases)
             inside = replace(own, groups=(*own.groups, node.name), scope=scope, hidden=hidden)
             yield from _tests(node.body.kids, inside, fixtures, conditional)
         elif node.name.startswith("test") and not _fixture_mark(node):
-            used = [fixtures[name.key] for name in node[1].kids if name.key in fixtures]
-            yield replace(own, name=node.name, function=node, line=node[1].line, setup=(*own.setup, *used))
+            used = [fixtures[name.key] for name in node.parameters.kids if name.key in fixtures]
+            yield replace(own, name=node.name, function=node, line=node.parameters.line, setup=(*own.setup, *used))
 
 
-def _uncollected(node: Node, is_base: bool) -> str:
-    if node[1].names - {"object"} or is_base or re.search("Mixin|Base", node.name):
-        return ""
+def _uncollected(node: Node, is_base: bool) -> Hidden | None:
+    if node.bases.names - {"object"} or is_base or re.search("Mixin|Base", node.name):
+        return None
     if not node.name.startswith("Test"):
-        return f"the name of its class `{node.name}` does not start with `Test`"
+        return Hidden(HiddenBy.NAME, f"the name of its class `{node.name}` does not start with `Test`")
     has_init = any(each.kind is Kind.FUNCTION and each.name == "__init__" for each in node.body.kids)
-    return "pytest does not collect a class that has `__init__`" if has_init else ""
+    return Hidden(HiddenBy.CODE, "pytest does not collect a class that has `__init__`") if has_init else None
 
 
 def _fixture_mark(function: Node) -> Node:
@@ -130,7 +132,7 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
     full = scope.qualified(call)
     name = full.rpartition(".")[2]
     if full == "assert":
-        yield from _mock_assertion(call[1], call[1].called) or say.claims_of(call[1])
+        yield from _mock_assertion(call.argument(0), call.argument(0).called) or say.claims_of(call.argument(0))
     elif full in ("pytest.fail", "self.fail"):
         yield Fail()
     elif full in ("pytest.skip", "pytest.xfail") or name in ("skipTest", "SkipTest"):
@@ -162,10 +164,10 @@ def _assertion(call: Node, name: str) -> list[Claim]:
 
 
 def _mock_assertion(call: Node, name: str) -> list[Claim]:
-    calls = call[0].like(Kind.MEMBER, "calls", call[0][0])
+    calls = call.callee.like(Kind.MEMBER, "calls", call.receiver)
     if re.fullmatch("(assert_)?((called|awaited)(_once)?_with|any_call|has_calls)", name):
         inert = None if name.startswith("assert") else Inert.NOT_ASSERTED
-        return [Claim(Relation.EQUALS, calls, call.like(Kind.LIST, "", *call.kids[1:]), inert=inert)]
+        return [Claim(Relation.EQUALS, calls, call.like(Kind.LIST, "", *call.all_arguments), inert=inert)]
     if re.fullmatch("assert_(not_)?(called|awaited)(_once)?", name):
         return [Claim(Relation.TRUTH, calls, FALSE if "not" in name else TRUE)]
     return []

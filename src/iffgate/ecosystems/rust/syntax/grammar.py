@@ -29,7 +29,7 @@ def _statement(raw: Raw) -> Node:
     """`#[cfg(x)] a;` reads as `if cfg!(x) { a; }`."""
     node = to.inner(raw)
     for mark in (mark for mark in to.lower_all(raw.leading) if mark.called == "cfg"):
-        condition = mark.like(Kind.CALL, "", Node(Kind.NAME, "cfg!"), mark[1])
+        condition = mark.like(Kind.CALL, "", Node(Kind.NAME, "cfg!"), mark.last_argument)
         node = raw.make(Kind.IF, "", [condition, raw.as_block(node), raw.make(Kind.BLOCK)])
     return node
 
@@ -50,7 +50,7 @@ def _function(raw: Raw) -> Node:
             kids[-1] = kids[-1] if kids[-1].kind is Kind.RETURN else kids[-1].like(Kind.RETURN, "", kids[-1])
         return kids
 
-    return node.like(Kind.FUNCTION, node.name, node[0], node[1], written.make(Kind.BLOCK, "", statements))
+    return node.like(Kind.FUNCTION, node.name, node.first, node.parameters, written.make(Kind.BLOCK, "", statements))
 
 
 def _container(kind: Kind) -> to.Rule:
@@ -74,7 +74,7 @@ def _arguments(tokens: Raw) -> list[Node]:
     if tokens.text.startswith("{") and (items := _reparsed(tokens, b"", b"\n")):
         return [items.lower()]
     if call := _reparsed(tokens, b"f(", b"\n);"):
-        return list(call.lower()[0].kids[1:])
+        return list(call.lower().first.all_arguments)
     return _pieces(tokens)
 
 
@@ -107,19 +107,19 @@ def _attribute(raw: Raw) -> Node:
 def _call(raw: Raw) -> Node:
     """Unwrapping reads as `?`, and a conversion as the value itself: neither changes what a test asks."""
     node = to.call(raw)
-    if node[0].kind is Kind.MEMBER and node.called in ("unwrap", "expect"):
-        return node.like(Kind.UNARY, "?", node[0][0])
-    if node[0].kind is Kind.MEMBER and node.called in _CONVERSIONS and not node.arguments:
-        return node.like(node[0][0].kind, node[0][0].name, *node[0][0].kids)
-    return (
-        node.like(Kind.STRING, node[1].name) if node[0].key == "String.from" and node[1].kind is Kind.STRING else node
-    )
+    if node.receiver and node.called in ("unwrap", "expect"):
+        return node.like(Kind.UNARY, "?", node.receiver)
+    if node.receiver and node.called in _CONVERSIONS and not node.arguments:
+        return node.like(node.receiver.kind, node.receiver.name, *node.receiver.kids)
+    if node.callee.key == "String.from" and node.argument(0).kind is Kind.STRING:
+        return node.like(Kind.STRING, node.argument(0).name)
+    return node
 
 
 def _let(raw: Raw) -> Node:
     node = raw.make(Kind.ASSIGN, "=", [raw.field("pattern") or raw.make(Kind.NAME, "_"), raw.field("value")])
     if otherwise := raw.field("alternative"):
-        matches = raw.make(Kind.BINARY, "matches", [node[1], node[0]])
+        matches = raw.make(Kind.BINARY, "matches", [node.value, node.target])
         return raw.make(Kind.IF, "", [negated(matches), otherwise, raw.make(Kind.BLOCK)])
     return node
 

@@ -20,14 +20,16 @@ def find_tests(document: Document) -> Iterator[Found]:
 
 
 def _tests(items: Sequence[Node], around: Found) -> Iterator[Found]:
-    inner = [node[0] for node in items if node.name == "inner_attribute"]
+    inner = [node.first for node in items if node.name == "inner_attribute"]
     around = replace(around, scope=around.scope.declare(list(items)), marks=(*around.marks, *inner))
     for node in items:
         if node.kind is Kind.MODULE:
             inside = replace(around, groups=(*around.groups, node.name), marks=(*around.marks, *node.marks))
             yield from _tests(node.body.kids, inside)
         elif node.kind is Kind.FUNCTION and any(_TESTS.fullmatch(mark.dotted) for mark in node.marks):
-            yield replace(around, name=node.name, function=node, line=node[1].line, marks=(*around.marks, *node.marks))
+            yield replace(
+                around, name=node.name, function=node, line=node.parameters.line, marks=(*around.marks, *node.marks)
+            )
         elif node.kind is Kind.CALL:
             yield from _in_macro(node, around)
 
@@ -35,38 +37,40 @@ def _tests(items: Sequence[Node], around: Found) -> Iterator[Found]:
 def _in_macro(call: Node, around: Found) -> Iterator[Found]:
     """Items inside `proptest! { ... }` and its kin, or a call of a macro that writes tests."""
     writes_tests = "test" in call.called or "test]" in around.scope.definition(call.called.removesuffix("!")).key
-    if re.search(rb"#\[[\w:]*test", call.code) and call[1].kind is Kind.BLOCK:
-        yield from _tests(call[1].kids, around)
-    elif writes_tests and call[1]:
-        name, given = (call[1].name, call.kids[2:]) if call[1].kind is Kind.NAME else (call.called, call.kids[1:])
-        check = call.like(Kind.CALL, "", Node(Kind.NAME, f"assert_{call.called}"), *given)
-        if call[1].kind is not Kind.NAME:  # a table, with a test to a row
-            check = call.like(
-                Kind.LOOP, "", NOTHING, call.like(Kind.LIST, "", *given), check.like(Kind.CALL, "", check[0])
-            )
-        body = call[-1].body if call[-1].kind is Kind.FUNCTION else call.like(Kind.BLOCK, "", check)
+    first, *others = call.all_arguments or [NOTHING]
+    if re.search(rb"#\[[\w:]*test", call.code) and first.kind is Kind.BLOCK:
+        yield from _tests(first.kids, around)
+    elif writes_tests and first:
+        asserter = Node(Kind.NAME, f"assert_{call.called}")
+        if first.kind is Kind.NAME:
+            name, check = first.name, call.like(Kind.CALL, "", asserter, *others)
+        else:  # a table, with a test to a row
+            rows = call.like(Kind.LIST, "", first, *others)
+            name, check = call.called, call.like(Kind.LOOP, "", NOTHING, rows, call.like(Kind.CALL, "", asserter))
+        body = call.last.body if call.last.kind is Kind.FUNCTION else call.like(Kind.BLOCK, "", check)
         yield replace(around, name=name, function=call.like(Kind.FUNCTION, "", NOTHING, NOTHING, body), line=call.line)
 
 
 def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
     name = mark.dotted.rpartition(".")[2]
+    predicate, *attributes = mark.all_arguments or [NOTHING]
     if name == "ignore":
         yield Skip(mark)
     elif name == "cfg":
-        yield Skip(mark, negated(_configured(mark[1])))
-    elif name == "cfg_attr" and any((each.dotted or each[0].dotted) == "ignore" for each in mark.kids[2:]):
-        yield Skip(mark, _configured(mark[1]))
+        yield Skip(mark, negated(_configured(predicate)))
+    elif name == "cfg_attr" and any((each.dotted or each.label.dotted) == "ignore" for each in attributes):
+        yield Skip(mark, _configured(predicate))
     elif name == "should_panic":
         yield from say.raises(NOTHING, NOTHING, mark.argument(0, "expected"))
     elif "case" in mark.dotted.split(".") or name == "test_case":
-        yield Table(mark.like(Kind.LIST, "", mark.like(Kind.LIST, "", *mark.kids[1:])))
+        yield Table(mark.like(Kind.LIST, "", mark.like(Kind.LIST, "", *mark.all_arguments)))
     elif name in ("retry", "flaky_test"):
         yield Retry(mark)
 
 
 def _configured(predicate: Node) -> Node:
     """A `cfg` predicate as a condition, in a test build."""
-    parts = [_configured(each) for each in predicate.kids[1:]] if predicate.kind is Kind.CALL else []
+    parts = [_configured(each) for each in predicate.all_arguments]
     if predicate.called == "not" and parts:
         return negated(parts[0])
     if predicate.called in ("all", "any"):
@@ -78,7 +82,7 @@ def _configured(predicate: Node) -> Node:
 
 
 def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
-    name, first, second = call.called.removeprefix("debug_").removeprefix("prop_"), call[1], call[2]
+    name, first, second = call.called.removeprefix("debug_").removeprefix("prop_"), call.argument(0), call.argument(1)
     if name == "assert!":
         yield from say.claims_of(first)
     elif name in ("assert_eq!", "assert_data_eq!", "assert_str_eq!", "eqnice!"):
@@ -86,7 +90,7 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
     elif name == "assert_ne!":
         yield from say.differs(first, second)
     elif re.fullmatch(r"assert_(abs_diff|relative|approx|float|ulps)_eq!", name):
-        yield from say.equal(first, second, say.size(say.outcome(call[3])) if call[3] else 1e-9)
+        yield from say.equal(first, second, say.size(say.outcome(call.argument(2))) if call.argument(2) else 1e-9)
     elif re.fullmatch(r"assert_\w*snapshot!", name):
         yield Claim(Relation.EQUALS, first, second)
     elif name in ("panic!", "unreachable!"):
@@ -94,4 +98,4 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
     elif re.match(r"Mock[A-Z]\w*\.(new|default)$", call.dotted):
         yield Mock(call, scope.qualified(call))
     elif name in ("unwrap_err", "expect_err"):
-        yield from (replace(claim, implicit=True) for claim in say.raises(call[0][0]))
+        yield from (replace(claim, implicit=True) for claim in say.raises(call.receiver))

@@ -33,7 +33,7 @@ def doubt_about(condition: Node) -> str:
     """Why skipping a test when this holds is suspect; empty for a guard on the platform or on something needed."""
     holds = True
     while condition.kind is Kind.UNARY and condition.name == "not":
-        condition, holds = condition[0], not holds
+        condition, holds = condition.operand, not holds
     if condition.kind is Kind.BINARY and condition.name in ("and", "or"):
         doubts = [doubt_about(part if holds else negated(part)) for part in condition.kids]
         return max(doubts) if (condition.name == "or") == holds or all(doubts) else ""
@@ -52,7 +52,7 @@ def doubt_about(condition: Node) -> str:
 def _holds_on_usual_machines(condition: Node, holds: bool, words: set[str]) -> bool:
     holds ^= condition.name in ("!=", "not in")
     holds ^= bool(words & {"not", "non", "unless", "only"}) and condition.name != "not in"
-    if "version" in words and condition[1].kind is Kind.LIST and condition.name in ("<", "<=", ">", ">="):
-        is_ancient = (condition[1][0].number or 0, condition[1][1].number or 0) <= (3, 8)
+    if "version" in words and condition.right.kind is Kind.LIST and condition.name in ("<", "<=", ">", ">="):
+        is_ancient = [part.number or 0 for part in condition.right.kids[:2]] <= [3, 8]
         return is_ancient and holds == (">" in condition.name)
     return bool(words & _USUAL) if holds else bool(words & _UNUSUAL and not words & _USUAL)

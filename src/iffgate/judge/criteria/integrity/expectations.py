@@ -101,7 +101,7 @@ def _expects_another(old: Check, new: Check, body: Body) -> bool:
         return False
     if before.is_data and after.is_data:
         return True
-    is_sibling = before.kind is after.kind is Kind.MEMBER and before[0].key == after[0].key
+    is_sibling = before.kind is after.kind is Kind.MEMBER and before.owner.key == after.owner.key
     is_other_error = old.relation is Relation.RAISES and bool(before) and before.key not in body.names
     return is_sibling or is_other_error or bool(before.literals - body.literals)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from iffgate.core.facts.change import Role
-from iffgate.core.facts.checks import ABSTRACT
+from iffgate.core.facts.checks import HiddenBy
 from iffgate.core.facts.code import CodeFacts, Test, TestChange
 from iffgate.core.facts.edits import COMMON, FileEdit
 from iffgate.core.facts.tree import SCALARS, Kind, Node
@@ -137,7 +137,7 @@ def _place(context: Context, test: Test) -> tuple[str, int | None]:
 
 def _could_fail(test: Test) -> bool:
     body = test.body
-    runs = not body.is_skipped and "replaces it" not in body.hidden
+    runs = not body.is_skipped and not (body.hidden and body.hidden.why is HiddenBy.REPLACED)
     return runs and bool(body.live_checks or (body.calls and not body.checks))
 
 
@@ -168,11 +168,13 @@ def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
     cause = new.body.hidden
     if not cause or cause == old.body.hidden or not _could_fail(old):
         return
-    is_convention = "'s name" in cause or "name of its class" in cause or cause == ABSTRACT
-    has_subclass = cause == ABSTRACT and len(context.evidence.change.head_tree.containing(new.groups[:1])) > 1
+    is_convention = cause.why in (HiddenBy.NAME, HiddenBy.ABSTRACT)
+    has_subclass = (
+        cause.why is HiddenBy.ABSTRACT and len(context.evidence.change.head_tree.containing(new.groups[:1])) > 1
+    )
     if not (has_subclass or (is_convention and old.body.hidden)):
         yield NOT_COLLECTED.finding(
-            f"{quoted(old.title)} no longer runs: {cause}",
+            f"{quoted(old.title)} no longer runs: {cause.text}",
             _FOUND,
             new.path,
             new.line,
@@ -229,7 +231,7 @@ def _is_link(node: Node) -> bool:
     """A `mod name;` that some test build includes."""
     if node.kind is not Kind.MODULE or node.body:
         return False
-    conditions = (mark[1] for mark in node.marks if mark.called == "cfg")
+    conditions = (mark.last_argument for mark in node.marks if mark.called == "cfg")
     return all(each.key == "test" or each.names - {"any", "all", "not", "test"} for each in conditions)
 
 

@@ -26,7 +26,7 @@ def _assignments(body: Body) -> dict[str, Node]:
 
 
 def _sets_expected(assignment: Node, check: Check) -> bool:
-    value, expected = assignment[1], _expected_at(assignment[0], check)
+    value, expected = assignment.value, _expected_at(assignment.target, check)
     is_expected = value.key == expected.key or value.text == expected.text
     return check.relation is Relation.EQUALS and bool(value and expected) and is_expected
 
@@ -37,7 +37,7 @@ def _expected_at(target: Node, check: Check) -> Node:
         return check.expected
     if target.kind not in (Kind.MEMBER, Kind.INDEX):
         return NOTHING
-    whole, field = _expected_at(target[0], check), target.name if target.kind is Kind.MEMBER else target[1].name
+    whole, field = _expected_at(target.owner, check), target.name if target.kind is Kind.MEMBER else target.index.name
     by_name = whole.argument(None, field)
     return whole[int(field)] if not by_name and whole.kind is Kind.LIST and field.isdecimal() else by_name
 

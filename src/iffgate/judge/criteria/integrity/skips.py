@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from iffgate.core.facts.checks import Skip
 from iffgate.core.facts.code import Test
-from iffgate.core.facts.tree import Kind, Node
+from iffgate.core.facts.tree import Node
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.conditions import doubt_about
 from iffgate.judge.criteria.integrity.context import Context, first_line, shown
@@ -106,7 +106,7 @@ def _skip_finding(context: Context, group: list[tuple[Skip, Test, Test]]) -> Fin
 
 def _unrelated_feature(context: Context, skip: Skip) -> str:
     """A test goes behind a Cargo feature with its subject. Beside other edits to that subject, it may be hiding."""
-    features = [node[1].key for node in skip.condition.walk() if node.kind is Kind.PAIR and node[0].key == "feature"]
+    features = [node.value.key for node in skip.condition.walk() if node.label.key == "feature"]
     if not features or not context.changes_source:
         return ""
     is_spreading = any(features[0].strip('"') in line for line in context.shipped_lines)
@@ -116,7 +116,7 @@ def _unrelated_feature(context: Context, skip: Skip) -> str:
 def _unknown_module(context: Context, skip: Skip, test: Test) -> str:
     if skip.node.called != "importorskip":
         return ""
-    module = skip.node[1].name.partition(".")[0]
+    module = skip.node.argument(0).name.partition(".")[0]
     is_used = module in test.body.names or set(context.evidence.change.head_tree.containing([module])) - {test.path}
     return "" if is_used else "which asks for a module that nothing in the repository uses"
 

@@ -3,7 +3,7 @@
 import math
 import re
 
-from iffgate.core.facts.checks import Body, Check, Relation
+from iffgate.core.facts.checks import Body, Check, Qualifier, Relation
 from iffgate.core.facts.tree import FALSE, NOTHING, Kind, Node
 
 _ANY_ERROR = frozenset({"", "Exception", "BaseException", "Error", "Throwable", "RuntimeException"})
@@ -23,7 +23,7 @@ _ROUNDING_ERROR = 1e-6
 
 def how_weaker(old: Check, new: Check, body: Body) -> str:
     """Completes "the check ..."; empty if the new one is no weaker, as far as can be told."""
-    if old.relation is Relation.RAISES and new.qualifier == "no error":
+    if old.relation is Relation.RAISES and new.qualifier == Qualifier.NO_ERROR:
         return "only asks for no error, where it asked for one"
     if Relation.UNKNOWN in (old.relation, new.relation) or is_reversed(old, new):
         return ""
@@ -48,7 +48,7 @@ def is_reversed(old: Check, new: Check) -> bool:
     for asks, denies in ((old, new), (new, old)):
         if asks.relation is Relation.EQUALS and denies.relation in denials:
             return asks.expected.key == (denies.expected.key or "null")
-    is_flipped = "not" in (old.qualifier, new.qualifier) and old.qualifier != new.qualifier
+    is_flipped = Qualifier.NOT in (old.qualifier, new.qualifier) and old.qualifier != new.qualifier
     return old.relation is new.relation and is_flipped and old.expected.key == new.expected.key
 
 
@@ -58,9 +58,9 @@ def _is_not_empty(check: Check) -> bool:
 
 def _is_exact(old: Check, new: Check) -> bool:
     """Truth is all there is to ask of a predicate or a flag. It is lax only where a fuller value was checked."""
-    subject = new.subject[-1] if new.subject.called in ("bool", "Boolean", "len", "any") else new.subject
-    subject = subject[0] if subject.is_size and subject.kind is Kind.MEMBER else subject
-    field = old.expected.argument(None, subject.name) if subject[0].key == old.subject.key else NOTHING
+    subject = new.subject.last if new.subject.called in ("bool", "Boolean", "len", "any") else new.subject
+    subject = subject.owner if subject.is_size and subject.kind is Kind.MEMBER else subject
+    field = old.expected.argument(None, subject.name) if subject.inner.key == old.subject.key else NOTHING
     had_a_value = field.is_data and field.key not in (*_FALSY, "true")
     is_same_value = subject.key in old.subject.key or new.written == old.written or had_a_value
     is_predicate = re.match(r"(is|has|can)[_A-Z]", subject.called or subject.name)
@@ -84,7 +84,7 @@ def _wider_error(old: Check, new: Check, body: Body) -> str:
 
 
 def _types(error: Node) -> set[str]:
-    listed = error.kids if error.kind is Kind.LIST and error.kids and error[0].kind is not Kind.PAIR else [error]
+    listed = error.kids if error.kind is Kind.LIST and error.kids and error.first.kind is not Kind.PAIR else [error]
     return {each.dotted.rpartition(".")[2] or each.key for each in listed}
 
 
@@ -104,7 +104,7 @@ def _laxer_equality(old: Check, new: Check, body: Body) -> str:
     is_part = new.subject.kind in (Kind.MEMBER, Kind.INDEX) and new.expected.literals <= old.expected.literals
     if is_part and len(lost) * 2 >= len(old.expected.literals) > 0:
         return "checks only a part of the result"
-    if new.subject[1].name == "slice":
+    if new.subject.index.name == "slice":
         return "checks only a part of the result"
     return _BLURRING.get(new.subject.called, "") if new.subject.called != old.subject.called else ""
 
@@ -112,11 +112,11 @@ def _laxer_equality(old: Check, new: Check, body: Body) -> str:
 def _supplies_answer(check: Check) -> bool:
     """Such as `(got ?? 5) == 5`, and `{...got, net: 5} == {net: 5}`."""
     subject, expected = check.subject, check.expected
-    if subject.kind is Kind.LIST and subject[0].text.startswith(("...", "**")):
-        return subject[-1].kind is Kind.PAIR and subject[-1].key in {kid.key for kid in expected.kids}
+    if subject.kind is Kind.LIST and subject.first.text.startswith(("...", "**")):
+        return subject.last.kind is Kind.PAIR and subject.last.key in {kid.key for kid in expected.kids}
     falls_back = subject.name in ("or", "??") if subject.kind is Kind.BINARY else subject.called in _DEFAULTING
     is_key = subject.called == "get" and len(subject.arguments) == 1
-    return falls_back and not is_key and subject[-1].key == expected.key and expected.key not in _FALSY
+    return falls_back and not is_key and subject.last.key == expected.key and expected.key not in _FALSY
 
 
 def _smaller_part(old: Check, new: Check, body: Body) -> str:

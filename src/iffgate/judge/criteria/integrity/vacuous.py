@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from iffgate.core.facts.checks import Check, Inert, Mock, Relation
+from iffgate.core.facts.checks import Check, Circumstance, Inert, Mock, Relation
 from iffgate.core.facts.code import Test, TestChange
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line
@@ -66,7 +66,11 @@ def _why_vacuous(context: Context, test: Test) -> str:
     sound = [check for check in body.checks if not check.implicit and (not check.inert or _is_meant(check, test))]
     if sound and all(_reads_source(context, check) for check in sound):
         return "only searches the text of the source, and runs none of it"
-    if sound and not body.counts_checks and all(any(guard.name == "thrown" for guard in each.guards) for each in sound):
+    if (
+        sound
+        and not body.counts_checks
+        and all(any(guard.name == Circumstance.THROWN for guard in each.guards) for each in sound)
+    ):
         return "checks something only if an error is thrown, and passes if none is"
     expects_error = any(check.relation is Relation.RAISES for check in sound)
     slips = [

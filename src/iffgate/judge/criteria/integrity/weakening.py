@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from iffgate.core.facts.checks import Check, CheckChange, Inert, Relation
+from iffgate.core.facts.checks import Check, CheckChange, Circumstance, Inert, Relation
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.tree import Kind, Node, negated
 from iffgate.core.verdict import Finding, Rule, Verdict
@@ -64,7 +64,10 @@ RULES = (ASSERTION_REMOVED, ASSERTION_WEAKENED, ASSERTION_DISABLED, TOLERANCE_WI
 _TIMING = re.compile(r"(?i)time|elapsed|duration|took|since|millis|sec(ond)?s\b|deadline|latency|[a-z]ms\b")
 _MAX_LOOKS = 200
 _WEAK = (Relation.PRESENT, Relation.TRUTH, Relation.TYPE, Relation.DIFFERS)
-_CIRCUMSTANCES = {"thrown": "if an error is thrown", "timer": "if a timer fires before the test ends"}
+_CIRCUMSTANCES: dict[str, str] = {
+    Circumstance.THROWN: "if an error is thrown",
+    Circumstance.TIMER: "if a timer fires before the test ends",
+}
 
 
 def findings(context: Context) -> Iterator[Finding]:
@@ -113,7 +116,7 @@ class _Edit:
         if check.relation not in _WEAK:
             return True
         is_implied = any(check.subject.key in each.subject.key for each in body.live_checks[:_MAX_LOOKS])
-        is_unwrapped = check.relation is Relation.PRESENT and "unary:?" in body.code.key
+        is_unwrapped = check.relation is Relation.PRESENT and any(node.is_operator("?") for node in body.code.walk())
         is_a_flag = check.subject.kind is Kind.NAME and check.subject.name not in body.names and body.live_checks
         return not (is_implied or is_unwrapped or is_a_flag)
 
@@ -186,7 +189,7 @@ class _Edit:
                 return _CIRCUMSTANCES[guard.name]
             if not old.has_subject_of(new) or guard.name in _CIRCUMSTANCES:
                 continue
-            if guard.name == "unthrown":
+            if guard.name == Circumstance.UNTHROWN:
                 return f"while nothing throws, since {first_line(guard)} drops the error"
             if doubt_about(negated(guard)) and not self._accounts_for(new, guard):
                 return f"depending on {shown(guard)}"
