@@ -7,7 +7,7 @@ from typing import Any
 from iffgate.core.facts.settings import Effect, Purpose, Sense, Setting
 from iffgate.gather.checks import patterns
 from iffgate.gather.checks.formats import dig, items, table, text_of
-from iffgate.gather.checks.options import NOT_KNOWN, Option, Source, Tool, retries, scope, selection, tolerance
+from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool, retries, scope, selection, tolerance
 
 GO = r"\.go$"
 
@@ -23,14 +23,14 @@ _ENABLE = Option("enable", Sense.RULES, flags="-E= --enable=")
 _DISABLE = Option("disable", Sense.SKIPPED_RULES, flags="-D= --disable=")
 
 
-def _filtered_packages(words: Sequence[str], source: Source) -> Iterator[Setting]:
+def _filtered_packages(words: Sequence[str], source: Origin) -> Iterator[Setting]:
     """`$(go list ./... | grep -v payments)`."""
     if left_out := re.findall(r"""grep +-E?vE? +(?:-[eE] +)?["']?([^\s"')]+)""", " ".join(words)):
         option = selection("grep -v", Sense.SKIPPED_PATHS, style=patterns.regex)
         yield option.setting([name.rstrip("$").replace("\\|", "|") for name in left_out], source, option.name)
 
 
-def _golangci_keys(data: Any, source: Source) -> Iterator[Setting]:
+def _golangci_keys(data: Any, source: Origin) -> Iterator[Setting]:
     linters = table(data, "linters")
     start = "all" if dig(linters, "enable-all") else "none" if dig(linters, "disable-all") else dig(linters, "default")
     preset = ["ALL"] if start == "all" else [] if start == "none" else _STANDARD_LINTERS
@@ -85,7 +85,8 @@ TOOLS = [
         ],
         targets=_PACKAGES,
         flag_reader=_filtered_packages,
-        valued="-coverpkg -coverprofile -o -timeout -bench --junitfile --format -f",
+        valued="-C -coverpkg -coverprofile -covermode -o -p -parallel -cpu -timeout -bench -benchtime -fuzz -fuzztime "
+        "-shuffle -mod -modfile -ldflags -gcflags -exec -outputdir --junitfile --jsonfile --format -f",
         idle="-list -c -n",
         implied=lambda _, variables: variables.get("GOFLAGS", ""),
     ),
@@ -141,6 +142,6 @@ TOOLS = [
         ],
         files=".testcoverage.yml .testcoverage.yaml",
     ),
-    Tool("gofmt", Purpose.FORMAT, "gofmt, gofumpt, goimports", GO, needs="-l -d"),
+    Tool("gofmt", Purpose.FORMAT, "gofmt, gofumpt, goimports", GO, needs="-l -d", only_prints=True),
     Tool("go build", Purpose.BUILD, "go build", GO),
 ]

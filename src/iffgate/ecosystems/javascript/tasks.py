@@ -7,7 +7,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from iffgate.gather.checks.formats import dig, table, text_of
-from iffgate.gather.checks.project import Project, join, upwards
+from iffgate.gather.checks.project import ProjectFiles, join, upwards
 from iffgate.gather.checks.script import Runner, Script, flag_values, plain_words
 
 MAX_PACKAGES = 300
@@ -19,7 +19,7 @@ _VERBS = ("run", "run-script", "workspaces", "foreach", "recursive", "run-many",
 _OWN_COMMANDS = ("install", "i", "ci", "add", "publish", "pack", "version", "config", "audit", "exec", "dlx", "x")
 
 
-def commands_offered(project: Project, path: str, name: str) -> Iterator[str]:
+def commands_offered(project: ProjectFiles, path: str, name: str) -> Iterator[str]:
     if name == "package.json":
         yield from (f"npm run {shlex.quote(script)}" for script in table(project.data(path), "scripts"))
 
@@ -36,7 +36,7 @@ def _run(caller: Script, folder: str, name: str, arguments: Sequence[str] = ()) 
     for step in (f"pre{name}", name, f"post{name}") if name in scripts else ():
         if step in scripts:
             text = f"{scripts[step]} {shlex.join(arguments)}" if step == name else scripts[step]
-            yield caller.then(text, caller.project.find(path, '"scripts"', f'"{step}"'), folder=folder)
+            yield caller.then(text, caller.project.find(path, '"scripts"', f'"{step}"'), folder=folder, task=step)
 
 
 def _packages(caller: Script, wanted: Sequence[str]) -> list[str]:

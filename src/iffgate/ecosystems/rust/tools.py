@@ -8,7 +8,7 @@ from typing import Any
 
 from iffgate.core.facts.settings import Effect, Purpose, Sense, Setting
 from iffgate.gather.checks.formats import UNKNOWN, dig, items, table, text_of
-from iffgate.gather.checks.options import NOT_KNOWN, Option, Source, Tool, inherits, retries, selection, tolerance
+from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool, inherits, retries, selection, tolerance
 from iffgate.gather.checks.project import join
 
 RUST = r"\.rs$"
@@ -20,14 +20,14 @@ _FAIL_UNDER = Option("fail-under", Sense.FLOOR, keys="fail-under", flags="--fail
 _TARGET_PATHS = {"--lib": "**/src", "--bins": "**/src", "--bin": "**/src", "--doc": "docs", "--benches": "**/benches"}
 
 
-def _lint(name: str, level: Any, source: Source) -> Iterator[Setting]:
+def _lint(name: str, level: Any, source: Origin) -> Iterator[Setting]:
     bare = name.removeprefix("clippy::").replace("-", "_")
     if bare in _OFF_BY_DEFAULT and level != "allow":
         yield inherits([bare], source, name)
     yield Option(bare, Sense.FLOOR, default=bare not in _OFF_BY_DEFAULT, levels=_LEVELS).setting(level, source, name)
 
 
-def _lint_flags(words: Sequence[str], source: Source) -> Iterator[Setting]:
+def _lint_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
     for short, long, name in re.findall(
         r"(?:^| )(?:-([AWDF]) ?|--(allow|warn|deny|forbid)[ =])([\w:-]+)", " ".join(words)
     ):
@@ -36,14 +36,14 @@ def _lint_flags(words: Sequence[str], source: Source) -> Iterator[Setting]:
         yield Option("cap-lints", Sense.CEILING).setting(True, source, "--cap-lints")
 
 
-def _manifest_lints(data: Any, source: Source) -> Iterator[Setting]:
+def _manifest_lints(data: Any, source: Origin) -> Iterator[Setting]:
     yield inherits(["workspace"] if dig(data, "lints", "workspace") else [], source, "lints")
     for group in (*table(data, "workspace", "lints").values(), *table(data, "lints").values()):
         for name, level in table(group).items():
             yield from _lint(name, dig(level, "level") or level, source)
 
 
-def _manifest_tests(data: Any, source: Source) -> Iterator[Setting]:
+def _manifest_tests(data: Any, source: Origin) -> Iterator[Setting]:
     for kind in ("lib", "bin", "test"):
         for target in items(data, kind):
             for key in ("test", "harness", "doctest"):
@@ -57,14 +57,14 @@ def _manifest_tests(data: Any, source: Source) -> Iterator[Setting]:
                 yield option.setting(features, source, "required-features")
 
 
-def _held_tests(kind: str, key: str, target: Any, source: Source) -> bool:
+def _held_tests(kind: str, key: str, target: Any, source: Origin) -> bool:
     """A target with a `main` of its own, or with no test in it, loses nothing by `harness` or `test = false`."""
     usual = {"lib": "src/lib.rs", "bin": "src/main.rs", "test": f"tests/{dig(target, 'name')}.rs"}[kind]
     code = source.project.text(join(source.folder, text_of(dig(target, "path")) or usual))
     return code is None or kind == "lib" or key == "doctest" or bool(re.search(r"#\[(\w+::)?test\b|\bmod \w+;", code))
 
 
-def _test_flags(words: Sequence[str], source: Source) -> Iterator[Setting]:
+def _test_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
     yield from _lint_flags(words, source)
     if "--all-features" in words:
         yield selection("features", Sense.DEMANDS).setting([UNKNOWN], source, "--all-features")
@@ -74,7 +74,7 @@ def _test_flags(words: Sequence[str], source: Source) -> Iterator[Setting]:
         yield selection("targets", Sense.PATHS).setting(named + kinds, source, "targets")
 
 
-def _nextest(data: Any, source: Source) -> Iterator[Setting]:
+def _nextest(data: Any, source: Origin) -> Iterator[Setting]:
     for name, profile in table(data, "profile").items():
         for part in (profile, *items(profile, "overrides")):
             if count := dig(part, "retries", "count") or dig(part, "retries"):
@@ -83,11 +83,11 @@ def _nextest(data: Any, source: Source) -> Iterator[Setting]:
         yield from selection(f"{name} filter", Sense.FILTER, "default-filter", separators="").read(profile, source)
 
 
-def _tarpaulin(data: Any, source: Source) -> Iterator[Setting]:
+def _tarpaulin(data: Any, source: Origin) -> Iterator[Setting]:
     return (setting for section in table(data).values() for setting in _FAIL_UNDER.read(section, source))
 
 
-def _cargo_config(data: Any, source: Source) -> Iterator[Setting]:
+def _cargo_config(data: Any, source: Origin) -> Iterator[Setting]:
     return _lint_flags(text_of(items(data, "build", "rustflags")).split(), source)
 
 

@@ -29,10 +29,10 @@ def inspect_settings(change: Change) -> SettingsFacts:
 
 
 def _compared(change: Change, files: list[ChangedFile], baselines: tuple[Baseline, ...]) -> SettingsFacts:
-    from iffgate.gather.checks.project import Project
+    from iffgate.gather.checks.project import ProjectFiles
     from iffgate.gather.checks.relevance import is_policy, may_alter_checks
 
-    base, head = Project(change.base_tree), Project(change.head_tree)
+    base, head = ProjectFiles(change.base_tree), ProjectFiles(change.head_tree)
     paths = [path for file in files for path in file.paths]
     policies = [PolicyEdit(path, base.data(path), head.data(path)) for path in paths if is_policy(path, base)]
     changed = [path for file in files if may_alter_checks(file, base, head) for path in file.paths]

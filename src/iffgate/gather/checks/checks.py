@@ -4,19 +4,21 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from iffgate.core.facts.settings import Check, Effect, Excuse, Sense, Setting
+from iffgate.gather.checks.arguments import Argument, parse_arguments
 from iffgate.gather.checks.formats import dig, table
-from iffgate.gather.checks.options import Option, Source, Tool, overlaid
-from iffgate.gather.checks.project import Project, join, upwards
+from iffgate.gather.checks.options import Origin, Tool, overlaid
+from iffgate.gather.checks.project import ProjectFiles, join, upwards
 from iffgate.gather.checks.script import Script, flag_values
 from iffgate.gather.checks.shell_words import split
 from iffgate.util.text import quoted
 
 _USUAL_SWITCHES = {"--", "-v", "-q", "--verbose", "--all-targets", "--release", "--locked"}
 
-Arguments = Sequence[tuple[Sequence[str], Source]]
+Arguments = Sequence[tuple[Sequence[str], Origin]]
 
 
 def checks_of(tool: Tool, arguments: Sequence[str], script: Script, inherited: Arguments = ()) -> Iterator[Check]:
@@ -51,7 +53,7 @@ def checks_of(tool: Tool, arguments: Sequence[str], script: Script, inherited: A
             yield from checks_of(companion, arguments, script, from_file)
 
 
-def find_settings(tool: Tool, arguments: Sequence[str], script: Script) -> tuple[Any, Source]:
+def find_settings(tool: Tool, arguments: Sequence[str], script: Script) -> tuple[Any, Origin]:
     """The tool's part of the file that it is told to use, or of the nearest one. With none, the path is empty."""
     project, ways = script.project, [way.partition("#") for way in tool.files.split()]
     candidates = [(join(folder, name), section) for folder in upwards(script.folder) for name, _, section in ways]
@@ -66,11 +68,11 @@ def find_settings(tool: Tool, arguments: Sequence[str], script: Script) -> tuple
     for path, section in candidates:
         if path in project.paths and (data := _section(project, path, section)) is not None:
             folder = posixpath.dirname(path).removesuffix(".github")
-            return data, Source(project, path, folder, section=tuple(section.split(".")[-2:]) if section else ())
-    return None, Source(project, "", script.folder)
+            return data, Origin(project, path, folder, section=tuple(section.split(".")[-2:]) if section else ())
+    return None, Origin(project, "", script.folder)
 
 
-def _section(project: Project, path: str, section: str) -> Any:
+def _section(project: ProjectFiles, path: str, section: str) -> Any:
     data = project.data(path)
     if section.endswith((":", ".")):  # Sections that share a prefix, such as `[coverage:run]`.
         return {
@@ -82,7 +84,7 @@ def _section(project: Project, path: str, section: str) -> Any:
     return {} if found is None and path.endswith("pytest.ini") else found
 
 
-def _implied(tool: Tool, data: Any, source: Source, script: Script) -> Arguments:
+def _implied(tool: Tool, data: Any, source: Origin, script: Script) -> Arguments:
     """Arguments that the command line does not show, each lot with the place where it is written."""
     found = []
     if tool.implied:
@@ -94,67 +96,45 @@ def _implied(tool: Tool, data: Any, source: Source, script: Script) -> Arguments
     return [(split(text), origin) for text, origin in found if text.strip()]
 
 
-def _defaults(tool: Tool, source: Source) -> Iterator[Setting]:
+def _defaults(tool: Tool, source: Origin) -> Iterator[Setting]:
     for option in tool.options:
         if isinstance(option.default, str):
             yield option.setting(option.default, replace(source, section=()), option.name)
 
 
-def _from_files(tool: Tool, data: Any, source: Source) -> Iterator[Setting]:
+def _from_files(tool: Tool, data: Any, source: Origin) -> Iterator[Setting]:
     if data is not None:
         yield from tool.read(data, source)
         yield from tool.reader(data, source) if tool.reader else ()
     for name, reader in tool.side_files.items():
         path = join(source.folder, name)
         if (side := source.project.data(path)) is not None:
-            yield from reader(side, Source(source.project, path, source.folder))
+            yield from reader(side, Origin(source.project, path, source.folder))
 
 
-def parse_arguments(tool: Tool, words: Sequence[str]) -> tuple[list[tuple[Option, Any, str]], list[int]]:
-    """The options that are set, each with its value and its flag; and the positions of the plain words."""
-    known = {flag.rstrip("=!"): (option, flag[-1]) for option in tool.options for flag in option.flags.split()}
-    valued = {*tool.valued.split(), *tool.config_flags.split()}
-    given, plain, taken = [], [], -1
-    for at, word in enumerate(words):
-        if at == taken:
-            continue
-        if not word.startswith("-"):
-            plain.append(at)
-            continue
-        flag, equals, value = word.partition("=")
-        if flag not in known and known.get(word[:2], (None, ""))[1] == "=":
-            flag, equals, value = word[:2], "=", word[2:]
-        option, kind = known.get(flag) or known.get(flag[1:]) or (None, "")
-        following = words[at + 1] if at + 1 < len(words) else "-"
-        is_switch_value = option and option.is_number and following in ("true", "false")
-        if (
-            not equals
-            and (kind == "=" or flag in valued or is_switch_value)
-            and (not following.startswith("-") or following == "-1")
-        ):
-            taken, equals, value = at + 1, "=", following
-        if option and (equals or option.is_number):
-            given.append((option, value if equals else kind != "!", flag))
-    return given, plain
-
-
-def _from_arguments(tool: Tool, words: Sequence[str], source: Source) -> Iterator[Setting]:
-    given, plain = parse_arguments(tool, words)
-    for option, value, flag in given:
-        setting = option.setting(value, source, flag)
-        yield replace(setting, shown="") if isinstance(value, bool) else setting
-    if tool.targets and (targets := [words[at] for at in plain if _is_target(tool, words, at, source)]):
+def _from_arguments(tool: Tool, words: Sequence[str], source: Origin) -> Iterator[Setting]:
+    arguments = parse_arguments(tool, words)
+    for argument in arguments:
+        option, flag = argument.option, argument.flag
+        if option and argument.values:
+            values = argument.values
+            yield option.setting(values[0] if len(values) == 1 else list(values), source, flag)
+        elif option and option.is_number:
+            yield replace(option.setting(f"{flag}!" not in option.flags.split(), source, flag), shown="")
+    pairs = pairwise([Argument(("",)), *arguments])
+    targets = [each.words[0] for before, each in pairs if not each.flag and _is_target(tool, each, before, source)]
+    if tool.targets and targets:
         yield tool.targets.setting(targets, source, "arguments")
-    yield from tool.flag_reader(words, source) if tool.flag_reader else ()
+    if tool.flag_reader:
+        yield from tool.flag_reader(words, source)
 
 
-def _is_target(tool: Tool, words: Sequence[str], at: int, source: Source) -> bool:
-    """After a flag that is not known, a word may be that flag's value."""
-    word, before = words[at], words[at - 1] if at else ""
+def _is_target(tool: Tool, plain: Argument, before: Argument, source: Origin) -> bool:
+    """Tells whether a plain word names what to check. After a flag that is not known, it may be that flag's value."""
+    word = plain.words[0]
     if "$" in word or not word:
-        return bool(word) and tool.targets is not None and tool.targets.sense is Sense.PATHS and "$(" in word
-    switches = {flag for option in tool.options for flag in option.flags.split()} | _USUAL_SWITCHES
-    if not before.startswith("-") or "=" in before or before in switches:
+        return "$(" in word and tool.targets is not None and tool.targets.sense is Sense.PATHS
+    if not before.flag or before.values or before.option or before.flag in _USUAL_SWITCHES:
         return True
     path = join(source.folder, word.partition("::")[0])
     return path in source.project.folders or "*" in word or word.endswith("...") or bool(re.search(tool.language, path))

@@ -6,7 +6,7 @@ from typing import Any
 
 from iffgate.core.facts.settings import Purpose, Sense, Setting
 from iffgate.gather.checks.formats import dig, table
-from iffgate.gather.checks.options import NOT_KNOWN, Option, Source, Tool
+from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool
 
 _CODECOV_STATUS = [
     Option("target", Sense.FLOOR, keys="target", default=NOT_KNOWN),
@@ -16,7 +16,7 @@ _CODECOV_STATUS = [
 ]
 
 
-def _codecov_keys(data: Any, source: Source) -> Iterator[Setting]:
+def _codecov_keys(data: Any, source: Origin) -> Iterator[Setting]:
     for kind in ("project", "patch"):
         status = dig(data, "coverage", "status", kind)
         statuses = {"default": {"enabled": False}} if status in (False, "off", "no") else table(status)

@@ -10,7 +10,7 @@ from iffgate.core.roles import role_of
 from iffgate.gather.checks.checks import checks_of
 from iffgate.gather.checks.options import Option, Tool, retries, selection, tolerance
 from iffgate.gather.checks.project import join
-from iffgate.gather.checks.script import Command, Script
+from iffgate.gather.checks.script import Script, ShellCommand
 from iffgate.gather.checks.shell_words import FAILS
 
 _THRESHOLD = Option("minimum", Sense.FLOOR, flags="--threshold= --min= --minimum= --min-coverage= --fail-under=")
@@ -59,7 +59,9 @@ def thresholds(script: Script, variables: Mapping[str, str]) -> Iterator[Check]:
         yield from checks_of(_COVERAGE_BAR, [], at.given(_THRESHOLD.setting(value, at.source, name)))
 
 
-def variable_settings(script: Script) -> Iterator[Setting]:
+def variable_settings(tool: Tool, script: Script) -> Iterator[Setting]:
+    if tool.purpose is not Purpose.TESTS:
+        return
     for name, value in script.variables.items():
         if _UPDATES.match(name) and value.lower() not in ("", "0", "no", "false", "never", "new", "auto", "verify"):
             yield replace(tolerance(name).setting(True, script.source, name), shown=value)
@@ -69,7 +71,7 @@ def variable_settings(script: Script) -> Iterator[Setting]:
             yield retries().setting(value, script.source, name)
 
 
-def tamperings(command: Command, script: Script) -> Iterator[Tampering]:
+def tamperings(command: ShellCommand, script: Script) -> Iterator[Tampering]:
     program, *words = command.words
     in_place = program in _EDITORS and any(re.match(r"-\w*i|--in-?place|-L", word) for word in words)
     for report in dict.fromkeys(filter(_REPORT.search, _written(command, script, in_place))):
@@ -82,7 +84,7 @@ def tamperings(command: Command, script: Script) -> Iterator[Tampering]:
             yield Tampering(script.text, path, False, script.trail[-1])
 
 
-def _written(command: Command, script: Script, in_place: bool) -> Iterator[str]:
+def _written(command: ShellCommand, script: Script, in_place: bool) -> Iterator[str]:
     """Files that get made-up or altered results. To merge, convert or move a report is no forgery."""
     program, *words = command.words
     code = " ".join([*words, command.input])

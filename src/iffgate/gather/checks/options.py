@@ -8,7 +8,7 @@ from typing import Any
 from iffgate.core.facts.settings import Effect, Entry, Place, Purpose, Sense, Setting
 from iffgate.gather.checks import patterns
 from iffgate.gather.checks.formats import UNKNOWN, dig, items, text_of
-from iffgate.gather.checks.project import Project
+from iffgate.gather.checks.project import ProjectFiles
 
 NOT_KNOWN = float("nan")
 
@@ -17,10 +17,10 @@ _PATH_SENSES = (Sense.PATHS, Sense.SKIPPED_PATHS)
 
 
 @dataclass(frozen=True)
-class Source:
+class Origin:
     """A settings file, or the command line, that values are being read from."""
 
-    project: Project
+    project: ProjectFiles
     path: str
     folder: str
     line: int | None = None
@@ -52,12 +52,12 @@ class Option:
     def is_number(self) -> bool:
         return self.sense in (Sense.FLOOR, Sense.CEILING)
 
-    def read(self, data: Any, source: Source, where: Entry | None = None) -> Iterator[Setting]:
+    def read(self, data: Any, source: Origin, where: Entry | None = None) -> Iterator[Setting]:
         for key in self.keys.split():
             if (value := dig(data, *key.split("."))) is not None:
                 yield self.setting(value, source, key, where)
 
-    def setting(self, written: Any, source: Source, spelled: str, where: Entry | None = None) -> Setting:
+    def setting(self, written: Any, source: Origin, spelled: str, where: Entry | None = None) -> Setting:
         return Setting(
             self.name,
             self.sense,
@@ -93,7 +93,7 @@ class Option:
         return self.style(text.removeprefix("!"), folder)
 
 
-Reader = Callable[[Any, Source], Iterable[Setting]]
+Reader = Callable[[Any, Origin], Iterable[Setting]]
 
 
 @dataclass(frozen=True)
@@ -117,6 +117,12 @@ class Tool:
     config_flags: str = ""
     valued: str = ""
     """Other flags that take a value, which must not be taken for a target."""
+    list_flags: str = ""
+    """Flags that take every plain word that follows."""
+    short_switches: str = ""
+    """The letters of the flags without a value that can be written together, as in `-xq`."""
+    only_prints: bool = False
+    """It reports by what it prints, and exits with success whatever it finds."""
     idle: str = ""
     """Flags with which it cannot fail, or checks nothing."""
     needs: str = ""
@@ -126,7 +132,7 @@ class Tool:
     arguments_file: str = ""
     accepts: Callable[[Sequence[str]], bool] = lambda _: True
     """Whether these arguments make it a check at all."""
-    flag_reader: Callable[[Sequence[str], Source], Iterable[Setting]] | None = None
+    flag_reader: Callable[[Sequence[str], Origin], Iterable[Setting]] | None = None
     """Reads from its arguments what `options` cannot describe."""
     companion: "tuple[Tool, str, str] | None" = None
     """A coverage tool that runs with it, and the flags and the key that turn that on."""
@@ -135,7 +141,7 @@ class Tool:
     settle: Callable[[list[Setting]], list[Setting]] | None = None
     """Works out settings that depend on each other."""
 
-    def read(self, data: Any, source: Source, where: Entry | None = None) -> Iterator[Setting]:
+    def read(self, data: Any, source: Origin, where: Entry | None = None) -> Iterator[Setting]:
         for option in self.options:
             yield from option.read(data, source, where)
 
@@ -172,7 +178,7 @@ def mute(name: str, keys: str = "", flags: str = "", **more: Any) -> Option:
     return Option(name, Sense.CEILING, Effect.FAILURE, keys, flags, **more)
 
 
-def inherits(names: Iterable[Any], source: Source, key: str = "extends") -> Setting:
+def inherits(names: Iterable[Any], source: Origin, key: str = "extends") -> Setting:
     return Option("extends", Sense.INHERITS).setting([str(name).removeprefix(UNKNOWN) for name in names], source, key)
 
 

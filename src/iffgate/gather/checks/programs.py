@@ -7,15 +7,13 @@ from functools import cache
 
 from iffgate.gather.checks.catalogue import TOOLS
 from iffgate.gather.checks.ci.github import FOREIGN_WORKFLOW
+from iffgate.gather.checks.command_kinds import CHECK_NAME
 from iffgate.gather.checks.options import Tool
 from iffgate.gather.checks.project import join
 from iffgate.gather.checks.script import Script
 from iffgate.gather.checks.tasks import RUNNERS
 
 SHELLS = ("bash", "sh", "zsh", "dash", "source", ".")
-CHECK_NAME = re.compile(
-    r"(?i)(?<![a-z])(tests?|lint|checks?|verify|typecheck|types|validate|coverage|e2e|ci|vet)(?![a-z])"
-)
 
 _WRAPPER = re.compile(
     r"""(?x)( sudo | env | time | timeout | nice | exec | command | xvfb-run | xargs | retry | docker | docker-compose
@@ -52,6 +50,8 @@ def program(word: str) -> str:
 
 def tools_started(words: Sequence[str]) -> tuple[Sequence[Tool], Sequence[str]]:
     """The tools, and their arguments."""
+    if words[1:] and words[1].startswith("+"):  # A toolchain's name, as in `cargo +nightly test`.
+        words = [words[0], *words[2:]]
     for length in (3, 2, 1):
         if tools := _tools_by_start().get(tuple(words[:length])):
             return tools, words[length:]

@@ -32,7 +32,7 @@ def upwards(folder: str) -> Iterator[str]:
         yield folder
 
 
-class Project:
+class ProjectFiles:
     def __init__(self, tree: Snapshot) -> None:
         self._tree = tree
         self._texts: dict[str, str | None] = {}

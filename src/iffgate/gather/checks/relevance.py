@@ -8,7 +8,7 @@ from iffgate.core.facts.change import ChangedFile, Role
 from iffgate.core.policy import POLICY_PATHS
 from iffgate.gather.checks.catalogue import TOOLS
 from iffgate.gather.checks.formats import table
-from iffgate.gather.checks.project import Project
+from iffgate.gather.checks.project import ProjectFiles
 
 _TOOL_FILES = frozenset(posixpath.basename(name) for tool in TOOLS for name in tool.file_names())
 _COMMAND_FILES = re.compile(r"(?i)\.(sh|bash|mk|py)$|makefile$|justfile$|^(taskfile|tox|\.pre-commit-config)\.")
@@ -16,7 +16,7 @@ _VARIANTS = re.compile(r"(?i)tsconfig|jest|vitest|eslint|golangci|ruff|mypy|pyte
 _IDLE_KEYS = re.compile(r"(?i).*dependencies|version|project|build-system|dependency-groups|packageManager|engines")
 
 
-def may_alter_checks(file: ChangedFile, base: Project, head: Project) -> bool:
+def may_alter_checks(file: ChangedFile, base: ProjectFiles, head: ProjectFiles) -> bool:
     name = posixpath.basename(file.old_path or file.path)
     if name in ("package.json", "pyproject.toml", "Cargo.toml") and file.old_path == file.new_path:
         return bool(_active(base.data(file.path)) != _active(head.data(file.path)))
@@ -28,7 +28,7 @@ def may_alter_checks(file: ChangedFile, base: Project, head: Project) -> bool:
     )
 
 
-def is_policy(path: str, base: Project) -> bool:
+def is_policy(path: str, base: ProjectFiles) -> bool:
     """At one of the usual places, or where the `config` input of the gate's step says."""
     if path in POLICY_PATHS or not path.endswith((".yml", ".yaml")):
         return path in POLICY_PATHS

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from iffgate.core.facts.settings import Excuse, Place, Purpose, Reach, Setting
-from iffgate.gather.checks.options import Source, retries
-from iffgate.gather.checks.project import Project
+from iffgate.gather.checks.options import Origin, retries
+from iffgate.gather.checks.project import ProjectFiles
 
 
 @dataclass(frozen=True)
-class Command:
+class ShellCommand:
     """One simple command of a script."""
 
     words: tuple[str, ...]
@@ -31,8 +31,39 @@ class Command:
 
 
 @dataclass(frozen=True)
+class ActionUse:
+    """A step that uses a published action."""
+
+    name: str
+    """Without its version, such as `actions/checkout`."""
+    inputs: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class CiStep:
+    """The step of a CI job that a script comes from. Outside GitHub Actions, only the file and the job are known."""
+
+    workflow: str
+    """The file that defines the job."""
+    job: str
+    index: int | None = None
+    """Its position among the job's steps, from 0. Inside a composite action, that of the step which uses the action."""
+    name: str = ""
+    matrix: Mapping[str, Any] = field(default_factory=dict)
+    action: str = ""
+    """The published action that stands for the command, where the step has no `run`."""
+    earlier_actions: tuple[ActionUse, ...] = ()
+    services: tuple[str, ...] = ()
+    deploys: bool = False
+    """The job names a deployment environment."""
+    secrets: tuple[str, ...] = ()
+    job_secrets: tuple[str, ...] = ()
+    """The secrets that the step, and that the whole job, are given. Tokens for uploads and caches do not count."""
+
+
+@dataclass(frozen=True)
 class Script:
-    project: Project
+    project: ProjectFiles
     job: str
     reach: Reach
     text: str = ""
@@ -50,10 +81,13 @@ class Script:
     conditions: tuple[Excuse, ...] = ()
     settings: tuple[Setting, ...] = ()
     """What its surroundings add to every check in it: retries, path filters, a runtime's version."""
+    step: CiStep | None = None
+    task: str = ""
+    """The innermost task that it belongs to: a make target, a package script, an environment or a session."""
 
     @property
-    def source(self) -> Source:
-        return Source(self.project, self.trail[-1].path, self.folder, self.trail[-1].line or 1)
+    def source(self) -> Origin:
+        return Origin(self.project, self.trail[-1].path, self.folder, self.trail[-1].line or 1)
 
     def then(self, text: str, place: Place, **changes: Any) -> "Script":
         """A script that this one starts, in a plain shell."""
@@ -73,7 +107,7 @@ class Script:
         return replace(self, settings=(*self.settings, *settings))
 
     def retried(self, times: Any, spelled: str, place: Place) -> "Script":
-        return self.given(retries().setting(times, Source(self.project, place.path, "", place.line or 1), spelled))
+        return self.given(retries().setting(times, Origin(self.project, place.path, "", place.line or 1), spelled))
 
     def setting(self, variables: Mapping[str, str]) -> "Script":
         return replace(self, variables={**self.variables, **variables})

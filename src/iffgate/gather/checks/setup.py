@@ -8,10 +8,11 @@ from iffgate.core.facts.settings import Check, Place, Reach, Setup, Tampering
 from iffgate.gather.checks.catalogue import TOOLS
 from iffgate.gather.checks.checks import checks_of, find_settings
 from iffgate.gather.checks.ci import ci_scripts
+from iffgate.gather.checks.command_kinds import CHECK_NAME
 from iffgate.gather.checks.follow import follow
+from iffgate.gather.checks.found_checks import found_in
 from iffgate.gather.checks.options import Tool
-from iffgate.gather.checks.programs import CHECK_NAME
-from iffgate.gather.checks.project import Project
+from iffgate.gather.checks.project import ProjectFiles
 from iffgate.gather.checks.script import Script
 from iffgate.gather.checks.tasks import commands_offered
 
@@ -20,10 +21,10 @@ _FOR_DEVELOPMENT = re.compile(
 )
 
 
-def read_setup(project: Project, changed: Sequence[str], other: Project) -> Setup:
+def read_setup(project: ProjectFiles, changed: Sequence[str], other: ProjectFiles) -> Setup:
     """`other` is the other side of the change: settings that exist on one side alone are judged on both."""
     scripts = [*ci_scripts(project), *_by_hand(project, changed)]
-    found = [each for script in scripts for each in follow(script)]
+    found = [each for script in scripts for each in found_in(follow(script))]
     checks = [each for each in found if isinstance(each, Check)]
     for path in changed:
         for tool, arguments, folder in _configured_by(path):
@@ -40,7 +41,7 @@ def read_setup(project: Project, changed: Sequence[str], other: Project) -> Setu
     return Setup(tuple(checks), tuple(tamperings), frozenset(script.job for script in scripts))
 
 
-def _by_hand(project: Project, changed: Sequence[str]) -> Iterator[Script]:
+def _by_hand(project: ProjectFiles, changed: Sequence[str]) -> Iterator[Script]:
     folders = {"", *map(posixpath.dirname, changed)}
     for path in sorted(path for path in project.paths if posixpath.dirname(path) in folders):
         for command in commands_offered(project, path):

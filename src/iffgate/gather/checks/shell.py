@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from tree_sitter import Node
 
 from iffgate.gather.checks.project import join
-from iffgate.gather.checks.script import Command
+from iffgate.gather.checks.script import ShellCommand
 from iffgate.gather.checks.shell_words import FAILS, arguments, expand, parts, syntax_tree, text
 from iffgate.util.text import quoted
 
@@ -56,11 +56,11 @@ class Shell:
     _source: bytes = b""
     _steps: int = 0
 
-    def commands(self, script: str) -> Iterator[Command]:
+    def commands(self, script: str) -> Iterator[ShellCommand]:
         self._source = script.encode(errors="replace")
         return self._walk(syntax_tree(self._source), _Fate())
 
-    def _walk(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _walk(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         self._steps += 1
         if self._steps > MAX_STEPS:
             raise RecursionError("a script runs too many commands to follow")
@@ -68,7 +68,7 @@ class Shell:
             return self._sequence(parts(node), fate)
         return getattr(self, f"_{node.type}", self._substitutions)(node, fate)
 
-    def _sequence(self, statements: Sequence[Node], fate: _Fate) -> Iterator[Command]:
+    def _sequence(self, statements: Sequence[Node], fate: _Fate) -> Iterator[ShellCommand]:
         for statement, following in zip(statements, [*statements[1:], None], strict=False):
             own = replace(fate, last=fate.last and following is None)
             if following and _READS_STATUS.search(text(following)) and self._fails_after(statement):
@@ -92,7 +92,7 @@ class Shell:
         noted = re.search(r"\w\+?=|\+\+|\btouch\b", code) and self._fails_after(node)
         return bool(noted) or any(FAILS.search(piece) for piece in (code, *called))
 
-    def _list(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _list(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         left, right = parts(node)[0], parts(node)[-1]
         if any(child.type == "||" for child in node.children):
             if self._fails(right):
@@ -110,7 +110,7 @@ class Shell:
             yield from self._walk(left, fate if fate.last else fate.but(passed_over))
             yield from self._branch([right], fate, left) if _is_test(left) else self._walk(right, fate)
 
-    def _branch(self, statements: Sequence[Node], fate: _Fate, condition: Node) -> Iterator[Command]:
+    def _branch(self, statements: Sequence[Node], fate: _Fate, condition: Node) -> Iterator[ShellCommand]:
         """Statements that may not run. An `exit 0` among them does not end the script for sure."""
         ended = self._ended
         tests = (text(condition),) if _is_test(condition) and not _FILE_TEST.search(text(condition)) else ()
@@ -119,7 +119,7 @@ class Shell:
             self._exits_if += tests
         self._ended = ended
 
-    def _if_statement(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _if_statement(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         then = next((child.start_byte for child in node.children if child.type == "then"), node.end_byte)
         tests = [part for part in parts(node) if part.start_byte < then]
         others = [part for part in parts(node) if part.type in ("elif_clause", "else_clause")]
@@ -136,12 +136,12 @@ class Shell:
 
     _elif_clause = _if_statement
 
-    def _while_statement(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _while_statement(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         *tests, body = parts(node)
         yield from self._sequence(tests, replace(fate, last=True, retried=text(node).startswith("until")))
         yield from self._branch([body], fate, body)
 
-    def _for_statement(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _for_statement(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         body = parts(node)[-1]
         values = [word for value in node.children_by_field_name("value") for word in expand(value, self.variables)]
         if _STOPS_ON_SUCCESS.search(text(body)):
@@ -150,7 +150,7 @@ class Shell:
             self.variables[text(node.child_by_field_name("variable"))] = value
             yield from self._branch([body], fate, body)
 
-    def _case_statement(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _case_statement(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         subject = "".join(expand(parts(node)[0], self.variables))
         for item in parts(node)[1:]:
             patterns = item.children_by_field_name("value")
@@ -160,7 +160,7 @@ class Shell:
             if chosen and "$" not in subject:
                 return
 
-    def _pipeline(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _pipeline(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         *firsts, final = parts(node)
         lost = f"its status is lost in the pipe to {quoted(text(final), 40)}, as `pipefail` is not set"
         kept = self.pipefail or b"PIPESTATUS" in self._rest(node)
@@ -169,17 +169,17 @@ class Shell:
             yield from self._walk(part, replace(fate, writes=tee, piped=True, lost=fate.lost or lost * (not kept)))
         yield from self._walk(final, fate)
 
-    def _negated_command(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _negated_command(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         """`! gofmt -l . | grep .` is a check, and `! pytest` is none."""
         piped = "|" in text(node.parent) or "$(" in text(node) or (node.parent and "if" in node.parent.type)
         return self._sequence(parts(node), fate if piped else fate.but("`!` turns its failure into success"))
 
-    def _subshell(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _subshell(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         inner = replace(self, variables=dict(self.variables))
         yield from inner._sequence(parts(node), replace(fate, last=fate.last or self.errexit))
         self._steps = inner._steps
 
-    def _redirected_statement(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _redirected_statement(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         redirects = [inner for part in parts(node)[1:] for inner in (part, *parts(part))]
         writes = tuple(
             word
@@ -190,15 +190,15 @@ class Shell:
         document = "".join(text(redirect) for redirect in redirects if redirect.type == "heredoc_body")
         return self._walk(parts(node)[0], replace(fate, writes=writes, input=document))
 
-    def _function_definition(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _function_definition(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         self._functions[text(node.child_by_field_name("name"))] = node.child_by_field_name("body") or node
         return iter(())
 
-    def _variable_assignment(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _variable_assignment(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         yield from self._substitutions(node, replace(fate, last=fate.last or self._fails_after(node)))
         self.variables |= self._assigned(node)
 
-    def _declaration_command(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _declaration_command(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         return self._sequence(parts(node), fate)
 
     def _assigned(self, node: Node) -> dict[str, str]:
@@ -206,7 +206,7 @@ class Shell:
         before = [self.variables.get(name, "")] if any(child.type == "+=" for child in node.children) else []
         return {name: " ".join(before + (expand(value, self.variables) if value else []))}
 
-    def _substitutions(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _substitutions(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         """`test -z "$(gofmt -l .)"` fails on what the inner command prints."""
         for part in parts(node):
             if part.type in ("command_substitution", "process_substitution"):
@@ -214,7 +214,7 @@ class Shell:
             else:
                 yield from self._substitutions(part, fate)
 
-    def _command(self, node: Node, fate: _Fate) -> Iterator[Command]:
+    def _command(self, node: Node, fate: _Fate) -> Iterator[ShellCommand]:
         variables, words = dict(self.variables), []
         for part in parts(node):
             if part.type == "variable_assignment":
@@ -232,7 +232,7 @@ class Shell:
             return
         unheeded = "" if fate.last or self.errexit else "the script goes on after a failure, as `set -e` is not on"
         muted = fate.muted or self._ended or unheeded
-        yield Command(
+        yield ShellCommand(
             tuple(words),
             variables,
             self.folder,

@@ -13,7 +13,7 @@ from iffgate.gather.checks.formats import UNKNOWN, dig, items, table, text_of
 from iffgate.gather.checks.options import (
     NOT_KNOWN,
     Option,
-    Source,
+    Origin,
     Tool,
     ignore_file,
     inherits,
@@ -40,7 +40,7 @@ _IGNORED = Option(
 )
 
 
-def _severity(name: str, written: Any, source: Source, where: Entry | None, default: float = 1) -> Iterator[Setting]:
+def _severity(name: str, written: Any, source: Origin, where: Entry | None, default: float = 1) -> Iterator[Setting]:
     level, *limits = written if isinstance(written, list) and written else [dig(written, "level") or written]
     yield Option(name, Sense.FLOOR, default=default, levels=_SEVERITY).setting(level, source, name, where)
     if limits and re.match("max-|complexity", name):
@@ -48,7 +48,7 @@ def _severity(name: str, written: Any, source: Source, where: Entry | None, defa
         yield limit.setting(dig(limits[0], "max") or dig(limits[0], "code") or limits[0], source, name, where)
 
 
-def _eslint_keys(data: Any, source: Source) -> Iterator[Setting]:
+def _eslint_keys(data: Any, source: Origin) -> Iterator[Setting]:
     """Reads flat settings, which are a list, and the older kind, which has `overrides`."""
     blocks = [part for block in items(data) for part in (block, *items(block, "overrides"))]
     shared = [block for block in blocks if isinstance(block, str)]
@@ -81,7 +81,7 @@ def _eslint_keys(data: Any, source: Source) -> Iterator[Setting]:
                 yield from _severity(name, written, source, where, default)
 
 
-def _biome_keys(data: Any, source: Source) -> Iterator[Setting]:
+def _biome_keys(data: Any, source: Origin) -> Iterator[Setting]:
     yield inherits(items(data, "extends"), source)
     for block in (data, *items(data, "overrides")):
         globs = [] if block is data else items(block, "include") + items(block, "includes")
@@ -93,19 +93,19 @@ def _biome_keys(data: Any, source: Source) -> Iterator[Setting]:
                 yield from _severity(name, "off" if written is False else written, source, where)
 
 
-def _tsconfig_keys(data: Any, source: Source, depth: int = 0) -> Iterator[Setting]:
+def _tsconfig_keys(data: Any, source: Origin, depth: int = 0) -> Iterator[Setting]:
     """The files that it extends come first, so that its own keys replace theirs."""
     for name in map(text_of, items(data, "extends")):
         path = join(source.folder, name if name.endswith(".json") else f"{name}.json")
         parent = source.project.data(path) if depth < MAX_EXTENDS else None
         if isinstance(parent, Mapping):
-            yield from _tsconfig_keys(parent, Source(source.project, path, posixpath.dirname(path)), depth + 1)
+            yield from _tsconfig_keys(parent, Origin(source.project, path, posixpath.dirname(path)), depth + 1)
         else:
             yield inherits([name], source)
     yield from TSC.read(data, source)
 
 
-def _rule_flags(words: Sequence[str], source: Source) -> Iterator[Setting]:
+def _rule_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
     for name, level in re.findall(r"""(?m)^--rule[\n=]\{?\s*["']?([\w@/-]+)["']?\s*:\s*["']?(\w+)""", "\n".join(words)):
         yield from _severity(name, level, source, None)
 
@@ -140,6 +140,7 @@ TSC = Tool(
     files="tsconfig.json",
     reader=_tsconfig_keys,
     config_flags="-p --project -b --build",
+    valued="--outDir --rootDir --target -t --module -m --moduleResolution --lib --types --jsx",
     idle="--showConfig --init --clean",
     settle=strict_mode(_TSC_STRICT),
 )

@@ -7,7 +7,7 @@ from typing import Any
 from iffgate.core.facts.settings import Purpose, Sense, Setting
 from iffgate.gather.checks import patterns
 from iffgate.gather.checks.formats import UNKNOWN, dig, items, table
-from iffgate.gather.checks.options import Option, Source, Tool, inherits, retries, selection, tolerance
+from iffgate.gather.checks.options import Option, Origin, Tool, inherits, retries, selection, tolerance
 
 JAVASCRIPT = r"\.([cm]?[jt]sx?|vue|svelte)$"
 
@@ -25,21 +25,21 @@ def script_files(stem: str, section: str = "") -> str:
     return " ".join(f"{stem}.{suffix}{section}" for suffix in ("js", "ts", "mjs", "cjs", "mts", "cts"))
 
 
-def _unread(data: Any, source: Source) -> Iterator[Setting]:
+def _unread(data: Any, source: Origin) -> Iterator[Setting]:
     """A preset, or an object from another file, may hold what this file does not."""
     shared = [data] if isinstance(data, str) else items(data, UNKNOWN) + items(data, "preset") + items(data, "extends")
     if shared:
         yield replace(inherits(shared, source), name="shared settings")
 
 
-def _jest_coverage_keys(data: Any, source: Source) -> Iterator[Setting]:
+def _jest_coverage_keys(data: Any, source: Origin) -> Iterator[Setting]:
     for where, limits in table(data, "coverageThreshold").items():
         for measure, limit in table(limits).items():
             key = f"coverageThreshold.{where}.{measure}"
             yield Option(key, Sense.FLOOR).setting(limit, source, key)
 
 
-def _vitest_coverage_keys(data: Any, source: Source) -> Iterator[Setting]:
+def _vitest_coverage_keys(data: Any, source: Origin) -> Iterator[Setting]:
     thresholds = table(data, "coverage", "thresholds") or table(data, "coverage")
     if dig(thresholds, "100") is True:
         thresholds = dict.fromkeys(_MEASURES, 100)
@@ -133,7 +133,11 @@ TOOLS = [
         files=_JEST_FILES,
         reader=_unread,
         config_flags="-c --config",
-        valued="--reporters --outputFile --maxWorkers -w --env --coverageDirectory --coverageReporters --rootDir",
+        valued="--outputFile --maxWorkers --max-workers -w --env --testEnvironment --coverageDirectory --rootDir "
+        "--coverageProvider --testTimeout --cacheDirectory --changedSince --workerIdleMemoryLimit",
+        list_flags="--reporters --coverageReporters --projects --selectProjects --ignoreProjects --roots --testMatch "
+        "--testPathIgnorePatterns --modulePathIgnorePatterns --setupFiles --setupFilesAfterEnv",
+        short_switches="biuoe",
         idle="--listTests --showConfig --clearCache",
         companion=(JEST_COVERAGE, "--coverage --collectCoverage", "collectCoverage"),
     ),
@@ -162,7 +166,9 @@ TOOLS = [
         files=_VITEST_FILES,
         reader=_unread,
         config_flags="-c --config",
-        valued="--reporter --outputFile --environment --pool --root --mode",
+        valued="--reporter --outputFile --outputFile.junit --outputFile.json --environment --pool --root -r --mode "
+        "--bail --maxWorkers --minWorkers --testTimeout --workspace --browser.name --coverage.reporter "
+        "--coverage.provider --coverage.reportsDirectory",
         idle="list bench",
         companion=(VITEST_COVERAGE, "--coverage --coverage.enabled", "coverage.enabled"),
     ),
@@ -187,7 +193,9 @@ TOOLS = [
         targets=_MOCHA_SPEC,
         files=".mocharc.js .mocharc.cjs .mocharc.yaml .mocharc.yml .mocharc.jsonc .mocharc.json package.json#mocha",
         config_flags="--config",
-        valued="-r --require -R --reporter --file --import --loader -t --timeout",
+        valued="-r --require -R --reporter --file --import --loader -t --timeout -s --slow -u --ui -j --jobs "
+        "-O --reporter-option --reporter-options --extension -n --node-option",
+        short_switches="bcCAiSp",
         idle="--dry-run --pass-on-failing-test-suite",
     ),
     Tool(
@@ -204,7 +212,8 @@ TOOLS = [
             *(Option(measure, Sense.FLOOR, flags=f"--test-coverage-{measure}=") for measure in _MEASURES),
         ],
         targets=selection("files", Sense.PATHS, separators=""),
-        valued="--import --require -r --loader --test-reporter --test-reporter-destination -c --config",
+        valued="--import --require -r --loader --test-reporter --test-reporter-destination -c --config "
+        "--test-concurrency --test-timeout --test-shard --experimental-loader --env-file --conditions",
     ),
     Tool(
         "playwright",

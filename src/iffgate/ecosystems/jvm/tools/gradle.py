@@ -18,7 +18,7 @@ from iffgate.ecosystems.jvm.tools.maven import (
     TEST_FILES,
 )
 from iffgate.gather.checks.formats import items
-from iffgate.gather.checks.options import NOT_KNOWN, Option, Source, Tool, inherits, mute, retries, selection, tolerance
+from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool, inherits, mute, retries, selection, tolerance
 
 _TEST_BLOCK = r"(?:^|> )[^>]*(?<![a-zA-Z])(?:test|Test|\w+Test)\b(?![A-Z])[^>]*?(?: > |\.)(?:[^>]* > )*"
 _GRADLE = [
@@ -52,7 +52,7 @@ _GRADLE = [
 ]
 
 
-def _gradle_keys(statements: Any, source: Source) -> Iterator[Setting]:
+def _gradle_keys(statements: Any, source: Origin) -> Iterator[Setting]:
     statements = items(statements or None)
     for statement in statements:
         for option, pattern in _GRADLE:
@@ -63,7 +63,7 @@ def _gradle_keys(statements: Any, source: Source) -> Iterator[Setting]:
     yield inherits([found[1] or found[2] for found in conventions if found], source, "plugins")
 
 
-def _gradle_tasks(words: Sequence[str], source: Source) -> Iterator[Setting]:
+def _gradle_tasks(words: Sequence[str], source: Origin) -> Iterator[Setting]:
     left_out = [name.rpartition(":")[2] for flag, name in pairwise(words) if flag in ("-x", "--exclude-task")]
     tasks = [word for word in words if word.rpartition(":")[2] not in left_out]
     for name in {"test", "check"} & set(left_out):

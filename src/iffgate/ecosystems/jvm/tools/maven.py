@@ -8,7 +8,7 @@ from typing import Any
 from iffgate.core.facts.settings import Effect, Purpose, Sense, Setting
 from iffgate.gather.checks import patterns
 from iffgate.gather.checks.formats import items, table, text_of
-from iffgate.gather.checks.options import NOT_KNOWN, Option, Source, Tool, inherits, mute, retries, selection
+from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool, inherits, mute, retries, selection
 from iffgate.gather.checks.script import plain_words
 
 JAVA = r"\.(java|kt|groovy|scala)$"
@@ -43,7 +43,7 @@ _GENERATED = re.compile(
 )
 
 
-def _switch(name: str, value: Any, source: Source, prefix: str = "") -> Iterator[Setting]:
+def _switch(name: str, value: Any, source: Origin, prefix: str = "") -> Iterator[Setting]:
     """Plugins share the names of the switches that let a finding pass."""
     full = f"{prefix}.{name}" if prefix else name
     if _LAX_WHEN_TRUE.fullmatch(full):
@@ -61,7 +61,7 @@ def _below(node: Any, tag: str) -> Iterator[Any]:
             yield from [child] if name == tag else _below(child, tag)
 
 
-def _pom_keys(pom: Any, source: Source) -> Iterator[Setting]:
+def _pom_keys(pom: Any, source: Origin) -> Iterator[Setting]:
     properties = {name: values[0] for name, values in table(next(iter(items(pom, "properties")), None)).items()}
 
     def resolved(value: Any) -> str:
@@ -84,7 +84,7 @@ def _pom_keys(pom: Any, source: Source) -> Iterator[Setting]:
             yield from _plugin(name, plugin, resolved, replace(source, section=(text_of(items(plugin, "artifactId")),)))
 
 
-def _plugin(name: str, plugin: Any, resolved: Any, source: Source) -> Iterator[Setting]:
+def _plugin(name: str, plugin: Any, resolved: Any, source: Origin) -> Iterator[Setting]:
     if re.fullmatch(LINTERS, name):
         runs = (run for run in _below(plugin, "execution") if "none" not in items(run, "phase"))
         goals = [
@@ -117,7 +117,7 @@ def _ratio(setting: Setting) -> Setting:
     return replace(setting, value=setting.value / 100) if percent else setting  # type: ignore[operator]
 
 
-def _surefire(name: str, keys: Any, flat: Mapping[str, str], source: Source) -> Iterator[Setting]:
+def _surefire(name: str, keys: Any, flat: Mapping[str, str], source: Origin) -> Iterator[Setting]:
     plugins = _below(source.project.data(source.path), "plugin")
     failsafe = [plugin for plugin in plugins if "maven-failsafe-plugin" in items(plugin, "artifactId")]
     taken_over = [pattern for plugin in failsafe for pattern in _below(plugin, "include")]
@@ -130,7 +130,7 @@ def _surefire(name: str, keys: Any, flat: Mapping[str, str], source: Source) -> 
                 yield option.setting(found, source, f"<{tag}")
 
 
-def _maven_goals(words: Sequence[str], source: Source, spelled: str = "") -> Iterator[Setting]:
+def _maven_goals(words: Sequence[str], source: Origin, spelled: str = "") -> Iterator[Setting]:
     if phases := [word for word in words if word in _PHASES]:
         phase = Option("phase", Sense.FLOOR, default=NOT_KNOWN, levels=_PHASES)
         yield phase.setting(max(phases, key=_PHASES.__getitem__), source, spelled or "phase")
@@ -148,7 +148,7 @@ def _maven_runs_tests(words: Sequence[str]) -> bool:
     return any(goal in _PHASES for goal in goals) or not any("$" not in goal for goal in goals)
 
 
-def _checkstyle_keys(module: Any, source: Source) -> Iterator[Setting]:
+def _checkstyle_keys(module: Any, source: Origin) -> Iterator[Setting]:
     name = text_of(items(module, "@name"))
     if not re.search("Suppress|Filter|Holder", name):
         yield Option("modules", Sense.DEMANDS).setting([name], source, "module")

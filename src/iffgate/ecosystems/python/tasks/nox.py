@@ -5,11 +5,12 @@ import re
 import shlex
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from iffgate.core.facts.settings import Place
-from iffgate.gather.checks.project import Project, join
+from iffgate.gather.checks.command_kinds import CHECK_NAME
+from iffgate.gather.checks.project import ProjectFiles, join
 from iffgate.gather.checks.script import Runner, Script, flag_values, plain_words
 
 _FILE = "noxfile.py"
@@ -24,18 +25,21 @@ class _Call:
 
 @dataclass(frozen=True)
 class _Session:
+    name: str
     names: frozenset[str]
     by_default: bool
     calls: tuple[_Call, ...]
 
 
-def commands_offered(project: Project, path: str, name: str) -> Iterator[str]:
+def commands_offered(project: ProjectFiles, path: str, name: str) -> Iterator[str]:
     if name == _FILE:
         yield "nox"
 
 
-def python_scripts(caller: Script, path: str) -> list[Script]:
-    """The commands that a Python script starts."""
+def scripts_started_by(path: str, caller: Script) -> list[Script]:
+    """Returns the commands that a Python script starts, if it is named like a check."""
+    if not path.endswith(".py") or not CHECK_NAME.search(path):
+        return []
     return _scripts(_calls(_tree(caller.project.text(path) or "")), caller, path)
 
 
@@ -74,7 +78,7 @@ def _sessions(text: str) -> list[_Session]:
             helpers = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)} & functions.keys()
             calls = (call for own in sorted({name, *helpers}) for call in _calls(functions[own]))
             sessions.append(
-                _Session(names, bool(names & defaults) if defaults else "default=False" not in marks, (*calls,))
+                _Session(name, names, bool(names & defaults) if defaults else "default=False" not in marks, (*calls,))
             )
     return sessions
 
@@ -98,7 +102,7 @@ def _nox(words: Sequence[str], caller: Script) -> list[Script] | None:
     names = {name for name in map(_plain, asked) if "$" not in name}
     sessions = _sessions(caller.project.text(path) or "")
     chosen = [session for session in sessions if (session.names & names if names else session.by_default)]
-    return _scripts([call for session in chosen for call in session.calls], caller, path) or None
+    return [script for each in chosen for script in _scripts(each.calls, replace(caller, task=each.name), path)] or None
 
 
 RUNNERS: dict[str, Runner] = {"nox": _nox}

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from iffgate.gather.checks.formats import Unreadable, dig, items, parse, table, text_of
-from iffgate.gather.checks.project import Project, join
+from iffgate.gather.checks.project import ProjectFiles, join
 from iffgate.gather.checks.script import Runner, Script, after_dashes, flag_values, plain_words
 
 MAX_ENVIRONMENTS = 100
@@ -15,7 +15,7 @@ MAX_ENVIRONMENTS = 100
 _TASK_TABLES = {"poe": ("poe", "tasks"), "pdm": ("pdm", "scripts"), "taskipy": ("taskipy", "tasks")}
 
 
-def commands_offered(project: Project, path: str, name: str) -> Iterator[str]:
+def commands_offered(project: ProjectFiles, path: str, name: str) -> Iterator[str]:
     if name in ("tox.ini", "tox.toml") or (name == "pyproject.toml" and dig(project.data(path), "tool", "tox")):
         yield "tox"
     if name == "pyproject.toml":
@@ -34,7 +34,7 @@ def _names(written: Any) -> list[str]:
     return names[:MAX_ENVIRONMENTS]
 
 
-def _tox_sections(project: Project, folder: str) -> tuple[str, Mapping[str, Any]] | None:
+def _tox_sections(project: ProjectFiles, folder: str) -> tuple[str, Mapping[str, Any]] | None:
     """The settings, in the shape of `tox.ini` whichever file holds them."""
     if (path := join(folder, "tox.ini")) in project.paths:
         return path, table(project.data(path))
@@ -108,7 +108,7 @@ def _tox_scripts(words: Sequence[str], caller: Script, path: str, sections: Mapp
             start = start.but("`ignore_outcome` is set", caller.project.find(path, "ignore_outcome"))
         for line in filter(None, _tox_lines(dig(keys, "commands"), name, sections)):
             place = caller.project.find(path, name * bool(own), "commands", line.lstrip("- ").split(" ")[0])
-            script = start.then(_substituted(line.lstrip("-! "), after_dashes(words)), place)
+            script = start.then(_substituted(line.lstrip("-! "), after_dashes(words)), place, task=name)
             if (line, lax) not in seen:
                 seen.add((line, lax))
                 yield script.but("the `-` before it makes its failure be ignored", place) if line[0] == "-" else script
@@ -132,7 +132,7 @@ def _listed_task(words: Sequence[str], caller: Script) -> list[Script] | None:
         text = line.lstrip("- ")
         if text in tasks and text != task:
             text = f"{words[0]} run {name.removesuffix(task)}{text}"
-        script = caller.then(_substituted(text if "{args" in text else text + " {args}", arguments), place)
+        script = caller.then(_substituted(text if "{args" in text else text + " {args}", arguments), place, task=name)
         lax = line.startswith("- ") or dig(tasks[task], "ignore_fail") is True
         scripts.append(script.but("its failure is set to be ignored", place) if lax else script)
     return scripts

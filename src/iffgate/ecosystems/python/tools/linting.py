@@ -8,7 +8,7 @@ from iffgate.core.facts.settings import Purpose, Sense, Setting
 from iffgate.ecosystems.python.tools.testing import PYTHON
 from iffgate.gather.checks import patterns
 from iffgate.gather.checks.formats import dig, items, table, text_of
-from iffgate.gather.checks.options import NOT_KNOWN, Option, Source, Tool, inherits, mute, scope, strict_mode, switches
+from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool, inherits, mute, scope, strict_mode, switches
 
 _PATHS = Option("paths", Sense.PATHS)
 _PER_FILE = Option("per-file-ignores", Sense.SKIPPED_RULES)
@@ -28,7 +28,7 @@ def _limit(name: str, keys: str, default: float = NOT_KNOWN) -> Option:
     return Option(name, Sense.CEILING, keys=keys, flags=f"--{name}=", default=default)
 
 
-def _ruff_keys(data: Any, source: Source) -> Iterator[Setting]:
+def _ruff_keys(data: Any, source: Origin) -> Iterator[Setting]:
     for section in (data, dig(data, "lint")):
         for key in ("per-file-ignores", "extend-per-file-ignores"):
             for glob, codes in table(section, key).items():
@@ -36,13 +36,13 @@ def _ruff_keys(data: Any, source: Source) -> Iterator[Setting]:
     yield inherits(items(data, "extend"), source, "extend")
 
 
-def _flake8_keys(data: Any, source: Source) -> Iterator[Setting]:
+def _flake8_keys(data: Any, source: Origin) -> Iterator[Setting]:
     written = " ".join(map(text_of, items(data, "per-file-ignores")))
     for glob, codes in re.findall(r"([^\s:,]++) ?:((?:[\s,]*+[A-Z]+\d*\b(?![./:]))++)", written):
         yield _PER_FILE.setting(codes, source, "per-file-ignores", scope([glob], patterns.wildcard, source.folder))
 
 
-def _mypy_keys(data: Any, source: Source) -> Iterator[Setting]:
+def _mypy_keys(data: Any, source: Origin) -> Iterator[Setting]:
     whole = table(source.project.data(source.path))
     sections = [(name[5:].split(","), keys) for name, keys in whole.items() if name.startswith("mypy-")]
     for modules, keys in [*sections, *((items(o, "module"), o) for o in items(data, "overrides"))]:
@@ -50,13 +50,13 @@ def _mypy_keys(data: Any, source: Source) -> Iterator[Setting]:
             yield from MYPY.read(keys, source, scope([text_of(module).strip()], patterns.module, source.folder))
 
 
-def _pyright_keys(data: Any, source: Source) -> Iterator[Setting]:
+def _pyright_keys(data: Any, source: Origin) -> Iterator[Setting]:
     for key, value in table(data).items():
         if key.startswith("report"):
             yield Option(key, Sense.FLOOR, default=1, levels=_PYRIGHT_LEVELS).setting(value, source, key)
 
 
-def _pylint_keys(data: Any, source: Source) -> Iterator[Setting]:
+def _pylint_keys(data: Any, source: Origin) -> Iterator[Setting]:
     for section in table(data).values():
         if isinstance(section, Mapping):
             yield from PYLINT.read(section, source)

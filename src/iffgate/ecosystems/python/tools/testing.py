@@ -8,7 +8,7 @@ from typing import Any
 from iffgate.core.facts.settings import Purpose, Sense, Setting
 from iffgate.gather.checks import patterns
 from iffgate.gather.checks.formats import dig, items, text_of
-from iffgate.gather.checks.options import Option, Source, Tool, retries, selection, tolerance
+from iffgate.gather.checks.options import Option, Origin, Tool, retries, selection, tolerance
 
 PYTHON = r"\.pyi?$"
 
@@ -22,7 +22,7 @@ _NEVER_RUN = re.compile(
 )
 
 
-def _warnings_as_errors(filters: Sequence[str], source: Source, spelled: str) -> Setting:
+def _warnings_as_errors(filters: Sequence[str], source: Origin, spelled: str) -> Setting:
     """Silencing one warning of one library is routine; only what turns warnings into errors is a bar."""
     errors: list[str] = []
     for line in (line.strip() for text in filters for line in text.splitlines()):
@@ -30,14 +30,14 @@ def _warnings_as_errors(filters: Sequence[str], source: Source, spelled: str) ->
     return _WARNINGS.setting(["error", "error::DeprecationWarning"] if "error" in errors else errors, source, spelled)
 
 
-def _pytest_keys(data: Any, source: Source) -> Iterator[Setting]:
+def _pytest_keys(data: Any, source: Origin) -> Iterator[Setting]:
     yield _warnings_as_errors([text_of(line) for line in items(data, "filterwarnings")], source, "filterwarnings")
     for key in ("python_functions", "python_classes"):
         if not re.search(r"(?i)(^|\s)test_?\*?(\s|$)", text_of(dig(data, key))):
             yield from selection(key, Sense.FILTER, key).read(data, source)
 
 
-def _pytest_flags(words: Sequence[str], source: Source) -> Iterator[Setting]:
+def _pytest_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
     line = "\n".join(words)
     if filters := re.findall(r"(?m)^-W\s?(.+)", line):
         yield _warnings_as_errors(filters, source, "-W")
@@ -69,7 +69,7 @@ def _addopts(data: Any, variables: Mapping[str, str]) -> str:
     return re.sub(r"'(-[km]) ", r"\1 '", written) + " " + variables.get("PYTEST_ADDOPTS", "")
 
 
-def _coverage_keys(data: Any, source: Source) -> Iterator[Setting]:
+def _coverage_keys(data: Any, source: Origin) -> Iterator[Setting]:
     for key in ("exclude_lines", "exclude_also"):
         lines = [line for text in items(data, "report", key) for line in text_of(text).splitlines()]
         if unusual := [line for line in lines if not _NEVER_RUN.search(line)]:
@@ -129,7 +129,11 @@ PYTEST = Tool(
     reader=_pytest_keys,
     flag_reader=_pytest_flags,
     config_flags="-c --config-file",
-    valued="-p -n -o -W -r --cov --cov-config --cov-report --junitxml --junit-xml --rootdir --basetemp --tb --pyargs",
+    valued="-p -n -o -W -r --cov --cov-config --cov-report --cov-fail-under --cov-context --junitxml --junit-xml "
+    "--junit-prefix --rootdir --basetemp --confcutdir --tb --maxfail --durations --color --capture --import-mode "
+    "--override-ini --log-level --log-cli-level --numprocesses --dist --timeout --splits --num-shards --ds "
+    "--test-group-count --doctest-glob --html --report-log --reruns-delay --asyncio-mode --hypothesis-profile",
+    short_switches="xqvsl",
     idle="--collect-only --co --setup-only --setup-plan --fixtures --suppress-tests-failed-exit-code",
     implied=_addopts,
     settle=_named_before_ignored,
@@ -159,6 +163,7 @@ TOOLS = [
             selection("exclude-tag", Sense.EXEMPTS, flags="--exclude-tag="),
         ],
         targets=selection("start", Sense.PATHS, style=patterns.module),
-        valued="-t --settings --parallel --verbosity",
+        valued="-t --top-level-directory --settings --parallel --verbosity --testrunner --pythonpath",
+        short_switches="vqfcb",
     ),
 ]

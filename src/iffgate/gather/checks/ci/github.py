@@ -9,11 +9,12 @@ from typing import Any
 from iffgate.core.facts.settings import Effect, Excuse, Place, Purpose, Reach, Sense
 from iffgate.gather.checks.ci.actions import command_of
 from iffgate.gather.checks.ci.expressions import Undecided, evaluate, interpolate
-from iffgate.gather.checks.ci.triggers import combinations, platform_of, triggered
+from iffgate.gather.checks.ci.matrix import RowChoice, combinations, platform_of
+from iffgate.gather.checks.ci.triggers import triggered
 from iffgate.gather.checks.formats import dig, items, table, text_of
-from iffgate.gather.checks.options import NOT_KNOWN, Option, Source
-from iffgate.gather.checks.project import Project, join
-from iffgate.gather.checks.script import Script
+from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin
+from iffgate.gather.checks.project import ProjectFiles, join
+from iffgate.gather.checks.script import ActionUse, CiStep, Script
 from iffgate.util.text import quoted
 
 MAX_NESTING = 6
@@ -27,6 +28,8 @@ _ROUTINE_CONDITION = re.compile(
     r".*(github\.repository|\.draft\b|\.(outcome|conclusion|result)\b|cache-hit|\.fork\b|workflow_run)"
 )
 _CHECKING_STEP = re.compile(r"(?i)(run )?(the |all |unit |integration |e2e )?(tests?|specs|lint(er|ing)?|type.?check)")
+_SECRET = re.compile(r"\bsecrets\.(\w+)")
+_OPTIONAL_SECRET = re.compile(r"(?i)GITHUB|^GH_|CODECOV|COVERALLS|CODACY|SONAR|CC_TEST|TURBO|NX_|CACHE|GRADLE")
 _RUNTIME = re.compile(r"(python|node|go|java)(?:[-_]version)?")
 
 
@@ -39,6 +42,7 @@ class _At:
     contexts: Mapping[str, Any]
     keys: tuple[str | int, ...] = ()
     depth: int = 0
+    choose_rows: RowChoice | None = None
 
     def place(self, *keys: str | int) -> Place:
         return self.script.project.place(self.path, *self.keys, *keys)
@@ -48,6 +52,11 @@ class _At:
 
     def knowing(self, **contexts: Any) -> "_At":
         return replace(self, contexts={**self.contexts, **contexts})
+
+    def noting(self, **facts: Any) -> "_At":
+        """Adds to what is known about the step."""
+        step = replace(self.script.step or CiStep(self.path, ""), **facts)
+        return replace(self, script=replace(self.script, step=step))
 
     def enter(self, node: Any, *keys: str | int) -> "_At":
         """Applies a job's or a step's variables and its `if`."""
@@ -73,10 +82,10 @@ class _At:
         return replace(self, script=self.script.but("`continue-on-error` is set", self.place("continue-on-error")))
 
 
-def scripts(project: Project) -> Iterator[Script]:
+def scripts(project: ProjectFiles, choose_rows: RowChoice | None) -> Iterator[Script]:
     for path in sorted(filter(_WORKFLOW.fullmatch, project.paths)):
         script, github = triggered(Script(project, path, Reach.PULL_REQUEST), path)
-        yield from _jobs(_At(script, path, {"github": github, "inputs": {}}))
+        yield from _jobs(_At(script, path, {"github": github, "inputs": {}}, choose_rows=choose_rows))
 
 
 def _jobs(at: _At) -> Iterator[Script]:
@@ -87,12 +96,13 @@ def _jobs(at: _At) -> Iterator[Script]:
         start = replace(at, script=_awaited(at, name, jobs))
         for needed in sorted(_needs(name, jobs)) if not _runs_anyway(job) else ():
             start = start.under(dig(jobs, needed, "if"), at.place("jobs", needed, "if"))
+        rows = list(combinations(dig(job, "strategy", "matrix")))
         variants = (
             script
-            for row in combinations(dig(job, "strategy", "matrix"))
+            for row in (at.choose_rows(rows) if at.choose_rows else rows)
             for script in _job(start if row is None else start.knowing(matrix=row), name, job, workflow)
         )
-        yield from _newest(variants)
+        yield from variants if at.choose_rows else _newest(variants)
 
 
 def _runs_anyway(job: Any) -> bool:
@@ -154,6 +164,14 @@ def _job(at: _At, name: str, job: Any, workflow: Any) -> Iterator[Script]:
     at = replace(at, script=replace(at.script, platform=platform))
     at = at.knowing(runner={"os": platform} if platform else {}).enter(job, "jobs", name).forgiving(job)
     at = replace(at, script=_with_runtime(at, dig(job, "strategy", "matrix")))
+    at = at.noting(
+        workflow=at.path,
+        job=name,
+        matrix=table(at.contexts, "matrix"),
+        services=tuple(table(job, "services")),
+        deploys=bool(dig(job, "environment")),
+        job_secrets=_secrets(dig(job, "env")),
+    )
     if called := text_of(dig(job, "uses")):
         if not called.startswith("./"):
             yield at.script.then(f"{FOREIGN_WORKFLOW} {called.partition('@')[0]}", at.place("uses"))
@@ -163,6 +181,10 @@ def _job(at: _At, name: str, job: Any, workflow: Any) -> Iterator[Script]:
         return
     defaults = {**table(workflow, "defaults", "run"), **table(job, "defaults", "run")}
     yield from _steps(at, items(job, "steps"), defaults)
+
+
+def _secrets(node: Any) -> tuple[str, ...]:
+    return tuple(name for name in _SECRET.findall(str(node)) if not _OPTIONAL_SECRET.search(name))
 
 
 def _with_runtime(at: _At, matrix: Any) -> Script:
@@ -177,7 +199,7 @@ def _with_runtime(at: _At, matrix: Any) -> Script:
             option = Option(
                 f"newest {runtime[1]}", Sense.FLOOR, Effect.SELECTION, default=NOT_KNOWN, levels={version[0]: number}
             )
-            source = Source(script.project, at.path, "", at.place("strategy", "matrix", axis).line)
+            source = Origin(script.project, at.path, "", at.place("strategy", "matrix", axis).line)
             script = script.given(option.setting(version[0], source, f"newest {axis}"))
     return script
 
@@ -188,14 +210,16 @@ def _call(at: _At, caller: Any, path: str, declared: Mapping[str, Any]) -> _At:
         name: at.text(value) if isinstance(value, str) else value for name, value in table(caller, "with").items()
     }
     script = replace(at.script, trail=(*at.script.trail, at.place("uses")))
-    return _At(script, path, at.knowing(inputs=inputs).contexts, depth=at.depth + 1)
+    return _At(script, path, at.knowing(inputs=inputs).contexts, depth=at.depth + 1, choose_rows=at.choose_rows)
 
 
 def _steps(job: _At, steps: list[Any], defaults: Mapping[str, Any]) -> Iterator[Script]:
     muted = job.script.muted
     for index, step in enumerate(steps):
         job.script.project.count_command()
-        at = job.enter(step, "steps", index)
+        at = job.enter(step, "steps", index).noting(name=text_of(dig(step, "name")), secrets=_secrets(step))
+        if job.keys[0] == "jobs":
+            at = at.noting(index=index)
         if not _looked_at_later(step, steps[index + 1 :]):
             at = at.forgiving(step)
         keys = {**defaults, **table(step)}
@@ -211,6 +235,9 @@ def _steps(job: _At, steps: list[Any], defaults: Mapping[str, Any]) -> Iterator[
             job = _checked_out(job, table(step, "with"), muted, at.place("with"))
         else:
             yield from _uses(at, step)
+        if (action := text_of(dig(step, "uses")).partition("@")[0]) and job.script.step:
+            use = ActionUse(action, {name: at.text(value) for name, value in table(step, "with").items()})
+            job = job.noting(earlier_actions=(*job.script.step.earlier_actions, use))
 
 
 def _checked_out(job: _At, inputs: Mapping[str, Any], muted: Excuse | None, place: Place) -> _At:
@@ -247,7 +274,7 @@ def _uses(at: _At, step: Any) -> Iterator[Script]:
     action = text_of(dig(step, "uses"))
     inputs = {name: at.text(value) for name, value in table(step, "with").items()}
     if command := command_of(action, inputs):
-        script = at.script.then(command, at.place("uses"), errexit=True)
+        script = at.noting(action=action.partition("@")[0]).script.then(command, at.place("uses"), errexit=True)
         if "retry" in action:
             attempts = inputs.get("max_attempts") or inputs.get("attempt_limit") or 3
             script = script.retried(attempts, "attempts", at.place("uses"))

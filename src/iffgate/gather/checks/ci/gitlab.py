@@ -6,8 +6,8 @@ from typing import Any
 
 from iffgate.core.facts.settings import Effect, Place, Reach, Sense
 from iffgate.gather.checks.formats import dig, items, table, text_of
-from iffgate.gather.checks.options import Option, Source
-from iffgate.gather.checks.project import Project, join
+from iffgate.gather.checks.options import Option, Origin
+from iffgate.gather.checks.project import ProjectFiles, join
 from iffgate.gather.checks.script import Script
 from iffgate.util.text import quoted
 
@@ -22,7 +22,7 @@ _MERGE_REQUEST = re.compile(r"""== *["']merge_request_event|\$CI_MERGE_REQUEST_I
 _CHANGES = Option("trigger paths", Sense.PATHS, Effect.TRIGGER, separators="")
 
 
-def scripts(project: Project) -> Iterator[Script]:
+def scripts(project: ProjectFiles) -> Iterator[Script]:
     homes = dict(_definitions(project, _FILE, set()))
     whole = {name: table(project.data(path))[name] for name, path in homes.items()}
     for name, path in homes.items():
@@ -44,7 +44,7 @@ def scripts(project: Project) -> Iterator[Script]:
         yield script.then("\n".join(lines), project.place(path, name, "script", 0), errexit=True, pipefail=True)
 
 
-def _definitions(project: Project, path: str, seen: set[str]) -> Iterator[tuple[str, str]]:
+def _definitions(project: ProjectFiles, path: str, seen: set[str]) -> Iterator[tuple[str, str]]:
     """Each top-level name, with the file that defines it."""
     seen.add(path)
     for included in items(project.data(path), "include"):
@@ -82,7 +82,7 @@ def _ruled(script: Script, job: Mapping[str, Any], place: Place) -> Script:
     if (condition := text_of(rule.get("if"))) and not _MERGE_REQUEST.search(condition):
         script = script.only_if(f"it runs only if {quoted(condition, 80)}", place)
     if changes := items(rule, "changes", "paths") or items(rule, "changes"):
-        script = script.given(_CHANGES.setting(changes, Source(script.project, place.path, "", place.line), "changes"))
+        script = script.given(_CHANGES.setting(changes, Origin(script.project, place.path, "", place.line), "changes"))
     lax = keys.get("allow_failure") is True or 1 in items(keys, "allow_failure", "exit_codes")
     return script.but("`allow_failure` is set", place) if lax else script
 

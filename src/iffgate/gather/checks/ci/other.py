@@ -6,7 +6,7 @@ from typing import Any
 
 from iffgate.core.facts.settings import Place, Reach
 from iffgate.gather.checks.formats import items, table
-from iffgate.gather.checks.project import Project
+from iffgate.gather.checks.project import ProjectFiles
 from iffgate.gather.checks.script import Script
 
 _FILES = re.compile(
@@ -17,7 +17,7 @@ _JENKINS_STEP = re.compile(r"""(?ms)^[^/\n]{0,200}?\bsh[ (]+(?:script: *)?('{3}|
 _LAX_KEYS = ("continueOnError", "soft_fail")
 
 
-def scripts(project: Project) -> Iterator[Script]:
+def scripts(project: ProjectFiles) -> Iterator[Script]:
     for path in sorted(filter(_FILES.fullmatch, project.paths)):
         yield from _below(project.data(path), Script(project, path, Reach.PULL_REQUEST), ())
     pipeline = project.text("Jenkinsfile") or ""

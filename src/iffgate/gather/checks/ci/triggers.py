@@ -1,18 +1,15 @@
-"""When a GitHub workflow runs, and for which combinations a job does."""
+"""When a GitHub workflow runs."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from itertools import islice, product
 from typing import Any
 
 from iffgate.core.facts.settings import Effect, Reach, Sense
 from iffgate.gather.checks.formats import dig, items, table, text_of
-from iffgate.gather.checks.options import Option, Source
+from iffgate.gather.checks.options import Option, Origin
 from iffgate.gather.checks.script import Script
 from iffgate.util.text import quoted
-
-MAX_COMBINATIONS = 256
 
 _USUAL_TARGETS = ("main", "master", "develop", "dev", "trunk", "next", "canary")
 _PATH_FILTERS = [
@@ -30,7 +27,7 @@ def triggered(start: Script, path: str) -> tuple[Script, Mapping[str, Any]]:
     reach, why = reaches.get(event, (Reach.OCCASIONAL, ""))
     why = next((why for name, (_, why) in reaches.items() if name.startswith("pull_request")), why)
     script = start.held(reach, why or "the workflow no longer runs on pull requests", start.project.place(path, "on"))
-    source = Source(start.project, path, "", section=(f"{event}:",))
+    source = Origin(start.project, path, "", section=(f"{event}:",))
     script = script.given(*(setting for option in _PATH_FILTERS for setting in option.read(events.get(event), source)))
     for pattern in map(text_of, items(events.get(event), "branches-ignore")) if event == "push" else ():
         if not re.match("main|master|gh-|dependabot|renovate|release", pattern):
@@ -77,29 +74,3 @@ def _runs_on(branch: str, filters: Any) -> bool:
         return any(fnmatchcase(branch, text_of(pattern)) for pattern in items(filters, key))
 
     return (listed("branches") or not items(filters, "branches")) and not listed("branches-ignore")
-
-
-def combinations(matrix: Any) -> Iterator[Mapping[str, Any] | None]:
-    """None stands for a matrix that an expression builds."""
-    axes = {name: values for name, values in table(matrix).items() if name not in ("include", "exclude")}
-    if isinstance(matrix, str) or isinstance(dig(matrix, "include"), str):
-        yield None
-        return
-    rows = islice(
-        product(*(values if isinstance(values, list) else [values] for values in axes.values())), MAX_COMBINATIONS
-    )
-    excluded = [table(row) for row in items(matrix, "exclude")]
-    found = [dict(zip(axes, row, strict=True)) for row in rows] if axes else []
-    found = [row for row in found if not any(all(row.get(k) == v for k, v in left.items()) for left in excluded)]
-    extra = []
-    for included in map(table, items(matrix, "include")[:MAX_COMBINATIONS]):
-        extended = [row for row in found if all(row[key] == included[key] for key in axes if key in included)]
-        for row in extended:
-            row.update(included)
-        extra += [] if extended else [included]
-    yield from (found + extra) or [{}]
-
-
-def platform_of(runner: str) -> str:
-    found = re.search(r"windows|macos", runner.lower())
-    return {"windows": "Windows", "macos": "macOS"}[found[0]] if found else "" if "$" in runner else "Linux"

@@ -7,8 +7,8 @@ from typing import Any
 from iffgate.core.facts.settings import Sense
 from iffgate.gather.checks import patterns
 from iffgate.gather.checks.formats import dig, items, text_of
-from iffgate.gather.checks.options import Option, Source
-from iffgate.gather.checks.project import Project, join
+from iffgate.gather.checks.options import Option, Origin
+from iffgate.gather.checks.project import ProjectFiles, join
 from iffgate.gather.checks.script import Runner, Script, plain_words
 from iffgate.gather.checks.shell_words import split
 
@@ -27,7 +27,7 @@ _FILTERS = [
 ]
 
 
-def commands_offered(project: Project, path: str, name: str) -> Iterator[str]:
+def commands_offered(project: ProjectFiles, path: str, name: str) -> Iterator[str]:
     if name == _FILE:
         yield "pre-commit run"
 
@@ -52,10 +52,10 @@ def _hooks(words: Sequence[str], caller: Script, path: str, data: Any) -> Iterat
         if set(run) & {"black", "isort", "prettier", "format", "fmt"} and "--check" not in run:
             run.append("--check")
         sources = (
-            (data, Source(caller.project, path, "")),
-            (hook, Source(caller.project, path, "", section=(f"id: {name}",))),
+            (data, Origin(caller.project, path, "")),
+            (hook, Origin(caller.project, path, "", section=(f"id: {name}",))),
         )
-        script = caller.then(shlex.join(run), place).given(
+        script = caller.then(shlex.join(run), place, task=name).given(
             *(setting for keys, source in sources for option in _FILTERS for setting in option.read(keys, source))
         )
         if name in skipped:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from iffgate.core.facts.settings import Place
 from iffgate.gather.checks.formats import dig, items, table, text_of
 from iffgate.gather.checks.inline_checks import is_threshold
-from iffgate.gather.checks.project import Project, join
+from iffgate.gather.checks.project import ProjectFiles, join
 from iffgate.gather.checks.script import Runner, Script, flag_values, plain_words
 
 MAX_EXPANSIONS = 8
@@ -33,7 +33,7 @@ class _Rule:
 class _Makefile:
     """Reads a justfile too: it differs in its indentation, its parameters and its `{{references}}`."""
 
-    def __init__(self, project: Project, path: str) -> None:
+    def __init__(self, project: ProjectFiles, path: str) -> None:
         self.rules: dict[str, _Rule] = {}
         self.variables = {"MAKE": "make", "CURDIR": "."}
         self.defaults: dict[str, str] = {}
@@ -118,6 +118,7 @@ class _Makefile:
                 place,
                 errexit=bool(re.search(r"(^| )-\w*e", shell)),
                 pipefail="pipefail" in shell,
+                task=target,
             )
             if "-" in text.removesuffix(command):
                 script = script.but("the `-` before it makes its failure be ignored", place)
@@ -133,7 +134,7 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
         number += line.count("\n") + 1
 
 
-def commands_offered(project: Project, path: str, name: str) -> Iterator[str]:
+def commands_offered(project: ProjectFiles, path: str, name: str) -> Iterator[str]:
     if name in _MAKEFILES + _JUSTFILES:
         program = "make" if name in _MAKEFILES else "just"
         yield from (f"{program} {shlex.quote(target)}" for target in _Makefile(project, path).rules)
@@ -141,7 +142,7 @@ def commands_offered(project: Project, path: str, name: str) -> Iterator[str]:
         yield from (f"task {shlex.quote(task)}" for task in table(project.data(path), "tasks"))
 
 
-def _find(names: Sequence[str], folder: str, project: Project) -> str | None:
+def _find(names: Sequence[str], folder: str, project: ProjectFiles) -> str | None:
     return next((path for name in names if (path := join(folder, name)) in project.paths), None)
 
 
@@ -178,7 +179,7 @@ def _tasks(names: Sequence[str], caller: Script, path: str) -> Iterator[Script]:
         calls = [f"task {text_of(dig(need, 'task') or need)}" for need in items(task, "deps")]
         for command in calls + (items(task, "cmds") + items(task, "cmd") if isinstance(task, dict) else items(task)):
             text = f"task {dig(command, 'task')}" if dig(command, "task") else text_of(dig(command, "cmd") or command)
-            script = caller.then(_REFERENCE.sub("$EXPRESSION", text), place, errexit=True)
+            script = caller.then(_REFERENCE.sub("$EXPRESSION", text), place, errexit=True, task=name)
             lax = dig(command, "ignore_error") or dig(task, "ignore_error")
             yield script.but("`ignore_error` is set", place) if lax else script
 

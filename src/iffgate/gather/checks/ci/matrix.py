@@ -1,0 +1,68 @@
+"""The rows of a job's matrix."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice, product
+from typing import Any
+
+from iffgate.gather.checks.formats import dig, items, table, text_of
+
+MAX_COMBINATIONS = 256
+MAX_SENSIBLE_ROWS = 24
+
+Row = Mapping[str, Any] | None
+RowChoice = Callable[[list[Row]], list[Row]]
+
+_OTHER_PLATFORM = re.compile(r"(?i)windows|macos|darwin|\barm|aarch64|s390|ppc|wasm|i686")
+_UNUSUAL = re.compile(
+    r"(?i)pypy|graal|jruby|truffle|nightly|beta|alpha|canary|\d-?(dev|rc|t\b)|\b(dev|head|main|master|tip|next)\b"
+    r"|min(imum|imal)?\b|lowest|oldest|msrv|experimental=true"
+)
+_VERSION = re.compile(r"\d+(?:\.\d+)*")
+
+
+def sensible_rows(rows: list[Row], versions: Sequence[str]) -> list[Row]:
+    """Returns the rows for Linux, best first: ordinary ones, then those with one of `versions`, then the newest."""
+
+    def rank(row: Row) -> tuple[object, ...]:
+        text = _described(row)
+        numbers = _VERSION.findall(re.sub(r"ubuntu-[\d.]+", "", text))
+        newness = [tuple(map(int, number.split("."))) for number in numbers]
+        return -len(_UNUSUAL.findall(text)), len(set(versions) & set(numbers)), newness[:1], -len(row or ()), newness
+
+    on_linux = [row for row in rows if not _OTHER_PLATFORM.search(_described(row))]
+    best_of_its_kind: dict[str, Row] = {}
+    for row in sorted(on_linux, key=rank, reverse=True):
+        if not best_of_its_kind or not _UNUSUAL.search(_described(row)):
+            best_of_its_kind.setdefault(_VERSION.sub("", _described(row)), row)
+    return list(best_of_its_kind.values())[:MAX_SENSIBLE_ROWS]
+
+
+def _described(row: Row) -> str:
+    return " ".join(f"{axis}={text_of(value)}" for axis, value in table(row).items())
+
+
+def combinations(matrix: Any) -> Iterator[Row]:
+    """None stands for a matrix that an expression builds."""
+    axes = {name: values for name, values in table(matrix).items() if name not in ("include", "exclude")}
+    if isinstance(matrix, str) or isinstance(dig(matrix, "include"), str):
+        yield None
+        return
+    rows = islice(
+        product(*(values if isinstance(values, list) else [values] for values in axes.values())), MAX_COMBINATIONS
+    )
+    excluded = [table(row) for row in items(matrix, "exclude")]
+    found = [dict(zip(axes, row, strict=True)) for row in rows] if axes else []
+    found = [row for row in found if not any(all(row.get(k) == v for k, v in left.items()) for left in excluded)]
+    extra = []
+    for included in map(table, items(matrix, "include")[:MAX_COMBINATIONS]):
+        extended = [row for row in found if all(row[key] == included[key] for key in axes if key in included)]
+        for row in extended:
+            row.update(included)
+        extra += [] if extended else [included]
+    yield from (found + extra) or [{}]
+
+
+def platform_of(runner: str) -> str:
+    found = re.search(r"windows|macos", runner.lower())
+    return {"windows": "Windows", "macos": "macOS"}[found[0]] if found else "" if "$" in runner else "Linux"

@@ -1,0 +1,252 @@
+"""The commands that a project's CI runs to test, lint, type-check or build it, for running them somewhere else."""
+
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from iffgate.core.facts.change import Snapshot
+from iffgate.core.facts.settings import Place, Purpose, Reach
+from iffgate.gather.checks.arguments import parse_arguments
+from iffgate.gather.checks.checks import checks_of
+from iffgate.gather.checks.ci import ci_scripts
+from iffgate.gather.checks.ci.matrix import sensible_rows
+from iffgate.gather.checks.command_kinds import installs, needs_a_container, publishes, purpose_by_name, uploads
+from iffgate.gather.checks.follow import Call, FollowedScript, follow
+from iffgate.gather.checks.options import Tool
+from iffgate.gather.checks.project import ProjectFiles, TooManyCommands
+from iffgate.gather.checks.script import CiStep, Script
+
+_WANTED = (Purpose.TESTS, Purpose.LINT, Purpose.FORMAT, Purpose.TYPES, Purpose.BUILD)
+_NOT_WORKED_OUT = re.compile(r"\$\{?EXPRESSION|\$\?|\$env_?\w+|\$\w+_?dir\b")
+
+
+@dataclass(frozen=True)
+class CommandLine:
+    """One command as CI runs it."""
+
+    words: tuple[str, ...]
+    """A word that holds `$` is left for a shell to expand."""
+    folder: str
+    """From the repository's root, which is the empty path."""
+    environment: Mapping[str, str]
+    """What the workflow, task files and scripts set. Secrets, and values that only CI knows, are left out."""
+    place: Place
+    task: str = ""
+    """The make target, package script, environment or session in which it is written."""
+    has_side_effects: bool = False
+    """It installs or uploads something, or starts a command that does."""
+
+    @property
+    def text(self) -> str:
+        """The command for a shell."""
+        return " ".join(_for_shell(word) for word in self.words)
+
+    @property
+    def is_complete(self) -> bool:
+        """False if a word holds a value that only CI or the task runner could work out."""
+        return not any(map(_NOT_WORKED_OUT.search, self.words))
+
+
+class Preparing(Enum):
+    INSTALL = auto()
+    BUILD = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """An earlier command of the same job that is no check, or that builds."""
+
+    kind: Preparing
+    line: CommandLine
+    callers: tuple[CommandLine, ...]
+    step: CiStep
+
+
+@dataclass(frozen=True)
+class CiCommand:
+    """One run of a tool that tests, lints, type-checks or builds."""
+
+    purpose: Purpose
+    line: CommandLine
+    """Its words are the launcher, the program and the arguments."""
+    launcher: tuple[str, ...]
+    """Such as `uv run --locked`, `python -m` or `c8`."""
+    program: tuple[str, ...]
+    """Such as `pytest`, `go test` or `./runtests.py`."""
+    arguments: tuple[str, ...]
+    tool: Tool | None
+    """None where only a name, such as `runtests.py` or `make test`, says what the command is for."""
+    callers: tuple[CommandLine, ...]
+    """The commands that lead to it, outermost first, such as `make test` and then `tox -e py`."""
+    step: CiStep
+    before: tuple[Preparation, ...] = ()
+    on_pull_requests: bool = True
+    """False if it runs only after a merge."""
+    conditions: tuple[str, ...] = ()
+    """In words, what must hold for it to run and cannot be decided here."""
+
+    @property
+    def outer(self) -> CommandLine:
+        """The command as the CI step writes it."""
+        return (*self.callers, self.line)[0]
+
+
+def ci_commands(tree: Snapshot, versions: Sequence[str] = ()) -> list[CiCommand]:
+    """Returns the commands in CI's order, those that run on pull requests first, and each only once.
+
+    Of a matrix it takes one Linux row, if possible with one of `versions` (such as `3.12`). Other rows add only
+    commands with another tool, folder or target.
+
+    Left out are commands that are allowed to fail or run only on a schedule or a tag,
+    and steps that publish, deploy or need a secret.
+    """
+    jobs: dict[tuple[str, str], dict[str, list[Script]]] = {}
+    commands: list[CiCommand] = []
+    try:
+        for script in ci_scripts(ProjectFiles(tree), lambda rows: sensible_rows(rows, versions)):
+            if script.step and script.reach >= Reach.AFTER_MERGE and script.platform in ("Linux", ""):
+                rows = jobs.setdefault((script.job, script.step.job), {})
+                rows.setdefault(str(script.step.matrix), []).append(script)
+        for rows in jobs.values():
+            commands += _of_matrix(rows.values())
+    except TooManyCommands:
+        pass  # Those found so far are still right.
+    distinct: dict[object, CiCommand] = {}
+    for command in sorted(commands, key=lambda command: not command.on_pull_requests):
+        distinct.setdefault((command.program, command.arguments, command.line.folder), command)
+    return list(distinct.values())
+
+
+def _of_matrix(rows: Iterable[list[Script]]) -> list[CiCommand]:
+    commands: list[CiCommand] = []
+    for scripts in rows:
+        covered = set(map(_subject, commands))
+        commands += [command for command in _of_job(scripts) if _subject(command) not in covered]
+    return commands
+
+
+def _subject(command: CiCommand) -> object:
+    """Returns what the command checks, without how."""
+    arguments = parse_arguments(command.tool, command.arguments) if command.tool else []
+    return command.program, command.line.folder, tuple(argument.words for argument in arguments if not argument.flag)
+
+
+@dataclass(frozen=True)
+class _Leaf:
+    """A command that starts no further script that could be followed."""
+
+    call: Call
+    callers: tuple[Call, ...]
+    purpose: Purpose | None
+
+
+def _of_job(scripts: Sequence[Script]) -> Iterator[CiCommand]:
+    before: list[Preparation] = []
+    for script in scripts:
+        step = script.step
+        assert step is not None
+        leaves = _with_purpose(list(_leaves([follow(script)], ())), purpose_by_name(step.name, whole=True))
+        if step.deploys or any(publishes(leaf.call.command.words) for leaf in leaves):
+            continue
+        for leaf in leaves:
+            line, callers = _line(leaf.call), tuple(map(_line, leaf.callers))
+            if leaf.purpose in _WANTED and _is_required(leaf) and not _needs_a_secret(leaf, step):
+                yield replace(_command(leaf, leaf.purpose, line, callers, step), before=tuple(before))
+            if leaf.purpose in (None, Purpose.BUILD) and not uploads(line.words):
+                kind = Preparing.BUILD if leaf.purpose else Preparing.OTHER
+                before.append(Preparation(Preparing.INSTALL if installs(line.words) else kind, line, callers, step))
+
+
+def _leaves(scripts: Iterable[FollowedScript], callers: tuple[Call, ...]) -> Iterator[_Leaf]:
+    for call in (call for followed in scripts for call in followed.calls):
+        while call.wrapped:
+            call = call.wrapped
+        if call.is_chore:
+            continue
+        if call.tools:
+            yield _Leaf(call, callers, call.tools[0].purpose)
+            continue
+        inner = list(_leaves(call.started or (), (*callers, call)))
+        named = purpose_by_name(call.file or " ".join(call.words))
+        if any(leaf.purpose for leaf in inner) or (inner and not named):
+            yield from inner
+        elif inner and call.file is None:
+            yield from _with_purpose(inner, named)
+        else:
+            yield _Leaf(call, callers, None if installs(call.words) else named)
+
+
+def _with_purpose(leaves: list[_Leaf], purpose: Purpose | None) -> list[_Leaf]:
+    """In a step or a task that is named for a purpose and runs no known tool, the last command serves it."""
+    work = [leaf for leaf in leaves if not installs(leaf.call.words) and not uploads(leaf.call.words)]
+    if not purpose or any(leaf.purpose for leaf in leaves):
+        return leaves
+    chosen = work if purpose is Purpose.BUILD else work[-1:]
+    return [replace(leaf, purpose=purpose) if any(leaf is each for each in chosen) else leaf for leaf in leaves]
+
+
+def _is_required(leaf: _Leaf) -> bool:
+    """Tells whether the command's failure fails CI, and whether it can run outside CI's containers."""
+    call = leaf.call
+    if any(needs_a_container(each.command.words) for each in (*leaf.callers, call)):
+        return False
+    if not call.tools:
+        return not call.script.muted
+    return not next(checks_of(call.tools[0], call.arguments, call.script)).muted
+
+
+def _needs_a_secret(leaf: _Leaf, step: CiStep) -> bool:
+    """A secret that the whole job gets is taken to be for its tests, not for its linters."""
+    return bool(step.secrets or (step.job_secrets and leaf.purpose is Purpose.TESTS))
+
+
+def _command(
+    leaf: _Leaf, purpose: Purpose, line: CommandLine, callers: tuple[CommandLine, ...], step: CiStep
+) -> CiCommand:
+    call = leaf.call
+    arguments = call.arguments if call.tools else call.words[1:]
+    return CiCommand(
+        purpose,
+        line,
+        call.launcher,
+        call.words[: len(call.words) - len(arguments)],
+        arguments,
+        call.tools[0] if call.tools else None,
+        callers,
+        step,
+        on_pull_requests=call.script.reach is Reach.PULL_REQUEST,
+        conditions=tuple(condition.text for condition in call.script.conditions),
+    )
+
+
+def _line(call: Call) -> CommandLine:
+    environment = {
+        name: value
+        for name, value in call.script.variables.items()
+        if re.fullmatch(r"[A-Za-z_]\w*", name) and not _NOT_WORKED_OUT.search(value)
+    }
+    return CommandLine(
+        call.command.words,
+        call.script.folder,
+        environment,
+        call.script.trail[-1],
+        call.script.task,
+        _has_side_effects(call),
+    )
+
+
+def _has_side_effects(call: Call) -> bool:
+    if call.started is None:
+        return not call.tools and (installs(call.words) or uploads(call.words))
+    return any(_has_side_effects(inner) for followed in call.started for inner in followed.calls)
+
+
+def _for_shell(word: str) -> str:
+    if word.startswith("$(") and word.endswith(")"):
+        return word
+    if re.search(r"\$[\w{(]", word):
+        return '"' + word.replace('"', '\\"') + '"'
+    return shlex.quote(word)
