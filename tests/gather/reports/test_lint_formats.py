@@ -1,7 +1,10 @@
 """What each lint format's specification, or its best-known writer, means by its records."""
 
+import json
+
 import pytest
 
+from iffgate.gather.reports.errors import Unreadable
 from tests.gather.reports.samples import read
 
 
@@ -108,3 +111,26 @@ def test_one_file_may_hold_the_output_of_several_tools():
     )
     assert [finding.code for finding in read(ruff + mypy).findings] == ["F401"]
     assert [finding.code for finding in read(ruff + mypy + tsc).findings] == ["F401", "TS1"]
+
+
+def sarif_result(**result):
+    place = {"physicalLocation": {"artifactLocation": {"uri": "a.py"}, "region": {"startLine": result.pop("line", 1)}}}
+    return json.dumps({"version": "2.1.0", "runs": [{"results": [{"level": "error", "locations": [place], **result}]}]})
+
+
+@pytest.mark.parametrize("odd", [{"level": "fatal"}, {"level": 3}, {"suppressions": [{"status": "maybe"}]}])
+def test_a_sarif_result_that_is_not_understood_counts_as_an_error(odd):
+    assert [finding.severity for finding in read(sarif_result(**odd)).findings] == ["error"]
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        sarif_result(line="twelve"),
+        json.dumps([{"filePath": "a.js", "messages": [{"severity": 2, "line": [3]}]}]),
+        '<checkstyle><file name="A.java"><error severity="error" line="3rd"/></file></checkstyle>',
+    ],
+)
+def test_a_line_that_is_no_number_makes_the_report_unreadable(report):
+    with pytest.raises(Unreadable, match="whose line is not a number"):
+        read(report)

@@ -205,3 +205,8 @@ def test_pytest_json_rerun(last, status):
     stages = {"setup": {"outcome": "passed"}, "call": {"outcome": last}, "teardown": {"outcome": "passed"}}
     tests = [{"nodeid": "a.py::t", "outcome": "rerun", **stages}]
     assert outcomes({"exitcode": 0, "summary": {"total": 1}, "tests": tests}) == {"a.py::t": status}
+
+
+def test_a_failure_with_no_text_of_its_own_is_explained_by_the_tests_output():
+    case = '<testcase name="a"><failure message="Failed"/><system-out>wanted 2, got 3</system-out></testcase>'
+    assert read(f"<testsuite>{case}</testsuite>").cases[0].detail == "wanted 2, got 3"

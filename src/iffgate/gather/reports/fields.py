@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from iffgate.core.facts.reports import LintFinding
-from iffgate.util.text import strip_colour
+from iffgate.gather.reports.errors import Unreadable
+from iffgate.util.text import quoted, strip_colour
 
 MAX_TEXT = 16_000
 _MAX_NUMBER = 1 << 31
@@ -82,6 +83,9 @@ def split_dotted(full: str, class_name: str | None) -> tuple[str, str]:
 def lint_finding(
     is_error: bool, code: object, message: object, path: object, line: object, end_line: object = None
 ) -> LintFinding:
+    """Raises Unreadable for a line that is no number: without its line, a new error would pass for an old one."""
+    if not isinstance(line, int | float | None) and not re.fullmatch(r"\s*(-?\d+)?\s*", str(line)):
+        raise Unreadable(f"has a finding whose line is not a number: {quoted(str(line), 40)}")
     first, last = number(line), number(end_line)
     return LintFinding(
         "error" if is_error else "warning",

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from iffgate.core.facts.reports import Report
 from iffgate.gather.reports import json_formats, line_formats, xml_formats
 from iffgate.gather.reports.errors import Empty, NotAReport, Unreadable
-from iffgate.gather.reports.source import Hints, Source, check_size
+from iffgate.gather.reports.source import Hints, ReportText, check_size
 
 
 def read_report(path: str | Path, name: str | None = None, hints: Hints | None = None) -> Report:
@@ -22,7 +22,7 @@ def read_report(path: str | Path, name: str | None = None, hints: Hints | None =
 
 
 def read_stream(file: BinaryIO, name: str, hints: Hints | None = None) -> Report:
-    source = Source(name, file, hints or Hints())
+    source = ReportText(name, file, hints or Hints())
     start = source.head.lstrip(" \t\n\0")
     if not start:
         raise Empty("is empty")

@@ -34,7 +34,7 @@ class Hints:
     """Test ids that are in memory already, each under itself: a baseline repeats most of them."""
 
 
-class Source:
+class ReportText:
     def __init__(self, name: str, file: BinaryIO, hints: Hints) -> None:
         self.name, self.hints = name, hints
         self._rest = _cleaned(_decoded(file))

@@ -11,7 +11,7 @@ from typing import Any
 from iffgate.core.facts.reports import LintReport, Report
 from iffgate.gather.reports.errors import Unreadable
 from iffgate.gather.reports.formats import formats_in, reading
-from iffgate.gather.reports.source import Source
+from iffgate.gather.reports.source import ReportText
 from iffgate.gather.reports.unknown import refusal
 
 # The start of an object, of an array of objects, or of either one cut short. "[INFO]" and "{ a: 1 }" are neither.
@@ -27,7 +27,7 @@ def find(head: str) -> int | None:
     return found.start() if found else None
 
 
-def read(source: Source, start: int) -> Report:
+def read(source: ReportText, start: int) -> Report:
     by_format: dict[Any, list[Any]] = {}
     for document in _documents(source.text(), start):
         module = next((m for m in (*by_format, *formats_in(__name__)) if m.recognises(document)), None)
@@ -43,7 +43,7 @@ def read(source: Source, start: int) -> Report:
         return report
 
 
-def read_clean(source: Source) -> LintReport | None:
+def read_clean(source: ReportText) -> LintReport | None:
     """An empty array: what ruff, among others, writes when it finds nothing."""
     clean = re.search(r"^[ \t]*+\[\s*+\][ \t]*+$", source.head, re.MULTILINE) and find(source.head) is None
     return LintReport(source.name, "ruff") if clean else None

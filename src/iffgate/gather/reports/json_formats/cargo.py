@@ -26,7 +26,7 @@ def read(name: str, documents: list[Any]) -> LintReport:
 def _finding(message: Any) -> LintFinding | None:
     level = text(dig(message, "level"))
     span = next((span for span in listed(dig(message, "spans")) if dig(span, "is_primary")), None)
-    if span is None or not level.startswith(("error", "warning")):
+    if span is None or level in ("note", "help", "failure-note"):
         return None
     while call := dig(span, "expansion", "span"):  # from inside a macro to where it is used
         span = call

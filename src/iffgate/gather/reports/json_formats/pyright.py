@@ -26,8 +26,8 @@ def read(name: str, documents: list[Any]) -> LintReport:
         for record in listed(document["generalDiagnostics"])
     )
     idle = any(dig(document, "summary", "filesAnalyzed") == 0 for document in documents)
-    return LintReport(name, "pyright", tuple(findings), unfinished="says that no file was analysed" * idle)
+    return LintReport(name, "pyright", tuple(findings), unfinished="says that no file was analysed" if idle else "")
 
 
-def _from_one(line: object) -> float | None:
-    return line + 1 if isinstance(line, float) else None
+def _from_one(line: object) -> object:
+    return line + 1 if isinstance(line, float) else line

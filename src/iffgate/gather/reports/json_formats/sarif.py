@@ -11,6 +11,9 @@ from iffgate.gather.reports.fields import dig, last_line, lint_finding, listed, 
 
 KIND = "lint"
 
+_NOT_ERRORS = ("warning", "note", "none", "info", "information", "recommendation")
+_ADVISORY_KINDS = ("informational", "review", "open")
+
 
 def recognises(document: Any) -> bool:
     if not isinstance(document, dict) or "runs" not in document:
@@ -26,7 +29,8 @@ def read(name: str, documents: list[Any]) -> LintReport:
     tools = sorted({text(dig(run, "tool", "driver", "name")) for run in runs})
     # No list of results, unlike an empty one, means that the tool did not get that far (3.14.23).
     broke = not runs or any(not isinstance(dig(run, "results"), list) or _did_not_finish(run) for run in runs)
-    return LintReport(name, "sarif", findings, ", ".join(tools), "says that the analysis did not finish" * broke)
+    unfinished = "says that the analysis did not finish" if broke else ""
+    return LintReport(name, "sarif", findings, ", ".join(tools), unfinished)
 
 
 def _did_not_finish(run: Any) -> bool:
@@ -41,11 +45,12 @@ def _findings(run: Any) -> Iterator[LintFinding]:
             continue
         code = text(dig(result, "ruleId") or dig(result, "rule", "id"))
         rule = (code and rules.get(code)) or _indexed(dig(components[0], "rules"), dig(result, "ruleIndex"))
-        default = dig(rule, "defaultConfiguration", "level") if dig(result, "kind") in (None, "fail") else None
+        default = None if dig(result, "kind") in _ADVISORY_KINDS else dig(rule, "defaultConfiguration", "level")
+        level = dig(result, "level") or default or "warning"
         place = dig(result, "locations", 0, "physicalLocation")
         region = dig(place, "region")
         yield lint_finding(
-            text(dig(result, "level") or default).lower() == "error",
+            text(level).lower() not in _NOT_ERRORS,  # a level that is not understood is no pass
             code or dig(rule, "id"),
             _message(dig(result, "message"), rule),
             _path(dig(place, "artifactLocation"), run),
@@ -58,7 +63,8 @@ def _stands(result: Any) -> bool:
     """Not a pass (3.27.9), not suppressed (3.27.23), and not gone since the tool's own baseline (3.27.24)."""
     if dig(result, "kind") in ("pass", "notApplicable") or dig(result, "baselineState") == "absent":
         return False
-    return all(dig(one, "status") in ("underReview", "rejected") for one in listed(dig(result, "suppressions")))
+    suppressions = [one for one in listed(dig(result, "suppressions")) if isinstance(one, dict)]
+    return not any(one.get("status") in (None, "accepted") for one in suppressions)
 
 
 def _indexed(items: Any, index: Any) -> Any:

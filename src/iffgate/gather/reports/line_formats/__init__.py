@@ -5,7 +5,7 @@ from typing import Any
 
 from iffgate.core.facts.reports import Report
 from iffgate.gather.reports.formats import formats_in, reading
-from iffgate.gather.reports.source import Source
+from iffgate.gather.reports.source import ReportText
 
 _SIGNATURE_WITHIN = 1 << 18
 
@@ -16,13 +16,13 @@ def find(head: str) -> int | None:
     return first[0] if first else None
 
 
-def read(source: Source, start: int) -> Report:
+def read(source: ReportText, start: int) -> Report:
     first = _first(source.head)
     assert first
     return _read(first[1], source)
 
 
-def read_diagnostics(source: Source) -> Report | None:
+def read_diagnostics(source: ReportText) -> Report | None:
     """A linter's or compiler's plain output. The formats differ little, so the most particular one that fits wins."""
     fitting = [module for _, module in _matches(source.head, lint=True)]
     return _read(max(fitting, key=lambda module: module.PARTICULARITY), source) if fitting else None
@@ -38,7 +38,7 @@ def _matches(head: str, lint: bool) -> list[tuple[int, Any]]:
     return [(match.start(), module) for match, module in found if match]
 
 
-def _read(module: Any, source: Source) -> Report:
+def _read(module: Any, source: ReportText) -> Report:
     with reading(module.KIND):
         report: Report = module.read(source)
         return report

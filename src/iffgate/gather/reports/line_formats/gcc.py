@@ -6,7 +6,7 @@ from iffgate.core.facts.reports import LintFinding, LintReport
 from iffgate.gather.reports.errors import check_records
 from iffgate.gather.reports.fields import lint_finding
 from iffgate.gather.reports.line_formats._diagnostics import PATH, shortfall
-from iffgate.gather.reports.source import Source
+from iffgate.gather.reports.source import ReportText
 
 KIND = "lint"
 PARTICULARITY = 0
@@ -25,7 +25,7 @@ _CODE = r"([A-Z]{1,5}\d{3,4}):? +(?:\[\*\] )?"
 _TRAILING_CODE = r" +(?:\[([\w+=,./-]+)\]|\(([a-z]+|[A-Z]+\d+|report[A-Z]\w+)\))$"
 
 
-def read(source: Source) -> LintReport:
+def read(source: ReportText) -> LintReport:
     findings: list[LintFinding] = []
     previous, claimed = "", 0
     for line in source.lines():

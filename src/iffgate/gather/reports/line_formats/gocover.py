@@ -5,7 +5,7 @@ import re
 from iffgate.core.facts.reports import CoverageReport
 from iffgate.gather.reports.collect import Coverage
 from iffgate.gather.reports.errors import Unreadable, check_records
-from iffgate.gather.reports.source import Source
+from iffgate.gather.reports.source import ReportText
 
 KIND = "coverage"
 SIGNATURE = r"^mode: (set|count|atomic) *$"
@@ -13,7 +13,7 @@ SIGNATURE = r"^mode: (set|count|atomic) *$"
 _BLOCK = r"(.+):(\d{1,9})\.\d+,(\d{1,9})\.\d+ (\d+) (\d+)"
 
 
-def read(source: Source) -> CoverageReport:
+def read(source: ReportText) -> CoverageReport:
     coverage = Coverage()
     is_block = re.compile(_BLOCK).fullmatch
     spans: dict[tuple[str, int, int], bool] = {}  # with -coverpkg, each block comes once for each package

@@ -11,7 +11,7 @@ from iffgate.gather.reports.collect import Output, Tests
 from iffgate.gather.reports.errors import check_records
 from iffgate.gather.reports.fields import text
 from iffgate.gather.reports.json_formats import DECODER
-from iffgate.gather.reports.source import Source
+from iffgate.gather.reports.source import ReportText
 
 KIND = "tests"
 SIGNATURE = r'^\{.{0,600}?"Action": ?"(start|run|output|pass|fail|skip|build-output|build-fail)"'
@@ -39,7 +39,7 @@ class _Run:
                 yield test, (Status.FAILED, cause, f"{self.output[test]}{self.output['']}")
 
 
-def read(source: Source) -> TestReport:
+def read(source: ReportText) -> TestReport:
     reader = _Reader()
     for line in source.whole_lines():
         if line.startswith('{"') or line == "{":

@@ -3,13 +3,13 @@
 from iffgate.core.facts.reports import CoverageReport
 from iffgate.gather.reports.collect import Coverage
 from iffgate.gather.reports.fields import number, was_hit
-from iffgate.gather.reports.source import Source
+from iffgate.gather.reports.source import ReportText
 
 KIND = "coverage"
 SIGNATURE = r"^SF:.+\n(?:[A-Z]{2,4}:|end_of_record)"
 
 
-def read(source: Source) -> CoverageReport:
+def read(source: ReportText) -> CoverageReport:
     coverage = Coverage()
     lines: dict[int, bool] = {}
     in_record = wanted = False

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from iffgate.core.facts.reports import Status, TestReport
 from iffgate.gather.reports.collect import Output, Tests
-from iffgate.gather.reports.source import Source
+from iffgate.gather.reports.source import ReportText
 
 KIND = "tests"
 SIGNATURE = r"^running \d+ tests?$|^error: could not compile .{1,200} \((lib |bin \S+ )?test\b"
@@ -15,7 +15,7 @@ _RESULT = r"test (.+?)(?: - should panic| - compile fail| - compile)? \.\.\. ?(o
 _STATUSES = {"ok": Status.PASSED, "bench:": Status.PASSED, "FAILED": Status.FAILED, "ignored": Status.SKIPPED}
 
 
-def read(source: Source) -> TestReport:
+def read(source: ReportText) -> TestReport:
     reader = _Reader()
     for line in source.lines():
         reader.take(line)

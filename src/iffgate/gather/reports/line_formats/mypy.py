@@ -7,7 +7,7 @@ from iffgate.gather.reports.errors import check_records
 from iffgate.gather.reports.fields import lint_finding
 from iffgate.gather.reports.line_formats._diagnostics import PATH, shortfall
 from iffgate.gather.reports.line_formats.gcc import finding_on
-from iffgate.gather.reports.source import Source
+from iffgate.gather.reports.source import ReportText
 
 KIND = "lint"
 PARTICULARITY = 1
@@ -21,7 +21,7 @@ _SUMMARY = r"Found (\d{1,9}) errors? in |Success: "
 _MOST_WRAPPED_LINES = 20
 
 
-def read(source: Source) -> LintReport:
+def read(source: ReportText) -> LintReport:
     records: list[tuple[re.Match[str], list[str]]] = []
     others: list[LintFinding] = []
     previous, wrapping, claimed, stopped = "", False, 0, False

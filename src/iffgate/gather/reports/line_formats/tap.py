@@ -9,7 +9,7 @@ from iffgate.core.facts.reports import Status, TestReport
 from iffgate.gather.reports.collect import Output, Tests
 from iffgate.gather.reports.errors import MAX_DEPTH, Unreadable, check_records
 from iffgate.gather.reports.fields import full_name
-from iffgate.gather.reports.source import Source
+from iffgate.gather.reports.source import ReportText
 
 KIND = "tests"
 SIGNATURE = r"^(TAP version \d+ *$|1\.\.\d+ *(#.*)?$|(not )?ok( \d+( |$)| - )|Bail out!)"
@@ -36,7 +36,7 @@ class _Level:
     planned: int | None = None
 
 
-def read(source: Source) -> TestReport:
+def read(source: ReportText) -> TestReport:
     reader = _Reader()
     for line in source.lines():
         reader.take(line)

@@ -8,7 +8,7 @@ from iffgate.gather.reports.errors import check_records
 from iffgate.gather.reports.fields import lint_finding
 from iffgate.gather.reports.line_formats._diagnostics import PATH
 from iffgate.gather.reports.line_formats.gcc import finding_on
-from iffgate.gather.reports.source import Source
+from iffgate.gather.reports.source import ReportText
 
 KIND = "lint"
 PARTICULARITY = 2
@@ -19,7 +19,7 @@ _CLEAN = r"[>$] (?:vue-)?tsc\b.*+\s*+(?:Done in .*+\s*+)?\Z|Files: +\d+\nLines"
 SIGNATURE = rf"^(?:{_LINE}|{_CLEAN})"
 
 
-def read(source: Source) -> LintReport:
+def read(source: ReportText) -> LintReport:
     findings: list[LintFinding] = []
     is_line = re.compile(_LINE).match
     for previous, line in pairwise(chain([""], source.lines())):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
@@ -10,11 +10,12 @@ from xml.parsers import expat
 from iffgate.gather.reports import errors
 from iffgate.gather.reports.errors import Unreadable
 from iffgate.gather.reports.fields import MAX_TEXT, excerpt
-from iffgate.gather.reports.source import Source
+from iffgate.gather.reports.source import ReportText
 
 Attributes = dict[str, str]
 
 _LONG_TOKEN_BYTES = 1 << 14
+_RECOGNISED_BY = 1 << 16
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 # Characters that XML forbids and test output holds, with the rest of a colour code.
 _FORBIDDEN_REFERENCE = (
@@ -35,7 +36,7 @@ class _RootFound(Exception):
 
 
 class Document:
-    def __init__(self, source: Source, start: int) -> None:
+    def __init__(self, source: ReportText, start: int) -> None:
         self.name, self.hints = source.name, source.hints
         self._source = source
         self._head = source.head[start:]
@@ -43,12 +44,18 @@ class Document:
         self._parser = _new_parser()
         self._fed = 0
         # Not empty while markup may not mean what it says: inside CDATA, or once a DTD gives attributes types.
-        self._doubts: list[None] = []
-        self._parser.StartCdataSectionHandler = partial(self._doubts.append, None)
-        self._parser.EndCdataSectionHandler = self._doubts.pop
-        self._parser.AttlistDeclHandler = lambda *declaration: self._doubts.append(None)
+        self._unsafe_to_skip: list[None] = []
+        self._parser.StartCdataSectionHandler = partial(self._unsafe_to_skip.append, None)
+        self._parser.EndCdataSectionHandler = self._unsafe_to_skip.pop
+        self._parser.AttlistDeclHandler = lambda *declaration: self._unsafe_to_skip.append(None)
         self.shortcut: Callable[[str], Iterable[str]] = lambda text: [text]
         """Cuts a piece of text into the parts to parse. Each is parsed before the next is asked for: see `skip`."""
+
+    @cached_property
+    def tags(self) -> frozenset[str]:
+        """The names of the elements near the start of the document, apart from any that its texts quote."""
+        start = re.sub(r"(?s)<!\[CDATA\[.*?(\]\]>|\Z)|<!--.*?(-->|\Z)", "", self._head[:_RECOGNISED_BY])
+        return frozenset(re.findall(r"<([\w:.-]+)[\s/>]", start))
 
     def root(self) -> str:
         def stop(tag: str, attributes: Attributes) -> None:
@@ -74,11 +81,11 @@ class Document:
         self._parser.StartElementHandler, self._parser.EndElementHandler = start, end
         parts, data = self._parts(check_limits), b""
         # Newer expat puts off an unfinished token. That spares rereading a long one, but `skip` needs it up to date.
-        may_put_off = getattr(self._parser, "SetReparseDeferralEnabled", None)
+        allow_deferral = getattr(self._parser, "SetReparseDeferralEnabled", None)
         try:
             for data in parts:
-                if may_put_off:
-                    may_put_off(self._fed - self._parser.CurrentByteIndex > _LONG_TOKEN_BYTES)
+                if allow_deferral:
+                    allow_deferral(self._fed - self._parser.CurrentByteIndex > _LONG_TOKEN_BYTES)
                 self._fed += len(data)
                 self._parser.Parse(data)
             self._parser.Parse(b"", True)
@@ -133,7 +140,7 @@ class Document:
     def skip(self, text: str) -> bool:
         """For a shortcut: leaves `text` out, unless the parser is inside a tag, a comment or other quoted markup."""
         parser = self._parser
-        if self._doubts or parser.CharacterDataHandler or parser.CurrentByteIndex != self._fed:
+        if self._unsafe_to_skip or parser.CharacterDataHandler or parser.CurrentByteIndex != self._fed:
             return False
         self._lines_before += text.count("\n")
         return True

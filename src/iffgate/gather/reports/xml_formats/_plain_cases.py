@@ -1,72 +1,63 @@
-"""A shortcut through a large JUnit report: one pattern reads its plain passing cases, and the parser the rest.
+"""A shortcut through a large JUnit report, most of which is lines like `<testcase classname="a" name="b"/>`.
 
-It cannot change the answer. The pattern matches only well-formed elements, the parser decodes any value that is not
-literal, and a run of cases is taken only where the parser rests between two elements of a suite.
+A regular expression reads those several times faster than a parser that calls Python for each element. It takes only
+a case with nothing inside it, whose values need no decoding. A property test holds it to the parser's answer.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import compress, count, pairwise
 from typing import Protocol
-from xml.etree.ElementTree import ParseError, fromstring
 
 from iffgate.gather.reports.xml_formats._document import Document
 
-_KEPT = ("classname", "name", "file")
-_SPACE = r"[ \t\n]*+"
-_TEXT = r"(?:[^<&\]]++|&(?:amp|lt|gt|quot|apos);|\](?!\]>)|(?><!\[CDATA\[(?s:.){0,2000}?\]\]>))*+"
-_OUTPUT = rf"<system-(?:out>{_TEXT}</system-out>|err>{_TEXT}</system-err>|(?:out|err) ?/>){_SPACE}"
-_END = rf" ?(?:/>|>{_SPACE}(?:</testcase>|(?:{_OUTPUT})++</testcase>)){_SPACE}"
-_SEPARATOR = "\ue000"
+# A parser would decode `&`, refuse `<`, and turn a tab or a line end into a space.
+_LITERAL_VALUE = r'[^"&<\t\n]*+'
+_WHITE_SPACE = r"[ \t\n]*+"
+_EMPTY_END = rf" ?(?:/>|>{_WHITE_SPACE}</testcase>){_WHITE_SPACE}"
+_WANTED_ATTRIBUTES = ("classname", "name", "file")
 
 
-class Reader(Protocol):
-    layout: tuple[str, ...]
-    """The attributes of the last passing case, in their order. A tool writes all of its cases alike."""
+class CaseReader(Protocol):
+    plain_attributes: tuple[str, ...]
+    """The attributes of the last plain passing case, in their order. A tool writes all of its cases alike."""
 
     def is_between_cases(self) -> bool: ...
 
     def add_passed(self, groups: Sequence[str], names: Sequence[str], files: Sequence[str]) -> None: ...
 
 
-def without_plain_cases(text: str, document: Document, reader: Reader) -> Iterator[str]:
-    """Yields the parts of `text` that need the parser, and hands the cases between them to `reader`."""
-    if "name" not in reader.layout:
+def without_plain_cases(text: str, document: Document, reader: CaseReader) -> Iterator[str]:
+    """Yields the parts of `text` that need the parser, and hands the plain cases between them to `reader`."""
+    attributes = reader.plain_attributes
+    if not attributes:
         yield text
         return
-    kept = [key for key in reader.layout if key in _KEPT]
-    parts = re.split(_pattern(reader.layout), text)
-    between, cases, *raw = (parts[start :: len(kept) + 2] for start in range(len(kept) + 2))
-    try:
-        values = dict(zip(kept, map(_decoded, raw), strict=True))
-    except (ParseError, ValueError):
-        yield text
-        return
-    groups, names, files = (values.get(key) or [""] * len(cases) for key in _KEPT)
-    for first, last in pairwise([0, *compress(count(1), between[1:-1]), len(cases)] if cases else ()):
-        yield between[first]
-        run = "".join(cases[first:last])
-        if reader.is_between_cases() and document.skip(run):
-            reader.add_passed(groups[first:last], names[first:last], files[first:last])
+    position = 0
+    for run in re.finditer(f"(?:{_case_pattern(attributes, ())})++", text):
+        yield text[position : run.start()]
+        position = run.end()
+        # The same text inside a comment or a failure's message is no case. The parser knows where it stands.
+        if reader.is_between_cases() and document.skip(run[0]):
+            _add_run(run[0], attributes, reader)
         else:
-            yield run
-    yield between[-1]
+            yield run[0]
+    yield text[position:]
 
 
-def _pattern(layout: Sequence[str]) -> str:
-    attributes = (f' {key}="([^"]*+)"' if key in _KEPT else f' {re.escape(key)}="[^"<&]*+"' for key in layout)
-    return f"(<testcase{''.join(attributes)}{_END})"
+def _add_run(run: str, attributes: Sequence[str], reader: CaseReader) -> None:
+    """Hands `reader` the cases of an unbroken run of plain ones."""
+    wanted = [name for name in attributes if name in _WANTED_ATTRIBUTES]
+    rows = re.findall(_case_pattern(attributes, wanted), run)
+    columns = zip(*rows, strict=True) if len(wanted) > 1 else [rows]  # one group gives values, and not rows
+    values = dict(zip(wanted, columns, strict=True))
+    blank = [""] * len(rows)
+    reader.add_passed(values.get("classname", blank), values["name"], values.get("file", blank))
 
 
-def _decoded(values: list[str]) -> list[str]:
-    """The values as the parser would give them. Raises where that is not sure."""
-    together = "".join(values)
-    if any(mark in together for mark in ("<", "\t", "\n")):
-        raise ValueError("a value is not literal")
-    if "&" in together:
-        escaped = [index for index, value in enumerate(values) if "&" in value]
-        joined = _SEPARATOR.join(values[index] for index in escaped)
-        decoded = fromstring(f'<a values="{joined}"/>').attrib["values"]
-        for index, value in zip(escaped, decoded.split(_SEPARATOR), strict=True):
-            values[index] = value
-    return values
+def _case_pattern(attributes: Sequence[str], captured: Sequence[str]) -> str:
+    """Returns a pattern for one empty case with exactly these attributes, and a group for each captured one."""
+    pattern = "<testcase"
+    for name in attributes:
+        value = f"({_LITERAL_VALUE})" if name in captured else _LITERAL_VALUE
+        pattern += f' {re.escape(name)}="{value}"'
+    return pattern + _EMPTY_END

@@ -2,12 +2,16 @@
 
 from iffgate.core.facts.reports import CoverageReport
 from iffgate.gather.reports.collect import Coverage
-from iffgate.gather.reports.errors import NotAReport
 from iffgate.gather.reports.fields import number, was_hit
 from iffgate.gather.reports.xml_formats._document import Attributes, Document
 
 KIND = "coverage"
 ROOTS = ("coverage",)
+
+
+def recognises(document: Document) -> bool:
+    """Clover and Sonar have the same root, and list `project` or `file` elements."""
+    return document.tags.isdisjoint({"project", "file"})
 
 
 def read(document: Document) -> CoverageReport:
@@ -27,8 +31,6 @@ def read(document: Document) -> CoverageReport:
             in_method = True
         elif tag == "source":
             document.capture(tag, attributes, lambda source: roots.append((source.text or "").strip()))
-        elif tag in ("project", "file"):
-            raise NotAReport("is a coverage format that iffgate does not read; write Cobertura or LCOV")
 
     def end(tag: str) -> None:
         nonlocal in_method

@@ -11,6 +11,11 @@ KIND = "coverage"
 ROOTS = ("report",)
 
 
+def recognises(document: Document) -> bool:
+    """Many tools call their root `report`. JaCoCo's is empty or starts with one of these."""
+    return len(document.tags) == 1 or not document.tags.isdisjoint({"sessioninfo", "group", "package", "counter"})
+
+
 def read(document: Document) -> CoverageReport:
     coverage = Coverage()
     lines: dict[int, bool] = {}

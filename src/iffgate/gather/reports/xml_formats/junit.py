@@ -1,8 +1,9 @@
-"""JUnit XML, in its many dialects. A passing case costs one string; junitparser reads those with more to say."""
+"""JUnit XML, in its many dialects. junitparser reads each case that has anything inside it, one case at a time."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from iffgate.core.facts.reports import Case, Status, TestReport
@@ -17,7 +18,7 @@ ROOTS = ("testsuites", "testsuite", "testrun")
 
 _FAILURES = frozenset({"failure", "error"})
 _OUTCOMES = _FAILURES | {"skipped", "flakyFailure", "flakyError", "rerunFailure", "rerunError"}
-_MARKS = frozenset({"status", "result", "ignored", "incomplete", "failure", "failures", "errors"})
+_STATUS_ATTRIBUTES = frozenset({"status", "result", "ignored", "incomplete", "failure", "failures", "errors"})
 _FAILED_WORDS = frozenset({"fail", "failed", "failure", "error", "errored", "broken", "timeout", "timedout", "crashed"})
 _SKIPPED_WORDS = frozenset(
     {"skip", "skipped", "disabled", "notrun", "suppressed", "ignored", "pending", "todo", "untested", "undefined"}
@@ -34,6 +35,17 @@ class _Suite:
     """How many failures its header counts."""
     failures_before: int
     attempts_before: int
+
+
+class _Outcome(NamedTuple):
+    """What the elements inside a case say about it."""
+
+    status: Status
+    message: str = ""
+    detail: str = ""
+    place: Element | None = None
+    """The element that may name the file and line of a failure."""
+    failed_attempts: int = 0
 
 
 def read(document: Document) -> TestReport:
@@ -61,16 +73,14 @@ class _Reader:
         self.tests = Tests()
         self.headers: list[Attributes] = []
         """Those of the first two suites."""
-        self.layout: tuple[str, ...] = ()
+        self.plain_attributes: tuple[str, ...] = ()
         self._document = document
         self._suites = [_Suite("", "", 0, 0, 0)]
-        self._case: Attributes | None = None
-        self._outcomes: list[Element] = []
         self._failures_seen = self._attempts_failed = 0
         self._depth = 0
 
     def is_between_cases(self) -> bool:
-        return self._case is None and 0 < self._depth < MAX_DEPTH
+        return 0 < self._depth < MAX_DEPTH
 
     def add_passed(self, groups: Sequence[str], names: Sequence[str], files: Sequence[str]) -> None:
         identities = list(map(self._identity, groups, names, files))
@@ -82,41 +92,42 @@ class _Reader:
                     self.tests.files.setdefault(group, file or suite_file)
 
     def start(self, tag: str, attributes: Attributes) -> None:
-        if tag == "testcase" and self._case is None:
-            self._case = attributes
-        elif tag in _OUTCOMES:
-            self._document.capture(tag, attributes, self._outcomes.append if self._case is not None else self._outside)
-        elif ":" in tag and (local := tag.partition(":")[2]) in _OUTCOMES:
-            self.start(local, attributes)
+        if tag == "testcase":
+            self._document.capture(tag, attributes, self._take_case)
+        elif _local_name(tag) in _FAILURES:
+            self._document.capture(tag, attributes, self._take_suite_failure)
         else:
             self._depth += 1
             check_depth(self._depth)
             if tag in ("testsuite", "testsuites"):
                 self._open_suite(tag, attributes)
-            elif tag == "testcase":  # inside another: its parent is a record of its own
-                self._depth -= 1
-                self.end(tag)
-                self._case = attributes
 
     def end(self, tag: str) -> None:
-        if tag != "testcase":
-            self._depth -= 1
-            if tag in ("testsuite", "testsuites"):
-                self._close_suite()
-        elif (case := self._case) is not None:
-            self._case = None
-            if self._outcomes or "name" not in case or not _MARKS.isdisjoint(case):
-                self._add(case)
-            else:
-                self.layout = tuple(case)
-                self.add_passed([case.get("classname", "")], [case["name"]], [case.get("file", "")])
+        self._depth -= 1
+        if tag in ("testsuite", "testsuites"):
+            self._close_suite()
+
+    def _take_case(self, element: Element) -> None:
+        case = element.attrib
+        if len(element) == 0 and "name" in case and _STATUS_ATTRIBUTES.isdisjoint(case):
+            self.plain_attributes = tuple(case)
+            self.add_passed([case.get("classname", "")], [case["name"]], [case.get("file", "")])
+            return
+        cases = list(element.iter("testcase"))
+        for parent in list(element.iter()):  # a case inside another is a record of its own
+            parent.tag = _local_name(parent.tag)
+            parent[:] = [child for child in parent if child.tag != "testcase"]
+        for one in cases:
+            self._add(one.attrib, _outcome_of(one))
 
     def _open_suite(self, tag: str, attributes: Attributes) -> None:
         name = attributes.get("name", "") if tag == "testsuite" else ""
         file = attributes.get("file") or attributes.get("filepath") or self._suites[-1].file
         if tag == "testsuite" and len(self.headers) < 2:
             self.headers.append(attributes)
-        self._suites.append(_Suite(name, file, _claimed(attributes), self._failures_seen, self._attempts_failed))
+        self._suites.append(
+            _Suite(name, file, _failures_counted(attributes), self._failures_seen, self._attempts_failed)
+        )
 
     def _close_suite(self) -> None:
         suite = self._suites.pop()
@@ -128,23 +139,19 @@ class _Reader:
             self._failures_seen += 1
             self.tests.fail_run(suite.name, "the header counts a failure, and no test shows one", file=suite.file)
 
-    def _outside(self, outcome: Element) -> None:
-        if outcome.tag in _FAILURES:
-            self._failures_seen += 1
-            suite = self._suites[-1]
-            self.tests.fail_run(suite.name, outcome.get("message", ""), outcome.text or "", suite.file)
+    def _take_suite_failure(self, failure: Element) -> None:
+        self._failures_seen += 1
+        suite = self._suites[-1]
+        self.tests.fail_run(suite.name, failure.get("message", ""), failure.text or "", suite.file)
 
-    def _add(self, case: Attributes) -> None:
-        status, message, detail = _marked(case), "", ""
+    def _add(self, case: Attributes, outcome: _Outcome) -> None:
+        status, message, detail, place, failed_attempts = outcome
         file, line = case.get("file") or self._suites[-1].file, case.get("line") or case.get("lineno")
-        if self._outcomes:
-            status, shown = _judged(self._outcomes, status)
-            message, detail = _texts(shown)
-            if shown[0].get("file"):
-                file, line = shown[0].attrib["file"], shown[0].get("line")
-            self._attempts_failed += sum(outcome.tag != "skipped" for outcome in self._outcomes)
-            self._outcomes.clear()
-        elif case.get("incomplete") == "true" or ("name" not in case and self._suites[-1].name == "pytest"):
+        if place is not None and place.get("file"):
+            file, line = place.attrib["file"], place.get("line")
+        self._attempts_failed += failed_attempts
+        interrupted = case.get("incomplete") == "true" or ("name" not in case and self._suites[-1].name == "pytest")
+        if interrupted and place is None:
             self.tests.unfinished = "shows a run that was interrupted"
             return
         title = case.get("name", case.get("id", ""))
@@ -167,44 +174,51 @@ class _Reader:
         return group, name
 
 
-def _claimed(attributes: Attributes) -> int:
+def _failures_counted(attributes: Attributes) -> int:
     return (number(attributes.get("failures")) or 0) + (number(attributes.get("errors")) or 0)
 
 
-def _marked(case: Attributes) -> Status:
-    if _MARKS.isdisjoint(case):
+def _status_by_attributes(case: Attributes) -> Status:
+    if _STATUS_ATTRIBUTES.isdisjoint(case):
         return Status.PASSED
     words = {case.get("status", "").lower(), case.get("result", "").lower()}
-    if not words.isdisjoint(_FAILED_WORDS) or "failure" in case or _claimed(case):
+    if not words.isdisjoint(_FAILED_WORDS) or "failure" in case or _failures_counted(case):
         return Status.FAILED
     return Status.SKIPPED if not words.isdisjoint(_SKIPPED_WORDS) or case.get("ignored") == "true" else Status.PASSED
 
 
-def _judged(outcomes: list[Element], marked: Status) -> tuple[Status, list[Element]]:
-    """The status that a case's children give it, and the children that say why."""
-    skips = [outcome for outcome in outcomes if outcome.tag == "skipped"]
-    if len(skips) == len(outcomes):
-        return Status.FAILED if marked is Status.FAILED else Status.SKIPPED, skips
+def _local_name(tag: str) -> str:
+    return tag.rpartition(":")[2]
+
+
+def _outcome_of(element: Element) -> _Outcome:
+    """Reads one case with junitparser, and adds what the case's own attributes say."""
+    by_attributes = _status_by_attributes(element.attrib)
+    if len(element) == 0:
+        return _Outcome(by_attributes)
+    from junitparser import Skipped, xunit2
+
+    case = xunit2.TestCase.fromelem(element)  # type: ignore[no-untyped-call]
+    skips = [result for result in case.result if isinstance(result, Skipped)]
+    failures = [result for result in case.result if not isinstance(result, Skipped)]
+    retries = case.interim_result
     # node:test writes the failure of a test that is marked as not done yet, and passes the run.
-    if any(skip.get("type") == "todo" for skip in skips):
-        return Status.SKIPPED, skips
-    from junitparser.xunit2 import TestCase
-
-    element = Element("testcase")
-    element.extend(outcomes)
-    case = TestCase.fromelem(element)  # type: ignore[no-untyped-call]
-    if case.is_failure or case.is_error:
-        return Status.FAILED, [outcome for outcome in outcomes if outcome.tag in _FAILURES]
-    if case.is_skipped:
-        return Status.SKIPPED, skips
-    return Status.FLAKY if case.is_flaky and marked is not Status.FAILED else Status.FAILED, outcomes[:1]
-
-
-def _texts(outcomes: list[Element]) -> tuple[str, str]:
-    """The first message, and all the bodies."""
-    message, bodies = "", []
-    for outcome in outcomes:
-        message = message or outcome.get("message", "")
-        if (body := outcome.findtext("stackTrace") or outcome.text) and not body.isspace():
-            bodies.append(body)
-    return message, "\n".join(bodies)
+    if failures and any(skip.type == "todo" for skip in skips):
+        status, shown = Status.SKIPPED, skips
+    elif failures:
+        status, shown = Status.FAILED, failures
+    elif skips:
+        status, shown = Status.SKIPPED, skips
+    elif retries:
+        status, shown = Status.FLAKY if case.is_flaky else Status.FAILED, retries[:1]
+    else:
+        status, shown = by_attributes, []
+    if by_attributes is Status.FAILED and not failures:
+        status = Status.FAILED
+    message = next((result.message for result in shown if result.message), "")
+    bodies = [getattr(result, "stack_trace", None) or result.text or "" for result in shown]
+    detail = "\n".join(body for body in bodies if body.strip())
+    if status is Status.FAILED and not detail:  # CTest, among others, explains a failure only in the test's output
+        detail = "\n".join(filter(None, (case.system_out, case.system_err)))
+    place = next((child for child in element.iter() if child.tag in _OUTCOMES), None)
+    return _Outcome(status, message, detail, place, len(failures) + len(retries))

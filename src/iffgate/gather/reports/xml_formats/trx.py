@@ -26,6 +26,11 @@ class _Result(NamedTuple):
     trace: str
 
 
+def recognises(document: Document) -> bool:
+    """CppUnit has the same root."""
+    return document.tags.isdisjoint({"FailedTests", "SuccessfulTests"})
+
+
 def read(document: Document) -> TestReport:
     results: list[_Result] = []
     classes: dict[str, str] = {}

@@ -11,7 +11,13 @@ from iffgate.gather.reports.xml_formats._document import Document
 KIND = "tests"
 ROOTS = ("assemblies", "assembly")
 
+_OWN_TAGS = {"collection", "class", "test", "errors"}
 _STATUSES = {"pass": Status.PASSED, "skip": Status.SKIPPED, "notrun": Status.SKIPPED}
+
+
+def recognises(document: Document) -> bool:
+    """A Maven assembly and .NET's documentation have the root `assembly` too."""
+    return document.root() == "assemblies" or len(document.tags) == 1 or not document.tags.isdisjoint(_OWN_TAGS)
 
 
 def read(document: Document) -> TestReport:
