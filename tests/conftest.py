@@ -8,6 +8,12 @@ from hypothesis import HealthCheck, settings
 from tests.support.repo import Repo
 from tests.support.tools import NODE_MODULES, ROOT
 
+# With --fail-on-skips, as in .ci/run, any other skip fails.
+ALLOWED_SKIPS = (
+    "the report corpus is not beside this checkout",  # other projects' files, which this one may not copy
+    "this system allows no sandbox",  # containers often forbid the user namespaces that bubblewrap needs
+)
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -46,3 +52,25 @@ def _isolated_environment(tmp_path_factory):
 @pytest.fixture
 def repo(tmp_path):
     return Repo(tmp_path / "repo")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fail-on-skips", action="store_true", help="Fail a test that skips for a reason not listed.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _failed_if_skipped_silently((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _failed_if_skipped_silently((yield), collector.config)
+
+
+def _failed_if_skipped_silently(report, config):
+    if report.skipped and config.getoption("--fail-on-skips"):
+        reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "it is expected to fail"
+        if not any(allowed in reason for allowed in ALLOWED_SKIPS):
+            report.outcome, report.longrepr = "failed", f"This test may not be skipped in CI. {reason}"
+    return report

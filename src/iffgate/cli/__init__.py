@@ -18,6 +18,13 @@ WRONG_CALL = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
+_HELP_GROUPS = {
+    "Start here": ("check", "init", "replay"),
+    "Understand a verdict or a set-up": ("demo", "explain", "read", "doctor"),
+    "Work with a coding agent": ("loop", "cost", "hook", "harness"),
+    "Other commands": ("calibrate", "github"),
+}
+
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -33,10 +40,11 @@ class _Commands(click.Group):
         raise UsageError(f"unknown command {cmd_name!r}{suggest(cmd_name, names)}")
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """Click would cut each summary to the terminal's width; wrapped, they stay whole."""
-        commands = {name: self.get_command(ctx, name) for name in self.list_commands(ctx)}
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, c.get_short_help_str(200)) for name, c in commands.items() if c])
+        """Lists the commands by group, each with its whole summary."""
+        for heading, names in _HELP_GROUPS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(heading):
+                formatter.write_dl([(f"{name:9}", c.get_short_help_str(200)) for name, c in commands.items() if c])
 
     def invoke(self, ctx: click.Context) -> object:
         try:

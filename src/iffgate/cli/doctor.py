@@ -10,7 +10,7 @@ _COLOURS = {"ok": "green", "advice": "yellow", "problem": "red"}
 
 @click.command("doctor")
 def command() -> int:
-    """Check the set-up, and say how to mend each problem.
+    """Check the set-up, and say how to fix each problem.
 
     With GITHUB_TOKEN set, it also asks GitHub whether the status is required. Exits 1 if there is a problem.
     """
