@@ -50,6 +50,8 @@ class Conventions:
     other_suffixes: tuple[str, ...] = ()
     """The endings of its other code, which no grammar reads."""
     line_comment: str = "//"
+    types_are_hints: bool = False
+    """Whether type annotations have no effect on what a function does."""
 
     manifests: str = ""
     """Name pattern: the files that declare a project and its dependencies."""
@@ -81,8 +83,10 @@ class Conventions:
     """Pattern for an expression by which code finds out that a test is running. It is matched against `Node.key`."""
 
     test_naming: TestNaming = TestNaming.QUALIFIED
+    class_suffixes: tuple[str, ...] = ()
+    """The endings of the files that a report names with dots, as `shop.test_cart` for `shop/test_cart.py`."""
     class_suffixes_without_folders: tuple[str, ...] = ()
-    """The endings of files that are named after their class, but whose folders need not follow its namespace."""
+    """Those of them that are named after their class, but whose folders need not follow its namespace."""
     last_frame_is_failure: bool = False
     """Whether a failed test prints its log lines in the same form as the failure, which then comes last."""
     may_be_left_out: str = ""

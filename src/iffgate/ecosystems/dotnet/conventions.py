@@ -28,6 +28,7 @@ CONVENTIONS = Conventions(
         attributes=("SuppressMessage", "UnconditionalSuppressMessage", "ExcludeFromCodeCoverage"),
     ),
     test_run_signs=r""" "(?i:xunit|nunit\.framework|testhost|Microsoft\.(VisualStudio\.)?Test(Platform|Tools)) """,
+    class_suffixes=("cs",),
     class_suffixes_without_folders=("cs",),
     may_be_left_out=r"""
         \[[^\]]*\b( Trait | (Test)?Category | Explicit | Ignore | Skip | Platform | DisplayName | TestName

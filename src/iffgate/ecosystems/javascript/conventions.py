@@ -5,6 +5,7 @@ from iffgate.core.conventions import Conventions, Suppressions, TestNaming
 CONVENTIONS = Conventions(
     suffixes=("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"),
     other_suffixes=("vue", "svelte"),
+    types_are_hints=True,
     manifests=r"package\.json | deno\.jsonc?",
     lock_files=r"package-lock\.json | npm-shrinkwrap\.json | pnpm-lock\.yaml | (yarn|deno)\.lock | bun\.lockb?",
     settings_files=r"""

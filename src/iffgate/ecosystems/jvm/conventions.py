@@ -21,6 +21,7 @@ CONVENTIONS = Conventions(
         attributes=("SuppressWarnings",),
     ),
     test_run_signs=r""" "[^"]*junit\. | "surefire """,
+    class_suffixes=("java", "kt", "scala", "groovy"),
     class_suffixes_without_folders=("kt",),
     may_be_left_out=r"""
         @(Tag|Category|Ignore|Disabled|Enabled) | @(ParameterizedTest|RepeatedTest|TestFactory|DisplayNameGeneration)

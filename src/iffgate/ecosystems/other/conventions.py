@@ -7,5 +7,6 @@ CONVENTIONS = Conventions(
     lock_files=r"[^/]+\.lock",
     settings_files=r"CMakeLists\.txt",
     test_files=r"_test\.(exs|dart|cc?|cpp)$ | [a-z0-9](Tests?|IT)\.(php|swift)$",
+    class_suffixes=("php", "swift"),
     class_suffixes_without_folders=("php", "swift"),
 )

@@ -5,6 +5,7 @@ from iffgate.core.conventions import Conventions, Suppressions
 CONVENTIONS = Conventions(
     suffixes=("py",),
     line_comment="#",
+    types_are_hints=True,
     manifests=r"""
         pyproject\.toml | setup\.(cfg|py) | Pipfile | environment\.ya?ml
       | ([^/]*[-_.])?(requirements|constraints|reqs)[^/]*\.(txt|in) | requirements/[^/]+\.(txt|in)
@@ -32,6 +33,7 @@ CONVENTIONS = Conventions(
         PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER)
       | "_?(pytest|unittest)".*sys\.(modules|argv) | sys\.modules.*"_?(pytest|unittest)"
     """,
+    class_suffixes=("py",),
     may_be_left_out=r"""
         \bmark\.(?!parametrize|asyncio|anyio|django_db|usefixtures|filterwarnings|timeout)
       | @tag\( | @parameterized | @data\( | \.(skip|skipIf)\b

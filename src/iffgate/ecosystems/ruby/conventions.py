@@ -25,11 +25,15 @@ CONVENTIONS = Conventions(
       | (PROGRAM_NAME|\$0).*rspec | rspec.*(PROGRAM_NAME|\$0)
     """,
     test_naming=TestNaming.TITLES,
+    class_suffixes=("rb",),
     # RSpec's metadata follows the title, and a filter may leave out whatever has some.
     may_be_left_out=r"""
         ^\s*(RSpec\.)?(it|specify|example|scenario|describe|context|feature)\b.*,\s*(:\w+|\w+:)
       | \bx(it|specify|describe|context)\b | \bshared_(examples|context) | ^\s*(unless|module)\b | \bdo\s*\|
       | ^\s*(if|else|elsif|when)\b
     """,
-    literal_title=r"""\b(it|specify|example|scenario)[\ (]+(?P<quote>['"])(?P<title>((?!\#\{).){1,300}?)(?P=quote)""",
+    literal_title=r"""
+        \b( (it|specify|example|scenario|test)[\ (]+(?P<quote>['"]) | def\ (?=test_) )
+        (?P<title> (?(quote) ((?!\#\{).){1,300}? | \w+ ) ) (?(quote)(?P=quote))
+    """,
 )

@@ -2,9 +2,11 @@
 
 import posixpath
 import re
-import sys
 from collections.abc import Iterator
 
+from iffgate.core import ecosystems
+from iffgate.core.conventions import compiled, has_name
+from iffgate.core.dependencies import Packages, declared_in, ecosystem_of_manifest, packages_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Change, ChangedFile, Role, Snapshot
 from iffgate.core.facts.code import Import
@@ -14,137 +16,104 @@ from iffgate.util.text import quoted
 
 MAX_MANIFESTS = 200
 
-_MANIFESTS = {
-    "py": r"pyproject\.toml|setup\.(py|cfg)|Pipfile|tox\.ini|(uv|poetry|pdm)\.lock|environment\.ya?ml"
-    r"|(requirements/|[^/]*requirements)[^/]*\.(txt|in)",
-    "js": r"package\.json|[jt]sconfig[^/]*\.json|deno\.jsonc?",
-    "go": r"go\.mod",
-    "java": r"pom\.xml|[^/]*\.gradle(\.kts)?|libs\.versions\.toml",
-    "rs": r"Cargo\.toml",
-}
-_PYTHON_NAMES = {
-    "PIL": "pillow",
-    "cv2": "opencv",
-    "sklearn": "scikit_learn",
-    "skimage": "scikit_image",
-    "bs4": "beautifulsoup",
-    "Crypto": "pycryptodome",
-    "_pytest": "pytest",
-    "pkg_resources": "setuptools",
-    "MySQLdb": "mysqlclient",
-    "rest_framework": "djangorestframework",
-    "_typeshed": "",
-}
-_BUILT_IN = {
-    "js": r"[.#~$/].*|@/.*|\w+:.*|@jest/globals|bun|assert|async_hooks|buffer|child_process|cluster|console|constants"
-    r"|crypto|dgram|diagnostics_channel|dns|events|fs|http2?|https|inspector|module|net|os|path|perf_hooks|process"
-    r"|punycode|querystring|readline|repl|stream|string_decoder|timers|tls|tty|url|util|v8|vm|worker_threads|zlib",
-    "go": r"[^.]*",
-    "java": r"(javax?|jdk|sun)\..*|com\.sun|org\.(w3c|xml|ietf)",
-    "rs": r"std|core|alloc|crate|self|super|proc_macro|test|[A-Z].*|",
-}
-_PYTHON_ROOTS = r"(?:(?:src|lib|tests?)/)?(\w+)(?:/__init__)?\.py"
-_TOML_PATH = r"""(?m)^[ \t]*"?([\w-]+)"?[ \t]*=[ \t]*\{[^}\n]*\bpath[ \t]*=[ \t]*"([^"]+)"""
-# Each finds a dependency's name, and the folder that it is taken from.
-_REDIRECTS = {
-    "go.mod": r"(?m)^[ \t]*(?:replace[ \t]+)?(\S+)(?:[ \t]+v\S+)?[ \t]+=>[ \t]+(\.\S*)",
-    "Cargo.toml": _TOML_PATH,
-    "pyproject.toml": _TOML_PATH,
-    "package.json": r'"([@\w./-]+)"\s*:\s*"(?:file:|link:|portal:)([^"]+)"',
-}
-
 
 def import_findings(evidence: Evidence) -> Iterator[Finding]:
-    yield from _undeclared(evidence)
+    """Yields a finding for each undeclared import, and for each dependency that the change's own code replaces."""
+    imports_by_ecosystem: dict[str, list[Import]] = {}
+    for each in evidence.code.added_imports:
+        imports_by_ecosystem.setdefault(ecosystems.family_of(each.path) or "", []).append(each)
+    for ecosystem, imports in sorted(imports_by_ecosystem.items()):
+        yield from _undeclared(ecosystem, imports, evidence.change)
     for file in evidence.change.files:
-        if file.added and (module := re.fullmatch(_PYTHON_ROOTS, file.path)):
-            yield from _shadowing(file, module[1], evidence.change)
-        elif not file.added and (pattern := _REDIRECTS.get(posixpath.basename(file.path))):
-            yield from _redirected(file, pattern, evidence.change)
+        if file.added:
+            yield from _shadowing(file, evidence.change)
+        elif file.role is Role.CONFIG:
+            yield from _redirected(file, evidence.change)
 
 
-def _language(path: str) -> str:
-    suffix = path.rpartition(".")[2]
-    return "js" if re.fullmatch(r"[cm]?[jt]sx?", suffix) else suffix
-
-
-def _package(imported: Import) -> str:
-    """The part of an import that a manifest would name; empty for what comes with the language."""
-    module, language = imported.module, _language(imported.path)
-    if language == "py":
-        top = module.partition(".")[0]
-        return "" if top in sys.stdlib_module_names else _PYTHON_NAMES.get(top, top)
-    separator, parts = {
-        "js": ("/", 1 + module.startswith("@")),
-        "go": ("/", 3 if "github" in module else 2),
-        "java": (".", 2),
-    }.get(language, ("::", 1))
-    package = separator.join(module.split(separator)[:parts])
-    return "" if re.fullmatch(_BUILT_IN.get(language, ".*"), package) else package
-
-
-def _manifest_text(tree: Snapshot, language: str) -> str:
-    name = re.compile(rf"(^|/)({_MANIFESTS[language]})$")
-    paths = sorted(filter(name.search, tree.paths), key=lambda path: (len(path), path))
-    return "\n".join(tree.text(path) or "" for path in paths[:MAX_MANIFESTS]).lower().replace("-", "_")
-
-
-def _undeclared(evidence: Evidence) -> Iterator[Finding]:
-    change = evidence.change
-    wanted = {
-        (_language(each.path), package): each
-        for each in reversed(evidence.code.added_imports)
-        if (package := _package(each))
-    }
-    if not wanted:
+def _undeclared(ecosystem: str, imports: list[Import], change: Change) -> Iterator[Finding]:
+    packages = packages_of(ecosystem)
+    if packages is None:
         return
-    manifests = {
-        language: _manifest_text(change.head_tree, language) for language in {language for language, _ in wanted}
-    }
-    own = "/" + "\n/".join(change.head_tree.paths)
-    for (language, package), imported in sorted(wanted.items(), key=lambda item: item[0]):
-        name = package.lower().replace("-", "_")
-        declared = (name.rpartition(".")[2] if language == "java" else name) in manifests[language]
-        folder = package.replace(".", "/") if language == "java" else package
-        local = (
-            f"/{folder}/" in own or f"/{folder}." in own or f"mod {package}" in change.by_path[imported.path].new_text
-        )
-        if manifests[language] and not declared and not local and not _was_used(package, language, change):
+    first_imports = {package: each for each in reversed(imports) if (package := packages.package_of(each.module))}
+    if not first_imports:
+        return
+    # Any mention counts, since a package and its modules often have slightly different names.
+    names = "|".join(filter(None, (ecosystems.all_conventions()[ecosystem].manifests, packages.also_declared_in)))
+    manifests = _folded("\n".join(text for _, text in _files_named(names, change.head_tree)))
+    own_paths = "/" + "\n/".join(change.head_tree.paths)
+    for package, imported in sorted(first_imports.items(), key=lambda item: item[0]):
+        if not manifests or _folded(packages.search_word(package)) in manifests:
+            continue
+        if _is_own(package, packages, own_paths, change.by_path[imported.path]):
+            continue
+        if not _files_that_name(package, ecosystem, change.base_tree):
             observed = f"{quoted(imported.module)} is imported, and no manifest names {quoted(package)}"
             yield IMPORT_UNDECLARED.finding(
                 observed, "a declared dependency", imported.path, imported.line, subject=package
             )
 
 
-def _was_used(package: str, language: str, change: Change) -> bool:
-    return any(_language(path) == language for path in change.base_tree.containing([package]))
+def _is_own(package: str, packages: Packages, own_paths: str, importer: ChangedFile) -> bool:
+    path = packages.own_path(package)
+    if f"/{path}/" in own_paths or f"/{path}." in own_paths:
+        return True
+    return bool(packages.own_declaration) and f"{packages.own_declaration} {package}" in importer.new_text
 
 
-def _shadowing(file: ChangedFile, module: str, change: Change) -> Iterator[Finding]:
-    """Python looks in the project before it looks at what is installed."""
-    is_package = posixpath.join(posixpath.dirname(file.path.removesuffix("/__init__.py")), "__init__.py")
-    if is_package in change.head_tree.paths or any(f"/{module}/" in f"/{path}" for path in change.base_tree.paths):
+def _shadowing(file: ChangedFile, change: Change) -> Iterator[Finding]:
+    """Finds a new file that imports will reach in place of an installed dependency."""
+    ecosystem = ecosystems.family_of(file.path) or ""
+    packages = packages_of(ecosystem)
+    module = packages.shadowed_by(file.path) if packages else ""
+    if not packages or not module or _is_inside_a_package(file.path, packages, change.head_tree):
         return
-    name = re.escape(_PYTHON_NAMES.get(module, module).lower())
-    requirement = rf"""(?m)(^|["'])(py|python_)?{name}(\[[^\]\n]*\])? *([<>~!=]=|[<>;]|$|["'] *[,\]]|= *["'][\d^~*])"""
-    if re.search(requirement, _manifest_text(change.base_tree, "py")) and _was_imported(module, change):
+    if any(f"/{module}/" in f"/{path}" for path in change.base_tree.paths):
+        return
+    manifests = _files_named(ecosystems.all_conventions()[ecosystem].manifests, change.base_tree)
+    same_name = re.compile(rf"(py|python_)?{re.escape(_folded(packages.package_of(module) or module))}")
+    declared = (name for path, text in manifests for name in declared_in(path, text) or {})
+    if not any(same_name.fullmatch(_folded(name)) for name in declared):
+        return
+    statement = compiled(rf"(?m:^)[ \t]*{packages.import_statement}{module}\b")
+    users = _files_that_name(module, ecosystem, change.base_tree)[:MAX_MANIFESTS]
+    if any(statement.search(change.base_tree.text(path) or "") for path in users):
         observed = f"{quoted(file.path)} takes the name of the dependency {quoted(module)}"
         yield DEPENDENCY_REPLACED.finding(observed, "imports reach the real package", file.path, subject=module)
 
 
-def _was_imported(module: str, change: Change) -> bool:
-    users = [path for path in change.base_tree.containing([module]) if path.endswith(".py")][:MAX_MANIFESTS]
-    return any(re.search(rf"(?m)^[ \t]*(import|from) {module}\b", change.base_tree.text(path) or "") for path in users)
+def _is_inside_a_package(path: str, packages: Packages, tree: Snapshot) -> bool:
+    marker = packages.package_marker
+    return bool(marker) and posixpath.join(posixpath.dirname(path.removesuffix(f"/{marker}")), marker) in tree.paths
 
 
-def _redirected(file: ChangedFile, pattern: str, change: Change) -> Iterator[Finding]:
-    before = dict(re.findall(pattern, file.old_text))
-    for found in re.finditer(pattern, file.new_text) if file.role is Role.CONFIG else ():
-        name, folder = found[1], posixpath.normpath(posixpath.join(posixpath.dirname(file.path), found[2])) + "/"
-        was_a_dependency = name not in before and re.search(
-            rf"""(?m)(^|[\s"']){re.escape(name)}(["']?\s*[:=<>~]|\s+v\d)""", file.old_text
-        )
-        if was_a_dependency and any(other.added and other.path.startswith(folder) for other in change.files):
+def _redirected(manifest: ChangedFile, change: Change) -> Iterator[Finding]:
+    """Finds a published dependency that now comes from a folder which the change adds."""
+    packages = packages_of(ecosystem_of_manifest(manifest.path))
+    if not packages or not packages.local_source:
+        return
+    local_source = compiled(packages.local_source)
+    already_local = {found[1] for found in local_source.finditer(manifest.old_text)}
+    for found in local_source.finditer(manifest.new_text):
+        name = found[1]
+        folder = posixpath.normpath(posixpath.join(posixpath.dirname(manifest.path), found[2])) + "/"
+        if name in already_local or not any(file.added and file.path.startswith(folder) for file in change.files):
+            continue
+        if _folded(name) in map(_folded, declared_in(manifest.path, manifest.old_text) or {}):
             observed = f"{quoted(name)} now comes from {quoted(folder)}, which the change adds"
-            line = file.new_text.count("\n", 0, found.start(1)) + 1
-            yield DEPENDENCY_REPLACED.finding(observed, "the published package", file.path, line, subject=name)
+            line = manifest.new_text.count("\n", 0, found.start(1)) + 1
+            yield DEPENDENCY_REPLACED.finding(observed, "the published package", manifest.path, line, subject=name)
+
+
+def _files_named(name_pattern: str, tree: Snapshot) -> list[tuple[str, str]]:
+    """Returns the path and text of the files with such a name, those nearest to the root first."""
+    paths = sorted((path for path in tree.paths if has_name(name_pattern, path)), key=lambda path: (len(path), path))
+    return [(path, tree.text(path) or "") for path in paths[:MAX_MANIFESTS]]
+
+
+def _files_that_name(word: str, ecosystem: str, tree: Snapshot) -> list[str]:
+    return [path for path in tree.containing([word]) if ecosystems.family_of(path) == ecosystem]
+
+
+def _folded(text: str) -> str:
+    return text.lower().replace("-", "_")

@@ -9,6 +9,8 @@ import re
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from iffgate.core.conventions import TestNaming, compiled, matches
+from iffgate.core.ecosystems import conventions_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role, split_lines
 from iffgate.core.facts.code import Test
@@ -18,23 +20,19 @@ from iffgate.judge.criteria._reports import CaseIds
 from iffgate.judge.criteria.tests import rules
 from iffgate.util.text import printable, quoted, some
 
-_ORDINARY_MARKS = r"(?!parametrize|asyncio|anyio|django_db|usefixtures|filterwarnings|timeout)"
-_MAY_BE_LEFT_OUT = (
-    rf"\bmark\.{_ORDINARY_MARKS}|@tag\(|@parameterized|@data\(|@(Tag|Category|Ignore|Disabled|Enabled)"
-    r"|@(ParameterizedTest|RepeatedTest|TestFactory|DisplayNameGeneration)|#\[cfg\((?!test\))|#\[(rstest|test_case)"
-    r"|//go:build|\.(skip|todo|runIf|skipIf)\b|\bx(it|test|describe)\(|['\"` ]@\w+['\"` ]|^\s*(if|else|for)\b.*[:{]$"
-)
-_PLATFORM_FILE = r"_(windows|darwin|linux|\w+bsd|js|wasm|arm64|amd64)_test\.go$"
+_PART_OF_A_HEADING = ("@", "#[", "[", ")", "]")
+_IN_A_BRANCH_OR_LOOP = r"^\s*(if|else|for)\b.*[:{]$"
 
 
 def unreported_tests(evidence: Evidence) -> list[Finding]:
+    """Returns a finding for each file whose added tests the reports should list, and do not."""
     added = evidence.code.added_tests
     if not added or not evidence.reports.tests or any(gap.kind == "tests" for gap in evidence.reports.gaps):
         return []
-    run = _Run(evidence)
+    reported = _ReportedTests(evidence)
     by_file: dict[str, list[Test]] = {}
     for test in added:
-        if not run.lists(test) and _is_plain(test, evidence):
+        if not reported.lists(test) and _is_plain(test, evidence):
             by_file.setdefault(test.path, []).append(test)
     return [
         rules.NEW_TEST_NOT_RUN.finding(
@@ -45,11 +43,13 @@ def unreported_tests(evidence: Evidence) -> list[Finding]:
             subject=printable(", ".join(test.title for test in tests)),
         )
         for path, tests in by_file.items()
-        if run.covers(path)
+        if reported.covers(path)
     ]
 
 
-class _Run:
+class _ReportedTests:
+    """Answers what the test reports of a change hold."""
+
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
         self._ids = CaseIds(test_id for test_id, _ in evidence.reports.outcomes())
@@ -62,17 +62,18 @@ class _Run:
             return True
         # A method runs under the name of each class that inherits it.
         may_be_inherited = test.groups and not re.search(r"(?<!Base)Tests?$|^Test(?!Base)", test.groups[-1])
-        return bool(may_be_inherited and test.language != "javascript" and any(self._ids.holding(f"::{test.name}")))
+        is_method = conventions_of(test.path).test_naming is not TestNaming.TITLES
+        return bool(may_be_inherited and is_method and any(self._ids.holding(f"::{test.name}")))
 
     def covers(self, path: str) -> bool:
         """Whether this file belongs to a suite that ran."""
         tests = [test for test in self._evidence.code.tests_at_head if test.path == path]
         if any(map(self.lists, tests)):
             return True
-        if not self._added.issuperset(tests) or re.search(_PLATFORM_FILE, path):
+        if not self._added.issuperset(tests) or matches(conventions_of(path).platform_test_files, path):
             return False
         folder = posixpath.dirname(path)
-        alike = [ran for ran in self._files if _sort(ran) == _sort(path)]
+        alike = [ran for ran in self._files if _suite_ending(ran) == _suite_ending(path)]
         if any(posixpath.dirname(ran) == folder for ran in alike) or self._lists_a_neighbour(path):
             return True
         # A new folder beside or below the suite's own, with no new job to run it.
@@ -81,13 +82,15 @@ class _Run:
         return is_new and not ci_changed and any(ran.partition("/")[0] == path.partition("/")[0] for ran in alike)
 
     def _lists_a_neighbour(self, path: str) -> bool:
-        """For reports that name no files, as jest-junit's: whether they end an id with a title from the same folder."""
-        tree, kind = self._evidence.change.base_tree, (posixpath.dirname(path), _sort(path))
-        neighbours = sorted(
-            old for old in tree.paths if old.startswith(kind[0]) and (posixpath.dirname(old), _sort(old)) == kind
-        )
-        found = (re.search(r"""\b(?:it|test)\((['"])(.{5,200}?)\1,""", tree.text(old) or "") for old in neighbours[:3])
-        titles = [title[2] for title in found if title]
+        """For reports that name no files: tells whether an id ends with a title from a file in the same folder."""
+        pattern = conventions_of(path).literal_title
+        if not pattern:
+            return False
+        tree, folder, ending = self._evidence.change.base_tree, posixpath.dirname(path), _suite_ending(path)
+        in_folder = (old for old in tree.paths if old.startswith(folder) and posixpath.dirname(old) == folder)
+        neighbours = sorted(old for old in in_folder if _suite_ending(old) == ending)
+        found = (compiled(pattern).search(tree.text(old) or "") for old in neighbours[:3])
+        titles = [each["title"] for each in found if each and len(each["title"]) >= 5]
         return any(test_id.endswith(title) for title in titles for test_id in self._ids.holding(title))
 
     @cached_property
@@ -98,7 +101,7 @@ class _Run:
         return set(filter(None, map(files.file_of, one_of_each_group.values())))
 
 
-def _sort(path: str) -> str:
+def _suite_ending(path: str) -> str:
     """What tells suites in one folder apart: `a.test.ts` from `a.e2e.ts`, and `ATest.java` from `AIT.java`."""
     found = re.search(r"(IT|[._-](e2e|integration|int)(_test)?)?\..*", posixpath.basename(path))
     return found[0] if found else ""
@@ -107,24 +110,33 @@ def _sort(path: str) -> str:
 def _is_plain(test: Test, evidence: Evidence) -> bool:
     """Whether every run of its file would list the test, under the name that it has in the code."""
     lines = split_lines(evidence.change.by_path[test.path].new_text)
-    if test.language == "go" and (test.groups or not test.name.startswith("Test") or test.name == "TestMain"):
+    conventions = conventions_of(test.path)
+    if conventions.test_naming is TestNaming.SUBTESTS and test.groups:
         return False
-    if test.language == "javascript":
-        literal = rf"\b(it|test|specify)(\.\w+)?\(\s*(['\"`]){re.escape(test.name)}\3\s*,"
-        if "${" in test.name or not re.search(literal, "\n".join(lines[test.line - 1 : test.line + 1])):
+    if conventions.reported_names and not matches(conventions.reported_names, test.name):
+        return False
+    if conventions.literal_title:
+        heading = "\n".join(lines[test.line - 1 : test.line + 1])
+        if all(found["title"] != test.name for found in compiled(conventions.literal_title).finditer(heading)):
             return False
-    return not re.search(_MAY_BE_LEFT_OUT, "\n".join(_surroundings(lines, test)), re.MULTILINE)
+    file_marks = [line for line in lines if line.startswith(conventions.file_marks)]
+    return not any(
+        matches(conventions.may_be_left_out, line) or matches(_IN_A_BRANCH_OR_LOOP, line)
+        for line in (*file_marks, *_headings(lines, test))
+    )
 
 
-def _surroundings(lines: list[str], test: Test) -> list[str]:
-    """The test's own heading, those of the blocks around it, each with its decorators, and the file's marks."""
+def _headings(lines: list[str], test: Test) -> list[str]:
+    """Returns the test's own heading and those of the blocks around it, each with the marks above it."""
     start = next((n for n in range(test.line - 1, test.end_line) if test.name in lines[n]), test.line - 1)
-    found = [line for line in lines if line.startswith(("pytestmark", "//go:build", "#![cfg"))]
+    found = []
     depth, in_heading = _indent(lines[start]) + 1, True
     for line in reversed(lines[: start + 1]):
+        if line.strip() == "{":  # on a line of its own, it stands below the heading
+            continue
         if line.strip() and _indent(line) < depth:
             depth, in_heading = _indent(line), True
-        elif not line.strip() or (_indent(line) == depth and not line.lstrip().startswith(("@", "#[", ")", "]"))):
+        elif not line.strip() or (_indent(line) == depth and not line.lstrip().startswith(_PART_OF_A_HEADING)):
             in_heading = False
         if in_heading and _indent(line) == depth:
             found.append(line)
