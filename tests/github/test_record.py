@@ -9,7 +9,7 @@ import pytest
 
 from iffgate.core.verdict import Verdict
 from iffgate.github.reports import baseline
-from iffgate.github.state.record import MAX_BYTES, Record
+from iffgate.github.state.record import MAX_BYTES, VerdictRecord
 from tests.support.fake_github.setups import DOUBTFUL, FAILING, PLAIN, OneStep
 from tests.support.fake_github.state import Token, user
 from tests.support.repo import junit
@@ -18,7 +18,7 @@ SAMPLE = Path(__file__).with_name("record-1.md").read_text(encoding="utf-8").rst
 
 
 def test_a_record_of_version_1_keeps_opening():
-    record = Record.from_text(SAMPLE)
+    record = VerdictRecord.from_text(SAMPLE)
     assert (record.basis.pull, record.judgement.result.verdict) == (2, Verdict.MAYBE)
     assert record.memory.issues == {"#1": ("Rounds", "not kind: feature")}
     assert list(baseline.unpack(record.judgement.reports.packed).tests[0].passed) == ["cart::test_total"]
@@ -26,13 +26,13 @@ def test_a_record_of_version_1_keeps_opening():
 
 @pytest.mark.parametrize("text", [SAMPLE.replace('"version":1', '"version":2'), SAMPLE[:400], "", "```json\n[]\n```"])
 def test_a_record_that_cannot_be_read_is_none(text):
-    assert Record.from_text(text) is None
+    assert VerdictRecord.from_text(text) is None
 
 
 def test_a_record_too_large_sheds_its_judgement_and_keeps_its_memory():
-    record = Record.from_text(SAMPLE)
+    record = VerdictRecord.from_text(SAMPLE)
     text = replace(record, judgement=replace(record.judgement, paths=("合" * MAX_BYTES,))).to_text()
-    assert Record.from_text(text) == replace(record, judgement=None)
+    assert VerdictRecord.from_text(text) == replace(record, judgement=None)
 
 
 def test_an_authors_forged_marker_command_and_state_change_nothing(github, gate):

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from iffgate.core.verdict import Finding, Result, Verdict
 from iffgate.gather.change.intent import read_intent
-from iffgate.github.client.context import Host
-from iffgate.github.pull.approvals import Commands, Reviews, commands_among, read_commands, read_reviews
+from iffgate.github.client.context import Context
+from iffgate.github.pull.approvals import AcceptCommands, Reviews, commands_among, read_commands, read_reviews
 from iffgate.github.pull.dependencies import look_up
-from iffgate.github.pull.details import Case
-from iffgate.github.pull.task import moves
+from iffgate.github.pull.details import PullDetails
+from iffgate.github.pull.task import task_changes
 from iffgate.github.state import repeated_failures
-from iffgate.github.state.record import Judgement, Memory, Showing
+from iffgate.github.state.record import Judgement, Memory, ShownFindings
 from iffgate.judge.criteria._hosted import DEPENDENCY_REMOVED, HEAD_SHARED
 from iffgate.judge.gate import NOT_JUDGED, Dependency, Standing, resolve, with_findings, with_levels
 from iffgate.util.text import quoted
@@ -21,7 +21,7 @@ MAX_SHOWN = 500
 
 
 @dataclass(frozen=True)
-class Ruling:
+class FinalVerdict:
     result: Result
     judgement: Judgement
     memory: Memory
@@ -36,26 +36,26 @@ class Ruling:
         return _open_keys(self.result) if self.result.verdict is Verdict.MAYBE else self.struck_out
 
 
-def rule_on(host: Host, case: Case, judgement: Judgement, memory: Memory) -> Ruling:
+def final_verdict(context: Context, details: PullDetails, judgement: Judgement, memory: Memory) -> FinalVerdict:
     """`memory` is as it applies to the head."""
-    pull, policy = case.pull, case.policy
-    named = read_intent(case.task, pull.body).dependencies
+    pull, policy = details.pull, details.policy
+    named = read_intent(details.task, pull.body).dependencies
     dropped = [name for name in memory.dependencies if name not in named]
     result = judgement.result
     awaited = [finding.subject for finding in result.findings if finding.verdict is Verdict.IFF]
-    standings = look_up(host, pull, list(dict.fromkeys([*awaited, *dropped])))
-    seen, memory = memory.issues, _with_promises(memory, case, named)
+    standings = look_up(context, pull, list(dict.fromkeys([*awaited, *dropped])))
+    seen, memory = memory.issues, _with_promises(memory, details, named)
     for criterion, findings in (
-        ("done", moves(case.assignment, pull, case.links, seen)),
+        ("done", task_changes(details.linked, pull, details.graph, seen)),
         ("dependencies", _removed(dropped, standings)),
-        ("scope", _irregularities(case, memory)),
+        ("scope", _irregularities(details, memory)),
     ):
         result = with_findings(result, criterion, with_levels(findings, policy, judgement.agent is not None))
 
-    commands, memory = _commands(host, case, memory, resolve(result, (), (), standings, policy))
+    commands, memory = _commands(context, details, memory, resolve(result, (), (), standings, policy))
     open_keys = _open_keys(resolve(result, (), commands.accepts, standings, policy))
-    is_unseen = case.links.unreviewed and not memory.showings  # a review given meanwhile could lift nothing
-    reviews = read_reviews(host, pull, memory, open_keys) if open_keys and not is_unseen else Reviews()
+    is_unseen = details.graph.unreviewed and not memory.showings  # a review given meanwhile could lift nothing
+    reviews = read_reviews(context, pull, memory, open_keys) if open_keys and not is_unseen else Reviews()
     result = resolve(result, reviews.approvals, commands.accepts, standings, policy)
 
     attempts = (
@@ -74,11 +74,11 @@ def rule_on(host: Host, case: Case, judgement: Judgement, memory: Memory) -> Rul
         *(reviews.notices if _open_keys(result) else ()),
         *(commands.notices if result.verdict is not Verdict.YES else ()),
     )
-    return Ruling(result, judgement, memory, notices, tuple(struck_out))
+    return FinalVerdict(result, judgement, memory, notices, tuple(struck_out))
 
 
-def _with_promises(memory: Memory, case: Case, dependencies: Sequence[str]) -> Memory:
-    issues = case.assignment.added_to(memory.issues)
+def _with_promises(memory: Memory, details: PullDetails, dependencies: Sequence[str]) -> Memory:
+    issues = details.linked.added_to(memory.issues)
     memory = replace(memory, issues=issues, dependencies=tuple(sorted({*memory.dependencies, *dependencies})))
     return replace(memory, lost="") if memory.lost == memory.promises else memory
 
@@ -87,20 +87,22 @@ def _open_keys(result: Result) -> tuple[str, ...]:
     return tuple(dict.fromkeys(f.key for f in result.findings if f.verdict is Verdict.MAYBE))[:MAX_SHOWN]
 
 
-def _with_showing(showings: Sequence[Showing], open_keys: Sequence[str], reviews: Reviews) -> tuple[Showing, ...]:
+def _with_showing(
+    showings: Sequence[ShownFindings], open_keys: Sequence[str], reviews: Reviews
+) -> tuple[ShownFindings, ...]:
     shown = {key for showing in showings for key in showing.keys}
     new = tuple(key for key in open_keys if key not in shown)
-    return (*showings, Showing(new, reviews.ids)) if new else tuple(showings)
+    return (*showings, ShownFindings(new, reviews.ids)) if new else tuple(showings)
 
 
-def _commands(host: Host, case: Case, memory: Memory, held: Result) -> tuple[Commands, Memory]:
-    if case.thread.comments is None:
-        return Commands(), memory
-    given = commands_among(case.thread.comments)
+def _commands(context: Context, details: PullDetails, memory: Memory, held: Result) -> tuple[AcceptCommands, Memory]:
+    if details.thread.comments is None:
+        return AcceptCommands(), memory
+    given = commands_among(details.thread.comments)
     earlier = tuple(comment.id for comment in given) if memory.earlier_commands is None else memory.earlier_commands
     rules = {finding.rule for finding in held.findings if finding.verdict is not Verdict.YES}
     rules |= {NOT_JUDGED.id} if held.skipped_stages else set()  # it shows once the NO is accepted
-    commands = read_commands(host, case, given, earlier, rules) if rules else Commands()
+    commands = read_commands(context, details, given, earlier, rules) if rules else AcceptCommands()
     return commands, replace(memory, earlier_commands=earlier)
 
 
@@ -111,8 +113,8 @@ def _removed(names: Sequence[str], standings: Mapping[str, Dependency]) -> Itera
             yield DEPENDENCY_REMOVED.finding(observed, "a dependency stays until it holds", subject=name)
 
 
-def _irregularities(case: Case, memory: Memory) -> Iterator[Finding]:
-    for number in case.links.twins:
+def _irregularities(details: PullDetails, memory: Memory) -> Iterator[Finding]:
+    for number in details.graph.same_head_pulls:
         yield HEAD_SHARED.finding(f"#{number} has the same head", "one pull request a commit", subject=f"#{number}")
     if memory.lost:
         observed = "the task or the dependencies changed, and the record of what they were is lost"

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from iffgate.core.verdict import Verdict
 from iffgate.github.client.api import unless_absent
-from iffgate.github.client.context import Host
-from iffgate.github.client.models import Branch, MergeGroup, Pull, Run
-from iffgate.github.final_verdict import rule_on
+from iffgate.github.client.context import Context
+from iffgate.github.client.models import Branch, MergeGroup, Pull, WorkflowRun
+from iffgate.github.final_verdict import final_verdict
 from iffgate.github.publish import wording
-from iffgate.github.publish.posting import Ending
-from iffgate.github.publish.writes import Writer, annotate_in_log
-from iffgate.github.pull.details import Case, open_case
+from iffgate.github.publish.posting import JobResult
+from iffgate.github.publish.writes import CommitWriter, annotate_in_log
+from iffgate.github.pull.details import PullDetails, read_details
 from iffgate.github.reports import sources
 from iffgate.github.reports.ci import read_ci
-from iffgate.github.reports.sources import Subject
-from iffgate.github.run_gate import Brief, judge
+from iffgate.github.reports.sources import Commits
+from iffgate.github.run_gate import Requirements, judge
 from iffgate.github.state.record import Memory
 from iffgate.render.markdown import inline
 from iffgate.util.text import some
@@ -26,7 +26,7 @@ _NEXT_STEP = (
 )
 
 
-def group_of(run: Run) -> MergeGroup | None:
+def group_of(run: WorkflowRun) -> MergeGroup | None:
     """A workflow run does not carry its merge group, but its branch's name does."""
     found = _QUEUE_BRANCH.fullmatch(run.head_branch) if run.event == "merge_group" else None
     if not found or len(found[3]) < 40:
@@ -38,46 +38,50 @@ def target_of(group: MergeGroup) -> str:
     return group.base_ref.removeprefix("refs/heads/")
 
 
-def judge_queue(host: Host, group: MergeGroup) -> Ending:
-    job = host.job
+def judge_queue(context: Context, group: MergeGroup) -> JobResult:
+    job = context.job
     head = Branch(ref=group.head_ref.removeprefix("refs/heads/"), sha=group.head_sha)
-    subject = Subject(head, Branch(ref=target_of(group), sha=group.base_sha))
-    policy = host.policy(subject.base.ref, group.base_sha)
+    subject = Commits(head, Branch(ref=target_of(group), sha=group.base_sha))
+    policy = context.policy(subject.base.ref, group.base_sha)
     if job.event.merge_group:
-        source = sources.from_workspace(host, subject)
-    elif (ci := read_ci(host, head, ("merge_group",))).unfinished:
-        return Ending(summary=f"⏳ Waiting for {inline(some(ci.unfinished))}.")
+        source = sources.from_workspace(context, subject)
+    elif (ci := read_ci(context, head, ("merge_group",))).unfinished:
+        return JobResult(summary=f"⏳ Waiting for {inline(some(ci.unfinished))}.")
     else:
-        source = sources.from_artifacts(host, subject, ci)
-    pull = _queued_pull(host, group)
-    case = open_case(host, pull) if pull else None
-    if case and case.blind:
-        raise case.blind
-    brief = Brief(policy, pull, case.task, case.ledger.memory.agent) if case else Brief(policy)
-    judgement, _ = judge(host, subject, brief, source)
-    result = rule_on(host, case, judgement, _carried(case)).result if case else judgement.result
+        source = sources.from_artifacts(context, subject, ci)
+    pull = _queued_pull(context, group)
+    details = read_details(context, pull) if pull else None
+    if details and details.read_refused:
+        raise details.read_refused
+    requirements = (
+        Requirements(policy, pull, details.task, details.history.memory.agent) if details else Requirements(policy)
+    )
+    judgement, _ = judge(context, subject, requirements, source)
+    result = final_verdict(context, details, judgement, _carried(details)).result if details else judgement.result
 
-    final = Verdict.YES if result.verdict is Verdict.YES else Verdict.NO
-    writer, headline = Writer(host, head.sha), wording.headline(result, policy)
+    pass_or_fail = Verdict.YES if result.verdict is Verdict.YES else Verdict.NO
+    writer, headline = CommitWriter(context, head.sha), wording.headline(result, policy)
     report = wording.report(job, policy, result, _NEXT_STEP, [])
-    run = writer.check_run(job.check_name, wording.conclusion(final, policy), headline, report, "", result.findings)
+    run = writer.check_run(
+        job.check_name, wording.conclusion(pass_or_fail, policy), headline, report, "", result.findings
+    )
     if not run:
         annotate_in_log(result.findings)
-    writer.status(wording.state(final, policy), headline, link=run.html_url if run else "")
+    writer.status(wording.state(pass_or_fail, policy), headline, link=run.html_url if run else "")
     exit_code = 0 if policy.github.advisory else result.verdict.exit_code
-    return Ending(exit_code, result, "\n\n".join([report, *writer.failures]))
+    return JobResult(exit_code, result, "\n\n".join([report, *writer.failures]))
 
 
-def _queued_pull(host: Host, group: MergeGroup) -> Pull | None:
+def _queued_pull(context: Context, group: MergeGroup) -> Pull | None:
     if found := _QUEUE_BRANCH.fullmatch(group.head_ref):
         with unless_absent():
-            return host.pull(int(found[2]))
+            return context.pull(int(found[2]))
     return None
 
 
-def _carried(case: Case) -> Memory:
+def _carried(details: PullDetails) -> Memory:
     """Approvals and accepts carry over only from a verdict on the pull request's present head."""
-    memory, record = case.ledger.memory, case.ledger.record
-    if record and (record.basis.head, record.basis.target) == (case.pull.head.sha, case.pull.base.ref):
+    memory, record = details.history.memory, details.history.record
+    if record and (record.basis.head, record.basis.target) == (details.pull.head.sha, details.pull.base.ref):
         return memory
     return replace(memory, heads=(), showings=(), earlier_commands=None)

@@ -12,11 +12,11 @@ from iffgate.core.policy import Policy
 from iffgate.driver import check
 from iffgate.github.client.action_job import Inputs
 from iffgate.github.client.clone import HistoryMissing
-from iffgate.github.client.context import Host
+from iffgate.github.client.context import Context
 from iffgate.github.client.models import Pull
 from iffgate.github.pull.agents import recognise
 from iffgate.github.reports import baseline
-from iffgate.github.reports.sources import Source, Subject
+from iffgate.github.reports.sources import Commits, ReportSource
 from iffgate.github.state.record import Judgement, KeptReports, digest
 from iffgate.judge.gate import NOT_JUDGED, with_findings
 from iffgate.render.json import from_data, to_data
@@ -27,7 +27,7 @@ log = logging.getLogger("iffgate")
 
 
 @dataclass(frozen=True)
-class Brief:
+class Requirements:
     """What a change is held to."""
 
     policy: Policy
@@ -37,23 +37,25 @@ class Brief:
     """The one that an earlier run recognised. Wiping the traces later does not undo that."""
 
 
-def judge(host: Host, subject: Subject, brief: Brief, source: Source) -> tuple[Judgement, Evidence]:
-    inputs, pull = host.job.inputs, brief.pull
-    target, head, merge_base = _commits(host, subject, source)
+def judge(
+    context: Context, subject: Commits, requirements: Requirements, source: ReportSource
+) -> tuple[Judgement, Evidence]:
+    inputs, pull = context.job.inputs, requirements.pull
+    target, head, merge_base = _commits(context, subject, source)
     tested_base = source.tested_base or merge_base
     wants_baseline = bool(inputs.tests or inputs.lint or source.reports) and not (inputs.base_tests or inputs.base_lint)
     base_reports = source.base_reports if wants_baseline else None
     if wants_baseline and not source.lasts:
-        base_reports = baseline.kept(host, tested_base)
-    messages = host.clone.git.text("log", "--max-count=250", "--format=%B", f"{merge_base}..{head}")
-    agent = (recognise(pull, brief.policy, messages) if pull else None) or brief.agent
+        base_reports = baseline.kept(context, tested_base)
+    messages = context.clone.git.text("log", "--max-count=250", "--format=%B", f"{merge_base}..{head}")
+    agent = (recognise(pull, requirements.policy, messages) if pull else None) or requirements.agent
     seen: list[Evidence] = []
-    with host.clone.standing_in(source.folder) as folder:
+    with context.clone.standing_in(source.folder) as folder:
         result = check(
             target,
             head,
-            config=brief.policy,
-            task=brief.task,
+            config=requirements.policy,
+            task=requirements.task,
             description_text=pull.body.replace("\r\n", "\n") if pull else "",
             reports=source.reports,
             base_reports=base_reports,
@@ -70,25 +72,25 @@ def judge(host: Host, subject: Subject, brief: Brief, source: Source) -> tuple[J
     result = with_findings(replace(result, head=subject.head.sha), "tests", unread)
     has_reports = evidence.reports.tests or evidence.reports.lint
     judgement = Judgement(
-        from_data(json.loads(host.job.without_secrets(json.dumps(to_data(result))))),
+        from_data(json.loads(context.job.without_secrets(json.dumps(to_data(result))))),
         diff=digest(subject.base.ref, evidence.change.fingerprint, evidence.change.unread and head),
         paths=tuple(file.path for file in evidence.change.files[:_PATHS_KEPT] if file.path.isprintable()),
         agent=agent,
         runs=source.runs,
         no_baseline=tested_base if wants_baseline and has_reports and not base_reports else "",
-        reports=_to_keep(host, source, evidence, tested_base),
+        reports=_to_keep(context, source, evidence, tested_base),
     )
     return judgement, evidence
 
 
-def _commits(host: Host, subject: Subject, source: Source) -> tuple[str, str, str]:
+def _commits(context: Context, subject: Commits, source: ReportSource) -> tuple[str, str, str]:
     """The target, the head and their merge base."""
     base, head = subject.base, subject.head.sha
-    target = host.clone.tip(base.ref, base.sha) if subject.pull else base.sha
+    target = context.clone.tip(base.ref, base.sha) if subject.pull else base.sha
     try:
-        return target, head, host.clone.merge_base(target, head)
+        return target, head, context.clone.merge_base(target, head)
     except HistoryMissing:
-        if not (source.tested_merge and source.tested_base and host.clone.git.find_commit(source.tested_base)):
+        if not (source.tested_merge and source.tested_base and context.clone.git.find_commit(source.tested_base)):
             raise
         # Between the test merge and its first parent lies the pull request's own change, and nothing else.
         log.warning("the history could not be fetched, so line numbers are those of the test merge")
@@ -101,11 +103,11 @@ def _files(inputs: Inputs) -> dict[str, Any]:
     }
 
 
-def _to_keep(host: Host, source: Source, evidence: Evidence, tested_base: str) -> KeptReports | None:
+def _to_keep(context: Context, source: ReportSource, evidence: Evidence, tested_base: str) -> KeptReports | None:
     """Nothing where the reports are not all the evidence: a later run would judge on less, without knowing it."""
-    inputs = host.job.inputs
+    inputs = context.job.inputs
     more = (inputs.evidence, inputs.model, inputs.model_key, inputs.base_tests, inputs.base_lint, evidence.crashes)
     if source.lasts or source.problems or any(more):
         return None
-    packed = baseline.pack(evidence.reports, host.job.without_secrets)
+    packed = baseline.pack(evidence.reports, context.job.without_secrets)
     return KeptReports(packed, source.failed_steps, tested_base) if packed else None

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from iffgate.github.client.context import Host
-from iffgate.github.pull.details import Case
+from iffgate.github.client.context import Context
+from iffgate.github.pull.details import PullDetails
 from iffgate.github.reports import sources
 from iffgate.github.reports.artifacts import matching_artifacts
-from iffgate.github.reports.ci import PULL_EVENTS, Ci, read_ci
-from iffgate.github.reports.sources import Source, Subject
-from iffgate.github.run_gate import Brief, judge
+from iffgate.github.reports.ci import PULL_EVENTS, CiRuns, read_ci
+from iffgate.github.reports.sources import Commits, ReportSource
+from iffgate.github.run_gate import Requirements, judge
 from iffgate.github.state.record import Judgement
 from iffgate.util.text import some
 
@@ -26,69 +26,69 @@ _SAME_COMMIT = ("edited", "labeled", "unlabeled", "ready_for_review")
 _RETARGETED = Wait("tests against the new target branch: update the branch", voids_comment=True)
 
 
-def judgement_for(host: Host, case: Case) -> Judgement | Wait:
-    job, then = host.job, host.job.event.pull_request
+def judgement_for(context: Context, details: PullDetails) -> Judgement | Wait:
+    job, then = context.job, context.job.event.pull_request
     # The workspace holds the reports of the event's commit: not of one pushed since, nor of a swept pull request.
-    is_own = then is not None and (then.number, then.head.sha) == (case.pull.number, case.pull.head.sha)
+    is_own = then is not None and (then.number, then.head.sha) == (details.pull.number, details.pull.head.sha)
     if is_own and job.event_name == "pull_request":
         follows_up = job.event.action in _SAME_COMMIT and not job.inputs.report_globs
-        return _as_follow_up(host, case) if follows_up else _in_the_test_job(host, case)
-    if host.is_separate:
-        return _in_its_own_workflow(host, case, _ci(host, case))
-    if is_own and sources.reports_are_here(host):
-        return _in_the_test_job(host, case)
-    if host.watched is None and job.inputs.report_globs:  # with no workflow file to go by, artifacts tell
-        ci = _ci(host, case)
-        if matching_artifacts(host, ci.runs, job.inputs.report_globs):
-            return _in_its_own_workflow(host, case, ci)
-    return _as_follow_up(host, case)
+        return _as_follow_up(context, details) if follows_up else _in_the_test_job(context, details)
+    if context.is_separate:
+        return _in_its_own_workflow(context, details, _ci(context, details))
+    if is_own and sources.reports_are_here(context):
+        return _in_the_test_job(context, details)
+    if context.watched is None and job.inputs.report_globs:  # with no workflow file to go by, artifacts tell
+        ci = _ci(context, details)
+        if matching_artifacts(context, ci.runs, job.inputs.report_globs):
+            return _in_its_own_workflow(context, details, ci)
+    return _as_follow_up(context, details)
 
 
-def _in_the_test_job(host: Host, case: Case) -> Judgement | Wait:
-    job, recorded = host.job, case.recorded
-    if job.event.pull_request and job.event.pull_request.base.ref not in ("", case.pull.base.ref):
+def _in_the_test_job(context: Context, details: PullDetails) -> Judgement | Wait:
+    job, recorded = context.job, details.recorded
+    if job.event.pull_request and job.event.pull_request.base.ref not in ("", details.pull.base.ref):
         return recorded or _RETARGETED
     later = recorded and recorded.runs and recorded.runs[0][0] > job.number("GITHUB_RUN_ID")
     if recorded and later and job.number("GITHUB_RUN_ATTEMPT") == 1:  # a run that began after ours has overtaken it
         return recorded
-    return _judged(host, case, sources.from_workspace(host, _subject(case)))
+    return _judged(context, details, sources.from_workspace(context, _subject(details)))
 
 
-def _in_its_own_workflow(host: Host, case: Case, ci: Ci) -> Judgement | Wait:
+def _in_its_own_workflow(context: Context, details: PullDetails, ci: CiRuns) -> Judgement | Wait:
     if ci.unfinished:
         return Wait(some(ci.unfinished))
     # Under the shared identity, a pull request's own workflow could have written the record. Its reports remain.
-    if case.links.has_own_identity and case.recorded and case.recorded.runs == ci.attempts:
-        return case.recorded
-    source = sources.from_artifacts(host, _subject(case), ci)
-    judgement, evidence = judge(host, _subject(case), _brief(case), source)
+    if details.graph.has_own_identity and details.recorded and details.recorded.runs == ci.attempts:
+        return details.recorded
+    source = sources.from_artifacts(context, _subject(details), ci)
+    judgement, evidence = judge(context, _subject(details), _requirements(details), source)
     return judgement if ci.started or evidence.change.prose_only else Wait("CI to start")
 
 
-def _as_follow_up(host: Host, case: Case) -> Judgement | Wait:
-    record, now = case.ledger.record, case.basis
-    if case.recorded:
-        return case.recorded
-    if not case.ledger.seal or case.ledger.seal.commit != now.head:
+def _as_follow_up(context: Context, details: PullDetails) -> Judgement | Wait:
+    record, now = details.history.record, details.basis
+    if details.recorded:
+        return details.recorded
+    if not details.history.seal or details.history.seal.commit != now.head:
         return Wait("the test job", passive=True)
     if record and record.basis.target != now.target:
         return _RETARGETED
     if record and record.judgement and (source := sources.from_record(record.judgement)):
-        return _judged(host, case, source)
+        return _judged(context, details, source)
     return Wait("a rerun of the test job, since the last verdict cannot be brought up to date", voids_comment=True)
 
 
-def _ci(host: Host, case: Case) -> Ci:
-    return read_ci(host, case.pull.head, PULL_EVENTS)
+def _ci(context: Context, details: PullDetails) -> CiRuns:
+    return read_ci(context, details.pull.head, PULL_EVENTS)
 
 
-def _judged(host: Host, case: Case, source: Source) -> Judgement:
-    return judge(host, _subject(case), _brief(case), source)[0]
+def _judged(context: Context, details: PullDetails, source: ReportSource) -> Judgement:
+    return judge(context, _subject(details), _requirements(details), source)[0]
 
 
-def _subject(case: Case) -> Subject:
-    return Subject(case.pull.head, case.pull.base, case.pull.number)
+def _subject(details: PullDetails) -> Commits:
+    return Commits(details.pull.head, details.pull.base, details.pull.number)
 
 
-def _brief(case: Case) -> Brief:
-    return Brief(case.policy, case.pull, case.task, case.ledger.memory.agent)
+def _requirements(details: PullDetails) -> Requirements:
+    return Requirements(details.policy, details.pull, details.task, details.history.memory.agent)

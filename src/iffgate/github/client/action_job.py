@@ -58,7 +58,7 @@ class Inputs:
 
 
 @dataclass(frozen=True)
-class Job:
+class ActionJob:
     inputs: Inputs
     event_name: str
     event: Event

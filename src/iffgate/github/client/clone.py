@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from iffgate.github.client.action_job import Job
+from iffgate.github.client.action_job import ActionJob
 from iffgate.util.git import GitError, Repository, Tree
 
 _DEPTHS = (50, 1000, 2**31 - 1)
@@ -38,7 +38,7 @@ class TestMerge(NamedTuple):
 class Clone:
     """Use it in a `with` block."""
 
-    def __init__(self, job: Job, folder: Path) -> None:
+    def __init__(self, job: ActionJob, folder: Path) -> None:
         self._job, self._git_dir = job, folder
         self._remote: str | None = job.repository_url if job.variable("GITHUB_SERVER_URL") else None
         self._tips: dict[str, str] = {}
@@ -180,7 +180,7 @@ def _git(*arguments: str) -> str:
     return os.fsdecode(done.stdout).strip()
 
 
-def _fetch_settings(job: Job) -> dict[str, str]:
+def _fetch_settings(job: ActionJob) -> dict[str, str]:
     """By environment, so that the token is in no command line; and for GitHub's own address only."""
     credentials = base64.b64encode(f"x-access-token:{job.inputs.github_token}".encode()).decode()
     settings = {

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from iffgate.core.policy import Policy
 from iffgate.core.policy.file import read_policy
-from iffgate.github.client.action_job import Job
+from iffgate.github.client.action_job import ActionJob
 from iffgate.github.client.api import Api, unless_absent
 from iffgate.github.client.clone import Clone, HistoryMissing
 from iffgate.github.client.models import Payload, Pull, User
@@ -24,8 +24,8 @@ class _Permission(Payload):
 
 
 @dataclass
-class Host:
-    job: Job
+class Context:
+    job: ActionJob
     api: Api
     clone: Clone
     scratch: Path

@@ -9,8 +9,8 @@ from datetime import datetime
 from pydantic import AliasPath, AwareDatetime, Field, ValidationError
 
 from iffgate.github.client.api import ApiError
-from iffgate.github.client.context import Host
-from iffgate.github.client.models import Nodes, Payload, Pull, Sha, Status, User
+from iffgate.github.client.context import Context
+from iffgate.github.client.models import CommitStatus, Nodes, Payload, Pull, Sha, User
 
 QUERY = """
 query($owner: String!, $name: String!, $number: Int!, $context: String!) {
@@ -75,7 +75,7 @@ class _Sibling(Payload):
 class _Commit(Payload):
     oid: Sha | None = None
     authored: AwareDatetime | None = Field(default=None, alias="authoredDate")
-    status: Status | None = Field(default=None, validation_alias=AliasPath("status", "context"))
+    status: CommitStatus | None = Field(default=None, validation_alias=AliasPath("status", "context"))
     pulls: Nodes[_Sibling] = Field(default=Nodes[_Sibling](), alias="associatedPullRequests")
 
 
@@ -98,7 +98,7 @@ class _Answer(Payload):
 
 
 @dataclass(frozen=True)
-class Links:
+class GraphFacts:
     viewer: str = ""
     """The login that our token posts as."""
     issues: tuple[LinkedIssue, ...] = ()
@@ -106,9 +106,9 @@ class Links:
     hidden_issues: int = 0
     """Those that the token may not see."""
     first_commit_at: datetime | None = None
-    statuses: Mapping[str, Status] = field(default_factory=dict)
+    statuses: Mapping[str, CommitStatus] = field(default_factory=dict)
     """The newest status of our name on each of its commits, present or replaced: the most recent first."""
-    twins: tuple[int, ...] = ()
+    same_head_pulls: tuple[int, ...] = ()
     """Other open pull requests with the same head."""
     unreviewed: bool = False
     """Whether it is known to have no review."""
@@ -128,12 +128,12 @@ class Links:
         return self.viewer.removesuffix("[bot]") not in ("", "github-actions")
 
 
-def read_links(host: Host, pull: Pull) -> Links:
-    owner, _, name = host.job.repository.partition("/")
-    variables = {"owner": owner, "name": name, "number": pull.number, "context": host.job.inputs.name}
+def read_graph_facts(context: Context, pull: Pull) -> GraphFacts:
+    owner, _, name = context.job.repository.partition("/")
+    variables = {"owner": owner, "name": name, "number": pull.number, "context": context.job.inputs.name}
     answer, refusal = _Answer(), None
     try:
-        reply = host.api.graphql(QUERY, variables)
+        reply = context.api.graphql(QUERY, variables)
         if "FORBIDDEN" in str(reply.get("errors")):  # GraphQL refuses with status 200
             refusal = ApiError("POST graphql", 403, "the token may not read the pull request's links")
         with suppress(ValidationError):
@@ -144,11 +144,11 @@ def read_links(host: Host, pull: Pull) -> Links:
         refusal = error if error.refused else None
     if not (found := answer.pull):
         log.warning("GraphQL gave no answer, so an issue is the task only if the description names it")
-        return Links(answer.viewer.login, refusal=refusal)
+        return GraphFacts(answer.viewer.login, refusal=refusal)
     commits = [entry.commit for entry in (*found.replaced.visible, *found.commits.visible)]
     statuses = [(commit.oid, commit.status) for commit in reversed(commits) if commit.oid and commit.status]
     siblings = (sibling for entry in found.last.visible for sibling in entry.commit.pulls.visible)
-    return Links(
+    return GraphFacts(
         answer.viewer.login,
         tuple(found.issues.visible),
         found.issues.nodes.count(None),

@@ -107,7 +107,7 @@ class Review(Payload):
     submitted_at: AwareDatetime | None = None
 
 
-class Status(Payload):
+class CommitStatus(Payload):
     context: str = ""
     state: Lower = ""
     description: str = ""
@@ -116,7 +116,7 @@ class Status(Payload):
     created_at: AwareDatetime | None = None
 
 
-class CheckOutput(Payload):
+class CheckRunOutput(Payload):
     text: str = ""
 
 
@@ -126,10 +126,10 @@ class CheckRun(Payload):
     conclusion: str = ""
     external_id: str = ""
     html_url: str = ""
-    output: CheckOutput = CheckOutput()
+    output: CheckRunOutput = CheckRunOutput()
 
 
-class Run(Payload):
+class WorkflowRun(Payload):
     id: int
     head_sha: Sha
     name: str = ""
@@ -149,17 +149,17 @@ class Run(Payload):
         return self.status == "completed" and self.conclusion != "action_required"
 
 
-class Step(Payload):
+class JobStep(Payload):
     name: str = ""
     conclusion: str = ""
 
 
-class RunJob(Step):
+class WorkflowJob(JobStep):
     status: str = "completed"
     runner_name: str = ""
     started_at: AwareDatetime | None = None
     completed_at: AwareDatetime | None = None
-    steps: tuple[Step, ...] = ()
+    steps: tuple[JobStep, ...] = ()
 
 
 class Artifact(Payload):
@@ -183,7 +183,7 @@ class Event(Payload):
     issue: Issue | None = None
     comment: Comment | None = None
     changes: dict[str, Any] = {}
-    workflow_run: Run | None = None
+    workflow_run: WorkflowRun | None = None
     merge_group: MergeGroup | None = None
     ref: str = ""
     before: Sha | None = None

@@ -4,47 +4,47 @@ from collections.abc import Iterable, Sequence
 
 from iffgate.core.verdict import Verdict
 from iffgate.github.client.api import ApiError
-from iffgate.github.client.context import Host
+from iffgate.github.client.context import Context
 from iffgate.github.client.models import Pull
-from iffgate.github.final_verdict import Ruling
+from iffgate.github.final_verdict import FinalVerdict
 from iffgate.github.pull.codeowners import CodeOwners
-from iffgate.github.pull.details import Case
+from iffgate.github.pull.details import PullDetails
 
 MAX_REVIEWERS = 15
 """GitHub's limit."""
 _NOT_ACCEPTABLE = 422
 
 
-def reviewers_for(host: Host, case: Case, ruling: Ruling) -> list[str]:
+def reviewers_for(context: Context, details: PullDetails, final: FinalVerdict) -> list[str]:
     """Logins, and teams as `org/slug`."""
-    if case.policy.reviewers:
-        return _cleaned(case.policy.reviewers, case.pull)
-    owners = CodeOwners.read(host.tree(case.pull.base.ref, case.pull.base.sha))
-    open_paths = dict.fromkeys(f.path for f in ruling.result.findings if f.path and f.verdict is not Verdict.YES)
-    for paths in (open_paths, ruling.judgement.paths):
-        if names := _cleaned((owner for path in paths for owner in owners.of(path)), case.pull):
+    if details.policy.reviewers:
+        return _cleaned(details.policy.reviewers, details.pull)
+    owners = CodeOwners.read(context.tree(details.pull.base.ref, details.pull.base.sha))
+    open_paths = dict.fromkeys(f.path for f in final.result.findings if f.path and f.verdict is not Verdict.YES)
+    for paths in (open_paths, final.judgement.paths):
+        if names := _cleaned((owner for path in paths for owner in owners.of(path)), details.pull):
             return names
     return []
 
 
-def request_review(host: Host, pull: Pull, names: Sequence[str]) -> list[str]:
+def request_review(context: Context, pull: Pull, names: Sequence[str]) -> list[str]:
     """Returns those whom GitHub would not ask."""
     waiting = {user.login.lower() for user in pull.requested_reviewers}
     waiting |= {f"/{team.slug.lower()}" for team in pull.requested_teams}
     names = [name for name in names if _identity(name) not in waiting]
-    if not names or _is_taken(host, pull, names):
+    if not names or _is_taken(context, pull, names):
         return []
     # One name that is not acceptable sinks the whole request.
-    return [name for name in names if len(names) == 1 or not _is_taken(host, pull, [name])]
+    return [name for name in names if len(names) == 1 or not _is_taken(context, pull, [name])]
 
 
-def _is_taken(host: Host, pull: Pull, names: Sequence[str]) -> bool:
+def _is_taken(context: Context, pull: Pull, names: Sequence[str]) -> bool:
     body = {
         "reviewers": [name for name in names if "/" not in name],
         "team_reviewers": [name.partition("/")[2] for name in names if "/" in name],
     }
     try:
-        host.api.send("POST", f"pulls/{pull.number}/requested_reviewers", body)
+        context.api.send("POST", f"pulls/{pull.number}/requested_reviewers", body)
     except ApiError as error:
         if error.status != _NOT_ACCEPTABLE:
             raise

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.github.client.action_job import annotate
 from iffgate.github.client.api import ApiError
-from iffgate.github.client.context import Host
-from iffgate.github.client.models import CheckRun, Status
+from iffgate.github.client.context import Context
+from iffgate.github.client.models import CheckRun, CommitStatus
 from iffgate.github.state.record import digest
 from iffgate.github.state.statuses import Seal, check_runs
 from iffgate.util.text import cut_bytes, one_line, printable
@@ -22,8 +22,8 @@ _LEVELS = {Verdict.NO: "failure", Verdict.MAYBE: "warning", Verdict.IFF: "warnin
 
 
 @dataclass
-class Writer:
-    host: Host
+class CommitWriter:
+    context: Context
     commit: str
     failures: list[str] = field(default_factory=list)
     """Markdown."""
@@ -41,7 +41,7 @@ class Writer:
             return None
 
     def status(self, state: str, description: str, seal: Seal | None = None, link: str = "") -> bool:
-        api, job = self.host.api, self.host.job
+        api, job = self.context.api, self.context.job
         body = {
             "state": state,
             "context": job.inputs.name,
@@ -49,19 +49,19 @@ class Writer:
             "target_url": (link or job.run_url) + (f"#{seal}" if seal else ""),
         }
 
-        def find() -> Status | None:
-            statuses = api.each(Status, f"commits/{self.commit}/statuses")
+        def find() -> CommitStatus | None:
+            statuses = api.each(CommitStatus, f"commits/{self.commit}/statuses")
             latest = next((status for status in statuses if status.context == job.inputs.name), None)
             return latest if latest and latest.model_dump(include=set(body)) == body else None
 
         path = f"statuses/{self.commit}"
-        return bool(self.attempt("post the status", "statuses", lambda: api.create(Status, path, body, find)))
+        return bool(self.attempt("post the status", "statuses", lambda: api.create(CommitStatus, path, body, find)))
 
     def check_run(
         self, name: str, conclusion: str, title: str, summary: str, text: str = "", findings: Sequence[Finding] = ()
     ) -> CheckRun | None:
         """Created already completed: the workflow token may not be allowed to complete it later."""
-        api, job = self.host.api, self.host.job
+        api, job = self.context.api, self.context.job
         output = {"title": one_line(title, 255), "summary": summary, **({"text": text} if text else {})}
         annotations = [_annotation(finding) for finding in findings if finding.path][:MAX_ANNOTATIONS]
         identity = digest(job.run_url, job.number("GITHUB_RUN_ATTEMPT"), output)
@@ -76,7 +76,9 @@ class Writer:
         }
 
         def find() -> CheckRun | None:
-            return next((run for run in check_runs(self.host, self.commit, name) if run.external_id == identity), None)
+            return next(
+                (run for run in check_runs(self.context, self.commit, name) if run.external_id == identity), None
+            )
 
         def add_the_rest(run: CheckRun) -> None:
             for start in range(_BATCH, len(annotations), _BATCH):
@@ -89,7 +91,7 @@ class Writer:
         return run
 
     def _fork_hint(self) -> str:
-        pull = self.host.job.event.pull_request
+        pull = self.context.job.event.pull_request
         if pull and (pull.head.repo != pull.base.repo or pull.user.login == "dependabot[bot]"):
             return " A run for a fork or for Dependabot cannot write; `iffgate init` sets up a workflow that can."
         return ""

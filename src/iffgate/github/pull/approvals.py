@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from iffgate.github.client.api import unless_absent
-from iffgate.github.client.context import Host
+from iffgate.github.client.context import Context
 from iffgate.github.client.models import Comment, Pull, Review
-from iffgate.github.pull.details import Case
-from iffgate.github.state.record import Memory, Showing
+from iffgate.github.pull.details import PullDetails
+from iffgate.github.state.record import Memory, ShownFindings
 from iffgate.judge.gate import Accept, Approval
 from iffgate.render.markdown import inline
 from iffgate.util.text import one_line, quoted, suggest
@@ -26,13 +26,13 @@ class Reviews:
     """Why an approval does not count."""
 
 
-def read_reviews(host: Host, pull: Pull, memory: Memory, open_keys: Collection[str]) -> Reviews:
+def read_reviews(context: Context, pull: Pull, memory: Memory, open_keys: Collection[str]) -> Reviews:
     reviews: list[Review] = []
     with unless_absent():
-        reviews = [r for r in host.api.each(Review, f"pulls/{pull.number}/reviews") if r.state != "pending"]
+        reviews = [r for r in context.api.each(Review, f"pulls/{pull.number}/reviews") if r.state != "pending"]
     # A comment leaves a reviewer's last word as it was.
     last_words = {r.user.login: r for r in reviews if r.state != "commented" and not r.user.is_same(pull.user)}
-    standing = [r for r in last_words.values() if r.state != "dismissed" and host.is_maintainer(r.user)]
+    standing = [r for r in last_words.values() if r.state != "dismissed" and context.is_maintainer(r.user)]
     objections = [review for review in standing if review.state == "changes_requested"]
     approvals, notices = [], []
     for review in (review for review in last_words.values() if review.state == "approved"):
@@ -51,14 +51,14 @@ def read_reviews(host: Host, pull: Pull, memory: Memory, open_keys: Collection[s
     return Reviews(tuple(review.id for review in last_words.values()), tuple(approvals), answered, tuple(notices[:5]))
 
 
-def _came_after(review: Review, showing: Showing) -> bool:
+def _came_after(review: Review, showing: ShownFindings) -> bool:
     if review.id in showing.earlier_reviews:
         return False
     return not (showing.at and review.submitted_at and review.submitted_at < showing.at)
 
 
 @dataclass(frozen=True)
-class Commands:
+class AcceptCommands:
     accepts: tuple[Accept, ...] = ()
     notices: tuple[str, ...] = ()
     """Why a command does not count."""
@@ -69,8 +69,12 @@ def commands_among(comments: Sequence[Comment]) -> list[Comment]:
 
 
 def read_commands(
-    host: Host, case: Case, comments: Sequence[Comment], earlier: Collection[int], rules: Collection[str]
-) -> Commands:
+    context: Context,
+    details: PullDetails,
+    comments: Sequence[Comment],
+    earlier: Collection[int],
+    rules: Collection[str],
+) -> AcceptCommands:
     """`earlier` has the comments that are older than the head's first verdict, and `rules` what holds it up."""
     accepts, notices = [], []
     for comment in comments:
@@ -79,14 +83,16 @@ def read_commands(
             rule = rule.strip("`:")
             if comment.id in earlier:
                 flaw = "it came before the verdict on this commit" if rule in rules else ""
-            elif not (flaw := _speaker_flaw(host, case, comment) or _wording_flaw(verb, rule, reason, rules)):
+            elif not (flaw := _speaker_flaw(context, details, comment) or _wording_flaw(verb, rule, reason, rules)):
                 accepts.append(Accept(comment.user.login, rule, one_line(reason, 200)))
             if flaw:
                 notices.append(
                     (rule, f"The `{COMMAND}` comment by {inline(comment.user.login)} does not count: {flaw}.")
                 )
     accepted = {accept.rule for accept in accepts}
-    return Commands(tuple(accepts), tuple(dict.fromkeys(text for rule, text in notices if rule not in accepted))[-3:])
+    return AcceptCommands(
+        tuple(accepts), tuple(dict.fromkeys(text for rule, text in notices if rule not in accepted))[-3:]
+    )
 
 
 def _command_lines(comment: Comment) -> Iterator[str]:
@@ -97,10 +103,10 @@ def _command_lines(comment: Comment) -> Iterator[str]:
         yield line
 
 
-def _speaker_flaw(host: Host, case: Case, comment: Comment) -> str:
-    if comment.user.is_same(case.pull.user) and not case.policy.github.author_may_accept:
+def _speaker_flaw(context: Context, details: PullDetails, comment: Comment) -> str:
+    if comment.user.is_same(details.pull.user) and not details.policy.github.author_may_accept:
         return "the author cannot accept their own findings"
-    if not host.is_maintainer(comment.user):
+    if not context.is_maintainer(comment.user):
         return "it needs write permission"
     if comment.updated_at != comment.created_at:  # anyone with write permission can edit another's comment
         return "it was edited, so write a new one"

@@ -4,16 +4,16 @@ import re
 from functools import cached_property
 
 from iffgate.github.client.api import ApiError, unless_absent
-from iffgate.github.client.context import Host
-from iffgate.github.client.graphql import Links
+from iffgate.github.client.context import Context
+from iffgate.github.client.graphql import GraphFacts
 from iffgate.github.client.models import Comment, Pull
 
 
-class Thread:
-    def __init__(self, host: Host, pull: Pull, links: Links) -> None:
-        self._api, self._links, self._head = host.api, links, pull.head.sha
+class CommentThread:
+    def __init__(self, context: Context, pull: Pull, graph: GraphFacts) -> None:
+        self._api, self._links, self._head = context.api, graph, pull.head.sha
         self._path = f"issues/{pull.number}/comments"
-        self._marker = f"<!-- iffgate: {host.job.inputs.name} @ "
+        self._marker = f"<!-- iffgate: {context.job.inputs.name} @ "
 
     @cached_property
     def comments(self) -> list[Comment] | None:

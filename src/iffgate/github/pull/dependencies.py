@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from iffgate.gather.change.intent import read_intent
 from iffgate.github.client.api import ApiError, unless_absent
-from iffgate.github.client.context import Host
-from iffgate.github.client.models import CheckRun, Issue, IssueEvent, Pull, Status
+from iffgate.github.client.context import Context
+from iffgate.github.client.models import CheckRun, CommitStatus, Issue, IssueEvent, Pull
 from iffgate.github.pull.task import short_name
 from iffgate.judge.gate import Dependency, Standing
 from iffgate.util.text import quoted
@@ -18,21 +18,21 @@ _MAX_FOLLOWED = 20
 _REFERENCE = re.compile(r"([\w-]+/[\w.-]+)?#(\d{1,9})")
 
 
-def look_up(host: Host, pull: Pull, names: Sequence[str]) -> dict[str, Dependency]:
-    lookup = _Lookup(host, pull)
+def look_up(context: Context, pull: Pull, names: Sequence[str]) -> dict[str, Dependency]:
+    lookup = _Lookup(context, pull)
     return {name: lookup.standing(name) for name in names[:MAX_DEPENDENCIES]}
 
 
 @dataclass
 class _Lookup:
-    host: Host
+    context: Context
     pull: Pull
     items: dict[str, Issue] = field(default_factory=dict)
 
     def standing(self, name: str) -> Dependency:
         kind, _, rest = name.partition(" ")
         try:
-            if reference := self._reference(name, self.host.job.repository):
+            if reference := self._reference(name, self.context.job.repository):
                 standing, words = self._item_standing(reference)
             elif kind == "check":
                 standing, words = self._check_standing(rest)
@@ -47,17 +47,17 @@ class _Lookup:
 
     def _reference(self, name: str, written_in: str) -> str | None:
         found = _REFERENCE.fullmatch(name)
-        return short_name(found[1] or written_in, found[2], self.host.job.repository) if found else None
+        return short_name(found[1] or written_in, found[2], self.context.job.repository) if found else None
 
     def _item(self, reference: str) -> Issue:
         if reference not in self.items:
             repository, _, number = reference.partition("#")
-            home = f"/repos/{repository or self.host.job.repository}"
+            home = f"/repos/{repository or self.context.job.repository}"
             with unless_absent():
-                as_pull = self.host.api.get(Issue, f"{home}/pulls/{number}")
+                as_pull = self.context.api.get(Issue, f"{home}/pulls/{number}")
                 self.items[reference] = as_pull.model_copy(update={"pull_request": {}})
                 return self.items[reference]
-            self.items[reference] = self.host.api.get(Issue, f"{home}/issues/{number}")
+            self.items[reference] = self.context.api.get(Issue, f"{home}/issues/{number}")
         return self.items[reference]
 
     def _item_standing(self, reference: str) -> tuple[Standing, str]:
@@ -85,20 +85,20 @@ class _Lookup:
             item = self._item(here)
         except ApiError:
             return None
-        repository = here.partition("#")[0] or self.host.job.repository
+        repository = here.partition("#")[0] or self.context.job.repository
         names = read_intent(None, item.body).dependencies if item.state == "open" else ()
         onward = filter(None, (self._reference(name, repository) for name in names))
         return next(filter(None, (self._way_back([*path, step], visited) for step in onward)), None)
 
     def _check_standing(self, name: str) -> tuple[Standing, str]:
-        if name in (self.host.job.inputs.name, self.host.job.check_name):
+        if name in (self.context.job.inputs.name, self.context.job.check_name):
             return Standing.NEVER, "is part of a cycle: it is this gate"
-        api, commit = self.host.api, f"commits/{self.pull.head.sha}"
+        api, commit = self.context.api, f"commits/{self.pull.head.sha}"
         runs = api.each(CheckRun, f"{commit}/check-runs", "check_runs", check_name=name)
         # One commit can have several runs of a name, each in its own workflow; the API gives the latest of each.
         states = [run.conclusion or "pending" for run in runs if run.name == name]
         states += [
-            status.state for status in api.each(Status, f"{commit}/status", "statuses") if status.context == name
+            status.state for status in api.each(CommitStatus, f"{commit}/status", "statuses") if status.context == name
         ]
         if not states:
             return Standing.WAITING, "has not reported on this commit"
@@ -108,8 +108,8 @@ class _Lookup:
     def _label_standing(self, name: str) -> tuple[Standing, str]:
         if not self.pull.has_label(name):
             return Standing.WAITING, "is not set"
-        events = self.host.api.each(IssueEvent, f"issues/{self.pull.number}/events")
+        events = self.context.api.each(IssueEvent, f"issues/{self.pull.number}/events")
         setters = [e.actor for e in events if e.event == "labeled" and e.label.name.casefold() == name.casefold()]
-        if setters and not setters[-1].is_same(self.pull.user) and self.host.is_maintainer(setters[-1]):
+        if setters and not setters[-1].is_same(self.pull.user) and self.context.is_maintainer(setters[-1]):
             return Standing.HOLDS, f"was set by {setters[-1].login}"
         return Standing.WAITING, "is set, but not by a maintainer other than the author"

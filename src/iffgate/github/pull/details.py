@@ -6,30 +6,30 @@ from functools import cached_property
 from iffgate.core.facts.intent import Task
 from iffgate.core.policy import Policy
 from iffgate.github.client.api import ApiError
-from iffgate.github.client.context import Host
-from iffgate.github.client.graphql import Links, read_links
+from iffgate.github.client.context import Context
+from iffgate.github.client.graphql import GraphFacts, read_graph_facts
 from iffgate.github.client.models import Pull
 from iffgate.github.pull.agents import recognise
-from iffgate.github.pull.comments import Thread
-from iffgate.github.pull.task import Assignment, read_assignment
+from iffgate.github.pull.comments import CommentThread
+from iffgate.github.pull.task import LinkedIssues, read_linked_issues
 from iffgate.github.state.record import Basis, Judgement, digest
-from iffgate.github.state.statuses import Ledger, read_ledger
+from iffgate.github.state.statuses import History, read_history
 
 
 @dataclass(frozen=True)
-class Case:
+class PullDetails:
     pull: Pull
     policy: Policy
-    links: Links
-    assignment: Assignment
-    thread: Thread
-    ledger: Ledger
-    blind: ApiError | None = None
+    graph: GraphFacts
+    linked: LinkedIssues
+    thread: CommentThread
+    history: History
+    read_refused: ApiError | None = None
     """The refusal that kept the ledger or the links from being read."""
 
     @cached_property
     def task(self) -> Task | None:
-        return self.assignment.task
+        return self.linked.task
 
     @cached_property
     def basis(self) -> Basis:
@@ -38,7 +38,7 @@ class Case:
     @property
     def recorded(self) -> Judgement | None:
         """The last judgement, if all that it stood on still stands."""
-        record = self.ledger.record
+        record = self.history.record
         return record.judgement if record and record.basis == self.basis else None
 
 
@@ -47,17 +47,17 @@ def basis_of(pull: Pull, policy: Policy, task_digest: str) -> Basis:
     return Basis(pull.number, pull.base.ref, pull.head.sha, digest(policy), description, task_digest)
 
 
-def open_case(host: Host, pull: Pull) -> Case:
-    policy = host.policy(pull.base.ref, pull.base.sha)
-    links = read_links(host, pull)
-    assignment = read_assignment(host, pull, links)
-    thread = Thread(host, pull, links)
-    event = host.job.event
+def read_details(context: Context, pull: Pull) -> PullDetails:
+    policy = context.policy(pull.base.ref, pull.base.sha)
+    graph = read_graph_facts(context, pull)
+    linked = read_linked_issues(context, pull, graph)
+    thread = CommentThread(context, pull, graph)
+    event = context.job.event
     pushed_over = [event.before] if event.pull_request and event.before else []
     try:
-        ledger = read_ledger(host, pull, links, lambda: [*thread.last_heads(), *pushed_over])
+        history = read_history(context, pull, graph, lambda: [*thread.last_heads(), *pushed_over])
     except ApiError as error:
         if not error.refused:
             raise
-        return Case(pull, policy, links, assignment, thread, Ledger(), blind=error)
-    return Case(pull, policy, links, assignment, thread, ledger, blind=links.refusal)
+        return PullDetails(pull, policy, graph, linked, thread, History(), read_refused=error)
+    return PullDetails(pull, policy, graph, linked, thread, history, read_refused=graph.refusal)

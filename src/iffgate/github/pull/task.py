@@ -10,8 +10,8 @@ from iffgate.core.facts.intent import Task
 from iffgate.core.verdict import Finding
 from iffgate.gather.change.intent import join_tasks, parse_task, read_intent
 from iffgate.github.client.api import ApiError
-from iffgate.github.client.context import Host
-from iffgate.github.client.graphql import LinkedIssue, Links
+from iffgate.github.client.context import Context
+from iffgate.github.client.graphql import GraphFacts, LinkedIssue
 from iffgate.github.client.models import Issue, Pull, User
 from iffgate.github.state.record import digest
 from iffgate.judge.criteria._hosted import TASK_BY_AUTHOR, TASK_NOT_READ, TASK_UNLINKED, TASK_WEAKENED
@@ -29,7 +29,7 @@ Seen = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
-class Assignment:
+class LinkedIssues:
     issues: Mapping[str, LinkedIssue]
     """By name: `#12`, or `owner/repo#12` for another repository."""
     unread: tuple[Finding, ...] = ()
@@ -52,19 +52,19 @@ def short_name(repository: str, number: int | str, home: str) -> str:
     return f"{'' if repository.lower() == home.lower() else repository.lower()}#{int(number)}"
 
 
-def read_assignment(host: Host, pull: Pull, links: Links) -> Assignment:
+def read_linked_issues(context: Context, pull: Pull, graph: GraphFacts) -> LinkedIssues:
     """Keywords count on every target branch, although GitHub follows them only on the default one."""
-    home = host.job.repository
-    issues = {short_name(issue.repository, issue.number, home): issue for issue in links.issues}
+    home = context.job.repository
+    issues = {short_name(issue.repository, issue.number, home): issue for issue in graph.issues}
     named = dict.fromkeys(short_name(repository, number, home) for repository, number in _closed_by(pull.body))
     if len({*issues, *named}) > MAX_ISSUES:
         observed = f"the pull request closes more issues than the limit of {MAX_ISSUES}"
-        return Assignment({}, (NOT_JUDGED.finding(observed, "the whole task is read"),))
-    unread = [_not_read(count(links.hidden_issues, "linked issue"))] if links.hidden_issues else []
+        return LinkedIssues({}, (NOT_JUDGED.finding(observed, "the whole task is read"),))
+    unread = [_not_read(count(graph.hidden_issues, "linked issue"))] if graph.hidden_issues else []
     for name in [name for name in named if name not in issues]:
         repository, _, number = name.partition("#")
         try:
-            issue = host.api.get(Issue, f"/repos/{repository or home}/issues/{number}")
+            issue = context.api.get(Issue, f"/repos/{repository or home}/issues/{number}")
         except ApiError as error:
             if error.transient:
                 raise
@@ -74,21 +74,21 @@ def read_assignment(host: Host, pull: Pull, links: Links) -> Assignment:
         if issue.pull_request is None:
             issues[name] = LinkedIssue(number=issue.number, title=issue.title, body=issue.body, author=issue.user)
     plain = {name: issue.model_copy(update={"body": _plain(issue.body)}) for name, issue in sorted(issues.items())}
-    return Assignment(plain, tuple(unread))
+    return LinkedIssues(plain, tuple(unread))
 
 
 def _not_read(what: str) -> Finding:
     return TASK_NOT_READ.finding(f"{what} could not be read", "a token with `issues: read` on its repository")
 
 
-def moves(assignment: Assignment, pull: Pull, links: Links, seen: Seen) -> Iterator[Finding]:
+def task_changes(linked: LinkedIssues, pull: Pull, graph: GraphFacts, seen: Seen) -> Iterator[Finding]:
     """`seen` has the criteria that earlier runs saw."""
-    yield from assignment.unread
+    yield from linked.unread
     for name in seen:
-        if name not in assignment.issues:
+        if name not in linked.issues:
             yield TASK_UNLINKED.finding(f"{quoted(name)} is no longer linked", "the task stays", subject=name)
-    began = min(filter(None, (pull.created_at, links.first_commit_at)), default=None)
-    for name, issue in assignment.issues.items():
+    began = min(filter(None, (pull.created_at, graph.first_commit_at)), default=None)
+    for name, issue in linked.issues.items():
         edits = [edit for edit in _edits(issue) if not began or edit.at >= began]
         own = [edit for edit in edits if _is_interested(edit.editor, pull)]
         task = parse_task(issue.body, name)

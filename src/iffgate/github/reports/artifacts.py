@@ -13,8 +13,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from iffgate.github.client.api import ApiError, TooLarge, unless_absent
-from iffgate.github.client.context import Host
-from iffgate.github.client.models import Artifact, Run
+from iffgate.github.client.context import Context
+from iffgate.github.client.models import Artifact, WorkflowRun
 from iffgate.util.text import quoted
 
 MAX_ARTIFACT_BYTES = 256 << 20
@@ -27,19 +27,19 @@ class _Refused(Exception):
     """The message continues "the artifact NAME ..."."""
 
 
-def matching_artifacts(host: Host, runs: Iterable[Run], globs: Sequence[str]) -> list[Artifact]:
+def matching_artifacts(context: Context, runs: Iterable[WorkflowRun], globs: Sequence[str]) -> list[Artifact]:
     """A rerun uploads under the old name, so the newest of each name in a run is that of the latest attempt."""
     starts = [PurePosixPath(pattern).parts[0] for pattern in globs if PurePosixPath(pattern).parts]
     found: list[Artifact] = []
     for run in runs if starts else ():
         with unless_absent():
-            listed = host.api.each(Artifact, f"actions/runs/{run.id}/artifacts", "artifacts")
+            listed = context.api.each(Artifact, f"actions/runs/{run.id}/artifacts", "artifacts")
             newest = {artifact.name: artifact for artifact in sorted(listed, key=lambda artifact: artifact.id)}
             found += [a for a in newest.values() if any(fnmatchcase(a.name, start) for start in starts)]
     return found
 
 
-def unpack(host: Host, artifacts: Sequence[Artifact], globs: Sequence[str], folder: Path) -> list[str]:
+def unpack(context: Context, artifacts: Sequence[Artifact], globs: Sequence[str], folder: Path) -> list[str]:
     """Puts the files that the globs may match at `folder/artifact-name/path`. Returns what could not be had."""
     folder.mkdir(parents=True, exist_ok=True)
     if len(artifacts) > MAX_ARTIFACTS:
@@ -48,22 +48,22 @@ def unpack(host: Host, artifacts: Sequence[Artifact], globs: Sequence[str], fold
     problems = []
     for artifact in artifacts:
         try:
-            with tempfile.TemporaryFile(dir=host.scratch) as file:
-                _download(host, artifact, file)
+            with tempfile.TemporaryFile(dir=context.scratch) as file:
+                _download(context, artifact, file)
                 unpacker.add(artifact.name, file)
         except _Refused as refusal:
             problems.append(f"the artifact {quoted(artifact.name)} {refusal}")
     return problems
 
 
-def _download(host: Host, artifact: Artifact, file: IO[bytes]) -> None:
+def _download(context: Context, artifact: Artifact, file: IO[bytes]) -> None:
     too_large = _Refused(f"is larger than the limit of {MAX_ARTIFACT_BYTES >> 20} MiB")
     if artifact.size_in_bytes > MAX_ARTIFACT_BYTES:
         raise too_large
     if artifact.expired:
         raise _Refused("has expired")
     try:
-        host.api.download(f"actions/artifacts/{artifact.id}/zip", file, MAX_ARTIFACT_BYTES)
+        context.api.download(f"actions/artifacts/{artifact.id}/zip", file, MAX_ARTIFACT_BYTES)
     except TooLarge:
         raise too_large from None
     except ApiError as error:

@@ -12,9 +12,9 @@ from pydantic import TypeAdapter
 from iffgate.core.facts.reports import Reports
 from iffgate.gather.reports.gather import find_reports, read_reports
 from iffgate.github.client.api import if_offered
-from iffgate.github.client.context import Host
-from iffgate.github.client.models import Branch, Run
-from iffgate.github.publish.writes import Writer
+from iffgate.github.client.context import Context
+from iffgate.github.client.models import Branch, WorkflowRun
+from iffgate.github.publish.writes import CommitWriter
 from iffgate.github.reports import artifacts
 from iffgate.github.reports.ci import push_runs
 from iffgate.github.state.record import MAX_BYTES
@@ -50,57 +50,59 @@ def unpack(text: str) -> Reports | None:
         return None
 
 
-def keep(host: Host, commit: str) -> None:
+def keep(context: Context, commit: str) -> None:
     """Leaves the workspace's reports on a commit of the default branch, for pull requests that merge with it."""
-    reports = _read(host, host.job.workspace, commit)
+    reports = _read(context, context.job.workspace, commit)
     if not reports.tests and not reports.lint:
         return
     tests = tuple(replace(r, cases=tuple(replace(c, detail=c.detail[:500]) for c in r.cases)) for r in reports.tests)
-    packed = pack(replace(reports, tests=tests), host.job.without_secrets)
+    packed = pack(replace(reports, tests=tests), context.job.without_secrets)
     title = f"Kept {count(len(reports.tests) + len(reports.lint), 'report')}" if packed else "Too large to keep"
     summary = "Pull requests are compared with these results."
     if not packed:
         summary = "A check run cannot hold these results. The gate's own workflow reads them from artifacts instead."
     text = f"<details><summary>Packed results</summary>\n\n```\n{packed}\n```\n\n</details>" if packed else ""
-    Writer(host, commit).check_run(_name(host), "neutral", title, summary, text)
+    CommitWriter(context, commit).check_run(_name(context), "neutral", title, summary, text)
 
 
-def kept(host: Host, commit: str) -> Reports | None:
-    texts = if_offered(lambda: [run.output.text for run in check_runs(host, commit, _name(host))])
+def kept(context: Context, commit: str) -> Reports | None:
+    texts = if_offered(lambda: [run.output.text for run in check_runs(context, commit, _name(context))])
     return next(filter(None, map(unpack, texts or ())), None)
 
 
-def runs_at(host: Host, base: Branch) -> list[Run]:
-    return [run for run in push_runs(host, base, head_sha=base.sha) if run.head_sha == base.sha]
+def runs_at(context: Context, base: Branch) -> list[WorkflowRun]:
+    return [run for run in push_runs(context, base, head_sha=base.sha) if run.head_sha == base.sha]
 
 
-def runs_before(host: Host, base: Branch, run: Run) -> list[Run]:
+def runs_before(context: Context, base: Branch, run: WorkflowRun) -> list[WorkflowRun]:
     """The runs of the last push to the base before `run` began, which is what GitHub merged with."""
     if not run.created_at:
         return []
-    pushes = push_runs(host, base, created=f"<{run.created_at.isoformat()}")
+    pushes = push_runs(context, base, created=f"<{run.created_at.isoformat()}")
     earlier = [push for push in pushes if push.created_at and push.created_at < run.created_at]
     last = max(earlier, key=lambda push: push.id, default=None)
     return [push for push in earlier if last and push.head_sha == last.head_sha]
 
 
-def from_runs(host: Host, base_runs: Sequence[Run], own_runs: Sequence[Run], folder: Path) -> Reports | None:
+def from_runs(
+    context: Context, base_runs: Sequence[WorkflowRun], own_runs: Sequence[WorkflowRun], folder: Path
+) -> Reports | None:
     """None unless all of it can be had: a part would make new failures of old ones."""
     names = {run.name for run in own_runs}
     latest = {run.name: run for run in sorted(base_runs, key=lambda run: run.id) if run.name in names}.values()
     if any(run.conclusion not in ("success", "failure") for run in latest):
         return None
-    globs = (*host.job.inputs.tests, *host.job.inputs.lint)
-    found = artifacts.matching_artifacts(host, latest, globs)
-    if not found or artifacts.unpack(host, found, globs, folder):
+    globs = (*context.job.inputs.tests, *context.job.inputs.lint)
+    found = artifacts.matching_artifacts(context, latest, globs)
+    if not found or artifacts.unpack(context, found, globs, folder):
         return None
-    return _read(host, folder, base_runs[0].head_sha)
+    return _read(context, folder, base_runs[0].head_sha)
 
 
-def _read(host: Host, folder: Path, commit: str) -> Reports:
-    files = find_reports({"tests": host.job.inputs.tests, "lint": host.job.inputs.lint}, folder)
-    return read_reports(files, host.clone.tree(commit))
+def _read(context: Context, folder: Path, commit: str) -> Reports:
+    files = find_reports({"tests": context.job.inputs.tests, "lint": context.job.inputs.lint}, folder)
+    return read_reports(files, context.clone.tree(commit))
 
 
-def _name(host: Host) -> str:
-    return f"{host.job.inputs.name} baseline"
+def _name(context: Context) -> str:
+    return f"{context.job.inputs.name} baseline"

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from itertools import islice
 
 from iffgate.github.client.api import if_offered, unless_absent
-from iffgate.github.client.context import Host
-from iffgate.github.client.models import Branch, Run, RunJob, Step
+from iffgate.github.client.context import Context
+from iffgate.github.client.models import Branch, JobStep, WorkflowJob, WorkflowRun
 
 RELAY = "iffgate relay"
 PULL_EVENTS = ("push", "pull_request")
@@ -15,8 +15,8 @@ _FAILED = ("failure", "cancelled", "timed_out", "startup_failure", "stale")
 
 
 @dataclass(frozen=True)
-class Ci:
-    runs: tuple[Run, ...] = ()
+class CiRuns:
+    runs: tuple[WorkflowRun, ...] = ()
     """The latest of each workflow that the gate watches."""
     started: bool = False
     """Whether GitHub has started anything for the commit. If so and there are no runs, they were filtered out."""
@@ -30,49 +30,51 @@ class Ci:
         return [run.name for run in self.runs if not run.has_ended]
 
 
-def read_ci(host: Host, head: Branch, events: Sequence[str]) -> Ci:
+def read_ci(context: Context, head: Branch, events: Sequence[str]) -> CiRuns:
     """`events` are those whose runs count, the preferred one last."""
-    waker = host.job.event.workflow_run
+    waker = context.job.event.workflow_run
     told = [waker] if waker else []
     with unless_absent():
-        told += host.api.each(Run, "actions/runs", "workflow_runs", head_sha=head.sha)
+        told += context.api.each(WorkflowRun, "actions/runs", "workflow_runs", head_sha=head.sha)
     # The list can lag behind the event, and the event is old in a rerun: whichever has got further is right.
     runs = {run.id: run for run in sorted(told, key=lambda run: (run.run_attempt, run.has_ended))}
-    own = [run for run in runs.values() if run.event in events and run.id != host.job.number("GITHUB_RUN_ID")]
+    own = [run for run in runs.values() if run.event in events and run.id != context.job.number("GITHUB_RUN_ID")]
     # Anyone can push the same commit to a fork, and run it there with other results.
-    own = [_named(host, run) for run in own if run.head_sha == head.sha and is_from(run, head)]
-    tests = (run for run in own if run.name != RELAY and run.conclusion != "skipped" and _is_watched(run, host.watched))
+    own = [_named(context, run) for run in own if run.head_sha == head.sha and is_from(run, head)]
+    tests = (
+        run for run in own if run.name != RELAY and run.conclusion != "skipped" and _is_watched(run, context.watched)
+    )
     ordered = sorted(tests, key=lambda run: (events.index(run.event), run.id))
-    return Ci(tuple({(run.workflow_id, run.name): run for run in ordered}.values()), started=bool(own))
+    return CiRuns(tuple({(run.workflow_id, run.name): run for run in ordered}.values()), started=bool(own))
 
 
-def is_from(run: Run, branch: Branch) -> bool:
+def is_from(run: WorkflowRun, branch: Branch) -> bool:
     ids = run.head_repository.id, branch.repo.id
     return (None in ids or ids[0] == ids[1]) and run.head_branch in ("", branch.ref)
 
 
-def _named(host: Host, run: Run) -> Run:
+def _named(context: Context, run: WorkflowRun) -> WorkflowRun:
     """By its workflow's name. Where a workflow sets `run-name`, GitHub gives that instead."""
-    name = (host.workflow(run.path.partition("@")[0]) or {}).get("name")
+    name = (context.workflow(run.path.partition("@")[0]) or {}).get("name")
     return run.model_copy(update={"name": str(name)}) if name else run
 
 
-def _is_watched(run: Run, watched: Sequence[str] | None) -> bool:
+def _is_watched(run: WorkflowRun, watched: Sequence[str] | None) -> bool:
     return not watched or any(run.name == name or fnmatchcase(run.name, name) for name in watched)
 
 
-def failed_jobs(host: Host, runs: Iterable[Run]) -> tuple[str, ...]:
+def failed_jobs(context: Context, runs: Iterable[WorkflowRun]) -> tuple[str, ...]:
     """By each job's latest attempt."""
     names: list[str] = []
     for run in (run for run in runs if run.conclusion in _FAILED):
-        names += _failed(_jobs(host, run.id)) or [run.name]
+        names += _failed(_jobs(context, run.id)) or [run.name]
     return tuple(names)
 
 
-def failed_steps(host: Host) -> tuple[str, ...]:
+def failed_steps(context: Context) -> tuple[str, ...]:
     """What failed before the gate in its own run: steps of its job, and jobs that ended before that began."""
-    job = host.job
-    jobs = _jobs(host, run_id) if (run_id := job.number("GITHUB_RUN_ID")) else []
+    job = context.job
+    jobs = _jobs(context, run_id) if (run_id := job.number("GITHUB_RUN_ID")) else []
     running = [entry for entry in jobs if entry.status != "completed"]
     own = [entry for entry in running if entry.runner_name and entry.runner_name == job.variable("RUNNER_NAME")]
     names = _failed(step for entry in own or running for step in entry.steps)
@@ -83,18 +85,21 @@ def failed_steps(host: Host) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
-def push_runs(host: Host, branch: Branch, **query: object) -> list[Run]:
+def push_runs(context: Context, branch: Branch, **query: object) -> list[WorkflowRun]:
     """The newest runs for pushes to a branch of this repository."""
     with unless_absent():
-        runs = host.api.each(Run, "actions/runs", "workflow_runs", event="push", branch=branch.ref, **query)
-        return [_named(host, run) for run in islice(runs, 100) if run.event == "push" and is_from(run, branch)]
+        runs = context.api.each(WorkflowRun, "actions/runs", "workflow_runs", event="push", branch=branch.ref, **query)
+        return [_named(context, run) for run in islice(runs, 100) if run.event == "push" and is_from(run, branch)]
     return []
 
 
-def _jobs(host: Host, run_id: int) -> list[RunJob]:
+def _jobs(context: Context, run_id: int) -> list[WorkflowJob]:
     """Empty without `actions: read`; the run's or the job's own status then stands in."""
-    return if_offered(lambda: list(host.api.each(RunJob, f"actions/runs/{run_id}/jobs", "jobs", filter="latest"))) or []
+    return (
+        if_offered(lambda: list(context.api.each(WorkflowJob, f"actions/runs/{run_id}/jobs", "jobs", filter="latest")))
+        or []
+    )
 
 
-def _failed(steps: Iterable[Step]) -> list[str]:
+def _failed(steps: Iterable[JobStep]) -> list[str]:
     return [step.name for step in steps if step.conclusion in _FAILED]

@@ -8,15 +8,15 @@ from iffgate.core.facts.reports import Reports
 from iffgate.gather.reports.gather import find_reports
 from iffgate.github.client.action_job import annotate
 from iffgate.github.client.clone import checked_out
-from iffgate.github.client.context import Host
-from iffgate.github.client.models import Branch, Run
+from iffgate.github.client.context import Context
+from iffgate.github.client.models import Branch, WorkflowRun
 from iffgate.github.reports import artifacts, baseline
-from iffgate.github.reports.ci import Ci, failed_jobs, failed_steps
+from iffgate.github.reports.ci import CiRuns, failed_jobs, failed_steps
 from iffgate.github.state.record import Judgement
 
 
 @dataclass(frozen=True)
-class Subject:
+class Commits:
     """The commits to judge."""
 
     head: Branch
@@ -26,7 +26,7 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Source:
+class ReportSource:
     folder: Path | None
     """Where the inputs' globs start. None where there is nothing for them to match."""
     runs: tuple[tuple[int, int], ...] = ()
@@ -41,67 +41,67 @@ class Source:
     """Whether a later run can fetch the same reports."""
 
 
-def reports_are_here(host: Host) -> bool:
-    return bool(find_reports({"tests": host.job.inputs.report_globs}, host.job.workspace).paths)
+def reports_are_here(context: Context) -> bool:
+    return bool(find_reports({"tests": context.job.inputs.report_globs}, context.job.workspace).paths)
 
 
-def from_workspace(host: Host, subject: Subject) -> Source:
-    job = host.job
+def from_workspace(context: Context, subject: Commits) -> ReportSource:
+    job = context.job
     on_target = job.event_name == "pull_request_target"  # where a plain checkout has the target branch
     commit = checked_out(job.workspace) if on_target else job.variable("GITHUB_SHA")
-    merge = host.clone.merged_with(commit, subject.head.sha) if subject.pull and commit else None
+    merge = context.clone.merged_with(commit, subject.head.sha) if subject.pull and commit else None
     is_other_code = on_target and not merge and commit != subject.head.sha
-    return Source(
+    return ReportSource(
         job.workspace,
         runs=((job.number("GITHUB_RUN_ID"), job.number("GITHUB_RUN_ATTEMPT")),),
-        failed_steps=failed_steps(host),
+        failed_steps=failed_steps(context),
         tested_merge=merge.commit if merge else None,
         tested_base=merge.base if merge else None,
         problems=("the job tested a checkout that is not the pull request's",) if is_other_code else (),
     )
 
 
-def from_record(judgement: Judgement) -> Source | None:
+def from_record(judgement: Judgement) -> ReportSource | None:
     kept = judgement.reports
     reports = baseline.unpack(kept.packed) if kept else None
     if not kept or not reports:
         return None
-    return Source(None, judgement.runs, kept.failed_steps, tested_base=kept.tested_base, reports=reports)
+    return ReportSource(None, judgement.runs, kept.failed_steps, tested_base=kept.tested_base, reports=reports)
 
 
-def from_artifacts(host: Host, subject: Subject, ci: Ci) -> Source:
+def from_artifacts(context: Context, subject: Commits, ci: CiRuns) -> ReportSource:
     if not ci.runs:
-        return Source(None, lasts=True)
-    folder, inputs = Path(tempfile.mkdtemp(dir=host.scratch)), host.job.inputs
+        return ReportSource(None, lasts=True)
+    folder, inputs = Path(tempfile.mkdtemp(dir=context.scratch)), context.job.inputs
     wanted = (*inputs.report_globs, *inputs.base_tests, *inputs.base_lint)
-    if not (found := artifacts.matching_artifacts(host, ci.runs, wanted)):
+    if not (found := artifacts.matching_artifacts(context, ci.runs, wanted)):
         annotate("warning", "No artifact of CI matches the globs, each of which begins with an artifact's name.")
-    problems = artifacts.unpack(host, found, wanted, folder / "head")
-    merge, base, base_runs = _what_was_tested(host, subject, ci.runs[-1])
-    return Source(
+    problems = artifacts.unpack(context, found, wanted, folder / "head")
+    merge, base, base_runs = _what_was_tested(context, subject, ci.runs[-1])
+    return ReportSource(
         folder / "head",
         ci.attempts,
-        failed_jobs(host, ci.runs),
+        failed_jobs(context, ci.runs),
         merge,
         base,
-        base_reports=baseline.from_runs(host, base_runs, ci.runs, folder / "base"),
+        base_reports=baseline.from_runs(context, base_runs, ci.runs, folder / "base"),
         problems=tuple(problems),
         lasts=True,
     )
 
 
-def _what_was_tested(host: Host, subject: Subject, run: Run) -> tuple[str | None, str, list[Run]]:
+def _what_was_tested(context: Context, subject: Commits, run: WorkflowRun) -> tuple[str | None, str, list[WorkflowRun]]:
     """The test merge if it is still there, the base commit in it, and that commit's own runs. No API names them."""
     base, merge = subject.base, None
     if run.event == "push":
-        tip = host.clone.tip(base.ref, base.sha)
-        base = base.model_copy(update={"sha": host.clone.merge_base(tip, subject.head.sha)})
+        tip = context.clone.tip(base.ref, base.sha)
+        base = base.model_copy(update={"sha": context.clone.merge_base(tip, subject.head.sha)})
     elif subject.pull:
-        merge = host.clone.merged_with(f"refs/pull/{subject.pull}/merge", subject.head.sha)
+        merge = context.clone.merged_with(f"refs/pull/{subject.pull}/merge", subject.head.sha)
         if merge and not (run.created_at and merge.made > run.created_at):
             base = base.model_copy(update={"sha": merge.base})
-        elif runs := baseline.runs_before(host, base, run):  # GitHub has merged again since
+        elif runs := baseline.runs_before(context, base, run):  # GitHub has merged again since
             return None, runs[0].head_sha, runs
         else:
             merge = None
-    return merge.commit if merge else None, base.sha, baseline.runs_at(host, base)
+    return merge.commit if merge else None, base.sha, baseline.runs_at(context, base)

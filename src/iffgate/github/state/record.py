@@ -70,7 +70,7 @@ class Judgement:
 
 
 @dataclass(frozen=True)
-class Showing:
+class ShownFindings:
     """Findings that were put before the maintainers together."""
 
     keys: tuple[str, ...]
@@ -97,7 +97,7 @@ class Memory:
     diff: str = ""
     heads: tuple[str, ...] = ()
     """The commits that have had this diff. The last is the present one."""
-    showings: tuple[Showing, ...] = ()
+    showings: tuple[ShownFindings, ...] = ()
     earlier_commands: tuple[int, ...] | None = None
     """The `/iffgate` comments that are older than the first verdict on the present head."""
     asked: tuple[str, ...] = ()
@@ -129,7 +129,7 @@ class Memory:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Record:
+class VerdictRecord:
     version: Literal[1] = 1
     basis: Basis
     judgement: Judgement | None
@@ -145,7 +145,7 @@ class Record:
         return None
 
     @staticmethod
-    def from_text(text: str) -> "Record | None":
+    def from_text(text: str) -> "VerdictRecord | None":
         """None for what this release cannot read."""
         found = re.search("```json\n(.*)\n```", text)
         try:
@@ -155,8 +155,8 @@ class Record:
 
 
 @cache
-def _adapter() -> TypeAdapter[Record]:
-    return TypeAdapter(Record)
+def _adapter() -> TypeAdapter[VerdictRecord]:
+    return TypeAdapter(VerdictRecord)
 
 
 def _ever_smaller(judgement: Judgement | None) -> Iterator[Judgement]:

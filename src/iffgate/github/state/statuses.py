@@ -11,10 +11,10 @@ from datetime import datetime
 from typing import Self
 
 from iffgate.github.client.api import unless_absent
-from iffgate.github.client.context import Host
-from iffgate.github.client.graphql import Links
-from iffgate.github.client.models import CheckRun, Pull, Status
-from iffgate.github.state.record import Memory, Record, digest
+from iffgate.github.client.context import Context
+from iffgate.github.client.graphql import GraphFacts
+from iffgate.github.client.models import CheckRun, CommitStatus, Pull
+from iffgate.github.state.record import Memory, VerdictRecord, digest
 
 WAITING = "Waiting for "
 """Begins a status that has no verdict, and only hands the last seal on."""
@@ -39,17 +39,17 @@ class Seal:
         return f"iffgate-1-{self.pull}-{self.commit}-{self.digest}-{self.promises}-{self.setting}-{self.waits:d}"
 
     @classmethod
-    def on(cls, status: Status) -> Self | None:
+    def on(cls, status: CommitStatus) -> Self | None:
         found = re.search(r"#iffgate-1-(\d+)-([0-9a-f]+)-(\w*)-(\w*)-(\w*)-([01])$", status.target_url)
         return cls(int(found[1]), found[2], found[3], found[4], found[5], found[6] == "1") if found else None
 
 
 @dataclass(frozen=True)
-class Ledger:
-    latest: Status | None = None
+class History:
+    latest: CommitStatus | None = None
     """Our newest status on the head."""
     seal: Seal | None = None
-    record: Record | None = None
+    record: VerdictRecord | None = None
     """The pull request's last record, which may be of an earlier head."""
     memory: Memory = field(default_factory=Memory)
 
@@ -58,64 +58,64 @@ class Ledger:
         return self.latest is not None and self.latest.state == "success"
 
 
-def read_ledger(host: Host, pull: Pull, links: Links, other_heads: Callable[[], Iterable[str]]) -> Ledger:
+def read_history(context: Context, pull: Pull, graph: GraphFacts, other_heads: Callable[[], Iterable[str]]) -> History:
     """`other_heads` gives commits that may have been the head, for where GraphQL names none."""
     head = pull.head.sha
-    on_head = [] if links.statuses and head not in links.statuses else _statuses(host, pull, links, head)
+    on_head = [] if graph.statuses and head not in graph.statuses else _statuses(context, pull, graph, head)
     latest = next(iter(on_head), None)
-    for commit in _candidates(head, links, other_heads):
+    for commit in _candidates(head, graph, other_heads):
         void = False
-        for status in on_head if commit == head else _statuses(host, pull, links, commit):
+        for status in on_head if commit == head else _statuses(context, pull, graph, commit):
             void = void or status.description.startswith(UNJUDGED)
             if seal := _seal(status, pull):
                 shown_at = None if status.description.startswith(WAITING) else status.created_at
-                return _opened(host, latest, replace(seal, setting="") if void else seal, shown_at)
-    return Ledger(latest)
+                return _opened(context, latest, replace(seal, setting="") if void else seal, shown_at)
+    return History(latest)
 
 
-def our_statuses(host: Host, links: Links, commit: str) -> list[Status]:
+def our_statuses(context: Context, graph: GraphFacts, commit: str) -> list[CommitStatus]:
     """Newest first."""
     with unless_absent():
-        statuses = host.api.each(Status, f"commits/{commit}/statuses")
-        return [s for s in statuses if s.context == host.job.inputs.name and links.is_ours(s.creator)]
+        statuses = context.api.each(CommitStatus, f"commits/{commit}/statuses")
+        return [s for s in statuses if s.context == context.job.inputs.name and graph.is_ours(s.creator)]
     return []
 
 
-def check_runs(host: Host, commit: str, name: str) -> Iterator[CheckRun]:
-    runs = host.api.each(CheckRun, f"commits/{commit}/check-runs", "check_runs", check_name=name, filter="all")
+def check_runs(context: Context, commit: str, name: str) -> Iterator[CheckRun]:
+    runs = context.api.each(CheckRun, f"commits/{commit}/check-runs", "check_runs", check_name=name, filter="all")
     return (run for run in runs if run.name == name)
 
 
-def _statuses(host: Host, pull: Pull, links: Links, commit: str) -> list[Status]:
+def _statuses(context: Context, pull: Pull, graph: GraphFacts, commit: str) -> list[CommitStatus]:
     """Ours, from the newest to at least the first with a seal. Mostly GraphQL has told all that already."""
-    newest = links.statuses.get(commit)
-    if newest and links.is_ours(newest.creator) and _seal(newest, pull):
+    newest = graph.statuses.get(commit)
+    if newest and graph.is_ours(newest.creator) and _seal(newest, pull):
         return [newest]
-    return our_statuses(host, links, commit)
+    return our_statuses(context, graph, commit)
 
 
-def _seal(status: Status, pull: Pull) -> Seal | None:
+def _seal(status: CommitStatus, pull: Pull) -> Seal | None:
     seal = Seal.on(status)
     return seal if seal and seal.pull == pull.number else None
 
 
-def _candidates(head: str, links: Links, other_heads: Callable[[], Iterable[str]]) -> Iterator[str]:
-    known = list(links.statuses) or [head]
+def _candidates(head: str, graph: GraphFacts, other_heads: Callable[[], Iterable[str]]) -> Iterator[str]:
+    known = list(graph.statuses) or [head]
     yield from known
     yield from (commit for commit in dict.fromkeys(other_heads()) if commit not in known)
 
 
-def _record(host: Host, seal: Seal) -> Record | None:
+def _record(context: Context, seal: Seal) -> VerdictRecord | None:
     with unless_absent():
-        for run in check_runs(host, seal.commit, host.job.check_name) if seal.digest else ():
+        for run in check_runs(context, seal.commit, context.job.check_name) if seal.digest else ():
             if digest(run.output.text) == seal.digest:
-                return Record.from_text(run.output.text)
+                return VerdictRecord.from_text(run.output.text)
     return None
 
 
-def _opened(host: Host, latest: Status | None, seal: Seal, shown_at: datetime | None) -> Ledger:
-    if not (record := _record(host, seal)):
-        return Ledger(latest, seal, None, Memory(lost=seal.promises))
+def _opened(context: Context, latest: CommitStatus | None, seal: Seal, shown_at: datetime | None) -> History:
+    if not (record := _record(context, seal)):
+        return History(latest, seal, None, Memory(lost=seal.promises))
     showings = tuple(replace(showing, at=showing.at or shown_at) for showing in record.memory.showings)
     judgement = record.judgement if seal.setting else None
-    return Ledger(latest, seal, replace(record, judgement=judgement), replace(record.memory, showings=showings))
+    return History(latest, seal, replace(record, judgement=judgement), replace(record.memory, showings=showings))
