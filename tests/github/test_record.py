@@ -145,3 +145,34 @@ def test_the_record_is_plain_json_that_a_tests_name_cannot_break_out_of(github, 
     (line,) = re.findall("(?s)```json\n(.*)\n```", pull.check_run["output"]["text"])
     assert "\n" not in line
     assert json.loads(line)["version"] == 1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text.replace("\n", "\r\n") + "\r\n",
+        lambda text: " ".join(text.split()),
+        lambda text: "  " + text.replace("\n", " \n\n").replace(" ", "  "),
+    ],
+    ids=["line ends", "collapsed", "padded"],
+)
+def test_approvals_and_baselines_survive_a_lost_fragment_and_changed_white_space(github, step, change):
+    def as_github_might_return_it(request):
+        for status in github.state.statuses:
+            status["target_url"] = status["target_url"].partition("#")[0]
+        for run in github.state.check_runs:
+            run["output"]["text"] = change(run.setdefault("_text", run["output"]["text"]))
+
+    github.server.before = as_github_might_return_it
+    step.tested_main()
+    pull = github.pull({"billing/two  spaces\u00a0\u2028.py": "RATE = 2\n"})
+    assert "no results of the base" not in step.tested(pull).summary
+    pull.review("maintainer")
+    assert step.noticed(pull).verdict == "YES"
+
+
+def test_an_edited_title_is_judged_again(github, step):
+    pull = github.pull(PLAIN)
+    step.tested(pull)
+    pull.data["title"] = "Depends-On: check deploy"
+    assert step.noticed(pull).verdict == "IFF"

@@ -39,7 +39,7 @@ class FinalVerdict:
 def final_verdict(context: Context, details: PullDetails, judgement: Judgement, memory: Memory) -> FinalVerdict:
     """`memory` is as it applies to the head."""
     pull, policy = details.pull, details.policy
-    named = read_intent(details.task, pull.body).dependencies
+    named = read_intent(details.task, pull.description).dependencies
     dropped = [name for name in memory.dependencies if name not in named]
     result = judgement.result
     awaited = [finding.subject for finding in result.findings if finding.verdict is Verdict.IFF]

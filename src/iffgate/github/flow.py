@@ -66,7 +66,7 @@ def update_pull(context: Context, pull: Pull, *, only_news: bool = False) -> Job
         judgement = judgement_for(context, details)
         if isinstance(judgement, Wait):
             return _wait(context, details, judgement)
-        final = _ruled(context, details, judgement, details.history.memory)
+        final = _ruled(context, details, judgement, details.memory_for(judgement))
 
         live = context.pull(pull.number)
         if (live.head.sha, live.state) != (pull.head.sha, "open"):
@@ -132,7 +132,7 @@ def _overtaken(details: PullDetails, final: FinalVerdict) -> JobResult:
 
 
 def _same_terms(live: Pull, judged: Pull) -> bool:
-    return (live.base.ref, live.body, live.draft) == (judged.base.ref, judged.body, judged.draft)
+    return (live.base.ref, live.description, live.draft) == (judged.base.ref, judged.description, judged.draft)
 
 
 def _raced(context: Context, details: PullDetails, final: FinalVerdict) -> bool:

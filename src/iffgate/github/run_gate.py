@@ -17,7 +17,8 @@ from iffgate.github.client.models import Pull
 from iffgate.github.pull.agents import recognise
 from iffgate.github.reports import baseline
 from iffgate.github.reports.sources import Commits, ReportSource
-from iffgate.github.state.record import Judgement, KeptReports, digest
+from iffgate.github.state.digests import digest
+from iffgate.github.state.record import Judgement, KeptReports
 from iffgate.judge.gate import NOT_JUDGED, with_findings
 from iffgate.render.json import from_data, to_data
 
@@ -56,7 +57,7 @@ def judge(
             head,
             config=requirements.policy,
             task=requirements.task,
-            description_text=pull.body.replace("\r\n", "\n") if pull else "",
+            description_text=pull.description if pull else "",
             reports=source.reports,
             base_reports=base_reports,
             model=inputs.model,

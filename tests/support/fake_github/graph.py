@@ -1,18 +1,18 @@
-"""GraphQL, run against GitHub's real schema."""
+"""GraphQL, run against `served.graphql`. `test_api_description.py` holds that to GitHub's own schema."""
 
 import re
 from functools import cache
 
 from graphql import execute_sync, parse, validate
 
-from tests.support.fake_github.spec import graphql_schema
+from tests.support.fake_github.spec import served_schema
 from tests.support.fake_github.state import REPOSITORY
 
 
 @cache
 def _checked(query):
     document = parse(query)
-    assert validate(graphql_schema(), document) == []
+    assert validate(served_schema(), document) == []
     return document
 
 
@@ -24,7 +24,7 @@ def answer(state, token, body):
         ),
     }
     root = {"viewer": {"login": token.login}, "repository": lambda info, **which: repository}
-    result = execute_sync(graphql_schema(), _checked(body["query"]), root, variable_values=body["variables"])
+    result = execute_sync(served_schema(), _checked(body["query"]), root, variable_values=body["variables"])
     assert not result.errors, result.errors
     return result.formatted
 

@@ -30,7 +30,6 @@ class Server(ThreadingHTTPServer):
     """Serves the API under `/api/v3`, as Enterprise Server does."""
 
     def __init__(self, git_folder):
-        spec.require()
         super().__init__(("127.0.0.1", 0), _Handler)
         self.git_folder = git_folder
         self.url = f"http://127.0.0.1:{self.server_port}"

@@ -1,34 +1,40 @@
-"""GitHub's published descriptions of its API, as checks on a request."""
+"""GitHub's published descriptions of its API, as checks on a request. They come from npm, and are optional."""
 
 import json
 import re
 from functools import cache
+from pathlib import Path
 
 from graphql import build_schema
 from jsonschema import Draft4Validator
 
-from tests.support.tools import node_package
+from tests.support.tools import NODE_MODULES
+
+OPENAPI = NODE_MODULES / "@octokit/openapi/generated/api.github.com.json"
+GRAPHQL = NODE_MODULES / "@octokit/graphql-schema/schema.graphql"
 
 
 @cache
 def _description():
-    return json.loads((node_package("@octokit/openapi") / "generated" / "api.github.com.json").read_bytes())
+    return json.loads(OPENAPI.read_bytes())
 
 
 @cache
-def graphql_schema():
-    text = (node_package("@octokit/graphql-schema") / "schema.graphql").read_text(encoding="utf-8")
+def served_schema():
+    """The part of the GraphQL schema that the test server answers."""
+    return build_schema(Path(__file__).with_name("served.graphql").read_text(encoding="utf-8"))
+
+
+@cache
+def published_schema():
+    text = GRAPHQL.read_text(encoding="utf-8")
     return build_schema(re.sub(r'(?s)""".*?"""', "", text), assume_valid=True, no_location=True)
 
 
-def require():
-    """Skips the test, from its own thread, where the descriptions are not installed."""
-    node_package("@octokit/openapi")
-    node_package("@octokit/graphql-schema")
-
-
 def violations(verb, template, query, body):
-    """What is wrong with a request to the operation at `template`."""
+    """What is wrong with a request to the operation at `template`. Nothing, without the description."""
+    if not OPENAPI.exists():
+        return []
     parameters, validator = _operation(verb, template)
     found = [f"unknown parameter {name}" for name in query if name not in parameters]
     found += [

@@ -60,12 +60,18 @@ class Pull(Payload):
     base: Branch
     user: User = User()
     state: str = "open"
+    title: str = ""
     body: str = ""
     draft: bool = False
     created_at: AwareDatetime | None = None
     labels: tuple[Named, ...] = ()
     requested_reviewers: tuple[User, ...] = ()
     requested_teams: tuple[Team, ...] = ()
+
+    @property
+    def description(self) -> str:
+        """What the author says of the change: the title as the first line, as in a squash commit, and the body."""
+        return f"{self.title}\n\n{self.body}".replace("\r\n", "\n").strip()
 
     def has_label(self, name: str) -> bool:
         return any(label.name.casefold() == name.casefold() for label in self.labels)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
+from iffgate import __version__
 from iffgate.core.verdict import Result, Verdict
 from iffgate.github.client.api import unless_absent
 from iffgate.github.client.context import Context
@@ -11,7 +12,8 @@ from iffgate.github.publish import wording
 from iffgate.github.publish.reviewers import request_review, reviewers_for
 from iffgate.github.publish.writes import CommitWriter, annotate_in_log
 from iffgate.github.pull.details import PullDetails
-from iffgate.github.state.record import Memory, VerdictRecord, digest
+from iffgate.github.state.digests import digest
+from iffgate.github.state.record import Memory, VerdictRecord
 from iffgate.github.state.statuses import Seal
 from iffgate.render.markdown import inline
 from iffgate.util.text import some
@@ -39,7 +41,7 @@ def publish(context: Context, details: PullDetails, final: FinalVerdict) -> JobR
         notices = [*final.notices, *unasked, *(missing if whole or is_compared else ()), *writer.failures]
         return wording.report(job, policy, result, next_step, notices)
 
-    record = VerdictRecord(basis=details.basis, judgement=final.judgement, memory=memory)
+    record = VerdictRecord(written_by=__version__, basis=details.basis, judgement=final.judgement, memory=memory)
     text, headline = record.to_text() or "", wording.headline(result, policy)
     conclusion = wording.conclusion(result.verdict, policy)
     run = writer.check_run(job.check_name, conclusion, headline, report(whole=True), text, result.findings)

@@ -10,7 +10,7 @@ from iffgate.github.client.action_job import annotate
 from iffgate.github.client.api import ApiError
 from iffgate.github.client.context import Context
 from iffgate.github.client.models import CheckRun, CommitStatus
-from iffgate.github.state.record import digest
+from iffgate.github.state.digests import digest
 from iffgate.github.state.statuses import Seal, check_runs
 from iffgate.util.text import cut_bytes, one_line, printable
 
@@ -46,7 +46,7 @@ class CommitWriter:
             "state": state,
             "context": job.inputs.name,
             "description": describe(description),
-            "target_url": (link or job.run_url) + (f"#{seal}" if seal else ""),
+            "target_url": seal.added_to(link or job.run_url) if seal else link or job.run_url,
         }
 
         def find() -> CommitStatus | None:

@@ -1,8 +1,9 @@
 """One pull request, with everything that is read about it before it is judged."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from iffgate import __version__
 from iffgate.core.facts.intent import Task
 from iffgate.core.policy import Policy
 from iffgate.github.client.api import ApiError
@@ -12,7 +13,9 @@ from iffgate.github.client.models import Pull
 from iffgate.github.pull.agents import recognise
 from iffgate.github.pull.comments import CommentThread
 from iffgate.github.pull.task import LinkedIssues, read_linked_issues
-from iffgate.github.state.record import Basis, Judgement, digest
+from iffgate.github.state import first_release
+from iffgate.github.state.digests import digest, policy_digest
+from iffgate.github.state.record import Basis, Judgement, Memory
 from iffgate.github.state.statuses import History, read_history
 
 
@@ -33,18 +36,38 @@ class PullDetails:
 
     @cached_property
     def basis(self) -> Basis:
-        return basis_of(self.pull, self.policy, digest(self.task))
+        issues = [(name, issue.title, issue.body) for name, issue in self.linked.issues.items()]
+        return basis_of(self.pull, self.policy, digest(issues))
 
     @property
     def recorded(self) -> Judgement | None:
-        """The last judgement, if all that it stood on still stands."""
+        """The last judgement, if nothing that it depends on has changed."""
         record = self.history.record
-        return record.judgement if record and record.basis == self.basis else None
+        if not record:
+            return None
+        basis = self.basis if record.written_by else first_release_basis(self.pull, self.policy, self.task)
+        return record.judgement if record.basis == basis else None
+
+    def memory_for(self, judgement: Judgement) -> Memory:
+        """What earlier runs remembered, in the terms of this release's judgement."""
+        record, recorded = self.history.record, self.recorded
+        if record and record.written_by != __version__ and recorded and recorded.runs == judgement.runs:
+            return self.history.memory.with_new_keys(recorded.result, judgement.result)
+        return self.history.memory
 
 
 def basis_of(pull: Pull, policy: Policy, task_digest: str) -> Basis:
-    description = digest(pull.body, recognise(pull, policy))
-    return Basis(pull.number, pull.base.ref, pull.head.sha, digest(policy), description, task_digest)
+    description = digest(pull.description, recognise(pull, policy))
+    return Basis(pull.number, pull.base.ref, pull.head.sha, policy_digest(policy), description, task_digest)
+
+
+def first_release_basis(pull: Pull, policy: Policy, task: Task | None) -> Basis:
+    """The basis as release 0.1 would have recorded it."""
+    return replace(
+        basis_of(pull, policy, first_release.task_digest(task)),
+        policy=first_release.policy_digest(policy),
+        description=digest(pull.body, recognise(pull, policy)),
+    )
 
 
 def read_details(context: Context, pull: Pull) -> PullDetails:

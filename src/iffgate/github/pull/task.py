@@ -13,7 +13,7 @@ from iffgate.github.client.api import ApiError
 from iffgate.github.client.context import Context
 from iffgate.github.client.graphql import GraphFacts, LinkedIssue
 from iffgate.github.client.models import Issue, Pull, User
-from iffgate.github.state.record import digest
+from iffgate.github.state.digests import digest
 from iffgate.judge.criteria._hosted import TASK_BY_AUTHOR, TASK_NOT_READ, TASK_UNLINKED, TASK_WEAKENED
 from iffgate.judge.gate import NOT_JUDGED
 from iffgate.util.markdown import parse_markdown

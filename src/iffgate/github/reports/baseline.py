@@ -42,8 +42,9 @@ def pack(reports: Reports, without_secrets: Callable[[str], str]) -> str | None:
 
 def unpack(text: str) -> Reports | None:
     """None for anything that `pack` did not write."""
+    header, squeezed = "".join(_HEADER.split()), "".join(text.split())  # GitHub may change white space
     try:
-        packed = base64.b64decode(text.partition(_HEADER)[2].partition("\n")[0])
+        packed = base64.b64decode(squeezed.partition(header)[2].partition("```")[0])
         data = lzma.LZMADecompressor(memlimit=256 << 20).decompress(packed, _MAX_UNPACKED_BYTES)
         return TypeAdapter(Reports).validate_python(json.loads(data))
     except (ValueError, lzma.LZMAError, RecursionError):

@@ -1,33 +1,31 @@
-"""What one run leaves for the next: versioned JSON, folded into the check run.
+"""What one run leaves for the next: versioned JSON, in the text of the check run.
 
-Whoever may write a check run can write this text, so it counts only where a status vouches for it: see `ledger`.
+Whoever may write a check run can write this text, so it counts only if a commit status carries its digest.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
-from hashlib import sha256
 from typing import Literal, Self
 
 from pydantic import TypeAdapter, ValidationError
 
-from iffgate.core.verdict import Result
+from iffgate.core.verdict import Finding, Result
+from iffgate.github.state.digests import digest
 
 MAX_BYTES = 65_535
 """GitHub's limit on a check run's text."""
 
+_ROOM_FOR_LINE_ENDS = 16
 _FRAME = "<details><summary>The record that later runs read</summary>\n\n```json\n{}\n```\n\n</details>"
-
-
-def digest(*parts: object) -> str:
-    return sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
 class Basis:
-    """What a judgement stands on. If any part differs, it is void."""
+    """What a judgement depends on. If any part changes, the pull request must be judged again."""
 
     pull: int
     target: str
@@ -39,7 +37,7 @@ class Basis:
 
     @property
     def setting(self) -> str:
-        """Names the parts that a list of pull requests is enough to check."""
+        """A digest of the parts that can be checked from the list of pull requests alone."""
         return digest(self.target, self.head, self.policy, self.description)[:12]
 
 
@@ -122,36 +120,62 @@ class Memory:
             memory = replace(memory, heads=(*memory.heads[-49:], head), earlier_commands=None)
         return memory
 
+    def with_new_keys(self, old: Result, new: Result) -> Self:
+        """Keeps approvals across an upgrade that rewords findings, and so changes their keys.
+
+        Both results are of the same commit and reports. Findings are matched by rule and place, where that is unique.
+        """
+        before, after = _keys_by_place(old), _keys_by_place(new)
+        new_keys = {key: after[place] for place, key in before.items() if place in after}
+
+        def renamed(keys: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(new_keys.get(key, key) for key in keys)
+
+        showings = tuple(replace(shown, keys=renamed(shown.keys)) for shown in self.showings)
+        return replace(self, showings=showings, asked=renamed(self.asked))
+
     @property
     def promises(self) -> str:
-        """Names what the author would gain from the record's loss. Empty if nothing."""
+        """A digest of the issues and dependencies, which an author could shed if the record were lost."""
         return digest(self.issues, self.dependencies)[:16] if self.issues or self.dependencies else ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class VerdictRecord:
     version: Literal[1] = 1
+    written_by: str = ""
+    """The release of iffgate. Release 0.1 did not say."""
     basis: Basis
     judgement: Judgement | None
     """None where it was too large to keep."""
     memory: Memory
 
     def to_text(self) -> str | None:
-        """Sheds what it must to fit. None if even the memory is too large."""
+        """Returns the check run's text, without the parts that do not fit. None if even the memory is too large."""
         for judgement in (*_ever_smaller(self.judgement), None):
-            text = _FRAME.format(_adapter().dump_json(replace(self, judgement=judgement)).decode())
-            if len(text.encode()) <= MAX_BYTES:
+            data = _adapter().dump_json(replace(self, judgement=judgement)).decode()
+            text = _FRAME.format(_escape_white_space(data))
+            if len(text.encode()) <= MAX_BYTES - _ROOM_FOR_LINE_ENDS:
                 return text
         return None
 
     @staticmethod
     def from_text(text: str) -> "VerdictRecord | None":
-        """None for what this release cannot read."""
-        found = re.search("```json\n(.*)\n```", text)
+        """Returns None for a text that this release cannot read."""
         try:
-            return _adapter().validate_json(found[1]) if found else None
+            return _adapter().validate_json(_json_in(text))
         except ValidationError:
             return None
+
+    @staticmethod
+    def with_digest(text: str, wanted: str) -> "VerdictRecord | None":
+        """Returns the record if `text` is the one with that digest, apart from white space that GitHub changed."""
+        data = _json_in(text)
+        # Release 0.1 left runs of spaces in its strings, so the text is also tried as it is.
+        for candidate in (_FRAME.format(" ".join(data.split())), _FRAME.format(data)):
+            if digest(candidate) == wanted:
+                return VerdictRecord.from_text(candidate)
+        return None
 
 
 @cache
@@ -159,12 +183,33 @@ def _adapter() -> TypeAdapter[VerdictRecord]:
     return TypeAdapter(VerdictRecord)
 
 
+def _json_in(text: str) -> str:
+    start, end = text.find("{"), text.rfind("}")
+    return text[start : end + 1] if 0 <= start < end else ""
+
+
+def _escape_white_space(data: str) -> str:
+    """Leaves only single spaces in JSON, so that a reader can undo any change to its white space."""
+    return re.sub(r"[^\S ]", lambda found: f"\\u{ord(found[0]):04x}", data).replace("  ", " \\u0020")
+
+
+def _keys_by_place(result: Result) -> dict[object, str]:
+    def place(finding: Finding) -> object:
+        return finding.rule, finding.path, finding.line
+
+    counts = Counter(map(place, result.findings))
+    return {place(finding): finding.key for finding in result.findings if counts[place(finding)] == 1}
+
+
 def _ever_smaller(judgement: Judgement | None) -> Iterator[Judgement]:
-    if judgement:
-        yield judgement
-        criteria = tuple(
-            replace(criterion, findings=tuple(replace(finding, detail="") for finding in criterion.findings))
-            for criterion in judgement.result.criteria
-        )
-        yield replace(judgement, reports=None)
-        yield replace(judgement, reports=None, result=replace(judgement.result, criteria=criteria))
+    """Yields the judgement whole, then without its reports, then also without what only explains the findings."""
+    if not judgement:
+        return
+    yield judgement
+    yield replace(judgement, reports=None)
+    criteria = tuple(
+        replace(criterion, findings=tuple(replace(finding, detail="") for finding in criterion.findings))
+        for criterion in judgement.result.criteria
+    )
+    yield replace(judgement, reports=None, result=replace(judgement.result, criteria=criteria))
+    yield replace(judgement, reports=None, result=replace(judgement.result, criteria=criteria, brief=()))

@@ -14,7 +14,7 @@ from iffgate.github.client.api import unless_absent
 from iffgate.github.client.context import Context
 from iffgate.github.client.graphql import GraphFacts
 from iffgate.github.client.models import CheckRun, CommitStatus, Pull
-from iffgate.github.state.record import Memory, VerdictRecord, digest
+from iffgate.github.state.record import Memory, VerdictRecord
 
 WAITING = "Waiting for "
 """Begins a status that has no verdict, and only hands the last seal on."""
@@ -35,12 +35,18 @@ class Seal:
     waits: bool
     """`setting` and `waits` tell a sweep whether the record is worth opening. With no `setting`, its result is void."""
 
-    def __str__(self) -> str:
-        return f"iffgate-1-{self.pull}-{self.commit}-{self.digest}-{self.promises}-{self.setting}-{self.waits:d}"
+    def added_to(self, link: str) -> str:
+        """Puts the seal in the link's query, which is likelier than a fragment to come back from GitHub."""
+        value = f"1-{self.pull}-{self.commit}-{self.digest}-{self.promises}-{self.setting}-{self.waits:d}"
+        address = link.partition("#")[0]
+        return f"{address}{'&' if '?' in address else '?'}iffgate={value}"
 
     @classmethod
     def on(cls, status: CommitStatus) -> Self | None:
-        found = re.search(r"#iffgate-1-(\d+)-([0-9a-f]+)-(\w*)-(\w*)-(\w*)-([01])$", status.target_url)
+        """Reads the seal from a status's link. Release 0.1 put it in the fragment."""
+        found = re.search(
+            r"(?:[?&]iffgate=|#iffgate-)1-(\d+)-([0-9a-f]+)-(\w*)-(\w*)-(\w*)-([01])\b", status.target_url
+        )
         return cls(int(found[1]), found[2], found[3], found[4], found[5], found[6] == "1") if found else None
 
 
@@ -108,8 +114,8 @@ def _candidates(head: str, graph: GraphFacts, other_heads: Callable[[], Iterable
 def _record(context: Context, seal: Seal) -> VerdictRecord | None:
     with unless_absent():
         for run in check_runs(context, seal.commit, context.job.check_name) if seal.digest else ():
-            if digest(run.output.text) == seal.digest:
-                return VerdictRecord.from_text(run.output.text)
+            if record := VerdictRecord.with_digest(run.output.text, seal.digest):
+                return record
     return None
 
 

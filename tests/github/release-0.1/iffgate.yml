@@ -1,0 +1,42 @@
+# The gate. It runs from the default branch, and neither checks out nor runs a pull request's code.
+name: iffgate gate
+
+on: # zizmor: ignore[dangerous-triggers] reports and diffs are read as data; nothing from them is run
+  workflow_run:
+    workflows: [CI, iffgate relay]
+    types: [in_progress, completed]
+  issue_comment:
+  issues:
+    types: [edited, closed, reopened]
+  push:
+    branches: [main]
+  schedule:
+    - cron: "17 * * * *"
+  workflow_dispatch:
+
+permissions: {}
+
+jobs:
+  gate:
+    name: Judge
+    # Of comments, only a person's command. Of runs that begin, only a rerun, which voids the last verdict.
+    if: >-
+      (github.event_name != 'issue_comment' || (github.event.comment.user.type != 'Bot'
+        && (contains(github.event.comment.body, '/iffgate') || contains(github.event.changes.body.from, '/iffgate'))))
+      && (github.event.action != 'in_progress' || github.event.workflow_run.run_attempt > 1)
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    concurrency:
+      group: iffgate-${{ github.event.workflow_run.head_sha || github.event.issue.number || 'sweep' }}
+    permissions:
+      actions: read # CI runs and their artifacts
+      checks: write # the report, and the record that later runs read
+      contents: read # the diff and the policy
+      issues: read # the task
+      pull-requests: write # the comment and the review request
+      statuses: write # the status to require
+    steps:
+      - uses: OWNER/iffgate@v1 # zizmor: ignore[unpinned-uses] pin it to a commit if you pin your other actions
+        with:
+          tests: |
+            reports/**
