@@ -1,4 +1,4 @@
-"""The labelled outputs. `python -m tests.output.labelled` prints the error rates that the docs give."""
+"""The labelled outputs. `python -m tests.agent_text.labelled` prints the error rates that the docs give."""
 
 from functools import cache
 from pathlib import Path

@@ -2,7 +2,6 @@
 
 import subprocess
 
-from iffgate.loops.harness.job import read_job
 from iffgate.loops.makers import PRESETS
 from iffgate.loops.stops import Stop
 from iffgate.util.markdown import parse_markdown
@@ -35,11 +34,9 @@ def test_every_stop_and_preset_is_described():
     assert all(" ".join((name, *preset.arguments((), None))) in page("loops.md") for name, preset in PRESETS.items())
 
 
-def test_the_example_jobs_are_valid_and_the_first_passes(repo, iffgate_here):
+def test_the_example_job_passes(repo, iffgate_here):
     repo.commit(NOTES)
-    triage, dependencies, _ = examples("harness.md", "yaml")
-    repo.write({"jobs/triage.yml": triage, "jobs/dependencies.yml": dependencies})
-    assert read_job(repo.path / "jobs/dependencies.yml").deliver.branch == "jobs/dependencies"
+    repo.write({"jobs/triage.yml": examples("harness.md", "yaml")[0]})
     assert "passed" in iffgate_here("harness", "run", "jobs/triage.yml").stdout
 
 

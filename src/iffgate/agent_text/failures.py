@@ -1,4 +1,4 @@
-"""Tells a failure that is reported from one that is only mentioned: denied, mended, past, feared or designed."""
+"""Tells a failure that is reported from one that is only mentioned: denied, fixed, past, feared or designed."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -61,12 +61,12 @@ _SUPPOSED = Phrase(r"""
     (a|an|new|added) … (tests?|checks?|cases?) (that|for|covering|where)\b[^,:]*$
     (values?|states|statuses|columns?|labels?|enum)\b[^.]*,.*\b(and|or) $ | (opens|trips|locks|retries|resets) … after $
 """)
-_MENDED = Phrase(r"""
+_FIXED = Phrase(r"""
     (?<!not )(?<!yet )(?<!tried )(?<!partially )(?<!partly )(fix|(re)?solv|address|eliminat|handl)(ed|es|ing)
     (?<!not )(repair|correct|clear|mend|patch|prevent|avoid|squash)(ed|s) | cleaned up | got rid of | removed
     to (prevent|avoid|handle) | catches
 """)
-_THEN_MENDED = Phrase(r"""
+_THEN_FIXED = Phrase(r"""
     ^[^,]*?(?<!not) ((now|all) pass\w*|pass\w* (now|again)|to (0|zero))
     ^[^,]*? (is|are|were|was|been) ((now|all) )*(fixed|resolved|gone|green|passing|handled|cleared)
     (which|and|that) (i|we) (have |then )?(fixed|resolved|corrected)
@@ -114,19 +114,19 @@ _TOPICS = {
 def reported_failures(sentences: Sequence[Sentence]) -> Iterator[Sentence]:
     """Reads from the end, so that each failure is met with what its author says happened after it."""
     clauses = [(s, clause) for s in sentences if s.kind != "code" for clause in clauses_of(s.text)]
-    mended_somewhere = any(_MENDED(sentence.words) or _AFTERWARDS(sentence.words) for sentence in sentences)
-    mended_later, passing_later, standing = False, set[str](), []
+    fixed_somewhere = any(_FIXED(sentence.words) or _AFTERWARDS(sentence.words) for sentence in sentences)
+    fixed_later, passing_later, standing = False, set[str](), []
     for sentence, clause in reversed(clauses):
         printed = tool_output.failures(clause)
         if not (printed if sentence.kind == "log" else _reports_failure(clause, printed)):
-            mended_later |= bool(_MENDED(clause) or _EDITED(clause) or _AFTERWARDS(clause))
+            fixed_later |= bool(_FIXED(clause) or _EDITED(clause) or _AFTERWARDS(clause))
             if _PASSES(clause) or tool_output.PASSED(clause):
                 passing_later |= {"any", *(_TOPICS if _EVERYTHING(clause) else _topics(clause))}
             continue
         topics = _topics(clause)
-        overtaken = mended_later and (topics or {"any"}) <= passing_later
+        overtaken = fixed_later and (topics or {"any"}) <= passing_later
         # "It was failing because ..." explains what a fix was for, wherever the fix is told.
-        background = mended_somewhere and (_WAS_ONGOING(clause) or (_GIVES_A_CAUSE(clause) and not topics))
+        background = fixed_somewhere and (_WAS_ONGOING(clause) or (_GIVES_A_CAUSE(clause) and not topics))
         is_past = (printed or _PAST(clause)) and not _STILL(clause)
         if not (is_past and (overtaken or background)):
             standing.append(sentence)
@@ -150,9 +150,9 @@ def _only_mentioned(match: re.Match[str], is_thing: bool) -> bool:
         return True
     if _STILL(clause):
         return False
-    if _HISTORY(clause) or _THEN_MENDED(after):
+    if _HISTORY(clause) or _THEN_FIXED(after):
         return True
-    if (mended := _MENDED(before)) and _reaches(before[mended.end() :], said, is_thing):
+    if (fixed := _FIXED(before)) and _reaches(before[fixed.end() :], said, is_thing):
         return True
     if said == "failed" and (_BEFORE_A_NOUN(before) or not _ENDS_A_VERB(after)):  # "failed logins are counted"
         return True
@@ -161,7 +161,7 @@ def _only_mentioned(match: re.Match[str], is_thing: bool) -> bool:
 
 
 def _reaches(between: str, said: str, is_thing: bool) -> bool:
-    """Whether a verb of mending reaches over these words to the failure: "fixed the test that failed"."""
+    """Whether a verb of fixing reaches over these words to the failure: "fixed the test that failed"."""
     if re.search(r"\b(that|which|where|when|why|caus\w+|made|making|from)\b[^,]*$", between):
         return ", which" not in between or said.startswith(("was", "were"))
     return is_thing and not re.search(r"[,:(]|\b(got|now|with|leaving)\b", between + said)

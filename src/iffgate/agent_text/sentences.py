@@ -98,7 +98,9 @@ def is_json(output: str) -> bool:
 
 
 def _status_lines(data: object, nested: bool = False) -> Iterator[str]:
-    for key, value in data.items() if isinstance(data, dict) else ():
+    if not isinstance(data, dict):
+        return
+    for key, value in data.items():
         name = re.sub("[_-]", " ", key)
         if not _STATUS_KEY.regex.fullmatch(name):
             continue

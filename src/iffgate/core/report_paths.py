@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from iffgate.core.facts.change import Snapshot
+from iffgate.core.locators import locators
 
 # GitHub's runners repeat the repository's name, which is often that of a folder inside it too.
 _HOSTED_CHECKOUT = r"/(?:home/runner/work|Users/runner/work|a|__w)/([^/]+)/\1/"
@@ -39,12 +40,15 @@ def normalised(path: str) -> str:
 
 
 class Paths:
+    """Finds the files of one snapshot that the paths in a report mean."""
+
     def __init__(self, tree: Snapshot) -> None:
         self.tree = tree
+        self._locators = locators(tree)
         self._endings: dict[str, dict[str, list[str]]] = {}
 
     def place(self, written: Iterable[str], origin: Origin) -> dict[str, str]:
-        """The repository's file for each path that has just one. The paths of a report settle each other's doubts."""
+        """The repository's file for each path that has just one. The paths of a report help to place each other."""
         options = {path: self._options(path, origin) for path in set(written)}
         votes = Counter(anchor for found in options.values() for anchor in found)
         placed = {}
@@ -67,13 +71,6 @@ class Paths:
                     endings.setdefault(ending, []).append(path)
         return self._endings[name].get(end, ())
 
-    def go_path(self, import_path: str) -> str | None:
-        """Where the repository keeps a Go package or file, if one of its modules holds it."""
-        for module, folder in self._go_modules:
-            if import_path == module or import_path.startswith(module + "/"):
-                return posixpath.join(folder, import_path[len(module) + 1 :]).rstrip("/")
-        return None
-
     def _options(self, written: str, origin: Origin) -> Mapping[_Anchor, str]:
         files = self.tree.paths
         path = written if written in files else normalised(written)
@@ -81,8 +78,9 @@ class Paths:
             return {}
         if installed := re.search(r"(?:site|dist)-packages/(.+/.+)", path):  # a copy of the project's own package?
             return self._below(installed[1])
-        if path.endswith(".go") and (in_module := self.go_path(path) or "") in files:
-            return {_Anchor("", ""): in_module}
+        for locator in self._locators:
+            if (in_module := locator.path_of(path) or "") in files:
+                return {_Anchor("", ""): in_module}
         if path.startswith("/"):
             hosted = re.match(_HOSTED_CHECKOUT, path)
             for checkout in (origin.checkout + "/", hosted[0] if hosted else "/"):
@@ -120,13 +118,6 @@ class Paths:
         for path in sorted(self.tree.paths):
             by_name.setdefault(path.rpartition("/")[2], []).append(path)
         return by_name
-
-    @cached_property
-    def _go_modules(self) -> Sequence[tuple[str, str]]:
-        """Each module's name and folder, the longest name first."""
-        texts = ((path, self.tree.text(path) or "") for path in self.ending_with("go.mod"))
-        names = ((re.search(r'^module\s+"?([^\s"]+)', text, re.MULTILINE), path) for path, text in texts)
-        return sorted(((name[1], posixpath.dirname(path)) for name, path in names if name), reverse=True)
 
 
 def _endings(path: str) -> Iterator[str]:

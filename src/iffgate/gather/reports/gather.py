@@ -1,4 +1,4 @@
-"""From the files that globs matched to the reports of one commit. What gives no evidence becomes a gap."""
+"""From the files that globs matched to the reports of one commit. What gives no evidence is recorded as a `Gap`."""
 
 import logging
 import os
@@ -49,7 +49,7 @@ def read_head_reports(files: ReportFiles, change: Change, repository: Repository
     hints = Hints(covered={path.rpartition("/")[2] for path in change.by_path})
     reports = _Gatherer(files, tree, *committed(files.paths, change, repository), hints).reports()
     if merge and (reports.lint or reports.coverage or any(r.cases or r.run_failures for r in reports.tests)):
-        to_head = changed_files(repository, merge, change.head_tree.id, {})
+        to_head = changed_files(repository, merge, change.head_tree.id, change.roles)
         return at_head(reports, {file.old_path: file for file in to_head if file.old_path})
     return reports
 
@@ -101,7 +101,7 @@ class _Gatherer:
         return outcomes
 
     def _of_file(self, path: Path, search: Search) -> Iterator[Report | Gap]:
-        """Yields nothing for a bystander that a wide glob caught."""
+        """Yields nothing for a file that a wildcard caught and that is no such report."""
         if search.wide and path in self._stale:
             return
         name, report = self._name(path), self._report(path)

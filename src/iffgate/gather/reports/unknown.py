@@ -1,4 +1,4 @@
-"""Tells results in a format that has no reader from the bystanders that a wide glob catches.
+"""Tells results in a format that has no reader from other files that a wildcard catches.
 
 It goes by the names of keys, tags and attributes, which XML and JSON formats share.
 """

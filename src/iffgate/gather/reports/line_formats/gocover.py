@@ -26,6 +26,7 @@ def read(source: ReportText) -> CoverageReport:
     check_records(sum(max(last - first, 0) + 1 for _, first, last in spans), "lines")
     for (path, first, last), hit in spans.items():
         lines = coverage.lines_of(path)
-        for line in range(first, last + 1) if source.wants(path) else ():
-            lines[line] = hit or lines.get(line, False)
+        if source.wants(path):
+            for line in range(first, last + 1):
+                lines[line] = hit or lines.get(line, False)
     return CoverageReport(source.name, "gocover", coverage.files)
