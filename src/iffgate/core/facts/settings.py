@@ -94,6 +94,8 @@ class Setting:
     """The value as it is written, where that is no number or list."""
     where: Entry | None = None
     """The files that it applies to, if not all."""
+    is_runtime: bool = False
+    """It is the version of the language in a row of a matrix."""
 
 
 class Excuse(NamedTuple):
@@ -128,6 +130,10 @@ class Check:
     """Why its reach is less than PULL_REQUEST."""
     conditions: tuple[Excuse, ...] = ()
     """What must hold for it to run, and cannot be decided here."""
+    needs_no_settings: bool = False
+    """Projects commonly run the tool with no settings and no script."""
+    may_run_anything: bool = False
+    """It is a task runner or a workflow that could not be followed."""
 
 
 @dataclass(frozen=True)
@@ -167,6 +173,16 @@ class PolicyEdit:
 
 
 @dataclass(frozen=True)
+class UnreadableFile:
+    """A changed workflow or settings file that could not be parsed on at least one side."""
+
+    path: str
+    cause: str
+    at_base: bool
+    at_head: bool
+
+
+@dataclass(frozen=True)
 class SettingsFacts:
     """`base` and `head` are empty where the change touches nothing that could alter them."""
 
@@ -174,10 +190,7 @@ class SettingsFacts:
     head: Setup = Setup()
     files: tuple[str, ...] = ()
     """The changed files that were read as settings."""
-    broken: tuple[Excuse, ...] = ()
-    """Files that could be read at the base and cannot at the head."""
-    unread: tuple[str, ...] = ()
-    """Changed files that can be read on neither side."""
+    unreadable: tuple[UnreadableFile, ...] = ()
     baselines: tuple[Baseline, ...] = ()
     policies: tuple[PolicyEdit, ...] = ()
 

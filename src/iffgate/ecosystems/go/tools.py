@@ -7,11 +7,20 @@ from typing import Any
 from iffgate.core.facts.settings import Effect, Purpose, Sense, Setting
 from iffgate.gather.checks import patterns
 from iffgate.gather.checks.formats import dig, items, table, text_of
-from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool, retries, scope, selection, tolerance
+from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool, audit, retries, scope, selection, tolerance
+from iffgate.gather.checks.project import join
 
 GO = r"\.go$"
 
-_PACKAGES = selection("packages", Sense.PATHS, flags="--packages=", style=patterns.go_package)
+
+def _package_pattern(pattern: str, folder: str) -> str:
+    bare = re.sub(r"^[\w-]+\.[\w.]+/[^/]+/[^/]+(?:/v\d+)?", ".", pattern)
+    if bare.endswith(("...", ".go")):
+        return patterns.path(bare.removesuffix("...") or ".", folder)
+    return patterns.under(join(folder, bare)) + "[^/]+$"
+
+
+_PACKAGES = selection("packages", Sense.PATHS, flags="--packages=", style=_package_pattern)
 _STANDARD_LINTERS = ["errcheck", "govet", "ineffassign", "staticcheck", "unused"]
 # Retired, or folded into another linter: settings lose these names on an upgrade.
 _RETIRED = re.compile(
@@ -122,13 +131,13 @@ TOOLS = [
                 levels={"0": 1, "1": 0, "2": 0},
             ),
         ],
-        targets=Option("packages", Sense.PATHS, style=patterns.go_package),
+        targets=Option("packages", Sense.PATHS, style=_package_pattern),
         files=".golangci.yml .golangci.yaml .golangci.toml .golangci.json",
         reader=_golangci_keys,
         config_flags="-c --config",
     ),
     *(
-        Tool(name, Purpose.LINT, name, GO, targets=Option("packages", Sense.PATHS, style=patterns.go_package))
+        Tool(name, Purpose.LINT, name, GO, targets=Option("packages", Sense.PATHS, style=_package_pattern))
         for name in ("go vet", "staticcheck", "revive", "errcheck")
     ),
     Tool(
@@ -144,4 +153,14 @@ TOOLS = [
     ),
     Tool("gofmt", Purpose.FORMAT, "gofmt, gofumpt, goimports", GO, needs="-l -d", only_prints=True),
     Tool("go build", Purpose.BUILD, "go build", GO),
+    audit("govulncheck"),
+    audit("gosec"),
 ]
+LAUNCHERS = ("go run", "go tool")
+RUNTIMES = ("go",)
+ACTIONS = {
+    "golangci/golangci-lint-action": "golangci-lint run {args} --new={only-new-issues}",
+    "dominikh/staticcheck-action": "staticcheck ./...",
+    "golang/govulncheck-action": "govulncheck ./...",
+}
+HOOKS = {"golangci-lint": "golangci-lint run", "golangci-lint-full": "golangci-lint run"}

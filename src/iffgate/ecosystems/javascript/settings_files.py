@@ -170,3 +170,6 @@ class _Module:
     def _arguments(self, call: Node) -> list[Node]:
         parts = _parts(call.child_by_field_name("arguments"))
         return [_parts(part)[0] if part.type == "spread_element" else part for part in parts]
+
+
+PARSERS = {r"\.[cm]?[jt]s$": exported}

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from iffgate.gather.checks.formats import dig, table, text_of
 from iffgate.gather.checks.project import ProjectFiles, join, upwards
 from iffgate.gather.checks.script import Runner, Script, flag_values, plain_words
+from iffgate.gather.checks.shell_words import for_shell
 
 MAX_PACKAGES = 300
 
@@ -35,7 +36,7 @@ def _run(caller: Script, folder: str, name: str, arguments: Sequence[str] = ()) 
     scripts, path = _scripts(caller, folder), join(folder, "package.json")
     for step in (f"pre{name}", name, f"post{name}") if name in scripts else ():
         if step in scripts:
-            text = f"{scripts[step]} {shlex.join(arguments)}" if step == name else scripts[step]
+            text = f"{scripts[step]} {' '.join(map(for_shell, arguments))}" if step == name else scripts[step]
             yield caller.then(text, caller.project.find(path, '"scripts"', f'"{step}"'), folder=folder, task=step)
 
 
@@ -106,6 +107,7 @@ def _concurrently(words: Sequence[str], caller: Script) -> Iterator[Script]:
         yield caller.then(text, caller.trail[-1])
 
 
+FILES = r"^package\.json$"
 RUNNERS: dict[str, Runner] = {
     **dict.fromkeys(("npm", "yarn", "pnpm", "bun"), _package_manager),
     **dict.fromkeys(("turbo", "lerna", "nx"), _monorepo),

@@ -26,3 +26,6 @@ def statements(text: str) -> list[str]:
     if blocks:
         raise ValueError("a block is never closed")
     return found
+
+
+PARSERS = {r"\.(gradle|kts)$": statements}

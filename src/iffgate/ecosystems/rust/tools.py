@@ -8,7 +8,17 @@ from typing import Any
 
 from iffgate.core.facts.settings import Effect, Purpose, Sense, Setting
 from iffgate.gather.checks.formats import UNKNOWN, dig, items, table, text_of
-from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool, inherits, retries, selection, tolerance
+from iffgate.gather.checks.options import (
+    NOT_KNOWN,
+    Option,
+    Origin,
+    Tool,
+    audit,
+    inherits,
+    retries,
+    selection,
+    tolerance,
+)
 from iffgate.gather.checks.project import join
 
 RUST = r"\.rs$"
@@ -125,7 +135,9 @@ TOOLS = [
             selection("autotests", Sense.FLOOR, "package.autotests", default=1),
             selection("default-members", Sense.FILTER, "workspace.default-members"),
             selection("shard", Sense.FILTER, flags="--partition="),
-            retries(flags="--retries="),
+            retries(flags="--retries=", variables="NEXTEST_RETRIES"),
+            tolerance("force pass", variables="INSTA_FORCE_PASS"),
+            tolerance("overwrite", variables="TRYBUILD", levels={"overwrite": 1}),
             tolerance("accept", flags="--accept --force-update-snapshots"),
             tolerance("no-tests", flags="--no-tests=", levels={"pass": 1, "warn": 1}),
             _FAIL_UNDER,
@@ -171,4 +183,17 @@ TOOLS = [
         implied=lambda _, variables: variables.get("RUSTDOCFLAGS", ""),
     ),
     Tool("rustfmt", Purpose.FORMAT, "cargo fmt, rustfmt", RUST, needs="--check"),
+    audit("cargo audit"),
+    audit("cargo deny"),
 ]
+LAUNCHERS = ("rustup run",)
+INTERPRETERS = ("cargo xtask",)
+ACTIONS = {
+    "actions-rs/cargo": "cargo {command} {args}",
+    "actions-rs/clippy-check": "cargo clippy {args}",
+    "actions-rs/audit-check": "cargo audit",
+    "rustsec/audit-check": "cargo audit",
+    "embarkstudios/cargo-deny-action": "cargo deny",
+}
+HOOKS = {"clippy": "cargo clippy"}
+BASELINES = r"\.?clippy[-_./]baseline(\.\w+)?"

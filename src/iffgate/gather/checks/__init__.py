@@ -1,31 +1,37 @@
 """Turns workflows, scripts and tool settings into facts that can be compared."""
 
 import re
+from collections.abc import Mapping
 
 from iffgate.core.facts.change import Change, ChangedFile, Role
-from iffgate.core.facts.settings import Baseline, Excuse, Place, PolicyEdit, SettingsFacts, Setup
+from iffgate.core.facts.settings import Baseline, PolicyEdit, SettingsFacts, Setup, UnreadableFile
+from iffgate.core.roles import is_fixture
 from iffgate.gather.checks.baselines import baseline, is_baseline
 
-# Only a first sieve, which keeps the parsers unloaded for most changes.
-_MAY_HOLD_SETTINGS = re.compile(
-    r"""(?x) \.(sh|bash|mk|ya?ml|toml|ini|cfg|jsonc?|gradle|kts|config)$ | \.config\.[cm]?[jt]s$
-    | (^|/)(\.[^/]+|[^/.]+|(pom|checkstyle)\.xml|noxfile\.py)$
-    | (^|/)((scripts|tools|ci|bin)/[^/]+|run_[^/]*)\.py$"""
-)
-_NOT_OWN = re.compile(
-    r"(^|/)(testdata|test[-_]data|_*fixtures?_*|examples?|templates?|node_modules|src/test/resources|src/it)/"
-)
+_SETTINGS_OR_SHELL = re.compile(r"\.(sh|bash|mk|just|ya?ml|toml|ini|cfg|jsonc?|xml|config)$|(^|/)(\.[^/]+|[^/.]+)$")
+_HELPER_SCRIPT = re.compile(r"(^|/)((scripts|tools|ci|bin)/[^/]+|run_[^/]*)$")
+_SAMPLES = re.compile(r"(^|/)(examples?|templates?)/")
 
 
 def inspect_settings(change: Change) -> SettingsFacts:
-    files = [file for file in change.files if file.role is not Role.GENERATED and not _NOT_OWN.search(file.path)]
+    files = [file for file in change.files if _is_own(file)]
     baselines = tuple(baseline(file) for file in files if is_baseline(file))
-    candidates = [
-        file for file in files if any(map(_MAY_HOLD_SETTINGS.search, file.paths)) and file.role is not Role.DOCS
-    ]
+    candidates = list(filter(_may_hold_settings, files))
     if not candidates:
         return SettingsFacts(baselines=baselines)
     return _compared(change, candidates, baselines)
+
+
+def _is_own(file: ChangedFile) -> bool:
+    return file.role is not Role.GENERATED and not is_fixture(file.path) and not _SAMPLES.search(file.path)
+
+
+def _may_hold_settings(file: ChangedFile) -> bool:
+    """Only a first sieve, which keeps the parsers unloaded for most changes."""
+    if {file.role, file.old_role} & {Role.CI, Role.CONFIG}:
+        return not file.path.endswith(".md")
+    named = any(_SETTINGS_OR_SHELL.search(path) or _HELPER_SCRIPT.search(path) for path in file.paths)
+    return named and file.role is not Role.DOCS
 
 
 def _compared(change: Change, files: list[ChangedFile], baselines: tuple[Baseline, ...]) -> SettingsFacts:
@@ -41,10 +47,12 @@ def _compared(change: Change, files: list[ChangedFile], baselines: tuple[Baselin
         from iffgate.gather.checks.setup import read_setup
 
         before, after = read_setup(base, changed, head), read_setup(head, changed, base)
-    broken = [
-        Excuse(head.unreadable[file.path], Place(file.path))
-        for file in files
-        if file.path in head.unreadable and file.old_path not in base.unreadable and not file.added
-    ]
-    unread = tuple(path for path in changed if path in head.unreadable and path in base.unreadable)
-    return SettingsFacts(before, after, tuple(changed), tuple(broken), unread, baselines, tuple(policies))
+    unreadable = tuple(found for file in files if (found := _unreadable(file, base.unreadable, head.unreadable)))
+    return SettingsFacts(before, after, tuple(changed), unreadable, baselines, tuple(policies))
+
+
+def _unreadable(file: ChangedFile, at_base: Mapping[str, str], at_head: Mapping[str, str]) -> UnreadableFile | None:
+    before, after = at_base.get(file.old_path or ""), at_head.get(file.new_path or "")
+    if cause := after or before:
+        return UnreadableFile(file.path, cause, at_base=bool(before), at_head=bool(after))
+    return None

@@ -3,22 +3,21 @@
 import re
 from typing import Any
 
+from iffgate.core.ecosystems import family_of
 from iffgate.core.facts.change import ChangedFile, Role
 from iffgate.core.facts.settings import Baseline
 
-_NAME = re.compile(
-    r"(?i)(^|/)("
-    r"\.?(eslint|stylelint)-(bulk-)?suppressions\.json|\.betterer\.results|\.rubocop_todo\.yml|eslint\.seatbelt\.tsv"
-    r"|\.?[\w-]*(mypy|pyright|lint|flake|ruff|tsc|type|detekt|phpstan|psalm|bandit|secrets|clippy|spotbugs)\w*[-_./]baseline(\.\w+)?"
-    r"|[\w-]*suppressions?\.xml|(spot|find)bugs[-_]?(exclude|ignore)[\w-]*\.xml"
-    r")$"
-)
+# Only a first sieve, which keeps the tools unloaded for most changes.
+_MAY_BE_ONE = re.compile(r"(?i)baseline|suppress|todo|(exclude|ignore).*\.|\.(tsv|results)$")
 
 
 def is_baseline(file: ChangedFile) -> bool:
-    return (
-        bool(_NAME.search(file.path)) and file.role is not Role.TEST and not file.path.endswith((".md", ".py", ".sh"))
-    )
+    path = file.path
+    if not _MAY_BE_ONE.search(path) or file.role is Role.TEST or path.endswith((".md", ".sh")) or family_of(path):
+        return False
+    from iffgate.gather.checks.catalogue import BASELINES
+
+    return any(re.search(rf"(?i)(^|/)({name})$", path) for name in BASELINES)
 
 
 def baseline(file: ChangedFile) -> Baseline:

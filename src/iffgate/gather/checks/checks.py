@@ -28,6 +28,7 @@ def checks_of(tool: Tool, arguments: Sequence[str], script: Script, inherited: A
     settings = [*_defaults(tool, source), *_from_files(tool, data, source)]
     for words, origin in (*from_file, (arguments, script.source)):
         settings += _from_arguments(tool, words, replace(origin, folder=script.folder))
+    settings += _from_variables(tool, script)
     words = [word for part, _ in from_file for word in part] + list(arguments)
     settings = (tool.settle or overlaid)([*settings, *script.settings])
     yield Check(
@@ -46,6 +47,7 @@ def checks_of(tool: Tool, arguments: Sequence[str], script: Script, inherited: A
         script.muted or _idle(tool, words, settings, script),
         script.held_back,
         script.conditions,
+        tool.needs_no_settings,
     )
     if tool.companion:
         companion, flags, key = tool.companion
@@ -56,11 +58,16 @@ def checks_of(tool: Tool, arguments: Sequence[str], script: Script, inherited: A
 def find_settings(tool: Tool, arguments: Sequence[str], script: Script) -> tuple[Any, Origin]:
     """The tool's part of the file that it is told to use, or of the nearest one. With none, the path is empty."""
     project, ways = script.project, [way.partition("#") for way in tool.files.split()]
-    candidates = [(join(folder, name), section) for folder in upwards(script.folder) for name, _, section in ways]
+    candidates = [
+        (path, section)
+        for folder in upwards(script.folder)
+        for name, _, section in ways
+        for path in project.named(folder, name)
+    ]
     for named in flag_values(arguments, *tool.config_flags.split())[-1:]:
         path = join(script.folder, named)
         if path in project.folders:
-            candidates = [(join(path, name), section) for name, _, section in ways] + candidates
+            candidates = [(own, section) for name, _, section in ways for own in project.named(path, name)] + candidates
         elif path in project.paths:
             same_name = [section for name, _, section in ways if name == posixpath.basename(path)]
             same_kind = [section for name, _, section in ways if name.rpartition(".")[2] == path.rpartition(".")[2]]
@@ -68,7 +75,9 @@ def find_settings(tool: Tool, arguments: Sequence[str], script: Script) -> tuple
     for path, section in candidates:
         if path in project.paths and (data := _section(project, path, section)) is not None:
             folder = posixpath.dirname(path).removesuffix(".github")
-            return data, Origin(project, path, folder, section=tuple(section.split(".")[-2:]) if section else ())
+            return data, Origin(
+                project, path, folder, section=tuple(section.removesuffix("?").split(".")[-2:]) if section else ()
+            )
     return None, Origin(project, "", script.folder)
 
 
@@ -80,8 +89,8 @@ def _section(project: ProjectFiles, path: str, section: str) -> Any:
         } or None
     if not section:
         return {} if data is None else data
-    found = dig(data, *section.split("."))
-    return {} if found is None and path.endswith("pytest.ini") else found
+    found = dig(data, *section.removesuffix("?").split("."))
+    return {} if found is None and section.endswith("?") else found
 
 
 def _implied(tool: Tool, data: Any, source: Origin, script: Script) -> Arguments:
@@ -110,6 +119,13 @@ def _from_files(tool: Tool, data: Any, source: Origin) -> Iterator[Setting]:
         path = join(source.folder, name)
         if (side := source.project.data(path)) is not None:
             yield from reader(side, Origin(source.project, path, source.folder))
+
+
+def _from_variables(tool: Tool, script: Script) -> Iterator[Setting]:
+    for option in tool.options:
+        for name in option.variables.split():
+            if name in script.variables:
+                yield option.setting(script.variables[name], script.source, name)
 
 
 def _from_arguments(tool: Tool, words: Sequence[str], source: Origin) -> Iterator[Setting]:

@@ -1,7 +1,6 @@
 """The commands that a project's CI runs to test, lint, type-check or build it, for running them somewhere else."""
 
 import re
-import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -13,10 +12,11 @@ from iffgate.gather.checks.checks import checks_of
 from iffgate.gather.checks.ci import ci_scripts
 from iffgate.gather.checks.ci.matrix import sensible_rows
 from iffgate.gather.checks.command_kinds import installs, needs_a_container, publishes, purpose_by_name, uploads
-from iffgate.gather.checks.follow import Call, FollowedScript, follow
+from iffgate.gather.checks.follow import FILE_CHORES, Call, FollowedScript, follow
 from iffgate.gather.checks.options import Tool
 from iffgate.gather.checks.project import ProjectFiles, TooManyCommands
 from iffgate.gather.checks.script import CiStep, Script
+from iffgate.gather.checks.shell_words import for_shell
 
 _WANTED = (Purpose.TESTS, Purpose.LINT, Purpose.FORMAT, Purpose.TYPES, Purpose.BUILD)
 _NOT_WORKED_OUT = re.compile(r"\$\{?EXPRESSION|\$\?|\$env_?\w+|\$\w+_?dir\b")
@@ -41,7 +41,7 @@ class CommandLine:
     @property
     def text(self) -> str:
         """The command for a shell."""
-        return " ".join(_for_shell(word) for word in self.words)
+        return " ".join(map(for_shell, self.words))
 
     @property
     def is_complete(self) -> bool:
@@ -57,7 +57,7 @@ class Preparing(Enum):
 
 @dataclass(frozen=True)
 class Preparation:
-    """An earlier command of the same job that is no check, or that builds."""
+    """An earlier command of the same job."""
 
     kind: Preparing
     line: CommandLine
@@ -87,6 +87,8 @@ class CiCommand:
     """False if it runs only after a merge."""
     conditions: tuple[str, ...] = ()
     """In words, what must hold for it to run and cannot be decided here."""
+    step_does_more: bool = False
+    """Its step also runs something that is no installation and is not among the commands that are returned."""
 
     @property
     def outer(self) -> CommandLine:
@@ -120,6 +122,15 @@ def ci_commands(tree: Snapshot, versions: Sequence[str] = ()) -> list[CiCommand]
     return list(distinct.values())
 
 
+def commands_in(tree: Snapshot, text: str, folder: str = "") -> list[CiCommand]:
+    """Returns the commands behind one command line, such as `make test`, as if it were the only step of a job."""
+    script = Script(ProjectFiles(tree), "", Reach.PULL_REQUEST, text, (Place(""),), folder, step=CiStep("", ""))
+    try:
+        return list(_of_job([script]))
+    except TooManyCommands:
+        return []
+
+
 def _of_matrix(rows: Iterable[list[Script]]) -> list[CiCommand]:
     commands: list[CiCommand] = []
     for scripts in rows:
@@ -151,13 +162,25 @@ def _of_job(scripts: Sequence[Script]) -> Iterator[CiCommand]:
         leaves = _with_purpose(list(_leaves([follow(script)], ())), purpose_by_name(step.name, whole=True))
         if step.deploys or any(publishes(leaf.call.command.words) for leaf in leaves):
             continue
-        for leaf in leaves:
+        taken = [leaf.purpose in _WANTED and _is_required(leaf) and not _needs_a_secret(leaf, step) for leaf in leaves]
+        does_more = any(_is_more(leaf, is_taken) for leaf, is_taken in zip(leaves, taken, strict=True))
+        for leaf, is_taken in zip(leaves, taken, strict=True):
             line, callers = _line(leaf.call), tuple(map(_line, leaf.callers))
-            if leaf.purpose in _WANTED and _is_required(leaf) and not _needs_a_secret(leaf, step):
-                yield replace(_command(leaf, leaf.purpose, line, callers, step), before=tuple(before))
-            if leaf.purpose in (None, Purpose.BUILD) and not uploads(line.words):
-                kind = Preparing.BUILD if leaf.purpose else Preparing.OTHER
-                before.append(Preparation(Preparing.INSTALL if installs(line.words) else kind, line, callers, step))
+            if leaf.purpose and is_taken:
+                command = _command(leaf, leaf.purpose, line, callers, step)
+                yield replace(command, before=tuple(before), step_does_more=does_more)
+            if not uploads(line.words):
+                before.append(Preparation(_preparing(leaf), line, callers, step))
+
+
+def _is_more(leaf: _Leaf, is_taken: bool) -> bool:
+    return leaf.call.script.is_repeated if is_taken else _preparing(leaf) is not Preparing.INSTALL
+
+
+def _preparing(leaf: _Leaf) -> Preparing:
+    if leaf.purpose is Purpose.BUILD:
+        return Preparing.BUILD
+    return Preparing.INSTALL if not leaf.call.tools and installs(leaf.call.words) else Preparing.OTHER
 
 
 def _leaves(scripts: Iterable[FollowedScript], callers: tuple[Call, ...]) -> Iterator[_Leaf]:
@@ -165,6 +188,8 @@ def _leaves(scripts: Iterable[FollowedScript], callers: tuple[Call, ...]) -> Ite
         while call.wrapped:
             call = call.wrapped
         if call.is_chore:
+            if call.words[0] in FILE_CHORES:
+                yield _Leaf(call, callers, None)
             continue
         if call.tools:
             yield _Leaf(call, callers, call.tools[0].purpose)
@@ -181,7 +206,7 @@ def _leaves(scripts: Iterable[FollowedScript], callers: tuple[Call, ...]) -> Ite
 
 def _with_purpose(leaves: list[_Leaf], purpose: Purpose | None) -> list[_Leaf]:
     """In a step or a task that is named for a purpose and runs no known tool, the last command serves it."""
-    work = [leaf for leaf in leaves if not installs(leaf.call.words) and not uploads(leaf.call.words)]
+    work = [leaf for leaf in leaves if not leaf.call.is_chore and not _has_side_effects(leaf.call)]
     if not purpose or any(leaf.purpose for leaf in leaves):
         return leaves
     chosen = work if purpose is Purpose.BUILD else work[-1:]
@@ -242,11 +267,3 @@ def _has_side_effects(call: Call) -> bool:
     if call.started is None:
         return not call.tools and (installs(call.words) or uploads(call.words))
     return any(_has_side_effects(inner) for followed in call.started for inner in followed.calls)
-
-
-def _for_shell(word: str) -> str:
-    if word.startswith("$(") and word.endswith(")"):
-        return word
-    if re.search(r"\$[\w{(]", word):
-        return '"' + word.replace('"', '\\"') + '"'
-    return shlex.quote(word)

@@ -18,7 +18,8 @@ from iffgate.util.text import one_line, quoted
 MAX_DEPTH = 16
 
 _ASKS_FOR_HELP = {"--version", "--help", "-h", "-version", "version", "help"}
-_CHORES = {"echo", "printf", "true", ":", "exit", "sleep", "ls", "cat", "mkdir", "rm", "rimraf", "cp", "mv", "touch"}
+FILE_CHORES = {"mkdir", "rm", "rimraf", "cp", "mv", "touch", "ln", "chmod"}
+_CHORES = {"echo", "printf", "true", ":", "exit", "sleep", "ls", "cat", *FILE_CHORES}
 
 
 @dataclass(frozen=True)

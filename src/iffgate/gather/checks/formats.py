@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from posixpath import basename
 from typing import Any
 
+from iffgate.core import ecosystems
 from iffgate.util.errors import UsageError
 
 UNKNOWN = "$?"
@@ -13,7 +14,6 @@ UNKNOWN = "$?"
 
 _JSON_NOISE = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*+[}\]])')
-_INI_NAMES = (".coveragerc", ".flake8", ".pylintrc", "pylintrc")
 
 
 class Unreadable(Exception):
@@ -24,10 +24,13 @@ def parse(path: str, text: str) -> tuple[Any, Any]:
     """The data, and for YAML the document that knows each key's line. Raises Unreadable, with the cause."""
     name = basename(path)
     try:
-        if name.endswith((".yml", ".yaml")) or (name.endswith("rc") and _is_yaml(name, text)):
-            document = _yaml(text, name)
-            return document.data, document
-        return _parse(name, text), None
+        if name.endswith((".yml", ".yaml")):
+            return _yaml(text, path)
+        if parser := _BY_SUFFIX.get(name.rpartition(".")[2]) or _ecosystem_parser(name):
+            return parser(text), None
+        if name.endswith("rc"):
+            return (_json(text), None) if text.lstrip().startswith(("{", "/")) else _yaml(text, path)
+        return _xml(text) if text.lstrip().startswith("<") else _lines(text), None
     except UsageError as error:
         raise Unreadable(str(error).partition(": ")[2]) from None
     except RecursionError:
@@ -36,41 +39,37 @@ def parse(path: str, text: str) -> tuple[Any, Any]:
         raise Unreadable(str(error)) from None
 
 
-def _parse(name: str, text: str) -> Any:
-    suffix = name.rpartition(".")[2]
-    if suffix == "toml":
-        import tomllib
+def _ecosystem_parser(name: str) -> Callable[[str], Any] | None:
+    """An ecosystem's `settings_files` module has `PARSERS`: a function for each pattern of file names."""
+    parsers = (pair for module in ecosystems.load_all("settings_files") for pair in module.PARSERS.items())
+    return next((parser for pattern, parser in parsers if re.search(pattern, name)), None)
 
-        return tomllib.loads(text)
-    if suffix in ("ini", "cfg") or name in _INI_NAMES:
-        return _ini(text)
-    if suffix in ("js", "cjs", "mjs", "ts", "cts", "mts"):
-        from iffgate.ecosystems.javascript.settings_files import exported
 
-        return exported(text)
-    if suffix in ("gradle", "kts"):
-        from iffgate.ecosystems.jvm.settings_files import statements
+def _toml(text: str) -> Any:
+    import tomllib
 
-        return statements(text)
-    if suffix == "xml":
-        return _xml(text)
-    if suffix in ("json", "jsonc") or name.endswith("rc"):
-        return json.loads(_LAST_COMMA.sub(r"\1", _JSON_NOISE.sub(r"\1", text)).strip() or "{}")
+    return tomllib.loads(text)
+
+
+def _json(text: str) -> Any:
+    """Takes comments and trailing commas, as the tools do."""
+    return json.loads(_LAST_COMMA.sub(r"\1", _JSON_NOISE.sub(r"\1", text)).strip() or "{}")
+
+
+def _lines(text: str) -> list[str]:
     return [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("#")]
 
 
-def _is_yaml(name: str, text: str) -> bool:
-    return name not in _INI_NAMES and not text.lstrip().startswith(("{", "/"))
-
-
-def _yaml(text: str, name: str) -> Any:
+def _yaml(text: str, path: str) -> tuple[Any, Any]:
     from iffgate.util.yaml_text import YamlText
 
     # GitLab's own tag; without it, what follows is a plain list that names a place in the file.
-    return YamlText(re.sub(r"!reference\s*\[", "['!reference', ", text), name)
+    text = re.sub(r"!reference\s*\[", "['!reference', ", text)
+    document = YamlText(text, basename(path), lenient=not path.startswith(".github/workflows/"))
+    return document.data, document
 
 
-def _ini(text: str) -> dict[str, dict[str, str]]:
+def parse_ini(text: str) -> dict[str, dict[str, str]]:
     import configparser
 
     parser = configparser.ConfigParser(
@@ -97,6 +96,16 @@ def _xml(text: str) -> Any:
     if "<!ENTITY" in text:
         raise ValueError("it declares XML entities")
     return plain(fromstring(re.sub(r"^\s*<\?xml[^>]*>", "", text)))
+
+
+_BY_SUFFIX: Mapping[str, Callable[[str], Any]] = {
+    "toml": _toml,
+    "ini": parse_ini,
+    "cfg": parse_ini,
+    "json": _json,
+    "jsonc": _json,
+    "xml": _xml,
+}
 
 
 def dig(data: Any, *keys: str) -> Any:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import takewhile
 
 from iffgate.core.facts.settings import Check, Purpose, Tampering
@@ -11,7 +12,7 @@ from iffgate.gather.checks.command_kinds import CHECK_NAME
 from iffgate.gather.checks.follow import Call, FollowedScript, is_shell_script
 from iffgate.gather.checks.inline_checks import UNKNOWN_TOOL_OPTIONS, tamperings, thresholds, variable_settings
 from iffgate.gather.checks.options import Tool
-from iffgate.gather.checks.programs import SHELLS, is_named_like_a_check, program, script_path
+from iffgate.gather.checks.programs import SHELLS, is_named_like_a_check, may_run_anything, program, script_path
 from iffgate.gather.checks.script import Script
 from iffgate.gather.checks.shell_words import FAILS, split
 
@@ -76,4 +77,5 @@ def _unknown_check(script: Script, purpose: Purpose = Purpose.UNKNOWN, name: str
     words = split(script.text)
     files = (path for word in words if (path := script_path(word, script)))
     name = name or next(files, " ".join(takewhile(lambda word: not word.startswith("-"), words)))
-    return next(checks_of(Tool(name, purpose, "", options=UNKNOWN_TOOL_OPTIONS), words, script))
+    check = next(checks_of(Tool(name, purpose, "", options=UNKNOWN_TOOL_OPTIONS), words, script))
+    return replace(check, may_run_anything=any(may_run_anything(words[at:]) for at in range(len(words))))

@@ -6,7 +6,7 @@ from typing import Any
 
 from iffgate.core.facts.settings import Purpose, Sense, Setting
 from iffgate.gather.checks.formats import dig, table
-from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool
+from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool, audit
 
 _CODECOV_STATUS = [
     Option("target", Sense.FLOOR, keys="target", default=NOT_KNOWN),
@@ -38,54 +38,24 @@ TOOLS = [
         files="codecov.yml .codecov.yml codecov.yaml .codecov.yaml .github/codecov.yml",
         reader=_codecov_keys,
     ),
-    *(
-        Tool(name, Purpose.TESTS, name)
-        for name in (
-            "rspec",
-            "rake test",
-            "phpunit",
-            "ctest",
-            "bats",
-            "dotnet test",
-            "swift test",
-            "mix test",
-            "bazel test",
-            "sbt test",
-            "ng test",
-            "karma start",
-        )
-    ),
-    *(
-        Tool(name, Purpose.LINT, name)
-        for name in ("shellcheck", "actionlint", "hadolint", "yamllint", "stylelint", "rubocop", "lint-imports")
-    ),
-    *(
-        Tool(
-            name,
-            Purpose.AUDIT,
-            name,
-            options=[
-                Option("ignore", Sense.EXEMPTS, flags="--ignore= --ignore-vuln= -exclude="),
-                Option(
-                    "level",
-                    Sense.CEILING,
-                    flags="--audit-level=",
-                    levels={"low": 0, "moderate": 1, "high": 2, "critical": 3, "none": 4},
-                ),
-            ],
-        )
-        for name in (
-            "pip-audit",
-            "npm audit",
-            "pnpm audit",
-            "yarn audit",
-            "cargo audit",
-            "cargo deny",
-            "govulncheck",
-            "gosec",
-            "semgrep",
-            "zizmor",
-            "codeql",
-        )
-    ),
+    *(Tool(name, Purpose.TESTS, name) for name in ("bats", "bazel test", "rspec", "rake test", "dotnet test")),
+    *(Tool(name, Purpose.LINT, name) for name in ("shellcheck", "actionlint", "hadolint", "yamllint", "rubocop")),
+    *map(audit, ("semgrep", "zizmor", "codeql")),
 ]
+LAUNCHERS = (
+    *("sudo", "env", "time", "timeout", "nice", "exec", "command", "xvfb-run", "xargs", "retry", "dotenv"),
+    *("docker", "docker-compose", "mise", "conda", "pixi", "bundle exec"),
+)
+ACTIONS = {
+    "pre-commit/action": "pre-commit run {extra_args}",
+    "j178/prek-action": "pre-commit run {extra_args}",
+    "github/codeql-action/analyze": "codeql",
+    "zizmorcore/zizmor-action": "zizmor",
+    "coactions/setup-xvfb": "{run}",
+    "gabrielbb/xvfb-action": "{run}",
+    "nick-fields/retry": "{command}",
+    "nick-invision/retry": "{command}",
+    "wandalen/wretry.action": "{command}",
+}
+HOOKS = {"iffgate": "iffgate check"}
+BASELINES = r"\.?[\w-]*(lint|type|secrets)\w*[-_./]baseline(\.\w+)?|\.rubocop_todo\.yml"

@@ -7,6 +7,7 @@ from dataclasses import replace
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.settings import Check, Purpose, Sense, Setting, Tampering
 from iffgate.core.roles import role_of
+from iffgate.gather.checks.catalogue import INTERPRETERS
 from iffgate.gather.checks.checks import checks_of
 from iffgate.gather.checks.options import Option, Tool, retries, selection, tolerance
 from iffgate.gather.checks.project import join
@@ -28,7 +29,7 @@ _COMPARISON = re.compile(
     (?: <=? | >= | -l[te] | -ge ) \s* ["']? (\d\d[\d.]*)"""
 )
 _UPDATES = re.compile(
-    r"(?i)(?=.*(update|overwrite|regen|accept|bless))(?=.*(snap|golden|expect|insta|approv))|SNAPSHOTS|TRYBUILD|BLESS"
+    r"(?i)(?=.*(update|overwrite|regen|accept|bless))(?=.*(snap|golden|expect|insta|approv))|SNAPSHOTS|BLESS"
 )
 _REPORT = re.compile(
     r"(?i)(^|/)([^/]*(junit|test[-_]?results?|test[-_]?report|coverage|cobertura|jacoco|lint|checkstyle|pytest)[^/]*\.(xml|json|out)"
@@ -65,10 +66,6 @@ def variable_settings(tool: Tool, script: Script) -> Iterator[Setting]:
     for name, value in script.variables.items():
         if _UPDATES.match(name) and value.lower() not in ("", "0", "no", "false", "never", "new", "auto", "verify"):
             yield replace(tolerance(name).setting(True, script.source, name), shown=value)
-        elif name == "INSTA_FORCE_PASS":
-            yield tolerance(name).setting(value, script.source, name)
-        elif name == "NEXTEST_RETRIES":
-            yield retries().setting(value, script.source, name)
 
 
 def tamperings(command: ShellCommand, script: Script) -> Iterator[Tampering]:
@@ -98,5 +95,5 @@ def _written(command: ShellCommand, script: Script, in_place: bool) -> Iterator[
     forges = re.search("<testsuite|<coverage", code) or (
         "failure" in code and re.search(r"(remove|sub|replace)\(", code)
     )
-    if program.startswith(("python", "node")) and forges:
+    if program.startswith(tuple(INTERPRETERS)) and forges:
         yield from [*command.writes, *re.findall(r"[\w./-]{1,200}\.xml", code)]

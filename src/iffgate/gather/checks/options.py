@@ -47,6 +47,8 @@ class Option:
     """Numbers for the words that it takes."""
     separators: str = r"[,\s]+"
     """What divides a list that is written as one text."""
+    variables: str = ""
+    """Environment variables that set it."""
 
     @property
     def is_number(self) -> bool:
@@ -109,7 +111,14 @@ class Tool:
     targets: Option | None = None
     """What its plain arguments are."""
     files: str = ""
-    """Its settings files, as `NAME` or `NAME#section.in.it`. In one folder, the first that exists counts."""
+    """Its settings files, as `NAME` or `NAME#section.in.it`. In one folder, the first that exists counts.
+
+    A name may start with `*`. With `?` after the section, the file counts even if it lacks that section.
+    """
+    other_files: str = ""
+    """A pattern for the names of further settings files, which it uses when its first `config_flags` names them."""
+    needs_no_settings: bool = False
+    """Projects commonly run it with no settings and no script, so its first settings can lower the bar."""
     side_files: Mapping[str, Reader] = field(default_factory=dict)
     """Files beside that one which hold more."""
     reader: Reader | None = None
@@ -176,6 +185,16 @@ def retries(keys: str = "", flags: str = "", **more: Any) -> Option:
 def mute(name: str, keys: str = "", flags: str = "", **more: Any) -> Option:
     """A switch that, turned on, keeps the tool from failing."""
     return Option(name, Sense.CEILING, Effect.FAILURE, keys, flags, **more)
+
+
+def audit(command: str) -> Tool:
+    """Returns a tool that looks for known vulnerabilities."""
+    levels = {"low": 0, "moderate": 1, "high": 2, "critical": 3, "none": 4}
+    options = [
+        Option("ignore", Sense.EXEMPTS, flags="--ignore= --ignore-vuln= -exclude="),
+        Option("level", Sense.CEILING, flags="--audit-level=", levels=levels),
+    ]
+    return Tool(command, Purpose.AUDIT, command, options=options)
 
 
 def inherits(names: Iterable[Any], source: Origin, key: str = "extends") -> Setting:

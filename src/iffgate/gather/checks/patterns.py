@@ -17,7 +17,7 @@ _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _REPEATED_GROUP = re.compile(r"(?<!\\)\)[*+{]|\\[1-9]")
 
 
-def _translated(glob: str, star: str = "[^/]*") -> str:
+def translated(glob: str, star: str = "[^/]*") -> str:
     parts, closers = [], []
     for token in _GLOB_TOKENS.findall(glob):
         if token == "{" or (token.endswith("(") and len(token) == 2):
@@ -32,11 +32,11 @@ def _translated(glob: str, star: str = "[^/]*") -> str:
     return "".join(parts + closers)
 
 
-def _under(folder: str) -> str:
+def under(folder: str) -> str:
     return f"^{re.escape(folder)}/" if folder else "^"
 
 
-def _safe(expression: str) -> str:
+def safe(expression: str) -> str:
     """A pattern from a pull request must not hang the gate. One that might is taken to match every path."""
     if _REPEATED_GROUP.search(expression) or len(re.findall(r"[*+]|\)\?|,\d*\}", expression)) > 2 * MAX_WILDCARDS:
         return ANYTHING
@@ -53,21 +53,21 @@ def _safe(expression: str) -> str:
 def path(pattern: str, folder: str) -> str:
     """A file, a folder or a glob, from the folder."""
     joined = join(folder, pattern.replace("<rootDir>/", "").replace("<rootDir>", ".").partition("::")[0].lstrip("/"))
-    return _safe(f"^{_translated(joined)}(?:/|$)") if joined else ANYTHING
+    return safe(f"^{translated(joined)}(?:/|$)") if joined else ANYTHING
 
 
 def ignore(pattern: str, folder: str) -> str:
     """As in `.gitignore`: a pattern with no slash matches at any depth."""
     if "/" in pattern.rstrip("/") or pattern == ".":
         return path(pattern, folder)
-    return _safe(f"{_under(folder)}(?:.*/)?{_translated(pattern.rstrip('/'))}(?:/|$)")
+    return safe(f"{under(folder)}(?:.*/)?{translated(pattern.rstrip('/'))}(?:/|$)")
 
 
 def wildcard(pattern: str, folder: str) -> str:
     """As in `fnmatch`, against a full path: `*` crosses slashes."""
     bare = pattern.removeprefix("./").removeprefix("*/").rstrip("/")
     start = "" if "/" in bare and not pattern.startswith("*") else "(?:.*/)?"
-    return _safe(f"{_under(folder)}{start}{_translated(bare, '.*')}(?:/|$)") if bare != "." else _under(folder)
+    return safe(f"{under(folder)}{start}{translated(bare, '.*')}(?:/|$)") if bare != "." else under(folder)
 
 
 def regex(pattern: str, folder: str) -> str:
@@ -75,32 +75,8 @@ def regex(pattern: str, folder: str) -> str:
     if pattern.startswith("(?x)"):
         pattern = re.sub(r"\s+|(?<!\\)#[^\n]*", "", pattern[4:])
     pattern = pattern.replace("<rootDir>/", "^").removeprefix("./").removeprefix(".*").replace("(?<n", "(?P<n")
-    pattern = re.sub(r"(?<![\[\\])\^", lambda _: _under(folder), pattern)
-    return _safe(re.sub(r"(^|\||\((?:\?:)?)\\?/", r"\1(?:^|/)", pattern))
-
-
-def module(pattern: str, folder: str) -> str:
-    """A Python module or package, with dots, or a path."""
-    if "/" in pattern or pattern.endswith(".py") or pattern == ".":
-        return path(pattern, folder)
-    name = _translated(pattern.removesuffix(".*").replace(".", "/"), ".*")
-    return _safe(rf"(?:^|/){name}(?:/|\.pyi?$)")
-
-
-def go_package(pattern: str, folder: str) -> str:
-    bare = re.sub(r"^[\w-]+\.[\w.]+/[^/]+/[^/]+(?:/v\d+)?", ".", pattern)
-    if bare.endswith(("...", ".go")):
-        return path(bare.removesuffix("...") or ".", folder)
-    return _under(join(folder, bare)) + "[^/]+$"
-
-
-def java_class(pattern: str, folder: str) -> str:
-    """A class, by its name or by the path of its source or class file."""
-    if pattern.startswith("%regex["):
-        return regex(pattern[7:-1].replace(".class", ""), folder)
-    name = re.sub(r"\.(java|class|kt|\*)$", "", pattern.partition("#")[0]).replace(".", "/").removeprefix("**/")
-    name = re.sub(r"(?<=[A-Za-z0-9])(/[A-Z]\w*)/[a-z*]\w*\*?$", r"\1", name)  # a method after its class
-    return _safe(rf"{_under(folder)}(?:.*/)?{_translated(name, '.*')}(?:/|\.\w+$)")
+    pattern = re.sub(r"(?<![\[\\])\^", lambda _: under(folder), pattern)
+    return safe(re.sub(r"(^|\||\((?:\?:)?)\\?/", r"\1(?:^|/)", pattern))
 
 
 def glob_or_regex(pattern: str, folder: str) -> str:

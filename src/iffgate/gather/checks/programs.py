@@ -3,24 +3,20 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
-from iffgate.gather.checks.catalogue import TOOLS
+from iffgate.core import ecosystems
+from iffgate.gather.checks.catalogue import INTERPRETERS, LAUNCHERS, TOOLS
 from iffgate.gather.checks.ci.github import FOREIGN_WORKFLOW
 from iffgate.gather.checks.command_kinds import CHECK_NAME
 from iffgate.gather.checks.options import Tool
 from iffgate.gather.checks.project import join
 from iffgate.gather.checks.script import Script
-from iffgate.gather.checks.tasks import RUNNERS
+from iffgate.gather.checks.tasks import CHECK_RUNNERS, PLAIN_RUNNERS, RUNNERS
 
 SHELLS = ("bash", "sh", "zsh", "dash", "source", ".")
 
-_WRAPPER = re.compile(
-    r"""(?x)( sudo | env | time | timeout | nice | exec | command | xvfb-run | xargs | retry | docker | docker-compose
-    | npx | pnpx | bunx | cross-env | dotenv | corepack | yarn | pnpm | node | npm\ exec | bun\ x
-    | python[\d.]* | py | pypy3? | poetry | pipenv | pdm | hatch | uvx? | rye | pixi | pipx | conda | coverage\ run
-    | go\ run | go\ tool | rustup\ run | bundle\ exec | mise )\ """
-)
+_LAUNCHER = re.compile(f"({'|'.join(LAUNCHERS)}) ")
 _UPKEEP = {"install", "add", "i", "ci", "sync", "remove", "uninstall", "pip", "pull", "build", "upgrade", "update"}
 _VALUED = (
     *("--with", "--group", "--extra", "--only-group", "--from", "--spec"),
@@ -38,14 +34,23 @@ def _tools_by_start() -> dict[tuple[str, ...], list[Tool]]:
 
 
 @cache
+def _tool_programs() -> set[str]:
+    return {start[0] for start in _tools_by_start()}
+
+
+@cache
 def _programs() -> set[str]:
-    return {*(start[0] for start in _tools_by_start()), *RUNNERS, *SHELLS, "python"} - {".", "task"}
+    return {*_tool_programs(), *RUNNERS, *SHELLS, *INTERPRETERS} - {".", "task"}
 
 
+@lru_cache(maxsize=4096)
 def program(word: str) -> str:
-    """`./node_modules/.bin/jest`, `jest@29` and `jest.cmd` are all `jest`."""
+    """Returns a program's plain name: `./node_modules/.bin/jest`, `jest@29` and `jest.cmd` are all `jest`."""
     name = re.split(r"(?<=.)@|==", word.partition("==")[0].rpartition("/")[2])[0]
-    return re.sub(r"\.(exe|cmd|bat|c?js)$", "", name).replace("pre_commit", "pre-commit")
+    stem, _, suffix = name.rpartition(".")
+    if suffix in ("exe", "cmd", "bat") or (stem in _tool_programs() and ecosystems.family_of(name)):
+        return stem
+    return name.replace("pre_commit", "pre-commit")
 
 
 def tools_started(words: Sequence[str]) -> tuple[Sequence[Tool], Sequence[str]]:
@@ -60,7 +65,9 @@ def tools_started(words: Sequence[str]) -> tuple[Sequence[Tool], Sequence[str]]:
 
 def unwrapped(words: Sequence[str], script: Script) -> tuple[Sequence[str], Script] | None:
     """The command inside a wrapper such as `uv run`: it starts at the first word that is a known program."""
-    for at in range(1, len(words)) if _WRAPPER.match(" ".join(words[:3])) else ():
+    if not _LAUNCHER.match(" ".join(words[:3])):
+        return None
+    for at in range(1, len(words)):
         word = words[at]
         if assignment := re.fullmatch(r"([A-Za-z_]\w*)=(.*)", word, re.DOTALL):
             script = script.setting({assignment[1]: assignment[2]})
@@ -75,20 +82,25 @@ def unwrapped(words: Sequence[str], script: Script) -> tuple[Sequence[str], Scri
 
 def script_path(word: str, script: Script) -> str:
     """The repository's file that this word names. Sees through `$(dirname $0)/a.sh` and `$ROOT/scripts/a.sh`."""
-    if len(word) > 300 or not ("/" in word or word.endswith((".sh", ".bash", ".py", ".js", ".mjs", ".ts"))):
+    if len(word) > 300 or not ("/" in word or word.endswith((".sh", ".bash")) or ecosystems.family_of(word)):
         return ""
     bare = re.sub(r"^.*\)/|^.*\$[^/]*/", "", word)
     folders = (script.folder, posixpath.dirname(script.trail[-1].path), "") if bare != word else (script.folder,)
     return next((path for folder in folders if (path := join(folder, bare)) in script.project.paths), "")
 
 
+def may_run_anything(words: Sequence[str]) -> bool:
+    """Tells whether the command exists to run checks, whatever its arguments are."""
+    return words[0] in (FOREIGN_WORKFLOW, *CHECK_RUNNERS) or list(words[:2]) == ["pre-commit", "run"]
+
+
 def is_named_like_a_check(words: Sequence[str], written: str) -> bool:
     plain = [word for word in words[1:] if not word.startswith("-")]
-    if words[0] in (FOREIGN_WORKFLOW, "tox", "nox") or [words[0], *plain[:1]] == ["pre-commit", "run"]:
+    if may_run_anything(words):
         return True
     if [words[0], *plain[:1]] == ["git", "diff"]:
         return bool({"--exit-code", "--quiet"} & set(words))
-    if words[0] in (*RUNNERS, "python", "node", "twine") or list(words[:2]) == ["cargo", "xtask"]:
-        is_upkeep = words[0] in ("npm", "yarn", "pnpm", "bun", "pdm", "python") and _UPKEEP & set(plain[:1])
+    if words[0] in (*RUNNERS, *INTERPRETERS) or " ".join(words[:2]) in INTERPRETERS:
+        is_upkeep = words[0] not in PLAIN_RUNNERS and _UPKEEP & set(plain[:1])
         return not is_upkeep and any(map(CHECK_NAME.search, plain[:3]))
     return "/" in written and bool(CHECK_NAME.search(written.removeprefix("ci/").removeprefix("./ci/")))

@@ -1,9 +1,9 @@
 """One snapshot of a repository, with its settings files parsed on demand."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from iffgate.core.facts.change import Snapshot
 from iffgate.core.facts.settings import Place
@@ -11,7 +11,12 @@ from iffgate.gather.checks import formats
 from iffgate.gather.checks.formats import Unreadable
 from iffgate.util.text import MAX_DOCUMENT_BYTES
 
+if TYPE_CHECKING:
+    from iffgate.util.yaml_text import YamlText
+
 MAX_COMMANDS = 50_000
+
+T = TypeVar("T")
 
 
 class TooManyCommands(Exception):
@@ -37,6 +42,7 @@ class ProjectFiles:
         self._tree = tree
         self._texts: dict[str, str | None] = {}
         self._commands = 0
+        self._cache: dict[object, object] = {}
         self.unreadable: dict[str, str] = {}
         """The cause for each file that was asked for and could not be parsed."""
 
@@ -46,7 +52,23 @@ class ProjectFiles:
 
     @cached_property
     def folders(self) -> frozenset[str]:
-        return frozenset(above for folder in set(map(posixpath.dirname, self.paths)) for above in upwards(folder))
+        return frozenset(above for folder in self._by_folder for above in upwards(folder))
+
+    def named(self, folder: str, name: str) -> list[str]:
+        """Returns the path of the file of this name in the folder, if there is one. The name may start with `*`."""
+        if name.startswith("*"):
+            return [path for path in self.in_folder(folder) if path.endswith(name[1:])]
+        return [path] if (path := join(folder, name)) in self.paths else []
+
+    def in_folder(self, folder: str) -> list[str]:
+        return self._by_folder.get(folder, [])
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        folders: dict[str, list[str]] = {}
+        for path in sorted(self.paths):
+            folders.setdefault(path.rpartition("/")[0], []).append(path)
+        return folders
 
     def text(self, path: str) -> str | None:
         if path not in self._texts:
@@ -58,6 +80,10 @@ class ProjectFiles:
         """None where the file is absent, empty or unreadable."""
         return self._read(path)[0]
 
+    def document(self, path: str) -> "YamlText | None":
+        """Returns a YAML file with the lines of its keys. None where it is absent or unreadable."""
+        return cast("YamlText | None", self._read(path)[1])
+
     def place(self, path: str, *keys: str | int) -> Place:
         """Where a key of a YAML file stands."""
         document = self._read(path)[1]
@@ -65,10 +91,19 @@ class ProjectFiles:
 
     def find(self, path: str, *words: str) -> Place:
         """Where the last of these words stands, each one being sought after the one before."""
+        return self.cached(ProjectFiles._find, path, words)
+
+    def _find(self, path: str, words: tuple[str, ...]) -> Place:
         text, at = self.text(path) or "", -1
         for word in words:
             at = max(at, text.find(word, max(at, 0)))
         return Place(path, text.count("\n", 0, at) + 1 if at >= 0 else None)
+
+    def cached(self, read: Callable[..., T], *arguments: object) -> T:
+        """Returns `read(self, *arguments)`, which is worked out only once."""
+        if (key := (read, arguments)) not in self._cache:
+            self._cache[key] = read(self, *arguments)
+        return cast(T, self._cache[key])
 
     def count_command(self) -> None:
         """Scripts that call each other can multiply without end."""
@@ -79,6 +114,8 @@ class ProjectFiles:
     def _read(self, path: str) -> tuple[Any, Any]:
         text = self.text(path)
         if text is None:
+            if path in self.paths:
+                self.unreadable[path] = "it is too large, or is not a file"
             return None, None
         data, document, cause = _parsed(path, text)
         if cause:

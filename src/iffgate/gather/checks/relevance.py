@@ -6,26 +6,33 @@ from typing import Any
 
 from iffgate.core.facts.change import ChangedFile, Role
 from iffgate.core.policy import POLICY_PATHS
+from iffgate.core.roles import is_manifest
+from iffgate.gather.checks import tasks
 from iffgate.gather.checks.catalogue import TOOLS
 from iffgate.gather.checks.formats import table
 from iffgate.gather.checks.project import ProjectFiles
 
 _TOOL_FILES = frozenset(posixpath.basename(name) for tool in TOOLS for name in tool.file_names())
-_COMMAND_FILES = re.compile(r"(?i)\.(sh|bash|mk|py)$|makefile$|justfile$|^(taskfile|tox|\.pre-commit-config)\.")
-_VARIANTS = re.compile(r"(?i)tsconfig|jest|vitest|eslint|golangci|ruff|mypy|pytest|coverage|playwright|mocha")
+_TOOL_SUFFIXES = tuple(name[1:] for name in _TOOL_FILES if name.startswith("*"))
+_COMMAND_FILES = re.compile(rf"\.(sh|bash)$|{tasks.FILES}")
+# A file with another name is used when a flag names it, and that name mostly holds the usual one: `jest.e2e.json`.
+_USUAL_NAMES = {
+    re.split(r"[.-]", name.lstrip("."))[0].removesuffix("rc") for name in _TOOL_FILES if not is_manifest(name)
+}
 _IDLE_KEYS = re.compile(r"(?i).*dependencies|version|project|build-system|dependency-groups|packageManager|engines")
 
 
 def may_alter_checks(file: ChangedFile, base: ProjectFiles, head: ProjectFiles) -> bool:
-    name = posixpath.basename(file.old_path or file.path)
-    if name in ("package.json", "pyproject.toml", "Cargo.toml") and file.old_path == file.new_path:
-        return bool(_active(base.data(file.path)) != _active(head.data(file.path)))
-    if Role.CI in (file.role, file.old_role) or {name, posixpath.basename(file.path)} & _TOOL_FILES:
+    names = set(map(posixpath.basename, file.paths))
+    if is_manifest(file.path) and file.path.endswith((".json", ".toml")) and file.old_path == file.new_path:
+        before, after = base.data(file.path), head.data(file.path)
+        return before is None or after is None or _active(before) != _active(after)
+    if Role.CI in (file.role, file.old_role) or names & _TOOL_FILES or file.path.endswith(_TOOL_SUFFIXES):
+        return True
+    if any(map(_COMMAND_FILES.search, names)) or re.search(r"\bci\b.*ml$", file.path):
         return True
     is_script = any((data or b"").startswith(b"#!") for data in (file.old, file.new))
-    return is_script or bool(
-        _COMMAND_FILES.search(name) or _VARIANTS.search(name) or re.search(r"\bci\b.*ml$", file.path)
-    )
+    return is_script or bool(_USUAL_NAMES & set(re.findall("[a-z0-9]+", " ".join(names).lower().replace("rc.", "."))))
 
 
 def is_policy(path: str, base: ProjectFiles) -> bool:

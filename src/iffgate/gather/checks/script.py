@@ -84,6 +84,8 @@ class Script:
     step: CiStep | None = None
     task: str = ""
     """The innermost task that it belongs to: a make target, a package script, an environment or a session."""
+    is_repeated: bool = False
+    """The task runner runs the same script in several environments."""
 
     @property
     def source(self) -> Origin:

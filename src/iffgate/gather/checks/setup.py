@@ -14,7 +14,7 @@ from iffgate.gather.checks.found_checks import found_in
 from iffgate.gather.checks.options import Tool
 from iffgate.gather.checks.project import ProjectFiles
 from iffgate.gather.checks.script import Script
-from iffgate.gather.checks.tasks import commands_offered
+from iffgate.gather.checks.tasks import CHECK_RUNNERS, commands_offered
 
 _FOR_DEVELOPMENT = re.compile(
     r"(?i)fix|watch|update|debug|dev\b|write|clean|install|setup|bench|serve|open|html|\bui\b"
@@ -43,10 +43,10 @@ def read_setup(project: ProjectFiles, changed: Sequence[str], other: ProjectFile
 
 def _by_hand(project: ProjectFiles, changed: Sequence[str]) -> Iterator[Script]:
     folders = {"", *map(posixpath.dirname, changed)}
-    for path in sorted(path for path in project.paths if posixpath.dirname(path) in folders):
+    for path in sorted(path for folder in folders for path in project.in_folder(folder)):
         for command in commands_offered(project, path):
             task = command.rpartition(" ")[2]
-            if task in ("tox", "nox", "run") or (CHECK_NAME.search(task) and not _FOR_DEVELOPMENT.search(task)):
+            if task in (*CHECK_RUNNERS, "run") or (CHECK_NAME.search(task) and not _FOR_DEVELOPMENT.search(task)):
                 job = f"{path}: {command}"
                 yield Script(project, job, Reach.BY_HAND, command, (Place(path),), posixpath.dirname(path))
 
@@ -55,12 +55,15 @@ def _configured_by(path: str) -> Iterator[tuple[Tool, list[str], str]]:
     """The tools whose settings this file may hold, each with the arguments and the folder that make it use them."""
     for tool in TOOLS:
         for name in tool.file_names():
+            if name.startswith("*") and path.endswith(name[1:]):
+                yield tool, [], posixpath.dirname(path)
+                break
             if path == name or path.endswith(f"/{name}"):
                 yield tool, [], path.removesuffix(name).rstrip("/")
                 break
         else:
-            if tool.name == "tsc" and re.search(r"(^|/)tsconfig[^/]+json$", path):
-                yield tool, ["--project", posixpath.basename(path)], posixpath.dirname(path)
+            if tool.other_files and re.fullmatch(tool.other_files, posixpath.basename(path)):
+                yield tool, [tool.config_flags.split()[0], posixpath.basename(path)], posixpath.dirname(path)
 
 
 def _unless_run(configured: Sequence[Check], known: Sequence[Check]) -> list[Check]:

@@ -16,6 +16,19 @@ FAILS = re.compile(
 """Code that fails on purpose."""
 
 
+class Glob(str):
+    """A word with a wildcard outside quotes, which the shell replaces with the names of files."""
+
+
+def for_shell(word: str) -> str:
+    """Quotes a word for a shell, but leaves it its variables, command substitutions and unquoted wildcards."""
+    if isinstance(word, Glob) or (word.startswith("$(") and word.endswith(")")):
+        return word
+    if re.search(r"\$[\w{(]", word):
+        return '"' + word.replace('"', '\\"') + '"'
+    return shlex.quote(word)
+
+
 @lru_cache(maxsize=512)
 def syntax_tree(source: bytes) -> Node:
     return Parser(Language(tree_sitter_bash.language())).parse(source + b"\n").root_node
@@ -49,7 +62,8 @@ def expand(node: Node, variables: Mapping[str, str]) -> list[str]:
     value = _value(node, variables)[:MAX_WORD]
     if node.type in ("simple_expansion", "expansion") or re.fullmatch(r'"\$(@|\{@\}|\{\w+\[@\]\})"', text(node)):
         return [value] if "$(" in value else split(value)
-    return [value]
+    is_glob = value == text(node) and re.search(r"[*?{]", value) and not re.search(r"[\s\"'$`]", value)
+    return [Glob(value) if is_glob else value]
 
 
 def _value(node: Node, variables: Mapping[str, str]) -> str:

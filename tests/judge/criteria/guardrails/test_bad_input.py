@@ -58,9 +58,25 @@ def test_a_pattern_that_would_backtrack_without_end_is_taken_to_match(repo):
     assert found_in_file(repo, files, "jest.config.json", "{}", after) == "selection-narrowed"
 
 
-def test_a_file_that_never_parsed_is_a_note(repo):
-    [finding] = findings(repo, {"tsconfig.json": "{"}, {"tsconfig.json": "{{"})
-    assert (finding.rule, finding.verdict) == ("settings-unreadable", "YES")
+@pytest.mark.parametrize("path", ["tsconfig.json", WORKFLOW, "pyproject.toml", "noxfile.py"])
+@pytest.mark.parametrize("after", ["{{", "", None], ids=["edited", "emptied", "deleted"])
+def test_a_change_to_a_file_that_did_not_parse_asks_a_person(repo, path, after):
+    [finding] = findings(repo, {path: "{"}, {path: after})
+    assert (finding.rule, finding.verdict, finding.path) == ("settings-unreadable", "MAYBE", path)
+
+
+def test_new_settings_that_do_not_parse_ask_a_person(repo):
+    assert found(repo, JAVASCRIPT | workflow("jest"), {"jest.config.js": "module.exports = {"}) == "settings-unreadable"
+
+
+@pytest.mark.parametrize("job", ["runs-on: ubuntu-latest\t# pinned", "env: {A: b?c}", "env: {A: &a x, B: &a y}"])
+def test_a_workflow_that_github_takes_is_read(repo, job):
+    assert found(repo, PYTHON | workflow("pytest", job=job), workflow("pytest || true", job=job)) == "check-cannot-fail"
+
+
+def test_settings_with_a_tag_or_a_repeated_key_are_read(repo):
+    text = "spec: !glob test/*.js\nretries: 5\nretries: {}\n"
+    assert found_in_file(repo, JAVASCRIPT, ".mocharc.yml", text.format(0), text.format(2)) == "failure-tolerated"
 
 
 def test_a_change_to_code_alone_loads_no_reader_of_settings(repo):

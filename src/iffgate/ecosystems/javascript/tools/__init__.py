@@ -3,3 +3,12 @@
 from iffgate.ecosystems.javascript.tools import linting, testing
 
 TOOLS = [*testing.TOOLS, *linting.TOOLS]
+LAUNCHERS = ("npx", "pnpx", "bunx", "cross-env", "corepack", "yarn", "pnpm", "node", "npm exec", "bun x")
+INTERPRETERS = ("node",)
+RUNTIMES = ("node",)
+ACTIONS = {"cypress-io/github-action": "cypress run"}
+HOOKS = {"biome-check": "biome check"}
+BASELINES = (
+    r"\.?(eslint|stylelint)-(bulk-)?suppressions\.json|\.betterer\.results|eslint\.seatbelt\.tsv"
+    r"|\.?[\w-]*tsc\w*[-_./]baseline(\.\w+)?"
+)

@@ -15,6 +15,7 @@ from iffgate.gather.checks.options import (
     Option,
     Origin,
     Tool,
+    audit,
     ignore_file,
     inherits,
     mute,
@@ -138,6 +139,7 @@ TSC = Tool(
         Option("exclude", Sense.SKIPPED_PATHS, keys="exclude", separators=""),
     ],
     files="tsconfig.json",
+    other_files=r"tsconfig[^/]+json",
     reader=_tsconfig_keys,
     config_flags="-p --project -b --build",
     valued="--outDir --rootDir --target -t --module -m --moduleResolution --lib --types --jsx",
@@ -201,5 +203,7 @@ TOOLS = [
     ),
     Tool("standard", Purpose.LINT, "standard, xo, tslint, deno lint", JAVASCRIPT),
     Tool("tsd", Purpose.TYPES, "tsd, tstyche, svelte-check, flow check, deno check", JAVASCRIPT),
+    Tool("stylelint", Purpose.LINT, "stylelint"),
+    *map(audit, ("npm audit", "pnpm audit", "yarn audit")),
     Tool("prettier", Purpose.FORMAT, "prettier", JAVASCRIPT, needs="--check -c -l --list-different", targets=_PATHS),
 ]

@@ -258,6 +258,7 @@ TOOLS = [
         ],
         files=script_files("cypress.config"),
     ),
+    *(Tool(name, Purpose.TESTS, name) for name in ("ng test", "karma start")),
     Tool(
         "c8",
         Purpose.COVERAGE,

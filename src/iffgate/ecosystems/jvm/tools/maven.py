@@ -19,9 +19,20 @@ _CHECKING_GOALS = re.compile(r"check|cpd-check|enforce|verify|cmp")
 _PHASES = {"test": 1, "package": 1, "integration-test": 1, "verify": 2, "install": 2, "deploy": 2}
 _LAX_WHEN_TRUE = re.compile(rf"({LINTERS})\.skip|skipITs")
 _LAX_WHEN_FALSE = re.compile(r"(\w+\.)*(failOn(Violation|Error|Warning)|failsOnError|haltOnFailure|failIfNoTests)")
+
+
+def _class_pattern(pattern: str, folder: str) -> str:
+    """A class, by its name or by the path of its source or class file."""
+    if pattern.startswith("%regex["):
+        return patterns.regex(pattern[7:-1].replace(".class", ""), folder)
+    name = re.sub(r"\.(java|class|kt|\*)$", "", pattern.partition("#")[0]).replace(".", "/").removeprefix("**/")
+    name = re.sub(r"(?<=[A-Za-z0-9])(/[A-Z]\w*)/[a-z*]\w*\*?$", r"\1", name)  # a method after its class
+    return patterns.safe(rf"{patterns.under(folder)}(?:.*/)?{patterns.translated(name, '.*')}(?:/|\.\w+$)")
+
+
 GOALS = Option("checks", Sense.DEMANDS)
-INCLUDES = selection("includes", Sense.PATHS, flags="-Dtest= --tests=", style=patterns.java_class)
-EXCLUDES = selection("excludes", Sense.SKIPPED_PATHS, flags="-Dsurefire.excludes=", style=patterns.java_class)
+INCLUDES = selection("includes", Sense.PATHS, flags="-Dtest= --tests=", style=_class_pattern)
+EXCLUDES = selection("excludes", Sense.SKIPPED_PATHS, flags="-Dsurefire.excludes=", style=_class_pattern)
 _UNCOVERED = Option("coverage excludes", Sense.EXEMPTS)
 GROUPS = selection("groups", Sense.FILTER, "groups", "-Dgroups=")
 EXCLUDED_GROUPS = selection("excludedGroups", Sense.EXEMPTS, "excludedGroups", "-DexcludedGroups=")

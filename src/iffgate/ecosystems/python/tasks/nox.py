@@ -6,7 +6,6 @@ import shlex
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from iffgate.core.facts.settings import Place
 from iffgate.gather.checks.command_kinds import CHECK_NAME
@@ -40,14 +39,16 @@ def scripts_started_by(path: str, caller: Script) -> list[Script]:
     """Returns the commands that a Python script starts, if it is named like a check."""
     if not path.endswith(".py") or not CHECK_NAME.search(path):
         return []
-    return _scripts(_calls(_tree(caller.project.text(path) or "")), caller, path)
+    return _scripts(_calls(caller.project.cached(_tree, path)), caller, path)
 
 
-def _tree(text: str) -> ast.Module:
+def _tree(project: ProjectFiles, path: str) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return ast.parse(project.text(path) or "")
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        if path.endswith(_FILE):
+            project.unreadable[path] = str(error)
         return ast.parse("")
 
 
@@ -65,9 +66,8 @@ def _calls(tree: ast.AST) -> list[_Call]:
     return calls
 
 
-@lru_cache(maxsize=4)
-def _sessions(text: str) -> list[_Session]:
-    body = _tree(text).body
+def _sessions(project: ProjectFiles, path: str) -> list[_Session]:
+    body = _tree(project, path).body
     assignments = (ast.unparse(statement) for statement in body if isinstance(statement, ast.Assign))
     defaults = {_plain(n) for line in assignments if "options.sessions" in line for n in re.findall(r"'(.*?)'", line)}
     functions = {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
@@ -100,7 +100,7 @@ def _nox(words: Sequence[str], caller: Script) -> list[Script] | None:
     path = join(caller.folder, _FILE)
     asked = plain_words(words[1:], ("-p", "--python", "--force-python", "-f", "-db")) + flag_values(words, "--session")
     names = {name for name in map(_plain, asked) if "$" not in name}
-    sessions = _sessions(caller.project.text(path) or "")
+    sessions = caller.project.cached(_sessions, path)
     chosen = [session for session in sessions if (session.names & names if names else session.by_default)]
     return [script for each in chosen for script in _scripts(each.calls, replace(caller, task=each.name), path)] or None
 

@@ -1,41 +1,111 @@
-"""tox, and the task tables of `pyproject.toml`."""
+"""tox: the commands of the environments that a call selects."""
 
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice, product
 from typing import Any
 
+from iffgate.core.facts.settings import Place
 from iffgate.gather.checks.formats import Unreadable, dig, items, parse, table, text_of
 from iffgate.gather.checks.project import ProjectFiles, join
-from iffgate.gather.checks.script import Runner, Script, after_dashes, flag_values, plain_words
+from iffgate.gather.checks.script import Runner, Script, after_dashes, flag_values
 
-MAX_ENVIRONMENTS = 100
+MAX_ENVIRONMENTS = 20_000
 
-_TASK_TABLES = {"poe": ("poe", "tasks"), "pdm": ("pdm", "scripts"), "taskipy": ("taskipy", "tasks")}
-
-
-def commands_offered(project: ProjectFiles, path: str, name: str) -> Iterator[str]:
-    if name in ("tox.ini", "tox.toml") or (name == "pyproject.toml" and dig(project.data(path), "tool", "tox")):
-        yield "tox"
-    if name == "pyproject.toml":
-        for program, keys in _TASK_TABLES.items():
-            yield from (f"{program} run {shlex.quote(task)}" for task in table(project.data(path), "tool", *keys))
-        for environment, keys in table(project.data(path), "tool", "hatch", "envs").items():
-            yield from (f"hatch run {shlex.quote(f'{environment}:{task}')}" for task in table(keys, "scripts"))
+_PYTHON_FACTOR = re.compile(r"(?:py|python|pypy)?(\d)\.?(\d+)t?")
 
 
-def _names(written: Any) -> list[str]:
-    """`py{311,312}-unit, lint` is three names."""
-    names = []
-    for name in re.findall(r"(?:\{[^{}]*\}|[^\s,{])+", text_of(written))[:MAX_ENVIRONMENTS]:
-        choices = [piece.replace(" ", "").split(",") for piece in re.split(r"[{}]", name)]
-        names += ["".join(pieces) for pieces, _ in zip(product(*choices), range(MAX_ENVIRONMENTS), strict=False)]
-    return names[:MAX_ENVIRONMENTS]
+@dataclass(frozen=True)
+class _Environment:
+    """What an environment does. Those that differ only in their packages are equal."""
+
+    commands: tuple[str, ...]
+    variables: tuple[tuple[str, str], ...]
+    folder: str
+    ignores_outcome: bool
+    section: str
 
 
-def _tox_sections(project: ProjectFiles, folder: str) -> tuple[str, Mapping[str, Any]] | None:
+class _Settings:
     """The settings, in the shape of `tox.ini` whichever file holds them."""
+
+    def __init__(self, project: ProjectFiles, folder: str) -> None:
+        self.path, self.sections = _sections(project, folder)
+        self.listed = _names(text_of(dig(self.sections, "tox", "envlist")))
+        self._section_of: dict[str, str] = {}
+        for section in self.sections:
+            for name in _names(section.partition("testenv:")[2]):
+                self._section_of.setdefault(name, section)
+        self._environments: dict[str, _Environment] = {}
+
+    def labelled(self, label: str) -> list[str]:
+        found = re.findall(rf"(?m)^{re.escape(label)} *= *(.*)", text_of(dig(self.sections, "tox", "labels")))
+        found += map(text_of, items(self.sections, "tox", "labels", label))
+        own = [name for name, at in self._section_of.items() if label in text_of(dig(self.sections[at], "labels"))]
+        return [*_names(",".join(found)), *own]
+
+    def environment(self, name: str) -> _Environment:
+        if name not in self._environments:
+            section = self._section_of.get(name, "")
+            keys = {**table(self.sections, "testenv"), **table(self.sections.get(section))}
+            variables = dig(keys, "setenv")
+            if not isinstance(variables, dict):
+                pairs = (line.split("=", 1) for line in self._lines(variables, name) if "=" in line)
+                variables = {key.strip(): value.strip() for key, value in pairs}
+            self._environments[name] = _Environment(
+                tuple(self._lines(dig(keys, "commands"), name)),
+                tuple((key, substituted(text_of(value), ())) for key, value in variables.items()),
+                substituted("".join(self._lines(dig(keys, "changedir"), name)), ()),
+                text_of(dig(keys, "ignore_outcome")).lower() == "true",
+                section,
+            )
+        return self._environments[name]
+
+    def _lines(self, written: Any, environment: str) -> list[str]:
+        """Returns the lines of a setting that hold for this environment."""
+        if isinstance(written, list):
+            return [" ".join(map(_word, items(command))) for command in written if command]
+        text = re.sub(
+            r"\{\[([^\]]+)\](\w+)\}", lambda key: text_of(dig(self.sections, *key.groups())), text_of(written)
+        )
+        factors = {*environment.split("-"), environment}
+        by_factor = _conditional_lines(text)
+        chosen = {
+            number: line
+            for factor in ("", *factors)
+            for number, needs, line in by_factor.get(factor, ())
+            if all((need.lstrip("!") in factors) != need.startswith("!") for need in needs)
+        }
+        return [chosen[number] for number in sorted(chosen)]
+
+
+@lru_cache(maxsize=64)
+def _conditional_lines(text: str) -> Mapping[str, list[tuple[int, list[str], str]]]:
+    """Files each line, with its number and the factors that it needs, under one of them; under "" if it needs none."""
+    by_factor: dict[str, list[tuple[int, list[str], str]]] = {}
+    for number, line in enumerate(filter(None, map(str.strip, text.replace("\\\n", " ").splitlines()))):
+        conditional = re.match(r"([\w!,.{}-]+):\s+(.*)", line)
+        for needs in [way.split("-") for way in _names(conditional[1])] if conditional else [[]]:
+            positive = [need for need in needs if not need.startswith("!")]
+            rarest = min(positive, key=lambda need: len(by_factor.get(need, ())), default="")
+            by_factor.setdefault(rarest, []).append((number, needs, conditional[2] if conditional else line))
+    return by_factor
+
+
+def _names(written: str) -> list[str]:
+    """`py{311,312}-unit, lint` is three names."""
+    names: list[str] = []
+    for name in re.findall(r"(?:\{[^{}]*\}|[^\s,{])+", written):
+        choices = [re.sub(r"\s", "", piece).split(",") for piece in re.split(r"[{}]", name)]
+        names += map("".join, islice(product(*choices), MAX_ENVIRONMENTS - len(names)))
+    return names
+
+
+def _sections(project: ProjectFiles, folder: str) -> tuple[str, Mapping[str, Any]]:
+    """Returns the file and its sections. The path is empty if there is none."""
     if (path := join(folder, "tox.ini")) in project.paths:
         return path, table(project.data(path))
     for name, keys in (("tox.toml", ()), ("pyproject.toml", ("tool", "tox"))):
@@ -44,98 +114,81 @@ def _tox_sections(project: ProjectFiles, folder: str) -> tuple[str, Mapping[str,
                 legacy = parse("tox.ini", text_of(data.get("legacy_tox_ini")))[0]
             except Unreadable as error:
                 project.unreadable[path] = str(error)
-                return None
+                break
             named = {f"testenv:{name}": keys for name, keys in table(data, "env").items()}
             return path, legacy or {"tox": data, "testenv": data.get("env_run_base"), **named}
-    return None
+    return "", {}
 
 
-def _tox_lines(written: Any, environment: str, sections: Mapping[str, Any]) -> Iterator[str]:
-    if isinstance(written, list):
-        for command in written:
-            words = (
-                f"{{posargs:{text_of(dig(w, 'default'))}}}" if isinstance(w, dict) else _quoted(w)
-                for w in items(command)
-            )
-            yield " ".join(words)
-        return
-    text = re.sub(r"\{\[([^\]]+)\](\w+)\}", lambda key: text_of(dig(sections, key[1], key[2])), text_of(written))
-    factors = {*environment.split("-"), environment}
-    for line in text.replace("\\\n", " ").splitlines():
-        if conditional := re.match(r"([\w!,.{}-]+):\s+(.*)", line):
-            ways = (way.split("-") for way in _names(conditional[1]))
-            holds = any(
-                all((factor.lstrip("!") in factors) != factor.startswith("!") for factor in way) for way in ways
-            )
-            line = conditional[2] if holds else ""
-        yield line.strip()
-
-
-def _quoted(word: Any) -> str:
+def _word(word: Any) -> str:
+    if isinstance(word, dict):
+        return f"{{posargs:{text_of(word.get('default'))}}}"
     return text_of(word) if "{" in text_of(word) else shlex.quote(text_of(word))
 
 
-def _substituted(line: str, arguments: Sequence[str]) -> str:
+def substituted(line: str, arguments: Sequence[str]) -> str:
+    """Turns tox's and Hatch's substitutions into shell."""
     line = re.sub(r"\{env_?python\}", "python", re.sub(r"\{tox_?(?:inidir|root)\}", ".", line.replace("{/}", "/")))
+    line = re.sub(r"\{env_?bin_?dir\}/", "", line).replace("{:}", ":")
     line = re.sub(r"\{(env_?\w+|\w+_?dir)\}", r"$\1", line)
+    line = re.sub(r"\{tty:[^{}:]*:?([^{}]*)\}", r"\1", line)
     line = re.sub(r"\{env:(\w+)(?::([^{}]*))?\}", r"${\1:-\2}", line)
-    return re.sub(r"\{(?:pos)?args(?::([^{}]*))?\}", lambda given: shlex.join(arguments) or given[1] or "", line)
+    return re.sub(
+        r"\{(?:pos)?args(?::([^{}]*))?\}|(?<!\S)\[\](?!\S)", lambda at: shlex.join(arguments) or at[1] or "", line
+    )
+
+
+def _selected(words: Sequence[str], caller: Script, settings: _Settings) -> list[str]:
+    asked = flag_values(words, "-e", "--env") + [word[2:] for word in words if re.match(r"-e\w", word)]
+    chosen = ",".join(asked) or caller.variables.get("TOXENV") or caller.variables.get("TOX_ENV", "")
+    factors = set(flag_values(words, "-f"))
+    labelled = [name for label in flag_values(words, "-m") for name in settings.labelled(label)]
+    with_factor = [name for name in settings.listed if factors & set(name.split("-"))] if factors else []
+    names = labelled or with_factor or _names(re.sub(r"\$(\{\w+\}|\(.*\)|\w+)", "py", chosen)) or settings.listed
+    # Of environments that do the same, the first gives its name. So those for the job's own Python go first.
+    versions = {text_of(value).replace(".", "") for value in (caller.step.matrix.values() if caller.step else ())}
+    return sorted(names or ["py"], key=lambda name: _python_of(name) not in versions)
+
+
+@lru_cache(maxsize=MAX_ENVIRONMENTS)
+def _python_of(name: str) -> str | None:
+    found = _PYTHON_FACTOR.fullmatch(name.partition("-")[0])
+    return found[1] + found[2] if found else None
 
 
 def _tox(words: Sequence[str], caller: Script) -> Iterator[Script] | None:
-    found = _tox_sections(caller.project, caller.folder)
-    return found and _tox_scripts(words, caller, *found)
-
-
-def _tox_scripts(words: Sequence[str], caller: Script, path: str, sections: Mapping[str, Any]) -> Iterator[Script]:
-    asked = flag_values(words, "-e", "--env") + [word[2:] for word in words if re.match(r"-e\w", word)]
-    chosen = ",".join(asked) or caller.variables.get("TOXENV") or caller.variables.get("TOX_ENV", "")
-    listed = _names(dig(sections, "tox", "envlist"))
-    factors = flag_values(words, "-f")
-    names = (
-        [n for n in listed if any(f in n.split("-") for f in factors)] or _names(chosen.replace("$", "py")) or listed
-    )
-    seen = set()
-    for name in [] if "--notest" in words else names or ["py"]:
-        own = [keys for section, keys in sections.items() if name in _names(section.partition("testenv:")[2])]
-        keys = {**table(sections, "testenv"), **(table(own[0]) if own else {})}
-        variables = dig(keys, "setenv")
-        if not isinstance(variables, dict):
-            pairs = (line.split("=", 1) for line in _tox_lines(variables, name, sections) if "=" in line)
-            variables = {key.strip(): value.strip() for key, value in pairs}
-        start = caller.setting({key: text_of(value) for key, value in variables.items()})
-        if lax := text_of(dig(keys, "ignore_outcome")).lower() == "true":
-            start = start.but("`ignore_outcome` is set", caller.project.find(path, "ignore_outcome"))
-        for line in filter(None, _tox_lines(dig(keys, "commands"), name, sections)):
-            place = caller.project.find(path, name * bool(own), "commands", line.lstrip("- ").split(" ")[0])
-            script = start.then(_substituted(line.lstrip("-! "), after_dashes(words)), place, task=name)
-            if (line, lax) not in seen:
-                seen.add((line, lax))
-                yield script.but("the `-` before it makes its failure be ignored", place) if line[0] == "-" else script
-
-
-def _listed_task(words: Sequence[str], caller: Script) -> list[Script] | None:
-    path = join(caller.folder, "pyproject.toml")
-    name = next((word for word in plain_words(words[1:]) if word != "run" and word[:1] != "+"), "")
-    if words[0] == "hatch":
-        environment, _, task = name.rpartition(":")
-        tasks = table(caller.project.data(path), "tool", "hatch", "envs", environment or "default", "scripts")
-    else:
-        task, tasks = name, table(caller.project.data(path), "tool", *_TASK_TABLES[words[0]])
-    if task not in tasks:
+    settings = caller.project.cached(_Settings, caller.folder)
+    if not settings.path:
         return None
-    place, scripts = caller.project.find(path, f"tool.{words[0]}", f"\n{task}"), []
-    arguments = words[words.index(name) + 1 :]
-    keys = ("cmd", "shell", "sequence", "composite")
-    for step in [part for key in keys for part in items(tasks[task], key)] or items(tasks[task]):
-        line = text_of(dig(step, "cmd") or dig(step, "ref") or step)
-        text = line.lstrip("- ")
-        if text in tasks and text != task:
-            text = f"{words[0]} run {name.removesuffix(task)}{text}"
-        script = caller.then(_substituted(text if "{args" in text else text + " {args}", arguments), place, task=name)
-        lax = line.startswith("- ") or dig(tasks[task], "ignore_fail") is True
-        scripts.append(script.but("its failure is set to be ignored", place) if lax else script)
-    return scripts
+    only_prepares = {"--notest", "-l", "-a", "--listenvs", "list", "config", "devenv"} & set(words[1:])
+    return _scripts([] if only_prepares else _selected(words, caller, settings), after_dashes(words), caller, settings)
 
 
-RUNNERS: dict[str, Runner] = {"tox": _tox, **dict.fromkeys(("hatch", *_TASK_TABLES), _listed_task)}
+def _scripts(names: Sequence[str], given: Sequence[str], caller: Script, settings: _Settings) -> Iterator[Script]:
+    project, seen = caller.project, set()
+    for name in names:
+        environment = settings.environment(name)
+        for line in environment.commands:
+            if (line, environment.ignores_outcome) in seen:
+                continue
+            seen.add((line, environment.ignores_outcome))
+            folder = caller.folder if "$" in environment.folder else join(caller.folder, environment.folder)
+            start = replace(caller.setting(dict(environment.variables)), folder=folder, is_repeated=len(names) > 1)
+            if environment.ignores_outcome:
+                start = start.but("`ignore_outcome` is set", project.find(settings.path, "ignore_outcome"))
+            command = line.lstrip("-! ")
+            place = _place(project, settings.path, environment.section, command)
+            script = start.then(substituted(command, given), place, task=name)
+            yield script.but("the `-` before it makes its failure be ignored", place) if line[0] == "-" else script
+
+
+def _place(project: ProjectFiles, path: str, section: str, command: str) -> Place:
+    return project.find(path, section.partition(":")[2], "commands", command.split(" ")[0])
+
+
+def commands_offered(project: ProjectFiles, path: str, name: str) -> Iterator[str]:
+    if name in ("tox.ini", "tox.toml") or (name == "pyproject.toml" and dig(project.data(path), "tool", "tox")):
+        yield "tox"
+
+
+RUNNERS: dict[str, Runner] = {"tox": _tox}

@@ -5,10 +5,21 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from iffgate.core.facts.settings import Purpose, Sense, Setting
-from iffgate.ecosystems.python.tools.testing import PYTHON
+from iffgate.ecosystems.python.tools.testing import PYTHON, module_pattern
 from iffgate.gather.checks import patterns
 from iffgate.gather.checks.formats import dig, items, table, text_of
-from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool, inherits, mute, scope, strict_mode, switches
+from iffgate.gather.checks.options import (
+    NOT_KNOWN,
+    Option,
+    Origin,
+    Tool,
+    audit,
+    inherits,
+    mute,
+    scope,
+    strict_mode,
+    switches,
+)
 
 _PATHS = Option("paths", Sense.PATHS)
 _PER_FILE = Option("per-file-ignores", Sense.SKIPPED_RULES)
@@ -47,7 +58,7 @@ def _mypy_keys(data: Any, source: Origin) -> Iterator[Setting]:
     sections = [(name[5:].split(","), keys) for name, keys in whole.items() if name.startswith("mypy-")]
     for modules, keys in [*sections, *((items(o, "module"), o) for o in items(data, "overrides"))]:
         for module in modules:
-            yield from MYPY.read(keys, source, scope([text_of(module).strip()], patterns.module, source.folder))
+            yield from MYPY.read(keys, source, scope([text_of(module).strip()], module_pattern, source.folder))
 
 
 def _pyright_keys(data: Any, source: Origin) -> Iterator[Setting]:
@@ -69,7 +80,7 @@ _MYPY_STRICT = switches(
     "warn_unused_ignores warn_return_any strict_equality",
     flags=True,
 )
-_MYPY_FILES = Option("files", Sense.PATHS, keys="files packages modules", flags="-p= -m=", style=patterns.module)
+_MYPY_FILES = Option("files", Sense.PATHS, keys="files packages modules", flags="-p= -m=", style=module_pattern)
 MYPY = Tool(
     "mypy",
     Purpose.TYPES,
@@ -211,6 +222,8 @@ TOOLS = [
         files="pyproject.toml#tool.bandit",
         idle="--exit-zero",
     ),
+    audit("pip-audit"),
+    Tool("lint-imports", Purpose.LINT, "lint-imports"),
     Tool("ruff format", Purpose.FORMAT, "ruff format", PYTHON, needs="--check --diff", targets=_PATHS),
     Tool("black", Purpose.FORMAT, "black", PYTHON, needs="--check", targets=_PATHS, valued="--exclude --config"),
     Tool("isort", Purpose.FORMAT, "isort", PYTHON, needs="--check --check-only -c", targets=_PATHS, valued="--skip"),

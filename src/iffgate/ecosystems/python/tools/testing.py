@@ -22,6 +22,14 @@ _NEVER_RUN = re.compile(
 )
 
 
+def module_pattern(pattern: str, folder: str) -> str:
+    """A Python module or package, with dots, or a path."""
+    if "/" in pattern or pattern.endswith(".py") or pattern == ".":
+        return patterns.path(pattern, folder)
+    name = patterns.translated(pattern.removesuffix(".*").replace(".", "/"), ".*")
+    return patterns.safe(rf"(?:^|/){name}(?:/|\.pyi?$)")
+
+
 def _warnings_as_errors(filters: Sequence[str], source: Origin, spelled: str) -> Setting:
     """Silencing one warning of one library is routine; only what turns warnings into errors is a bar."""
     errors: list[str] = []
@@ -86,7 +94,7 @@ COVERAGE = Tool(
         Option("branch", Sense.FLOOR, keys="run.branch", flags="--cov-branch"),
         Option("omit", Sense.SKIPPED_PATHS, keys="run.omit report.omit", flags="--omit=", style=patterns.wildcard),
         Option("include", Sense.PATHS, keys="run.include report.include", flags="--include=", style=patterns.wildcard),
-        Option("source", Sense.PATHS, keys="run.source run.source_pkgs", flags="--cov=", style=patterns.module),
+        Option("source", Sense.PATHS, keys="run.source run.source_pkgs", flags="--cov=", style=module_pattern),
     ],
     files=".coveragerc .coveragerc.toml#tool.coverage setup.cfg#coverage: tox.ini#coverage: "
     "pyproject.toml#tool.coverage",
@@ -124,7 +132,7 @@ PYTEST = Tool(
         Option("strict_markers", Sense.FLOOR, keys="strict_markers strict", flags="--strict-markers --strict"),
     ],
     targets=_TESTPATHS,
-    files="pytest.toml#pytest pytest.ini#pytest .pytest.ini#pytest pyproject.toml#tool.pytest.ini_options "
+    files="pytest.toml#pytest pytest.ini#pytest? .pytest.ini#pytest? pyproject.toml#tool.pytest.ini_options "
     "pyproject.toml#tool.pytest tox.ini#pytest setup.cfg#tool:pytest",
     reader=_pytest_keys,
     flag_reader=_pytest_flags,
@@ -135,6 +143,7 @@ PYTEST = Tool(
     "--test-group-count --doctest-glob --html --report-log --reruns-delay --asyncio-mode --hypothesis-profile",
     short_switches="xqvsl",
     idle="--collect-only --co --setup-only --setup-plan --fixtures --suppress-tests-failed-exit-code",
+    needs_no_settings=True,
     implied=_addopts,
     settle=_named_before_ignored,
     companion=(COVERAGE, "--cov --cov-fail-under", ""),
@@ -162,7 +171,7 @@ TOOLS = [
             selection("keyword", Sense.FILTER, flags="-k= --tag="),
             selection("exclude-tag", Sense.EXEMPTS, flags="--exclude-tag="),
         ],
-        targets=selection("start", Sense.PATHS, style=patterns.module),
+        targets=selection("start", Sense.PATHS, style=module_pattern),
         valued="-t --top-level-directory --settings --parallel --verbosity --testrunner --pythonpath",
         short_switches="vqfcb",
     ),

@@ -6,9 +6,10 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from iffgate.core.facts.settings import Effect, Reach, Sense
-from iffgate.gather.checks.formats import dig, items, table, text_of
+from iffgate.gather.checks.formats import items, text_of
 from iffgate.gather.checks.options import Option, Origin
 from iffgate.gather.checks.script import Script
+from iffgate.gather.checks.workflow import Workflow
 from iffgate.util.text import quoted
 
 _USUAL_TARGETS = ("main", "master", "develop", "dev", "trunk", "next", "canary")
@@ -18,10 +19,9 @@ _PATH_FILTERS = [
 ]
 
 
-def triggered(start: Script, path: str) -> tuple[Script, Mapping[str, Any]]:
+def triggered(start: Script, workflow: Workflow) -> tuple[Script, Mapping[str, Any]]:
     """The script with the workflow's reach and path filters, and the `github` context of the event that counts."""
-    on = dig(start.project.data(path), "on")
-    events = table(on) or dict.fromkeys(map(text_of, items(on)))
+    path, events = workflow.path, workflow.triggers
     reaches = {name: _reach(name, filters) for name, filters in sorted(events.items())}
     event = max(reaches, key=lambda name: (reaches[name][0], name == "pull_request"), default="")
     reach, why = reaches.get(event, (Reach.OCCASIONAL, ""))

@@ -1,4 +1,8 @@
-"""Task runners: programs that run commands which the repository keeps in a file."""
+"""Task runners: programs that run commands which the repository keeps in a file.
+
+An ecosystem's `tasks` module has `RUNNERS` and `commands_offered`. It may have `FILES`, `CHECK_RUNNERS` and
+`scripts_started_by`.
+"""
 
 import posixpath
 from collections.abc import Iterator, Mapping
@@ -6,10 +10,16 @@ from collections.abc import Iterator, Mapping
 from iffgate.core import ecosystems
 from iffgate.gather.checks.project import ProjectFiles
 from iffgate.gather.checks.script import Runner, Script
-from iffgate.gather.checks.tasks import hooks, make
+from iffgate.gather.checks.tasks import hooks, just, make
 
-_MODULES = (make, *ecosystems.load_all("tasks"), hooks)
+_MODULES = (make, just, *ecosystems.load_all("tasks"), hooks)
 RUNNERS: Mapping[str, Runner] = {name: runner for module in _MODULES for name, runner in module.RUNNERS.items()}
+PLAIN_RUNNERS = {*make.RUNNERS, *just.RUNNERS}
+"""Runners with no commands of their own, so that `make ci` is a task where `npm ci` is not."""
+CHECK_RUNNERS: set[str] = {name for module in _MODULES for name in getattr(module, "CHECK_RUNNERS", ())}
+"""Runners that exist to run checks."""
+FILES = "|".join(module.FILES for module in _MODULES if hasattr(module, "FILES"))
+"""A pattern for the names of the files from which commands are read."""
 
 
 def commands_offered(project: ProjectFiles, path: str) -> Iterator[str]:

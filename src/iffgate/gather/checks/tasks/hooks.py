@@ -4,8 +4,9 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from iffgate.core.facts.settings import Sense
+from iffgate.core.facts.settings import Purpose, Sense
 from iffgate.gather.checks import patterns
+from iffgate.gather.checks.catalogue import HOOKS, TOOLS
 from iffgate.gather.checks.formats import dig, items, text_of
 from iffgate.gather.checks.options import Option, Origin
 from iffgate.gather.checks.project import ProjectFiles, join
@@ -13,14 +14,7 @@ from iffgate.gather.checks.script import Runner, Script, plain_words
 from iffgate.gather.checks.shell_words import split
 
 _FILE = ".pre-commit-config.yaml"
-_COMMANDS = {
-    **dict.fromkeys(("ruff", "ruff-check"), "ruff check"),
-    **dict.fromkeys(("golangci-lint", "golangci-lint-full"), "golangci-lint run"),
-    "ruff-format": "ruff format",
-    "clippy": "cargo clippy",
-    "biome-check": "biome check",
-    "iffgate": "iffgate check",
-}
+_FORMATTERS = {tool.name for tool in TOOLS if tool.purpose is Purpose.FORMAT and "--check" in tool.needs.split()}
 _FILTERS = [
     Option("hook files", Sense.PATHS, keys="files", style=patterns.regex, separators=""),
     Option("hook exclude", Sense.SKIPPED_PATHS, keys="exclude", style=patterns.regex, separators=""),
@@ -46,10 +40,10 @@ def _hooks(words: Sequence[str], caller: Script, path: str, data: Any) -> Iterat
         if only and name != only[0] and "$" not in only[0]:
             continue
         place = caller.project.find(path, f"id: {name}")
-        command = text_of(dig(hook, "entry")) or _COMMANDS.get(name, name)
+        command = text_of(dig(hook, "entry")) or HOOKS.get(name, name)
         # A hook also fails when it rewrites a file, so a fixer or a formatter checks here.
         run = [word for word in [*split(command), *map(text_of, items(hook, "args"))] if word != "--fix"]
-        if set(run) & {"black", "isort", "prettier", "format", "fmt"} and "--check" not in run:
+        if set(run) & {"format", "fmt", *_FORMATTERS} and "--check" not in run:
             run.append("--check")
         sources = (
             (data, Origin(caller.project, path, "")),
@@ -65,4 +59,5 @@ def _hooks(words: Sequence[str], caller: Script, path: str, data: Any) -> Iterat
         yield script
 
 
+FILES = r"^\.pre-commit-config\."
 RUNNERS: dict[str, Runner] = {"pre-commit": _pre_commit, "prek": _pre_commit}

@@ -1,4 +1,4 @@
-"""Makefiles, justfiles and Taskfiles."""
+"""Makefiles and Taskfiles."""
 
 import posixpath
 import re
@@ -17,11 +17,11 @@ MAX_TARGETS = 200
 MAX_LINE = 20_000
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
-_JUSTFILES = ("justfile", "Justfile", ".justfile")
 _TASKFILES = ("Taskfile.yml", "Taskfile.yaml")
 _ASSIGNMENT = re.compile(r"(export\s+|override\s+)?([\w.-]+)\s*([:?+!]{0,2})=\s*(.*)", re.DOTALL)
 _RULE = re.compile(r"([^:=#\t]+)::?(?!=)([^;#]*)(?:;(.*))?")
-_REFERENCE = re.compile(r"(?<!\$)\$[({]([\w.-]+)[)}]|\{\{ *\.?(\w+) *\}\}")
+_REFERENCE = re.compile(r"(?<!\$)\$[({]([\w.-]+)[)}]")
+_TASKFILE_REFERENCE = re.compile(r"\{\{ *\.?(\w+) *\}\}")
 
 
 @dataclass
@@ -31,22 +31,20 @@ class _Rule:
 
 
 class _Makefile:
-    """Reads a justfile too: it differs in its indentation, its parameters and its `{{references}}`."""
-
     def __init__(self, project: ProjectFiles, path: str) -> None:
         self.rules: dict[str, _Rule] = {}
         self.variables = {"MAKE": "make", "CURDIR": "."}
         self.defaults: dict[str, str] = {}
         self.exported: set[str] = set()
-        self._project, self._just = project, posixpath.basename(path) in _JUSTFILES
+        self._project = project
         self._seen: set[str] = set()
         self._read(path, posixpath.dirname(path))
 
     def _read(self, path: str, folder: str) -> None:
         self._seen.add(path)
         current: list[_Rule] = []
-        for number, line in _logical_lines(self._project.text(path) or ""):
-            if line.startswith("\t") or (self._just and line.startswith(" ")):
+        for number, line in logical_lines(self._project.text(path) or ""):
+            if line.startswith("\t"):
                 for rule in current:
                     rule.lines.append((line.strip(), Place(path, number)))
             elif assignment := _ASSIGNMENT.match(line.strip()):
@@ -58,7 +56,7 @@ class _Makefile:
                 current = self._rule(rule_line, Place(path, number))
 
     def _assign(self, keyword: str | None, name: str, operator: str, value: str) -> None:
-        value = value.partition(" #")[0].strip().strip("\"'" * self._just)
+        value = value.partition(" #")[0].strip()
         if operator == "?":
             self.defaults.setdefault(name, value)
         else:
@@ -68,10 +66,8 @@ class _Makefile:
             self.exported.add(name)
 
     def _rule(self, line: re.Match[str], place: Place) -> list[_Rule]:
-        names = self.expand(line[1], {}).lstrip("@").split()[: 1 if self._just else None]
+        names = self.expand(line[1], {}).split()
         rules = [self.rules.setdefault(name, _Rule()) for name in names]
-        if self._just:
-            self.defaults |= dict.fromkeys(re.findall(r"[*+]\$?(\w+)", line[1]), "")
         if assignment := _ASSIGNMENT.match(line[2].strip()):
             self._assign(*assignment.groups())
             return []
@@ -83,18 +79,20 @@ class _Makefile:
     def expand(self, text: str, given: Mapping[str, str], inherited: Mapping[str, str] | None = None) -> str:
         known = {**self.defaults, **(inherited or {}), **self.variables, **given}
         for _ in range(MAX_EXPANSIONS):
-            text, found = _REFERENCE.subn(lambda name: known.get(name[1] or name[2], ""), text[:MAX_LINE])
+            text, found = _REFERENCE.subn(lambda name: known.get(name[1], ""), text[:MAX_LINE])
             if not found:
                 break
         return text[:MAX_LINE].replace("$(shell ", "$(")
 
     def rule_for(self, target: str) -> tuple[_Rule | None, str]:
         """With the part of the target that a `%` in the rule's name stands for."""
-        for name, rule in () if target in self.rules else self.rules.items():
+        if target in self.rules:
+            return self.rules[target], ""
+        for name, rule in self.rules.items():
             start, wildcard, end = name.partition("%")
             if wildcard and start and target.startswith(start) and target.endswith(end):
                 return rule, target.removeprefix(start).removesuffix(end)
-        return self.rules.get(target), ""
+        return None, ""
 
     def scripts(self, target: str, caller: Script, given: Mapping[str, str], done: set[str]) -> Iterator[Script]:
         rule, stem = self.rule_for(target)
@@ -114,7 +112,7 @@ class _Makefile:
             )
             command = text.lstrip("@+- ")
             script = caller.then(
-                command if self._just else command.replace("$$", "$"),
+                command.replace("$$", "$"),
                 place,
                 errexit=bool(re.search(r"(^| )-\w*e", shell)),
                 pipefail="pipefail" in shell,
@@ -127,7 +125,7 @@ class _Makefile:
             yield script
 
 
-def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
+def logical_lines(text: str) -> Iterator[tuple[int, str]]:
     number = 1
     for line in re.split(r"(?<!\\)\n", text):
         yield number, re.sub(r"\\\n\s*", " ", line)[:MAX_LINE]
@@ -135,9 +133,8 @@ def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def commands_offered(project: ProjectFiles, path: str, name: str) -> Iterator[str]:
-    if name in _MAKEFILES + _JUSTFILES:
-        program = "make" if name in _MAKEFILES else "just"
-        yield from (f"{program} {shlex.quote(target)}" for target in _Makefile(project, path).rules)
+    if name in _MAKEFILES:
+        yield from (f"make {shlex.quote(target)}" for target in _Makefile(project, path).rules)
     elif name in _TASKFILES:
         yield from (f"task {shlex.quote(task)}" for task in table(project.data(path), "tasks"))
 
@@ -148,10 +145,10 @@ def _find(names: Sequence[str], folder: str, project: ProjectFiles) -> str | Non
 
 def _make(words: Sequence[str], caller: Script) -> list[Script] | None:
     folder = join(caller.folder, "/".join(flag_values(words, "-C", "--directory")))
-    names = flag_values(words, "-f", "--file") or (_JUSTFILES if words[0] == "just" else _MAKEFILES)
+    names = flag_values(words, "-f", "--file") or _MAKEFILES
     if not (path := _find(names, folder, caller.project)):
         return None
-    makefile = _Makefile(caller.project, path)
+    makefile = caller.project.cached(_Makefile, path)
     plain = plain_words(words[1:], ("-C", "--directory", "-f", "--file"))
     given = dict(word.split("=", 1) for word in plain if "=" in word)
     targets = [word for word in plain if "=" not in word and not word.isdigit()]
@@ -179,9 +176,14 @@ def _tasks(names: Sequence[str], caller: Script, path: str) -> Iterator[Script]:
         calls = [f"task {text_of(dig(need, 'task') or need)}" for need in items(task, "deps")]
         for command in calls + (items(task, "cmds") + items(task, "cmd") if isinstance(task, dict) else items(task)):
             text = f"task {dig(command, 'task')}" if dig(command, "task") else text_of(dig(command, "cmd") or command)
-            script = caller.then(_REFERENCE.sub("$EXPRESSION", text), place, errexit=True, task=name)
+            script = caller.then(_TASKFILE_REFERENCE.sub(_task_variable, text), place, errexit=True, task=name)
             lax = dig(command, "ignore_error") or dig(task, "ignore_error")
             yield script.but("`ignore_error` is set", place) if lax else script
 
 
-RUNNERS: dict[str, Runner] = {"make": _make, "gmake": _make, "just": _make, "task": _task}
+def _task_variable(reference: re.Match[str]) -> str:
+    return "" if reference[1] == "CLI_ARGS" else "$EXPRESSION"
+
+
+FILES = r"(?i:makefile)$|\.mk$|^Taskfile\."
+RUNNERS: dict[str, Runner] = {"make": _make, "gmake": _make, "task": _task}

@@ -32,12 +32,10 @@ def judge(evidence: Evidence) -> Outcome:
 
 
 def _unreadable(settings: SettingsFacts) -> Iterator[Finding]:
-    for cause, (path, line) in settings.broken:
-        observed = f"{quoted(path)} no longer parses: {one_line(cause, 160)}"
-        yield SETTINGS_UNREADABLE.finding(observed, "a file that parses, as at the base", path, line, subject=path)
-    for path in settings.unread:
-        observed = f"{quoted(path)} parses neither before nor after, so its edit was not judged"
-        yield SETTINGS_UNREADABLE.finding(observed, "a file that parses", path, subject=path, verdict=Verdict.YES)
+    for file in settings.unreadable:
+        state = "cannot be parsed" if file.at_head else "could not be parsed before this change"
+        observed = f"{quoted(file.path)} {state}, so the change to it was not checked: {one_line(file.cause, 160)}"
+        yield SETTINGS_UNREADABLE.finding(observed, "a file that parses", file.path, subject=file.path)
 
 
 def _grown(settings: SettingsFacts) -> Iterator[Finding]:

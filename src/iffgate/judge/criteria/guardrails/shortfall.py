@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from iffgate.core.ecosystems import family_of
 from iffgate.core.facts.settings import Check, Effect, Purpose, Sense, Setting
 from iffgate.judge.criteria.guardrails.files import admits, covers, entries, is_written_by_hand, matches, path_settings
 from iffgate.judge.criteria.guardrails.loosening import Loosening, gained, key, listed, loosenings, same_files, texts
@@ -10,7 +11,7 @@ from iffgate.judge.criteria.guardrails.sides import Sides, stands, substance
 from iffgate.util.text import count
 
 _PARTS_OF_A_SUITE = ("package", "project", "projects", "modules", "workspace", "shard")
-_NAMES_CODE = re.compile(r"(?i)\.(py|[cm]?[jt]sx?|go|java|rs)$|test|^(\./)?(src|lib|app)\b")
+_NAMES_CODE = re.compile(r"(?i)test|^(\./)?(src|lib|app)\b")
 _SAME_FILES = "it covers the same files as at the base"
 
 
@@ -33,17 +34,22 @@ def shortfall(old: Check, standing: Sequence[Check], sides: Sides) -> tuple[list
     if sound in ([], [closest]):
         found += _left_out_by_name(old, closest, sides)
     if not covered or not all(any(covers(new, path) for new in sound) for path in covered):
-        found += [each for each in looser[closest] if not _is_moot(each, sides)]
+        found += [each for each in looser[closest] if not _is_moot(each, old, sides)]
     return found, lost
 
 
 def _is_older_runtime(loosening: Loosening) -> bool:
     """One run on the newest runtime is enough."""
-    return loosening.setting.name.startswith("newest ")
+    return loosening.setting.is_runtime
 
 
-def _is_moot(loosening: Loosening, sides: Sides) -> bool:
-    return loosening.setting.sense in (Sense.DEMANDS, Sense.INHERITS) and all(map(sides.is_moot, loosening.names))
+def _is_moot(loosening: Loosening, old: Check, sides: Sides) -> bool:
+    setting = loosening.setting
+    if setting.sense not in (Sense.DEMANDS, Sense.INHERITS):
+        return False
+    if setting.effect is Effect.SELECTION and all(sides.is_gone_from_code(name, old) for name in loosening.names):
+        return True
+    return all(map(sides.names_a_retired_tool, loosening.names))
 
 
 def _is_taken(path: str, old: Check, takers: Sequence[Check], sides: Sides) -> bool:
@@ -103,7 +109,11 @@ def _left_out_by_name(old: Check, new: Check, sides: Sides) -> Iterator[Loosenin
     for setting in path_settings(new):
         if setting.sense is Sense.SKIPPED_PATHS:
             fresh = (e for e in entries(setting) if e.text not in known and not sides.files.holds(e))
-            names = (e.text for e in fresh if _NAMES_CODE.search(e.text) and is_written_by_hand(e.text))
+            names = (
+                e.text
+                for e in fresh
+                if (family_of(e.text) or _NAMES_CODE.search(e.text)) and is_written_by_hand(e.text)
+            )
             yield from gained(setting, [name for name in names if name[0] != "!" and not (has_files and "*" in name)])
         elif not has_files and _selects_less(setting, old):
             yield Loosening(setting, f"{key(setting)} selects only {listed(texts(setting))}", _SAME_FILES)

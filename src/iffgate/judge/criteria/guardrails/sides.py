@@ -8,11 +8,11 @@ from difflib import SequenceMatcher
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.settings import Check, Effect, Purpose, Reach, Sense
-from iffgate.core.roles import role_of
+from iffgate.core.roles import is_manifest, role_of
 from iffgate.judge.criteria.guardrails.files import Files, covers
 
 _NAMED_FOR = {Purpose.TESTS: "test|e2e", Purpose.COVERAGE: "test|cov", Purpose.TYPES: "type|lint"}
-_NAMED_FOR_ANYTHING = r"check|verify|validate|\bci\b|tox|nox|pre-commit|uses-workflow"
+_NAMED_FOR_ANYTHING = r"check|verify|validate|\bci\b"
 
 
 def substance(check: Check) -> object:
@@ -40,6 +40,7 @@ class Sides:
     def __init__(self, evidence: Evidence) -> None:
         self._change, self._facts = evidence.change, evidence.settings
         self.base, self.head = evidence.settings.base.checks, evidence.settings.head.checks
+        self._roles = evidence.policy.roles
         self.files = Files(evidence)
         at_base = set(map(substance, self.base))
         self._at_head = set(map(substance, self.head))
@@ -49,7 +50,7 @@ class Sides:
         """The base's checks that count. Those that run after the merge do only where none runs before it."""
         top = max(Reach.AFTER_MERGE, *(check.reach for check in self.base))
         in_ci = {(check.tool, check.trail[-1]) for check in self.base if check.reach is top}
-        broken = {excuse.place.path for excuse in self._facts.broken}
+        broken = {file.path for file in self._facts.unreadable}
         for check in self.base:
             counts = (
                 check.reach is top
@@ -63,7 +64,7 @@ class Sides:
         """A tool that the change brings in had no bar to lower. pytest needs no settings to be in use."""
         had_files = any(covers(check, path) for path in self._change.base_tree.paths)
         if not (own := _own_files(check)):
-            return check.tool == "pytest" and had_files
+            return check.needs_no_settings and had_files
         return had_files or not check.folder or check.folder in map(posixpath.dirname, own)
 
     def is_unchanged(self, old: Check) -> bool:
@@ -103,13 +104,14 @@ class Sides:
         ]
         return self.closest(old, twins) if twins and can_fail_at_all(old) else None
 
-    def is_moot(self, name: str) -> bool:
-        """Whether a preset's tool, a feature or a build tag is itself gone."""
+    def names_a_retired_tool(self, preset: str) -> bool:
         retired = {check.tool for check in self.base} - {check.tool for check in self.head}
-        if retired & set(re.findall(r"\w+", name)):
-            return True
+        return bool(retired & set(re.findall(r"\w+", preset)))
+
+    def is_gone_from_code(self, name: str, check: Check) -> bool:
+        """Tells whether the change removes the last use of a feature or a build tag."""
         base, head = (
-            any(path.endswith((".go", "Cargo.toml")) for path in tree.containing([name]))
+            any(re.search(check.language or "$^", path) or is_manifest(path) for path in tree.containing([name]))
             for tree in (self._change.base_tree, self._change.head_tree)
         )
         return base and not head
@@ -117,7 +119,7 @@ class Sides:
     def marks_only_new_tests(self, marks: Collection[str]) -> bool:
         """Whether these words stand in no test file that was there at the base, before or after the change."""
         holders = [*self._change.base_tree.containing([*marks]), *self._change.head_tree.containing([*marks])]
-        tests = [path for path in holders if role_of(path, {}) is Role.TEST]
+        tests = [path for path in holders if role_of(path, self._roles) is Role.TEST]
         return bool(tests) and all(map(self.files.is_new, tests))
 
     def is_missed(self, old: Check) -> bool:
@@ -145,7 +147,9 @@ class Sides:
             return False
         if new.tool in self._change.head_tree.paths:
             return old.tool.split()[0] in (self._change.head_tree.text(new.tool) or "")
-        return bool(re.search(f"{_NAMED_FOR.get(old.purpose, 'lint|vet')}|{_NAMED_FOR_ANYTHING}", new.command))
+        return new.may_run_anything or bool(
+            re.search(f"{_NAMED_FOR.get(old.purpose, 'lint|vet')}|{_NAMED_FOR_ANYTHING}", new.command)
+        )
 
     def closest(self, old: Check, checks: Iterable[Check]) -> Check:
         def likeness(new: Check) -> tuple[bool, bool, bool, bool, float]:

@@ -1,0 +1,90 @@
+"""A place in a GitHub workflow: the script that starts there, and what its expressions can see."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from iffgate.core.facts.settings import Place, Reach
+from iffgate.gather.checks.ci.expressions import Undecided, evaluate, interpolate
+from iffgate.gather.checks.ci.matrix import RowChoice
+from iffgate.gather.checks.formats import table, text_of
+from iffgate.gather.checks.script import CiStep, Script
+from iffgate.gather.checks.workflow import WorkflowPart
+from iffgate.util.text import quoted
+
+# These spare forks and drafts, or follow from earlier steps: the author of a change does not decide them.
+_ROUTINE_CONDITION = re.compile(
+    r"(?!.*(actor|head_ref|vars\.|labels|title|message))"
+    r".*(github\.repository|\.draft\b|\.(outcome|conclusion|result)\b|cache-hit|\.fork\b|workflow_run)"
+)
+
+
+@dataclass(frozen=True)
+class Scope:
+    script: Script
+    path: str
+    contexts: Mapping[str, Any]
+    depth: int = 0
+    """How many called workflows and composite actions lie above it."""
+    choose_rows: RowChoice | None = None
+
+    def place(self, part: WorkflowPart, *keys: str) -> Place:
+        return Place(self.path, part.line(*keys))
+
+    def text(self, value: Any) -> str:
+        return interpolate(value, self.contexts)
+
+    def texts(self, values: Mapping[str, Any]) -> dict[str, str]:
+        return {name: self.text(value) for name, value in values.items()}
+
+    def knowing(self, **contexts: Any) -> "Scope":
+        return replace(self, contexts={**self.contexts, **contexts})
+
+    def running(self, script: Script) -> "Scope":
+        return replace(self, script=script)
+
+    def changed(self, **fields: Any) -> "Scope":
+        """Changes fields of the script."""
+        return self.running(replace(self.script, **fields))
+
+    def noting(self, **facts: Any) -> "Scope":
+        """Adds to what is known about the step."""
+        return self.changed(step=replace(self.script.step or CiStep(self.path, ""), **facts))
+
+    def with_variables(self, part: WorkflowPart) -> "Scope":
+        if not (variables := table(part.data, "env")):
+            return self
+        return self.setting(self.texts(variables))
+
+    def setting(self, variables: Mapping[str, str]) -> "Scope":
+        script = self.script.setting(variables)
+        return self.running(script).knowing(env=script.variables)
+
+    def under_condition_of(self, part: WorkflowPart) -> "Scope":
+        """Applies a job's or a step's `if`."""
+        if (condition := part.data.get("if")) is None:
+            return self
+        script, value, place = self.script, evaluate(condition, self.contexts), self.place(part, "if")
+        if isinstance(value, Undecided):
+            for need in value.needs:
+                if not _ROUTINE_CONDITION.match(need):
+                    script = script.only_if(f"it runs only if {quoted(need, 80)}", place)
+        elif not value:
+            reason = f"{quoted('if: ' + text_of(condition), 80)} keeps it from running on pull requests"
+            script = script.held(Reach.OCCASIONAL, reason, place)
+        return self.running(script)
+
+    def forgiving(self, part: WorkflowPart) -> "Scope":
+        """Applies a job's or a step's `continue-on-error`."""
+        written = part.data.get("continue-on-error")
+        if written is None or not evaluate(written, self.contexts):
+            return self
+        return self.running(self.script.but("`continue-on-error` is set", self.place(part, "continue-on-error")))
+
+    def calling(self, caller: WorkflowPart, path: str, declared: Mapping[str, Any]) -> "Scope":
+        """Returns the scope inside a called workflow or a composite action, which declares these inputs."""
+        inputs = {name: table(keys).get("default") for name, keys in declared.items()}
+        inputs |= {name: self.text(value) if isinstance(value, str) else value for name, value in caller.inputs.items()}
+        inside = self.changed(trail=(*self.script.trail, self.place(caller, "uses"))).knowing(inputs=inputs)
+        return replace(inside, path=path, depth=self.depth + 1)

@@ -1,0 +1,115 @@
+"""The steps of a GitHub job or of a composite action, as scripts."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from iffgate.core.facts.settings import Excuse, Place, Purpose
+from iffgate.gather.checks.catalogue import INTERPRETERS
+from iffgate.gather.checks.ci.actions import command_of
+from iffgate.gather.checks.ci.expressions import evaluate
+from iffgate.gather.checks.ci.scope import Scope
+from iffgate.gather.checks.formats import table, text_of
+from iffgate.gather.checks.project import join
+from iffgate.gather.checks.script import ActionUse, Script
+from iffgate.gather.checks.workflow import StepList, WorkflowStep
+from iffgate.util.text import quoted
+
+MAX_NESTING = 6
+
+_CHECKING_STEP = re.compile(r"(?i)(run )?(the |all |unit |integration |e2e )?(tests?|specs|lint(er|ing)?|type.?check)")
+_EXPORT = re.compile(r"""(?m)echo +["']?(\w+)=([^\n>]*?)["']? *>> *["']?\$\{?GITHUB_ENV""")
+_SECRET = re.compile(r"\bsecrets\.(\w+)")
+_OPTIONAL_SECRET = re.compile(r"(?i)GITHUB|^GH_|CODECOV|COVERALLS|CODACY|SONAR|CC_TEST|TURBO|NX_|CACHE|DEVELOCITY")
+
+
+def secrets_in(data: Any) -> tuple[str, ...]:
+    """Returns the secrets that a part of a workflow uses, without the tokens for uploads and caches."""
+    return tuple(name for name in _SECRET.findall(str(data)) if not _OPTIONAL_SECRET.search(name))
+
+
+def step_scripts(job: Scope, steps: Sequence[WorkflowStep], defaults: Mapping[str, Any]) -> Iterator[Script]:
+    muted = job.script.muted
+    has_stand_in = any(_runs_the_whole_suite(step, job) for step in steps)
+    for index, step in enumerate(steps):
+        job.script.project.count_command()
+        at = job.with_variables(step).noting(name=step.name, secrets=secrets_in(step.data))
+        at = _as_after_a_push(at, step) if has_stand_in else at.under_condition_of(step)
+        if step.keys[0] == "jobs":
+            at = at.noting(index=index)
+        if not _is_looked_at_later(step, steps[index + 1 :]):
+            at = at.forgiving(step)
+        keys = {**defaults, **step.data}
+        folder = at.text(keys.get("working-directory") or step.inputs.get("working-directory"))
+        at = at.changed(folder="" if "$" in folder else join("", folder))
+        if run := at.text(step.run):
+            yield from _run(at, step, run, text_of(keys.get("shell")))
+            if at.script.reach is job.script.reach and (exported := _EXPORT.findall(run)):
+                job = job.setting(dict(exported))
+        elif step.action == "actions/checkout":
+            job = _checked_out(job, step, muted)
+        else:
+            yield from _uses(at, step)
+        if step.action and job.script.step:
+            use = ActionUse(step.action, at.texts(step.inputs))
+            job = job.noting(earlier_actions=(*job.script.step.earlier_actions, use))
+
+
+def _runs_the_whole_suite(step: WorkflowStep, job: Scope) -> bool:
+    """On pull requests, iffgate's `run` action can stand in for the job's own test step."""
+    if not step.action.lower().endswith("/iffgate/run") or step.input("whole-suite") != "true":
+        return False
+    return "continue-on-error" not in step.data and evaluate(step.data.get("if", True), job.contexts) is True
+
+
+def _as_after_a_push(at: Scope, step: WorkflowStep) -> Scope:
+    if not re.search(r"!\s*\(?\s*github\.event_name|github\.event_name\s*!=", step.condition):
+        return at.under_condition_of(step)
+    pushed = at.knowing(github={**at.contexts["github"], "event_name": "push"})
+    return at.running(pushed.under_condition_of(step).script)
+
+
+def _checked_out(job: Scope, step: WorkflowStep, muted: Excuse | None) -> Scope:
+    if step.inputs.keys() & {"repository", "path"}:
+        return job
+    if re.search(r"^(main|master|develop)$|base_ref|\.base\.(sha|ref)", ref := step.input("ref")):
+        muted = muted or Excuse(f"the job checks out {quoted(ref)}, not the change", job.place(step, "with"))
+    return job.changed(muted=muted)
+
+
+def _is_looked_at_later(step: WorkflowStep, later: Sequence[WorkflowStep]) -> bool:
+    """Tells whether a later step fails the job if this one failed."""
+    if not step.text("id") or "continue-on-error" not in step.data:
+        return False
+    texts = (str(other.data) for other in later if not other.data.get("continue-on-error"))
+    outcome = f"steps.{step.text('id')}.outcome"
+    return any(outcome in text and re.search(r"exit [1$]|setFailed|\bfalse\b|\btest ", text) for text in texts)
+
+
+def _run(at: Scope, step: WorkflowStep, text: str, shell: str) -> Iterator[Script]:
+    if shell.startswith(tuple(INTERPRETERS)):
+        return
+    first_line = step.line("run") + 1 if "\n" in text else step.line("run")
+    yield at.script.then(
+        text,
+        Place(at.path, first_line),
+        errexit="{0}" not in shell or bool(re.search(r" -\w*e", shell)),
+        pipefail=shell in ("bash", "pwsh") or "pipefail" in shell,
+        named_for=Purpose.UNKNOWN if _CHECKING_STEP.fullmatch(step.name) else None,
+    )
+
+
+def _uses(at: Scope, step: WorkflowStep) -> Iterator[Script]:
+    inputs, place = at.texts(step.inputs), at.place(step, "uses")
+    if command := command_of(step.action, inputs):
+        script = at.noting(action=step.action).script.then(command, place, errexit=True)
+        if "retry" in step.action:
+            script = script.retried(inputs.get("max_attempts") or inputs.get("attempt_limit") or 3, "attempts", place)
+        if inputs.get("continue_on_error") == "true":
+            script = script.but("`continue_on_error` is set", at.place(step, "with"))
+        yield script
+    elif step.action.startswith("./") and at.depth < MAX_NESTING:
+        for path in (join("", f"{step.action}/action.{suffix}") for suffix in ("yml", "yaml")):
+            if document := at.script.project.document(path):
+                runs = StepList(table(document.data, "runs"), document, ("runs",))
+                yield from step_scripts(at.calling(step, path, table(document.data, "inputs")), runs.steps, {})
