@@ -53,7 +53,7 @@ class _Composer(yaml.composer.Composer, yaml.resolver.BaseResolver):
         return super().compose_node(parent, index)
 
 
-_Composer.add_implicit_resolver(  # type: ignore[no-untyped-call]
+_Composer.add_implicit_resolver(
     "tag:yaml.org,2002:bool", re.compile("^(?:true|True|TRUE|false|False|FALSE)$"), list("tTfF")
 )
 _PLAIN_TAGS = {
@@ -89,6 +89,8 @@ class YamlText:
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line if error.problem_mark else 0
             problem = ", ".join(filter(None, (error.context, error.problem)))
+            if "nesting depth" in problem:
+                raise self._error(line, f"nested deeper than the limit of {MAX_DEPTH}") from None
             hint = "; put a value that starts with * in quotes" if "alias" in problem else ""
             raise self._error(line, f"not valid YAML: {problem}{hint}") from None
         except (yaml.YAMLError, ValueError) as error:
