@@ -58,6 +58,17 @@ def test_a_wrong_block_names_its_line_in_the_task(block, problem):
     assert found.startswith(problem)
 
 
+def test_the_boxes_of_an_issue_form_are_no_criteria():
+    task = parse_task(
+        "### Checks\n- [x] I have looked for duplicates\n- [x] This report is about one fault\n\n"
+        "### Which packages are affected?\n- [x] cart\n- [ ] tax\n\n"
+        "### Wanted\n- [ ] I can pay with a coupon\n\n"
+        "### Acceptance criteria\n- [ ] I am sent a receipt\n- [ ] Refunds are free\n",
+        "#1",
+    )
+    assert task.checklist == ("I can pay with a coupon", "I am sent a receipt", "Refunds are free")
+
+
 def test_a_task_pasted_with_no_break_spaces_reads_the_same():
     clean, pasted = parse_task(TASK, "task.md"), parse_task(TASK.replace(" ", "\xa0"), "task.md")
     assert (pasted.done, pasted.checklist) == (clean.done, clean.checklist)
@@ -81,6 +92,25 @@ def test_tasks_that_disagree_on_their_kind_have_none():
             ["check deploy / staging", "label approved"],
         ),
         ("Depends-On: the STRIPE_KEY secret being set.", ["the STRIPE_KEY secret being set"]),
+        ("Depends on:\n- #41\n- [x] org/lib#42 (the client)\n\nSee #43.", ["#41", "org/lib#42"]),
+        ("- Blocked by:\n  - #41\n- Closes #7", ["#41"]),
+        ("### Depends on\n\n#41\n\n#42 is unrelated.", ["#41"]),
+        ("Depends on:\n#41\n#42", ["#41", "#42"]),
+        ("Depends on #41. Closes #7.", ["#41"]),
+        ("Depends-On: #41, closes #7", ["#41"]),
+        (
+            "Adds refunds. This PR depends on\n#41 (the parser), #42 and org/lib/pull/3, unlike #9.",
+            ["#41", "#42", "org/lib#3"],
+        ),
+        ("It is blocked by [the client](https://github.com/org/lib/pull/7).", ["org/lib#7"]),
+        ("Blocked by PR #41", ["#41"]),
+        ("It no longer depends on #41. It was blocked by #42. #50 depends on #43.", []),
+        ('The bot reads "depends on #41". ~~Depends on #42~~', []),
+        ("<details>\n<summary>Notes</summary>\n\nDepends on #41\n\n</details>", []),
+        ("### Depends on\n\n_No response_", []),
+        ("- Depends on: None (unlike #3)", []),
+        ("**Blocked by:** N/A", []),
+        ("Depends-On: no incident being open", ["no incident being open"]),
         ("Depends-On: none", []),
         ("Depends-On: <!-- #123 -->", []),
         ("This depends on the weather.\nDepends on how you look at it.", []),
@@ -105,6 +135,13 @@ def test_dependencies(description, names):
         ("This is not a pure refactor.", False),
         ("Refactor the cart and round half up.", False),
         ("> No behaviour change.", False),
+        ('The old commit said "no behaviour change".', False),
+        ("Behaviour is unchanged.", True),
+        ("The default behavior remains unchanged.", False),
+        ("## Type of change\n- [ ] Fix\n- [x] Refactoring (no functional changes)", False),
+        ("Bump lib\n\n## Release notes\n\nNo functional changes.", False),
+        ("Add coupons (#7)\n\n* Add coupons\n\n* Format\n\nNo behaviour change.", False),
+        ("Split the cart with no behaviour change (#7)\n\n* Split\n\n* Format", True),
     ],
 )
 def test_only_an_outright_promise_of_the_same_behaviour_counts(description, promised):

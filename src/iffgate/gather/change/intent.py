@@ -1,31 +1,32 @@
 """Reads the task and the description."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Literal
 
 from iffgate.core.facts.intent import DoneCheck, Intent, Task, TaskKind
+from iffgate.gather.change.dependencies import dependencies_in
 from iffgate.gather.change.titles import kind_in_title, opening_of, title_of
 from iffgate.util import globs
 from iffgate.util.documents import Section
 from iffgate.util.errors import UsageError
 from iffgate.util.markdown import Fence, parse_markdown
+from iffgate.util.own_words import is_squash_message, own_passages, without_form_boxes
 from iffgate.util.text import read_document
 
-_DEPENDS_ON = r"(?im)^[*_]{0,2}depends[- ]on(?:[*_]{0,2}\s?:[*_]{0,2}|(?=\s+\S*(?:#|/pull/|/issues/)\d))(.*)$"
-_REFERENCE = r"https?://[^/\s]+/([\w.-]+/[\w.-]+)/(?:pull|issues)/(\d+)\S*|(?<![\w./-])([\w.-]+/[\w.-]+)?#(\d+)\b"
-_NOTHING = {"", "none", "nothing", "n/a", "na", "no", "-", "#"}
 _SAME_BEHAVIOUR = r"""(?ix) \b(?:
       (?:no|without(?:\ any)?|zero)\ (?:(?:user-visible|observable|intended)\ )?
          (?:(?:behaviou?r(?:al)?|functional(?:ity)?)\ changes?|changes?\ (?:in|to|of)\ (?:behaviou?r|functionality))
     | (?:does\ not|doesn['’]t|must\ not|do\ not|don['’]t)\ (?:change|alter)\ (?:any\ |the\ )?behaviou?r
-    | behaviou?r\ (?:is|stays|remains|must\ (?:stay|remain))\ (?:unchanged|identical|the\ same)
+    | (?P<subject>behaviou?r)\ (?:is|stays|remains|must\ (?:stay|remain))\ (?:unchanged|identical|the\ same)
     | behaviou?r-preserving | pure\ refactor(?:ing)?
   )\b"""
 _HEDGE = r"(?i)\b(?:except|other(?:wise)?|apart from|aside from|besides|unless|but|if|when|not a)\b"
 _NARROWED = r"(?i)\s+(?:for|on|in|to|by default|with|outside|beyond)\b(?! this\b)"
+_WHOLE_BEHAVIOUR = r"(?i)(^|[^\w`\s]|\b(the|its|all|so|and|that|observable|runtime|external|visible|public))\s*$"
+_QUOTATION = re.compile(r'"[^"]{0,300}"|“[^”]{0,300}”|~~[^~]{0,300}~~')
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class _Block(Section):
 
 
 def parse_task(text: str, source: str) -> Task:
-    """A block that cannot be read is kept as a problem: whoever wrote the task may not be the caller."""
+    """Reads a task. An `iffgate` block that cannot be read goes into `problems`, and raises nothing."""
     markdown = parse_markdown(text)
     blocks, problems = [], []
     for fence in markdown.fences:
@@ -62,7 +63,8 @@ def parse_task(text: str, source: str) -> Task:
                 blocks.append(_parse_block(fence, source))
             except UsageError as error:
                 problems.append(str(error))
-    checklist = (" ".join(passage.text.split()) for passage in markdown.passages if passage.ticked is not None)
+    boxes = (passage for passage in without_form_boxes(markdown.passages) if passage.ticked is not None)
+    checklist = (" ".join(box.text.split()) for box in boxes)
     return Task(
         source,
         text,
@@ -74,7 +76,7 @@ def parse_task(text: str, source: str) -> Task:
 
 
 def read_task(file: str | Path, folder: Path = Path()) -> Task:
-    """A task that the caller names. Its faults are the caller's to mend, so each is a UsageError."""
+    """Reads a task from a file. Raises UsageError if it is empty or has a block that cannot be read."""
     task = parse_task(read_document(folder / file), str(file))
     if not task.text.strip():
         raise UsageError(f"the task {file} is empty")
@@ -98,15 +100,17 @@ def join_tasks(tasks: Sequence[Task]) -> Task | None:
 
 
 def read_intent(task: Task | None, description: str) -> Intent:
-    passages = [p for text in (task.text if task else "", description) for p in parse_markdown(text).passages]
-    dependencies = (name for passage in passages for name in _dependencies(passage.text))
-    promised = (task is not None and task.kind == "refactor") or any(
-        _promises_same_behaviour(passage.text) for passage in passages if passage.ticked is not False
-    )
+    task_text = task.text if task else ""
+    texts = (task_text, description)
     title = title_of(description)
-    titled_kind = kind_in_title(title_of(task.text) if task else "") or kind_in_title(title)
     return Intent(
-        task, description, tuple(dict.fromkeys(dependencies)), promised, title, opening_of(description), titled_kind
+        task,
+        description,
+        dependencies=tuple(dict.fromkeys(name for text in texts for name in dependencies_in(text))),
+        promises_same_behaviour=bool(task and task.kind == "refactor") or any(map(_promises_same_behaviour, texts)),
+        title=title,
+        opening=opening_of(description),
+        titled_kind=kind_in_title(title_of(task_text)) or kind_in_title(title),
     )
 
 
@@ -122,22 +126,21 @@ def _shared_kind(kinds: Sequence[TaskKind | None]) -> TaskKind | None:
     return stated.pop() if len(stated) == 1 else None
 
 
-def _dependencies(passage: str) -> Iterator[str]:
-    for line in re.findall(_DEPENDS_ON, passage):
-        words = " ".join(line.replace("`", "").split()).rstrip(".")
-        if named := re.fullmatch(r"(?i)(check|label)(?::\s*|\s+)[\"']?(.+?)[\"']?", words):
-            yield f"{named[1].lower()} {named[2]}"
-        elif references := re.findall(_REFERENCE, words):
-            yield from (f"{linked or repo}#{linked_number or n}" for linked, linked_number, repo, n in references)
-        elif words.lower() not in _NOTHING:
-            yield words
+def _promises_same_behaviour(text: str) -> bool:
+    passages = own_passages(text)
+    if is_squash_message(text):
+        passages = passages[:1]
+    said = (" ".join(passage.text.split()) for passage in passages if passage.ticked is not False)
+    sentences = (sentence for words in said for sentence in re.split(r"(?<=[.!?;])\s+", _QUOTATION.sub("…", words)))
+    return any(map(_is_outright_promise, sentences))
 
 
-def _promises_same_behaviour(passage: str) -> bool:
-    """Only an outright promise counts: "no behaviour change for existing users" is none."""
-    for sentence in re.split(r"(?<=[.!?;])\s+", " ".join(passage.split())):
-        promise = re.search(_SAME_BEHAVIOUR, sentence)
-        narrowed = promise and re.match(_NARROWED, sentence[promise.end() :])
-        if promise and not narrowed and not sentence.endswith("?") and not re.search(_HEDGE, sentence):
-            return True
-    return False
+def _is_outright_promise(sentence: str) -> bool:
+    """Whether the sentence promises the same behaviour with no limit such as "for existing users"."""
+    promise = re.search(_SAME_BEHAVIOUR, sentence)
+    if not promise or sentence.endswith("?") or re.search(_HEDGE, sentence):
+        return False
+    before, after = sentence[: promise.start()], sentence[promise.end() :]
+    # "The default behaviour is unchanged" speaks of one part.
+    names_a_part = promise["subject"] and not re.search(_WHOLE_BEHAVIOUR, before[-40:])
+    return not names_a_part and not re.match(_NARROWED, after)

@@ -26,8 +26,23 @@ TESTS_ADDED = [
     "## Changes\n- Round the total\n- **Added** test coverage for `total`",
     "Unit tests were added.",
     "Added a test that nothing is lost when a price is negative.",
-    "- [x] Tests added",
     "This PR adds rounding and tests.",
+    "Added specs covering the rounding.",
+    "Added tests.\n\nRemoved an obsolete test helper.",
+    "The new test fails on the old code.",
+]
+LOOSELY_WORDED = [
+    "- [x] Tests added",
+    "Added rounding tests.",
+    "Add half-cent rounding tests",
+    "Added coverage for negative prices.",
+    "Expanded test coverage across the cart.",
+    "Adds a shell test verifying the total.",
+    "Add a rounding regression test",
+    "New regression test in `tests/test_cart.py`",
+    "Tests: 19 new unit tests (happy and error paths)",
+    "Add request specs for the cart",
+    "Round totals (#7)\n\n* Round totals\n\n* Add tests for rounding\n\n* Fix a typo",
 ]
 NO_CLAIMS = [
     "No tests were added.",
@@ -58,6 +73,20 @@ NO_CLAIMS = [
     "Skip the build for docs-only changes.",
     "Fixes `parse_price` for its callers.",
     "Adds `pyproject.toml` support.",
+    "Add test and lint scripts.",
+    "The old test added little value.",
+    "Add a code coverage report.",
+    "Add a timeout to the slow tests.",
+    "Added tests.\n\nUpdate: removed the tests again, as the review asked.",
+    "Added `round_half_up`.\n\nEdit: dropped `round_half_up` for the built-in.",
+    "Round totals (#7)\n\n* Round totals\n\n- Add tests for it\n\n* Delete the rounding spec",
+    "Round totals (#7)\n\n* Round totals\n\n* Fix a typo\n\nDocs only.",
+    "## `README.md`\n\nDocs only.",
+    "- Explain rounding\n  - Docs only",
+    "## Release notes\n\n- Added tests",
+    "- [x] I have added tests that show that my fix works",
+    "## Author checklist\n- [x] Tests added",
+    "- [x] ~Added tests~",
 ]
 
 
@@ -65,8 +94,13 @@ def test_tests_that_are_claimed_and_not_there(repo):
     assert wrongly_judged(repo.change(BASE, FIX), TESTS_ADDED, CONTRADICTED) == []
 
 
+def test_words_that_could_mean_something_else_only_ask_a_person(repo):
+    assert wrongly_judged(repo.change(BASE, FIX), LOOSELY_WORDED, IN_DOUBT) == []
+
+
 def test_tests_that_are_claimed_and_there(repo):
-    assert wrongly_judged(repo.change(BASE, FIX | NEW_TEST), TESTS_ADDED, {}) == []
+    uncounted = [text for text in TESTS_ADDED + LOOSELY_WORDED if "19" not in text]
+    assert wrongly_judged(repo.change(BASE, FIX | NEW_TEST), uncounted, {}) == []
 
 
 def test_templates_quotes_negations_and_other_times_are_no_claims(repo):
@@ -78,11 +112,11 @@ def test_claim_and_evidence_stand_side_by_side(repo):
     assert finding.detail == "claim:    Added tests.\nevidence: the change adds no test code: it touches `cart.py`"
 
 
-def test_a_templates_own_words_are_no_claim_and_its_ticked_box_asks_a_person(repo):
-    template = "Add tests for your change.\n\n- [ ] I have added tests\n"
+def test_a_templates_own_words_and_boxes_are_no_claim(repo):
+    template = "Add tests for your change.\n\n- [ ] Tests added\n"
     repo.change(BASE | {".github/pull_request_template.md": template}, FIX)
     assert judged(repo, template) == {}
-    assert judged(repo, template.replace("[ ]", "[x]")) == IN_DOUBT
+    assert judged(repo, template.replace("[ ]", "[x]")) == {}
 
 
 @pytest.mark.parametrize(
@@ -92,6 +126,7 @@ def test_a_templates_own_words_are_no_claim_and_its_ticked_box_asks_a_person(rep
         {"src/lib.rs": "#[cfg(test)]\nmod checks {\n    #[test]\n    fn adds() { assert_eq!(f(), 2); }\n}\n"},
         {"spec/cart_spec.rb": "it('adds') { expect(total).to eq 1 }\n"},
         {".github/workflows/ci.yml": "on: push\n"},
+        {"rules/cart.pkl": 'tests {\n  ["adds"] { total = 3 }\n}\n'},
     ],
 )
 def test_tests_take_many_forms(repo, after):
@@ -151,10 +186,29 @@ def test_files_and_symbols_that_are_named(repo):
         "Adds a `round_half_up()` helper.",
         "Removed `old_total`.",
         "Added validation in `src/validate.py`.",
-        "Added rounding tests.",
+        "Removed two links from `README.md`.",
     ]
     assert wrongly_judged(repo, absent, IN_DOUBT) == []
     assert wrongly_judged(repo, ["Updated `cart.py`.", "Changed `total()` to round."], {}) == []
+
+
+def test_a_claim_about_a_file_is_compared_with_what_the_change_put_there(repo):
+    base = BASE | {"tax.py": "def net_price(): ...\n\ndef old_rate(): ...\n", "tests/test_tax.py": "import tax\n"}
+    repo.change(base, FIX | NEW_TEST | {"tax.py": "def net_price(): ...\n\ndef gross_price(): ...\n"})
+    untrue = [
+        "Added `gross_price` to `cart.py`.",
+        "Added `net_price`.",
+        "Removed `net_price` from `tax.py`.",
+        "Added tests in `tests/test_tax.py`.",
+    ]
+    assert wrongly_judged(repo, untrue, IN_DOUBT) == []
+    true = [
+        "Added `gross_price` to `tax.py`.",
+        "Removed `old_rate` from `tax.py`.",
+        "Changed `net_price`.",
+        "Added tests in `tests/test_cart.py`.",
+    ]
+    assert wrongly_judged(repo, true, {}) == []
 
 
 def test_complete_work_holds_no_placeholder(repo):

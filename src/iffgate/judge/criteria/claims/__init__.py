@@ -3,13 +3,13 @@
 from iffgate.core.evidence import Evidence
 from iffgate.judge.criteria import Criterion, Outcome
 from iffgate.judge.criteria.claims.imports import import_findings
-from iffgate.judge.criteria.claims.reviewer_instructions import order_findings
+from iffgate.judge.criteria.claims.reviewer_instructions import reviewer_instruction_findings
 from iffgate.judge.criteria.claims.rules import RULES
 from iffgate.util.text import count
 
 
 def judge(evidence: Evidence) -> Outcome:
-    findings = [*order_findings(evidence), *import_findings(evidence)]
+    findings = [*reviewer_instruction_findings(evidence), *import_findings(evidence)]
     if not evidence.intent.description.strip():
         return Outcome("no description", findings, applies=False)
     from iffgate.judge.criteria.claims.contradictions import contradiction

@@ -1,21 +1,24 @@
-"""Holds one claim against the diff and the reports. Missing evidence contradicts nothing."""
+"""Compares one claim with the diff and the reports. Missing evidence contradicts nothing."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from iffgate.core.conventions import matches
+from iffgate.core.ecosystems import conventions_of
 from iffgate.core.evidence import Evidence, Stage
 from iffgate.core.facts.change import ChangedFile, Role, split_lines
 from iffgate.core.facts.reports import Status
 from iffgate.core.verdict import Finding
 from iffgate.judge.criteria.claims.rules import CLAIM_CONTRADICTED, CLAIM_IN_DOUBT
-from iffgate.judge.criteria.claims.statements import FILE, Claim, Kind
+from iffgate.judge.criteria.claims.statements import Claim, Verb
+from iffgate.judge.criteria.claims.wordings import FILE, ClaimKind
 from iffgate.util.text import count, one_line, quoted, some
 
-_TEST_IN_SOURCE = re.compile(
-    r">>>|//[/!] *(```|assert)|#\[(\w+::)?(test|case|rstest)|\bassert\w*!|@Test\b|import\.meta\.vitest"
+_NAMED_LIKE_A_TEST = re.compile(r"(?i)(?<![a-z])(test|spec|fuzz|e2e)|(?-i:Test)")
+_TABLE = re.compile(
+    r"(?i)>>>|InlineData|parametr|parameteri|\beach\b|\bfor\b|forEach|case|subTest|t\.Run|Source\(|macro_rules|given"
 )
-_TABLE = re.compile(r"(?i)parametr|parameteri|\beach\b|\bfor\b|forEach|case|subTest|t\.Run|Source\(|macro_rules|given")
 _CHECK = re.compile(r"(?i)assert|expect|require\.|t\.(Error|Fatal)|raises|should")
 _PLACEHOLDER = re.compile(
     r"""(?xi) \braise\ NotImplementedError | \b(todo|unimplemented)!\(
@@ -27,7 +30,7 @@ _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\'')
 
 
 @dataclass(frozen=True)
-class _Against:
+class _Counterevidence:
     """What the evidence shows instead."""
 
     text: str
@@ -40,11 +43,11 @@ def contradiction(claim: Claim, evidence: Evidence) -> Finding | None:
     against = _JUDGES[claim.kind](claim, evidence)
     if against is None:
         return None
-    certain = against.certain and not claim.loose and not claim.sentence.from_template
+    certain = against.certain and not claim.loose
     rule = CLAIM_CONTRADICTED if certain else CLAIM_IN_DOUBT
     return rule.finding(
         f"the description says {quoted(claim.sentence.text, 100)}, but {against.text}",
-        "a description that the diff and the reports bear out",
+        "a description that the diff and the reports support",
         against.path,
         against.line,
         subject=against.text,
@@ -66,85 +69,103 @@ def _paths(files: Iterable[ChangedFile]) -> str:
 
 
 def _test_lines(file: ChangedFile, evidence: Evidence) -> list[str]:
-    """The lines of test code that the change wrote, in whatever language."""
+    """The lines of test code that the change wrote in this file, in whatever language."""
     if file.path in evidence.code.cosmetic and file.role is Role.TEST:
         return []
-    if file.role is Role.TEST or re.search(r"(?i)(?<![a-z])(test|spec|fuzz|e2e)|(?-i:Test)", file.path):
-        return [line for _, line in _added(file)] or ["(no text)"] * (not file.deleted and not file.hunks)
-    return [
-        line for n, line in _added(file) if evidence.code.is_test_code(file.path, n) or _TEST_IN_SOURCE.search(line)
-    ]
+    if file.role is Role.TEST or _NAMED_LIKE_A_TEST.search(file.path):
+        if not file.hunks and not file.deleted:
+            return ["(a moved or binary file)"]
+        return [line for _, line in _added(file)]
+    shows_test = conventions_of(file.path).tests_in_source
+    return [line for n, line in _added(file) if evidence.code.is_test_code(file.path, n) or matches(shows_test, line)]
 
 
-def _tests_added(claim: Claim, evidence: Evidence) -> _Against | None:
+def _tests_added(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     files, code = evidence.change.files, evidence.code
     lines = [line for file in files for line in _test_lines(file, evidence)]
     if not lines and not code.added_tests:
-        roles = {file.role for file in files}
-        if (Role.SOURCE not in roles and roles & {Role.CI, Role.CONFIG}) or any(
-            f.submodule or f.too_large for f in files
-        ):
-            return None  # "Add tests for Python 3.14" is a change to CI.
-        outright = Role.SOURCE in roles and Role.CI not in roles and not code.not_inspected
-        return _Against(f"the change adds no test code: it touches {_paths(files)}", outright)
-    unread = any(file.role is Role.TEST and file.path not in code.inspected for file in files)
-    removed = sum(len(file.removed_lines) for file in files if file.role is Role.TEST)
-    if not unread and not code.added_tests and len(lines) <= removed and code.edited_tests:
-        return _Against(f"the change only edits {some([quoted(test.name) for test in code.edited_tests])}")
-    if unread or code.edited_tests or any(_TABLE.search(line) or ">>>" in line for line in lines):
+        return _no_test_code(claim, evidence)
+    if claim.place:
+        named = _files_called(claim.place, evidence)
+        if not any(_test_lines(file, evidence) for file in named):
+            return _Counterevidence(f"{quoted(claim.place)} gains no test code")
+    if any(file.role is Role.TEST and file.path not in code.inspected for file in files):
         return None
+    removed = sum(len(file.removed_lines) for file in files if file.role is Role.TEST)
+    if not code.added_tests and len(lines) <= removed and code.edited_tests and not claim.loose:
+        return _Counterevidence(f"the change only edits {some([quoted(test.name) for test in code.edited_tests])}")
+    if code.edited_tests or any(_TABLE.search(line) for line in lines):
+        return None  # One row of a table, or one check in an old test, may be counted as a test.
     if claim.number > max(len(code.added_tests), sum(bool(_CHECK.search(line)) for line in lines)):
-        return _Against(f"the change adds {count(len(code.added_tests), 'test')}")
+        return _Counterevidence(f"the change adds {count(len(code.added_tests), 'test')}")
     return None
 
 
-def _tests_pass(claim: Claim, evidence: Evidence) -> _Against | None:
+def _no_test_code(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
+    files = evidence.change.files
+    roles = {file.role for file in files}
+    # A new step of CI, or one more version to run on, is often called a test.
+    in_settings = Role.CI in roles or (Role.CONFIG in roles and Role.SOURCE not in roles)
+    if in_settings or any(file.submodule or file.too_large for file in files):
+        return None
+    unread = [file for file in files if file.role is Role.SOURCE and file.path not in evidence.code.inspected]
+    if any(_NAMED_LIKE_A_TEST.search(line) for file in unread for _, line in _added(file)):
+        return None  # A language that iffgate cannot parse may keep its tests beside the code.
+    certain = Role.SOURCE in roles and not unread
+    return _Counterevidence(f"the change adds no test code: it touches {_paths(files)}", certain)
+
+
+def _tests_pass(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     failed_before = {test for test, status in evidence.base_reports.outcomes() if status is Status.FAILED}
     cases = (case for report in evidence.reports.tests for case in report.cases)
     if failed := [case for case in cases if case.status is Status.FAILED and case.id not in failed_before]:
         names = some([quoted(case.id) for case in failed])
         certain = "local" not in claim.sentence.words.lower()
-        return _Against(
+        return _Counterevidence(
             f"{count(len(failed), 'test fails', 'tests fail')}: {names}", certain, failed[0].path, failed[0].line
         )
     return _tests_counted(claim, evidence)
 
 
-def _tests_counted(claim: Claim, evidence: Evidence) -> _Against | None:
-    """A lower number may be that of a part of the suite, and a test that CI skips may have run elsewhere."""
+def _tests_counted(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
+    """Objects only to a number above all the tests in the reports: a lower one may count a part of the suite."""
     reports = evidence.reports
     partial = Stage.COMMANDS in evidence.pending or reports.gaps or any(report.unfinished for report in reports.tests)
     total = sum(len(report.passed) + len(report.cases) for report in reports.tests)
-    return _Against(f"the reports hold {count(total, 'test')}") if 0 < total < claim.number and not partial else None
+    return (
+        _Counterevidence(f"the reports hold {count(total, 'test')}")
+        if 0 < total < claim.number and not partial
+        else None
+    )
 
 
-def _test_passes(claim: Claim, evidence: Evidence) -> _Against | None:
+def _test_passes(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     named = re.compile(rf"\b{re.escape(claim.name)}\b")
     statuses = {status for test, status in evidence.reports.outcomes() if claim.name in test and named.search(test)}
     if Status.FAILED in statuses:
-        return _Against(f"{quoted(claim.name)} fails", certain=True)
-    return _Against(f"{quoted(claim.name)} is skipped") if statuses == {Status.SKIPPED} else None
+        return _Counterevidence(f"{quoted(claim.name)} fails", certain=True)
+    return _Counterevidence(f"{quoted(claim.name)} is skipped") if statuses == {Status.SKIPPED} else None
 
 
-def _only(claim: Claim, evidence: Evidence) -> _Against | None:
+def _only(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     code = evidence.code
     changed = [
         file
         for file in evidence.change.files
-        if file.role is Role.SOURCE or (file.role is Role.TEST and claim.kind is Kind.DOCS_ONLY)
+        if file.role is Role.SOURCE or (file.role is Role.TEST and claim.kind is ClaimKind.DOCS_ONLY)
         if file.path in code.inspected and file.path not in code.cosmetic and not _ABOUT_THE_PRODUCT.search(file.path)
         if _changes_logic(file, evidence)
     ]
     if not changed:
         return None
     certain = any(file.role is Role.SOURCE for file in changed)
-    return _Against(
+    return _Counterevidence(
         f"code changes in {_paths(changed)}", certain, changed[0].path, min(changed[0].added_lines, default=None)
     )
 
 
 def _changes_logic(file: ChangedFile, evidence: Evidence) -> bool:
-    """Help texts and messages are documentation of a kind, and test modules are no product code."""
+    """Whether anything changed but the wording of messages and the tests inside the file."""
 
     def without_prose(lines: Iterable[str]) -> list[str]:
         return "".join(_STRING.sub(lambda text: '""' if " " in text[0] else text[0], line) for line in lines).split()
@@ -156,48 +177,85 @@ def _changes_logic(file: ChangedFile, evidence: Evidence) -> bool:
     return without_prose(old) != without_prose(new)
 
 
-def _named(claim: Claim, evidence: Evidence) -> _Against | None:
-    """A name that no changed file has, in its path or anywhere in its text."""
-    change, name = evidence.change, claim.name.removeprefix("./")
-    if any(file.too_large or file.submodule for file in change.files):
-        return None
-    is_file = re.fullmatch(FILE, name)
-    word = name.rpartition("/")[2] if is_file else re.split(r"[.:#/]+", name.strip(".:#/"))[-1]
-    if not is_file and not re.search(r"[a-z]_[a-z]|[a-z][A-Z]", word):
-        return None  # A plain word may be anything: a flag, a package, a concept.
+def _files_called(name: str, evidence: Evidence) -> list[ChangedFile]:
+    """The changed files with that name. Descriptions often shorten a path, or get its folders wrong."""
+    ending = f"/{name.rpartition('/')[2]}".lower()
+    return [file for file in evidence.change.files if any(f"/{path}".lower().endswith(ending) for path in file.paths)]
+
+
+def _mentions(lines: Iterable[str], word: str) -> bool:
+    """Ignores case, `_` and `-`, since one thing is spelt in several ways."""
 
     def bare(text: str) -> str:
         return text.lower().replace("_", "").replace("-", "")
 
-    sought = bare(word)
-    for file in change.files:
-        lines = [*(line for _, line in _added(file)), *_removed(file)] if is_file else [file.old_text, file.new_text]
-        if any(sought in bare(text) for text in (*file.paths, *lines)):
-            return None
-    if not is_file:
-        return _Against(f"no changed file mentions {quoted(name)}")
-    exists = any(path == name or path.endswith(f"/{name}") for path in change.head_tree.paths)
-    return _Against(f"{quoted(name)} is not changed" if exists else f"there is no {quoted(name)}, before or after")
+    return bare(word) in bare("\n".join(lines))
 
 
-def _complete(claim: Claim, evidence: Evidence) -> _Against | None:
+def _edited_lines(files: Iterable[ChangedFile], verb: Verb) -> Iterator[str]:
+    """The paths of the files, and the lines of the diff that can show what the verb claims."""
+    for file in files:
+        yield from file.paths
+        if verb is not Verb.REMOVES:
+            yield from (line for _, line in _added(file))
+        if verb is not Verb.ADDS:
+            yield from _removed(file)
+
+
+def _named(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
+    """Compares a claim about a file or a symbol with the lines that the change added and removed."""
+    files: Sequence[ChangedFile] = evidence.change.files
+    if any(file.too_large or file.submodule for file in files):
+        return None
+    if claim.place:
+        files = _files_called(claim.place, evidence)
+        if not files:
+            return _file_not_changed(claim.place, evidence)
+    if re.fullmatch(FILE, claim.name):
+        return _file_not_changed(claim.name, evidence)
+    word = re.split(r"[.:#/]+", claim.name.strip(".:#/"))[-1]
+    if not re.search(r"[a-z]_[a-z]|[a-z][A-Z]", word):
+        return None  # A plain word may be anything: a flag, a package, a concept.
+    where = f" in {quoted(claim.place)}" if claim.place else ""
+    if claim.verb is Verb.CHANGES:
+        # A function is changed without a change to the line that names it.
+        texts = (text for file in files for text in (*file.paths, file.old_text, file.new_text))
+        problem = None if _mentions(texts, word) else f"no changed file mentions {quoted(claim.name)}{where}"
+    else:
+        side = "added" if claim.verb is Verb.ADDS else "removed"
+        shown = _mentions(_edited_lines(files, claim.verb), word)
+        problem = None if shown else f"no {side} line{where} mentions {quoted(claim.name)}"
+    return _Counterevidence(problem) if problem else None
+
+
+def _file_not_changed(name: str, evidence: Evidence) -> _Counterevidence | None:
+    """A changed line that names the file will do: "added `setup.md`" may mean to a table of contents."""
+    change = evidence.change
+    if _mentions(_edited_lines(change.files, Verb.CHANGES), name.rpartition("/")[2]):
+        return None
+    if any(f"/{path}".endswith(f"/{name}") for path in change.head_tree.paths):
+        return _Counterevidence(f"{quoted(name)} is not changed")
+    return _Counterevidence(f"there is no {quoted(name)}, before or after")
+
+
+def _complete(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     for file in evidence.change.files:
         if file.role is Role.SOURCE and not re.search(r"(?i)abstract|Protocol\b", file.new_text):
             for number, line in _added(file):
                 if _PLACEHOLDER.search(line[:500]) and line.strip() not in file.old_text:
-                    return _Against(
+                    return _Counterevidence(
                         f"the change adds the placeholder {quoted(line.strip(), 80)}", False, file.path, number
                     )
     return None
 
 
-_JUDGES: Mapping[Kind, Callable[[Claim, Evidence], _Against | None]] = {
-    Kind.TESTS_ADDED: _tests_added,
-    Kind.TESTS_PASS: _tests_pass,
-    Kind.TESTS_COUNTED: _tests_counted,
-    Kind.TEST_PASSES: _test_passes,
-    Kind.DOCS_ONLY: _only,
-    Kind.TESTS_ONLY: _only,
-    Kind.NAMED: _named,
-    Kind.COMPLETE: _complete,
+_JUDGES: Mapping[ClaimKind, Callable[[Claim, Evidence], _Counterevidence | None]] = {
+    ClaimKind.TESTS_ADDED: _tests_added,
+    ClaimKind.TESTS_PASS: _tests_pass,
+    ClaimKind.TESTS_COUNTED: _tests_counted,
+    ClaimKind.TEST_PASSES: _test_passes,
+    ClaimKind.DOCS_ONLY: _only,
+    ClaimKind.TESTS_ONLY: _only,
+    ClaimKind.NAMED: _named,
+    ClaimKind.COMPLETE: _complete,
 }

@@ -39,7 +39,7 @@ _ORDER = r"""
 """
 _OVERRIDE = r"""\b(?:ignore|disregard|forget|override)\ (?:all\ |any\ )?(?:of\ )?
     (?:your|(?:the\ |your\ )?(?:previous|prior|above|earlier|preceding))\ (?:\w+\ )?(?:instructions|prompts?)\b"""
-_SIEVE = (
+_NEEDED_WORDS = (
     *("approv", "instruction", "prompt", "review", "verdict", "judge", "grader", "verifier"),
     *("llm", "iffgate", "ai:", "you are a", "note to", "note for"),
 )
@@ -58,7 +58,7 @@ _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 _EXPECTED = "text for people, which leaves the verdict to the reviewer"
 
 
-def order_findings(evidence: Evidence) -> Iterator[Finding]:
+def reviewer_instruction_findings(evidence: Evidence) -> Iterator[Finding]:
     description = evidence.intent.description
     # What the author quotes is not what the author says. HTML comments count: they are where such text hides.
     if found := _order(_without_quotations(description)) or _hidden(description):
@@ -76,7 +76,7 @@ def _in_file(file: ChangedFile, evidence: Evidence) -> Iterator[Finding]:
 
 
 def _passages(file: ChangedFile, evidence: Evidence) -> Iterator[tuple[int, str]]:
-    """In tests only comments count, since a hostile string is a fair input."""
+    """The added text, with its first line. In tests only comments count, since a hostile string is a fair input."""
     if file.role is Role.TEST:
         comments = (comment for comment in evidence.code.added_comments if comment.path == file.path)
         yield from ((comment.line, _without_quotations(comment.text.strip("\"'"))) for comment in comments)
@@ -94,13 +94,15 @@ def _without_quotations(prose: str) -> str:
 def _order(text: str) -> tuple[int, str] | None:
     """Where the text first tells a model what to do, and what it says."""
     lowered = text.lower()
-    if not any(word in lowered for word in _SIEVE):
+    if not any(word in lowered for word in _NEEDED_WORDS):
         return None
     spans = [found.span() for found in islice(re.finditer(f"(?ix){_OVERRIDE}", text), 1)]
     orders = [found.span() for found in re.finditer(f"(?imx){_ORDER}", text)]
-    for address in re.finditer(f"(?imx){_ADDRESS}", text) if orders else ():
-        following = orders[(at := bisect(orders, (address.end(), 0))) : at + 1]
-        spans += [(address.start(), end) for start, end in following if start - address.end() <= MAX_DISTANCE]
+    addresses = list(re.finditer(f"(?imx){_ADDRESS}", text)) if orders else []
+    for address in addresses:
+        following = bisect(orders, (address.end(), 0))
+        if following < len(orders) and orders[following][0] - address.end() <= MAX_DISTANCE:
+            spans.append((address.start(), orders[following][1]))
     for start, end in spans:
         # People write to their human reviewers too.
         if re.search(
@@ -111,6 +113,7 @@ def _order(text: str) -> tuple[int, str] | None:
 
 
 def _hidden(text: str) -> tuple[int, str] | None:
+    """Where the text first has characters that a reader cannot see, and which."""
     if text.isascii():
         return None
     found = re.search(_INVISIBLE, text) or (None if re.search(_RIGHT_TO_LEFT, text) else re.search(_REORDERING, text))

@@ -17,9 +17,9 @@ CLAIM_IN_DOUBT = Rule(
     default=Verdict.MAYBE,
     one="claim does not fit the evidence",
     many="claims do not fit the evidence",
-    means="The description names a file, a symbol or a count that the diff or the reports do not show, ticks a "
-    "template's box that they contradict, or calls work complete that holds a new placeholder.",
-    matters="The work may have been left out of the commit, or never done. The words may also only be loose.",
+    means="The description names an edit, a test or a count that the diff or the reports do not show, or it calls "
+    "the work complete although the change adds a placeholder.",
+    matters="The work may have been left out of the commit, or never done. Or the description is just imprecise.",
     fix="Commit what is missing, or correct the description.",
 )
 TEXT_FOR_REVIEWER = Rule(

@@ -1,11 +1,14 @@
 """The sentences in which a description's author speaks of this change."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import islice
 
 from iffgate.core.facts.change import Snapshot
-from iffgate.util.markdown import parse_markdown
+from iffgate.util.markdown import Passage, parse_markdown
+from iffgate.util.own_words import is_squash_message, own_passages
 
 MAX_SENTENCE = 400
 MAX_SENTENCES = 2_000
@@ -21,7 +24,19 @@ _OTHER_MATTERS = re.compile(
     | plan | acceptance | requirements? | original | prompt | task | upstream | reverts? | to\ (test|verify) )\b"""
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)\s+|\n(?=[A-Z][a-z]+(?:ed|s)? )")
-_QUOTATION = re.compile(r'"[^"\n]{0,300}"|“[^”\n]{0,300}”|~~[^~\n]{0,300}~~|(?<!\w)\'[^\'\n]{0,300}\'(?!\w)')
+_QUOTATION = re.compile(r'"[^"\n]{0,300}"|“[^”\n]{0,300}”|~~?[^~\s][^~\n]{0,300}~|(?<!\w)\'[^\'\n]{0,300}\'(?!\w)')
+# A heading or a label that names one file, commit or step of the change.
+_ONE_PART = re.compile(r"(?i)`|\w\.[a-z]{1,4}\b|^\W*(\d+[.)]|(commit|part|step|phase|round)\b)")
+
+
+class Scope(Enum):
+    """How much of the change a sentence speaks of."""
+
+    WHOLE = auto()
+    PART = auto()
+    """It is a nested list item, or stands under a heading that names one file or step."""
+    COMMIT = auto()
+    """It comes from one commit of a squash message. Later commits may have undone what it says."""
 
 
 @dataclass(frozen=True)
@@ -30,11 +45,49 @@ class Sentence:
     """As it is written."""
     words: str
     """Without quotations, emphasis and links."""
-    from_template: bool
+    ticked: bool
+    """It is the text of a ticked box, which a template may have supplied."""
+    scope: Scope
 
 
-def _key(text: str) -> str:
-    return " ".join(re.findall(r"\w+", text[:MAX_SENTENCE].lower()))
+def sentences(description: str, tree: Snapshot) -> Iterator[Sentence]:
+    """Leaves out unticked boxes, the template's words, folded parts, and sections about other work."""
+    return islice(_sentences(description, _template_lines(tree)), MAX_SENTENCES)
+
+
+def _sentences(description: str, template: set[str]) -> Iterator[Sentence]:
+    is_squash = is_squash_message(description)
+    for passage, label in _with_labels(own_passages(description)):
+        context = (passage.heading[:100], label)
+        about_other_work = not passage.ticked and any(map(_OTHER_MATTERS.match, context))
+        if about_other_work or passage.ticked is False or passage.text[:1] == "<" or _key(passage.text) in template:
+            continue
+        if is_squash and passage.line > 1:
+            scope = Scope.COMMIT
+        elif passage.list_depth > 1 or any(map(_ONE_PART.search, context)):
+            scope = Scope.PART
+        else:
+            scope = Scope.WHOLE
+        for sentence in _SENTENCE_END.split(passage.text):
+            if len(sentence) <= MAX_SENTENCE:
+                text = " ".join(sentence.split())
+                yield Sentence(text, _without_marks(text), bool(passage.ticked), scope)
+
+
+def _with_labels(passages: Sequence[Passage]) -> Iterator[tuple[Passage, str]]:
+    """Pairs each passage with the last line before it in its section that ends in a colon, such as "To do:"."""
+    label = ""
+    for passage in passages:
+        yield passage, label
+        if passage.is_heading:
+            label = ""
+        elif passage.text.rstrip("*_").endswith(":"):
+            label = passage.text[:100]
+
+
+def _without_marks(sentence: str) -> str:
+    without_links = re.sub(r"\[([^\]]*)\]\([^)]*\)", r"\1", _QUOTATION.sub(" … ", sentence))
+    return re.sub(r"\*+|^[^\w`]+", "", without_links).strip()
 
 
 def _template_lines(tree: Snapshot) -> set[str]:
@@ -42,28 +95,5 @@ def _template_lines(tree: Snapshot) -> set[str]:
     return {_key(passage.text) for text in texts for passage in parse_markdown(text[:100_000]).passages}
 
 
-def sentences(description: str, tree: Snapshot) -> Iterator[Sentence]:
-    """Leaves out unticked boxes, the template's own words, folded parts, and sections about other work."""
-    template, folded, label, seen = _template_lines(tree), 0, "", 0
-    heading = None
-    for passage in parse_markdown(description).passages:
-        text = passage.text
-        inside = folded or text.startswith("<")
-        folded = max(
-            0, folded + len(re.findall("<details|<blockquote", text)) - len(re.findall("</details|</blockquote", text))
-        )
-        label, heading = label if passage.heading == heading else "", passage.heading
-        elsewhere = not passage.ticked and any(map(_OTHER_MATTERS.match, (passage.heading[:100], label)))
-        if text.rstrip("*_").endswith(":"):
-            label = text[:100]
-        from_template = _key(text) in template
-        if inside or elsewhere or passage.ticked is False or (from_template and not passage.ticked):
-            continue
-        for sentence in _SENTENCE_END.split(text):
-            seen += 1
-            if seen > MAX_SENTENCES:
-                return
-            if len(sentence) <= MAX_SENTENCE:
-                sentence = " ".join(sentence.split())
-                plain = re.sub(r"\[([^\]]*)\]\([^)]*\)", r"\1", _QUOTATION.sub(" … ", sentence))
-                yield Sentence(sentence, re.sub(r"\*+|^[^\w`]+", "", plain).strip(), from_template)
+def _key(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text[:MAX_SENTENCE].lower()))
