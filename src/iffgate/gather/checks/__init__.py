@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from iffgate.core.facts.change import Change, ChangedFile, Role
 from iffgate.core.facts.settings import Baseline, PolicyEdit, SettingsFacts, Setup, UnreadableFile
-from iffgate.core.roles import is_fixture
+from iffgate.core.roles import is_fixture, is_shared_setup
 from iffgate.gather.checks.baselines import baseline, is_baseline
 
 _SETTINGS_OR_SHELL = re.compile(r"\.(sh|bash|mk|just|ya?ml|toml|ini|cfg|jsonc?|xml|config)$|(^|/)(\.[^/]+|[^/.]+)$")
@@ -28,7 +28,7 @@ def _is_own(file: ChangedFile) -> bool:
 
 def _may_hold_settings(file: ChangedFile) -> bool:
     """Only a first sieve, which keeps the parsers unloaded for most changes."""
-    if {file.role, file.old_role} & {Role.CI, Role.CONFIG}:
+    if {file.role, file.old_role} & {Role.CI, Role.CONFIG} or is_shared_setup(file.path):
         return not file.path.endswith(".md")
     named = any(_SETTINGS_OR_SHELL.search(path) or _HELPER_SCRIPT.search(path) for path in file.paths)
     return named and file.role is not Role.DOCS
