@@ -67,3 +67,48 @@ def test_the_lines_of_untouched_files_are_passed_over_and_never_taken_for_a_chan
 def test_a_report_of_a_longer_file_neither_meets_nor_misses_the_floor(changed):
     for hits in (0, 1):
         assert judged(changed, {2: hits, 40: 1}, floor=80).criterion("coverage").verdict == "MAYBE"
+
+
+CALL = (
+    "def fee(cents):\n    if cents < 0:\n        raise ValueError(\n            'negative',\n        )\n    return 3\n"
+)
+
+
+@pytest.mark.parametrize("hits", [0, 1])
+def test_a_line_inside_a_statement_ran_if_the_statement_did(repo, hits):
+    repo.change({"cart.py": CALL}, {"cart.py": CALL.replace("negative", "below zero")})
+    result = judged(repo, {1: 1, 2: 1, 3: hits, 6: 1}).criterion("coverage")
+    assert result.summary == f"tests ran {hits} of 1 changed line ({100 * hits}%)"
+    assert [finding.line for finding in result.findings] == ([] if hits else [4])
+
+
+LEGACY = "def legacy(rows):\n    return sorted(rows)\n"
+FEE = "def fee(cents):\n    whole = cents * 3\n    part = max(whole // 100, 0)\n    return min(part, 9999)\n"
+
+
+@pytest.mark.parametrize(
+    "before",
+    [{"cart.py": FEE + LEGACY}, {"cart.py": FEE, "old.py": LEGACY + "kept = 1\n"}],
+    ids=["within the file", "from another file"],
+)
+def test_code_that_only_moved_is_not_new(repo, before):
+    repo.change({"old.py": "kept = 1\n", **before}, {"cart.py": LEGACY + FEE, "old.py": "kept = 1\n"})
+    assert rules(judged(repo, {1: 1, 2: 0, 3: 1, 4: 0, 5: 0, 6: 0}, floor=80), "coverage") == {}
+
+
+def test_a_block_that_is_only_indented_is_not_new(repo):
+    indented = FEE.replace("\n    ", "\n        ").replace(":\n", ":\n    if cents:\n")
+    repo.change({"cart.py": FEE}, {"cart.py": indented})
+    assert [f.line for f in judged(repo, {1: 1, 2: 0, 3: 0, 4: 0, 5: 0}).criterion("coverage").findings] == [2]
+
+
+@pytest.mark.parametrize(
+    "after", [FEE + LEGACY + LEGACY.replace("legacy", "copy"), LEGACY.replace("sorted", "list") + FEE]
+)
+def test_code_that_was_copied_or_edited_on_the_way_is_new(repo, after):
+    repo.change({"cart.py": FEE + LEGACY}, {"cart.py": after})
+    assert rules(judged(repo, dict.fromkeys(range(1, 9), 0), floor=80), "coverage")["coverage-too-low"] == "NO"
+
+
+def test_a_file_that_no_report_measures_gets_no_tick(changed):
+    assert judged(changed, {1: 1}, path="other.py").criterion("coverage").verdict is None

@@ -111,3 +111,37 @@ def test_one_tools_clean_baseline_does_not_make_anothers_old_errors_new(changed)
     lint = [changed.outside("eslint.json", eslint), changed.outside("ruff.json", "[]")]
     result = changed.check(lint=lint, base_lint=changed.outside("base.json", "[]"))
     assert rules(result, "lint") == {"lint-error-elsewhere": "YES"}
+
+
+USES_MATH = "import math\n\n\ndef fee(cents):\n    return math.floor(cents)\n"
+TWO_LOCALS = "def a():\n    x = 1\n    return 2\n\n\ndef b():\n    x = 1\n    return x\n"
+GO_FILE = 'package a\n\nimport "math/rand"\n\nfunc A() int {\n\treturn rand.Int()\n}\n'
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "old", "new", "error", "verdict"),
+    [
+        ("a.py", USES_MATH, "math.floor", "int", "a.py:1: F401 `math` imported but unused", "NO"),
+        ("a.py", USES_MATH, "import math", "", "a.py:4: F821 Undefined name `math`", "NO"),
+        ("a.py", USES_MATH, "fee", "charge", 'b.py:1: error: Module "a" has no attribute "fee"', "NO"),
+        ("a.py", TWO_LOCALS, "return x", "return 3", "a.py:7: F841 Local variable `x` is never used", "NO"),
+        ("a.go", GO_FILE, "rand.Int()", "4", 'a.go:3:8: error: "math/rand" imported and not used', "NO"),
+        ("a.py", "import math\n# math\n", "# math", "", "a.py:1: F401 `math` imported but unused", "MAYBE"),
+        # Old errors that only share a name with what was removed.
+        ("a.py", TWO_LOCALS, "return x", "return 3", "a.py:2: F841 Local variable `x` is never used", "YES"),
+        ("a.py", USES_MATH, "math.floor", "int", 'a.py:1: error: Cannot find module named "math"', "YES"),
+        ("a.py", USES_MATH, "math.floor", "int", "b.py:1: F401 `math` imported but unused", "YES"),
+        ("a.py", USES_MATH, "math.floor", "int", "a.py:1: TID251 `math` is banned", "YES"),
+    ],
+)
+def test_an_error_about_a_name_that_the_change_removed_is_the_changes(repo, path, before, old, new, error, verdict):
+    repo.change({path: before, "b.py": "b\n"}, {path: before.replace(old, new)})
+    [(rule, found_verdict, _, _)] = found(repo, error + "\n")
+    assert (rule, found_verdict) == ("lint-error-elsewhere" if verdict == "YES" else "lint-error", verdict)
+
+
+def test_a_linter_with_no_report_gets_no_tick_even_where_the_policy_lets_it_pass(changed):
+    policy = changed.outside("policy.yml", "rules: {lint-report-missing: note}")
+    result = changed.check(lint=[changed.outside("ruff.json", "[]"), "lost/*.json"], config=policy)
+    assert result.criterion("lint").verdict is None
+    assert result.criterion("lint").not_checked == "lint (no result from `lost/*.json`)"

@@ -187,3 +187,34 @@ def test_an_old_failure_is_no_where_the_task_asks_in_words_to_mend_it(changed, t
 def test_a_silent_failure_is_never_taken_for_the_parent_of_another(changed, name):
     cases = "".join(f'<testcase name="{title}"><failure/></testcase>' for title in (name, f"{name}/1"))
     assert len(judged(changed, f"<testsuite>{cases}</testsuite>").criterion("tests").findings) == 2
+
+
+RATE = "tests.test_cart::test_rate"
+WITH_RATE = WITH_TAX + "\n\ndef test_rate():\n    assert rate() == 3\n"
+EDITED = CART.replace("total() == 1", "total() == 1\n    assert total(2) == 2")
+MARKED = "import pytest\n\n@pytest.mark.skipif(slow(), reason='slow')\n" + CART
+
+
+@pytest.mark.parametrize(
+    ("source", "tests", "reports", "base", "verdict"),
+    [
+        ("a = 2\n", WITH_TAX, [junit([TOTAL], skipped=[TAX])], [], "MAYBE"),
+        ("a = 2\n", WITH_RATE, [junit([TOTAL, RATE], skipped=[TAX])], [], "YES"),
+        ("a = 2\n", WITH_TAX, [junit([TOTAL], skipped=[TAX]), junit([TOTAL, TAX])], [], None),
+        ("a = 2\n", WITH_TAX, [junit([TOTAL, TAX], skipped=["tests.test_other::test_old"])], [], None),
+        ("a = 2\n", WITH_TAX, [junit(["tests.test_other::test_old"], skipped=["::tests.test_cart"])], [], "MAYBE"),
+        ("a = 1\n", EDITED, [junit([RATE], skipped=[TOTAL])], [], "YES"),
+        ("a = 1\n", EDITED, [junit([RATE], skipped=[TOTAL])], [junit([RATE, TOTAL])], "MAYBE"),
+        ("a = 1\n", MARKED, [junit([RATE], skipped=[TOTAL])], [], "MAYBE"),
+    ],
+    ids=["only evidence", "another ran", "ran in one job", "untouched", "whole file", "old skip", "ran before", "mark"],
+)
+def test_a_skipped_test_that_the_change_wrote_is_named(repo, source, tests, reports, base, verdict):
+    repo.change({"cart.py": "a = 1\n", "tests/test_cart.py": CART}, {"cart.py": source, "tests/test_cart.py": tests})
+    assert rules(judged(repo, *reports, base=base), "tests").get("changed-test-skipped") == verdict
+
+
+def test_a_skipped_test_in_a_language_without_a_grammar_is_found_by_its_name(repo):
+    repo.change({"Cart.kt": "val a = 1\n"}, {"Cart.kt": "val a = 2\n", "CartTest.kt": "@Test fun addsTax() {}\n"})
+    result = judged(repo, junit(["Other::old"], skipped=["CartTest::addsTax()", "Other::slow"]))
+    assert [(f.subject, f.verdict) for f in result.criterion("tests").findings] == [("addsTax", "MAYBE")]

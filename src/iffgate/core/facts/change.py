@@ -1,5 +1,6 @@
 """The change: which files and lines differ between two snapshots of a repository."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -27,6 +28,18 @@ class Hunk(NamedTuple):
     old_count: int
     new_start: int
     new_count: int
+
+    @property
+    def old_lines(self) -> range:
+        """The lines removed. With none, it starts and stops at the line after the gap."""
+        start = self.old_start if self.old_count else self.old_start + 1
+        return range(start, start + self.old_count)
+
+    @property
+    def new_lines(self) -> range:
+        """The lines added. With none, it starts and stops at the line after the gap."""
+        start = self.new_start if self.new_count else self.new_start + 1
+        return range(start, start + self.new_count)
 
 
 class Snapshot(Protocol):
@@ -107,16 +120,29 @@ class ChangedFile:
         """Numbers, at the base, of the lines that the change removed or rewrote."""
         return frozenset(n for h in self.hunks for n in range(h.old_start, h.old_start + h.old_count))
 
+    def place_at_head(self, old_line: int) -> int:
+        """Returns where a line of the base went or, if it is gone, the line of the head that is nearest to its place."""
+        if line := self.line_at_head(old_line):
+            return line
+        started = bisect_right(self.hunks, old_line, key=lambda hunk: hunk.old_lines.start)
+        return max(self.hunks[started - 1].new_start, 1)
+
+    def writes_in(self, first: int, last: int) -> bool:
+        """Tells whether the change wrote any line of the head from `first` to `last`."""
+        after = bisect_right(self._written_runs, last, key=lambda lines: lines.start)
+        return after > 0 and self._written_runs[after - 1].stop > first
+
+    @cached_property
+    def _written_runs(self) -> list[range]:
+        return [hunk.new_lines for hunk in self.hunks if hunk.new_count]
+
     def line_at_head(self, old_line: int) -> int | None:
         """Where a line of the base went; None if the change removed or rewrote it."""
-        shift = 0
-        for hunk in self.hunks:
-            if old_line < hunk.old_start + (hunk.old_count == 0):
-                break
-            if old_line < hunk.old_start + hunk.old_count:
-                return None
-            shift += hunk.new_count - hunk.old_count
-        return old_line + shift
+        started = bisect_right(self.hunks, old_line, key=lambda hunk: hunk.old_lines.start)
+        if not started:
+            return old_line
+        last = self.hunks[started - 1]
+        return None if old_line in last.old_lines else old_line + last.new_lines.stop - last.old_lines.stop
 
 
 def _lines(lines: Sequence[str], start: int, count: int) -> Sequence[str]:

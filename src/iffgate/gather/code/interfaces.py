@@ -47,7 +47,8 @@ def interface_changes(change: Change, pairs: Sequence[Pair]) -> tuple[InterfaceC
         elif promised and _is_missed(key, old, new):
             declaration, file = promised[0]
             what = f"moved to {quoted(arrived[key.name])}" if key.name in arrived else "was removed"
-            changes.append(InterfaceChange(key.name, what, file.path, _place_at_head(declaration.line, file)))
+            line = None if file.deleted else file.place_at_head(declaration.line)
+            changes.append(InterfaceChange(key.name, what, file.path, line))
     return tuple(changes)
 
 
@@ -75,13 +76,6 @@ def _is_missed(key: _Name, old: _Offered, new: _Offered) -> bool:
     if new[owner][0][0].may_inherit:
         return not any(other.name.endswith(f".{member}") for other in new)
     return True
-
-
-def _place_at_head(old_line: int, file: ChangedFile) -> int | None:
-    if file.deleted:
-        return None
-    hunks = (hunk for hunk in file.hunks if hunk.old_start <= old_line < hunk.old_start + hunk.old_count)
-    return next((max(hunk.new_start, 1) for hunk in hunks), file.line_at_head(old_line))
 
 
 def _changed(old: Sequence[Declaration], new: Sequence[tuple[Declaration, ChangedFile]]) -> Iterator[InterfaceChange]:

@@ -29,9 +29,7 @@ def on_changed_line(finding: LintFinding, change: Change) -> bool:
         return file is not None
     if not finding.line or not finding.end_line:
         return finding.line in file.added_lines
-    return any(
-        h.new_count and finding.line < h.new_start + h.new_count and h.new_start <= finding.end_line for h in file.hunks
-    )
+    return file.writes_in(finding.line, finding.end_line)
 
 
 def family_of(test_id: str) -> str:

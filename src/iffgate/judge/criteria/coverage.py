@@ -4,20 +4,23 @@ import re
 from collections.abc import Iterator, Mapping
 from math import floor
 
+from iffgate.core.conventions import matches
+from iffgate.core.ecosystems import conventions_of, family_of
 from iffgate.core.evidence import Evidence, Stage
-from iffgate.core.facts.change import ChangedFile, Role, split_lines
-from iffgate.core.facts.reports import merged
+from iffgate.core.facts.change import ChangedFile, split_lines
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
+from iffgate.judge.criteria._covered_lines import measured_lines, moved_lines, written_code
 from iffgate.judge.criteria._reports import gap_findings, gaps_of
-from iffgate.util.text import count, quoted
+from iffgate.util.text import count, quoted, some
 
 NOT_COVERED = Rule(
     id="line-not-covered",
     default=Verdict.YES,
-    one="changed range is run by no test",
-    many="changed ranges are run by no test",
-    means="The coverage reports show that no test ran these executable lines, which the change wrote.",
+    one="block of changed lines is untested",
+    many="blocks of changed lines are untested",
+    means="The coverage reports show that no test ran these executable lines, which the change wrote. "
+    "A line inside a statement that never ran counts. Code that only moved does not.",
     matters="Passing tests say nothing about code that they never reach.",
     fix="Add a test that reaches the lines. To require it, set `min-coverage` in the policy.",
 )
@@ -51,75 +54,64 @@ NO_EVIDENCE = Rule(
     fix="Have the test step write Cobertura, JaCoCo, LCOV or a Go profile, and name it with `--coverage`.",
 )
 
-_MEASURABLE = r"(?<!\.d)\.(py|[cm]?[jt]sx?|vue|svelte|go|rs|java|kt|scala|groovy|cs|fs|rb|php|swift|dart|exs?|cc?|cpp)$"
-# Tools list no file that has nothing to run, such as one of types alone.
-_RUNNABLE = {
-    ".go": r"\bfunc\b[^\n]*[{(]\s*$|\bfunc\b.*\{.*\}",
-    ".py": r"^(async|def|class|if|for|while|with|try)\b|^[\w.]+(\(|.*=)",
-    ".rs": r"\bfn\b[^;]*?\{",
-    ".ts": r"^(export )?(default )?(async |abstract )?(function|class|const|let|var|enum)\b|^[\w.]+\(",
-}
+_DECLARATIONS_ONLY = r"\.d\.\w+$"
 
 
 def judge(evidence: Evidence) -> Outcome:
     reports, least = evidence.reports.coverage, evidence.policy.min_coverage
-    written = {file.path: lines for file in evidence.change.files if (lines := _written_code(file, evidence))}
     gaps = [] if evidence.change.prose_only else gaps_of(evidence.reports, "coverage")
     findings = gap_findings(NO_EVIDENCE, gaps, "a whole coverage report of this change")
+    written = _new_code(evidence) if reports or least else {}
     measurable = [path for path in written if _is_measurable(evidence.change.by_path[path])]
     if not reports:
         if least and measurable and not gaps and Stage.COMMANDS not in evidence.pending:
             observed = "the policy sets `min-coverage`, and no coverage report was given"
             findings.append(NO_EVIDENCE.finding(observed, "a report from `--coverage`", subject="none"))
-        return Outcome("no coverage report", findings, applies=False)
+        return Outcome(
+            "no coverage report", findings, applies=False, not_checked="coverage (no report)" if findings else ""
+        )
 
-    measured: dict[str, Mapping[int, bool]] = {}
-    for report in reports:
-        for path in report.files.keys() & written.keys():
-            measured[path] = merged(measured.get(path, {}), report.files[path])
+    measured = {path: lines for path, lines in measured_lines(evidence).items() if path in written}
     hits = [hit for path, lines in measured.items() for line, hit in lines.items() if line in written[path]]
     findings += [finding for path, lines in measured.items() for finding in _uncovered(path, lines, written[path])]
-    findings += [_not_measured(path, required=bool(least)) for path in measurable if path not in measured]
+    left_out = [path for path in measurable if path not in measured]
+    findings += [_not_measured(path, required=bool(least)) for path in left_out]
+    not_checked = f"coverage of {some([quoted(path) for path in left_out])} (in no report)" if left_out else ""
     if least:
         findings += [
             _of_other_code(path) for path, lines in measured.items() if _overruns(lines, evidence.change.by_path[path])
         ]
     if not hits:
-        return Outcome("no changed executable line is in the reports", findings)
+        return Outcome("no new executable line is in the reports", findings, applies=False, not_checked=not_checked)
     share = f"{floor(1000 * sum(hits) / len(hits)) / 10:g}%"
     summary = f"tests ran {sum(hits):,} of {count(len(hits), 'changed line')} ({share})"
     if least and 100 * sum(hits) < least * len(hits):
         # A lost report may be the one that ran the other lines.
         verdict = Verdict.MAYBE if any(finding.rule == NO_EVIDENCE.id for finding in findings) else None
         findings.append(BELOW_FLOOR.finding(summary, f"at least {least:g}%", subject="floor", verdict=verdict))
-    return Outcome(summary, findings, assurance=f"{share} of changed lines run")
+    return Outcome(summary, findings, assurance=f"{share} of changed lines run", not_checked=not_checked)
 
 
-def _written_code(file: ChangedFile, evidence: Evidence) -> set[int]:
-    """The lines of product code that the change wrote. Go's blocks span comments and blank lines too."""
-    if file.role is not Role.SOURCE or not (evidence.reports.coverage or evidence.policy.min_coverage):
-        return set()
-    if file.path in evidence.code.cosmetic:
-        return set()
-    comment = "#" if file.path.endswith((".py", ".rb")) else "//"
-    return {
-        number
-        for number, line in enumerate(split_lines(file.new_text), 1)
-        if number in file.added_lines
-        and line.strip()
-        and not line.lstrip().startswith(comment)
-        and not evidence.code.is_test_code(file.path, number)
-    }
+def _new_code(evidence: Evidence) -> dict[str, set[int]]:
+    """Returns, by file, the lines of shipped code that the change wrote and did not merely move."""
+    moved = moved_lines(evidence)
+    new = {file.path: written_code(file, evidence) - moved.get(file.path, set()) for file in evidence.change.files}
+    return {path: lines for path, lines in new.items() if lines}
 
 
 def _is_measurable(file: ChangedFile) -> bool:
-    suffix = re.search(_MEASURABLE, file.path)
-    return bool(suffix and re.search(_RUNNABLE.get(suffix[0], ""), file.new_text, re.MULTILINE))
+    """Tools list no file that has nothing to run, such as one of types alone."""
+    if re.search(_DECLARATIONS_ONLY, file.path):
+        return False
+    runnable = conventions_of(file.path).runnable_code
+    return family_of(file.path) is not None and (not runnable or matches(f"(?m){runnable}", file.new_text))
 
 
 def _overruns(lines: Mapping[int, bool], file: ChangedFile) -> bool:
-    """Whether a report has lines past the file's end. Kotlin's compiler puts inlined code there."""
-    return not file.path.endswith(".kt") and max(lines, default=0) > len(split_lines(file.new_text)) + 1
+    """Tells whether a report has lines past the file's end, where no compiler puts inlined code."""
+    if file.path.rpartition(".")[2] in conventions_of(file.path).inlined_code_suffixes:
+        return False
+    return max(lines, default=0) > len(split_lines(file.new_text)) + 1
 
 
 def _of_other_code(path: str) -> Finding:

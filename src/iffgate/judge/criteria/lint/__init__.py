@@ -3,17 +3,19 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Change
 from iffgate.core.facts.reports import LintFinding, LintReport
 from iffgate.core.report_paths import is_foreign
-from iffgate.core.verdict import Finding, Rule
+from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
 from iffgate.judge.criteria._reports import gap_findings, gaps_of, on_changed_line
 from iffgate.judge.criteria.lint import rules
 from iffgate.judge.criteria.lint.baseline import baseline_of, new_since
-from iffgate.util.text import count, one_line, printable, quoted
+from iffgate.judge.criteria.lint.removed_names import Cause, RemovedNames
+from iffgate.util.text import count, one_line, printable, quoted, some
 
 _MOST_ELSEWHERE = 20
 
@@ -21,12 +23,18 @@ _MOST_ELSEWHERE = 20
 def judge(evidence: Evidence) -> Outcome:
     reports = evidence.reports.lint
     findings = gap_findings(rules.NO_EVIDENCE, gaps_of(evidence.reports, "lint"), "a whole report of this change")
+    not_checked = _not_checked(evidence)
     if not reports:
-        return Outcome("no lint report", findings, applies=False)
+        return Outcome("no lint report", findings, applies=False, not_checked=not_checked)
     judged = [pair for tool in _by_tool(reports) for pair in _judged(tool, evidence)]
-    tally = Counter(rule.id for rule, _ in judged)
-    elsewhere = [finding for rule, finding in judged if rule is rules.ELSEWHERE]
     findings += [_finding(rule, finding, evidence.change) for rule, finding in judged if rule is not rules.ELSEWHERE]
+    removed, elsewhere = RemovedNames(evidence), []
+    for error in (finding for rule, finding in judged if rule is rules.ELSEWHERE):
+        if error.path in evidence.change.head_tree.paths and (cause := removed.cause_of(error)):
+            findings.append(_caused_by_removal(error, *cause, evidence.change))
+        else:
+            elsewhere.append(error)
+    tally = Counter(finding.rule for finding in findings)
     findings += _elsewhere(elsewhere, evidence.change)
     if judged:  # with nothing to compare, a lost baseline changes no answer
         findings += gap_findings(
@@ -34,8 +42,25 @@ def judge(evidence: Evidence) -> Outcome:
         )
     summary = [count(tally[rules.ERROR.id], "new error") if tally[rules.ERROR.id] else "no new errors"]
     summary += [count(tally[rules.WARNING.id], "new warning")] if tally[rules.WARNING.id] else []
-    summary += [count(len(elsewhere), "error") + " off the diff"] if elsewhere else []
-    return Outcome(", ".join(summary), findings, assurance="" if tally[rules.ERROR.id] else "no new lint errors")
+    summary += [count(len(elsewhere), "error") + " on untouched lines"] if elsewhere else []
+    is_clean = not (tally[rules.ERROR.id] or elsewhere or not_checked)
+    assurance = "no new lint errors" if is_clean else ""
+    return Outcome(", ".join(summary), findings, assurance=assurance, not_checked=not_checked)
+
+
+def _not_checked(evidence: Evidence) -> str:
+    """Names the checkers that gave no whole report. The silence of the others says nothing about them."""
+    commands = evidence.runs.commands if evidence.runs else ()
+    silent = [run.name for run in commands if run.kind in ("lint", "types") and not run.passed and not run.reported]
+    silent += [gap.source for gap in gaps_of(evidence.reports, "lint")]
+    return f"lint (no result from {some([quoted(name) for name in dict.fromkeys(silent)])})" if silent else ""
+
+
+def _caused_by_removal(error: LintFinding, name: str, cause: Cause, change: Change) -> Finding:
+    finding = _finding(rules.ERROR, error, change)
+    verdict = finding.verdict if cause is Cause.PROVED else Verdict.MAYBE
+    observed = f"{finding.observed} (the change removed {quoted(name)} elsewhere)"
+    return replace(finding, verdict=verdict, observed=observed)
 
 
 def _by_tool(reports: Sequence[LintReport]) -> list[list[LintReport]]:
@@ -84,7 +109,9 @@ def _elsewhere(found: Sequence[LintFinding], change: Change) -> list[Finding]:
     ordered = sorted(found, key=lambda f: (f.path not in change.by_path, f.path or "", f.line or 0, f.message))
     findings = [_finding(rules.ELSEWHERE, finding, change) for finding in ordered[:_MOST_ELSEWHERE]]
     if rest := ordered[_MOST_ELSEWHERE:]:
-        observed = f"{count(len(rest), 'more error')} off the diff, in {count(len({f.path for f in rest}), 'file')}"
+        observed = (
+            f"{count(len(rest), 'more error')} on untouched lines, in {count(len({f.path for f in rest}), 'file')}"
+        )
         findings.append(rules.ELSEWHERE.finding(observed, "no errors, or a report of the base", subject="more"))
     return findings
 

@@ -1,3 +1,5 @@
+"""The rules of `lint`."""
+
 from iffgate.core.verdict import Rule, Verdict
 
 ERROR = Rule(
@@ -5,10 +7,10 @@ ERROR = Rule(
     default=Verdict.NO,
     one="new lint error",
     many="new lint errors",
-    means="A linter or type checker reports an error on a line that the change wrote. With `--base-lint`, "
-    "it is any error that the base did not have, on whichever line.",
+    means="A linter or type checker reports an error on a line that the change wrote, or about a name whose "
+    "definition or last use the change removed. With `--base-lint`, it is any error that the base did not have, on whichever line.",
     matters="The project's own checks refuse this code.",
-    fix="Mend what the message names. Do not suppress it.",
+    fix="Fix what the message names. Do not suppress it.",
 )
 WARNING = Rule(
     id="lint-warning",
@@ -16,28 +18,28 @@ WARNING = Rule(
     one="new lint warning",
     many="new lint warnings",
     means="As `lint-error`, for what the tool calls a warning or less.",
-    matters="Warnings are cheapest to mend while the code is fresh.",
-    fix="Mend what the message names. It does not hold up the change.",
+    matters="Warnings are cheapest to fix while the code is fresh.",
+    fix="Fix what the message names. It does not hold up the change.",
 )
 ELSEWHERE = Rule(
     id="lint-error-elsewhere",
     default=Verdict.YES,
-    one="lint error is off the diff",
-    many="lint errors are off the diff",
+    one="lint error is on an untouched line",
+    many="lint errors are on untouched lines",
     means="There is an error on a line that the change did not write, and no report of the base says if it is new.",
     matters="It may be old, or the change may have caused it, as a new signature breaks a caller.",
-    fix="Mend it if the change caused it. `--base-lint` tells new from old; a project that is always clean can "
+    fix="Fix it if the change caused it. `--base-lint` tells new from old; a project that is always clean can "
     "set this rule to `block`.",
 )
 UNPLACED = Rule(
     id="lint-error-unplaced",
     default=Verdict.MAYBE,
-    one="lint error has no place in the repository",
-    many="lint errors have no place in the repository",
+    one="lint error cannot be traced to a file",
+    many="lint errors cannot be traced to a file",
     means="An error names no file, as when a tool's settings are broken, or its path could mean a changed file "
     "and fits none or several.",
     matters="Nothing shows that it is not the change's doing.",
-    fix="Mend the error. In a monorepo, write each package's report inside that package's folder.",
+    fix="Fix the error. In a monorepo, write each package's report inside that package's folder.",
 )
 NO_EVIDENCE = Rule(
     id="lint-report-missing",

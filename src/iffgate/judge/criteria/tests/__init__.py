@@ -2,14 +2,14 @@
 
 from iffgate.core.evidence import Evidence, Stage
 from iffgate.core.facts.reports import Status
-from iffgate.core.policy import Level
-from iffgate.core.verdict import Finding
+from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
 from iffgate.judge.criteria._reports import gap_findings, gaps_of, on_changed_line
 from iffgate.judge.criteria.lint.rules import ERROR as LINT_ERROR
 from iffgate.judge.criteria.tests import rules
 from iffgate.judge.criteria.tests.failures import failure_findings, flaky_findings
 from iffgate.judge.criteria.tests.freshness import unreported_tests
+from iffgate.judge.criteria.tests.skipped import skipped_findings
 from iffgate.util.text import count, quoted, some
 
 
@@ -19,16 +19,18 @@ def judge(evidence: Evidence) -> Outcome:
     findings = failure_findings(evidence)
     if not any(finding.rule != rules.ALREADY_FAILING.id for finding in findings):  # else the run may have stopped early
         findings += unreported_tests(evidence)
-    findings += flaky_findings(evidence) + _unexplained_steps(evidence)
+    findings += flaky_findings(evidence) + skipped_findings(evidence) + _unexplained_steps(evidence)
     if not evidence.change.prose_only:
         findings += _missing_evidence(evidence, ran=tally[Status.PASSED] + tally[Status.FAILED])
+    is_missing = any(finding.rule == rules.NO_EVIDENCE.id for finding in findings)
+    not_checked = "tests (a report is missing or unusable)" if is_missing else ""
     if not reports:
         why = "only prose changed" if evidence.change.prose_only else "not run yet"
         assurance = why if evidence.change.prose_only else ""
-        return Outcome("no test report" if findings else why, findings, applies=False, assurance=assurance)
+        return Outcome("no test report" if findings else why, findings, False, assurance, not_checked=not_checked)
     summary = ", ".join(f"{n:,} {status}" for status, n in tally.items() if n) or "no tests ran"
     assurance = count(tally[Status.PASSED], "test passes", "tests pass") if tally[Status.PASSED] else ""
-    return Outcome(summary, findings, assurance=assurance)
+    return Outcome(summary, findings, assurance=assurance, not_checked=not_checked)
 
 
 def _missing_evidence(evidence: Evidence, ran: int) -> list[Finding]:
@@ -62,7 +64,7 @@ def _shows_failure(evidence: Evidence) -> bool:
     return any(report.run_failures or report.count(Status.FAILED) for report in evidence.reports.tests) or any(
         found.severity == "error"
         and on_changed_line(found, evidence.change)
-        and evidence.policy.level(LINT_ERROR.id, found.path) in (None, Level.BLOCK)
+        and evidence.policy.verdict_for(LINT_ERROR, found.path) is Verdict.NO
         and not evidence.base_reports.lint
         for report in evidence.reports.lint
         for found in report.findings
@@ -74,7 +76,7 @@ CRITERION = Criterion(
     "Did tests run, and pass?",
     (
         *(rules.TEST_FAILED, rules.RUN_FAILED, rules.ALREADY_FAILING, rules.FLAKY, rules.NEW_FLAKY),
-        *(rules.NO_EVIDENCE, rules.STEP_FAILED, rules.NEW_TEST_NOT_RUN),
+        *(rules.NO_EVIDENCE, rules.STEP_FAILED, rules.NEW_TEST_NOT_RUN, rules.SKIPPED),
     ),
     judge,
 )

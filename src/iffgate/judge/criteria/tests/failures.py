@@ -101,7 +101,7 @@ def _test_finding(seen: _Seen, evidence: Evidence, baseline: _Baseline) -> Findi
     case = seen[0][0]
     rule, verb, expected = rules.TEST_FAILED, "fails", "the test passes"
     if baseline.had_failure(seen):
-        if _task_was_to_mend(case.id, evidence.intent):
+        if _task_was_to_fix(case.id, evidence.intent):
             verb, expected = "still fails", "the test passes, as the task asks"
         else:
             rule, verb = rules.ALREADY_FAILING, "fails, as it did at the base"
@@ -111,7 +111,7 @@ def _test_finding(seen: _Seen, evidence: Evidence, baseline: _Baseline) -> Findi
     return rule.finding(observed, expected, case.path, case.line, subject=printable(case.id), detail=detail(case))
 
 
-def _task_was_to_mend(test_id: str, intent: Intent) -> bool:
+def _task_was_to_fix(test_id: str, intent: Intent) -> bool:
     """By a `test:` criterion, or in plain words. A task may also name a test to say that it is known to fail."""
     if intent.names_test(test_id):
         return True

@@ -1,3 +1,5 @@
+"""The rules of `tests`."""
+
 from iffgate.core.verdict import Rule, Verdict
 
 TEST_FAILED = Rule(
@@ -8,7 +10,7 @@ TEST_FAILED = Rule(
     means="A report shows a test that failed or raised an error. A pass in another job does not cancel it. "
     "With `--base-tests`, a test that failed at the base too is `test-already-failing`.",
     matters="The project's own tests say that the code is wrong.",
-    fix="Mend the code so that the test passes. Do not weaken the test.",
+    fix="Fix the code so that the test passes. Do not weaken the test.",
 )
 RUN_FAILED = Rule(
     id="test-run-failed",
@@ -18,17 +20,17 @@ RUN_FAILED = Rule(
     means="A report says that the run failed outside any test: a file did not load or compile, a hook raised "
     "an error, or a header counts a failure that no test shows.",
     matters="The tests behind such a failure never ran, so the passing ones say nothing about them.",
-    fix="Run the tests, and mend the error that the runner prints.",
+    fix="Run the tests, and fix the error that the runner prints.",
 )
 ALREADY_FAILING = Rule(
     id="test-already-failing",
     default=Verdict.MAYBE,
     one="test was already failing",
     many="tests were already failing",
-    means="A test fails, and the base's reports show it failing too. Where the task was to mend it, "
+    means="A test fails, and the base's reports show it failing too. Where the task was to fix it, "
     "it is `test-failed`.",
     matters="The change did not break it, but a failing test cannot notice what the change did break.",
-    fix="Mend the test on the target branch, or approve the change as it is.",
+    fix="Fix the test on the target branch, or approve the change as it is.",
     needs_person=True,
 )
 FLAKY = Rule(
@@ -56,7 +58,7 @@ NO_EVIDENCE = Rule(
     many="test reports are missing or unusable",
     means="No test report was given, or one is absent, empty, cut off, past a limit, without a test that ran, "
     "or committed to git. A change to prose alone needs none.",
-    matters="No failures in no report is not a pass.",
+    matters="Without a report, nothing shows that the tests ran and passed.",
     fix="Have the test step write a report, also when it fails, and name it with `--tests`; or use `--run`. "
     "`iffgate read FILE` shows what is understood of a file.",
 )
@@ -67,7 +69,17 @@ STEP_FAILED = Rule(
     many="CI steps failed, and no report says why",
     means="A step or job failed or was cancelled, and the reports show no failure.",
     matters="A crash, a timeout or a lost shard leaves only the reports of what went well.",
-    fix="Read the step's log and mend it, or run it again.",
+    fix="Read the step's log and fix it, or run it again.",
+)
+SKIPPED = Rule(
+    id="changed-test-skipped",
+    default=Verdict.MAYBE,
+    one="added or edited test was skipped",
+    many="added or edited tests were skipped",
+    means="The reports show that a test which the change adds or edits was skipped in every job. It is only a note "
+    "if the skip is not new and another added or edited test ran.",
+    matters="A skipped test keeps the suite green and checks nothing.",
+    fix="Install what the test needs, or give iffgate the report of a job in which it runs.",
 )
 NEW_TEST_NOT_RUN = Rule(
     id="new-test-not-run",
