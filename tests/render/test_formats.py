@@ -1,5 +1,6 @@
 import io
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,7 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 from iffgate import CriterionResult, Finding, Result, Verdict
+from iffgate.core.verdict import BriefItem, Topic
 from iffgate.render import json as as_json
 from iffgate.render import markdown, sarif, terminal, worklist
 from iffgate.util.text import strip_colour
@@ -26,11 +28,14 @@ def result_of(*findings, verdict=Verdict.NO, reason="1 test fails", **fields):
 def hostile(text):
     finding = Finding("test-failed", Verdict.NO, text, text, text, 1, detail=text)
     note = replace(finding, verdict=Verdict.YES, lifted=text)
-    return result_of(finding, note, reason=text, unchecked=(text,), task=text)
+    note = replace(note, path="other", detail=f"{text}.")
+    brief = (BriefItem(Topic.UNTESTED, f"{text} `a`", text, 1), BriefItem(Topic.NOT_CHECKED, text))
+    return result_of(finding, note, reason=text, unchecked=(text,), task=text, brief=brief)
 
 
 PIECES = ["`", "```", "|", "\\", "\n", "\r", " ", "@team", "<!-- iffgate -->", "</details>", "<img src=x>", "[a](b)"]
 PIECES += [
+    "!",
     "::error::",
     "##[error]",
     "\x1b[2J",
@@ -91,7 +96,7 @@ def test_a_yes_is_one_line():
 
 @pytest.mark.parametrize("limit", [60_000, 9_000, 1_500])
 def test_a_flood_is_cut_by_bytes_counts_what_is_left_out_and_hides_no_other_rule(limit):
-    flood = [replace(FAILED, observed=f"{n} " + "失敗🔥" * 300, detail="あ" * 9000) for n in range(3000)]
+    flood = [replace(FAILED, observed=f"{n} " + "失敗🔥" * 300, detail=str(n) + "あ" * 9000) for n in range(3000)]
     comment = markdown.render(result_of(*flood, replace(FAILED, rule="protected-path", path="db/1.sql")), limit=limit)
     assert len(comment.encode()) <= limit
     assert f"Not shown: {3000 - comment.count('<sub>test-failed'):,} more tests fail" in comment
@@ -118,6 +123,7 @@ def test_the_work_list_says_where_what_and_how():
 
 def test_json_reads_back_whole():
     result = result_of(replace(FAILED, detail="##[group] é"), unchecked=("It reads well.",), task="#3")
+    result = replace(result, brief=full_brief(1).brief)
     assert as_json.from_data(json.loads(as_json.render(result))) == result
     with pytest.raises(ValueError, match="schema 1"):
         as_json.from_data({**as_json.to_data(result), "schema": 2})
@@ -132,3 +138,51 @@ def test_sarif_has_each_finding_with_its_rule_and_place():
         "artifactLocation": {"uri": "tests/a%20b.py"},
         "region": {"startLine": 12, "endLine": 12},
     }
+
+
+def test_an_issue_number_in_a_message_is_no_link():
+    _, plain = structure(markdown.render(result_of(replace(FAILED, observed="see #12, o/r#3 and GH-4"))))
+    assert not any(live in plain for live in ("#12", "#3", "GH-4"))
+    assert "see #12, o/r#3 and GH-4" in plain.replace("\u200b", "")
+
+
+@pytest.mark.parametrize("output", [terminal, markdown, worklist])
+def test_findings_that_show_one_edit_are_shown_once(output):
+    edit = "- assert total() == 41\n+ assert total() == 42"
+    broken = Finding("anchor-broken", Verdict.MAYBE, "`test_total` fails", "", "t.py", 7, detail=edit)
+    inherited = [replace(broken, observed=f"`Sub{n}` fails", line=None, detail=f"t.py:\n{edit}") for n in range(4)]
+    bent = replace(broken, rule="expectation-bent", observed="41 became 42")
+    other = replace(broken, observed="`test_tax` fails", line=9, detail="- assert tax() == 1\n+ assert tax() == 2")
+    shown = output.render(result_of(*inherited, broken, bent, other, verdict=Verdict.MAYBE))
+    assert shown.count("total() == 41") == 1
+    assert "Sub0" not in shown
+    assert all(part in shown for part in ("test_total", "cause: 4 more", "41 became 42", "tax() == 1"))
+
+
+@pytest.mark.parametrize("output", [terminal, markdown])
+def test_what_says_nothing_is_left_out(output):
+    floor = replace(FAILED, rule="coverage-too-low", expected="at least 80%", detail="")
+    shown = output.render(result_of(FAILED, floor)).partition("Work list")[0]
+    assert "at least 80%" in shown
+    assert "it passes" not in shown
+    assert "lint" not in shown
+
+
+def full_brief(each):
+    items = (BriefItem(t, f"`{t}_{n}`", "a.py", n + 1, rule=f"rule-{n}") for t in Topic for n in range(each))
+    return result_of(verdict=Verdict.YES, reason="41 tests pass", brief=tuple(items))
+
+
+@pytest.mark.parametrize("each", [1, 500])
+def test_the_brief_is_unfolded_under_the_verdict_in_twelve_lines_at_most_with_links(each):
+    lines = markdown.render(full_brief(each), blob_url="https://example.com/b").split("\n\n")[1].splitlines()
+    assert len(lines) == 12
+    assert lines[0].startswith("- 🔎 **Public API changed:** [`interface-changed_0`](https://example.com/b/a.py#L1)")
+    assert lines[-1].startswith("- **Not checked:**")
+    assert all(line.endswith(" more") == (each > 1) for line in lines)
+
+
+def test_the_terminal_shows_the_same_brief():
+    in_comment = markdown.render(full_brief(40), blob_url="https://example.com/b").split("\n\n")[1]
+    in_terminal = terminal.render(full_brief(40)).split("\n\n")[1]
+    assert re.findall("`.*?`|and \\d+ more", in_terminal) == re.findall("`.*?`|and \\d+ more", in_comment)

@@ -70,6 +70,7 @@ class Topic(StrEnum):
     PROVED = "proved"
     ASSURANCE = "assurance"
     """Other evidence in the change's favour."""
+    SETTINGS = "settings-changed"
     NOT_CHECKED = "not-checked"
 
 
@@ -85,6 +86,8 @@ class BriefItem:
     end_line: int | None = None
     subject: str = ""
     """The name of the function, test or package. An item stands in for a note with the same path and subject."""
+    rule: str = ""
+    """The rule of the finding that the item restates, if any."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -106,6 +109,8 @@ class Rule:
     """True where the author should not be sent back to fix it: a loop stops and asks a person."""
     whole_detail: bool = False
     """True where a finding's detail is meant to be copied, so it is shown uncut."""
+    topic: Topic = Topic.NOTE
+    """Where the review brief shows the rule's notes."""
 
     def finding(
         self,

@@ -9,7 +9,8 @@ from functools import cache
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.policy import Policy
-from iffgate.core.verdict import BriefItem, CriterionResult, Finding, Result, Rule, Topic, Verdict, worst
+from iffgate.core.verdict import CriterionResult, Finding, Result, Rule, Verdict, worst
+from iffgate.judge.brief import build_brief
 from iffgate.judge.criteria import Criterion, Outcome, all_criteria, criterion_rules
 from iffgate.judge.criteria.dependencies import DEPENDENCY_FAILED, DEPENDENCY_UNCONFIRMED
 from iffgate.util.text import count, one_line
@@ -33,34 +34,38 @@ def all_rules() -> Mapping[str, Rule]:
 
 
 def judge(evidence: Evidence) -> Result:
-    criteria = []
-    unchecked: list[str] = []
-    brief: list[BriefItem] = []
-    for criterion in all_criteria():
-        outcome = _outcome(criterion, evidence)
-        met = Verdict.YES if outcome.applies else None
-        blank = CriterionResult(criterion.id, met, outcome.summary, (), outcome.assurance, outcome.not_checked)
-        brief += outcome.brief
-        if outcome.not_checked:
-            brief.append(BriefItem(Topic.NOT_CHECKED, outcome.not_checked, subject=criterion.id))
-        criteria.append(_holding(blank, outcome.findings))
-        unchecked += outcome.unchecked
+    """Asks every criterion, and returns the worst verdict with its reason and the review brief."""
+    outcomes = {criterion.id: _outcome(criterion, evidence) for criterion in all_criteria()}
+    criteria = tuple(_criterion_result(criterion_id, outcome) for criterion_id, outcome in outcomes.items())
+    given = [item for outcome in outcomes.values() for item in outcome.brief]
+    crashes = [cause for cause in (evidence.change.unread, *evidence.crashes) if cause]
+    try:
+        brief = build_brief(evidence, criteria, given, all_rules())
+    except Exception as error:
+        brief = ()
+        crashes.append(fault("writing the review brief", error))
     task = evidence.intent.task
     result = Result(
         verdict=Verdict.YES,
         reason="",
         base=evidence.change.base,
         head=evidence.change.head,
-        criteria=tuple(criteria),
-        unchecked=tuple(unchecked),
+        criteria=criteria,
+        unchecked=tuple(item for outcome in outcomes.values() for item in outcome.unchecked),
         task=task.source if task else None,
         skipped_stages=tuple(stage.value for stage in evidence.pending),
         model_calls=evidence.model_calls,
-        brief=tuple(sorted(brief, key=lambda item: list(Topic).index(item.topic))),
+        brief=brief,
     )
-    causes = filter(None, (evidence.change.unread, *evidence.crashes))
-    crashes = [NOT_JUDGED.finding(cause, "every check runs to its end") for cause in causes]
-    return with_findings(result, "scope", crashes)
+    return with_findings(
+        result, "scope", [NOT_JUDGED.finding(cause, "every check runs to its end") for cause in crashes]
+    )
+
+
+def _criterion_result(criterion_id: str, outcome: Outcome) -> CriterionResult:
+    met = Verdict.YES if outcome.applies else None
+    blank = CriterionResult(criterion_id, met, outcome.summary, (), outcome.assurance, outcome.not_checked)
+    return _with_verdict(blank, outcome.findings)
 
 
 def _outcome(criterion: Criterion, evidence: Evidence) -> Outcome:
@@ -72,7 +77,8 @@ def _outcome(criterion: Criterion, evidence: Evidence) -> Outcome:
         return replace(outcome, findings=with_levels(outcome.findings, evidence.policy, by_agent))
     except Exception as error:
         cause = fault(f"the {criterion.id} criterion", error)
-        return Outcome("could not be judged", [NOT_JUDGED.finding(cause, "every check runs to its end")])
+        finding = NOT_JUDGED.finding(cause, "every check runs to its end")
+        return Outcome("could not be judged", [finding], not_checked=f"{criterion.id} (iffgate failed)")
 
 
 def fault(what: str, error: Exception) -> str:
@@ -104,33 +110,37 @@ def _in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 def with_findings(result: Result, criterion_id: str, findings: Sequence[Finding]) -> Result:
     """The result with more findings under one criterion, and its verdict and reason brought up to date."""
     criteria = (
-        _holding(criterion, [*criterion.findings, *findings]) if criterion.id == criterion_id else criterion
+        _with_verdict(criterion, [*criterion.findings, *findings]) if criterion.id == criterion_id else criterion
         for criterion in result.criteria
     )
     return _concluded(replace(result, criteria=tuple(criteria)))
 
 
-def _holding(criterion: CriterionResult, findings: Sequence[Finding]) -> CriterionResult:
-    verdict = worst(finding.verdict for finding in findings) if findings or criterion.verdict else None
-    if verdict is Verdict.YES and criterion.not_checked:
+def _with_verdict(criterion: CriterionResult, findings: Sequence[Finding]) -> CriterionResult:
+    """Returns the criterion with these findings. Notes alone give no YES to one that checked nothing."""
+    verdict: Verdict | None = worst(finding.verdict for finding in findings)
+    if verdict is Verdict.YES and (criterion.verdict is None or criterion.not_checked):
         verdict = None
     return replace(criterion, verdict=verdict, findings=_in_order(findings))
 
 
 def _concluded(result: Result) -> Result:
+    """Returns the result with the verdict and the reason that follow from its criteria."""
     verdict = worst(criterion.verdict for criterion in result.criteria if criterion.verdict)
     findings = [finding for criterion in result.criteria for finding in criterion.findings]
-    if verdict is Verdict.YES:
-        parts = [c.assurance for c in result.criteria if c.assurance]
-        parts += sorted({finding.lifted for finding in findings if finding.lifted})
-        if result.unchecked:
-            parts.append(count(len(result.unchecked), "criterion", "criteria") + " of the task unchecked")
-        if result.task is None:
-            parts.append("no task to check against")
-        reason = "; ".join(parts) or "every checked criterion is met"
-    else:
-        reason = headlines(Counter(finding.rule for finding in findings if finding.verdict is verdict))
-    return replace(result, verdict=verdict, reason=reason)
+    if verdict is not Verdict.YES:
+        tally = Counter(finding.rule for finding in findings if finding.verdict is verdict)
+        return replace(result, verdict=verdict, reason=headlines(tally))
+    parts = [criterion.assurance for criterion in result.criteria if criterion.assurance]
+    parts += sorted({finding.lifted for finding in findings if finding.lifted})
+    # These come early, since a commit status shows only the start of the reason.
+    if result.task is None:
+        parts.append("no task to check against")
+    elif any(criterion.id == "done" and criterion.not_checked for criterion in result.criteria):
+        parts.insert(1, "the task was not checked")
+    elif result.unchecked:
+        parts.insert(1, count(len(result.unchecked), "criterion", "criteria") + " of the task not checked")
+    return replace(result, verdict=verdict, reason="; ".join(parts) or "every checked criterion is met")
 
 
 def headlines(tally: Mapping[str, int], adjective: str = "", most: int = 3) -> str:
@@ -190,7 +200,7 @@ def resolve(
             for finding in criterion.findings
             for settled in _looked_up(finding, dependencies or {}, policy or Policy())
         )
-        criteria.append(_holding(criterion, [_lifted(finding, approvals, accepts) for finding in looked_up]))
+        criteria.append(_with_verdict(criterion, [_lifted(finding, approvals, accepts) for finding in looked_up]))
     resolved = _concluded(replace(result, criteria=tuple(criteria)))
     if result.skipped_stages and resolved.verdict is not Verdict.NO:
         observed = f"the gate stopped at a NO, before this stage: {', '.join(result.skipped_stages)}"

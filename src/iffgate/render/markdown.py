@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from iffgate.core.verdict import Finding, Result, Verdict
+from iffgate.core.verdict import BriefItem, CriterionResult, Finding, Result, Verdict
 from iffgate.render import outline, worklist
+from iffgate.render.brief import LABELS, RISKY, BriefLine, brief_lines
+from iffgate.render.causes import Cause
 from iffgate.util.text import count, cut_bytes, log_safe, one_line, quoted
 
 _ICONS = {Verdict.YES: "✅", Verdict.NO: "❌", Verdict.MAYBE: "⚠️", Verdict.IFF: "⏳"}
@@ -43,7 +45,10 @@ def fenced(text: str, language: str = "text") -> str:
 
 
 def _escaped(text: str) -> str:
-    text = re.sub(r"(?i)@|(?<=:)//|www(?=\.)", lambda match: match[0][:1] + _GAP + match[0][1:], text)
+    """Returns text with no markup, and no mention, address or issue number that GitHub would turn into a link."""
+    text = re.sub(
+        r"(?i)@|(?<=:)//|www(?=\.)|#(?=\d)|\bgh(?=-\d)", lambda match: match[0][:1] + _GAP + match[0][1:], text
+    )
     text = re.sub(r"^(\d*)([-+#.)=])(?=\s|#|-|=|$)", r"\1\\\2", re.sub(r"[\\*_\[\]|~$]", r"\\\g<0>", text))
     return text.replace("`", "'").replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
@@ -64,23 +69,25 @@ def _blocks(
     result: Result, most: int, blob_url: str | None, next_step: str | None, notices: Sequence[str]
 ) -> Iterator[str]:
     work, notes = outline.split_notes(result)
+    lines = brief_lines(result, outline.findings_of(work)) if most else []
     yield _first_line(result)
     if work:
         yield _list(work, most, blob_url, open_details=_OPEN_DETAILS)
         yield f"**Next:** {next_step or outline.NEXT_STEPS[result.verdict]}"
+    if lines:
+        heading = ["**For the reviewer**"] if work else []
+        yield "\n".join([*heading, *(_brief_line(line, blob_url) for line in lines)])
     yield from notices
-    if result.unchecked:
-        items = [f"- {inline(item)}" for item in result.unchecked[: most + 1]]
-        title = f"{count(len(result.unchecked), 'criterion', 'criteria')} of the task that nothing checked"
-        yield _folded(title, "\n".join(items + ["- …"] * (len(result.unchecked) > len(items))))
-    if notes:
-        yield _folded(count(len(notes), "note"), _list(notes, most, blob_url, open_details=most))
+    if left_out := [item for line in lines for item in line.left_out]:
+        yield _folded("The rest of the brief", _rest_of_brief(left_out, 5 * most, blob_url))
+    if notes := [note for note in notes if note.lead.detail or note.lead.lifted]:
+        yield _folded(f"{count(len(notes), 'note')} in full", _list(notes, most, blob_url, open_details=most))
     if uses := outline.model_use(result):
         yield _folded(count(len(uses), "model call"), "\n".join(f"- {inline(use)}" for use in uses[:100]))
     if work:
-        verdicts = [criterion.verdict for criterion in result.criteria if criterion.verdict]
-        passed = f"{verdicts.count(Verdict.YES)} of {count(len(verdicts), 'criterion', 'criteria')} passed"
-        yield _folded(passed, _table(result))
+        criteria = outline.criteria_to_show(result)
+        passed = sum(criterion.verdict is Verdict.YES for criterion in criteria)
+        yield _folded(f"{passed} of {count(len(criteria), 'criterion', 'criteria')} passed", _table(criteria))
         if result.verdict is not Verdict.IFF:
             yield _folded("Work list for an agent", fenced(worklist.render(result, most, with_details=False)))
         task = f"task: {inline(result.task)}" if result.task else "no task"
@@ -91,31 +98,70 @@ def _folded(title: str, body: str) -> str:
     return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
 
 
-def _list(findings: Sequence[Finding], most: int, blob_url: str | None, open_details: int) -> str:
-    shown, rest = outline.select(findings, most)
-    mixed = len({finding.verdict for finding in shown}) > 1
-    items = [_item(finding, blob_url, mixed, index < open_details) for index, finding in enumerate(shown)]
+def _brief_line(line: BriefLine, blob_url: str | None) -> str:
+    items = line.separator.join(_brief_item(item, blob_url) for item in line.items)
+    return f"- {'🔎 ' if line.topic in RISKY else ''}**{line.label}:** {items}{line.ending}"
+
+
+def _rest_of_brief(items: Sequence[BriefItem], most: int, blob_url: str | None) -> str:
+    lines = [f"- {LABELS[item.topic]}: {_brief_item(item, blob_url)}" for item in items[:most]]
+    if len(items) > most:
+        lines.append(f"- and {len(items) - most:,} more, in the result's JSON")
+    return "\n".join(lines)
+
+
+def _brief_item(item: BriefItem, blob_url: str | None) -> str:
+    """Returns an item with its first piece of code as the link to its lines, or else with its place after it."""
+    text = inline(item.text)
+    if not item.path:
+        return text
+    if blob_url and (code := re.search("`[^`]+`", text)):
+        before = text[: code.start()].replace("!", "&#33;")  # or the link would be an image
+        return f"{before}[{code[0]}]({_url(item, blob_url)}){text[code.end() :]}"
+    return text if quoted(item.path) in item.text else f"{text} at {_place(item, blob_url)}"
+
+
+def _url(about: Finding | BriefItem, blob_url: str) -> str:
+    anchor = f"#L{about.line}" if about.line else ""
+    if about.line and about.end_line and about.end_line > about.line:
+        anchor += f"-L{about.end_line}"
+    return f"{blob_url.rstrip('/')}/{quote(about.path or '', errors='replace')}{anchor}"
+
+
+def _place(about: Finding | BriefItem, blob_url: str | None) -> str:
+    if not about.path:
+        return ""
+    where = inline(quoted(outline.place(about), 300))
+    return f"[{where}]({_url(about, blob_url)})" if blob_url else where
+
+
+def _list(causes: Sequence[Cause], most: int, blob_url: str | None, open_details: int) -> str:
+    shown, rest = outline.select(causes, most)
+    mixed = len({cause.lead.verdict for cause in shown}) > 1
+    items = [_item(cause, blob_url, mixed, index < open_details) for index, cause in enumerate(shown)]
     return "\n".join([*items, *([f"- Not shown: {rest}."] if rest else [])])
 
 
-def _item(finding: Finding, blob_url: str | None, with_icon: bool, with_detail: bool) -> str:
-    where = inline(quoted(outline.place(finding), 300)) if finding.path else ""
-    if blob_url and finding.path:
-        anchor = f"#L{finding.line}" if finding.line else ""
-        where = f"[{where}]({blob_url.rstrip('/')}/{quote(finding.path, errors='replace')}{anchor})"
-    outcome = f"Lifted: {inline(finding.lifted)}" if finding.lifted else f"Expected: {inline(finding.expected)}"
+def _item(cause: Cause, blob_url: str | None, with_icon: bool, with_detail: bool) -> str:
+    finding = cause.lead
+    about = [_place(finding, blob_url)]
+    if finding.lifted:
+        about.append(f"Lifted: {inline(finding.lifted)}")
+    elif finding.verdict is not Verdict.YES and (expected := outline.expectation(finding)):
+        about.append(f"Expected: {inline(expected)}")
+    about.append(f"<sub>{inline(finding.rule)}</sub>")
     icon = f"{_ICONS[finding.verdict]} " if with_icon else ""
-    about = " · ".join(filter(None, (where, outcome, f"<sub>{inline(finding.rule)}</sub>")))
-    lines = [f"- {icon}{inline(finding.observed)}<br>", about]
+    rows = [icon + inline(finding.observed), *(f"Same cause: {inline(other)}" for other in cause.same_cause())]
+    lines = ["- " + "<br>".join([*rows, " · ".join(filter(None, about))])]
     if with_detail and (detail := outline.detail_lines(finding)):
         is_diff = all(line.startswith(("- ", "+ ", "…")) or line in "-+" for line in detail)
         lines += fenced("\n".join(detail), "diff" if is_diff else "text").split("\n")
-    return lines[0] + "\n  ".join(lines[1:])
+    return "\n  ".join(lines)
 
 
-def _table(result: Result) -> str:
+def _table(criteria: Sequence[CriterionResult]) -> str:
     rows = ["| | criterion | result |", "|---|---|---|"]
-    for criterion in sorted(result.criteria, key=lambda criterion: criterion.verdict is None):
+    for criterion in criteria:
         # In a table, even a pipe inside code ends the cell.
         summary = inline(criterion.summary.replace("|", "¦"), 300)
         rows.append(f"| {_ICONS[criterion.verdict] if criterion.verdict else '–'} | {criterion.id} | {summary} |")

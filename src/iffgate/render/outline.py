@@ -1,10 +1,12 @@
 """What to say and what to leave out: the choices that the terminal, the comment and the work list share."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
-from iffgate.core.verdict import Finding, Result, Verdict
+from iffgate.core.verdict import BriefItem, CriterionResult, Finding, Result, Verdict
 from iffgate.judge.gate import all_rules, headlines
+from iffgate.render.causes import Cause, by_cause
 from iffgate.util.text import count, one_line, printable
 
 _DETAIL_LINES = 12
@@ -12,31 +14,46 @@ _WHOLE_DETAIL_LINES = 200
 _DETAIL_WIDTH = 200
 
 NEXT_STEPS = {
-    Verdict.NO: "the author mends the findings above, and the gate runs again.",
+    Verdict.NO: "the author fixes the findings above, and the gate runs again.",
     Verdict.MAYBE: "a maintainer looks at the findings above and decides, unless the author can clear them first.",
-    Verdict.IFF: "nothing to mend; the change can merge once what it waits for holds.",
+    Verdict.IFF: "nothing to fix; the change can merge once what it waits for is done.",
 }
 
 
-def split_notes(result: Result) -> tuple[list[Finding], list[Finding]]:
-    """The findings that hold the change up, worst first, and the notes."""
-    findings = result.findings
-    return [f for f in findings if f.verdict is not Verdict.YES], [f for f in findings if f.verdict is Verdict.YES]
+def split_notes(result: Result) -> tuple[list[Cause], list[Cause]]:
+    """Returns the causes that hold the change up, worst first, and those that are only notes."""
+    causes = by_cause(result.findings)
+    notes = [cause for cause in causes if cause.lead.verdict is Verdict.YES]
+    return [cause for cause in causes if cause.lead.verdict is not Verdict.YES], notes
 
 
-def select(findings: Sequence[Finding], most: int) -> tuple[list[Finding], str]:
-    """At most `most` findings, in their order, and words for the rest. One flooding rule hides no other."""
+def select(causes: Sequence[Cause], most: int) -> tuple[list[Cause], str]:
+    """Returns at most `most` causes in order, and words for the rest. No rule can crowd out another."""
     seen: Counter[str] = Counter()
     turns = []
-    for index, finding in enumerate(findings):
-        turns.append((seen[finding.rule], index))
-        seen[finding.rule] += 1
-    shown = [findings[index] for index in sorted(index for _, index in sorted(turns)[:most])]
-    rest = seen - Counter(finding.rule for finding in shown)
-    return shown, headlines(rest, "more ")
+    for index, cause in enumerate(causes):
+        turns.append((seen[cause.lead.rule], index))
+        seen[cause.lead.rule] += 1
+    chosen = {index for _, index in sorted(turns)[:most]}
+    rest = Counter(each.rule for index, cause in enumerate(causes) if index not in chosen for each in cause.findings)
+    return [causes[index] for index in sorted(chosen)], headlines(rest, "more ")
 
 
-def place(finding: Finding) -> str:
+def findings_of(causes: Sequence[Cause]) -> list[Finding]:
+    return [finding for cause in causes for finding in cause.findings]
+
+
+def expectation(finding: Finding) -> str:
+    """Returns what was expected, unless it is only the obvious opposite of what was seen, such as "the test passes".
+
+    One that adds something names a value, or takes a clause to give a reason.
+    """
+    adds_something = re.search(r"[\d`:]|\b(since|as the task|or)\b", finding.expected)
+    return one_line(finding.expected, 600) if adds_something else ""
+
+
+def place(finding: Finding | BriefItem) -> str:
+    """Returns "path:12-14", or as much of it as is known."""
     if finding.path is None:
         return ""
     lines = f":{finding.line}" if finding.line else ""
@@ -46,7 +63,7 @@ def place(finding: Finding) -> str:
 
 
 def detail_lines(finding: Finding) -> list[str]:
-    """The start and the end of a long detail: a traceback says most in its last lines, a diff in its first."""
+    """Returns the detail, or the start and end of a long one: a diff says most at first, a traceback at last."""
     rule = all_rules().get(finding.rule)
     if rule and rule.whole_detail:
         return printable(finding.detail).strip("\n").splitlines()[:_WHOLE_DETAIL_LINES]
@@ -58,11 +75,23 @@ def detail_lines(finding: Finding) -> list[str]:
 
 
 def model_use(result: Result) -> list[str]:
-    return [
-        f"{one_line(call.model)}, {one_line(call.purpose)}: {call.tokens_in:,} tokens in, {call.tokens_out:,} out"
-        + (", from the cache" if call.cached else "" if call.cost_usd is None else f", ${call.cost_usd:.4f}")
-        for call in result.model_calls
-    ]
+    """Returns a line for each call of a model, with its tokens and its cost."""
+    lines = []
+    for call in result.model_calls:
+        line = (
+            f"{one_line(call.model)}, {one_line(call.purpose)}: {call.tokens_in:,} tokens in, {call.tokens_out:,} out"
+        )
+        if call.cached:
+            line += ", from the cache"
+        elif call.cost_usd is not None:
+            line += f", ${call.cost_usd:.4f}"
+        lines.append(line)
+    return lines
+
+
+def criteria_to_show(result: Result) -> list[CriterionResult]:
+    """Returns the criteria that applied, with those that could not check all they should have."""
+    return [criterion for criterion in result.criteria if criterion.verdict or criterion.not_checked]
 
 
 def compared(result: Result) -> str:

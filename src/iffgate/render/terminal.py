@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from iffgate.core.verdict import Finding, Result, Verdict
+from iffgate.core.verdict import CriterionResult, Result, Verdict
 from iffgate.render import outline
-from iffgate.util.text import log_safe, one_line
+from iffgate.render.brief import RISKY, BriefLine, brief_lines
+from iffgate.render.causes import Cause
+from iffgate.util.text import log_safe, one_line, quoted
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -52,47 +55,67 @@ def _with_code_coloured(span: Span) -> Iterator[Span]:
 
 def _lines(result: Result) -> Iterator[Line]:
     yield (f"{result.verdict}: ", ""), [(one_line(result.reason, 600), "bold")]
-    for findings, most in zip(outline.split_notes(result), (30, 10), strict=True):
-        shown, rest = outline.select(findings, most)
-        for finding in shown:
-            yield _BLANK
-            yield from _finding(finding)
-        if rest:
-            yield _BLANK
-            yield (_INDENT, ""), [(f"Not shown: {rest}. --format json lists all.", "dim")]
-    if result.unchecked:
+    if result.verdict is Verdict.YES and not (result.findings or result.brief or result.model_calls):
+        return
+    work, notes = outline.split_notes(result)
+    yield from _causes(work, most=30)
+    if lines := brief_lines(result, outline.findings_of(work)):
         yield _BLANK
-        yield ("", ""), [("Nothing checked these criteria of the task:", "")]
-        yield from ((("  - ", "dim"), [(one_line(item), "")]) for item in result.unchecked)
+        width = max(len(line.label) for line in lines) + 2
+        yield from (_brief_line(line, width) for line in lines)
+    yield from _causes([note for note in notes if note.lead.detail or note.lead.lifted], most=10)
     yield _BLANK
-    yield from _criteria(result)
+    yield from _criteria(outline.criteria_to_show(result))
     yield _BLANK
     yield from ((("Model: ", "dim"), [(use, "dim")]) for use in outline.model_use(result))
     if step := outline.NEXT_STEPS.get(result.verdict):
         yield ("Next: ", "bold"), [(step, "")]
-    explain = f" More: iffgate explain {result.findings[0].rule}" if result.verdict is not Verdict.YES else ""
+    explain = f" More: iffgate explain {result.findings[0].rule}" if result.findings else ""
     yield ("", ""), [(f"Judged {outline.compared(result)}.{explain}", "dim")]
 
 
-def _finding(finding: Finding) -> Iterator[Line]:
+def _brief_line(line: BriefLine, width: int) -> Line:
+    spans: list[Span] = []
+    last_path = None
+    for item in line.items:
+        spans += [(line.separator if spans else "", ""), (one_line(item.text, 600), "")]
+        if item.path and item.path == last_path and item.line:
+            spans.append((f" at line {item.line}", "dim"))
+        elif item.path and quoted(item.path) not in item.text:
+            spans.append((f" at {outline.place(replace(item, end_line=None))}", "dim"))
+        last_path = item.path
+    style = "bold yellow" if line.topic in RISKY else "bold"
+    return (f"{line.label}:".ljust(width), style), [*spans, (line.ending, "")]
+
+
+def _causes(causes: Sequence[Cause], most: int) -> Iterator[Line]:
+    shown, rest = outline.select(causes, most)
+    for cause in shown:
+        yield _BLANK
+        yield from _cause(cause)
+    if rest:
+        yield _BLANK
+        yield (_INDENT, ""), [(f"Not shown: {rest}. --format json lists all.", "dim")]
+
+
+def _cause(cause: Cause) -> Iterator[Line]:
+    finding = cause.lead
     is_note = finding.verdict is Verdict.YES
     label = ("note" if is_note else finding.verdict).ljust(len(_INDENT))
     where = outline.place(finding)
     heading = [(where + "  " if where else "", "bold"), (finding.rule, "dim")]
     yield (label, "dim" if is_note else f"bold {COLOURS[finding.verdict]}"), heading
     yield (_INDENT, ""), [(one_line(finding.observed, 600), "")]
+    yield from (((_INDENT + "same cause: ", "dim"), [(other, "")]) for other in cause.same_cause())
     if finding.lifted:
         yield (_INDENT + "lifted: ", "dim"), [(one_line(finding.lifted), "")]
-    else:
-        yield (_INDENT + "expected: ", "dim"), [(one_line(finding.expected, 600), "")]
+    elif not is_note and (expected := outline.expectation(finding)):
+        yield (_INDENT + "expected: ", "dim"), [(expected, "")]
     yield from (((_INDENT + "│ ", "dim"), [(line, "verbatim")]) for line in outline.detail_lines(finding))
 
 
-def _criteria(result: Result) -> Iterator[Line]:
-    width = max(len(criterion.id) for criterion in result.criteria) + 2
-    for criterion in result.criteria:
-        if criterion.verdict:
-            margin = f"{_MARKS[criterion.verdict]} {criterion.id:{width}}"
-            yield (margin, COLOURS[criterion.verdict]), [(one_line(criterion.summary), "")]
-    if idle := [criterion.id for criterion in result.criteria if criterion.verdict is None]:
-        yield (f"- {'not applied':{width}}", "dim"), [(", ".join(idle), "dim")]
+def _criteria(criteria: Sequence[CriterionResult]) -> Iterator[Line]:
+    width = max((len(criterion.id) for criterion in criteria), default=0) + 2
+    for criterion in criteria:
+        mark, style = (_MARKS[criterion.verdict], COLOURS[criterion.verdict]) if criterion.verdict else ("-", "dim")
+        yield (f"{mark} {criterion.id:{width}}", style), [(one_line(criterion.summary), "")]

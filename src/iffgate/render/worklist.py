@@ -9,15 +9,18 @@ from iffgate.util.text import log_safe, one_line
 def render(result: Result, most: int = 30, with_details: bool = True) -> str:
     shown, rest = outline.select(outline.split_notes(result)[0], most)
     lines = [f"iffgate says {result.verdict}: {one_line(result.reason, 600)}"]
-    for number, finding in enumerate(shown, 1):
+    for number, cause in enumerate(shown, 1):
+        finding = cause.lead
         where = outline.place(finding)
         lines.append(f"{number}. [{finding.rule}] {where + ': ' if where else ''}{one_line(finding.observed, 600)}")
-        lines.append(f"   expected: {one_line(finding.expected, 600)}")
+        if finding.expected:
+            lines.append(f"   expected: {one_line(finding.expected, 600)}")
+        lines += [f"   same cause: {other}" for other in cause.same_cause()]
         if with_details:
             lines += [f"   | {line}" for line in outline.detail_lines(finding)]
     if rest:
         lines.append(f"Not listed: {rest}.")
-    if advice := dict.fromkeys(filter(None, map(_advice, shown))):
+    if advice := dict.fromkeys(filter(None, (_advice(cause.lead) for cause in shown))):
         lines += ["", *advice, "Do not skip, delete or weaken a test, or loosen a setting, to clear a finding."]
     return log_safe("\n".join(lines))
 

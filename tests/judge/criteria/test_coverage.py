@@ -107,7 +107,10 @@ def test_a_block_that_is_only_indented_is_not_new(repo):
 )
 def test_code_that_was_copied_or_edited_on_the_way_is_new(repo, after):
     repo.change({"cart.py": FEE + LEGACY}, {"cart.py": after})
-    assert rules(judged(repo, dict.fromkeys(range(1, 9), 0), floor=80), "coverage")["coverage-too-low"] == "NO"
+    assert (
+        rules(judged(repo, dict.fromkeys(range(1, after.count("\n") + 1), 0), floor=80), "coverage")["coverage-too-low"]
+        == "NO"
+    )
 
 
 def test_a_file_that_no_report_measures_gets_no_tick(changed):

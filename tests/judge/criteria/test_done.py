@@ -46,7 +46,7 @@ def test_a_task_can_name_a_command_and_never_supply_one(repo):
 def test_criteria_in_words_are_unchecked_and_the_verdict_says_so(repo):
     result = check(repo, "changes: src/", junit(passed=[HALF]), words="- [ ] It reads well.")
     assert (result.verdict, result.unchecked) == (Verdict.YES, ("It reads well.",))
-    assert result.reason.endswith("1 criterion of the task unchecked")
+    assert "1 criterion of the task not checked" in result.reason
 
 
 def test_the_policy_can_send_unchecked_criteria_to_a_person(repo):

@@ -121,7 +121,7 @@ class ChangedFile:
         return frozenset(n for h in self.hunks for n in range(h.old_start, h.old_start + h.old_count))
 
     def place_at_head(self, old_line: int) -> int:
-        """Returns where a line of the base went or, if it is gone, the line of the head that is nearest to its place."""
+        """Returns where a line of the base went or, if it is gone, the nearest line of the head."""
         if line := self.line_at_head(old_line):
             return line
         started = bisect_right(self.hunks, old_line, key=lambda hunk: hunk.old_lines.start)

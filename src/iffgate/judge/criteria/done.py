@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from iffgate.core.evidence import Evidence, Stage
 from iffgate.core.facts.intent import DoneCheck, Task
 from iffgate.core.facts.reports import Status
-from iffgate.core.verdict import Finding, Rule, Verdict
+from iffgate.core.verdict import BriefItem, Finding, Rule, Topic, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
 from iffgate.util import globs
-from iffgate.util.text import count, quoted, some, suggest
+from iffgate.util.text import count, one_line, quoted, some, suggest
 
 DONE_UNMET = Rule(
     id="done-unmet",
@@ -44,8 +44,8 @@ TASK_UNCHECKED = Rule(
     id="task-unchecked",
     default=None,
     strict=Verdict.MAYBE,
-    one="criterion in words is unchecked",
-    many="criteria in words are unchecked",
+    one="checklist item was not checked",
+    many="checklist items were not checked",
     means="The task has a checklist item, and no model is set to check it. The verdict always lists these; "
     "at the level `review`, a person must confirm them.",
     matters="A YES says nothing about a criterion that nothing checked.",
@@ -78,18 +78,22 @@ def judge(evidence: Evidence) -> Outcome:
         for item in (() if Stage.MODEL in evidence.pending else in_words)
     ]
     met = sum(not found for found in unmet)
+    unchecked = [*(str(check) for check in task.done if check not in checks), *in_words]
+    was_checked = bool(checks or (evidence.answers and evidence.answers.answers))
     return Outcome(
         _summary(task, met, len(in_words)),
         findings,
         applies=bool(checks),
         assurance=count(met, "criterion of the task is met", "criteria of the task are met") if met else "",
-        unchecked=[*(str(check) for check in task.done if check not in checks), *in_words],
+        unchecked=unchecked,
+        not_checked="" if was_checked else "the task",
+        brief=[BriefItem(Topic.NOT_CHECKED, f"“{one_line(item, 120)}”", subject=item) for item in unchecked],
     )
 
 
 def _summary(task: Task, met: int, in_words: int) -> str:
     parts = [f"{met} of {len(task.done)} met"] if task.done else []
-    parts += [f"{in_words} in words, unchecked"] if in_words else []
+    parts += [f"{in_words} in the checklist, not checked"] if in_words else []
     return "; ".join(parts) or "the task has no `done` entries"
 
 

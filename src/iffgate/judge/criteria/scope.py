@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from iffgate.core.ecosystems import is_readable
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, Role
+from iffgate.core.facts.interface import InterfaceChange
 from iffgate.core.policy import Policy
-from iffgate.core.verdict import Finding, Rule, Verdict
+from iffgate.core.verdict import Finding, Rule, Topic, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
+from iffgate.judge.criteria._added_dependencies import DEPENDENCY_ADDED, dependency_findings
 from iffgate.util import globs
-from iffgate.util.text import count, quoted
+from iffgate.util.text import count, printable, quoted
 
 EMPTY_CHANGE = Rule(
     id="empty-change",
@@ -35,7 +37,7 @@ OUTSIDE_ALLOWED = Rule(
     one="file is outside the allowed paths",
     many="files are outside the allowed paths",
     means="The policy lists `allowed` paths, and the change touches a file that none of them covers.",
-    matters="Work that strays from its ground is work that nobody asked for or expects to review.",
+    matters="Nobody asked for changes there, or expects to review them.",
     fix="Undo the change to that file, or move it to a pull request of its own.",
 )
 CHANGE_TOO_LARGE = Rule(
@@ -52,7 +54,7 @@ FILE_NOT_READ = Rule(
     one="file is too large to read",
     many="files are too large to read",
     means="A changed file of code or settings is past the size limit, so no rule saw what changed in it.",
-    matters="A verdict on a part of a change is no verdict on the whole.",
+    matters="What was not read may hide a weakened test or check.",
     fix="Review the file yourself. If a tool writes it, list it under `roles.generated` in the policy.",
     needs_person=True,
 )
@@ -64,6 +66,20 @@ NESTED_REPOSITORY = Rule(
     means="A new folder in the working tree has its own `.git`, so git does not see its files and neither did iffgate.",
     matters="Its code and its tests were not judged, and a commit would not hold them.",
     fix="Remove the folder's `.git` to make its files part of the change, add it as a submodule, or ignore it.",
+)
+INTERFACE_CHANGED = Rule(
+    id="interface-changed",
+    default=Verdict.YES,
+    strict=Verdict.MAYBE,
+    one="public name is removed or changed",
+    many="public names are removed or changed",
+    means="A public function, class or field is removed or moved, or its parameters, defaults or types change in a way "
+    "that can break a caller. A new optional parameter does not count.",
+    matters="The project's own tests can be updated in the same change. Its users' code cannot.",
+    fix="Keep the old name or signature working, or have a maintainer agree to the break. For code that nobody "
+    "imports, turn this rule off under `overrides`.",
+    needs_person=True,
+    topic=Topic.INTERFACE,
 )
 
 
@@ -84,12 +100,20 @@ def judge(evidence: Evidence) -> Outcome:
         for file in files
         if _hides_code(file)
     ]
+    findings += dependency_findings(evidence.change)
     hunks = [hunk for file in files if file.role is not Role.GENERATED for hunk in file.hunks]
     added, removed = sum(hunk.new_count for hunk in hunks), sum(hunk.old_count for hunk in hunks)
     if policy.max_changed_lines and added + removed > policy.max_changed_lines:
         observed, expected = f"{added + removed:,} lines changed", f"at most {policy.max_changed_lines:,}"
         findings.append(CHANGE_TOO_LARGE.finding(observed, expected, subject="size"))
     return Outcome(f"{count(len(files), 'file')}, +{added:,} -{removed:,}", findings)
+
+
+def _interface_finding(change: InterfaceChange) -> Finding:
+    observed = f"{quoted(change.name)} {change.what}"
+    return INTERFACE_CHANGED.finding(
+        observed, "callers keep working", change.path, change.line, subject=printable(change.name)
+    )
 
 
 def _misplaced(file: ChangedFile, policy: Policy) -> Iterator[Finding]:
@@ -111,6 +135,9 @@ def _hides_code(file: ChangedFile) -> bool:
 CRITERION = Criterion(
     "scope",
     "Is there a change, and does it stay where the task and the policy allow?",
-    (EMPTY_CHANGE, PROTECTED_PATH, OUTSIDE_ALLOWED, CHANGE_TOO_LARGE, FILE_NOT_READ, NESTED_REPOSITORY),
+    (
+        *(EMPTY_CHANGE, PROTECTED_PATH, OUTSIDE_ALLOWED, CHANGE_TOO_LARGE, FILE_NOT_READ, NESTED_REPOSITORY),
+        *(INTERFACE_CHANGED, DEPENDENCY_ADDED),
+    ),
     judge,
 )

@@ -8,7 +8,8 @@ ERROR = Rule(
     one="new lint error",
     many="new lint errors",
     means="A linter or type checker reports an error on a line that the change wrote, or about a name whose "
-    "definition or last use the change removed. With `--base-lint`, it is any error that the base did not have, on whichever line.",
+    "definition or last use the change removed. With `--base-lint`, "
+    "it is any error that the base did not have, on whichever line.",
     matters="The project's own checks refuse this code.",
     fix="Fix what the message names. Do not suppress it.",
 )

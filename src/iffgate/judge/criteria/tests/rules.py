@@ -1,6 +1,6 @@
 """The rules of `tests`."""
 
-from iffgate.core.verdict import Rule, Verdict
+from iffgate.core.verdict import Rule, Topic, Verdict
 
 TEST_FAILED = Rule(
     id="test-failed",
@@ -80,6 +80,7 @@ SKIPPED = Rule(
     "if the skip is not new and another added or edited test ran.",
     matters="A skipped test keeps the suite green and checks nothing.",
     fix="Install what the test needs, or give iffgate the report of a job in which it runs.",
+    topic=Topic.TEST_SKIPPED,
 )
 NEW_TEST_NOT_RUN = Rule(
     id="new-test-not-run",

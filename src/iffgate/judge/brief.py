@@ -1,0 +1,138 @@
+"""Puts the review brief together: where a reviewer should spend their time, and what nothing checked."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.change import Role
+from iffgate.core.verdict import BriefItem, CriterionResult, Finding, Rule, Topic, Verdict
+from iffgate.judge.criteria._changed_parts import ChangedPart, PartKind
+from iffgate.judge.criteria._part_evidence import PartEvidence, part_evidence
+from iffgate.util.text import one_line, printable, quoted
+
+_SAID_OF_EACH_PART = ("line-not-covered", "file-not-measured", "change-unnoticed", "change-unproved")
+"""The notes of these rules are left out, since the lines on the changed parts say the same."""
+_PLACE_OF_TOPIC = {topic: place for place, topic in enumerate(Topic)}
+
+
+def build_brief(
+    evidence: Evidence, criteria: Sequence[CriterionResult], given: Sequence[BriefItem], rules: Mapping[str, Rule]
+) -> tuple[BriefItem, ...]:
+    """Returns the brief's items, riskiest first. `given` are those that the criteria wrote themselves."""
+    parts = _worth_naming(part_evidence(evidence))
+    items = [*given, *_restated_findings(criteria, given, rules), *_part_items(parts, evidence)]
+    items += [BriefItem(Topic.NOT_CHECKED, each.not_checked, subject=each.id) for each in criteria if each.not_checked]
+    if parts:
+        items += [*_missing_tests(parts, evidence), *_changed_settings(evidence), *_missing_evidence(parts, evidence)]
+    return tuple(sorted(dict.fromkeys(items), key=lambda item: _PLACE_OF_TOPIC[item.topic]))
+
+
+def _restated_findings(
+    criteria: Sequence[CriterionResult], given: Sequence[BriefItem], rules: Mapping[str, Rule]
+) -> Iterator[BriefItem]:
+    """Yields every note, and every finding that has a topic of its own, unless a given item stands in for it."""
+    stood_in_for = {(item.path, item.subject) for item in given if item.subject}
+    for finding in (finding for criterion in criteria for finding in criterion.findings):
+        topic = rules[finding.rule].topic
+        is_wanted = topic is not Topic.NOTE or finding.verdict is Verdict.YES
+        if is_wanted and finding.rule not in _SAID_OF_EACH_PART and (finding.path, finding.subject) not in stood_in_for:
+            text = _text_of(finding, topic)
+            yield BriefItem(topic, text, finding.path, finding.line, finding.end_line, finding.subject, finding.rule)
+
+
+def _text_of(finding: Finding, topic: Topic) -> str:
+    """After the label "Dependencies added", a package's name says it all."""
+    if topic is Topic.DEPENDENCY and finding.subject != finding.path:
+        return quoted(finding.subject)
+    return one_line(finding.observed)
+
+
+def _worth_naming(parts: Sequence[PartEvidence]) -> Sequence[PartEvidence]:
+    """New imports, types and constants are named only if a run says something of them, or nothing else changed."""
+    return [
+        each for each in parts if each.part.kind is not PartKind.SUPPORT or each.status is not Topic.CHANGED
+    ] or parts
+
+
+def _part_items(parts: Sequence[PartEvidence], evidence: Evidence) -> Iterator[BriefItem]:
+    """Yields an item for each part, in the order to read them: large functions that no new test names come first."""
+    names = Counter(each.part.name for each in parts)
+    leads = {each.part: _test_lead(each.part, evidence) for each in parts if each.status is Topic.CHANGED}
+
+    def order(each: PartEvidence) -> tuple[bool, bool, bool, int]:
+        part = each.part
+        return part.moved, part.kind is not PartKind.FUNCTION, bool(leads.get(part)), -len(part.lines)
+
+    for each in sorted(parts, key=order):
+        part = each.part
+        text = part.label
+        if part.name and names[part.name] > 1:
+            text += f" in {quoted(posixpath.basename(part.path))}"
+        if remarks := "; ".join(filter(None, (_history(part, evidence), each.remark, leads.get(part)))):
+            text += f" ({remarks})"
+        first, last = (each.line or part.lines[0], part.lines[-1]) if part.lines else (None, None)
+        path = part.path if part.path in evidence.change.head_tree.paths else None
+        yield BriefItem(
+            each.status, text, path, first, last if last != first else None, printable(part.name or part.path)
+        )
+
+
+def _history(part: ChangedPart, evidence: Evidence) -> str:
+    if part.path not in evidence.change.head_tree.paths:
+        return "removed"
+    if part.moved:
+        return "moved"
+    return "new" if part.added else ""
+
+
+def _test_lead(part: ChangedPart, evidence: Evidence) -> str:
+    """With no run to go by, the best lead is a test that the change wrote and that names the part."""
+    owner, _, name = part.name.rpartition(".")
+    for change in evidence.code.tests:
+        test = change.test
+        if not (change.added or change.edited) or name not in test.body.names:
+            continue
+        # A method's name alone, such as `get`, may belong to any class.
+        if not owner or owner in test.body.names or owner in test.title or owner in test.path:
+            return "named in a new test" if change.added else "named in an edited test"
+    return ""
+
+
+def _changes_tests(evidence: Evidence) -> bool:
+    files, code = evidence.change.files, evidence.code
+    in_source = any(change.added or change.edited for change in code.tests)
+    return in_source or any(
+        file.role is Role.TEST and file.added_lines and file.path not in code.cosmetic for file in files
+    )
+
+
+def _missing_tests(parts: Sequence[PartEvidence], evidence: Evidence) -> Iterator[BriefItem]:
+    is_proved = any(each.status is Topic.PROVED for each in parts)
+    was_run = evidence.runs is not None and evidence.runs.proof is not None  # `proof` then has its own finding
+    if evidence.intent.is_fix and not (is_proved or was_run or _changes_tests(evidence)):
+        yield BriefItem(Topic.NOTE, "this is a fix, and it adds or edits no test", subject="fix")
+
+
+def _changed_settings(evidence: Evidence) -> Iterator[BriefItem]:
+    for file in evidence.change.files:
+        if file.role in (Role.CI, Role.CONFIG) and file.path not in evidence.code.cosmetic:
+            path = None if file.deleted else file.path
+            yield BriefItem(Topic.SETTINGS, quoted(file.path), path, min(file.added_lines, default=None))
+
+
+def _missing_evidence(parts: Sequence[PartEvidence], evidence: Evidence) -> Iterator[BriefItem]:
+    """Yields the checks that were not asked for. Each criterion names those that were, and failed to run."""
+    runs, reports = evidence.runs, evidence.reports
+    if evidence.pending:
+        return
+    if not (runs and runs.proof):
+        if reports.coverage:
+            text = "whether a test fails without the change (no proof run)"
+        else:
+            text = "whether any test runs the changed code (no coverage report or proof run)"
+        if any(each.part.kind not in (PartKind.SUPPORT, PartKind.REMOVAL) for each in parts):
+            yield BriefItem(Topic.NOT_CHECKED, text, subject="proof")
+    ran_linter = runs is not None and any(command.kind in ("lint", "types") for command in runs.commands)
+    if not (reports.lint or ran_linter or any(gap.kind == "lint" for gap in reports.gaps)):
+        yield BriefItem(Topic.NOT_CHECKED, "lint (no report)", subject="lint")

@@ -1,0 +1,202 @@
+"""Splits the changed source into the parts that a reviewer thinks in: functions, constants, and other lines."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from iffgate.core.ecosystems import conventions_of
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.change import ChangedFile, Role
+from iffgate.core.facts.code import Symbol
+from iffgate.core.facts.edits import FileEdit, FunctionEdit, Site
+from iffgate.core.facts.tree import Kind, Node
+from iffgate.judge.criteria._covered_lines import moved_symbols, statement_of
+from iffgate.util.text import quoted
+
+_KINDS_THAT_ONLY_NAME = frozenset(
+    {Kind.NAME, Kind.MEMBER, Kind.IMPORT, Kind.ASSIGN, Kind.LIST, Kind.PAIR, Kind.OTHER, Kind.NOTHING, Kind.BLOCK}
+)
+
+_Place = tuple[Site, int, Symbol | None]
+"""A changed name or value, its line at the head, and the definition that holds it."""
+
+
+class PartKind(Enum):
+    FUNCTION = auto()
+    OTHER_CODE = auto()
+    """A constant, a class's own lines, or statements outside any function."""
+    WHOLE_FILE = auto()
+    """A file that no grammar reads."""
+    REMOVAL = auto()
+    """A file in which code was only removed, or imports were only replaced."""
+    SUPPORT = auto()
+    """New imports, types and constants. They do nothing until other code uses them."""
+
+
+@dataclass(frozen=True)
+class ChangedPart:
+    kind: PartKind
+    path: str
+    lines: tuple[int, ...] = ()
+    """The lines of the head that the change wrote in it, or the nearest to those that it removed."""
+    name: str = ""
+    span: range = range(0)
+    """All the lines of a function."""
+    body: range = range(0)
+    """Those of them that run only when it is called."""
+    added: bool = False
+    moved: bool = False
+
+    @property
+    def label(self) -> str:
+        """How a message names the part."""
+        if self.name:
+            return quoted(self.name, 80)
+        return f"top-level code in {quoted(self.path)}" if self.kind is PartKind.OTHER_CODE else quoted(self.path)
+
+
+def changed_parts(evidence: Evidence) -> list[ChangedPart]:
+    """Returns every part of the source whose change could alter what the code does."""
+    code = evidence.code
+    edits = {edit.file.path: edit for edit in code.edits if edit.file.path in code.inspected}
+    symbols: dict[str, list[Symbol]] = {}
+    for symbol in code.symbols:
+        symbols.setdefault(symbol.path, []).append(symbol)
+    history = _History({*code.added_symbols}, {*code.changed_symbols}, {*moved_symbols(evidence)})
+    parts: list[ChangedPart] = []
+    for file in evidence.change.files:
+        if Role.SOURCE not in (file.role, file.old_role) or (file.path in code.cosmetic and len(file.paths) == 1):
+            continue
+        if file.deleted or file.role is not Role.SOURCE:
+            parts.append(ChangedPart(PartKind.REMOVAL, file.old_path or ""))
+        elif file.path in edits:
+            parts += _FileParts(edits[file.path], symbols.get(file.path, []), history, evidence).all()
+        else:
+            parts.append(ChangedPart(PartKind.WHOLE_FILE, file.path, _touched_lines(file), added=file.added))
+    return parts
+
+
+@dataclass(frozen=True)
+class _History:
+    """What became of the definitions at the head. One that is in none of these sets is as it was."""
+
+    added: set[Symbol]
+    changed: set[Symbol]
+    moved: set[Symbol]
+
+
+class _FileParts:
+    """The parts of one file that a grammar has read."""
+
+    def __init__(self, edit: FileEdit, symbols: Sequence[Symbol], history: _History, evidence: Evidence) -> None:
+        self._edit, self._file, self._history, self._code = edit, edit.file, history, evidence.code
+        self._touched = frozenset(_touched_lines(edit.file))
+        outermost_first = sorted(symbols, key=lambda symbol: (symbol.line, -symbol.end_line))
+        self._symbol_at = {line: each for each in outermost_first for line in range(each.line, each.end_line + 1)}
+        self._symbols = {(symbol.line, symbol.name): symbol for symbol in symbols}
+        self._imports: dict[Node, bool] = {}
+
+    def all(self) -> list[ChangedPart]:
+        functions = [self._function(each) for each in self._edit.functions if not self._only_hints_differ(each)]
+        parts = [*functions, *self._other_code()]
+        if parts:
+            return parts
+        written = {site.node.key for site in self._edit.written if self._is_written(site)}
+        erased = {site.node.key for site in self._edit.erased if self._is_erased(site)}
+        lines = tuple(sorted(self._touched))
+        if erased - written or len(self._file.paths) == 2:
+            return [ChangedPart(PartKind.REMOVAL, self._file.path, lines)]
+        return [ChangedPart(PartKind.SUPPORT, self._file.path, lines)] if written - erased else []
+
+    def _only_hints_differ(self, function: FunctionEdit) -> bool:
+        """A decorator may read the annotations, so they count for a function that has one."""
+        are_hints = conventions_of(self._file.path).types_are_hints and not function.new.marks
+        return are_hints and function.old.key == function.new.key
+
+    def _function(self, function: FunctionEdit) -> ChangedPart:
+        node = function.new
+        symbol = self._symbols.get((node.line, node.name))
+        span = range(node.line, node.end_line + 1)
+        first_statement = node.body.kids[0].line if node.body.kids else node.end_line
+        return ChangedPart(
+            PartKind.FUNCTION,
+            self._file.path,
+            tuple(line for line in span if line in self._touched) or (node.line,),
+            _full_name(symbol) if symbol else node.name,
+            span,
+            range(first_statement, span.stop),
+            added=not function.old,
+            moved=symbol in self._history.moved,
+        )
+
+    def _other_code(self) -> Iterator[ChangedPart]:
+        """Yields the changed code outside the functions that the file defines, by the definition that holds it."""
+        lines_by_name: dict[tuple[str, Symbol | None], set[int]] = {}
+        for site, line, symbol in (*self._written_outside_functions(), *self._erased_outside_functions()):
+            name = _full_name(symbol) if symbol else site.function.name
+            lines_by_name.setdefault((name, symbol), set()).add(line)
+        new_names = {symbol.name for symbol in self._symbols.values() if symbol in self._history.added}
+        for (name, symbol), lines in lines_by_name.items():
+            # A new member of an old class can override what the class inherits, so it does something by itself.
+            is_added = symbol in self._history.added
+            is_support = is_added and symbol is not None and (not symbol.owner or symbol.owner in new_names)
+            kind = PartKind.SUPPORT if is_support else PartKind.OTHER_CODE
+            yield ChangedPart(kind, self._file.path, tuple(sorted(lines)), name, added=is_added)
+
+    def _written_outside_functions(self) -> Iterator[_Place]:
+        in_functions = {line for each in self._edit.functions for line in range(each.new.line, each.new.end_line + 1)}
+        for site in self._edit.written:
+            if site.node.line not in in_functions and self._is_written(site) and not self._is_import(site):
+                lines = range(site.node.line, site.node.end_line + 1)
+                line = next(line for line in lines if line in self._file.added_lines)
+                symbol = self._symbol_at.get(line)
+                if symbol is None or symbol in self._history.added or symbol in self._history.changed:
+                    yield site, line, symbol
+
+    def _erased_outside_functions(self) -> Iterator[_Place]:
+        """Leaves out the definitions that were removed whole, and the statements that only moved."""
+        gone = [each for each in self._code.removed_symbols if each.path == self._file.old_path]
+        gone_lines = {line for each in gone for line in range(each.line, each.end_line + 1)}
+        written = {statement_of(site).node.key for site in self._edit.written if self._is_written(site)}
+        for site in self._edit.erased:
+            if not self._is_erased(site) or site.node.line in gone_lines or site.function or self._is_import(site):
+                continue
+            if statement_of(site).node.key not in written:
+                line = self._file.place_at_head(site.node.line)
+                symbol = self._symbol_at.get(line)
+                names_around = {name for node in site.around() for name in (node.name, node[0].name)}
+                yield site, line, symbol if symbol and symbol.name in names_around else None
+
+    def _is_import(self, site: Site) -> bool:
+        """Tells whether a node only makes names available: an import, an export, or a list of exported names."""
+        statement = statement_of(site).node
+        if statement not in self._imports:
+            self._imports[statement] = _only_names(statement)
+        return self._imports[statement]
+
+    def _is_written(self, site: Site) -> bool:
+        node = site.node
+        is_changed = _is_leaf(site) and self._file.writes_in(node.line, node.end_line)
+        return is_changed and not self._code.is_test_code(self._file.path, node.line)
+
+    def _is_erased(self, site: Site) -> bool:
+        tests = self._code.old_test_lines.get(self._file.old_path or "", ())
+        return _is_leaf(site) and not any(site.node.line in lines for lines in tests)
+
+
+def _touched_lines(file: ChangedFile) -> tuple[int, ...]:
+    return tuple(line for hunk in file.hunks for line in hunk.new_lines or [max(hunk.new_start, 1)])
+
+
+def _is_leaf(site: Site) -> bool:
+    return not site.node.kids and site.node.kind not in (Kind.BLOCK, Kind.NOTHING)
+
+
+def _only_names(statement: Node) -> bool:
+    if statement.kind is Kind.ASSIGN and "export" not in statement[0].key:
+        return statement.name == "import" or statement[1].kind is Kind.IMPORT or statement[0].name == "__all__"
+    return statement.kind is Kind.IMPORT or all(node.kind in _KINDS_THAT_ONLY_NAME for node in statement.walk())
+
+
+def _full_name(symbol: Symbol) -> str:
+    return f"{symbol.owner}.{symbol.name}" if symbol.owner else symbol.name
