@@ -60,7 +60,11 @@ class Conventions:
     settings_files: str = ""
     """Name pattern: the settings of its tools. Files whose name starts with a dot need not be listed."""
     generated_files: str = ""
-    """Path pattern: code that a tool writes, and installed packages."""
+    """Path pattern: code that a tool writes or fetches."""
+    installed_folders: str = ""
+    """Path pattern: where its package manager and its standard library lie, as stack traces show them."""
+    own_package_installed: str = ""
+    """Path pattern for an installed file that may be a copy of the project's own. It captures the path inside."""
     source_files: str = ""
     """Path pattern: files that are shipped, even where their name is like a test's."""
     test_files: str = ""
@@ -80,7 +84,7 @@ class Conventions:
     """The endings of files for which coverage reports list inlined code as lines past the end of the file."""
     suppressions: Suppressions = Suppressions()
     test_run_signs: str = ""
-    """Pattern for an expression by which code finds out that a test is running. It is matched against `Node.key`."""
+    """Pattern for an expression by which code finds out that a test is running, as written but with double quotes."""
 
     test_naming: TestNaming = TestNaming.QUALIFIED
     class_suffixes: tuple[str, ...] = ()

@@ -3,7 +3,8 @@
 from iffgate.core.conventions import Conventions, Suppressions
 
 CONVENTIONS = Conventions(
-    other_suffixes=("cs", "fs", "vb"),
+    suffixes=("cs",),
+    other_suffixes=("fs", "vb"),
     manifests=r"[^/]+\.(cs|fs|vb)proj | Directory\.(Packages|Build)\.props | packages\.config",
     lock_files=r"packages\.lock\.json",
     settings_files=r"""
@@ -11,10 +12,12 @@ CONVENTIONS = Conventions(
       | (global|xunit\.runner|testconfig|stylecop)\.json | (?i:nuget\.config)
     """,
     generated_files=r"\.(g|g\.i|[dD]esigner|[gG]enerated)\.cs$",
+    installed_folders=r"(^|/)\.nuget/packages/",
     test_files=r"[a-z0-9]Tests?\.(cs|fs|vb)$",
     # A test project is a folder such as `Shop.Tests`, `Shop.UnitTests` or `Shop.Tests.Unit`.
     test_folders=r"(^|/)( [\w.-]*(Tests|\.Test|\.Specs)(\.\w+)* | Test )/",
     shared_setup_files=r"(ModuleInitializer|AssemblyInfo|Global\w*Setup|AssemblySetup)\.cs$",
+    tests_in_source=r"\[(Fact|Theory|Test|TestMethod|TestCase)\b",
     runnable_code=r"\breturn\b | => | \bthrow\b | \)\s*\{",
     suppressions=Suppressions(
         whole_file=r"""

@@ -8,6 +8,7 @@ CONVENTIONS = Conventions(
     lock_files=r"go(\.work)?\.sum",
     settings_files=r"go\.work",
     generated_files=r"\.pb(\.gw)?\.go$",
+    installed_folders=r"(^|/)pkg/mod/",
     test_files=r"_test\.go$",
     runnable_code=r"\bfunc\b[^\n]*[{(]\s*$ | \bfunc\b.*\{.*\}",
     suppressions=Suppressions(

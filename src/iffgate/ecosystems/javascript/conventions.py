@@ -13,6 +13,7 @@ CONVENTIONS = Conventions(
       | [^/]+\.config\.([cm]?[jt]s|json) | karma\.conf\.js | vitest\.workspace\.\w+
     """,
     generated_files=r"\.(min\.js|min\.css|js\.map)$ | (^|/)node_modules/",
+    installed_folders=r"(^|/)node_modules/ | ^node:",
     test_files=r"""
         (^|/)tests?\.[cm]?[jt]sx?$ | _test\.[jt]sx?$ | [.-](test|spec|test-d|cy)\.[cm]?[jt]sx?$
       | (^|/)(setupTests|(jest|vitest|test)[.-]setup)\.[cm]?[jt]sx?$
@@ -34,7 +35,7 @@ CONVENTIONS = Conventions(
             ^/[/*]\s*( eslint-disable | @ts-(ignore|expect-error) | biome-ignore | NOSONAR | (istanbul|c8|v8)\ ignore )
         """,
     ),
-    test_run_signs=r"JEST_WORKER_ID | \bVITEST(_\w+)?\b | NODE_TEST_CONTEXT | typeof\[(jest|vi|describe|it)\]",
+    test_run_signs=r"JEST_WORKER_ID | \bVITEST(_\w+)?\b | NODE_TEST_CONTEXT | typeof\s+(jest|vi|describe|it)\b",
     test_naming=TestNaming.TITLES,
     may_be_left_out=r"""\.(skip|todo|runIf|skipIf)\b | \bx(it|test|describe)\( | ['"`\ ]@\w+['"`\ ]""",
     literal_title=r"""\b(it|test|specify)(\.\w+)?\(\s*(?P<quote>['"`])(?P<title>((?!\$\{).){1,300}?)(?P=quote)\s*,""",

@@ -20,7 +20,7 @@ CONVENTIONS = Conventions(
         any_kind=r"^@SuppressWarnings | ^/[/*]\s*(NOSONAR|NOPMD)",
         attributes=("SuppressWarnings",),
     ),
-    test_run_signs=r""" "[^"]*junit\. | "surefire """,
+    test_run_signs=r""" "(org\.)?junit\.(?!xml) | "surefire """,
     class_suffixes=("java", "kt", "scala", "groovy"),
     class_suffixes_without_folders=("kt",),
     may_be_left_out=r"""

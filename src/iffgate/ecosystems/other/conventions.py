@@ -3,10 +3,13 @@
 from iffgate.core.conventions import Conventions
 
 CONVENTIONS = Conventions(
-    other_suffixes=("c", "cc", "cpp", "dart", "ex", "exs", "php", "swift"),
+    other_suffixes=(
+        *("c", "cc", "cpp", "cxx", "h", "hpp", "m", "mm"),
+        *("bats", "clj", "dart", "erl", "ex", "exs", "hs", "lua", "php", "swift", "zig"),
+    ),
     lock_files=r"[^/]+\.lock",
     settings_files=r"CMakeLists\.txt",
-    test_files=r"_test\.(exs|dart|cc?|cpp)$ | [a-z0-9](Tests?|IT)\.(php|swift)$",
+    test_files=r"_test\.(exs|dart|cc?|cpp)$ | [a-z0-9](Tests?|IT)\.(php|swift)$ | \.bats$",
     class_suffixes=("php", "swift"),
     class_suffixes_without_folders=("php", "swift"),
 )

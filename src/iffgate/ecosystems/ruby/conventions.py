@@ -3,12 +3,13 @@
 from iffgate.core.conventions import Conventions, Suppressions, TestNaming
 
 CONVENTIONS = Conventions(
-    other_suffixes=("rb",),
+    suffixes=("rb",),
     line_comment="#",
     manifests=r"Gemfile | gems\.rb | [^/]+\.gemspec",
     lock_files=r"Gemfile\.lock | gems\.locked | [^/]+\.gemfile\.lock",
-    settings_files=r"[Rr]akefile(\.rb)? | Appraisals | Steepfile | Guardfile | [^/]+\.gemfile",
+    settings_files=r"[Rr]akefile(\.rb)? | Appraisals | Steepfile | Guardfile | [^/]+\.(gemfile|rake)",
     generated_files=r"_pb\.rb$ | (^|/)db/(\w+_)?schema\.rb$ | (^|/)sorbet/rbi/",
+    installed_folders=r"(^|/)(gems/[^/]+-\d[^/]*|lib/ruby|vendor/bundle)/",
     test_files=r"_(test|spec)\.rb$ | (^|/)(test|spec|rails)_helper\.rb$",
     test_folders=r"(^|/)specs?/.*\.rb$ | (^|/)features/(step_definitions|support)/",
     fixture_folders=r"(^|/)(spec|test)/(vcr_)?cassettes/",
@@ -21,7 +22,7 @@ CONVENTIONS = Conventions(
         any_kind=r"\#\s*( (rubocop|standard)\s*:\s*(disable|todo) | :nocov: | simplecov:disable | steep:ignore )",
     ),
     test_run_signs=r"""
-        defined\?\W+(RSpec|Mini[tT]est|Test\.Unit) | const_defined\?\(\W*(RSpec|Mini[tT]est) | \benv\.test\?
+        defined\?\W+(RSpec|Mini[tT]est|Test::Unit) | const_defined\?\(\W*(RSpec|Mini[tT]est) | \benv\.test\?
       | (PROGRAM_NAME|\$0).*rspec | rspec.*(PROGRAM_NAME|\$0)
     """,
     test_naming=TestNaming.TITLES,

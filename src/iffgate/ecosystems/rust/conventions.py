@@ -7,6 +7,7 @@ CONVENTIONS = Conventions(
     manifests=r"Cargo\.toml",
     lock_files=r"Cargo\.lock",
     settings_files=r"(clippy|rustfmt|deny|nextest|rust-toolchain)\.toml",
+    installed_folders=r"(^|/)(\.cargo/registry|rustc)/",
     test_files=r"(^|/|_)tests?\.rs$",
     tests_in_source=r"//[/!]\ *(```|assert) | \#\[(\w+::)?(test|case|rstest) | \bassert\w*!",
     runnable_code=r"\bfn\b[^;]*?\{",

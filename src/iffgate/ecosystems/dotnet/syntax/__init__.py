@@ -1,0 +1,19 @@
+"""C#, with xUnit, NUnit, MSTest, FluentAssertions, Shouldly, Moq and NSubstitute."""
+
+import tree_sitter_c_sharp
+
+from iffgate.ecosystems.dotnet.syntax.assertions import FAILURES, read_call
+from iffgate.ecosystems.dotnet.syntax.grammar import RULES
+from iffgate.ecosystems.dotnet.syntax.testing import find_tests, read_mark
+from iffgate.gather.code.language import Language
+
+LANGUAGE = Language(
+    "csharp",
+    lambda path: [tree_sitter_c_sharp.language],
+    RULES,
+    find_tests,
+    read_mark,
+    read_call,
+    failures=FAILURES,
+    gaps=[(rb"(?<=ref )\*(?=\()", b" ")],
+)
