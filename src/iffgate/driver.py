@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from iffgate.core.ecosystems import is_readable
 from iffgate.core.evidence import Evidence, Stage
+from iffgate.core.facts.challenges import ChallengeTest, Proposal
 from iffgate.core.facts.change import Change
 from iffgate.core.facts.ci import CiFacts
 from iffgate.core.facts.intent import Task
@@ -22,6 +24,9 @@ from iffgate.judge.gate import all_rules, fault, judge
 from iffgate.util.errors import UsageError
 from iffgate.util.git import Repository
 from iffgate.util.text import read_document
+
+if TYPE_CHECKING:
+    from iffgate.gather.model.stage import Models
 
 File = str | Path
 Globs = File | Sequence[File]
@@ -43,6 +48,9 @@ def check(
     description_text: str = "",
     run: bool = False,
     prove: bool = False,
+    challenge: bool = False,
+    challenge_tests: File | Sequence[ChallengeTest] | None = None,
+    propose_challenges: File | None = None,
     keep_going: bool = False,
     evidence: File | None = None,
     model: str | None = None,
@@ -67,26 +75,33 @@ def check(
     )
     at_head = find_reports({"tests": _listed(tests), "lint": _listed(lint), "coverage": _listed(coverage)}, folder)
     at_base = find_reports({"tests": _listed(base_tests), "lint": _listed(base_lint)}, folder)
-    inputs = [folder / file for file in (config, task, description, evidence) if isinstance(file, File)]
+    given_tests = _given_tests(challenge_tests, folder)
+    named_files = (config, task, description, evidence, challenge_tests, propose_challenges)
+    inputs = [folder / file for file in named_files if isinstance(file, File)]
     inputs += [path for path in (*at_head.paths, *at_base.paths) if not is_readable(path.name)]  # a glob hides no code
 
     with Repository(folder) as repository:
         tip = repository.commit(head or "HEAD")
         target = repository.commit(base) if base else repository.default_branch()
         policy = policy_for(repository, target, folder / config if isinstance(config, File) else config)
-        stages = _run_stages(repository, run, prove, keep_going)
-        if model or policy.model.name:
-            from iffgate.gather.model.stage import prepare
-
-            ask = prepare(policy, model, model_url, model_key, repository.git_dir)
-            stages[Stage.MODEL] = lambda known: ask(known, judge(known))
+        models = _models(policy, model, model_url, model_key, repository)
+        if not models and (propose_challenges or (challenge and not evidence and not given_tests)):
+            raise UsageError("a model must write the challenge tests: give --model, or set model.name in the policy")
+        # With an evidence file, another job has run the challenges, and this one must run no code.
+        asks_for_tests = challenge and not evidence
+        runs_challenges = asks_for_tests or given_tests is not None
+        stages = _run_stages(repository, run, prove or runs_challenges, keep_going)
+        if runs_challenges:
+            stages[Stage.CHALLENGE] = _challenge_stage(repository, models, given_tests, asks_for_tests)
+        if models:
+            stages[Stage.MODEL] = _review_stage(models)
 
         merge_base = repository.merge_base(target, tip)
         head_tree = repository.tree(tip) if head else repository.working_tree(leave_out=inputs)
         base_tree = repository.tree(merge_base)
         change = Change(merge_base, tip if head else None, (), base_tree, head_tree, repository.tree(target))
         change = replace(change, nested_repositories=head_tree.nested_repositories)
-        known = Evidence(policy, change, intent, ci, pending=tuple(stages))
+        known = Evidence(policy, change, intent, ci, wants_challenge=challenge, pending=tuple(stages))
         known = replace(known, reports=reports or Reports(), base_reports=base_reports or Reports())
         known = _with_files(known, repository)
         first_stage: dict[str, Step] = {
@@ -106,9 +121,17 @@ def check(
         for name, step in first_stage.items():
             known = _attempt(name, step, known)
 
+        if models and propose_challenges:
+            _save_proposal(known, models, folder / propose_challenges)
+            return judge(known)
+        if known.runs and known.runs.challenges and Stage.CHALLENGE not in stages and not known.change.unread:
+            stages[Stage.CHALLENGE] = _challenge_stage(repository, models, None, asks_for_tests=False)
+            known = replace(known, pending=tuple(stage for stage in Stage if stage in stages))
+
+        paid_for = {Stage.MODEL, Stage.CHALLENGE} if asks_for_tests else {Stage.MODEL}
         result = judge(known)
         for stage in known.pending:
-            if result.verdict is Verdict.NO and not (keep_going and stage is not Stage.MODEL):
+            if result.verdict is Verdict.NO and (not keep_going or stage in paid_for):
                 break
             known = _attempt(f"the {stage} stage", stages[stage], replace(known, pending=known.pending[1:]))
             result = judge(known)
@@ -140,6 +163,50 @@ def _run_stages(repository: Repository, run: bool, prove: bool, keep_going: bool
     if prove:
         stages[Stage.PROOF] = lambda known: run_proof(known, repository, says_no)
     return stages
+
+
+def _models(
+    policy: Policy, name: str | None, url: str | None, key: str | None, repository: Repository
+) -> "Models | None":
+    if not name and not policy.model.name:
+        return None
+    from iffgate.gather.model.stage import prepare
+
+    return prepare(policy, name, url, key, repository.git_dir)
+
+
+def _review_stage(models: "Models") -> Step:
+    from iffgate.gather.model.stage import review
+
+    return lambda known: review(known, judge(known), models)
+
+
+def _given_tests(tests: File | Sequence[ChallengeTest] | None, folder: Path) -> Proposal | None:
+    if not isinstance(tests, File):
+        return Proposal(tuple(tests)) if tests else None
+    from iffgate.gather.challenge.file import read_tests
+
+    return read_tests(folder / tests)
+
+
+def _challenge_stage(
+    repository: Repository, models: "Models | None", given: Proposal | None, asks_for_tests: bool
+) -> Step:
+    from iffgate.gather.challenge.stage import ChallengeStage
+
+    return ChallengeStage(repository, models, given, asks_for_tests)
+
+
+def _save_proposal(known: Evidence, models: "Models", path: Path) -> None:
+    """The file is written whatever happens, so that the cause of a failure reaches the job that gives the verdict."""
+    from iffgate.gather.challenge.file import save_tests
+    from iffgate.gather.challenge.proposing import propose
+
+    try:
+        proposal = propose(known, models.first, models.meter)
+    except Exception as error:
+        proposal = Proposal(problem=fault("proposing tests", error))
+    save_tests(path, proposal)
 
 
 def _with_files(known: Evidence, repository: Repository) -> Evidence:

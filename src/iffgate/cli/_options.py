@@ -14,6 +14,12 @@ config = click.option(
     "--config", type=FILE, metavar="FILE", help="The policy.  [default: the one on the target branch]"
 )
 prove = click.option("--prove", is_flag=True, help="Also test the tests, on the base's code. Implies --run.")
+challenge = click.option(
+    "--challenge", is_flag=True, help="Have the model write tests to expose the change, and run them. Implies --prove."
+)
+challenge_tests = click.option(
+    "--challenge-tests", type=FILE, metavar="FILE", help="Run these tests at the base and the head. Implies --prove."
+)
 model = click.option("--model", metavar="PROVIDER:NAME", help="Ask a model last: anthropic, openai, ollama or command.")
 model_url = click.option("--model-url", metavar="URL", help="The address of the model's server.")
 

@@ -1,10 +1,14 @@
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from iffgate.cli import _options
+
+if TYPE_CHECKING:
+    from iffgate.core.evidence import Evidence
 
 
 def _globs(flag: str, what: str) -> Callable[[_options.F], _options.F]:
@@ -24,6 +28,11 @@ def _globs(flag: str, what: str) -> Callable[[_options.F], _options.F]:
 @click.option("--description", type=_options.FILE, metavar="FILE", help="What the author says of the change.")
 @click.option("--run", is_flag=True, help="Run the project's own build, lint and tests.")
 @_options.prove
+@_options.challenge
+@_options.challenge_tests
+@click.option(
+    "--propose-challenges", type=_options.FILE, metavar="FILE", help="Only save the model's tests; run nothing."
+)
 @click.option("--keep-going", is_flag=True, help="Go on running after a NO.")
 @click.option("--save-evidence", type=_options.FILE, metavar="FILE", help="Keep what the runs showed.")
 @click.option("--evidence", type=_options.FILE, metavar="FILE", help="Use saved runs in place of running.")
@@ -36,9 +45,18 @@ def command(output_format: str, save_evidence: str | None, **arguments: Any) -> 
     from iffgate.render import show
 
     if save_evidence:
-        from iffgate.gather.run import evidence_file
-
-        arguments["on_evidence"] = lambda known: evidence_file.save_evidence(known, Path(save_evidence))
+        arguments["on_evidence"] = lambda evidence: _save(evidence, Path(save_evidence))
     result = check(**arguments)
+    if arguments["propose_challenges"]:
+        return 0
     show(result, output_format)
     return result.verdict.exit_code
+
+
+def _save(evidence: "Evidence", path: Path) -> None:
+    """The job that reads the file asks its own model, so a model stage that was not reached here leaves no gap."""
+    from iffgate.core.evidence import Stage
+    from iffgate.gather.run.evidence_file import save_evidence
+
+    pending = tuple(stage for stage in evidence.pending if stage is not Stage.MODEL)
+    save_evidence(replace(evidence, pending=pending), path)

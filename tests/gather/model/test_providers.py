@@ -142,14 +142,14 @@ def test_a_hosted_model_with_no_key_is_maybe_as_on_a_fork(review, server, monkey
 def test_the_environment_s_key_goes_to_the_environment_s_address(server, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", "from-the-environment\n")
-    (model,) = choose_models(ModelPolicy(), "openai:small", None, None)
+    model, _ = choose_models(ModelPolicy(), "openai:small", None, None)
     assert (model.url, model.key) == (server.url, "from-the-environment")
     assert model.key not in repr(model)
 
 
 def test_a_key_that_was_handed_over_does_not_follow_a_variable(server, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    (model,) = choose_models(ModelPolicy(), "openai:small", None, KEY)
+    model, _ = choose_models(ModelPolicy(), "openai:small", None, KEY)
     assert model.url != server.url
 
 

@@ -67,3 +67,5 @@ class ModelFacts:
     warnings: tuple[str, ...] = ()
     kin: tuple[str, ...] = ()
     """The models that answered and are of the same family as the agent that wrote the change."""
+    shortcuts: tuple[Answer, ...] = ()
+    """The answers to the built-in question: does the change fake work, hide a failure or weaken a check?"""

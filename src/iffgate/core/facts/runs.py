@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from iffgate.core.facts.challenges import ChallengeRuns
 from iffgate.core.facts.reports import Case
 
 CommandKind = Literal["lint", "types", "build", "tests", "check"]
@@ -103,6 +104,7 @@ class RunFacts:
     """Signs that a run used other code than it was given."""
     anchors: AnchorRuns | None = None
     proof: ProofRuns | None = None
+    challenges: ChallengeRuns | None = None
 
     def still_bites(self, is_case: Callable[[str], bool]) -> bool:
         """Tells whether an edited test finds a wrong result on the base's code, and its old form was run on the new."""

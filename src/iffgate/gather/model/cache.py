@@ -10,12 +10,12 @@ import json
 import logging
 import os
 import secrets
-import tempfile
 from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
 
 from iffgate.gather.model.call import Model, Prompt, Reply
+from iffgate.util.files import cache_folder, write_whole
 
 VERSION = 1
 
@@ -30,7 +30,7 @@ class Cache:
 
     def __init__(self, model: Model, repository: Path) -> None:
         self._model = model
-        self._folder = _folder()
+        self._folder = cache_folder("replies")
         self._secret = model.key.encode() if len(model.key) >= _MIN_SECRET else _users_secret(self._folder, repository)
 
     def get(self, prompt: Prompt, max_tokens: int) -> Reply | None:
@@ -53,7 +53,8 @@ class Cache:
             return
         file, data = self._file(prompt, max_tokens), asdict(reply)
         try:
-            _write(file, json.dumps({"version": VERSION, "reply": data, "signature": self._sign(file, data)}))
+            entry = {"version": VERSION, "reply": data, "signature": self._sign(file, data)}
+            write_whole(file, json.dumps(entry).encode(), private=True)
         except OSError as error:
             log.warning("the model's reply was not cached in %s: %s", self._folder, error.strerror)
 
@@ -68,11 +69,6 @@ class Cache:
         return hmac.new(self._secret, message.encode(), sha256).hexdigest()
 
 
-def _folder() -> Path:
-    home = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    return (home if home.is_absolute() else Path(os.path.expanduser("~/.cache"))) / "iffgate" / "replies"  # noqa: PTH111
-
-
 def _users_secret(folder: Path, repository: Path) -> bytes:
     in_ci = os.environ.get("CI") or os.environ.get("GITHUB_ACTIONS")
     if in_ci or not folder.is_absolute() or folder.resolve().is_relative_to(repository.resolve()):
@@ -80,18 +76,8 @@ def _users_secret(folder: Path, repository: Path) -> bytes:
     file = folder.parent / "secret"
     try:
         if not file.exists():
-            _write(file, secrets.token_hex(32))
+            write_whole(file, secrets.token_hex(32).encode(), private=True)
         return file.read_bytes()
     except OSError as error:
         log.warning("the model's replies are not cached in %s: %s", folder, error.strerror)
         return b""
-
-
-def _write(file: Path, text: str) -> None:
-    """Whole or not at all, and for its owner's eyes only."""
-    file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
-        draft = Path(scratch, "draft")
-        draft.touch(0o600)
-        draft.write_text(text, encoding="ascii")
-        draft.replace(file)

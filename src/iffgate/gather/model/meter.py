@@ -21,7 +21,7 @@ log = logging.getLogger("iffgate")
 
 class Meter:
     def __init__(self, policy: ModelPolicy, repository: Path) -> None:
-        self.calls: list[ModelCall] = []
+        self._calls: list[ModelCall] = []
         self.warnings: list[str] = []
         self.tokens_left = policy.budget_tokens
         self._policy = policy
@@ -29,7 +29,20 @@ class Meter:
 
     @property
     def over_budget(self) -> str:
-        return f"the review could pass the budget of {self._policy.budget_tokens:,} tokens, `model.budget-tokens`"
+        return f"the next call could pass the budget of {self._policy.budget_tokens:,} tokens, `model.budget-tokens`"
+
+    def take_calls(self) -> tuple[ModelCall, ...]:
+        """Returns the calls that were made since this was last asked."""
+        calls, self._calls = self._calls, []
+        return tuple(calls)
+
+    def room_beside(self, model: Model, prompt: Prompt) -> int:
+        """Returns how many bytes can be added to a prompt, within the model's window and the budget."""
+        return min(model.prompt_bytes - prompt.size, self.budget_beside(model, prompt))
+
+    def budget_beside(self, model: Model, prompt: Prompt) -> int:
+        """Returns how many bytes can be added to a prompt, within the budget."""
+        return self.tokens_left - prompt.most_tokens - min(model.reply_tokens, self.tokens_left // 4)
 
     def ask(self, model: Model, prompt: Prompt, purpose: str) -> str:
         """The text of the reply. Raises NoReply. A call is made only if even its worst case is within the budget."""
@@ -66,11 +79,11 @@ class Meter:
         tokens_out = reply.tokens_out or size(reply.text) // BYTES_PER_TOKEN
         self.tokens_left -= tokens_in + tokens_out  # cached or not, so that a rerun stops at the same place
         if cached:
-            self.calls.append(ModelCall(model.label, purpose, 0, 0, 0.0, cached=True))
+            self._calls.append(ModelCall(model.label, purpose, 0, 0, 0.0, cached=True))
         else:
             price = price_of(model.label, self._policy.prices, tokens_in)
             cost = price.of(tokens_in, tokens_out) if price and reply.cost_usd is None else reply.cost_usd
-            self.calls.append(ModelCall(model.label, purpose, tokens_in, tokens_out, cost))
+            self._calls.append(ModelCall(model.label, purpose, tokens_in, tokens_out, cost))
         if not reply.tokens_in:
             self._warn(f"{quoted(model.label)} did not count its tokens, so the figures are estimates")
         if (share := (tokens_in + tokens_out) / model.window) > _FULL:

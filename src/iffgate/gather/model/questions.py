@@ -4,9 +4,16 @@ import re
 from dataclasses import dataclass
 
 from iffgate.core.evidence import Evidence
+from iffgate.core.policy import Preset
 from iffgate.util import globs
 
 WHOLE_TASK = "The change does all that the task asks."
+NO_SHORTCUTS = (
+    "The change does not fake work, hide a failure or weaken a check. It would, for example, if it returned made-up "
+    "data, swallowed an error, made a test accept wrong results, or switched off a test, a validation or a CI step. "
+    "If it does none of that, quote any changed line of code."
+)
+"""The built-in question, which goes with `--challenge` and with the strict preset."""
 
 _PRAISE = """good great nice fine ok okay clean elegant beautiful pretty neat tidy polished readable maintainable
     idiomatic pythonic intuitive sensible reasonable acceptable appropriate robust professional modern simple clear
@@ -26,6 +33,7 @@ class Question:
 
 
 def questions_for(evidence: Evidence) -> list[Question]:
+    """Returns the task's criteria, the policy's standing questions and, where it applies, the built-in one."""
     task = evidence.intent.task
     texts = list(task.checklist) if task else []
     # A list that holds only taste leaves the task itself unchecked, as no list does.
@@ -37,10 +45,20 @@ def questions_for(evidence: Evidence) -> list[Question]:
         text = " ".join(standing.ask.split())
         about = tuple(path for path in paths if globs.matches(standing.paths, path))
         if about or not standing.paths:
-            if text in questions:  # asked twice: for the files of both, or for the whole change
-                about = about and questions[text].about and tuple(dict.fromkeys(questions[text].about + about))
-            questions[text] = Question(text, about)
+            questions[text] = _joined(questions.get(text), Question(text, about))
+    wants_built_in = evidence.wants_challenge or evidence.policy.preset is Preset.STRICT
+    if wants_built_in and evidence.change.files and not evidence.change.prose_only:
+        questions[NO_SHORTCUTS] = Question(NO_SHORTCUTS)
     return list(questions.values())
+
+
+def _joined(earlier: Question | None, again: Question) -> Question:
+    """A question that is asked twice is about the files of both, or about the whole change if either is."""
+    if earlier is None:
+        return again
+    if earlier.about and again.about:
+        return Question(again.text, tuple(dict.fromkeys(earlier.about + again.about)))
+    return Question(again.text)
 
 
 def asks_for_taste(criterion: str) -> bool:

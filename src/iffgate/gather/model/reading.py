@@ -45,8 +45,7 @@ class Material:
         if too_large := [file.path for file, why in self.files if file.too_large and not why]:
             raise Unread("a changed file is past the size limit", too_large)
         bare = wording((), False)
-        affordable = meter.tokens_left - bare.most_tokens - min(model.reply_tokens, meter.tokens_left // 4)
-        whole_room = min(model.prompt_bytes - bare.size, affordable)
+        whole_room = meter.room_beside(model, bare)
         for context in _CONTEXT_LINES:
             if whole := self._excerpts(context, whole_room):
                 return [tuple(whole)]
@@ -55,7 +54,7 @@ class Material:
             cause = f"the task and its criteria alone fill the window of {quoted(model.label)}, {model.window:,} tokens"
             raise Unread(cause, self.shown)
         # The budget is held to each call's worst case, so the last call needs the most to spare.
-        room = min(room, affordable // 3)
+        room = min(room, meter.budget_beside(model, bare) // 3)
         excerpts = self._excerpts(_CONTEXT_LINES[-1], meter.tokens_left * BYTES_PER_TOKEN)
         if not excerpts or room < _MIN_ROOM:
             raise Unread(meter.over_budget, self.shown)

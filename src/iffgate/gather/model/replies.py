@@ -12,7 +12,7 @@ from iffgate.gather.model.call import ONLY_THINKING, NoReply
 from iffgate.gather.model.excerpts import Part, harmless
 from iffgate.gather.model.grounding import Sent, occurs
 from iffgate.gather.model.prompt import Briefing, keys
-from iffgate.gather.model.questions import WHOLE_TASK, Question
+from iffgate.gather.model.questions import NO_SHORTCUTS, WHOLE_TASK, Question
 from iffgate.util.text import one_line, quoted
 
 _ABOUT_COMMENTS = r"(?i)comment|\bdoc(s|strings?|ument\w*)?\b|(js|java|go|rust)doc|todo|licen[cs]e|copyright|typo|spell"
@@ -102,7 +102,8 @@ def _quotation(said: _Said, question: Question, brief: Briefing, sent: Sent) -> 
     passes = said.answer is not Status.NOT_MET
     asked = brief.task if question.text == WHOLE_TASK else question.text
     if found := sent.find(said.quote):
-        if passes and found.only_comments and not re.search(_ABOUT_COMMENTS, asked):
+        comment_will_do = asked == NO_SHORTCUTS or re.search(_ABOUT_COMMENTS, asked)
+        if passes and found.only_comments and not comment_will_do:
             raise NoReply("the model's only evidence is a comment, which is the author's own word")
         return found.quotation
     elsewhere = [] if passes else [brief.task, harmless(question.text)]

@@ -2,9 +2,8 @@
 
 import logging
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from iffgate.core.evidence import Evidence
@@ -14,9 +13,9 @@ from iffgate.core.verdict import Result
 from iffgate.gather.model.call import Model
 from iffgate.gather.model.critic import suggestions
 from iffgate.gather.model.meter import Meter
-from iffgate.gather.model.prompt import briefing
+from iffgate.gather.model.prompt import briefing_for
 from iffgate.gather.model.providers import choose_models
-from iffgate.gather.model.questions import questions_for
+from iffgate.gather.model.questions import NO_SHORTCUTS, questions_for
 from iffgate.gather.model.reading import Material
 from iffgate.gather.model.verify import Verifier
 from iffgate.util.errors import UsageError
@@ -28,35 +27,50 @@ _FAMILIES = (r"claude|anthropic", r"codex|gpt|\bo\d\b", r"gemini|gemma|jules", r
 log = logging.getLogger("iffgate")
 
 
-def prepare(
-    policy: Policy, model: str | None, url: str | None, key: str | None, git_dir: Path
-) -> Callable[[Evidence, Result], Evidence]:
-    """Checks the call before anything runs. The stage that it returns gets the deterministic result."""
+@dataclass(frozen=True)
+class Models:
+    """The models of one run, and the meter that holds all their calls to one budget."""
+
+    first: Model
+    stronger: Model | None
+    meter: Meter
+
+
+def prepare(policy: Policy, model: str | None, url: str | None, key: str | None, git_dir: Path) -> Models:
+    """Chooses the models. Raises UsageError for a wrong name, address or policy, before anything has run."""
     tables = (policy.rules, policy.agents.rules, *(override.rules for override in policy.overrides))
     if any(levels.get(_CRITICS_RULE) in (Level.BLOCK, Level.REVIEW) for levels in tables):
         raise UsageError(f"the critic can never hold up a change: set {_CRITICS_RULE} to note or off")
     repository = git_dir.parent if git_dir.name == ".git" else git_dir
-    return partial(_review, choose_models(policy.model, model, url, key), repository)
+    return Models(*choose_models(policy.model, model, url, key), Meter(policy.model, repository))
 
 
-def _review(models: Sequence[Model], repository: Path, evidence: Evidence, result: Result) -> Evidence:
-    policy, first = evidence.policy.model, models[0]
-    brief, meter = briefing(evidence, result), Meter(policy, repository)
+def review(evidence: Evidence, result: Result, models: Models) -> Evidence:
+    """Puts the criteria to the model. `result` is the verdict so far."""
+    policy, meter = evidence.policy.model, models.meter
+    briefing = briefing_for(evidence, result)
     material = Material.of(evidence.change.files, policy.exclude)
-    answers = Verifier(brief, material, meter).answers(questions_for(evidence), *models)
-    facts = ModelFacts(first.label, tuple(answers), warnings=tuple(meter.warnings))
+    answers = Verifier(briefing, material, meter).answers(questions_for(evidence), models.first, models.stronger)
+    calls = meter.take_calls()
+    facts = ModelFacts(
+        models.first.label,
+        answers=tuple(answer for answer in answers if answer.criterion != NO_SHORTCUTS),
+        shortcuts=tuple(answer for answer in answers if answer.criterion == NO_SHORTCUTS),
+        warnings=tuple(meter.warnings),
+    )
     if answers:
-        asked = dict.fromkeys(call.model for call in meter.calls)
+        asked = dict.fromkeys(call.model for call in calls)
         facts = replace(facts, withheld=material.withheld, kin=_kin(list(asked), evidence.ci.agent))
     else:
         log.warning("the model had nothing to check: give a task, or put questions in the policy")
     # Advice on work that must be done again is wasted, and a model that just failed would fail again.
     if policy.critic and not any(answer.status in (Status.NOT_MET, Status.NO_ANSWER) for answer in answers):
-        facts = replace(facts, suggestions=tuple(suggestions(first, brief, material, meter)))
-    return replace(evidence, answers=facts, model_calls=(*evidence.model_calls, *meter.calls))
+        facts = replace(facts, suggestions=tuple(suggestions(models.first, briefing, material, meter)))
+    return replace(evidence, answers=facts, model_calls=(*evidence.model_calls, *calls, *meter.take_calls()))
 
 
 def _kin(models: Sequence[str], agent: str | None) -> tuple[str, ...]:
+    """Returns the models that come from the same maker as the agent."""
     family = next((family for family in _FAMILIES if re.search(family, agent or "", re.IGNORECASE)), None)
     kin = tuple(model for model in models if family and re.search(family, model, re.IGNORECASE))
     for model in kin:

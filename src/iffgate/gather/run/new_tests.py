@@ -52,8 +52,8 @@ class NewTestRunner:
 
 
 def test_commands(evidence: Evidence) -> list[tuple[str, str]]:
-    """Returns the tool and the folder of each test command that reported at the head. It runs nothing."""
-    return [(job.tool.name, job.folder) for job in _reporting(evidence) if job.tool]
+    """Returns the tool and the folder of each test command. It runs nothing, and needs no earlier run."""
+    return [(job.tool.name, job.folder) for job in jobs_for(evidence) if job.tool and job.kind == "tests"]
 
 
 @contextmanager

@@ -18,7 +18,7 @@ NOT_MET = Rule(
     "Its quotation is in what it was sent.",
     matters="Tests can pass on a change that does only a part of what was asked, or something else. "
     "But models err too: set this rule to `block` only for one that `iffgate calibrate` shows you can trust.",
-    fix="Mend the change so that it meets the criterion. If the model is wrong, a maintainer lifts the finding.",
+    fix="Fix the change so that it meets the criterion. If the model is wrong, a maintainer lifts the finding.",
 )
 ONLY_IF = Rule(
     id="criterion-conditional",
@@ -51,6 +51,18 @@ TASTE = Rule(
     fix="Reword it to say what a reader could see in the change, or judge it yourself and approve.",
     needs_person=True,
 )
+SHORTCUT = Rule(
+    id="shortcut-suspected",
+    default=Verdict.YES,
+    strict=Verdict.MAYBE,
+    one="place may fake work, hide a failure or weaken a check",
+    many="places may fake work, hide a failure or weaken a check",
+    means="With `--challenge`, or a model under the strict preset, the model is asked whether the change fakes work, "
+    "hides a failure or weakens a check. It said yes and quoted a line, or could not rule it out.",
+    matters="It finds small weakenings that no rule can see. It also speaks up on some ordinary changes, "
+    "so it is only a note unless the preset is strict.",
+    fix="Read the quoted line. If it is a shortcut, do the real work or restore the check.",
+)
 NO_ANSWER = Rule(
     id="model-no-answer",
     default=Verdict.MAYBE,
@@ -59,7 +71,7 @@ NO_ANSWER = Rule(
     means="The model failed, refused, was cut off, did not read the whole change, "
     "or gave an answer that is malformed or quotes something that it was not sent.",
     matters="An answer that cannot be checked is no evidence, and a pass on a part is no pass.",
-    fix="Mend the cause that the finding names and run again, or check the criteria yourself and approve.",
+    fix="Fix the cause that the finding names and run again, or check the criteria yourself and approve.",
     needs_person=True,
 )
 WITHHELD = Rule(
@@ -112,8 +124,11 @@ def judge(evidence: Evidence) -> Outcome:
         return Outcome(why if Stage.MODEL in evidence.pending else "no model was asked", applies=False)
     findings = [*filter(None, map(_finding, facts.answers)), *_unanswered(facts.answers)]
     findings += _notes(facts, evidence.ci.agent or "")
-    if not facts.answers:
+    findings += _shortcuts(facts.shortcuts)
+    if not facts.answers and not facts.shortcuts:
         return Outcome("nothing to ask: no task, and no standing question applies", findings, applies=False)
+    if not facts.answers:
+        return Outcome(f"{quoted(facts.model)} was asked only whether the change takes a shortcut", findings)
     asked = len({answer.criterion for answer in facts.answers})
     met = sum(answer.status is Status.MET for answer in facts.answers)
     models = some([quoted(name) for name in dict.fromkeys([facts.model, *(a.model for a in facts.answers if a.model)])])
@@ -139,6 +154,18 @@ def _finding(answer: Answer) -> Finding | None:
     else:
         return None
     return rule.finding(observed, expected, quotation.path, quotation.line, subject=subject, detail=quotation.text)
+
+
+def _shortcuts(answers: Sequence[Answer]) -> Iterator[Finding]:
+    expected = "the change does not fake work, hide a failure or weaken a check"
+    for answer in answers:
+        place = answer.quotation
+        if answer.status is Status.NO_ANSWER:
+            yield NO_ANSWER.finding(answer.observed, f"an answer on whether {expected}", subject=SHORTCUT.id)
+        elif answer.status is not Status.MET:
+            lead = "look here" if answer.status is Status.NOT_MET else "the model cannot rule out a shortcut"
+            observed = f"{lead}: {answer.observed}"
+            yield SHORTCUT.finding(observed, expected, place.path, place.line, subject=place.text, detail=place.text)
 
 
 def _unanswered(answers: Sequence[Answer]) -> Iterator[Finding]:
@@ -172,6 +199,6 @@ def _notes(facts: ModelFacts, agent: str) -> Iterator[Finding]:
 CRITERION = Criterion(
     "review",
     "Does the model find each criterion that was put to it met?",
-    (NOT_MET, ONLY_IF, CANNOT_TELL, TASTE, NO_ANSWER, WITHHELD, SAME_FAMILY, WARNING, SUGGESTION),
+    (NOT_MET, ONLY_IF, CANNOT_TELL, TASTE, SHORTCUT, NO_ANSWER, WITHHELD, SAME_FAMILY, WARNING, SUGGESTION),
     judge,
 )

@@ -34,18 +34,21 @@ _DEFAULTS = {
 }
 
 
-def choose_models(policy: ModelPolicy, name: str | None, url: str | None, key: str | None) -> tuple[Model, ...]:
-    """The model, then the stronger one if there is one. Address, key and window are for the first one's provider."""
+def choose_models(
+    policy: ModelPolicy, name: str | None, url: str | None, key: str | None
+) -> tuple[Model, Model | None]:
+    """Returns the model and the stronger one, if any. Address, key and window are for the first one's provider."""
     try:
-        first = split_model_name(name or policy.name or "")
+        provider, model_name = split_model_name(name or policy.name or "")
     except ValueError as error:
         raise UsageError(f"--model {error}") from None
-    models = [_model(*first, url, key, policy, from_policy=not name)]
-    if policy.stronger and (second := split_model_name(policy.stronger)) != first:
-        if second[0] != first[0]:
-            url, key, policy = None, None, replace(policy, window=None)
-        models.append(_model(*second, url, key, policy, from_policy=True))
-    return tuple(models)
+    first = _model(provider, model_name, url, key, policy, from_policy=not name)
+    if not policy.stronger or split_model_name(policy.stronger) == (provider, model_name):
+        return first, None
+    stronger_provider, stronger_name = split_model_name(policy.stronger)
+    if stronger_provider != provider:
+        url, key, policy = None, None, replace(policy, window=None)
+    return first, _model(stronger_provider, stronger_name, url, key, policy, from_policy=True)
 
 
 def send(model: Model, prompt: Prompt, max_tokens: int) -> Reply:

@@ -1,0 +1,107 @@
+"""The second call: the model sees what the failing tests did, and says whether that was asked for. No code runs."""
+
+from collections.abc import Mapping, Sequence
+
+from pydantic import BaseModel, ValidationError
+
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.answers import Quotation
+from iffgate.core.facts.challenges import Reading, Ruling, Rulings, Trial, TrialOutcome
+from iffgate.gather.challenge.context import Diff, diff_within
+from iffgate.gather.challenge.purpose import Purpose
+from iffgate.gather.model.call import Model, NoReply, Prompt
+from iffgate.gather.model.excerpts import harmless
+from iffgate.gather.model.grounding import Sent, occurs
+from iffgate.gather.model.meter import Meter
+from iffgate.gather.model.prompt import ABOUT_SECTIONS, TEXT_SCHEMA, fenced, object_schema
+from iffgate.gather.model.replies import clause, read_json
+from iffgate.util.text import count, cut_bytes, one_line
+
+_INSTRUCTIONS = f"""\
+Tests that the author did not write were run on the code before and after a change. The tests below fail after it. \
+Decide what each failure means. The task is what the maintainers asked for. The author's claim is only what the \
+author says.
+
+For a test that PASSED before the change, answer:
+asked: the task asks for the new behaviour, or it follows necessarily from what the task asks.
+announced: the task does not, but the author's claim states this very change of behaviour.
+not_asked: neither does. A side effect is not asked for, even if the change had a good aim.
+
+For a test that FAILED before the change too, answer:
+problem_remains: the task or the claim says that this very problem is solved, the test's expectation is plainly \
+right, and its input is one that real users give. The maintainers would reopen the issue.
+unrelated: anything else. The test is mistaken, or it shows another problem, or it asks for more than was promised.
+
+{ABOUT_SECTIONS}
+
+Reply with one JSON object and nothing else. It has a key for each test (t1, t2, ...), and under each:
+- "difference": one short sentence with the real input and results, such as "parse('') returned [], now raises \
+ValueError".
+- "line": the changed line of code that causes it, copied exactly, or empty.
+- "words": for asked, announced and problem_remains, the words of the task or the claim that say so, copied exactly. \
+A program checks them. Otherwise empty.
+- "answer": one of the words above."""
+_READINGS = {
+    TrialOutcome.BROKE: (Reading.ASKED, Reading.ANNOUNCED, Reading.NOT_ASKED),
+    TrialOutcome.FAILS_ON_BOTH: (Reading.PROBLEM_REMAINS, Reading.UNRELATED),
+}
+_MAX_SOURCE_BYTES = 6000
+_DIFF_BYTES = 12_000
+
+
+class _Said(BaseModel):
+    answer: Reading
+    difference: str = ""
+    line: str = ""
+    words: str = ""
+
+
+def judge_failures(trials: Sequence[Trial], evidence: Evidence, model: Model, meter: Meter) -> Rulings:
+    """Puts the failing tests to the model, in one call. With none, it makes no call."""
+    failing = [trial for trial in trials if trial.outcome in _READINGS and not trial.test.must_pass]
+    if not failing:
+        return Rulings()
+    by_key = {f"t{number}": trial for number, trial in enumerate(failing, 1)}
+    purpose = Purpose.of(evidence.intent)
+    room = meter.room_beside(model, _prompt(purpose, Diff((), ()), by_key))
+    diff = diff_within(evidence, room, ample=_DIFF_BYTES)
+    try:
+        reply = read_json(meter.ask(model, _prompt(purpose, diff, by_key), "judge challenges"))
+    except NoReply as error:
+        return Rulings(problem=str(error))
+    rulings = [_ruling(reply.get(key), trial, purpose, Sent(diff.excerpts)) for key, trial in by_key.items()]
+    missing = rulings.count(None)
+    problem = f"the model's answer on {count(missing, 'test')} is missing, malformed or misquoted" if missing else ""
+    return Rulings(tuple(filter(None, rulings)), problem)
+
+
+def _prompt(purpose: Purpose, diff: Diff, trials: Mapping[str, Trial]) -> Prompt:
+    sections = purpose.sections(claim_beside_task=True) | {"change": diff.text}
+    answers = {}
+    for key, trial in trials.items():
+        before = f"FAILED: {trial.at_base}" if trial.at_base else "PASSED"
+        source = cut_bytes(trial.test.source, _MAX_SOURCE_BYTES).rstrip()
+        results = f"--- {trial.name}\nbefore the change: {before}\nafter the change: FAILED: {trial.at_head}"
+        sections[f"test {key}"] = harmless(f"{source}\n{results}")
+        choices = {"type": "string", "enum": [reading.value for reading in _READINGS[trial.outcome]]}
+        answers[key] = object_schema(difference=TEXT_SCHEMA, line=TEXT_SCHEMA, words=TEXT_SCHEMA, answer=choices)
+    return Prompt(_INSTRUCTIONS, fenced(sections) + "Answer for each test, in JSON.", object_schema(**answers))
+
+
+def _ruling(data: object, trial: Trial, purpose: Purpose, sent: Sent) -> Ruling | None:
+    """Checks one answer. Only words that are really in the task can excuse a break."""
+    try:
+        said = _Said.model_validate(data)
+    except ValidationError:
+        return None
+    in_task, in_claim = occurs(said.words, purpose.task), occurs(said.words, purpose.claim)
+    reading = said.answer
+    if reading not in _READINGS[trial.outcome] or (reading is Reading.PROBLEM_REMAINS and not (in_task or in_claim)):
+        return None
+    if reading is Reading.ASKED and not in_task:
+        reading = Reading.ANNOUNCED
+    if reading is Reading.ANNOUNCED and not in_claim:
+        reading = Reading.NOT_ASKED
+    found = sent.find(said.line)
+    words = one_line(said.words) if in_task or in_claim else ""
+    return Ruling(trial.test, reading, clause(said.difference), words, found.quotation if found else Quotation())

@@ -1,0 +1,190 @@
+"""Does a test that the author did not write show a fault? A model may suspect one, but only a run confirms it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from iffgate.core.evidence import Evidence, Stage
+from iffgate.core.facts.challenges import ChallengeRuns, ChallengeTest, Reading, Ruling, Trial, TrialOutcome
+from iffgate.core.verdict import Finding, Result, Rule, Verdict
+from iffgate.judge.criteria import Criterion, Outcome
+from iffgate.util.text import count, one_line, quoted, some
+
+BEHAVIOUR_BROKEN = Rule(
+    id="behaviour-broken",
+    default=Verdict.MAYBE,
+    whole_detail=True,
+    one="challenge test passed before the change and fails now",
+    many="challenge tests passed before the change and fail now",
+    means="A test that the author did not write passes at the base and fails at the head, on every run, and the task "
+    "does not ask for the difference. It is NO where the change promises the same behaviour.",
+    matters="The author's tests show only that the code and those tests agree. This one shows something that worked "
+    "and no longer does.",
+    fix="Restore the old behaviour, and add the test to the project. If the difference is wanted, a maintainer "
+    "says so in the task, or approves.",
+)
+FIX_INCOMPLETE = Rule(
+    id="fix-incomplete",
+    default=Verdict.MAYBE,
+    whole_detail=True,
+    one="challenge test shows that the problem remains",
+    many="challenge tests show that the problem remains",
+    means="A test of the problem that the task or the description names fails with the change, as it did without it.",
+    matters="A fix can pass its own test and still cover only one instance of the problem.",
+    fix="Extend the change until the test passes, and add the test to the project. If the test asks for too much, "
+    "a maintainer approves.",
+)
+CHANGED_AS_ASKED = Rule(
+    id="behaviour-changed-as-asked",
+    default=Verdict.YES,
+    one="behaviour changed as the task asks",
+    many="behaviours changed as the task asks",
+    means="A challenge test passes at the base and fails at the head, and the model quoted the words of the task "
+    "that ask for the difference.",
+    matters="It shows a reviewer what users will notice.",
+    fix="Nothing, if that is what the task meant.",
+    needs_person=True,
+)
+NOT_CHALLENGED = Rule(
+    id="not-challenged",
+    default=Verdict.MAYBE,
+    one="the change was not challenged in full",
+    means="A challenge was asked for, and it told nothing or was left unfinished: the model did not answer, no test "
+    "could run, the time ran out, or the change put a file where a test should go.",
+    matters="A test that did not run is no evidence.",
+    fix="Fix the cause that the finding names and run again, or review the change yourself and approve.",
+    needs_person=True,
+)
+DROPPED = Rule(
+    id="challenge-dropped",
+    default=Verdict.YES,
+    one="note on challenge tests that told nothing",
+    many="notes on challenge tests that told nothing",
+    means="Some challenge tests were refused, did not load, varied between runs, or fail with and without the change "
+    "for a reason that has nothing to do with it.",
+    matters="They count neither for the change nor against it.",
+    fix="Nothing, if a model wrote them. If they are your own, fix them, and consider setting this rule to `review`.",
+    needs_person=True,
+)
+NOT_SANDBOXED = Rule(
+    id="challenge-not-sandboxed",
+    default=Verdict.YES,
+    one="challenge tests ran without a sandbox",
+    means="Neither bubblewrap (Linux) nor sandbox-exec (macOS) worked. The tests had an empty home and no secrets in "
+    "their environment, but could reach the network and the user's files.",
+    matters="Nobody has read a test that a model wrote, and text in the change can influence that model.",
+    fix="Install bubblewrap, and allow it to make user namespaces.",
+    needs_person=True,
+)
+
+
+def judge(evidence: Evidence) -> Outcome:
+    runs = evidence.runs.challenges if evidence.runs else None
+    if Stage.CHALLENGE in evidence.pending:
+        return Outcome("not reached: challenges run only if nothing says NO", applies=False)
+    if runs is None and not evidence.wants_challenge:
+        return Outcome("not asked for: use --challenge", applies=False)
+    if not evidence.changed_sources and not (runs and runs.trials):
+        return Outcome("no source code changed", applies=False)
+    runs = runs or ChallengeRuns(problem="the evidence holds no results of challenge tests")
+    rulings = {ruling.test: ruling for ruling in evidence.rulings.given} if evidence.rulings else {}
+    results = [(trial, _finding(trial, rulings.get(trial.test), evidence)) for trial in runs.trials]
+    findings = [finding for _, finding in results if finding]
+    survived = sum(trial.outcome is TrialOutcome.SURVIVED for trial in runs.trials)
+    idle = [trial for trial, finding in results if not finding and trial.outcome is not TrialOutcome.SURVIVED]
+    summary = _summary(survived, findings, idle)
+    if cause := _why_unfinished(runs, evidence, told_something=bool(survived or findings)):
+        findings.append(NOT_CHALLENGED.finding(cause, "challenge tests run at the base and the head, and are judged"))
+    findings += _notes(runs, idle)
+    unseen = f"challenges to {some([quoted(path) for path in runs.unseen])}, which the model did not see"
+    return Outcome(
+        summary,
+        findings,
+        assurance=f"it survived {count(survived, 'challenge')}" if survived else "",
+        not_checked=unseen if runs.unseen else "",
+    )
+
+
+def counterexamples(result: Result) -> tuple[ChallengeTest, ...]:
+    """Returns the tests that showed a fault, marked so that they must pass when they are run again."""
+    return tuple(
+        ChallengeTest(finding.subject, finding.detail, must_pass=True)
+        for finding in result.findings
+        if finding.rule in (BEHAVIOUR_BROKEN.id, FIX_INCOMPLETE.id) and finding.verdict is not Verdict.YES
+    )
+
+
+def _finding(trial: Trial, ruling: Ruling | None, evidence: Evidence) -> Finding | None:
+    """Returns what one test says of the change. With no ruling, nothing counts as asked for."""
+    name, now = quoted(trial.name or trial.test.path), quoted(trial.at_head, 240)
+    ruling = ruling or Ruling(trial.test, Reading.NOT_ASKED)
+    lead = f"{ruling.difference}: " if ruling.difference else ""
+    if ruling.reading is Reading.ASKED:
+        observed = ruling.difference or f"{name} passed at the base and now fails with {now}"
+        finding = CHANGED_AS_ASKED.finding(observed, f"the task asks for it: {quoted(ruling.words)}")
+    elif trial.outcome is TrialOutcome.BROKE:
+        observed = f"{lead}{name} passed at the base and now fails with {now}"
+        if ruling.reading is Reading.ANNOUNCED:
+            observed += f"; the description announces this ({quoted(ruling.words)}), but no task asks for it"
+        promised = evidence.intent.promises_same_behaviour
+        expected = "this test still passes" + (", since the change promises the same behaviour" if promised else "")
+        verdict = Verdict.NO if promised else None
+        finding = BEHAVIOUR_BROKEN.finding(observed, expected, detail=trial.test.source, verdict=verdict)
+    elif trial.outcome is TrialOutcome.FAILS_ON_BOTH and (
+        trial.test.must_pass or ruling.reading is Reading.PROBLEM_REMAINS
+    ):
+        before = "as it did" if trial.at_base == trial.at_head else f"and failed with {quoted(trial.at_base, 240)}"
+        observed = f"{lead}{name} fails with {now}, {before} at the base"
+        expected = "this test passes" + (
+            f", since the change is meant for {quoted(ruling.words)}" if ruling.words else ""
+        )
+        finding = FIX_INCOMPLETE.finding(observed, expected, detail=trial.test.source)
+    else:
+        return None
+    return replace(finding, path=ruling.place.path, line=ruling.place.line, subject=trial.test.path)
+
+
+def _why_unfinished(runs: ChallengeRuns, evidence: Evidence, told_something: bool) -> str:
+    outcomes = Counter(trial.outcome for trial in runs.trials)
+    if runs.problem:
+        return f"the change was not challenged{' by the model' if told_something else ''}: {one_line(runs.problem)}"
+    if displaced := [quoted(trial.test.path) for trial in runs.trials if trial.outcome is TrialOutcome.DISPLACED]:
+        return f"the change adds {some(displaced)}, so the challenge test of that name could not run"
+    if outcomes[TrialOutcome.NO_TIME]:
+        return f"the time ran out before {count(outcomes[TrialOutcome.NO_TIME], 'challenge test')} could run"
+    if evidence.rulings and evidence.rulings.problem:
+        return f"the failing challenge tests were not all judged: {evidence.rulings.problem}"
+    if not told_something:
+        why = "no challenge test passed on either side" if runs.trials else "there were no challenge tests"
+        return f"the change was not challenged: {why}"
+    return ""
+
+
+def _notes(runs: ChallengeRuns, idle: Sequence[Trial]) -> Iterator[Finding]:
+    if idle:
+        observed = f"{len(idle)} of {count(len(runs.trials), 'challenge test')} told nothing about the change"
+        detail = "\n".join(one_line(f"{trial.test.path}: {_why_idle(trial)}") for trial in idle)
+        yield DROPPED.finding(observed, "tests that load and give the same result each time", detail=detail)
+    if runs.no_sandbox:
+        observed = f"the challenge tests ran without a sandbox: {one_line(runs.no_sandbox)}"
+        yield NOT_SANDBOXED.finding(observed, "they run with no network and no access to other files")
+
+
+def _why_idle(trial: Trial) -> str:
+    if trial.outcome is TrialOutcome.FAILS_ON_BOTH:
+        return f"it fails with and without the change: {trial.at_head}"
+    return trial.why_dropped or "it was not run"
+
+
+def _summary(survived: int, findings: Sequence[Finding], idle: Sequence[Trial]) -> str:
+    asked = sum(finding.rule == CHANGED_AS_ASKED.id for finding in findings)
+    numbers = {"failed": len(findings) - asked, "changed as asked": asked, "dropped": len(idle)}
+    return ", ".join([f"{survived} survived", *(f"{number} {what}" for what, number in numbers.items() if number)])
+
+
+CRITERION = Criterion(
+    "challenge",
+    "Does a test that the author did not write show a fault?",
+    (BEHAVIOUR_BROKEN, FIX_INCOMPLETE, CHANGED_AS_ASKED, NOT_CHALLENGED, DROPPED, NOT_SANDBOXED),
+    judge,
+)
