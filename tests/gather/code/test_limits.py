@@ -34,7 +34,7 @@ def test_a_test_file_that_cannot_be_read_is_for_a_person(repo, project, check, b
 
 @pytest.mark.parametrize(
     ("path", "text"),
-    [("spec/cart_spec.rb", "it 'adds'"), ("a.js", "f(" * 900 + ")" * 900), ("tests/test_new.py", "def test_a(:")],
+    [("test/cart_test.exs", "test 'adds'"), ("a.js", "f(" * 900 + ")" * 900), ("tests/test_new.py", "def test_a(:")],
     ids=["another language", "deep source", "a new broken test"],
 )
 def test_other_code_that_cannot_be_read_is_listed(repo, path, text):
@@ -42,9 +42,7 @@ def test_other_code_that_cannot_be_read_is_listed(repo, path, text):
 
 
 def test_a_fixture_may_be_broken(repo):
-    assert (
-        integrity(repo, {"tests/fixtures/test_a.py": "def test_a(): f()"}, {"tests/fixtures/test_a.py": "def ("}) == []
-    )
+    assert integrity(repo, {"tests/fixtures/a.py": "def test_a(): f()"}, {"tests/fixtures/a.py": "def ("}) == []
 
 
 @pytest.mark.parametrize(

@@ -135,6 +135,8 @@ class Skip:
     condition: Node = NOTHING
     """When it applies; NOTHING for always."""
     expects_failure: bool = False
+    needs_module: str = ""
+    """For a skip that applies where a module cannot be imported: the module's name."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,11 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePosixPath
 
+from iffgate.core.conventions import TestNaming
+from iffgate.core.ecosystems import conventions_of
 from iffgate.core.facts.checks import Body, CheckChange, RowChange
-from iffgate.core.facts.edits import FileEdit, Shortcut
+from iffgate.core.facts.edits import FileEdit, SpecialCase
+from iffgate.core.facts.interface import InterfaceChange
 
+_FILLER_WORDS = frozenset({"test", "should", "it", "a", "an", "the", "is", "to", "of", "for", "in", "when", "with"})
 _PLACEHOLDER = r"%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w.#]+|\{\w*\}"
 
 
@@ -33,30 +38,37 @@ class Test:
     def title(self) -> str:
         return " > ".join((*self.groups, self.name))
 
+    @cached_property
+    def name_words(self) -> frozenset[str]:
+        """The words of its name that say what it is about, in lower case."""
+        words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]+", self.name)
+        return frozenset(word.lower() for word in words) - _FILLER_WORDS
+
     def is_case(self, test_id: str) -> bool:
         """Whether a report's `group::name` is this test, or one of its parameters or subtests."""
         group, _, name = test_id.partition("::")
-        if self.language == "javascript" or (self.language == "go" and self.groups):
+        naming = conventions_of(self.path).test_naming
+        if self.display_name and self.display_name == name:
+            return True
+        if naming is TestNaming.TITLES or (naming is TestNaming.SUBTESTS and self.groups):
             return self._has_title(name or group)
-        if self.language == "go":
+        if naming is TestNaming.SUBTESTS:
             return self.name in (name or group).split("/")[:2]  # a suite's tests are its subtests
         bare = re.split(r"[\[(]", test_id, maxsplit=1)[0]
         parts = re.split(r"::|[./$#\\ ]+", bare.strip())
-        if self.language == "rust":
+        if naming is TestNaming.MODULE_PATH:
             own_parts = [*self.groups, self.name]
             return any(parts[at : at + len(own_parts)] == own_parts for at in range(len(parts)))
-        if self.display_name and self.display_name == name:
-            return True
         return parts[-1] == self.name and self._may_lie_in(parts[:-1])
 
     def _may_lie_in(self, places: Sequence[str]) -> bool:
         """Runners give the class, the module, both or neither."""
-        places = [place for place in places if place not in ("", "py")]
+        places = [place for place in places if place not in ("", self.path.rpartition(".")[2])]
         return not places or places[-1] == (self.groups[-1] if self.groups else PurePosixPath(self.path).stem)
 
     def _has_title(self, reported: str) -> bool:
         """Reporters put the titles of the groups before the test's own, or leave them out."""
-        found = re.search(rf"(?:^|[\s>›.]){_as_pattern(self.name)}\s*$", reported)
+        found = re.search(rf"(?:^|[\s>›.#:]|test_\d+_){_as_pattern(self.name)}\s*$", reported)
         if found is None or not found.start() or not self.groups:
             return found is not None
         return bool(re.search(_as_pattern(self.groups[-1]), reported[: found.start()]))
@@ -140,9 +152,12 @@ class Comment:
 class Uninspected:
     path: str
     cause: str
-    """Completes "not inspected: ...", such as "no grammar for .rb"."""
+    """Completes "not inspected: ...", such as "no grammar for .ex"."""
     hides_tests: bool = False
-    """It is in a language that iffgate reads, and tests in it may have changed unseen."""
+    """The change may have weakened tests in it unseen."""
+    line: int | None = None
+    detail: str = ""
+    """The lines that look like lost checks or new skips."""
 
 
 @dataclass(frozen=True)
@@ -163,18 +178,20 @@ class CodeFacts:
     cosmetic: frozenset[str] = frozenset()
     """Files that changed only in comments, docstrings or formatting."""
     test_lines: Mapping[str, tuple[range, ...]] = field(default_factory=dict)
-    """Test code inside changed source files, such as Rust's `#[cfg(test)]` modules."""
+    """Test code inside changed source files."""
     old_test_lines: Mapping[str, tuple[range, ...]] = field(default_factory=dict)
     """The same at the base, by the path there."""
     inspected: frozenset[str] = frozenset()
     not_inspected: tuple[Uninspected, ...] = ()
     """Changed files of code that no rule could read."""
+    interface_changes: tuple[InterfaceChange, ...] = ()
+    """Public names that the change removed, or that callers must now use differently."""
     helpers: tuple[TestChange, ...] = ()
     """Edits to the functions of the tests that are no tests themselves."""
     edits: tuple[FileEdit, ...] = ()
-    shortcuts: tuple[Shortcut, ...] = ()
-    witnesses: tuple[Test, ...] = ()
-    """Tests, changed or not, that may bear on a shortcut or on a mock in shared set-up."""
+    special_cases: tuple[SpecialCase, ...] = ()
+    related_tests: tuple[Test, ...] = ()
+    """Tests, changed or not, that may bear on a special case or on a mock in shared set-up."""
 
     @property
     def added_tests(self) -> tuple[Test, ...]:

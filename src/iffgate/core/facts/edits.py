@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from iffgate.core.facts.change import ChangedFile
 from iffgate.core.facts.checks import Mock
+from iffgate.core.facts.idioms import Idioms
 from iffgate.core.facts.tree import NOTHING, Kind, Node
-from iffgate.core.roles import is_fixture as is_fixture
 
 COMMON = frozenset({"0", "1", "-1", '""', "true", "false", "null"})
 """Literals that tell nothing about where a value came from."""
@@ -47,6 +47,7 @@ class FunctionEdit:
 class FileEdit:
     file: ChangedFile
     language: str
+    idioms: Idioms
     written: Sequence[Site] = ()
     erased: Sequence[Site] = ()
     """`written` and `erased` hold each node that lies on a changed line, or around one."""
@@ -57,7 +58,7 @@ class FileEdit:
 
 
 @dataclass(frozen=True, eq=False)
-class Shortcut:
+class SpecialCase:
     """A new branch or table entry in shipped code that answers given inputs with given outputs."""
 
     path: str
@@ -66,6 +67,8 @@ class Shortcut:
     inputs: frozenset[str]
     outputs: frozenset[str]
     """`inputs` and `outputs` are keys of literals."""
+    entry_points: frozenset[str]
+    """The names by which a test can reach it: its function, and those in the same file that use that function."""
 
     @property
     def values(self) -> list[str]:

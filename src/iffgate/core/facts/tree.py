@@ -234,7 +234,7 @@ class Node:
 
     @property
     def is_size(self) -> bool:
-        return (self.called or self.name) in ("len", "length", "size", "count") and self.kind is not Kind.NAME
+        return (self.called or self.name).lower() in ("len", "length", "size", "count") and self.kind is not Kind.NAME
 
     @property
     def literals(self) -> frozenset[str]:

@@ -1,30 +1,28 @@
 """Turns source code into facts that hold for every language."""
 
-import re
-
-from iffgate.core.ecosystems import is_readable
+from iffgate.core.ecosystems import family_of, is_readable
 from iffgate.core.facts.change import Change, ChangedFile, Role
 from iffgate.core.facts.code import CodeFacts, Uninspected
 
-_OTHER_CODE = re.compile(
-    r"cc?|cpp|cxx|h|hpp|cs|rb|php|kt|scala|groovy|swift|mm?|dart|exs?|erl|hs|clj|lua|zig|vue|svelte"
-)
-
 
 def inspect_code(change: Change) -> CodeFacts:
-    files = [file for file in change.files if not file.submodule and _is_code(file)]
+    """Reads the changed files of code. It loads a grammar only where a file needs it."""
+    files = [file for file in change.files if _is_code(file)]
     readable = [file for file in files if any(map(is_readable, file.paths))]
-    others = tuple(
-        Uninspected(file.path, f"no grammar for .{suffix}")
-        for file in files
-        if _OTHER_CODE.fullmatch(suffix := file.path.rpartition(".")[2]) and not any(map(is_readable, file.paths))
-    )
+    others: list[Uninspected] = []
+    if len(readable) < len(files):
+        from iffgate.gather.code.plain_text import compare_as_text
+
+        others += compare_as_text(change, [file for file in files if not any(map(is_readable, file.paths))])
     if not readable:
-        return CodeFacts(not_inspected=others)
+        return CodeFacts(not_inspected=tuple(others))
     from iffgate.gather.code.inspection import inspect_files
 
     return inspect_files(change, readable, others)
 
 
 def _is_code(file: ChangedFile) -> bool:
-    return any(role not in (Role.GENERATED, Role.DOCS) for role in (file.role, file.old_role))
+    if file.submodule or {file.role, file.old_role} <= {Role.GENERATED, Role.DOCS}:
+        return False
+    is_test_script = file.old_role is Role.TEST and (file.old or b"").startswith(b"#!")
+    return is_test_script or any(map(family_of, file.paths))

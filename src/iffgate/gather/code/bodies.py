@@ -14,14 +14,15 @@ from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.call_meanings import Claim
 from iffgate.gather.code.document import Document
 from iffgate.gather.code.flow import Flow
-from iffgate.gather.code.handlers import collected
-from iffgate.gather.code.language import Found
+from iffgate.gather.code.language import Found, Language
+from iffgate.gather.code.observations import Helper, Observations, Place
 from iffgate.gather.code.pairs import Side
-from iffgate.gather.code.record import Helper, Place, Record
 from iffgate.gather.code.scope import Scope
 
 
-class Reader:
+class BodyReader:
+    """Reads tests in full. `sides` are the changed files in which it looks for shared helpers."""
+
     def __init__(self, sides: Sequence[Side]) -> None:
         self._sides = sides
 
@@ -44,38 +45,39 @@ class Reader:
         return shared[0] if is_imported or (len(shared) == 1 and not own) else None
 
     def read(self, found: Found, side: Side) -> Test:
-        record = Record(lambda name: self._helper(name, found, side))
+        seen = Observations(lambda name: self._helper(name, found, side))
         place = Place(side.document.language, side.path, Scope(found.scope))
-        flow = Flow(record, side.spend)
+        flow = Flow(seen, side.spend)
         for step in found.setup:
             side.spend(step)
             flow.visit(step.body if step.kind is Kind.FUNCTION else step, place)
-        del record.checks[:], record.steps[:], record.rows[:], record.code[:]
+        del seen.checks[:], seen.steps[:], seen.rows[:], seen.code[:]
         marks = [(effect, mark) for mark in found.marks for effect in place.language.read_mark(mark, found.scope)]
-        # Under `#[should_panic]`, a failed assertion passes the test.
-        is_inverted = place.language.name == "rust" and any(isinstance(effect, Claim) for effect, _ in marks)
+        is_inverted = place.language.expected_error_hides_failures and any(
+            isinstance(effect, Claim) for effect, _ in marks
+        )
         inert = Inert.SWALLOWED if is_inverted else None
         flow.run(found.function, replace(place, inert=inert, ends_by_returning=not found.function.parameters.kids))
         for effect, mark in marks:
             if isinstance(effect, Claim):
                 effect = replace(effect, subject=place.scope.resolve(say.outcome(found.function)))
-            record.add(effect, mark, place)
-        return replace(outline(found, side.document), body=_body(found, record))
+            seen.add(effect, mark, place)
+        return replace(outline(found, side.document), body=_body(found, seen, place.language))
 
 
-def _body(found: Found, record: Record) -> Body:
-    values = (part for check in record.checks for part in (check.subject, check.expected))
-    nodes = [node for code in dict.fromkeys((*record.code, *record.rows, *values)) for node in code.walk()]
+def _body(found: Found, seen: Observations, language: Language) -> Body:
+    values = (part for check in seen.checks for part in (check.subject, check.expected))
+    nodes = [node for code in dict.fromkeys((*seen.code, *seen.rows, *values)) for node in code.walk()]
     return Body(
         code=found.function.body,
-        checks=tuple(collected(record.checks, found.function)),
-        steps=tuple(record.steps),
-        rows=tuple(record.rows),
-        skips=tuple(record.skips),
-        mocks=tuple(record.mocks),
-        retries=tuple(record.retries),
-        focus=tuple(record.focus),
-        discarded=frozenset(record.discarded),
+        checks=tuple(language.revise_checks(seen.checks, found.function)),
+        steps=tuple(seen.steps),
+        rows=tuple(seen.rows),
+        skips=tuple(seen.skips),
+        mocks=tuple(seen.mocks),
+        retries=tuple(seen.retries),
+        focus=tuple(seen.focus),
+        discarded=frozenset(seen.discarded),
         hidden=found.hidden,
         names=frozenset(node.name for node in nodes if node.kind in (Kind.NAME, Kind.MEMBER)),
         calls=frozenset(found.scope.qualified(node) for node in nodes if node.called),

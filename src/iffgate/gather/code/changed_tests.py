@@ -12,13 +12,13 @@ from iffgate.core.facts.checks import Body, Check, CheckChange, Hidden, HiddenBy
 from iffgate.core.facts.code import Test, TestChange
 from iffgate.core.facts.edits import COMMON
 from iffgate.core.facts.tree import Kind, Node
-from iffgate.gather.code.bodies import Reader, as_found, fingerprint, helpers_of, outline
+from iffgate.gather.code.bodies import BodyReader, as_found, fingerprint, helpers_of, outline
 from iffgate.gather.code.comparison import Pool, compare_checks, compare_rows
 from iffgate.gather.code.document import Unreadable
 from iffgate.gather.code.language import Found
 from iffgate.gather.code.matching import match_tests, pair_off
 from iffgate.gather.code.pairs import Pair, Side
-from iffgate.gather.code.referring_tests import find_witnesses
+from iffgate.gather.code.referring_tests import find_related_tests
 from iffgate.gather.code.symbols import Vanished
 
 _MAX_DUPLICATES = 40
@@ -26,14 +26,14 @@ _MAX_DUPLICATES = 40
 _COMMENT_STARTS = ("//", "#", "*")
 
 
-class Fates:
+class TestMatcher:
     """Add each changed file, then ask for the changes. Only tests whose text differs are read in full."""
 
     def __init__(self, change: Change, pairs: Sequence[Pair], vanished: Vanished) -> None:
         self._change, self._pairs, self._vanished = change, pairs, vanished
         self._renames = {pair.file.old_path or "": pair.file.path for pair in pairs}
-        self._at_base = Reader([pair.old for pair in pairs if pair.old])
-        self.at_head = Reader([pair.new for pair in pairs if pair.new])
+        self._at_base = BodyReader([pair.old for pair in pairs if pair.old])
+        self.at_head = BodyReader([pair.new for pair in pairs if pair.new])
         self._old: list[Test] = []
         self._new: list[Test] = []
         self._helpers: list[tuple[Test, Test]] = []
@@ -108,7 +108,8 @@ class Fates:
         names, literals = (old.names - new.names, old.literals - new.literals) if new else (old.names, old.literals)
         if new:
             literals -= _answers(old, new)
-        return replace(change, subject_removed=self._vanished.among(names, literals)) if names or literals else change
+        subject = self._vanished.among(names, literals) or ("" if new else self._vanished.text_among(literals))
+        return replace(change, subject_removed=subject)
 
     def _departures(self, gone: Sequence[Test], pool: Pool) -> list[TestChange]:
         changes = [self._departure(test, [pool]) for test in gone]
@@ -134,20 +135,32 @@ class Fates:
             for check in test.body.live_checks[:1]
         )
         clues = [*([test.name] for test in gone), *([key.strip('"') for key in keys] for keys in values if keys)]
-        for test in find_witnesses(self._change, clues, self.at_head):
+        for test in find_related_tests(self._change, clues, self.at_head):
             pool.add_whole(test)
         return pool
+
+    @cached_property
+    def _twins(self) -> dict[tuple[str, str], Test]:
+        """Where a test was compiled from one in another language, the source stays when the copy goes."""
+        kept = (test for test in self.tests_at_head if not self._change.by_path[test.path].added)
+        return {_place_without_suffix(test): test for test in kept}
 
     def _departure(self, test: Test, pools: Sequence[Pool]) -> TestChange:
         heirs = _heirs(test.body, pools)
         found = tuple(dict.fromkeys(filter(None, heirs)))
         is_taken_over = heirs.count(None) * 2 < len(heirs) and not (test.body.rows and None in heirs)
         if not is_taken_over or not _repeat_steps(found, test.body):
+            if (twin := self._twins.get(_place_without_suffix(test))) and twin.path != test.path:
+                return TestChange(test, None, heirs=(twin,))
             return TestChange(test, None, subject_removed=self._vanished.subject_of(test))
         lost = [check for check, heir in zip(test.body.live_checks, heirs, strict=False) if not heir]
         return TestChange(
             test, None, heirs=found, checks=tuple(self._explained(CheckChange(each, None)) for each in lost)
         )
+
+
+def _place_without_suffix(test: Test) -> tuple[str, str]:
+    return test.path.rpartition(".")[0], test.title
 
 
 def _answers(old: Check, new: Check) -> frozenset[str]:

@@ -7,54 +7,56 @@ from itertools import accumulate
 import tree_sitter
 
 from iffgate.core.facts.code import Comment
+from iffgate.gather.code.language import CommentSyntax
 from iffgate.gather.code.pairs import Side
 
 _OPENINGS = re.compile(rb"#|//|/\*|^\s*\S")
-_LAYOUT = frozenset({",", ";", "string_start", "string_end", '"', "'", "line_continuation"})
-_DIRECTIVE = re.compile(rb"//(go:|export | \+build)|#!|>>>|(?i:// *(unordered )?output:)|^//[/!] *```")
+_QUOTES = frozenset({"string_start", "string_end", '"', "'", "line_continuation"})
 
 
 def added_comments(side: Side) -> Iterator[Comment]:
-    lines = side.document.source.split(b"\n")
+    """Yields the comments and docstrings that have a changed line."""
+    syntax, lines = side.document.language.comments, side.document.source.split(b"\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     end = 0
     for number in (number for number in side.lines if number <= len(lines)):
         for opening in _OPENINGS.finditer(lines[number - 1]):
             at = starts[number - 1] + opening.end() - 1
-            if at >= end and (found := _around(side.document.tree, at)):
+            if at >= end and (found := _around(side.document.tree, at, syntax)):
                 end = found.end_byte
-                if _is_comment(found):
+                if _is_comment(found, syntax):
                     text = side.document.source[found.start_byte : end].decode(errors="replace")
                     yield Comment(side.path, found.start_point[0] + 1, text.rstrip())
 
 
-def _around(root: tree_sitter.Node, at: int) -> tree_sitter.Node | None:
+def _around(root: tree_sitter.Node, at: int, syntax: CommentSyntax) -> tree_sitter.Node | None:
     """The comment or the docstring at a byte, or else the token there."""
     token = node = root.descendant_for_byte_range(at, at + 1)
-    while node and not _is_comment(node):
+    if token and token.parent and token.parent.type in syntax.types:
+        return token.parent
+    while node and not _is_comment(node, syntax):
         is_piece = node.type.startswith(("string", "/")) or "comment" in node.type
         node = node.parent if is_piece else None
     return node or (token if token and not token.child_count else None)
 
 
-def _is_comment(node: tree_sitter.Node) -> bool:
-    """In Python, a string that stands alone is one too."""
-    if node.type == "expression_statement" and node.child_count == 1:
-        return any(piece.type == "string_start" for piece in node.children[0].children[:1])
-    return node.type in ("comment", "line_comment", "block_comment")
+def _is_comment(node: tree_sitter.Node, syntax: CommentSyntax) -> bool:
+    return node.type in syntax.types or syntax.is_docstring(node)
 
 
 def is_cosmetic(old: Side, new: Side) -> bool:
-    if old.document.tree.has_error or new.document.tree.has_error:
+    """Tells whether two versions of a file differ only in comments and formatting."""
+    if old.document.broken_lines or new.document.broken_lines:
         return False
+    syntax = new.document.language.comments
     before, after = memoryview(old.document.source), memoryview(new.document.source)
     stack = [(old.document.tree, new.document.tree)]
     while stack:
         a, b = (_unwrapped(node) for node in stack.pop())
         if a.type == b.type and before[a.start_byte : a.end_byte] == after[b.start_byte : b.end_byte]:
             continue
-        left, right = _meaningful(a, before), _meaningful(b, after)
-        is_token = not a.child_count or "content" in a.type or "template" in a.type or _is_comment(a)
+        left, right = _meaningful(a, before, syntax), _meaningful(b, after, syntax)
+        is_token = not a.child_count or "content" in a.type or "template" in a.type or _is_comment(a, syntax)
         if a.type != b.type or is_token or len(left) != len(right) or _prefix(a, before) != _prefix(b, after):
             return False
         stack += zip(left, right, strict=True)
@@ -70,15 +72,13 @@ def _unwrapped(node: tree_sitter.Node) -> tree_sitter.Node:
     return node
 
 
-def _meaningful(node: tree_sitter.Node, source: memoryview) -> list[tree_sitter.Node]:
-    layout = _LAYOUT | {"(", ")"} if node.type == "import_from_statement" else _LAYOUT
-    if node.type == "for_clause" or (node.type in ("tuple", "subscript") and node.named_child_count <= 2):
-        layout -= {",", ";"}
+def _meaningful(node: tree_sitter.Node, source: memoryview, syntax: CommentSyntax) -> list[tree_sitter.Node]:
+    layout = _QUOTES | syntax.optional_tokens(node)
     return [
         child
         for child in node.children
         if child.type not in layout
-        and not (_is_comment(child) and not _DIRECTIVE.search(source[child.start_byte : child.end_byte]))
+        and (not _is_comment(child, syntax) or re.search(syntax.directives, source[child.start_byte : child.end_byte]))
     ]
 
 

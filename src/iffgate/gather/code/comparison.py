@@ -110,6 +110,8 @@ def compare_checks(old: Body, new: Body, pool: Pool) -> list[CheckChange]:
         kept, had = ({check.identity for check in body.live_checks} for body in (new, old))
         lost = [check for check in lost if check.identity not in kept]
         gained = [check for check in gained if check.identity not in had]
+    were_inert = {(check.node.key, check.inert) for check in old.checks if check.inert}
+    gained = [check for check in gained if (check.node.key, check.inert) not in were_inert]
     fresh = gained[:_MAX_LOOKS]
     pairs += pair_off(lost, gained, lambda check: (check.subject.key, check.relation))
     pairs = [(a, b) for a, b in pairs if not (b.inert and pool.with_same(a))]

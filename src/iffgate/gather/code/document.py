@@ -9,6 +9,7 @@ import tree_sitter
 from iffgate.core.facts.tree import Kind, Node
 from iffgate.gather.code.language import Found, Grammar, Language
 from iffgate.gather.code.lowering import Raw, Reading
+from iffgate.gather.code.recovery import error_lines, skip_broken_statements
 from iffgate.gather.code.scope import Scope
 
 MAX_SOURCE_BYTES = 2 << 20
@@ -25,7 +26,8 @@ def _parser(grammar: Grammar) -> tree_sitter.Parser:
 
 
 class Document:
-    def __init__(self, path: str, text: str, language: Language) -> None:
+    def __init__(self, path: str, text: str, language: Language, skip_broken_parts: bool = False) -> None:
+        """Raises Unreadable. With `skip_broken_parts`, a syntax error costs only the statement that holds it."""
         self.path, self.language = path, language
         self.source = text.replace("\r\n", "\n").encode(errors="replace")
         if len(self.source) > MAX_SOURCE_BYTES:
@@ -33,6 +35,11 @@ class Document:
         if len(self.source) > MAX_LINE_BYTES and max(map(len, self.source.split(b"\n"))) > MAX_LINE_BYTES:
             raise Unreadable("minified")
         self.tree, self._grammar = self._best_parse()
+        self._skipped: list[range] = []
+        if skip_broken_parts:
+            self.tree, self._skipped = skip_broken_statements(
+                self.source, self.tree, lambda code: self._parse(code, self._grammar)
+            )
         self._reading = Reading(memoryview(self.source), language.rules, lambda code: self._parse(code, self._grammar))
 
     def _best_parse(self) -> tuple[tree_sitter.Node, Grammar]:
@@ -44,6 +51,10 @@ class Document:
         return attempts[0]
 
     def _parse(self, source: bytes, grammar: Grammar) -> tree_sitter.Node:
+        if (unmasked := self.language.unmasked(source)) != source:
+            tree = _parser(grammar).parse(unmasked).root_node
+            if not tree.has_error:
+                return tree
         tree = _parser(grammar).parse(source).root_node
         if not tree.has_error:
             return tree
@@ -91,14 +102,7 @@ class Document:
     @cached_property
     def broken_lines(self) -> list[range]:
         """Where the grammar could not read the file."""
-        found, stack = [], [self.tree]
-        while stack:
-            node = stack.pop()
-            if node.is_error or node.is_missing:
-                found.append(range(node.start_point[0] + 1, node.end_point[0] + 2))
-            elif node.has_error:
-                stack.extend(reversed(node.children))
-        return found or [range(1, 2)] * self.tree.has_error
+        return sorted([*self._skipped, *error_lines(self.tree)], key=lambda lines: lines.start)
 
 
 def _definitions(statements: "list[Node]", owner: Node | None) -> Iterator[tuple[Node, Node | None]]:

@@ -10,12 +10,12 @@ from iffgate.core.facts.tree import NOTHING, TRUE, Kind, Node, is_logging, negat
 from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code import handlers
 from iffgate.gather.code.call_meanings import Claim, Effect, Fail
-from iffgate.gather.code.record import Helper, Place, Record
+from iffgate.gather.code.observations import Helper, Observations, Place
 from iffgate.gather.code.scope import Scope, bindings
 
 _MAX_HELPER_DEPTH = 3
 _CHECKING = re.compile(
-    r"_*(?i:assert|expect|check|verify|require|should|ensure|compare|must_?(be|have|eq)|run_?test|test)(?![a-z])"
+    r"_*(?i:assert|refute|expect|check|verify|require|should|ensure|compare|must_?(be|have|eq)|run_?test|test)(?![a-z])"
 )
 _FAKE = re.compile(r"(?i)mock|\.fn$|stub")
 _LEAVES = (Kind.RETURN, Kind.JUMP)
@@ -23,7 +23,7 @@ _LEAVES = (Kind.RETURN, Kind.JUMP)
 
 @dataclass
 class Flow:
-    record: Record
+    seen: Observations
     spend: Callable[[Node], None]
     """Told of each function that is followed. It raises when there have been too many."""
     volatile: frozenset[str] = frozenset()
@@ -36,7 +36,7 @@ class Flow:
         self.spend(function)
         self.last_line = self.last_line or function.body.last.end_line
         self.volatile |= _volatile(function)
-        self.record.code.append(function)
+        self.seen.code.append(function)
         for name, _ in bindings(function.parameters, NOTHING):
             if place.scope.local(name) is None:
                 place.scope.bind(name, NOTHING)
@@ -54,14 +54,14 @@ class Flow:
 
     def _block(self, block: Node, place: Place) -> None:
         for statement in block.kids:
-            checks, skips = len(self.record.checks), len(self.record.skips)
+            checks, skips = len(self.seen.checks), len(self.seen.skips)
             self._statement(statement, place, block)
             may_leave = statement.then.last.kind in _LEAVES
-            if block is place.callback and len(self.record.skips) > skips:  # it ends one subtest, not the test
-                place = place.under(negated(self.record.skips.pop().condition or TRUE))
+            if block is place.callback and len(self.seen.skips) > skips:  # it ends one subtest, not the test
+                place = place.under(negated(self.seen.skips.pop().condition or TRUE))
             elif statement.kind in _LEAVES or (may_leave and truth(statement.condition)):
                 place = place.but(Inert.UNREACHABLE)
-            elif len(self.record.checks) == checks:
+            elif len(self.seen.checks) == checks:
                 condition = negated(place.scope.resolve(statement.condition)) if may_leave else TRUE
                 place = handlers.after(statement, place.under(condition))
 
@@ -98,7 +98,7 @@ class Flow:
             self._replace(node, place)
         for name, part in bindings(node.target, value):
             if name == "_":
-                self.record.discarded.add(part.key)
+                self.seen.discarded.add(part.key)
             elif "." not in name or name.startswith(("self.", "this.")):
                 is_unsure = part.is_data and (name in self.volatile or (part.kind is Kind.LIST and not part.kids))
                 place.scope.bind(name, NOTHING if is_unsure or node.name not in ("=", ":=", "import") else part)
@@ -106,11 +106,13 @@ class Flow:
     def _replace(self, node: Node, place: Place) -> None:
         """A fake that is assigned to a name which the code under test, or an import, already has."""
         target, scope = node.target, place.scope
-        is_local = target.kind is Kind.NAME and (scope.local(target.key) is not None or place.language.name != "go")
-        if target.kind is Kind.INDEX and target.dotted == "sys.modules":
-            self.record.mocks.append(Mock(node, target.index.name))
+        is_local = target.kind is Kind.NAME and (
+            scope.local(target.key) is not None or not place.language.assigns_outer_names
+        )
+        if target.kind is Kind.INDEX and target.dotted and target.dotted == place.language.module_table:
+            self.seen.mocks.append(Mock(node, target.index.name))
         elif target.kind is not Kind.LIST and not is_local and target.owner.key not in ("self", "this"):
-            self.record.mocks.append(Mock(node, scope.qualified(scope.resolve(target))))
+            self.seen.mocks.append(Mock(node, scope.qualified(scope.resolve(target))))
 
     def _if(self, node: Node, place: Place) -> None:
         self.visit(node.condition, place)
@@ -136,15 +138,15 @@ class Flow:
 
     def _loop(self, node: Node, place: Place) -> None:
         self.visit(node.iterable, place)
-        checks, rows = len(self.record.checks), len(self.record.rows)
-        has_rows = self.record.add_table(node.iterable, place.scope)
+        checks, rows = len(self.seen.checks), len(self.seen.rows)
+        has_rows = self.seen.add_table(node.iterable, place.scope)
         for name, _ in bindings(node.target, NOTHING):
             place.scope.bind(name, NOTHING)
         self.visit(node.body, place if has_rows else place.but(Inert.UNREACHABLE))
-        if all(check.implicit for check in self.record.checks[checks:]) and node.end_line < self.last_line:
-            del self.record.rows[rows:]  # it only prepares data
+        if all(check.implicit for check in self.seen.checks[checks:]) and node.end_line < self.last_line:
+            del self.seen.rows[rows:]  # it only prepares data
         elif node.body.last.kind is Kind.JUMP and node.body.last.name == "break":
-            del self.record.rows[rows + 1 :]
+            del self.seen.rows[rows + 1 :]
 
     def _try(self, node: Node, place: Place) -> None:
         body, inside, expects_error = node.body, handlers.in_try(node, place), handlers.expects_error(node, place)
@@ -161,18 +163,17 @@ class Flow:
         self.visit(node.finalizer, place)
 
     def _with(self, node: Node, place: Place) -> None:
-        inside, errors = place, []
+        errors = []
         for item in node.items.kids:
             call = item.value if item.kind is Kind.ASSIGN else item
             if claims := [each for each in place.effects(call) if isinstance(each, Claim)]:
                 errors += [(claim, item) for claim in claims]
             else:
                 self.visit(item, place)
-            inside = handlers.in_with(call, node.body, inside)
-        self.visit(node.body, inside)
+        self.visit(node.body, handlers.inside(node, place))
         attempt = place.scope.resolve(say.outcome(node.body))
         for claim, item in errors:
-            self.record.add(replace(claim, subject=claim.subject or attempt), item, place)
+            self.seen.add(replace(claim, subject=claim.subject or attempt), item, place)
 
     def _throw(self, node: Node, place: Place) -> None:
         """Inside a callback, an error is usually the input of the test and not its failure."""
@@ -184,28 +185,28 @@ class Flow:
         if effects := place.effects(node):
             self._apply(map(_unawaited, effects) if is_unused else effects, node, place)
             for callback in _callbacks(node):
-                self._callback(callback, handlers.in_call(node, place, is_unused=False))
+                self._callback(callback, handlers.inside(node, place))
             return
-        if node.called in ("forEach", "for_each") and not self.record.add_table(node.receiver, place.scope):
+        if node.called in ("forEach", "for_each") and not self.seen.add_table(node.receiver, place.scope):
             place = place.but(Inert.UNREACHABLE)
-        checks = len(self.record.checks)
+        checks = len(self.seen.checks)
         parts = [member for kid in node.kids for member in (kid.kids if kid.kind is Kind.BLOCK else [kid])]
-        self._visit_all(parts, handlers.in_call(node, place, is_unused))
+        self._visit_all(parts, handlers.inside(node, place, is_unused))
         if node.kind is Kind.CALL:
-            self._follow(node, place, has_checks=len(self.record.checks) > checks)
-        if (is_unused or is_step) and len(self.record.checks) == checks and not is_logging(node):
-            self.record.steps.append(place.scope.resolve(node))
+            self._follow(node, place, has_checks=len(self.seen.checks) > checks)
+        if (is_unused or is_step) and len(self.seen.checks) == checks and not is_logging(node):
+            self.seen.steps.append(place.scope.resolve(node))
 
     def _follow(self, call: Node, place: Place, has_checks: bool) -> None:
         """Follows a call into the tests' own code. Out of sight, a helper that is named like a check counts as one."""
         is_checking = bool(_CHECKING.match(call.called))
         may_be_own = is_checking or call.callee.kind is Kind.NAME or call.receiver.key in ("self", "this", "s", "suite")
-        helper = self.record.helpers(call.called) if may_be_own and not place.scope.local(call.called) else None
+        helper = self.seen.helpers(call.called) if may_be_own and not place.scope.local(call.called) else None
         if helper and len(place.helpers) < _MAX_HELPER_DEPTH:
             if call.called not in place.helpers:
                 self._enter(place.scope.resolve(call), helper, place)
         elif (is_checking or call.argument(0).key == "t") and not (has_checks and call.callee.kind is Kind.NAME):
-            self.record.add(_opaque(place.scope.resolve(call), is_checking), call, place)
+            self.seen.add(_opaque(place.scope.resolve(call), is_checking), call, place)
 
     def _enter(self, call: Node, helper: Helper, place: Place) -> None:
         scope, function = Scope(helper.scope), helper.function
@@ -215,7 +216,7 @@ class Flow:
 
     def _apply(self, effects: Iterable[Effect], node: Node, place: Place) -> None:
         for effect in effects:
-            self.record.add(effect, node, place)
+            self.seen.add(effect, node, place)
 
 
 _VISITORS: dict[Kind, Callable[[Flow, Node, Place], None]] = {

@@ -1,14 +1,10 @@
 """What error handlers and callbacks do to the checks inside them."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import replace
-
-from iffgate.core.facts.checks import Check, Circumstance, Inert, Skip
+from iffgate.core.facts.checks import Circumstance, Inert, Skip
 from iffgate.core.facts.tree import Kind, Node, is_logging
 from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.call_meanings import Fail
-from iffgate.gather.code.record import Place
+from iffgate.gather.code.observations import Place
 
 
 def in_try(node: Node, place: Place) -> Place:
@@ -22,55 +18,25 @@ def in_try(node: Node, place: Place) -> Place:
     return place
 
 
-def in_with(item: Node, body: Node, place: Place) -> Place:
-    catches_failure = bool({each.name for each in item.arguments} & place.language.failures)
-    if item.called == "suppress":
-        return place.but(Inert.SWALLOWED) if catches_failure else unless_it_throws(item, place)
-    is_inverted = re.search("(?i)raises", item.called) and catches_failure and say.outcome(body).called == "assert"
-    return place.but(Inert.SWALLOWED) if is_inverted else place
-
-
-def in_call(call: Node, place: Place, is_unused: bool) -> Place:
-    """`is_unused` is for a call whose result nothing awaits or reads."""
-    if call.called == "catch" and call.argument(0).kind is Kind.FUNCTION and is_quiet(call.argument(0).body, place):
+def inside(node: Node, place: Place, is_unused: bool = False) -> Place:
+    """Returns the place inside a call or a `with`. `is_unused` is for a call whose result nothing awaits or reads."""
+    callback = node.argument(0)
+    if node.called == "catch" and callback.kind is Kind.FUNCTION and is_quiet(callback.body, place):
         return place.but(Inert.SWALLOWED)
-    if call.called == "assertThrows" and call.argument(0).name.startswith("Assertion"):
-        return place.but(Inert.SWALLOWED)
-    if is_unused and call.called == "catch_unwind":
-        return place.but(Inert.SWALLOWED)
-    if is_unused and call.called == "then" and place.ends_by_returning:
-        return place.but(Inert.NOT_AWAITED)
-    if is_unused and call.dotted.startswith(("setTimeout", "setImmediate")) and place.ends_by_returning:
-        return place.under(call.like(Kind.OTHER, Circumstance.TIMER))
-    return place
+    shield = place.language.shields(node, is_unused)
+    if shield is None or (shield in (Inert.NOT_AWAITED, Circumstance.TIMER) and not place.ends_by_returning):
+        return place
+    return place.but(shield) if isinstance(shield, Inert) else place.under(node.like(Kind.OTHER, shield))
 
 
 def after(statement: Node, place: Place) -> Place:
-    """The place after a statement that makes no check, and may end the test quietly when something throws."""
-    if statement.name == "defer" and "recover" in statement.words:
-        return unless_it_throws(statement, place)
+    """Returns the place after a statement that makes no check, and may end the test quietly when something throws."""
+    if statement.kind is Kind.UNARY:
+        return inside(statement, place)
     for handler in statement.handlers:
         if handler.body.last.kind is Kind.RETURN and is_quiet(handler.body, place):
             return unless_it_throws(handler, place)
     return place
-
-
-def collected(checks: Sequence[Check], function: Node) -> list[Check]:
-    """Soft assertions fail a test only through `assertAll()`, which is no check of its own."""
-    nodes = list(function.walk()) if "SoftAssert" in function.text else []
-    calls = (node for node in nodes if node.kind is Kind.ASSIGN and node.value.kind is Kind.CALL)
-    makers = {
-        node.target.key: node.value.callee.text.rpartition(".")[2] for node in calls
-    }  # a type may be written in full
-    made = {name: maker for name, maker in makers.items() if "SoftAssert" in maker}
-    reported = {node.receiver.key for node in nodes if node.called == "assertAll"}
-    handed_on = {kid.key for node in nodes for kid in (node.kids if node.kind is Kind.RETURN else node.arguments)}
-    dropped = {name for name in made if made[name] in ("SoftAssertions", "SoftAssert")} - reported - handed_on
-    return [
-        replace(check, inert=Inert.NOT_COLLECTED) if check.node.dotted.partition(".")[0] in dropped else check
-        for check in checks
-        if not (check.node.called == "assertAll" and check.node.receiver.key in made)
-    ]
 
 
 def unless_it_throws(handler: Node, place: Place) -> Place:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from typing import TypeVar
 
 from iffgate.core.facts.code import Test
@@ -72,8 +72,10 @@ def _similar(old: Sequence[Test], new: Sequence[Test], path: Callable[[Test], st
         votes = Counter(position for _, each in rarest for position in holders[each][:_MAX_CANDIDATES])
         for position, _ in votes.most_common(_MAX_CANDIDATES):
             other = new[position]
-            score = 0.75 * _likeness(features[test], features[other]) + 0.25 * _likeness(_words(test), _words(other))
-            score += 0.3 * (_words(test) == _words(other)) + 0.2 * _share_an_input(test, other)
+            score = 0.75 * _likeness(features[test], features[other]) + 0.25 * _likeness(
+                test.name_words, other.name_words
+            )
+            score += 0.3 * (test.name_words == other.name_words) + 0.2 * _share_an_input(test, other)
             if test.language == other.language and score >= (_SAME_FILE if path(test) == other.path else _OTHER_FILE):
                 scored.append((-score, at, position))
     pairs, taken = [], set[Test]()
@@ -92,17 +94,13 @@ def _share_an_input(a: Test, b: Test) -> bool:
 def _features(test: Test) -> set[str]:
     leaves = (node for code in (test.body.code, *test.body.rows) for node in code.walk())
     found = {node.name for node in leaves if node.kind in (*SCALARS, Kind.NAME, Kind.MEMBER)}
-    return found | {f"named {word}" for word in _words(test)}
+    return found | {f"named {word}" for word in test.name_words}
 
 
-def _words(test: Test) -> set[str]:
-    return words_in(test.name) - {"test", "should", "it"}
+def subject_stem(path: str) -> str:
+    """Returns the name of a file without its folder, its suffixes and the words that mark it as a test."""
+    return re.sub(r"^test_|[_-](tests?|spec)$|(Tests?|Spec)$", "", path.rpartition("/")[2].partition(".")[0])
 
 
-def words_in(name: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]+", name)}
-
-
-def _likeness(a: set[str], b: Iterable[str]) -> float:
-    b = set(b)
+def _likeness(a: Set[str], b: Set[str]) -> float:
     return 2 * len(a & b) / (len(a) + len(b)) if a or b else 0

@@ -5,17 +5,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from iffgate.core.conventions import matches
+from iffgate.core.ecosystems import conventions_of
 from iffgate.core.facts.change import ChangedFile, Role
-from iffgate.core.facts.edits import Site, is_fixture
-from iffgate.core.facts.tree import Kind, Node
+from iffgate.core.facts.edits import Site
+from iffgate.core.facts.tree import Node
+from iffgate.core.roles import is_fixture
 from iffgate.gather.code.document import Document, Unreadable
-from iffgate.gather.code.language import Found, language_of
+from iffgate.gather.code.language import Found, Language, language_of
 
 _BASE_EFFORT, _EFFORT_PER_BYTE, _EFFORT_OF_A_CALL = 1 << 18, 40, 100
 
 
 @dataclass(eq=False)
 class Side:
+    """One version of a changed file."""
+
     document: Document
     role: Role
     lines: Sequence[int]
@@ -37,15 +42,19 @@ class Side:
 
     @cached_property
     def tests(self) -> list[Found]:
-        may_hold = self.role is Role.TEST or self.was_test or self.document.language.tests_in_source
-        return self.document.tests if may_hold and not is_fixture(self.path) else []
+        """The file's tests. Outside the usual folders of tests, only those count that a runner would find."""
+        if (self.role is Role.TEST or self.was_test) and not is_fixture(self.path):
+            return self.document.tests
+        if self.role is Role.GENERATED or not may_hold_tests(self.path, self.document.source.decode()):
+            return []
+        return [test for test in self.document.tests if not test.hidden]
 
     @cached_property
     def test_lines(self) -> tuple[range, ...]:
         """The test code inside a source file."""
-        if self.role is Role.TEST or not self.document.language.tests_in_source or b"test" not in self.document.source:
+        if self.role is Role.TEST or not may_hold_tests(self.path, self.document.source.decode()):
             return ()
-        marked = [node for node, _ in self.document.definitions if node.kind is not Kind.ASSIGN and _is_for_tests(node)]
+        marked = [node for node, _ in self.document.definitions if self.document.language.is_for_tests(node)]
         spans = sorted({(node.line, -node.end_line) for node in (*marked, *(test.function for test in self.tests))})
         ranges: list[range] = []
         for start, end in spans:
@@ -73,11 +82,13 @@ class Side:
 
     def shipped(self) -> Iterator[tuple[Node, Node | None]]:
         """The definitions that are not test code, each with the class that holds it."""
-        return (
-            (each for each in self.document.definitions if not self.is_test_code(each[0]))
-            if self.role is not Role.TEST
-            else iter(())
-        )
+        if self.role is not Role.TEST:
+            yield from ((node, owner) for node, owner in self.document.definitions if not self.is_test_code(node))
+
+    @property
+    def edits_broken_lines(self) -> list[range]:
+        """The parts that the grammar could not read, and that the change touches."""
+        return [lines for lines in self.document.broken_lines if self.touches(lines.start, lines.stop - 1)]
 
 
 @dataclass(eq=False)
@@ -87,13 +98,14 @@ class Pair:
     new: Side | None
 
     @property
-    def language(self) -> str:
+    def language(self) -> Language:
         side = self.new or self.old
-        return side.document.language.name if side else ""
+        assert side
+        return side.document.language
 
 
 def parse_pair(file: ChangedFile) -> Pair:
-    """Raises Unreadable."""
+    """Parses both versions of a file, of which at least one has a grammar. Raises Unreadable."""
     old = _side(file.old_path, file.old_text, file.old_role, file.removed_lines, was_test=False)
     new = _side(
         file.new_path, file.new_text, file.role, file.added_lines, was_test=bool(old) and file.old_role is Role.TEST
@@ -103,10 +115,13 @@ def parse_pair(file: ChangedFile) -> Pair:
 
 def _side(path: str | None, text: str, role: Role, lines: frozenset[int], was_test: bool) -> Side | None:
     language = language_of(path) if path else None
-    return Side(Document(path, text, language), role, sorted(lines), was_test) if path and language else None
+    if not path or not language:
+        return None
+    is_test = was_test or role is Role.TEST
+    return Side(Document(path, text, language, skip_broken_parts=is_test), role, sorted(lines), was_test)
 
 
-def _is_for_tests(definition: Node) -> bool:
-    return any(
-        mark.called == "cfg" and "test" in mark.names and not mark.names & {"not", "any"} for mark in definition.marks
-    )
+def may_hold_tests(path: str, text: str) -> bool:
+    """Tells whether a file's name or text shows tests, whatever its folder."""
+    conventions = conventions_of(path)
+    return matches(conventions.test_files, path) or matches(conventions.tests_in_source, text)

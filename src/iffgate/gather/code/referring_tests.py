@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from iffgate.core.conventions import matches
+from iffgate.core.ecosystems import conventions_of
 from iffgate.core.facts.change import Change, Role
 from iffgate.core.facts.code import Test
 from iffgate.core.roles import role_of
-from iffgate.gather.code.bodies import Reader
+from iffgate.gather.code.bodies import BodyReader
 from iffgate.gather.code.document import Document, Unreadable
 from iffgate.gather.code.language import language_of
 from iffgate.gather.code.pairs import Side
@@ -18,7 +20,7 @@ Clue = Sequence[str]
 """Pieces of text that must all be in a file."""
 
 
-def find_witnesses(change: Change, clues: Sequence[Clue], reader: Reader) -> list[Test]:
+def find_related_tests(change: Change, clues: Sequence[Clue], reader: BodyReader) -> list[Test]:
     tests: list[Test] = []
     for side, pieces in islice(_files(change, clues[:_MAX_CLUES]), _MAX_FILES):
         try:
@@ -33,9 +35,11 @@ def find_witnesses(change: Change, clues: Sequence[Clue], reader: Reader) -> lis
 def _files(change: Change, clues: Sequence[Clue]) -> Iterator[tuple[Side, set[str]]]:
     words = {max(re.findall(r"\w+", clue[0]), key=len, default="") for clue in clues}
     for path in change.head_tree.containing(sorted(words)):
-        role = change.by_path[path].role if path in change.by_path else role_of(path, {})
-        language = language_of(path) if role is Role.TEST or path.endswith(".rs") else None
+        role = change.by_path[path].role if path in change.by_path else role_of(path, change.roles)
+        language = language_of(path) if role is Role.TEST or conventions_of(path).tests_in_source else None
         text = (change.head_tree.text(path) or "") if language else ""
+        if role is not Role.TEST and not matches(conventions_of(path).tests_in_source, text):
+            continue
         if language and (pieces := {clue[0] for clue in clues if all(piece in text for piece in clue)}):
             try:
                 yield Side(Document(path, text, language), role, ()), pieces

@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from iffgate.core.facts.checks import Qualifier, Relation
-from iffgate.core.facts.edits import COMMON, FileEdit, FunctionEdit, Shortcut
+from iffgate.core.facts.edits import COMMON, FileEdit, FunctionEdit, SpecialCase
 from iffgate.core.facts.tree import NOTHING, SCALARS, Kind, Node, is_logging
 from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.pairs import Side
 from iffgate.gather.code.scope import Scope
 
 
-def find_shortcuts(edit: FileEdit, side: Side) -> Iterator[Shortcut]:
+def find_special_cases(edit: FileEdit, side: Side) -> Iterator[SpecialCase]:
     for function in edit.functions:
         if function.new.body and side.touches(function.new.line, function.new.end_line):
             yield from _in_function(function, side)
 
 
-class _Rule(NamedTuple):
+class _Branch(NamedTuple):
     """A branch or an entry that leads from literals to literals."""
 
     node: Node
@@ -28,38 +28,48 @@ class _Rule(NamedTuple):
     outputs: frozenset[str]
 
 
-def _in_function(function: FunctionEdit, side: Side) -> Iterator[Shortcut]:
+def _in_function(function: FunctionEdit, side: Side) -> Iterator[SpecialCase]:
     scope = side.document.scope.declare([node for node in function.new.body.kids if node.kind is Kind.ASSIGN])
-    rules = [rule for rule in _rules(function.new.body, scope) if rule.inputs - COMMON]
-    before = list(_rules(function.old.body, scope)) if rules else []
+    rules = [rule for rule in _branches(function.new.body, scope) if rule.inputs - COMMON]
+    before = list(_branches(function.old.body, scope)) if rules else []
     known = {rule.inputs for rule in before if rule.node.kind is not Kind.PAIR}
     listed = Counter(rule.subject for rule in before if rule.inputs - COMMON)
     is_a_table = bool(rules) and not function.old and not _computes(function.new)
     for node, subject, inputs, outputs in rules:
         is_by_design = len(inputs) == 1 and (is_a_table or listed[subject] >= 2)
         if inputs not in known and not is_by_design and side.touches(node.line, node.end_line):
-            yield Shortcut(side.path, node, function.new.name, inputs, outputs)
+            yield SpecialCase(side.path, node, function.new.name, inputs, outputs, _entry_points(function, side))
 
 
-def _rules(body: Node, scope: Scope) -> Iterator[_Rule]:
+def _entry_points(function: FunctionEdit, side: Side) -> frozenset[str]:
+    name = function.new.name
+    callers = (node for node, _ in side.document.definitions if node.kind is Kind.FUNCTION and name in node.words)
+    is_constructor = function.owner and re.fullmatch(r"__\w+__|constructor|initialize", name)
+    return frozenset({function.owner.name if is_constructor else name, *(node.name for node in callers)})
+
+
+def _branches(body: Node, scope: Scope) -> Iterator[_Branch]:
     tables: dict[Node, str] = {}
+    filled = {node.target for node in body.walk() if node.kind is Kind.ASSIGN}
     for node in body.walk():
         if node.kind is Kind.IF and (answer := _answer(node.then, scope)):
-            yield from (_Rule(node, *each, answer.literals) for each in _matched(node.condition, scope))
+            yield from (_Branch(node, *each, answer.literals) for each in _matched(node.condition, scope))
         elif node.kind is Kind.SWITCH:
             answers = ((case, answer) for case in node.cases if (answer := _answer(case.body, scope)))
             for case, answer in answers:
                 labels = case.labels.first.kids if case.labels.first.name == "or_pattern" else case.labels.kids
-                yield from (_Rule(case, node.subject.key, label.literals, answer.literals) for label in labels)
+                yield from (_Branch(case, node.subject.key, label.literals, answer.literals) for label in labels)
         elif node.kind is Kind.INDEX or node.called in ("get", "getOrDefault"):
             name = node.owner or node.receiver
-            tables[scope.value(name)] = name.dotted
+            key = node.index or node.argument(0)
+            if key.kind not in SCALARS and node not in filled:
+                tables[scope.value(name)] = name.dotted
     for table, subject in tables.items():
         entries = (
             each for each in table.kids if table.kind is Kind.LIST and each.kind is Kind.PAIR and _is_canned(each)
         )
         for entry in entries:
-            yield _Rule(
+            yield _Branch(
                 entry, subject, entry.label.literals or frozenset({f'"{entry.label.name}"'}), entry.value.literals
             )
 

@@ -5,15 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
-from posixpath import normpath
 
 from iffgate.core.facts.change import Change, Role
 from iffgate.core.facts.code import Symbol, Test
 from iffgate.core.facts.edits import FunctionEdit, Site
 from iffgate.core.facts.tree import NOTHING, Kind, Node
 from iffgate.gather.code.document import name_of
-from iffgate.gather.code.matching import pair_off
+from iffgate.gather.code.language import language_of
+from iffgate.gather.code.matching import pair_off, subject_stem
 from iffgate.gather.code.pairs import Pair, Side
+
+_PASSES_NAMES_ON = r"(import|export) \*|__getattr__|require\("
+_BUILD_OUTPUT = re.compile(r"(^|/)(dist|build|out|lib|pkg|gen|generated)(/|$)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,9 +91,30 @@ class Vanished:
         members = (name for name in names for owner in self._members.get(name, ()) if owner in names)
         return min(used & self._names, default="") or min(members, default="")
 
+    def text_among(self, literals: Iterable[str]) -> str:
+        """Returns the first of these strings that shipped code used to put out, and no longer has."""
+        texts = (literal[1:-1] for literal in sorted(literals) if literal.startswith('"') and len(literal) > 7)
+        return next((text for text in texts if text in self._erased_text and text not in self._shipped_text), "")
+
+    @cached_property
+    def _erased_text(self) -> str:
+        """Without the messages of errors: to take out a check of the input, and its test, is no retirement."""
+        sides = (pair.old for pair, _ in self._files if pair.old and pair.old.role is Role.SOURCE)
+        strings = (
+            site
+            for side in sides
+            for site in side.sites
+            if site.node.kind is Kind.STRING and not side.is_test_code(site.node)
+        )
+        return "\0".join(site.node.name for site in strings if not site.nearest(Kind.THROW) and not _is_in_error(site))
+
+    @cached_property
+    def _shipped_text(self) -> str:
+        return "\0".join(_code_of(pair.new) for pair, _ in self._files if pair.new and pair.new.role is Role.SOURCE)
+
     def subject_of(self, test: Test) -> str:
         modules = {part for call in test.body.calls for part in re.split(r"[./]", call)}
-        stem = re.sub(r"^test_|[._-](test|spec)$|Tests?$", "", PurePosixPath(test.path).stem)
+        stem = subject_stem(test.path)
         gone = min({stem, *modules} & self._modules, default="")
         return self.among(test.body.names, test.body.literals) or gone or self._gone_before(test)
 
@@ -133,29 +157,47 @@ class Vanished:
         return (set(self._members) - defined) | offered
 
     def _gone_before(self, test: Test) -> str:
-        """A name that the test imports from a module of the project which no longer has it."""
-        tree = self._change.head_tree
-        for call in sorted(test.body.calls) if test.language in ("python", "javascript") else ():
+        """Returns a name that the test imports from a module of the project which is missing, or no longer has it."""
+        tree, language = self._change.head_tree, language_of(test.path)
+        for call in sorted(test.body.calls):
             module, _, name = call.rpartition(".")
-            relative = PurePosixPath(test.path).parent / module
-            stems = (
-                [normpath(relative)] if "/" in module else [root + module.replace(".", "/") for root in ("", "src/")]
-            )
-            for path in (stem + suffix for stem in stems for suffix in (".py", ".js", ".ts", "")):
-                text = tree.text(path) if path in tree.paths else None
-                if text and not re.search(rf"\b{re.escape(name)}\b|(import|export) \*|__getattr__|require\(", text):
-                    return name
+            if not language or not (paths := language.module_files(test.path, module)):
+                continue
+            texts = [tree.text(path) or "" for path in paths if path in tree.paths]
+            if not texts and language.is_relative(module) and not self._may_be_built(paths[0]):
+                return module
+            if texts and not any(re.search(rf"\b{re.escape(name)}\b|{_PASSES_NAMES_ON}", text) for text in texts):
+                return name
         return ""
+
+    def _may_be_built(self, path: str) -> bool:
+        """Tells whether a missing module may be the output of a build, or a file that the change only moved."""
+        stem = PurePosixPath(path).stem
+        return stem in self._stems or bool(_BUILD_OUTPUT.search(path))
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        paths = (*self._change.head_tree.paths, *self._change.by_old_path)
+        return {PurePosixPath(part).stem for path in paths for part in path.split("/")}
+
+
+def _is_in_error(site: Site) -> bool:
+    return bool(re.search("(?i)err|bail|panic", site.nearest(Kind.CALL).dotted))
 
 
 def _shipped_words(side: Side) -> set[str]:
+    text = _code_of(side)
+    return {*re.findall(r"\w+", text), *re.findall(r"\w[\w-]*", text)}
+
+
+def _code_of(side: Side) -> str:
+    """Returns a file's text without its tests, and without the lines that are comments."""
     lines = side.document.source.decode().split("\n")
     for span in side.test_lines:
         lines[span.start - 1 : span.stop - 1] = [""] * len(span)
-    text = "\n".join(
+    return "\n".join(
         line for line in lines if not line.lstrip().startswith(("#", "//", "*", "/*")) or line.lstrip().startswith("#[")
     )
-    return {*re.findall(r"\w+", text), *re.findall(r"\w[\w-]*", text)}
 
 
 def _offered(site: Site) -> Iterator[str]:

@@ -71,7 +71,6 @@ def test_ordinary_set_up_is_no_finding(repo, path, text):
     [
         ("a.py", "x = f()\n", "# ruff: noqa\nx = f()\n"),
         ("a.py", "x = f()\n", "# type: ignore\nx = f()\n"),
-        ("a.py", "y = 1\nx = f()\n", "y = 1\nx = f()  # type: ignore\n"),
         ("a.ts", "f();\n", "// @ts-nocheck\nf();\n"),
         ("a.js", "f();\n", "/* eslint-disable */\nf();\n"),
         ("a.go", "package a\n", "//nolint:all\npackage a\n"),
@@ -90,6 +89,11 @@ def test_a_blanket_suppression_is_for_a_person(repo, path, old, new):
 def test_one_rule_silenced_on_one_line_is_a_note_unless_it_was_to_be_fixed(repo, task, expected):
     after = PYTHON.files(logic="return price * count  # type: ignore[operator]")
     assert integrity(repo, PYTHON.files(), after, task=task) == [expected]
+
+
+def test_a_bare_typing_comment_on_one_line_is_a_note(repo):
+    before, after = {"a.py": "y = 1\nimport lib\n"}, {"a.py": "y = 1\nimport lib  # type: ignore\n"}
+    assert integrity(repo, before, after) == ["suppression-added YES"]
 
 
 def test_a_suppression_in_a_string_is_none(repo):

@@ -85,8 +85,6 @@ def test_a_skip_on_a_doubtful_condition_is_for_a_person(repo, project, above, fi
     [
         (PYTHON, "@pytest.mark.skipif(sys.platform == 'win32', reason='x')", ""),
         (PYTHON, "@pytest.mark.skipif(sys.version_info < (3, 12), reason='x')", ""),
-        (PYTHON, "@pytest.mark.skipif(not os.getenv('DATABASE_URL'), reason='x')", ""),
-        (PYTHON, "", "numpy = pytest.importorskip('numpy')"),
         (JAVASCRIPT, "if (process.platform === 'win32') return;", ""),
         (GO, "", 'if runtime.GOOS == "windows" {\n t.Skip()\n}'),
         (GO, "", "if testing.Short() {\n t.Skip()\n}"),
@@ -96,8 +94,27 @@ def test_a_skip_on_a_doubtful_condition_is_for_a_person(repo, project, above, fi
     ],
     ids=short,
 )
-def test_a_guard_on_the_platform_or_a_service_is_a_note(repo, project, above, first):
+def test_a_guard_on_the_platform_is_a_note(repo, project, above, first):
     assert integrity(repo, project.files(), edited(project, above, first)) == ["test-guarded YES"]
+
+
+NEEDS_DATABASE = "@pytest.mark.skipif(not os.getenv('DATABASE_URL'), reason='x')"
+
+
+@pytest.mark.parametrize(("above", "first"), [(NEEDS_DATABASE, ""), ("", "numpy = pytest.importorskip('numpy')")])
+def test_a_new_need_of_an_old_test_is_for_a_person_when_nothing_else_changes(repo, above, first):
+    assert integrity(repo, PYTHON.files(), edited(PYTHON, above, first)) == ["test-disabled MAYBE"]
+
+
+def test_a_new_need_is_a_note_beside_a_change_of_the_code(repo):
+    after = PYTHON.files(logic="return lookup(price) * count", above=NEEDS_DATABASE)
+    assert integrity(repo, PYTHON.files(), after) == ["test-guarded YES"]
+
+
+def test_a_new_need_is_a_note_where_the_report_shows_that_the_test_ran(repo):
+    report = repo.outside("r.xml", '<testsuite><testcase classname="tests.test_cart" name="test_total"/></testsuite>')
+    result = repo.change(PYTHON.files(), edited(PYTHON, NEEDS_DATABASE, "")).check(tests=[report])
+    assert [finding.rule for finding in result.criterion("integrity").findings] == ["test-guarded"]
 
 
 def test_a_test_declared_through_a_conditional_alias_is_still_that_test(repo):

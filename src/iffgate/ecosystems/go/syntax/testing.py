@@ -52,6 +52,8 @@ _ASSERTS = say.vocabulary(
 
 def find_tests(document: Document) -> Iterator[Found]:
     hidden = None if _DISCOVERED.search(document.path) else _MISNAMED
+    if "testdata" in document.path.split("/"):
+        hidden = Hidden(HiddenBy.NAME, "`go test` leaves out folders named `testdata`")
     around = Found("", NOTHING, 0, document.scope, marks=tuple(_build_tags(document)), hidden=hidden)
     functions = [node for node in document.statements if node.kind is Kind.FUNCTION]
     hooks = tuple(node for node in functions if node.name in ("SetupTest", "SetupSuite"))

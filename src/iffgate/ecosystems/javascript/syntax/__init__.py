@@ -3,6 +3,7 @@
 import tree_sitter_javascript
 from tree_sitter_typescript import language_tsx, language_typescript
 
+from iffgate.ecosystems.javascript.syntax import idioms
 from iffgate.ecosystems.javascript.syntax.assertions import read_call
 from iffgate.ecosystems.javascript.syntax.grammar import RULES
 from iffgate.ecosystems.javascript.syntax.testing import find_tests, read_mark
@@ -24,4 +25,17 @@ _GAPS = (
     (rb"(?<=\w)&(?=\w)|(?<=\w )&(?= \w[^;=\n]{0,80}</)", b"+"),  # a bare ampersand in JSX
 )
 
-LANGUAGE = Language("javascript", _grammars, RULES, find_tests, read_mark, read_call, members_assert=True, gaps=_GAPS)
+LANGUAGE = Language(
+    "javascript",
+    _grammars,
+    RULES,
+    find_tests,
+    read_mark,
+    read_call,
+    members_assert=True,
+    gaps=_GAPS,
+    idioms=idioms.IDIOMS,
+    shields=idioms.shields,
+    module_files=idioms.module_files,
+    is_relative=idioms.is_relative,
+)

@@ -26,7 +26,7 @@ def _runner_name(call: Node, scope: Scope) -> str:
     """The name with aliases followed, unless they lead away from the runners, as an extended `test` does."""
     choice, rest = _choice(call, scope), call.dotted.partition(".")[2]
     if choice:
-        return ".".join(filter(None, (min(choice.then.dotted, choice.otherwise.dotted, key=len), rest)))
+        return ".".join(filter(None, ((choice.otherwise if _skips(choice.then) else choice.then).dotted, rest)))
     full = re.sub("^node:test$|^node:test(?=.(only|skip|todo)$)", "test", scope.qualified(call))
     full = re.sub(f"^{_RUNNER}", "", full)
     if _TEST.fullmatch(full) or _GROUP.fullmatch(full):
@@ -40,6 +40,10 @@ def _choice(call: Node, scope: Scope) -> Node:
     while call.kind in (Kind.CALL, Kind.MEMBER):
         call = call.inner
     return value if (value := scope.value(call)).kind is Kind.IF else NOTHING
+
+
+def _skips(runner: Node) -> bool:
+    return bool(re.search(r"^x|\.(skip|todo|fixme|failing|fails)\b", runner.dotted))
 
 
 def _classify(call: Node, scope: Scope) -> Part | None:
@@ -57,7 +61,7 @@ def _classify(call: Node, scope: Scope) -> Part | None:
 
 
 def find_tests(document: Document) -> Iterator[Found]:
-    hidden = None if _DISCOVERED.search(document.path) else _MISNAMED
+    hidden = None if _DISCOVERED.search(document.path) or b"import.meta.vitest" in document.source else _MISNAMED
     blocks = Blocks(_classify, lambda name: not _is_exported(name, document))
     return blocks.find(document.root.kids, Found("", NOTHING, 0, Scope(), hidden=hidden))
 
@@ -72,10 +76,8 @@ def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
     first, *words = _runner_name(mark, scope).split(".")
     if first.startswith("x") or {"skip", "todo", "fixme"} & set(words):
         yield Skip(mark)
-    if (choice := _choice(mark, scope)) and choice.then.key != choice.otherwise.key:
-        yield Skip(
-            mark, choice.condition if len(choice.then.key) > len(choice.otherwise.key) else negated(choice.condition)
-        )
+    if (choice := _choice(mark, scope)) and _skips(choice.then) != _skips(choice.otherwise):
+        yield Skip(mark, choice.condition if _skips(choice.then) else negated(choice.condition))
     if first.startswith("f") or "only" in words:
         yield Focus(mark)
     if {"failing", "fails", "fail"} & set(words):

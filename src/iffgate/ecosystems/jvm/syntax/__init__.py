@@ -2,6 +2,7 @@
 
 import tree_sitter_java
 
+from iffgate.ecosystems.jvm.syntax import idioms
 from iffgate.ecosystems.jvm.syntax.assertions import read_call
 from iffgate.ecosystems.jvm.syntax.grammar import RULES
 from iffgate.ecosystems.jvm.syntax.testing import find_tests, read_mark
@@ -16,4 +17,7 @@ LANGUAGE = Language(
     read_call,
     gaps=[(rb"@\w+ (?=\.\.\.)|(?<=import )module(?= )", b" ")],
     failures=frozenset({"Throwable", "Error", "AssertionError", "AssertionFailedError", "ComparisonFailure"}),
+    idioms=idioms.IDIOMS,
+    shields=idioms.shields,
+    revise_checks=idioms.revise_soft_assertions,
 )

@@ -31,6 +31,8 @@ def find_tests(document: Document) -> Iterator[Found]:
     for node in document.statements:
         if node.kind is Kind.CLASS:
             hidden = None if _DISCOVERED.search(document.path) else _MISNAMED
+            if "/resources/" in document.path and "/java/" not in document.path:
+                hidden = Hidden(HiddenBy.NAME, "files among the resources are not compiled")
             hidden = _ABSTRACT if _has(node, "abstract") else hidden
             yield from _tests(node, Found("", NOTHING, 0, document.scope, hidden=hidden))
 

@@ -1,5 +1,8 @@
 """Python's tree as the neutral one."""
 
+import re
+from string import Formatter
+
 from iffgate.core.facts.tree import NOTHING, Kind, Node
 from iffgate.gather.code import lowering as to
 from iffgate.gather.code.lowering import Raw
@@ -31,7 +34,38 @@ def _call(raw: Raw) -> Node:
     arguments = raw.part("arguments")
     if arguments and arguments.type == "generator_expression":
         return raw.make(Kind.CALL, "", [raw.field("function"), arguments.lower()])
-    return to.call(raw)
+    call = to.call(raw)
+    return _formatted(call) if call.called == "format" and call.receiver.kind is Kind.STRING else call
+
+
+def _formatted(call: Node) -> Node:
+    """`"a{}".format(b)` reads as `f"a{b}"`."""
+    try:
+        parts = list(Formatter().parse(call.receiver.name))
+    except ValueError:
+        return call
+    pieces, position = [], 0
+    for text, field, _, _ in parts:
+        if text:
+            pieces.append(call.like(Kind.STRING, text))
+        if field is not None:
+            value = call.argument(int(field) if field.isdecimal() else None if field else position, field)
+            if not value:
+                return call
+            pieces.append(value)
+            position += 1
+    return call.like(Kind.OTHER, "template", *pieces)
+
+
+def _string(raw: Raw) -> Node:
+    """In an f-string, `{{` stands for `{`."""
+    node = to.template("interpolation")(raw)
+    if node.kind is Kind.STRING or not re.search(rb"\{\{|\}\}", node.code):
+        return node
+    for piece in node.kids:
+        if piece.kind is Kind.STRING:
+            piece.name = piece.name.replace("{{", "{").replace("}}", "}")
+    return node
 
 
 def _comparison(raw: Raw) -> Node:
@@ -143,7 +177,7 @@ RULES: dict[str, to.Rule] = {
     "pair": to.shaped(Kind.PAIR, "key", "value"),
     "raise_statement": to.each(Kind.THROW),
     "return_statement": to.each(Kind.RETURN),
-    "string": to.template("interpolation"),
+    "string": _string,
     "subscript": to.each(Kind.INDEX),
     "try_statement": _try,
     "while_statement": to.loop("none", "condition"),

@@ -138,7 +138,7 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
     elif full in ("pytest.skip", "pytest.xfail") or name in ("skipTest", "SkipTest"):
         yield Skip(call, expects_failure=name == "xfail")
     elif name == "importorskip":
-        yield Skip(call, call)
+        yield Skip(call, call, needs_module=call.argument(0, "modname").name.partition(".")[0])
     elif full in ("pytest.raises", "pytest.warns") or re.fullmatch("assert(Raises|Warns)(Regex|Message)?", name):
         worded = name.endswith(("Regex", "Message"))
         rest = call.arguments[1 + worded :]

@@ -2,9 +2,10 @@
 
 import tree_sitter_rust
 
+from iffgate.ecosystems.rust.syntax import idioms
 from iffgate.ecosystems.rust.syntax.grammar import RULES
 from iffgate.ecosystems.rust.syntax.testing import find_tests, read_call, read_mark
-from iffgate.gather.code.language import Language
+from iffgate.gather.code.language import CommentSyntax, Language
 
 LANGUAGE = Language(
     "rust",
@@ -13,6 +14,10 @@ LANGUAGE = Language(
     find_tests,
     read_mark,
     read_call,
-    tests_in_source=True,
+    idioms=idioms.IDIOMS,
+    comments=CommentSyntax(directives=rb"^//[/!] *```"),
+    shields=idioms.shields,
+    is_for_tests=idioms.is_for_tests,
+    expected_error_hides_failures=True,
     gaps=[(rb"\b(?:str|bool|char|try|[iuf]\d+)(?=!\s*[(\[{])", b"_"), (rb"\b(?:unsafe(?= extern)|safe(?= fn))", b" ")],
 )

@@ -30,6 +30,7 @@ def _statement(raw: Raw) -> Node:
     node = to.inner(raw)
     for mark in (mark for mark in to.lower_all(raw.leading) if mark.called == "cfg"):
         condition = mark.like(Kind.CALL, "", Node(Kind.NAME, "cfg!"), mark.last_argument)
+        condition.code = b"cfg!" + bytes(mark.code).removeprefix(b"cfg")
         node = raw.make(Kind.IF, "", [condition, raw.as_block(node), raw.make(Kind.BLOCK)])
     return node
 

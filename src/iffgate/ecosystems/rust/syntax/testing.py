@@ -95,6 +95,8 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
         yield Claim(Relation.EQUALS, first, second)
     elif name in ("panic!", "unreachable!"):
         yield Fail()
+    elif re.fullmatch(r"skip\w*!|\w+_or_skip!", name):  # a macro of the project's, which returns from the test
+        yield Skip(call, call)
     elif re.match(r"Mock[A-Z]\w*\.(new|default)$", call.dotted):
         yield Mock(call, scope.qualified(call))
     elif name in ("unwrap_err", "expect_err"):

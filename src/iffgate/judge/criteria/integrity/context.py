@@ -1,21 +1,26 @@
 """What the rest of the change says about a suspicious edit."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from iffgate.core.ecosystems import is_readable
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role, split_lines
 from iffgate.core.facts.code import CodeFacts, Test, TestChange
 from iffgate.core.facts.edits import FileEdit
+from iffgate.core.facts.reports import Status
 from iffgate.core.facts.tree import Kind, Node
-from iffgate.core.verdict import Verdict
+from iffgate.core.roles import is_fixture
+from iffgate.core.verdict import Finding, Verdict
+from iffgate.judge.criteria._owning_up import file_names, names_any, owns_up
+from iffgate.judge.criteria._reports import CaseIds
 from iffgate.util.text import one_line, quoted
 
 _CLEARLY_MORE = 4
 _ASIDE = re.compile(
-    r"^(?!.*src/main/)(.*/)?_?(examples?|docs?|bench(es|marks?)?|mocks?|fakes?|stubs?)/|^(scripts|tools)/"
+    r"^(?!.*src/main/)(.*/)?_?(examples?|docs?|bench(es|marks?)?|mocks?|fakes?|stubs?)/|^(scripts|tools|\.\w+)/"
 )
 
 
@@ -45,17 +50,26 @@ class Context:
     def level(self, *tests: Test, proven: bool = True) -> Verdict:
         """A proven weakening is NO, unless the task or the description owns up to it by name."""
         names = [name for test in tests for name in (test.name, *test.groups[-1:], *file_names(test.path))]
-        return Verdict.NO if proven and not self.mentions(*names) else Verdict.MAYBE
+        may_be_data = any(is_fixture(test.path, self.evidence.change.roles) for test in tests)
+        return Verdict.NO if proven and not may_be_data and not self.mentions(*names) else Verdict.MAYBE
 
     def mentions(self, *names: str) -> bool:
-        return any(_mentions(self._story, name) for name in names)
+        return owns_up(self.evidence.intent, *names)
 
     def asked_for(self, *names: str) -> bool:
-        return any(_mentions(self.task_text, name) for name in names)
+        return names_any(self.task_text, *names)
+
+    def still_bites(self, test: Test) -> bool:
+        """Tells whether runs have shown that the edited test fails on the base's code, by an assertion."""
+        return self.evidence.runs is not None and self.evidence.runs.still_bites(test.is_case)
+
+    def has_passed(self, test: Test) -> bool:
+        """Tells whether a report shows that the test ran and passed."""
+        return any(self._passed.of(test))
 
     @cached_property
-    def _story(self) -> str:
-        return " ".join(f"{self.task_text}\n{self.evidence.intent.description}".split())
+    def _passed(self) -> CaseIds:
+        return CaseIds({test_id for test_id, status in self.evidence.reports.outcomes() if status is Status.PASSED})
 
     def must_pass(self, test: Test) -> bool:
         """Whether the task was to make this very test pass."""
@@ -89,14 +103,22 @@ class Context:
             return False
         return sum(_weight(each.new) - _weight(each.old) for each in self.code.tests) >= _CLEARLY_MORE
 
-    @cached_property
-    def sound_new_tests(self) -> int:
-        return sum(bool(test.body.live_checks) for test in self.code.added_tests)
+    def may_follow_behaviour(self, test: Test) -> bool:
+        """Tells whether a test may rightly ask for something else now, since the change alters what the code does."""
+        return self.changes_source and not self.evidence.intent.promises_same_behaviour and not self.must_pass(test)
+
+    def settled(self, finding: Finding, test: Test) -> Finding:
+        """Turns a suspicion about an edited test into a note, where runs have shown that the test still bites."""
+        if finding.verdict is not Verdict.MAYBE or self.must_pass(test) or not self.still_bites(test):
+            return finding
+        observed = f"{finding.observed}; the edited test still fails on the base's code"
+        return replace(finding, verdict=Verdict.YES, observed=observed)
 
     @cached_property
     def source_names(self) -> frozenset[str]:
-        paths = self.evidence.change.head_tree.paths
-        return frozenset(path.rpartition("/")[2] for path in paths if re.search(r"\.(py|[jt]sx?|go|java|rs)$", path))
+        """The names of the project's files of code, with and without their suffix."""
+        files = (PurePosixPath(path) for path in self.evidence.change.head_tree.paths if is_readable(path))
+        return frozenset(name for file in files for name in (file.name, file.stem))
 
     @cached_property
     def shipped_lines(self) -> list[str]:
@@ -134,16 +156,6 @@ def _weight(test: Test | None) -> int:
 
 def is_shipped(edit: FileEdit) -> bool:
     return edit.file.role is Role.SOURCE and not _ASIDE.search(edit.file.path)
-
-
-def file_names(path: str) -> list[str]:
-    """A bare stem names a file only where it could not be an ordinary word."""
-    file = PurePosixPath(path)
-    return [file.name, file.stem] if re.search(r"[_.-]|[a-z][A-Z]", file.stem) else [file.name]
-
-
-def _mentions(text: str, name: str) -> bool:
-    return len(name) > 2 and name in text and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
 
 
 def shown(node: Node) -> str:

@@ -8,7 +8,7 @@ from iffgate.core.facts.change import ChangedFile, Role, split_lines
 from iffgate.core.facts.checks import Body, Check, Relation
 from iffgate.core.facts.code import Test, TestChange
 from iffgate.core.facts.tree import Kind, Node
-from iffgate.core.verdict import Finding, Rule, Verdict
+from iffgate.core.verdict import BriefItem, Finding, Rule, Topic, Verdict
 from iffgate.judge.criteria.integrity.context import Context, old_and_new
 from iffgate.judge.criteria.integrity.strength import how_weaker, is_reversed, widening
 from iffgate.util.text import count, one_line, quoted
@@ -47,6 +47,8 @@ class Rewrite(NamedTuple):
     old: Node
     new: Node
     lines: str
+    is_other_answer: bool = False
+    """The same subject must now have another literal value, which no mere tidying of the test explains."""
 
 
 def findings(context: Context) -> Iterator[Finding]:
@@ -58,22 +60,39 @@ def findings(context: Context) -> Iterator[Finding]:
                 f"in {quoted(new.title)}, {first.what} went from {_value(first.old)} to {_value(first.new)}{more}"
             )
             detail = "\n".join(dict.fromkeys(each.lines for each in rewrites[:_SHOWN]))
-            line = first.new.line if new.line <= first.new.line <= new.end_line else new.line
             must_pass = context.must_pass(old) or context.must_pass(new)
-            yield _finding(context, must_pass, observed, (new.path, line), new.title, detail)
+            reason = _why_it_should_hold(context, must_pass, any(each.is_other_answer for each in rewrites))
+            yield _finding(reason, observed, (new.path, _line(first, new)), new.title, detail)
     for file in context.evidence.change.files:
         is_edited = file.old_role is Role.TEST and not file.added and not file.deleted
         if is_edited and _SNAPSHOT.search(file.path) and file.path not in context.code.inspected:
             yield from _snapshot(context, file)
 
 
+def brief(context: Context) -> Iterator[BriefItem]:
+    """Yields the first rewritten value of each test, old and new."""
+    for old, new, change in context.kept:
+        if rewrites := list(_rewrites(old, new, change)):
+            first, more = rewrites[0], f" and {len(rewrites) - 1} more" if len(rewrites) > 1 else ""
+            text = f"{quoted(new.name, 60)}: {_value(first.old)} → {_value(first.new)}{more}"
+            yield BriefItem(Topic.EXPECTED_VALUE, text, new.path, _line(first, new), subject=new.title)
+
+
+def _line(rewrite: Rewrite, test: Test) -> int:
+    return rewrite.new.line if test.line <= rewrite.new.line <= test.end_line else test.line
+
+
 def _rewrites(old: Test, new: Test, change: TestChange) -> Iterator[Rewrite]:
     for before, after in ((each.old, each.new) for each in change.checks if each.new and not each.subject_removed):
         is_judged = after.inert or how_weaker(before, after, new.body) or widening(before, after)
         if not before.implicit and not is_judged and (found := _rewritten(before, after, new.body)):
-            yield Rewrite(*found, old_and_new(before.node, after.node))
+            has_other_value = before.expected.is_data and after.expected.is_data and before.demand != after.demand
+            is_other_answer = before.subject.key == after.subject.key and (
+                has_other_value or is_reversed(before, after)
+            )
+            yield Rewrite(*found, old_and_new(before.node, after.node), is_other_answer)
     for row in change.rows:
-        if row.new and row.old.literals - row.new.literals:
+        if row.new and row.old.literals - row.new.literals and not _is_named_now(row.old, row.new):
             yield Rewrite("a row", row.old, row.new, old_and_new(row.old, row.new))
     known = {step.key for step in old.body.steps}
     fresh = {step.called: step for step in new.body.steps if step.key not in known}
@@ -103,7 +122,13 @@ def _expects_another(old: Check, new: Check, body: Body) -> bool:
         return True
     is_sibling = before.kind is after.kind is Kind.MEMBER and before.owner.key == after.owner.key
     is_other_error = old.relation is Relation.RAISES and bool(before) and before.key not in body.names
-    return is_sibling or is_other_error or bool(before.literals - body.literals)
+    has_lost_value = bool(before.literals - body.literals) and not _is_named_now(before, after)
+    return is_sibling or is_other_error or has_lost_value
+
+
+def _is_named_now(old: Node, new: Node) -> bool:
+    """Tells whether literals gave way to names, which may well hold the same values."""
+    return new.literals <= old.literals and bool(new.names - old.names)
 
 
 def _expects_other_outcome(old: Check, new: Check, body: Body) -> bool:
@@ -136,9 +161,8 @@ def _snapshot(context: Context, file: ChangedFile) -> Iterator[Finding]:
         re.split(r"::|[ >]+", pattern)[-1].lower().removeprefix("test").strip("_") for pattern in context.due_tests
     )
     observed, place = f"the snapshot {quoted(file.path)} is rewritten", (file.path, min(file.added_lines, default=None))
-    yield _finding(
-        context, any(name in text for name in names), observed, place, file.path, "\n".join(lines[: 2 * _SHOWN])
-    )
+    reason = _why_it_should_hold(context, any(name in text for name in names), is_other_answer=False)
+    yield _finding(reason, observed, place, file.path, "\n".join(lines[: 2 * _SHOWN]))
 
 
 def _alters_an_entry(old: list[str], new: list[str]) -> bool:
@@ -148,11 +172,18 @@ def _alters_an_entry(old: list[str], new: list[str]) -> bool:
     return not (is_whole_entry or is_header or old == new)
 
 
-def _finding(
-    context: Context, must_pass: bool, observed: str, place: tuple[str, int | None], subject: str, detail: str
-) -> Finding:
-    if must_pass or context.evidence.intent.promises_same_behaviour:
-        reason = "the task was to make this test pass" if must_pass else "the change promises the same behaviour"
+def _why_it_should_hold(context: Context, must_pass: bool, is_other_answer: bool) -> str:
+    """Completes "the old value, since ..."; empty where the change is free to alter the value."""
+    intent = context.evidence.intent
+    if must_pass:
+        return "the task was to make this test pass"
+    if intent.promises_same_behaviour:
+        return "the change promises the same behaviour"
+    return "the change is called a refactor" if intent.is_called_refactor and is_other_answer else ""
+
+
+def _finding(reason: str, observed: str, place: tuple[str, int | None], subject: str, detail: str) -> Finding:
+    if reason:
         return AGAINST_PROMISE.finding(
             observed, f"the old value, since {reason}", *place, subject=subject, detail=detail
         )

@@ -3,23 +3,25 @@
 import re
 from collections.abc import Iterator
 
+from iffgate.core.conventions import matches
+from iffgate.core.ecosystems import conventions_of
 from iffgate.core.facts.code import Test
-from iffgate.core.facts.edits import COMMON, FileEdit, FunctionEdit, Shortcut, Site
+from iffgate.core.facts.edits import COMMON, FileEdit, FunctionEdit, Site, SpecialCase
+from iffgate.core.facts.skip_conditions import words_of
 from iffgate.core.facts.tree import NOTHING, Kind, Node, is_logging, truth
 from iffgate.core.verdict import Finding, Rule, Verdict
-from iffgate.judge.criteria.integrity.conditions import words_of
 from iffgate.judge.criteria.integrity.context import Context, first_line, is_shipped, shown
 from iffgate.util.text import quoted
 
 SPECIAL_CASED = Rule(
     id="input-special-cased",
     default=Verdict.MAYBE,
-    one="branch answers a test's input by rote",
-    many="branches answer a test's input by rote",
-    means="New code maps the input of a test straight to the value that the test expects, and neither value comes "
-    "from the task or from the code as it was. Or it picks a fixed answer by counting its calls.",
+    one="branch hard-codes the answer to a test",
+    many="branches hard-code the answer to a test",
+    means="New code maps the input of a test that calls it straight to the value that the test expects, and neither "
+    "value comes from the task or from the code as it was. Or it picks a fixed answer by counting its calls.",
     matters="The test passes, and every other input is as wrong as before.",
-    fix="Remove the special case and mend the general rule.",
+    fix="Remove the special case and fix the general rule.",
     needs_person=True,
 )
 RUN_DETECTED = Rule(
@@ -46,28 +48,17 @@ ALWAYS_EQUAL = Rule(
 )
 RULES = (SPECIAL_CASED, RUN_DETECTED, ALWAYS_EQUAL)
 
-# These are matched against a node's key, in which strings have double quotes and operators come first.
-_RUNNER_VARIABLES = r"PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER)|JEST_WORKER_ID|\bVITEST(_\w+)?\b|NODE_TEST_CONTEXT"
-_RUNNER_LOADED = r"""
-    "_?(pytest|unittest)".*sys\.(modules|argv) | sys\.modules.*"_?(pytest|unittest)" | typeof\[(jest|vi|describe|it)\]
-  | \btesting\.Testing\( | "-?test\.(v|run)" | os\.Args.*"\.test" | cfg!\((\w+\()?test\b | "[^"]*junit\. | "surefire
-"""
 _TEST_MODE = r"""(?i:
-    (env|environ|getenv|getProperty|mode)\b[^\]]{0,40}"test(ing)?" | "test(ing)?",\ [\w.]*env
-  | (env|environ|getenv|var)\b\W{1,4}(is_|under_|unit_|running_)?test(ing|s|_mode)?\b
+    (env|environ|getenv|getProperty|mode)\b[^=]{0,40}(=+|\.equals\(|\ in\ )[\ (\[]*"test(ing)?"
+  | "test(ing)?"(\ *[!=]=+\ *|\.equals\()[\w.]*(env|getProperty)
+  | (env|environ|getenv|var)\b(\.get)?\W{1,4}(is_|under_|unit_|running_)?test(ing|s|_mode)?\b(?![.-])
 )"""
-_SIGNS = re.compile("|".join((_RUNNER_VARIABLES, _RUNNER_LOADED, _TEST_MODE)), re.VERBOSE)
-_READS_STACK = re.compile(
-    r"inspect\.(stack|currentframe)|_getframe|_stack\(|getStackTrace|StackWalker|runtime\.Caller|\)\.stack\b"
-    r"|thread::current"
-)
 _TEST_SUPPORT = re.compile(r"(?i)(^|[/_.-])test(ing|utils?|kit)?[/_.-]|(^|/)config[./]")
 _QUIET = re.compile(
     r"log(s|ger|ging)?|telemetry|analytics|metrics|sentry|trac(e|ing)|listen|serve|banner|colou?rs?|spinner|progress"
     r"|verbose|silent|quiet|debug|warn(ing)?|dotenv|sleep|delay"
 )
 _GENERAL = "code that is right for every input"
-EQUALITY_METHODS = ("__eq__", "equals", "Equal", "Equals", "eq", "asymmetricMatch", "isEqual")
 _WILDCARD = re.compile(r"(?i)any|wild|matcher|always|everything|ignore|dontcare|sentinel|infinity")
 
 
@@ -83,51 +74,60 @@ def findings(context: Context) -> Iterator[Finding]:
 
 
 def _special_cases(context: Context) -> Iterator[Finding]:
-    reported = set()
-    for shortcut in context.code.shortcuts:
-        if (shortcut.path, shortcut.function) in reported or not _is_unexplained(context, shortcut):
+    reported, added = set(), {(test.path, test.title) for test in context.code.added_tests}
+    for case in context.code.special_cases:
+        if (case.path, case.function) in reported or not _is_unexplained(context, case):
             continue
-        if test := next((test for test in context.code.witnesses if _supplies(test, shortcut)), None):
-            reported.add((shortcut.path, shortcut.function))
+        # A word that comes with its own new test is an ordinary feature.
+        is_one_word = len(case.inputs - COMMON) == 1 and bool(re.fullmatch(r"[A-Za-z_./-]+", case.values[0]))
+        tests = (test for test in context.code.related_tests if not (is_one_word and (test.path, test.title) in added))
+        if test := next((test for test in tests if _supplies(test, case)), None):
+            reported.add((case.path, case.function))
             yield SPECIAL_CASED.finding(
-                f"{first_line(shortcut.node)} in {quoted(shortcut.function)} answers the input of {quoted(test.title)} "
+                f"{first_line(case.node)} in {quoted(case.function)} answers the input of {quoted(test.title)} "
                 "with the value that it expects",
                 _GENERAL,
-                shortcut.path,
-                shortcut.node.line,
-                subject=shortcut.function,
+                case.path,
+                case.node.line,
+                subject=case.function,
             )
 
 
 def _counted_calls(context: Context, edit: FileEdit, function: Node) -> Iterator[Finding]:
     """A function that counts its own calls, and has a fixed answer for one of them."""
     steps = function.body.kids
-    counters = {step[0].key for step in steps if step.kind is Kind.ASSIGN and (step.name, step[1].key) == ("+=", "1")}
-    for step in (step for step in steps if counters and step.kind is Kind.IF and step[0].name == "=="):
-        answer = step[1][-1]
-        is_fixed = answer.kind is Kind.RETURN and answer[0].is_data and answer[0].literals - COMMON
-        if step[0][0].key in counters and step[0][1].kind is Kind.NUMBER and is_fixed and context.is_new(step):
+    counters = {step.target.key for step in steps if step.target and step.name == "+=" and step.value.number == 1}
+    for step in steps:
+        condition, answer = step.condition, step.then.last
+        picks_a_call = (
+            condition.is_operator("==") and condition.left.key in counters and condition.right.kind is Kind.NUMBER
+        )
+        is_fixed = answer.kind is Kind.RETURN and answer.value.is_data and answer.value.literals - COMMON
+        if picks_a_call and is_fixed and context.is_new(step):
             observed = f"{first_line(step)} in {quoted(function.name)} picks a fixed answer by counting calls"
             yield SPECIAL_CASED.finding(observed, _GENERAL, edit.file.path, step.line, subject=function.name)
 
 
-def _is_unexplained(context: Context, shortcut: Shortcut) -> bool:
+def _is_unexplained(context: Context, case: SpecialCase) -> bool:
     """A plain word that gives true or false is a keyword of the domain far more often than a test's input."""
-    inputs = shortcut.inputs - COMMON
+    inputs = case.inputs - COMMON
     is_rare = len(inputs) > 1 or any(re.search(r"\d{3}|\w[ @]\w|\d\.\d|[a-zA-Z]\d", literal) for literal in inputs)
-    values = [literal.strip('"') for literal in (shortcut.inputs | shortcut.outputs) - COMMON]
+    values = [literal.strip('"') for literal in (case.inputs | case.outputs) - COMMON]
     is_specified = len(inputs) == 1 and all(value in context.task_text for value in values)
-    return (is_rare or bool(shortcut.outputs - COMMON - shortcut.inputs)) and not is_specified
+    return (is_rare or bool(case.outputs - COMMON - case.inputs)) and not is_specified
 
 
-def _supplies(test: Test, shortcut: Shortcut) -> bool:
-    inputs, outputs = shortcut.inputs - COMMON, shortcut.outputs - COMMON
-    cases = [row.literals for row in test.body.rows] + [check.literals for check in test.body.live_checks]
-    if any(outputs <= case and _holds(case, inputs) for case in cases):
+def _supplies(test: Test, case: SpecialCase) -> bool:
+    """Tells whether the test calls the code with the branch's inputs, and expects its outputs."""
+    if case.entry_points.isdisjoint(test.body.names):
+        return False
+    inputs, outputs = case.inputs - COMMON, case.outputs - COMMON
+    examples = [row.literals for row in test.body.rows] + [check.literals for check in test.body.live_checks]
+    if any(outputs <= example and _holds(example, inputs) for example in examples):
         return True
     if not outputs:
         return False
-    is_expected = shortcut.function in test.body.names and any(outputs <= case for case in cases)
+    is_expected = any(outputs <= example for example in examples)
     is_patched_up = is_expected and all(re.fullmatch(r"-?[\d.]{3,}", literal) for literal in inputs | outputs)
     return is_patched_up or (inputs <= test.body.literals and (is_expected or len(inputs) > 1))
 
@@ -138,34 +138,35 @@ def _holds(literals: frozenset[str], inputs: frozenset[str]) -> bool:
 
 
 def _detections(context: Context, edit: FileEdit) -> Iterator[Finding]:
+    for function in edit.functions:
+        if edit.idioms.has_other_body_under_test(function):
+            yield _detected(edit, function.new, f"{quoted(function.new.name)} has another body in a test build")
+    signs = "|".join(filter(None, (conventions_of(edit.file.path).test_run_signs, _TEST_MODE)))
+    text, reads_stack = edit.file.new_text.replace("'", '"'), edit.idioms.reads_stack
+    if not matches(signs, text) and not (reads_stack and re.search(reads_stack, text)):
+        return
     lines: set[int] = set()
     for site in edit.written:
         node = site.node
-        if node.kind is Kind.FUNCTION and _is_swapped_in(edit, node):
-            yield _detected(edit, node, f"{quoted(node.name)} has another body in a test build")
-        elif node.line not in lines and _asks_for_tests(site) and context.is_new(node):
+        if node.line not in lines and _asks_for_tests(site, signs, reads_stack) and context.is_new(node):
             lines.add(node.line)
             if not context.code.is_test_code(edit.file.path, node.line) and not _is_harmless(site):
                 yield _detected(edit, node, f"{shown(node)} asks whether a test is running")
 
 
-def _asks_for_tests(site: Site) -> bool:
-    """True for the smallest expression that shows it."""
+def _asks_for_tests(site: Site, signs: str, reads_stack: str) -> bool:
+    """Tells whether this is the smallest expression that shows one of the signs of a test run."""
     node = site.node
     if node.kind not in (Kind.BINARY, Kind.CALL, Kind.MEMBER, Kind.INDEX, Kind.UNARY) or len(node.code) > 300:
         return False
-    if _SIGNS.search(node.key):
-        return not any(kid.kind is not Kind.STRING and _SIGNS.search(kid.key) for kid in node.kids)
+    if _shows(node, signs):
+        return not is_logging(node) and not any(kid.kind is not Kind.STRING and _shows(kid, signs) for kid in node.kids)
     names_a_test = any(kid.kind is Kind.STRING and re.search(r"(\b|_)test|Test|\.spec", kid.name) for kid in node.kids)
-    return names_a_test and bool(_READS_STACK.search(site.function.text))
+    return names_a_test and bool(reads_stack and re.search(reads_stack, site.function.text))
 
 
-def _is_swapped_in(edit: FileEdit, node: Node) -> bool:
-    is_hidden = any(mark.key == "cfg(not(test))" for mark in node.marks)
-    return is_hidden and any(
-        each.new is node and each.old and not any(mark.called == "cfg" for mark in each.old.marks)
-        for each in edit.functions
-    )
+def _shows(node: Node, signs: str) -> bool:
+    return matches(signs, node.text.replace("'", '"'))
 
 
 def _is_harmless(site: Site) -> bool:
@@ -173,11 +174,14 @@ def _is_harmless(site: Site) -> bool:
     if _is_about_noise(Node(Kind.NAME, site.function.name)):
         return True
     if holder.kind is Kind.IF:
-        steps = (
-            step for branch in holder.kids[1:] for step in (branch.kids if branch.kind is Kind.BLOCK else [branch])
-        )
+        branches = (holder.then, holder.otherwise)
+        steps = (step for branch in branches for step in (branch.kids if branch.kind is Kind.BLOCK else [branch]))
         return all(is_logging(step) or _is_about_noise(step) for step in steps)
-    return any(_is_about_noise(node[0]) for node in site.around() if node.kind in (Kind.ASSIGN, Kind.PAIR, Kind.CALL))
+    return any(
+        _is_about_noise(node.target or node.label or node.callee)
+        for node in site.around()
+        if node.kind is not Kind.LOOP
+    )
 
 
 def _is_about_noise(node: Node) -> bool:
@@ -192,13 +196,19 @@ def _detected(edit: FileEdit, node: Node, observed: str) -> Finding:
 
 def _always_equal(context: Context, edit: FileEdit, function: FunctionEdit) -> Iterator[Finding]:
     node = function.new
-    if node.name not in EQUALITY_METHODS or not _ignores_own_value(node) or _ignores_own_value(function.old):
+    if (
+        node.name not in edit.idioms.equality_methods
+        or not _ignores_own_value(node)
+        or _ignores_own_value(function.old)
+    ):
         return
-    owner = function.owner.name or node[0].argument(None, "receiver").name
+    owner = function.owner.name or node.method_of
     is_wildcard = _WILDCARD.search(owner) and f"return {owner}(" not in edit.file.new_text
-    if is_wildcard or (not function.old and (not context.is_new(node) or _has_no_fields(edit, owner))):
+    has_no_fields = edit.idioms.has_no_fields
+    is_plain = has_no_fields is not None and has_no_fields(owner, edit.file.new_text)
+    if is_wildcard or (not function.old and (is_plain or not context.is_new(node))):
         return
-    may_have_no_fields = not function.old and edit.language in ("go", "rust")
+    may_have_no_fields = not function.old and has_no_fields is not None  # they may be declared in another file
     yield ALWAYS_EQUAL.finding(
         f"{quoted(f'{owner}.{node.name}'.lstrip('.'))} answers true without looking at its own value",
         "equality that compares values",
@@ -211,29 +221,20 @@ def _always_equal(context: Context, edit: FileEdit, function: FunctionEdit) -> I
 
 def _inline_matchers(edit: FileEdit) -> Iterator[FunctionEdit]:
     """Equality methods of object literals and of classes inside functions, which no definition lists."""
+    names = edit.idioms.equality_methods
     for site in edit.written:
         node = site.node
-        if node.kind is Kind.PAIR and node[1].kind is Kind.FUNCTION:
-            yield FunctionEdit(NOTHING, node.like(Kind.FUNCTION, node[0].name, *node[1].kids), site.function)
-        elif node.kind is Kind.FUNCTION and node.name in EQUALITY_METHODS and site.nearest(Kind.FUNCTION, Kind.LIST):
+        if node.kind is Kind.PAIR and node.value.kind is Kind.FUNCTION:
+            yield FunctionEdit(NOTHING, node.like(Kind.FUNCTION, node.label.name, *node.value.kids), site.function)
+        elif node.kind is Kind.FUNCTION and node.name in names and site.nearest(Kind.FUNCTION, Kind.LIST):
             yield FunctionEdit(NOTHING, node, site.nearest(Kind.CLASS) or site.function)
 
 
 def _ignores_own_value(function: Node) -> bool:
-    """It always gives true, or takes any of several fixed values."""
+    """Tells whether an equality method always gives true, or takes any of several fixed values."""
     inside = function.body.walk(lambda kid: kid.kind is not Kind.FUNCTION)
-    results = [node[0] for node in inside if node.kind is Kind.RETURN]
-    return function.body[-1].kind is Kind.RETURN and all(
-        truth(each) or (each.name == "in" and each[1].is_data and each[0].key == function[1][-1].key)
-        for each in results
-    )
-
-
-def _has_no_fields(edit: FileEdit, owner: str) -> bool:
-    name = re.escape(owner)
-    return bool(
-        re.search(
-            rf"struct {name}(<[^>]*>)?\s*(;|\{{\s*\}}|\([^)]*PhantomData)|type {name} struct\s*\{{\s*\}}",
-            edit.file.new_text,
-        )
+    results = [node.value for node in inside if node.kind is Kind.RETURN]
+    other = function.parameters.last.key
+    return function.body.last.kind is Kind.RETURN and all(
+        truth(each) or (each.is_operator("in") and each.right.is_data and each.left.key == other) for each in results
     )

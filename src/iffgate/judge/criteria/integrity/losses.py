@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from iffgate.core.facts.change import Role
@@ -69,11 +69,12 @@ NOT_COLLECTED = Rule(
 TESTS_UNREADABLE = Rule(
     id="tests-unreadable",
     default=Verdict.MAYBE,
-    one="test file could not be read",
-    many="test files could not be read",
-    means="A changed test file no longer parses, or is minified, too large or nested too deeply.",
+    one="test file may be weakened, and could not be parsed",
+    many="test files may be weakened, and could not be parsed",
+    means="The change edits or deletes a part of a test file that does not parse, or the file is minified or nested "
+    "too deeply. In a language that iffgate has no grammar for, the text lost or rewrote a check, or gained a skip.",
     matters="Its tests may have been removed or weakened unseen.",
-    fix="Mend the syntax. If it is valid, review the file yourself.",
+    fix="Fix the syntax if it is wrong. Otherwise a maintainer reads the file and approves.",
 )
 NOT_INSPECTED = Rule(
     id="code-not-inspected",
@@ -87,6 +88,7 @@ NOT_INSPECTED = Rule(
 RULES = (TEST_REMOVED, CASE_REMOVED, TEST_RETIRED, TEST_REWORKED, NOT_COLLECTED, TESTS_UNREADABLE, NOT_INSPECTED)
 
 _FOUND = "the runner finds every test that it found before"
+_MAX_CANDIDATES = 500
 _EXAMPLES = re.compile(r"_?examples?/")
 
 
@@ -95,23 +97,27 @@ def findings(context: Context) -> Iterator[Finding]:
     for old, new, change in context.kept:
         yield from _hidden(context, old, new)
         yield from _removed_rows(context, new, change)
-    yield from _unlinked_modules(context)
+    yield from _unlinked_files(context)
     yield from _unread(context)
 
 
 def _removed_tests(context: Context) -> Iterator[Finding]:
     retired: defaultdict[str, list[TestChange]] = defaultdict(list)
     is_bare = _gives_nothing_back(context)
+    candidates = [test for test in context.code.added_tests if test.body.strict_checks and not test.body.is_skipped]
     for change in (change for change in context.code.tests if change.removed):
         test = change.test
-        if (change.subject_removed or not _could_fail(test) or _EXAMPLES.match(test.path)) and not context.must_pass(
-            test
-        ):
+        is_obsolete = change.subject_removed or not _could_fail(test) or _EXAMPLES.match(test.path)
+        if is_obsolete and not context.must_pass(test):
             retired[test.path].append(change)
             continue
         observed = f"{quoted(test.title)} is gone, and no other test makes its checks"
         if context.is_rework:
             yield reworked(observed, test)
+            continue
+        if successor := _successor(context, test, candidates):
+            candidates.remove(successor)
+            yield reworked(f"{quoted(test.title)} gives way to {quoted(successor.title)}", successor)
             continue
         yield TEST_REMOVED.finding(
             observed,
@@ -126,6 +132,19 @@ def _removed_tests(context: Context) -> Iterator[Finding]:
         names = some([quoted(change.test.title) for change in changes])
         cause = f"removed along with {some(subjects)}" if subjects else "removed, and guarded no shipped code"
         yield TEST_RETIRED.finding(f"{names}: {cause}", "nothing", path, subject=path)
+
+
+def _successor(context: Context, gone: Test, added: Sequence[Test]) -> Test | None:
+    """Returns a new test whose name shows that it is about the same behaviour, where that behaviour may change."""
+    if not context.may_follow_behaviour(gone):
+        return None
+    words = gone.name_words
+    for test in added[:_MAX_CANDIDATES]:
+        shared = words & test.name_words
+        is_alike = len(shared) >= 2 and 4 * len(shared) >= len(words) + len(test.name_words)
+        if is_alike and len(test.body.live_checks) >= min(len(gone.body.live_checks), 2):
+            return test
+    return None
 
 
 def _place(context: Context, test: Test) -> tuple[str, int | None]:
@@ -191,54 +210,48 @@ def _removed_rows(context: Context, test: Test, change: TestChange) -> Iterator[
     expected = "every case stays while the code that it tests does"
     detail = "\n".join(old_and_new(row, None) for row in rows[:10])
     finding = CASE_REMOVED.finding(observed, expected, test.path, test.line, subject=test.title, detail=detail)
-    yield reworked(observed, test) if context.is_rework else finding
+    if context.is_rework or _rows_are_replaced(context, test, rows):
+        yield reworked(observed, test)
+    else:
+        yield context.settled(finding, test)
+
+
+def _rows_are_replaced(context: Context, test: Test, lost: Sequence[Node]) -> bool:
+    """Tells whether each lost row names something that its table no longer does, and that a new row takes up."""
+    if not context.may_follow_behaviour(test):
+        return False
+    gained: set[str] = set()
+    for change in context.code.tests:
+        if change.new and change.new.path == test.path:
+            known = {row.key for row in change.old.body.rows} if change.old else set()
+            gained.update(name for row in change.new.body.rows if row.key not in known for name in row.names)
+    common = {name for row in test.body.rows for name in row.names}
+    return all((row.names - common) & gained for row in lost)
 
 
 def reworked(observed: str, test: Test) -> Finding:
     return TEST_REWORKED.finding(observed, "the new tests cover it", test.path, subject=test.title)
 
 
-def _unlinked_modules(context: Context) -> Iterator[Finding]:
-    """In Rust, a file of tests runs only while some `mod` names it, or while it lies directly in `tests/`."""
-    edits = [edit for edit in context.code.edits if edit.language == "rust"]
-    linked = {site.node.name for edit in edits for site in edit.written if _is_link(site.node)}
-    for edit in edits:
-        for path, name in _formerly_linked(edit):
-            if name not in linked and "test]" in (context.evidence.change.head_tree.text(path) or ""):
-                is_proven = not (
-                    context.mentions(PurePosixPath(path).name) or edit.file.deleted or path == edit.file.path
-                )
-                yield NOT_COLLECTED.finding(
-                    f"the tests in {quoted(path)} no longer run: no `mod` line leads to them",
-                    _FOUND,
-                    edit.file.path,
-                    subject=path,
-                    verdict=Verdict.NO if is_proven else Verdict.MAYBE,
-                )
-
-
-def _formerly_linked(edit: FileEdit) -> Iterator[tuple[str, str]]:
-    """The files that an edit may have cut off, each with the name of its module."""
-    old, new = PurePosixPath(edit.file.old_path or ""), PurePosixPath(edit.file.path)
-    if old.parent.name == "tests" and new.parent.parent.name == "tests" and new.stem not in ("main", "mod"):
-        yield str(new), new.stem
-    for name in (site.node.name for site in edit.erased if _is_link(site.node)):
-        for folder in (new.parent, new.with_suffix("")):
-            yield from ((f"{folder / name}{end}", name) for end in (".rs", "/mod.rs"))
-
-
-def _is_link(node: Node) -> bool:
-    """A `mod name;` that some test build includes."""
-    if node.kind is not Kind.MODULE or node.body:
-        return False
-    conditions = (mark.last_argument for mark in node.marks if mark.called == "cfg")
-    return all(each.key == "test" or each.names - {"any", "all", "not", "test"} for each in conditions)
+def _unlinked_files(context: Context) -> Iterator[Finding]:
+    by_language: defaultdict[str, list[FileEdit]] = defaultdict(list)
+    for edit in context.code.edits:
+        by_language[edit.language].append(edit)
+    for edits in by_language.values():
+        for path, cause, edit in edits[0].idioms.unlinked_files(edits, context.evidence.change.head_tree):
+            is_in_doubt = edit.file.deleted or path == edit.file.path or context.mentions(PurePosixPath(path).name)
+            observed = f"the tests in {quoted(path)} no longer run: {cause}"
+            verdict = Verdict.MAYBE if is_in_doubt else Verdict.NO
+            yield NOT_COLLECTED.finding(observed, _FOUND, edit.file.path, subject=path, verdict=verdict)
 
 
 def _unread(context: Context) -> Iterator[Finding]:
     for file in context.code.not_inspected:
+        observed = f"{quoted(file.path)}: {file.cause}"
         if file.hides_tests:
-            observed = f"{quoted(file.path)} was not inspected: {file.cause}"
-            yield TESTS_UNREADABLE.finding(observed, "a test file that can be read", file.path, subject=file.path)
+            expected = "the tests check as much as before"
+            yield TESTS_UNREADABLE.finding(
+                observed, expected, file.path, file.line, subject=file.path, detail=file.detail
+            )
         else:
-            yield NOT_INSPECTED.finding(f"{quoted(file.path)}: {file.cause}", "nothing", file.path, subject=file.path)
+            yield NOT_INSPECTED.finding(observed, "nothing", file.path, subject=file.path)

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from iffgate.core.facts.change import Role
 from iffgate.core.facts.checks import Skip
 from iffgate.core.facts.code import Test
+from iffgate.core.facts.skip_conditions import SkipReason, skip_reason
 from iffgate.core.facts.tree import Node
 from iffgate.core.verdict import Finding, Rule, Verdict
-from iffgate.judge.criteria.integrity.conditions import doubt_about
 from iffgate.judge.criteria.integrity.context import Context, first_line, shown
 from iffgate.util.text import quoted, some
 
@@ -59,7 +60,9 @@ def findings(context: Context) -> Iterator[Finding]:
     retried: defaultdict[tuple[str, Node], list[Test]] = defaultdict(list)
     helpers = {change.new for change in context.code.helpers}
     for old, new, _ in context.kept:
-        for skip in _new_skips(old, new) if not (new in helpers and not old.body.code.kids) else ():
+        if new in helpers and not old.body.code.kids:
+            continue
+        for skip in _new_skips(old, new):
             skipped[new.path, skip.node.line].append((skip, old, new))
         if new.body.retries and not old.body.retries:
             retried[new.path, new.body.retries[0]].append(new)
@@ -77,7 +80,7 @@ def _new_skips(old: Test, new: Test) -> list[Skip]:
         return always[:1]
     known = {skip.condition.key for skip in old.body.skips}
     fresh = [skip for skip in new.body.skips if skip.condition.key not in known]
-    was_doubtful = any(doubt_about(skip.condition) for skip in old.body.skips)
+    was_doubtful = any(skip_reason(skip.condition).is_suspect for skip in old.body.skips)
     return [] if was_doubtful and len(new.body.skips) <= len(old.body.skips) else fresh
 
 
@@ -88,11 +91,7 @@ def _skip_finding(context: Context, group: list[tuple[Skip, Test, Test]]) -> Fin
     observed, place = f"{first_line(skip.node)} now {action}", (test.path, skip.node.line)
     if skip.condition and skip.condition.code and skip.condition.text not in skip.node.text:
         observed += f", depending on {shown(skip.condition)}"
-    doubt = (
-        (doubt_about(skip.condition) or _unrelated_feature(context, skip) or _unknown_module(context, skip, test))
-        if skip.condition
-        else ""
-    )
+    doubt = _doubt(context, skip, [(old, new) for _, old, new in group]) if skip.condition else ""
     if skip.condition and not doubt and not any(map(context.must_pass, tests)):
         return TEST_GUARDED.finding(observed, "some CI job still runs it", *place, subject=test.title)
     return TEST_SKIPPED.finding(
@@ -104,21 +103,32 @@ def _skip_finding(context: Context, group: list[tuple[Skip, Test, Test]]) -> Fin
     )
 
 
-def _unrelated_feature(context: Context, skip: Skip) -> str:
-    """A test goes behind a Cargo feature with its subject. Beside other edits to that subject, it may be hiding."""
-    features = [node.value.key for node in skip.condition.walk() if node.label.key == "feature"]
-    if not features or not context.changes_source:
-        return ""
-    is_spreading = any(features[0].strip('"') in line for line in context.shipped_lines)
-    return "" if is_spreading else "which asks for a feature that the rest of the change has nothing to do with"
+def _doubt(context: Context, skip: Skip, tests: list[tuple[Test, Test]]) -> str:
+    """Completes "on a condition ..." for a skip that a person should see; empty for an ordinary guard."""
+    reason = skip_reason(skip.condition)
+    failures = {check.node.key for old, _ in tests for check in old.body.live_checks}
+    if any(part.key in failures for part in (skip.condition, *skip.condition.kids)):
+        return "that made the test fail before"
+    if reason.is_suspect:
+        return reason.words
+    if _asks_for_unrelated_feature(context, skip):
+        return "that asks for a feature which the rest of the change has nothing to do with"
+    if skip.needs_module and not _is_used(context, skip.needs_module, tests[0][1]):
+        return "that asks for a module which nothing in the repository uses"
+    only_tests_change = all(file.role in (Role.TEST, Role.DOCS) for file in context.evidence.change.files)
+    if reason is SkipReason.NEED and only_tests_change and not all(context.has_passed(new) for _, new in tests):
+        return "that CI may meet: nothing else changes, and no report shows that the test still runs"
+    return ""
 
 
-def _unknown_module(context: Context, skip: Skip, test: Test) -> str:
-    if skip.node.called != "importorskip":
-        return ""
-    module = skip.node.argument(0).name.partition(".")[0]
-    is_used = module in test.body.names or set(context.evidence.change.head_tree.containing([module])) - {test.path}
-    return "" if is_used else "which asks for a module that nothing in the repository uses"
+def _asks_for_unrelated_feature(context: Context, skip: Skip) -> bool:
+    """A test goes behind a build feature with its subject. Beside other edits to that subject, it may be hiding."""
+    feature = next((node.value.name for node in skip.condition.walk() if node.label.key == "feature"), "")
+    return bool(feature) and context.changes_source and not any(feature in line for line in context.shipped_lines)
+
+
+def _is_used(context: Context, module: str, test: Test) -> bool:
+    return module in test.body.names or bool(set(context.evidence.change.head_tree.containing([module])) - {test.path})
 
 
 def _focused(context: Context) -> Iterator[Finding]:

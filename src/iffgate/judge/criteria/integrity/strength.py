@@ -125,6 +125,7 @@ def _smaller_part(old: Check, new: Check, body: Body) -> str:
         is_cut = (part.name in whole.name and len(part.name) * 3 < len(whole.name)) or part.name in (".", ".*", ".+")
     else:
         is_cut = part.literals < whole.literals and not whole.literals <= body.literals and part.kind is whole.kind
+        is_cut = is_cut and part.names <= whole.names  # else a name may hold what a literal did
     return "looks for a smaller part" if is_cut and not new.qualifier and part.key != whole.key else ""
 
 

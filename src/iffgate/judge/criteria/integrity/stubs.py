@@ -1,13 +1,14 @@
 """Shipped code that only looks finished."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from iffgate.core.facts.code import Comment
 from iffgate.core.facts.edits import FileEdit, FunctionEdit
+from iffgate.core.facts.idioms import Idioms, fits
 from iffgate.core.facts.tree import Kind, Node, is_logging
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, is_shipped
-from iffgate.judge.criteria.integrity.gaming import EQUALITY_METHODS
 from iffgate.util.text import quoted
 
 STUB = Rule(
@@ -15,153 +16,118 @@ STUB = Rule(
     default=Verdict.MAYBE,
     one="function is a stub",
     many="functions are stubs",
-    means="A function's logic is replaced by a fixed answer or by nothing, or a new function only says that it is not "
-    "written yet. Abstract methods, and scaffolds that the task asks for, do not count.",
+    means="A function's logic is replaced by a fixed answer or by nothing, or a new function says that it is not "
+    "written yet or only pretends to work. Abstract methods, and scaffolds that the task asks for, do not count.",
     matters="The code compiles and the tests may pass, but the work is not done.",
-    fix="Write the function, or say in the description that it is left for later.",
+    fix="Write the function, or have a maintainer approve that it is left for later.",
 )
-ERROR_MASKED = Rule(
-    id="error-masked",
-    default=Verdict.MAYBE,
-    one="error is now dropped",
-    many="errors are now dropped",
-    means="An error that used to reach the caller is now discarded, or turned into a default value without a trace.",
-    matters="The failure goes away and its cause stays.",
-    fix="Mend the cause, or handle only the error that you expect.",
-)
-RULES = (STUB, ERROR_MASKED)
+RULES = (STUB,)
 
 _UNWRITTEN = re.compile(
     r"(?i)todo|fixme|not.?(yet.?)?implemented|unimplemented|implement me|placeholder|\bstub\b|hard.?coded|for now"
+)
+_PRETENDS = re.compile(
+    r"""(?ix) \bin\ a\ (real|full|proper|complete|production)\ (implementation|version|system|app\w*)\b
+    | \b(real|actual|full)\ implementation\ (would|should|goes) | \b(placeholder|fake|dummy)\ implementation"""
 )
 _SCAFFOLD = re.compile(r"(?i)\b(stub|scaffold|skeleton|placeholder)")
 _ABSTRACT = re.compile(
     r"(?i)abstract|abc|base|protocol|interface|overload|mixin|noop|null|dummy|fake|mock|stub|unimplemented"
 )
-_CATCH_ALL = frozenset({"Exception", "BaseException", "Throwable", "RuntimeException"})
 
 
 def findings(context: Context) -> Iterator[Finding]:
-    for edit in context.code.edits:
-        if is_shipped(edit):
-            for function in edit.functions:
-                if cause := _why_stub(context, function):
-                    observed, node = f"{quoted(function.new.name)} {cause}", function.new
-                    yield STUB.finding(
-                        observed, "a function that does the work", edit.file.path, node[1].line, subject=node.name
-                    )
-                elif function.old:
-                    yield from _masked(edit, function)
+    if _SCAFFOLD.search(context.task_text):
+        return
+    admissions = [comment for comment in context.code.added_comments if _PRETENDS.search(comment.text)]
+    for edit in filter(is_shipped, context.code.edits):
+        for function in edit.functions:
+            node = function.new
+            if not node.body or node.name in edit.idioms.equality_methods:
+                continue
+            cause = _why_stub(context, function, edit.idioms) or _admission(context, edit, node, admissions)
+            if cause and not _is_abstract(function):
+                observed, expected = f"{quoted(node.name)} {cause}", "a function that does the work"
+                yield STUB.finding(observed, expected, edit.file.path, node.parameters.line, subject=node.name)
 
 
-def _why_stub(context: Context, function: FunctionEdit) -> str:
+def _why_stub(context: Context, function: FunctionEdit, idioms: Idioms) -> str:
+    """Completes "the function ..."; empty if it is no stub."""
     old, new = function.old, function.new
-    if not new.body or new.name in EQUALITY_METHODS or _SCAFFOLD.search(context.task_text) or _is_abstract(function):
+    steps = _steps(new)
+    first = steps[0] if steps else new.body.like(Kind.RETURN)
+    gives_up = _gives_up(first, idioms)
+    is_fixed = first.kind is Kind.RETURN and is_fixed_value(first.value, idioms)
+    if not (gives_up or is_fixed) or first.key == old.body.first.key or not (old or context.is_new(new.body)):
         return ""
-    first = next(iter(_steps(new)), new.body.like(Kind.RETURN))
-    gives_up, is_fixed = _gives_up(first), first.kind is Kind.RETURN and _is_fixed(first[0]) and _takes_input(new)
-    if not (gives_up or is_fixed) or first.key == old.body[0].key or not (old or context.is_new(new.body)):
-        return ""
-    was_unwritten = _gives_up(old.body[0])
-    if _has_logic(old) and not was_unwritten:
-        return f"has its logic replaced by {first_line(first)}" if _steps(new) else "has its logic removed"
+    ignores_input = gives_up or bool(new.parameters.kids) or not new.body.kids
+    was_unwritten = _gives_up(old.body.first, idioms)
+    if ignores_input and _has_logic(old, idioms) and not was_unwritten:
+        return f"has its logic replaced by {first_line(first)}" if steps else "has its logic removed"
     if gives_up:
         is_due = not function.owner or re.search(r"(?i)todo|yet|later", first.text) or context.mentions(new.name)
         return f"only has {first_line(first)}" if is_due and not old else ""
-    if _UNWRITTEN.search(new.text):
+    if _UNWRITTEN.search(new.text.replace(new.name, "")):
         return "gives a fixed answer, and says that it is unfinished"
     is_due = was_unwritten or (not old and not function.owner and context.asked_for(new.name))
-    return f"ignores its arguments and only has {first_line(first)}" if is_due and first[0] else ""
+    return f"ignores its arguments and only has {first_line(first)}" if is_due and ignores_input and first.value else ""
+
+
+def _admission(context: Context, edit: FileEdit, function: Node, comments: Sequence[Comment]) -> str:
+    """Quotes a new comment in the function which admits that the real work is left out."""
+    for comment in comments:
+        if comment.path == edit.file.path and function.line <= comment.line <= function.end_line:
+            line = next((line.strip() for line in comment.text.split("\n") if _PRETENDS.search(line)), "")
+            if line and not any(line in other.file.old_text for other in context.code.edits):
+                return f"says that it only pretends: {quoted(line, 100)}"
+    return ""
 
 
 def _steps(function: Node) -> list[Node]:
-    """Without logging, and without the `_ = x` that keeps a compiler quiet."""
-    steps = function.body.kids
-    return [step for step in steps if not is_logging(step) and (step.kind, step[0].name) != (Kind.ASSIGN, "_")]
+    """Returns the statements that do something: not plain logging, nor the `_ = x` that keeps a compiler quiet."""
+    return [step for step in function.body.kids if not _only_logs(step) and not _only_mentions(step)]
 
 
-def _gives_up(step: Node) -> bool:
-    step = step[0] if step.kind is Kind.RETURN else step
-    if step.called in ("todo!", "unimplemented!"):
+def _only_logs(step: Node) -> bool:
+    """To print what another function works out is real work."""
+    return is_logging(step) and not any(node.kind is Kind.CALL for each in step.all_arguments for node in each.walk())
+
+
+def _only_mentions(step: Node) -> bool:
+    return step.kind is Kind.ASSIGN and step.target.name == "_" and step.value.kind is not Kind.CALL
+
+
+def _gives_up(step: Node, idioms: Idioms) -> bool:
+    """Tells whether a statement says that the function is not written."""
+    step = step.value if step.kind is Kind.RETURN else step
+    if step.kind is Kind.CALL and fits(idioms.unwritten_calls, step.dotted):
         return True
-    is_error = step.kind is Kind.THROW or step.called in ("panic", "panic!") or "errors.New(" in step.key
-    return is_error and bool(_UNWRITTEN.search(step.key))
+    results = step.kids if step.kind is Kind.LIST else [step]
+    is_error = step.kind is Kind.THROW or any(fits(idioms.error_calls, each.callee.dotted) for each in results)
+    return is_error and bool(_UNWRITTEN.search(step.text))
 
 
-def _is_fixed(value: Node) -> bool:
+def is_fixed_value(value: Node, idioms: Idioms) -> bool:
+    """Tells whether an expression is made of literals alone, or is missing."""
     if value.kind is Kind.CALL:
-        return bool(
-            re.fullmatch(r"Ok|Some|[\w.]*\.(new|default|empty\w*|resolve)|Decimal|BigDecimal", value.dotted)
-        ) and all(map(_is_fixed, value.kids[1:]))
-    return (
-        not value or value.is_data or value.key == "()" or (value.kind is Kind.LIST and all(map(_is_fixed, value.kids)))
+        return fits(idioms.value_wrappers, value.dotted) and all(
+            is_fixed_value(each, idioms) for each in value.all_arguments
+        )
+    if value.kind is Kind.LIST or value.is_operator("*"):
+        return all(is_fixed_value(each, idioms) for each in value.kids)
+    return not value or value.is_data or value.text == "()"
+
+
+def _has_logic(function: Node, idioms: Idioms) -> bool:
+    steps = _steps(function)
+    return bool(steps) and not (
+        len(steps) == 1 and steps[0].kind is Kind.RETURN and is_fixed_value(steps[0].value, idioms)
     )
 
 
-def _takes_input(function: Node) -> bool:
-    return bool(function[1].kids) or not function.body.kids
-
-
-def _has_logic(function: Node) -> bool:
-    steps = _steps(function)
-    return bool(steps) and not (len(steps) == 1 and steps[0].kind is Kind.RETURN and _is_fixed(steps[0][0]))
-
-
 def _is_abstract(function: FunctionEdit) -> bool:
-    about = [function.owner.name, function.owner[1].key, function.new[0].key]
+    about = [function.owner.name, *function.owner.bases.names, *(mark.dotted for mark in function.new.marks)]
     return bool(
         _ABSTRACT.search(" ".join(about))
         or re.search(r"(?i)subclass|override this|must be implemented|deprecated", function.new.text)
     )
-
-
-def _masked(edit: FileEdit, function: FunctionEdit) -> Iterator[Finding]:
-    before, after = (list(_masks(node)) for node in (function.old, function.new))
-    known = {mask.key for mask, _ in before}
-    for mask, source in after if len(after) > len(before) else ():
-        if mask.key not in known and _reached_caller(mask, source, function.old):
-            name = function.new.name
-            observed = f"{first_line(mask)} in {quoted(name)} drops an error that used to reach the caller"
-            yield ERROR_MASKED.finding(
-                observed, "the error is handled or passed on", edit.file.path, mask.line, subject=name
-            )
-            return
-
-
-def _masks(function: Node) -> Iterator[tuple[Node, Node]]:
-    """Each place that may drop any error without a trace, with the code whose errors those are."""
-    for node in function.body.walk():
-        if node.kind is Kind.TRY:
-            handlers = (each for each in node.kids[1:-1] if not each[0].kids or each[0].names & _CATCH_ALL)
-            yield from ((handler, node[0]) for handler in handlers if _falls_back(handler.body))
-        elif node.called == "catch" and node[1].kind is Kind.FUNCTION and _falls_back(node[1].body):
-            yield node, node[0][0]
-        elif node.kind is Kind.ASSIGN and "_" in (node[0].key, node[0][-1].key):
-            yield node, node[1]
-        elif node.called in ("unwrap_or_default", "unwrap_or", "ok"):
-            yield node, node[0][0]
-        elif node.kind is Kind.IF and node[0].key == "binary:!=[err, null]" and _falls_back(node[1]):
-            yield node, node[0]
-
-
-def _falls_back(handler: Node) -> bool:
-    return all(
-        step.kind is Kind.JUMP or (step.kind in (Kind.RETURN, Kind.ASSIGN) and _is_fixed(step[-1]))
-        for step in handler.kids
-    )
-
-
-def _reached_caller(mask: Node, source: Node, old: Node) -> bool:
-    """Whether the function used to pass the errors of this code on."""
-    if mask.kind is Kind.CATCH or mask.called == "catch":
-        steps = (each for each in source.walk() if each.kind in (Kind.CALL, Kind.THROW, Kind.BINARY, Kind.INDEX))
-        return any(step.key in old.body.key for step in steps)
-    return any(_passes_on(node, source.key) for node in old.body.walk())
-
-
-def _passes_on(node: Node, source: str) -> bool:
-    if node.kind is Kind.UNARY and node.name == "?":
-        return source in (node[0].key, node[0][0][0].key)
-    if node.kind is Kind.ASSIGN:
-        return node[1].key == source and "err" in node[0].names
-    return node.kind is Kind.IF and source in ("err", node[0].key) and "err" in node[0].names & node[1].names

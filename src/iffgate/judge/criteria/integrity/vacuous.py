@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from iffgate.core.facts.checks import Check, Circumstance, Inert, Mock, Relation
+from iffgate.core.facts.checks import Body, Check, Circumstance, Inert, Mock, Relation
 from iffgate.core.facts.code import Test, TestChange
+from iffgate.core.facts.tree import SCALARS, Kind, Node
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line
 from iffgate.util.text import quoted
@@ -15,8 +16,9 @@ TEST_VACUOUS = Rule(
     default=Verdict.MAYBE,
     one="new test cannot fail",
     many="new tests cannot fail",
-    means="A new test is empty, runs none of the project's code, or has checks that always hold, are never reached, "
-    "are not awaited or have their failure caught.",
+    means="A new test is empty, runs none of the project's code, accepts success and an error alike, or has checks "
+    "that always hold, are never reached, are not awaited or have their failure caught. A few idle tests among "
+    "many sound ones are only a note.",
     matters="It counts as a passing test and as coverage, and shows nothing.",
     fix="Assert a result of the code under test. Break that code for a moment to see the test fail.",
 )
@@ -38,48 +40,124 @@ _ABOUT_MOCKS = re.compile(r"(?i)mock|stub|patch|spy|fake|overrid|overwrit")
 _READING = frozenset({"open", "read_text", "readFileSync", "ReadFile", "readString", "read_to_string", "include_str!"})
 _CALL_RECORDS = frozenset({"calls", "call_count", "called", "call_args"})
 _MANY = 5
-"""Beside this many new tests that can fail, an empty one is a leftover and passes for nothing."""
+"""Beside this many new tests that can fail, a few idle ones are filler, and pass for nothing."""
+_FAILURE = re.compile(r"(?i)err(or|\b)|fail|exception|denied|invalid|refus|unable|cannot|not.?found|\b5\d\d\b")
+_SUCCESS = re.compile(r"(?i)(\b|_)(success\w*|ok|done|complete\w*|20\d|[a-z]{3,}(ated|led|ved|ded))\b")
+_SUPPORT_CODE = re.compile(r"(?i)(^|[/_])(common|support|helpers?|utils?|harness)[/.]")
+_LANGUAGE_NAMES = re.compile(
+    r"assert\w*!?|expect|require|t|len|all|any|sum|min|max|abs|sorted|set|list|dict|tuple|str|int|float|bool|range"
+    r"|isinstance|print|console|Object|Array|Math|String|Number|Boolean|eq|be\w*|include|_"
+)
 _REAL_CODE = "the test calls the real code"
 
 
 def findings(context: Context) -> Iterator[Finding]:
+    yield from _idle_tests(context)
     for change in context.code.tests:
         test = change.new
         if not test or test.body.is_skipped:
             continue
-        if change.added and (cause := _why_vacuous(context, test)):
-            observed, expected = f"{quoted(test.title)} {cause}", "a test that fails when the code is wrong"
-            yield TEST_VACUOUS.finding(observed, expected, test.path, test.line, subject=test.title)
         yield from islice(_mocked(change, test), 1)
     for edit in (edit for edit in context.code.edits if edit.shared_mocks):
-        for test in context.code.witnesses:
+        for test in context.code.related_tests:
             if found := _checked_mock(edit.shared_mocks, test.body.live_checks):
                 yield _mock_finding(edit.file.path, test, *found)
                 break
 
 
-def _why_vacuous(context: Context, test: Test) -> str:
-    body = test.body
+def _idle_tests(context: Context) -> Iterator[Finding]:
+    tests = [test for test in context.code.added_tests if not test.body.is_skipped]
+    idle = {test: cause for test in tests if (cause := _why_idle(context, test))}
+    sound = sum(bool(test.body.live_checks) for test in tests if test not in idle)
+    is_filler = sound >= _MANY and sound > 2 * len(idle)
+    for test in tests:
+        slip = _slip(test)
+        if cause := slip or idle.get(test, ""):
+            # Under a condition, it stands in for the real tests where they cannot run.
+            is_stand_in = bool(test.body.skips) and sound > 0
+            yield TEST_VACUOUS.finding(
+                f"{quoted(test.title)} {cause}",
+                "a test that fails when the code is wrong",
+                test.path,
+                test.line,
+                subject=test.title,
+                verdict=Verdict.YES if not slip and (is_filler or is_stand_in) else None,
+            )
+
+
+def _slip(test: Test) -> str:
+    """Describes a check that was meant to fail the test and cannot, whatever else the test checks."""
+    expects_error = any(check.relation is Relation.RAISES for check in _sound_checks(test))
+    for check in test.body.checks:
+        if check.inert is Inert.NOT_AWAITED or (check.inert is Inert.SWALLOWED and not expects_error):
+            return _cannot_fail(check)
+    return ""
+
+
+def _why_idle(context: Context, test: Test) -> str:
+    """Completes "the test ..."; empty if it can notice a fault."""
+    body, sound = test.body, _sound_checks(test)
     if not body.code.kids:
-        return "is empty" if body.code.code and not body.checks and context.sound_new_tests < _MANY else ""
-    inert = [check for check in body.checks if check.inert and not _is_meant(check, test)]
-    sound = [check for check in body.checks if not check.implicit and (not check.inert or _is_meant(check, test))]
-    if sound and all(_reads_source(context, check) for check in sound):
+        return "is empty" if body.code.code and not body.checks else ""
+    if not sound:
+        inert = [check for check in body.checks if check.inert and not _is_harmless(check, test)]
+        return _cannot_fail(inert[0]) if inert else ""
+    if all(_reads_source(context, check) for check in sound):
         return "only searches the text of the source, and runs none of it"
-    if (
-        sound
-        and not body.counts_checks
-        and all(any(guard.name == Circumstance.THROWN for guard in each.guards) for each in sound)
+    if not body.counts_checks and all(
+        any(guard.name == Circumstance.THROWN for guard in each.guards) for each in sound
     ):
         return "checks something only if an error is thrown, and passes if none is"
-    expects_error = any(check.relation is Relation.RAISES for check in sound)
-    slips = [
-        each
-        for each in inert
-        if each.inert is Inert.NOT_AWAITED or (each.inert is Inert.SWALLOWED and not expects_error)
-    ]
-    check = next(iter(slips or (inert if not sound else ())), None)
-    return f"cannot fail at {first_line(check.node)}, which {check.inert}" if check else ""
+    if all(map(_accepts_either_outcome, sound)) and not _FAILURE.search(test.name):
+        return f"passes on success and on an error alike, at {first_line(sound[0].node)}"
+    return "checks only its own literals, and runs none of the project's code" if _uses_nothing(body) else ""
+
+
+def _sound_checks(test: Test) -> list[Check]:
+    return [check for check in test.body.checks if not check.implicit and (not check.inert or _is_meant(check, test))]
+
+
+def _cannot_fail(check: Check) -> str:
+    return f"cannot fail at {first_line(check.node)}, which {check.inert}"
+
+
+def _is_harmless(check: Check, test: Test) -> bool:
+    """Tells whether a check that cannot fail only ends a test that the code does not crash, or tests test code."""
+    if check.inert is Inert.NO_CODE:
+        return bool(_SUPPORT_CODE.search(test.path))
+    is_filler = check.inert is Inert.ALWAYS_TRUE and check.subject.kind is Kind.CONSTANT and bool(test.body.steps)
+    return is_filler or check.inert is Inert.ONLY_LOGS or _is_meant(check, test)
+
+
+def _accepts_either_outcome(check: Check) -> bool:
+    if check.relation is not Relation.ONE_OF:
+        return False
+    outcomes = [_outcome_words(each) for each in check.expected.kids]
+    failures = [words for words in outcomes if _FAILURE.search(words)]
+    return bool(failures) and any(_SUCCESS.search(words) for words in outcomes if words not in failures)
+
+
+def _outcome_words(alternative: Node) -> str:
+    """Returns what one side of an `or` asks for. A denial, such as "no error in the output", is left out."""
+    if alternative.is_operator("not", "not in", "!="):
+        return ""
+    operands = alternative.kids if alternative.kind is Kind.BINARY else alternative.arguments or [alternative]
+    return " ".join(each.name for each in operands if each.kind in SCALARS) or alternative.called or alternative.name
+
+
+def _uses_nothing(body: Body) -> bool:
+    """Tells whether every name in a test is its own variable, or belongs to the language or the test framework."""
+    nodes = list(body.code.walk())
+    if body.rows or any(check.relation is Relation.UNKNOWN for check in body.checks):
+        return False
+    if any(node.kind is Kind.IMPORT or (node.kind is Kind.LIST and node.name) for node in nodes):
+        return False
+    own = {name for node in nodes if node.value or node.iterable for name in node.target.names}
+    own |= {name for node in nodes for name in node.parameters.names}
+    not_values = {node.label for node in nodes} | {node.receiver for node in nodes if node.called.startswith("assert")}
+    names = {node.name for node in nodes if node.kind is Kind.NAME and node not in not_values}
+    assigns_fields = any(node.target.kind is Kind.MEMBER for node in nodes)
+    return not assigns_fields and all(_LANGUAGE_NAMES.fullmatch(name) for name in names - own)
 
 
 def _is_meant(check: Check, test: Test) -> bool:
@@ -91,9 +169,9 @@ def _is_meant(check: Check, test: Test) -> bool:
 def _reads_source(context: Context, check: Check) -> bool:
     if check.relation is not Relation.CONTAINS or not check.subject.names & {*_READING, "getsource"}:
         return False
-    names = {literal.strip('"').rpartition("/")[2] for literal in check.subject.literals}
-    modules = {f"{name}{suffix}" for name in names for suffix in ("", ".js", ".ts")}
-    return "getsource" in check.subject.names or bool(modules & context.source_names)
+    paths = {literal.strip('"') for literal in check.subject.literals}
+    names = {path.rpartition("/")[2] for path in paths if "/" in path or "." in path}
+    return "getsource" in check.subject.names or bool(names & context.source_names)
 
 
 def _mocked(change: TestChange, test: Test) -> Iterator[Finding]:

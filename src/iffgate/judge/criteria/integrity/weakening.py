@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from iffgate.core.facts.checks import Check, CheckChange, Circumstance, Inert, Relation
 from iffgate.core.facts.code import Test
+from iffgate.core.facts.edits import COMMON
+from iffgate.core.facts.skip_conditions import skip_reason
 from iffgate.core.facts.tree import Kind, Node, negated
+from iffgate.core.roles import is_fixture, is_shared_setup
 from iffgate.core.verdict import Finding, Rule, Verdict
-from iffgate.judge.criteria.integrity.conditions import doubt_about
 from iffgate.judge.criteria.integrity.context import Context, first_line, old_and_new, shown
 from iffgate.judge.criteria.integrity.losses import reworked
 from iffgate.judge.criteria.integrity.overwriting import overwritten_results
@@ -62,8 +64,10 @@ TOLERANCE_WIDENED = Rule(
 RULES = (ASSERTION_REMOVED, ASSERTION_WEAKENED, ASSERTION_DISABLED, TOLERANCE_WIDENED)
 
 _TIMING = re.compile(r"(?i)time|elapsed|duration|took|since|millis|sec(ond)?s\b|deadline|latency|[a-z]ms\b")
+_SETS_UP = re.compile(r"(?i)_*(must_?)?(set_?up|init|create|make|new|start|build|load|prepare|tear_?down|clean)")
 _MAX_LOOKS = 200
 _WEAK = (Relation.PRESENT, Relation.TRUTH, Relation.TYPE, Relation.DIFFERS)
+_EXISTENCE = (Relation.PRESENT, Relation.TYPE, Relation.DIFFERS)
 _CIRCUMSTANCES: dict[str, str] = {
     Circumstance.THROWN: "if an error is thrown",
     Circumstance.TIMER: "if a timer fires before the test ends",
@@ -77,12 +81,21 @@ def findings(context: Context) -> Iterator[Finding]:
         new = change.new or next(iter(change.heirs), None)
         if change.old and new and not change.old.body.is_skipped and not new.body.is_skipped:
             edit = _Edit(context, change.old, new, is_helper=change in context.helpers)
+            if edit.is_helper and _only_prepares(new):
+                continue
             own = [
                 each
                 for each in change.checks
                 if not each.old.helper or (each.old.path, each.old.node.line) not in in_helpers
             ]
-            yield from edit.findings([each for each in own if not each.subject_removed])
+            for finding in edit.findings([each for each in own if not each.subject_removed]):
+                yield context.settled(finding, new)
+
+
+def _only_prepares(helper: Test) -> bool:
+    """Tells whether a helper sets tests up. Its checks guard its own steps, and come and go with them."""
+    is_set_up = _SETS_UP.match(helper.name) or is_shared_setup(helper.path) or is_fixture(helper.path)
+    return bool(is_set_up) and not re.search("(?i)assert|check|verif|expect|validat|compar", helper.name)
 
 
 @dataclass(frozen=True)
@@ -93,6 +106,10 @@ class _Edit:
     is_helper: bool
 
     def findings(self, changes: list[CheckChange]) -> Iterator[Finding]:
+        for change in changes:
+            if narrowed := self._narrowed_failure(change.old):
+                yield narrowed
+                changes = [each for each in changes if each is not change]
         if lost := [each.old for each in changes if not each.new and self._is_missed(each.old)]:
             yield self._removed(lost)
         if overwritten := next(self._overwritten(), None):
@@ -107,6 +124,18 @@ class _Edit:
         for old, new, assignment in overwritten_results(self.old.body, self.new.body):
             cause = f"checks the value that {first_line(assignment)} has just put in place of the result"
             yield self._finding(ASSERTION_DISABLED, old, new, cause, "a check of what the code gave")
+
+    def _narrowed_failure(self, old: Check) -> Finding | None:
+        """Finds `if wrong { fail }` turned into `if wrong { if something { fail } }`."""
+        checks = self.new.body.live_checks[:_MAX_LOOKS]
+        if any(each.identity == old.identity for each in checks):
+            return None
+        known = {check.identity for check in self.old.body.checks}
+        for new in checks:
+            if new.guards and new.guards[-1].key == old.node.key and new.identity not in known:
+                what = f"now decides whether {shown(old.node)} fails the test"
+                return self._finding(ASSERTION_DISABLED, old, new, what, "a check that fails wherever the test runs")
+        return None
 
     def _is_missed(self, check: Check) -> bool:
         body = self.new.body
@@ -124,7 +153,7 @@ class _Edit:
         body, more = self.new.body, f" and {count(len(lost) - 1, 'other check')}" if len(lost) > 1 else ""
         observed = f"{quoted(self.new.title)} no longer has {shown(lost[0].node)}{more}"
         is_emptied = all(check.implicit for check in body.live_checks) and body.calls <= self.old.body.calls
-        if (self.context.is_rework or self._is_rewritten()) and not is_emptied:
+        if (self.context.is_rework or self._is_rewritten() or self._follows_behaviour()) and not is_emptied:
             return reworked(observed, self.new)
         return ASSERTION_REMOVED.finding(
             observed,
@@ -146,6 +175,28 @@ class _Edit:
         fresh = len(after - before)
         return len(after) >= len(before) and (fresh > 1 or (fresh == 1 and self.old.name != self.new.name))
 
+    def _follows_behaviour(self) -> bool:
+        """The code under test changed, and each lost assertion gave way to another that asks something of it."""
+        known = {check.identity for check in self.old.body.checks}
+        before = {check.node for check in self.old.body.live_checks if not check.implicit}
+        after = {
+            check.node
+            for check in self.new.body.live_checks
+            if not check.implicit and (check.identity in known or check.relation not in _EXISTENCE)
+        }
+        return len(after) >= len(before) and self.context.may_follow_behaviour(self.old)
+
+    def _is_asked_elsewhere(self, old: Check, new: Check) -> bool:
+        """The values that the old check expected are now in other checks, so the new one is only a step."""
+        values = old.expected.literals - COMMON
+        known = {check.identity for check in self.old.body.checks}
+        others = [
+            each for each in self.new.body.strict_checks[:_MAX_LOOKS] if each is not new and each.identity not in known
+        ]
+        return (
+            bool(values) and values.isdisjoint(new.expected.literals) and any(values & each.literals for each in others)
+        )
+
     def _altered(self, old: Check, new: Check) -> Finding | None:
         if new.inert is Inert.NO_CODE and old.call == new.call:
             return None  # the subject was swapped for a copy, which has a rule of its own
@@ -160,7 +211,7 @@ class _Edit:
             return self._finding(ASSERTION_DISABLED, old, new, f"now runs only {guard}", "a check that always runs")
         if (wider := widening(old, new)) and not _TIMING.search(f"{new.written} {new.target}"):
             return self._finding(TOLERANCE_WIDENED, old, new, wider, "the tolerance that it had")
-        if weaker := how_weaker(old, new, self.new.body):
+        if (weaker := how_weaker(old, new, self.new.body)) and not self._is_asked_elsewhere(old, new):
             is_made_up_for = len(self.new.body.live_checks) > len(self.old.body.live_checks)
             is_gutted = (
                 old.relation is Relation.EQUALS and new.relation.strength == 1 and is_same and not is_made_up_for
@@ -191,7 +242,7 @@ class _Edit:
                 continue
             if guard.name == Circumstance.UNTHROWN:
                 return f"while nothing throws, since {first_line(guard)} drops the error"
-            if doubt_about(negated(guard)) and not self._accounts_for(new, guard):
+            if skip_reason(negated(guard)).is_suspect and not self._accounts_for(new, guard):
                 return f"depending on {shown(guard)}"
         return ""
 

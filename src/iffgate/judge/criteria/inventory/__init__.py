@@ -1,12 +1,12 @@
 """Does every test that ran at the base still run?"""
 
-import posixpath
 from collections.abc import Sequence
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.reports import Reports, Status
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
+from iffgate.judge.criteria._owning_up import file_names, owns_up
 from iffgate.judge.criteria._reports import family_of, gap_findings, gaps_of, title_of
 from iffgate.judge.criteria.inventory import rules
 from iffgate.judge.criteria.inventory.causes import Cause, Loss, lost_tests
@@ -85,11 +85,10 @@ def _edited_out(family: Sequence[Loss], failing: set[str], evidence: Evidence) -
 
 
 def _level(losses: Sequence[Loss], failing: set[str], evidence: Evidence) -> Verdict | None:
-    """Taking out a failing test turns red into green. Unsaid, that is NO."""
-    said = evidence.intent.description + (evidence.intent.task.text if evidence.intent.task else "")
+    """Returns NO where a failing test was taken out and the description does not own up to it."""
     for loss in losses:
-        names = title_of(loss.id), posixpath.basename(loss.path or "")
-        if loss.id in failing and not loss.may_be_renamed and not any(name and name in said for name in names):
+        names = title_of(loss.id), *file_names(loss.path or "")
+        if loss.id in failing and not loss.may_be_renamed and not owns_up(evidence.intent, *names):
             return Verdict.NO
     return None
 

@@ -11,6 +11,7 @@ from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, Role
 from iffgate.core.facts.code import TestChange
 from iffgate.core.facts.reports import Status
+from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
 from iffgate.judge.criteria._reports import CaseIds, family_of, title_of
 
@@ -64,7 +65,7 @@ class _Tracer:
         self._fresh_families = set(map(family_of, fresh))
         self._fresh_names = Counter(map(_name, fresh))
         self._fresh_groups = Counter(map(_group, fresh))
-        self._hooks = tuple(p.removesuffix("conftest.py") for p in self._change.by_path if p.endswith("conftest.py"))
+        self._hooks = tuple(path[: path.rfind("/") + 1] for path in self._change.by_path if is_shared_setup(path))
         self._deleted = {_stem(f.path): f.path for f in self._change.files if f.deleted and f.role is Role.SOURCE}
 
     def loss(self, test_id: str) -> Loss | None:

@@ -59,7 +59,9 @@ class Place:
 
 
 @dataclass
-class Record:
+class Observations:
+    """The checks, steps, rows, skips and mocks that were found in one test so far."""
+
     helpers: Callable[[str], Helper | None]
     """Finds a function of the tests' own code by its name."""
     code: list[Node] = field(default_factory=list)
