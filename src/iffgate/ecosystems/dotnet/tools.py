@@ -16,7 +16,7 @@ from iffgate.gather.checks.script import flag_values
 CSHARP = r"\.cs$"
 TEST_FILES = r"(Tests?|Specs?|Fixture)\.cs$"
 
-_PROJECT_FILES = "*.csproj Directory.Build.props Directory.Build.targets"
+_PROJECT_FILES = "*.csproj Directory.Build.props"
 _FOLDER_FLAGS = ("-o", "--output", "--results-directory", "--artifacts-path")
 _LISTS = r"[;,\s]+|%2[cC]|%3[bB]"
 _SEVERITIES = {"none": 0, "silent": 0, "suggestion": 1, "default": 1, "warning": 2, "error": 3}
@@ -70,6 +70,9 @@ def _build_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
 def _test_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
     for text in flag_values(words, "--filter"):
         yield from _filter(text, source, "--filter")
+    for name in flag_values(words, "-s", "--settings"):
+        path = join(source.folder, name)
+        yield from _test_project_keys(source.project.data(path), Origin(source.project, path, source.folder))
     for option in _COVERLET:
         yield from option.read(_given_properties(words), source)
     for before, word in zip(["", *words], words, strict=False):
@@ -105,9 +108,12 @@ def _compiler_keys(_: Any, source: Origin) -> Iterator[Setting]:
         yield from (setting for option in _COMPILER for setting in option.read(properties, origin))
 
 
-def _coverlet_keys(data: Any, source: Origin) -> Iterator[Setting]:
+def _coverlet_keys(_: Any, source: Origin) -> Iterator[Setting]:
     for properties, origin in _properties(source):
         yield from (setting for option in _COVERLET for setting in option.read(properties, origin))
+
+
+def _collector_keys(data: Any, source: Origin) -> Iterator[Setting]:
     for collector in items(data, "DataCollectionRunSettings"):
         for each in (one for group in items(collector, "DataCollectors") for one in items(group, "DataCollector")):
             for keys in items(each, "Configuration"):
@@ -164,17 +170,13 @@ TOOLS = [
         + " ".join(_FOLDER_FLAGS),
         idle="-t --list-tests",
     ),
-    Tool(
-        "test project",
-        Purpose.TESTS,
-        "",
-        CSHARP,
-        TEST_FILES,
-        files=f"{_PROJECT_FILES} *.runsettings",
-        reader=_test_project_keys,
-    ),
-    Tool("coverlet", Purpose.COVERAGE, "", CSHARP, files=f"{_PROJECT_FILES} *.runsettings", reader=_coverlet_keys),
+    # These have no command. They stand for settings that any `dotnet` command may pick up.
+    Tool("test project", Purpose.TESTS, "", CSHARP, TEST_FILES, files=_PROJECT_FILES, reader=_test_project_keys),
+    Tool("run settings", Purpose.TESTS, "", CSHARP, TEST_FILES, files="*.runsettings", reader=_test_project_keys),
+    Tool("coverlet", Purpose.COVERAGE, "", CSHARP, files=_PROJECT_FILES, reader=_coverlet_keys),
+    Tool("coverlet collector", Purpose.COVERAGE, "", CSHARP, files="*.runsettings", reader=_collector_keys),
     Tool("msbuild", Purpose.LINT, "", CSHARP, files=_PROJECT_FILES, reader=_compiler_keys),
+    Tool("msbuild targets", Purpose.LINT, "", CSHARP, files="Directory.Build.targets", reader=_compiler_keys),
     Tool("analyzers", Purpose.LINT, "", CSHARP, files=".editorconfig *.globalconfig", reader=_severities),
     Tool("dotnet build", Purpose.BUILD, "dotnet build", CSHARP, options=_COMPILER[:1], flag_reader=_build_flags),
     Tool("dotnet format", Purpose.FORMAT, "dotnet format", CSHARP, needs="--verify-no-changes --check"),
