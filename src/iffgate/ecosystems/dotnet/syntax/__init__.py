@@ -3,11 +3,11 @@
 import tree_sitter_c_sharp
 
 from iffgate.ecosystems.dotnet.syntax.assertions import FAILURES, read_call
-from iffgate.ecosystems.dotnet.syntax.directives import with_all_branches
+from iffgate.ecosystems.dotnet.syntax.directives import unmasked
 from iffgate.ecosystems.dotnet.syntax.grammar import RULES
 from iffgate.ecosystems.dotnet.syntax.idioms import IDIOMS
 from iffgate.ecosystems.dotnet.syntax.testing import find_tests, read_mark
-from iffgate.gather.code.language import CommentSyntax, Language
+from iffgate.gather.code.language import Language
 
 LANGUAGE = Language(
     "csharp",
@@ -17,8 +17,7 @@ LANGUAGE = Language(
     read_mark,
     read_call,
     failures=FAILURES,
-    unmasked=with_all_branches,
+    unmasked=unmasked,
     idioms=IDIOMS,
-    comments=CommentSyntax(types=("comment", "preproc_pragma", "preproc_nullable")),
     gaps=[(rb"(?<=ref )\*(?=\()", b" ")],
 )

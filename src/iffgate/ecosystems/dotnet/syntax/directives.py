@@ -34,8 +34,9 @@ def branches(source: bytes, first_line: int = 1) -> list[Branch]:
     return found
 
 
-def with_all_branches(source: bytes) -> bytes:
-    """Blanks each `#else` and `#elif`, because the grammar passes over the code that follows them."""
+def unmasked(source: bytes) -> bytes:
+    """Blanks `#else` and `#elif`, whose code the grammar passes over. Suppressions become comments, as elsewhere."""
+    source = re.sub(rb"(?m)^([ \t]*)#(?=[ \t]*(?:pragma|nullable)\b).", rb"\1//", source)
     return re.sub(rb"(?m)^[ \t]*#[ \t]*(?:elif|else)\b.*", lambda found: b" " * len(found[0]), source)
 
 

@@ -172,7 +172,7 @@ def _binary(raw: Raw) -> Node:
 
 def _unary(raw: Raw) -> Node:
     if raw.word("operator") == "defined?":
-        return raw.make(Kind.CALL, "", [raw.make(Kind.NAME, "defined?"), raw.field("operand")])
+        return raw.make(Kind.CALL, "", [Node(Kind.NAME, "defined?"), raw.field("operand")])
     return to.unary(raw)
 
 
@@ -284,7 +284,7 @@ RULES: dict[str, to.Rule] = {
     "ensure": lambda raw: raw.make(Kind.BLOCK, to.SPLICE, _statements(raw).kids),
     "for": to.loop("pattern", "value"),
     # Any code may set a global, so it reads as a member, whose value is never taken to be known.
-    "global_variable": lambda raw: raw.make(Kind.MEMBER, raw.text[1:], [raw.make(Kind.NAME, "$")]),
+    "global_variable": lambda raw: raw.make(Kind.MEMBER, raw.text[1:], [Node(Kind.NAME, "$")]),
     "heredoc_beginning": _heredoc,
     "lambda": _lambda,
     "pair": _pair,
