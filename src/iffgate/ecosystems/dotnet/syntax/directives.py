@@ -53,4 +53,6 @@ def _condition(text: str, line: int) -> Node:
         return place.like(Kind.UNARY, "not", _condition(text[1:], line))
     if text in ("true", "false"):
         return place.like(Kind.CONSTANT, text)
+    if re.match(r"NET(FRAMEWORK|STANDARD|COREAPP|\d)", text):  # the compiler defines these for the target framework
+        return place.like(Kind.MEMBER, text, Node(Kind.NAME, "framework"))
     return place
