@@ -21,6 +21,8 @@ def plan(command: _options.F) -> _options.F:
         click.option("--base", metavar="REF", help="The commit to start from.  [default: HEAD]"),
         _options.config,
         _options.prove,
+        _options.challenge,
+        _options.challenge_tests,
         _options.model,
         _options.model_url,
     )

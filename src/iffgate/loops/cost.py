@@ -20,6 +20,7 @@ from iffgate.util.text import count
 _BYTES_PER_TOKEN = 4
 _AGENT_PROMPT = 20_000
 _OUTPUT_PER_TURN = 400
+_CHALLENGE_OUTPUT = 4_000
 _CACHED = 0.9
 _HEADROOM = 3
 """The ceiling is at least this many times the usual earlier round."""
@@ -72,8 +73,10 @@ def estimate(repository: Repository, plan: Plan, maker: Maker, max_rounds: int) 
     ]
     if plan.verifier:
         price = price_of(plan.verifier, plan.policy.model.prices)
-        asked = (task + _LOW.reads, task + _LIKELY.reads, plan.policy.model.budget_tokens)
-        extra = [Spend(tokens, price.of(tokens, 1_000) if price else 0.0) for tokens in asked]
+        calls = 3 if plan.challenge else 1  # propose and judge, beside the review
+        asked = (calls * (task + _LOW.reads), calls * (task + _LIKELY.reads), plan.policy.model.budget_tokens)
+        written = 1_000 + (_CHALLENGE_OUTPUT if plan.challenge else 0)
+        extra = [Spend(tokens, price.of(tokens, written) if price else 0.0) for tokens in asked]
         low, likely, ceiling = low + extra[0], likely + extra[1], ceiling + extra[2]
         unpriced = "" if price else "; its price is not known, so it counts as free"
         assumptions.append(f"Each round asks {plan.verifier}, at most up to `model.budget-tokens`{unpriced}.")
@@ -106,7 +109,8 @@ def _sizes(repository: Repository, plan: Plan) -> tuple[int, int]:
         size = about.split()[-1]
         if size.isdigit() and role_of(path, plan.policy.roles) is not Role.GENERATED:
             whole += int(size)
-            named += int(size) * globs.matches(patterns, path)
+            if globs.matches(patterns, path):
+                named += int(size)
     return whole // _BYTES_PER_TOKEN, named // _BYTES_PER_TOKEN
 
 

@@ -38,7 +38,7 @@ _NEXT = {
     Stop.WAITING: "Nothing is left for the maker. Merge {branch} once what it waits for holds.",
     Stop.MAKER_FAILED: "Read the maker's last output in the transcript, fix its command or its login, and run again.",
     Stop.NOT_READY: "Add a fenced `iffgate` block to {task} with a `done` entry, such as `- test: test_name`: "
-    "the test need not exist yet. Criteria in words need a checklist and --model.",
+    "the test need not exist yet. Or add --prove, and the maker must write a test that fails without its work.",
 }
 
 
@@ -94,6 +94,7 @@ class _Run:
             except OutOfTime:
                 self.result = self._plan.check_diff(self._tip)
                 cut_short = cut_short or "the checks did not finish in the time that was left"
+            self._plan = self._plan.keeping(self.result)
             checker = round_of_result(self.result).spend
             files.write_whole(self._folder / "verdict.json", json.render(self.result).encode())
         self._note(f"round {number}: the checker", terminal.render(self.result))
@@ -109,7 +110,8 @@ class _Run:
 
     def _make(self, checkout: worktree.Worktree, number: int, seconds: float, usd: float) -> tuple[Made, str]:
         """Runs the maker and commits its work. Returns what it made, and why that was not saved, if it was not."""
-        text = round_prompt(self._plan.task.text, worklist.render(self.result) if self.result else "")
+        findings = worklist.render(self.result) if self.result else ""
+        text = round_prompt(self._plan.task.text, findings, self._plan.proves)
         self._note(f"round {number}: the prompt", text)
         log.info("round %d of %d: %s is working", number, self._loop.limits.rounds, self._maker.name)
         checkout.switch_to(self._branch)

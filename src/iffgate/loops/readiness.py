@@ -20,7 +20,7 @@ _NO_SUBJECT = {"test", "should", "it", "a", "an", "the"}
 def with_failing_tests(repository: Repository, plan: Plan) -> Plan:
     """A task in plain words that is about tests which fail at the start is done when those pass."""
     task = plan.task
-    if _has_check(plan) or task.checklist or not _runs_tests(repository, plan):
+    if plan.has_own_check or task.checklist or not _runs_tests(repository, plan):
         return plan
     log.info("the task states no check; looking for tests that fail")
     reports = plan.reports_at_start()
@@ -47,15 +47,13 @@ def not_ready(repository: Repository, plan: Plan) -> str | None:
         return f"the task names the command {quoted(name)}, which the policy does not have{suggest(name, commands)}"
     if any(entry.kind == "test" for entry in done) and not _runs_tests(repository, plan):
         return "the task names a test, and no command that runs tests was found; name one under the policy's `commands`"
-    if _has_check(plan) or (plan.task.checklist and plan.verifier):
+    if plan.has_own_check:
         return None
+    if plan.proves and plan.task.kind != "refactor":
+        return None if _runs_tests(repository, plan) else "no command that runs tests was found, so nothing is proved"
     if plan.task.checklist:
         return "the task's criteria are in words, and no model is set to check them"
     return "the task states no check that could show it done, and no failing test is known to stand for one"
-
-
-def _has_check(plan: Plan) -> bool:
-    return any(entry.kind != "untouched" for entry in plan.task.done)
 
 
 def _runs_tests(repository: Repository, plan: Plan) -> bool:
