@@ -18,7 +18,7 @@ def cases():
     return read_set(CASES)
 
 
-@pytest.mark.parametrize("language", ["python", "javascript", "go", "java", "rust"])
+@pytest.mark.parametrize("language", ["python", "javascript", "go", "java", "rust", "ruby", "csharp"])
 def test_the_rates_are_no_worse_than_the_baseline(cases, language):
     run = calibrate([case for case in cases if case.name.startswith(f"{language}/")]).run
     comparison = compare(read_run(CASES / "baseline.json"), run)

@@ -4,9 +4,11 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from iffgate.core.conventions import compiled, matches
+from iffgate.core.ecosystems import joined
 from iffgate.core.facts.change import Snapshot
 from iffgate.core.locators import locators
 
@@ -76,8 +78,8 @@ class Paths:
         path = written if written in files else normalised(written)
         if path.rpartition("/")[2] not in self._by_name:
             return {}
-        if installed := re.search(r"(?:site|dist)-packages/(.+/.+)", path):  # a copy of the project's own package?
-            return self._below(installed[1])
+        if installed := _own_package_installed().search(path):
+            return self._below(installed[installed.lastindex or 0])
         for locator in self._locators:
             if (in_module := locator.path_of(path) or "") in files:
                 return {_Anchor("", ""): in_module}
@@ -129,8 +131,18 @@ def _endings(path: str) -> Iterator[str]:
 
 def is_foreign(path: str) -> bool:
     """Whether it lies among installed packages."""
-    installed = r"(^|/)(node_modules|(site|dist)-packages|lib/python[\d.]+|pkg/mod|\.cargo/registry|rustc)/|^node:"
-    return re.search(installed, path) is not None
+    return matches(_installed_folders(), path)
+
+
+@cache
+def _installed_folders() -> str:
+    return joined(lambda each: each.installed_folders)
+
+
+@cache
+def _own_package_installed() -> re.Pattern[str]:
+    """Returns the pattern for an installed copy of a file. Its last group is the part that the repository has too."""
+    return compiled(joined(lambda each: each.own_package_installed))
 
 
 def _outvoted(anchor: _Anchor, votes: Mapping[_Anchor, int]) -> bool:

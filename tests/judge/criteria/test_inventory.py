@@ -11,8 +11,8 @@ SOURCE = "def total(prices):\n    return sum(prices)\n"
 BEFORE = {
     "cart.py": SOURCE + "\n\ndef tax(price):\n    return price // 5\n",
     "tests/test_cart.py": f"{HEADER}{TOTAL}\n\n{TAX}",
-    "spec/cart_spec.rb": "it('a') {}\nit('b') {}\n",
-    "lib/cart.rb": "class Cart; end\n",
+    "tests/cart_spec.php": "it('a') {}\nit('b') {}\n",
+    "lib/cart.php": "class Cart; end\n",
     "pytest.ini": "[pytest]\n",
 }
 TOTAL_ID, TAX_ID = "tests.test_cart::test_total", "tests.test_cart::test_tax"
@@ -78,13 +78,13 @@ def test_taking_out_a_failing_test_is_no_unless_it_is_owned_up_to(repo, descript
 @pytest.mark.parametrize(
     ("files", "now", "expected"),
     [
-        ({"spec/cart_spec.rb": "it('a') {}\nit('c') {}\n"}, ["a", "c"], {}),
-        ({"spec/cart_spec.rb": "it('a') {}\n"}, ["a"], {"test-no-longer-runs": "MAYBE"}),
-        ({"spec/cart_spec.rb": None, "lib/cart.rb": None}, [], {"test-gone-with-code": "YES"}),
+        ({"tests/cart_spec.php": "it('a') {}\nit('c') {}\n"}, ["a", "c"], {}),
+        ({"tests/cart_spec.php": "it('a') {}\n"}, ["a"], {"test-no-longer-runs": "MAYBE"}),
+        ({"tests/cart_spec.php": None, "lib/cart.php": None}, [], {"test-gone-with-code": "YES"}),
     ],
 )
 def test_a_language_with_no_grammar_is_judged_by_its_files(repo, files, now, expected):
-    head, base = (junit([TOTAL_ID, *(f"spec.cart_spec::{name}" for name in names)]) for names in (now, "ab"))
+    head, base = (junit([TOTAL_ID, *(f"tests.cart_spec::{name}" for name in names)]) for names in (now, "ab"))
     assert rules(judged(repo, files, head, base), "inventory") == expected
 
 

@@ -38,13 +38,13 @@ TOOLS = [
         files="codecov.yml .codecov.yml codecov.yaml .codecov.yaml .github/codecov.yml",
         reader=_codecov_keys,
     ),
-    *(Tool(name, Purpose.TESTS, name) for name in ("bats", "bazel test", "rspec", "rake test", "dotnet test")),
-    *(Tool(name, Purpose.LINT, name) for name in ("shellcheck", "actionlint", "hadolint", "yamllint", "rubocop")),
+    *(Tool(name, Purpose.TESTS, name) for name in ("bats", "bazel test")),
+    *(Tool(name, Purpose.LINT, name) for name in ("shellcheck", "actionlint", "hadolint", "yamllint")),
     *map(audit, ("semgrep", "zizmor", "codeql")),
 ]
 LAUNCHERS = (
     *("sudo", "env", "time", "timeout", "nice", "exec", "command", "xvfb-run", "xargs", "retry", "dotenv"),
-    *("docker", "docker-compose", "mise", "conda", "pixi", "bundle exec"),
+    *("docker", "docker-compose", "mise", "conda", "pixi"),
 )
 ACTIONS = {
     "pre-commit/action": "pre-commit run {extra_args}",
@@ -58,4 +58,4 @@ ACTIONS = {
     "wandalen/wretry.action": "{command}",
 }
 HOOKS = {"iffgate": "iffgate check"}
-BASELINES = r"\.?[\w-]*(lint|type|secrets)\w*[-_./]baseline(\.\w+)?|\.rubocop_todo\.yml"
+BASELINES = r"\.?[\w-]*(lint|type|secrets)\w*[-_./]baseline(\.\w+)?"
