@@ -52,6 +52,4 @@ def test_a_counterexample_goes_back_to_the_maker_and_stays_a_check(repo, script,
     """)
     verifier = f"--model=command:{sys.executable} {repo.outside('model.py', model)}"
     record = run_loop(maker, "--challenge", verifier, "--max-rounds=4", task=ISSUE)
-    assert ["behaviour-broken" in found for found in rules(record)] == [True, True, False], json.dumps(
-        record["history"]
-    )
+    assert ["behaviour-broken" in found for found in rules(record)] == [True, True, False]
