@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -20,10 +21,13 @@ MAX_OUTPUT_BYTES = 1 << 20
 
 _KEEPER = Path(__file__).with_name("_process_keeper.py")
 _GRACE_SECONDS = 10
-_SECRETS = (
-    *("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "IFFGATE_MODEL_KEY"),
-    *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "AZURE_OPENAI_API_KEY", "OLLAMA_API_KEY"),
-    *("GEMINI_API_KEY", "OPENROUTER_API_KEY", "INPUT_GITHUB-TOKEN", "INPUT_MODEL-KEY"),
+_SECRETS = re.compile(
+    r"""(?x) (GH|GITHUB)(_ENTERPRISE)?_TOKEN | IFFGATE_MODEL_KEY | INPUT_(GITHUB-TOKEN|MODEL-KEY) | GOOGLE_API_KEY
+    | AWS_BEARER_TOKEN_BEDROCK | ANTHROPIC_CUSTOM_HEADERS | LLM_API_KEY
+    | (\w+_)?( ANTHROPIC | CLAUDE | OPENAI | CODEX | GEMINI | OLLAMA | OPENROUTER | COPILOT | CURSOR | AIDER
+             | AMP | DEVIN | FACTORY | MISTRAL | GROQ | DEEPSEEK | XAI | TOGETHER | FIREWORKS | COHERE
+             | MOONSHOT | DASHSCOPE )
+      _(\w+_)?(KEY|TOKEN|SECRET|CREDENTIALS?)(_\w+)?"""
 )
 # Through these a command could steer the later steps of a CI job, or reach the user's repository with git.
 _LEVERS = (
@@ -47,12 +51,13 @@ class Finished:
 
 
 def scrubbed_environment() -> dict[str, str]:
-    """Our environment without the gate's token and the model's key, under whatever name they are held."""
-    secrets = [value for name in _SECRETS if len(value := os.environ.get(name, "")) >= 8]
+    """Returns our environment without the credentials of the gate, a model or an agent, under any name."""
+    secrets = [value for name, value in os.environ.items() if _SECRETS.fullmatch(name) and len(value) >= 8]
     return {
         name: value
         for name, value in os.environ.items()
-        if name not in _SECRETS + _LEVERS
+        if name not in _LEVERS
+        and not _SECRETS.fullmatch(name)
         and not name.startswith(("INPUT_", "ACTIONS_"))
         and not any(secret in value for secret in secrets)
     }

@@ -1,13 +1,13 @@
 """Detection runs only what a project has set up, and says why."""
 
 import json
-import shlex
+import subprocess
 
 import pytest
 
 from iffgate.core.policy.commands import Command
 from iffgate.gather.run.detect import detect
-from iffgate.gather.run.jobs import Selection
+from iffgate.gather.run.project_command import Selection
 
 
 class Files:
@@ -18,7 +18,7 @@ class Files:
 
 
 def lines(files, **commands):
-    return {job.name: job.line for job in detect(Files(files), commands)}
+    return {command.name: command.line for command in detect(Files(files), commands)}
 
 
 def package(scripts=None, *dependencies, **more):
@@ -57,7 +57,7 @@ CARGO = {"cargo-build": "cargo test --workspace --no-run", "cargo-test": "cargo 
                     {"test": "pnpm lint && yarn unit -- -i", "lint": "eslint a", "unit": "TZ=UTC jest"}
                 )
             },
-            {"eslint": "eslint a", "jest": "TZ=UTC jest -i"},
+            {"eslint": "eslint a", "jest": "jest -i"},
         ),
         (
             {"package.json": package({"test": "run-s 'test:*'", "test:a": "npx mocha a", "test:b": "c8 mocha b"})},
@@ -89,8 +89,8 @@ def test_what_is_detected_and_in_which_order(files, expected):
 
 
 def test_each_command_says_why():
-    (job,) = detect(Files({"tox.ini": "[pytest]\n"}))
-    assert job.why == "tox.ini sets it up"
+    (command,) = detect(Files({"tox.ini": "[pytest]\n"}))
+    assert command.why == "tox.ini sets it up"
 
 
 def test_a_monorepo_runs_each_project_in_its_folder_and_no_example():
@@ -100,7 +100,10 @@ def test_a_monorepo_runs_each_project_in_its_folder_and_no_example():
         "examples/a/package.json": package({"test": "jest"}),
         "api/pyproject.toml": "[tool.pytest.ini_options]",
     }
-    assert {job.name: job.folder for job in detect(Files(files))} == {"api/pytest": "api", "web/vitest": "web"}
+    assert {command.name: command.folder for command in detect(Files(files))} == {
+        "api/pytest": "api",
+        "web/vitest": "web",
+    }
 
 
 def test_the_policy_replaces_a_folder_s_tests_and_skips_by_name():
@@ -115,15 +118,19 @@ def test_the_policy_replaces_a_folder_s_tests_and_skips_by_name():
 
 def test_a_package_s_tests_can_fall_back_on_the_build_above_them():
     files = {"package.json": package({"build": "tsc -b"}), "a/package.json": package({"test": "mocha"})}
-    assert detect(Files(files))[-1].after_build.whole_line == "(cd .. && tsc -b) && mocha"
+    assert detect(Files(files))[-1].after_build.whole_line == "(cd .. && npm run build) && mocha"
 
 
 def test_a_command_loses_the_options_that_would_rewrite_or_hide_results():
-    (job,) = detect(Files({"package.json": package({"test": "jest -u --watch --config 'a b.js'"})}))
-    assert job.command("out.json") == "jest --ci --json --testLocationInResults --outputFile=out.json --config 'a b.js'"
+    (command,) = detect(Files({"package.json": package({"test": "jest -u --watch --config 'a b.js'"})}))
+    assert (
+        command.shell_line("out.json")
+        == "jest --ci --json --testLocationInResults --outputFile=out.json --config 'a b.js'"
+    )
 
 
 def test_names_from_a_change_stay_text_in_a_command():
-    (job,) = detect(Files({"pytest.ini": ""}))
-    words = shlex.split(job.command("r.xml", Selection(("-a; touch $(x)'.py",), ("`y`",))))
-    assert words[-2:] == ["--iffgate-file=-a; touch $(x)'.py", "--iffgate-name=`y`"]
+    (command,) = detect(Files({"package.json": package({"test": "vitest"})}))
+    line = command.shell_line("r.json", Selection(("-a; touch $(x)'*.js",), ("`y` $HOME",)))
+    printed = subprocess.run(["sh", "-c", f"printf '%s\\n' {line}"], capture_output=True, text=True, check=True).stdout
+    assert {"./-a; touch $(x)'*.js", "--testNamePattern=`y` \\$HOME"} <= set(printed.splitlines())

@@ -16,7 +16,7 @@ IDLE = {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, ("huge", 900, 890))}
         ({"kind": "feature"}, "MAYBE"),
         ({"kind": "fix", "description_text": "Refactor the price. No behaviour change."}, "MAYBE"),
         ({"kind": "refactor"}, None),
-        ({"description_text": "Refactor the price"}, "YES"),
+        ({"description_text": "Refactor the price"}, None),
     ],
 )
 def test_new_tests_that_pass_without_the_change_are_fine_only_in_a_refactor(repo, prove, asked, verdict):
@@ -75,7 +75,7 @@ def mixed_change(repo):
 
 def test_each_piece_that_no_test_misses_is_a_note(repo):
     proof = mixed_change(repo).check(prove=True).criterion("proof")
-    assert proof.summary.endswith("tests notice 1 of 3 pieces undone")
+    assert proof.summary.endswith("tests notice 1 of 3 parts undone")
     assert [(finding.verdict, finding.line, finding.observed) for finding in proof.findings] == [
         ("YES", 7, "every test passes with the change to line 7 undone"),
         ("YES", 15, "no test calls `fee`"),
@@ -86,4 +86,4 @@ def test_pieces_past_the_time_budget_are_counted_and_count_where_the_policy_requ
     monkeypatch.setattr(undoing, "BUDGET_SECONDS", 0)
     policy = repo.outside("policy.yml", "rules: {change-unnoticed: review}")
     proof = mixed_change(repo).check(prove=True, config=policy).criterion("proof")
-    assert (proof.verdict, proof.summary.rpartition("; ")[2]) == ("MAYBE", "no time to undo 3 pieces")
+    assert (proof.verdict, proof.summary.rpartition("; ")[2]) == ("MAYBE", "no time to undo 3 parts")

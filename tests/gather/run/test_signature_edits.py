@@ -3,7 +3,7 @@
 import pytest
 
 from iffgate.gather.run.rewriting import undone
-from iffgate.gather.run.signature_edits import Refitter
+from iffgate.gather.run.signature_edits import SignatureEdits
 
 SOURCE = {"cart.py": "from kinds import Kind\n\n\ndef price(total):\n    return total\n", "kinds.py": "OK = BAD = 1\n"}
 RENAMED = {"cart.py": "from kinds import Kind\n\n\ndef cost(total, currency):\n    return total\n"}
@@ -22,7 +22,7 @@ def edited(repo, old, new):
 
 
 def follows(evidence, file):
-    return all(Refitter(evidence.change, evidence.code).follows(file, hunk) for hunk in file.hunks)
+    return all(SignatureEdits(evidence.change, evidence.code).follows(file, hunk) for hunk in file.hunks)
 
 
 @pytest.mark.parametrize(

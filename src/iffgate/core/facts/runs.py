@@ -34,6 +34,9 @@ class CommandRun:
     """It did not pass in a fresh tree, so the project's build ran before it."""
     seconds: float = 0
     """Sets the time limit of the proof runs. No verdict shows it."""
+    optional: bool = False
+    """Another CI job runs this checker, so it is only a note if it does not work here."""
+    folder: str = ""
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,11 @@ class ProofRuns:
     parts: tuple[PartProof, ...] = ()
     wrong_without: tuple[str, ...] = ()
     """Those of `biting` that ran on the base's code and found a wrong result. The rest could not load, or hung."""
+    hanging: tuple[str, ...] = ()
+    """Those of `biting` that ran together on the base's code, and did not end in time."""
+    cannot_load: tuple[str, ...] = ()
+    """Edited tests that use a name which only the change has, with the errors in `load_errors`. They prove nothing."""
+    load_errors: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -105,6 +113,8 @@ class RunFacts:
     anchors: AnchorRuns | None = None
     proof: ProofRuns | None = None
     challenges: ChallengeRuns | None = None
+    needed_ignored: tuple[str, ...] = ()
+    """Ignored files of the checkout, without which tests fail at the head but not at the base."""
 
     def still_bites(self, is_case: Callable[[str], bool]) -> bool:
         """Tells whether an edited test finds a wrong result on the base's code, and its old form was run on the new."""

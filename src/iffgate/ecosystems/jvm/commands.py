@@ -1,48 +1,101 @@
-"""Maven and Gradle."""
+"""How to run Maven and Gradle."""
 
-import shlex
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
-from iffgate.gather.run.jobs import Job, Selection, Tool
-from iffgate.gather.run.project_folder import Project
+from iffgate.core.facts.settings import Purpose
+from iffgate.gather.checks.arguments import Argument
+from iffgate.gather.checks.ci_commands import CiCommand
+from iffgate.gather.run.project_command import ProjectCommand, Selection, ToolAdapter, literal
+from iffgate.gather.run.project_folder import Guess, ProjectFolder
+from iffgate.gather.run.support import Insertion, RunSupport
 
-MANIFESTS = r"pom\.xml|(build|settings)\.gradle(\.kts)?"
-_MODULES = r"(^|/)src/test/.*(/Test\w*|Tests?|TestCase)\.(java|kt|groovy|scala)$"
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_TEST_FILES = r"(^|/)src/\w*[tT]est/.*(/Test\w*|Tests?|TestCase)\.(java|kt|groovy|scala)$"
+_HAS_NO_TEST_CLASSES_TASK = r"com\.android\.|\.android\.(application|library)|[mM]ultiplatform"
 
 
-def _narrow_maven(arguments: str, selection: Selection) -> str:
-    if not selection.files:
+def _narrow_maven(arguments: list[Argument], wanted: Selection) -> list[Argument]:
+    if not wanted.files:
         return arguments
-    classes = ",".join(f"{PurePosixPath(file).stem}*" for file in selection.files)  # * takes in nested classes
-    return (
-        f"{shlex.quote(f'-Dtest={classes}')} -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false {arguments}"
-    )
+    classes = ",".join(f"{PurePosixPath(file).stem}*" for file in wanted.files)  # The star takes in nested classes.
+    return [
+        literal(f"-Dtest={classes}", "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false"),
+        *arguments,
+    ]
 
 
-MAVEN = Tool(
-    *("maven", "tests", "java", r"mvnw?(?=.*\s(test|verify|package)(\s|$))"),
-    reporting="--batch-mode --fail-at-end",
+MAVEN = ToolAdapter(
+    name="maven",
+    kind="tests",
+    ecosystem="jvm",
+    programs=r"mvn[wd]?",
+    adds=("--batch-mode", "--fail-at-end"),
     writes="**/target/*-reports/TEST-*.xml",
-    modules=_MODULES,
+    test_files=_TEST_FILES,
     narrow=_narrow_maven,
 )
 # `--tests` fails in each subproject that has no such test, so Gradle runs them all.
-GRADLE = Tool(
-    *("gradle", "tests", "java", r"gradlew?(?=.*[\s:](test|check|build)(\s|$))"),
-    reporting="--no-daemon --continue",
+GRADLE = ToolAdapter(
+    name="gradle",
+    kind="tests",
+    ecosystem="jvm",
+    programs=r"gradlew?",
+    adds=("--no-daemon", "--continue"),
+    removes=("--scan", "--daemon", "--no-daemon", "--continue", "--fail-fast"),
     writes="**/build/test-results/*/TEST-*.xml",
-    modules=_MODULES,
+    test_files=_TEST_FILES,
 )
-TOOLS = (MAVEN, GRADLE)
 
 
-def detect(project: Project) -> Iterator[Job]:
-    if project.has("pom.xml"):
-        maven, why = "./mvnw" if project.has("mvnw") else "mvn", f"{project.path('pom.xml')} is there"
-        yield project.plain_job("maven-build", "build", f"{maven} --batch-mode --quiet test-compile", why)
-        yield project.job(MAVEN, f"{maven} test", why)
-    else:
-        gradle, why = "./gradlew" if project.has("gradlew") else "gradle", f"{project.saying(MANIFESTS)} is there"
-        yield project.plain_job("gradle-build", "build", f"{gradle} --no-daemon --quiet testClasses", why)
-        yield project.job(GRADLE, f"{gradle} test", why)
+class JvmSupport(RunSupport):
+    name = "jvm"
+    adapters = (MAVEN, GRADLE)
+    project_files = r"pom\.xml|(build|settings)\.gradle(\.kts)?"
+    toolchain = ("java",)
+    search_paths = ("CLASSPATH",)
+    output_folders = ("target", "build")
+    never_copied = r"\.gradle"
+    missing_interface = r"\b(?:NoSuchMethodError|NoClassDefFoundError)\b"
+    reads_source = r"\breadString\b"
+    expects_any_error = r"\b(?:Throwable|Error)\.class\b"
+    function_nodes = ("method_declaration", "constructor_declaration")
+    trap = b'if (true) throw new Error("iffgate");'
+
+    def guess(self, project: ProjectFolder) -> Iterator[Guess]:
+        why = f"{project.saying(self.project_files)} is there"
+        if project.has("pom.xml"):
+            maven = "./mvnw" if project.has("mvnw") else "mvn"
+            yield Guess(f"{maven} --batch-mode --quiet test-compile", why, "maven-build")
+            yield Guess(f"{maven} test", why)
+            return
+        gradle = "./gradlew" if project.has("gradlew") else "gradle"
+        if not (special := project.saying(r"(.*/)?build\.gradle(\.kts)?", _HAS_NO_TEST_CLASSES_TASK)):
+            yield Guess(f"{gradle} --no-daemon --quiet testClasses", why, "gradle-build")
+        is_multiplatform = special and re.search(r"[mM]ultiplatform", project.files.text(special) or "")
+        yield Guess(f"{gradle} {'check' if is_multiplatform else 'test'}", why)
+
+    def adapter_for(self, found: CiCommand) -> ToolAdapter | None:
+        return super().adapter_for(found) if found.purpose is Purpose.TESTS else None
+
+    def prepared(self, command: ProjectCommand, project: ProjectFolder) -> ProjectCommand:
+        """`mvn install` would put the change's build into the user's own repository. `verify` stops just before."""
+        if not command.call or not re.fullmatch(MAVEN.programs, command.call.program[0].rpartition("/")[2]):
+            return command
+        goals = (Argument(("verify",)) if each.words == ("install",) else each for each in command.call.arguments)
+        call = replace(command.call, arguments=tuple(goals))
+        return replace(command, call=call, line=call.text)
+
+    def traps(self, body: "Node", source: bytes) -> Iterable[Insertion]:
+        first = next((child for child in body.named_children if "comment" not in child.type), None)
+        if first and first.type == "explicit_constructor_invocation":
+            return [(first.end_byte, self.trap)]
+        return super().traps(body, source)
+
+
+SUPPORT = JvmSupport()

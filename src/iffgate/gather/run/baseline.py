@@ -1,7 +1,6 @@
 """Runs of the base, cached by commit, command and installed packages."""
 
 import json
-import os
 import shutil
 from contextlib import suppress
 from dataclasses import asdict
@@ -9,48 +8,51 @@ from hashlib import sha256
 from pathlib import Path
 
 from iffgate import __version__
-from iffgate.gather.run.caches import cache_folder
-from iffgate.gather.run.executor import Attempt, Bench
-from iffgate.gather.run.jobs import EVERYTHING, Job, Selection
+from iffgate.gather.run.executor import Attempt, Executor
+from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
+from iffgate.gather.run.support import all_support
+from iffgate.util.files import cache_folder, write_whole
 
 _KEPT_RUNS = 200
-_TOOLCHAINS = ("python3", "node", "go", "cargo", "java")
 
 
-def run_base(bench: Bench, job: Job, selection: Selection = EVERYTHING) -> Attempt:
-    entry = cache_folder("baselines") / f"{_key(bench, job, selection)}.json"
+def run_base(executor: Executor, command: ProjectCommand, selection: Selection = EVERYTHING) -> Attempt:
+    """Runs the command on the base, unless this check or an earlier one has done so."""
+    key = _key(executor, command, selection)
+    if key not in executor.base_runs:
+        executor.base_runs[key] = _stored_or_run(executor, command, selection, key)
+    return executor.base_runs[key]
+
+
+def _stored_or_run(executor: Executor, command: ProjectCommand, selection: Selection, key: str) -> Attempt:
+    entry = cache_folder("baselines") / f"{key}.json"
     with suppress(OSError, ValueError):
         stored = entry.read_bytes()
         from pydantic import TypeAdapter
 
         return TypeAdapter(Attempt).validate_json(stored)
-    attempt = bench.run(job, bench.base, selection)
+    attempt = executor.run(command, executor.base, selection)
     # A failure may be the machine's, and a stored one would go on excusing a change's own.
-    if (attempt.exit_code == 0 or (attempt.reports.lint and job.kind != "tests")) and not bench.doubts:
+    if (attempt.exit_code == 0 or (attempt.reports.lint and command.kind != "tests")) and not executor.doubts:
         with suppress(OSError):
             _store(entry, attempt)
     return attempt
 
 
-def _key(bench: Bench, job: Job, selection: Selection) -> str:
-    search_path = bench.environment(job)["PATH"]
-    programs = (shutil.which(name, path=search_path) for name in (*_TOOLCHAINS, job.line.partition(" ")[0]))
-    installed = [Path(program).resolve() for program in programs if program]
-    if python := bench.toolchain.python_programs(job.folder):
-        installed += sorted(python.parent.glob("lib/*/site-packages"))
-    folders = [checkout / folder for checkout in bench.toolchain.checkouts for folder in (job.folder, "")]
-    installed += [folder / "node_modules" for folder in folders]
-    times = [
-        (str(path), path.stat().st_mtime_ns) for path in installed if path.exists() and bench.root not in path.parents
-    ]
-    command = job.name, job.folder, job.build, job.command("", selection), job.named
-    return sha256(ascii((__version__, bench.change.base, command, times)).encode()).hexdigest()
+def _key(executor: Executor, command: ProjectCommand, selection: Selection) -> str:
+    search_path = executor.environment(command)["PATH"]
+    names = [*(name for support in all_support() for name in support.toolchain), command.line.partition(" ")[0]]
+    installed = [Path(program).resolve() for name in names if (program := shutil.which(name, path=search_path))]
+    installed += [folder for each in executor.environments.installations(command) for folder in each.packages]
+    outside = [path for path in installed if path.exists() and executor.place.tree not in path.parents]
+    times = [(str(path), path.stat().st_mtime_ns) for path in outside]
+    what = command.name, command.folder, command.build, command.shell_line(""), command.scoped(selection)
+    how = dict(command.variables), command.named
+    return sha256(ascii((__version__, executor.change.base, what, how, times)).encode()).hexdigest()
 
 
 def _store(entry: Path, attempt: Attempt) -> None:
     entry.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = entry.with_suffix(f".{os.getpid()}")
-    unfinished.write_text(json.dumps(asdict(attempt), default=list))
-    unfinished.replace(entry)
+    write_whole(entry, json.dumps(asdict(attempt), default=list).encode())
     for old in sorted(entry.parent.iterdir(), key=lambda file: file.stat().st_mtime)[:-_KEPT_RUNS]:
         old.unlink()

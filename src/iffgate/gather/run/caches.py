@@ -5,17 +5,14 @@ import time
 from hashlib import sha256
 from pathlib import Path
 
+from iffgate.util.files import cache_folder
 from iffgate.util.scratch import remove
 
 _UNUSED_SECONDS = 14 * 24 * 3600
 
 
-def cache_folder(name: str) -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser(), "iffgate", name).absolute()
-
-
 def build_cache(scratch: Path) -> Path:
-    """Named after the scratch folder, whose lock so keeps two runs from building into one cache."""
+    """Returns a folder for builds. It is named after the scratch folder, whose lock keeps other runs out of it."""
     folder = cache_folder("build") / path_key(scratch)
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -3,53 +3,49 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from iffgate.core.ecosystems import ecosystem_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, Hunk, Role
 from iffgate.core.facts.code import CodeFacts
 from iffgate.core.facts.runs import Piece
 from iffgate.gather.code.language import language_of
 from iffgate.gather.run.rewriting import lines_of, new_lines, old_lines, undone
+from iffgate.gather.run.support import Insertion, support_for
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
-
     from iffgate.gather.code.document import Document
 
-_FUNCTIONS = {
-    *("function_definition", "function_declaration", "generator_function_declaration", "function_item"),
-    *("method_definition", "method_declaration", "constructor_declaration", "function_expression", "arrow_function"),
-}
-# Each compiles where code follows it, and none is what a test would expect to catch.
-_TRAPS = {
-    "python": b'raise BaseException("iffgate")',
-    "javascript": b'if (globalThis) throw "iffgate";',
-    "go": b'panic("iffgate");',
-    "rust": b'if true { panic!("iffgate") }',
-    "java": b'if (true) throw new Error("iffgate");',
-}
-_ONLY_WIRING = rb"\s*(?:$|[)}\]];?$|(?:from|import|(?:pub(?:\(\w+\))? )?(?:use|mod))\b|\"?[\w./-]+\"?,?$|.*\brequire\()"
+_READ_BY_PEOPLE = r"(^|/)docs?/.*\.(txt|rst|md)$"
+_ONLY_WIRING = (
+    rb"\s*(?:$|[)}\]];?$|(?:from|import|require(?:_relative)?|(?:pub(?:\(\w+\))? )?(?:use|mod))\b"
+    rb"|\"?[\w./-]+\"?,?$|.*\brequire\()"
+)
 
 
 @dataclass(frozen=True)
 class _Function:
     name: str
     lines: range
-    trap: tuple[tuple[int, bytes], ...]
+    trap: tuple[Insertion, ...]
     """What to insert, and at which byte, to make it fail."""
 
 
 @dataclass(frozen=True)
-class Undoing:
+class ChangedPart:
+    """One part of the change, and two variants of its file."""
+
     piece: Piece
-    content: bytes
-    """Its file, without it."""
+    undone: bytes
+    """The file without this part. A new function is made to fail instead."""
+    trapped: bytes | None = None
+    """For a changed function, the file with that function made to fail when it is called."""
 
 
 def changed_source(evidence: Evidence) -> list[ChangedFile]:
-    """The files whose change can alter what the code does."""
+    """Returns the files whose change can alter what the code does."""
     code = evidence.code
     return [
         file
@@ -60,7 +56,7 @@ def changed_source(evidence: Evidence) -> list[ChangedFile]:
 
 
 def trapped(evidence: Evidence) -> dict[str, bytes]:
-    """The changed files, with each function that the change wrote in made to fail when it is called."""
+    """Returns the changed files, with each function that the change wrote in made to fail when it is called."""
     edits = {}
     for file in changed_source(evidence):
         if document := _document(file.path, file.new_text):
@@ -74,13 +70,14 @@ def trapped(evidence: Evidence) -> dict[str, bytes]:
     return edits
 
 
-def undoings(evidence: Evidence) -> Iterator[Undoing]:
+def changed_parts(evidence: Evidence) -> Iterator[ChangedPart]:
+    """Yields each changed function, and each other run of changed lines."""
     for file in changed_source(evidence):
-        if file.new and not file.binary:
-            yield from _undoings(file, evidence.code)
+        if file.new and not file.binary and not re.search(_READ_BY_PEOPLE, file.path):
+            yield from _parts_of(file, evidence.code)
 
 
-def _undoings(file: ChangedFile, code: CodeFacts) -> Iterator[Undoing]:
+def _parts_of(file: ChangedFile, code: CodeFacts) -> Iterator[ChangedPart]:
     document = _document(file.path, file.new_text)
     functions = list(_functions(document)) if document else []
     shipped = [function for function in functions if not code.is_test_code(file.path, function.lines.start)]
@@ -88,9 +85,11 @@ def _undoings(file: ChangedFile, code: CodeFacts) -> Iterator[Undoing]:
     added = [f for f in shipped if f.name in new_names and file.added_lines.issuperset(f.lines[:1])]
     for function in added:
         piece = Piece(file.path, function.lines.start, function.lines[-1], function.name, added=True)
-        yield Undoing(piece, _with_traps(document.source if document else b"", [function]))
+        yield ChangedPart(piece, _with_traps(document.source if document else b"", [function]))
+    if file.added:
+        return
     groups: dict[_Function | Hunk, list[Hunk]] = defaultdict(list)
-    for hunk in _shipped_hunks(file, code) if not file.added else ():
+    for hunk in _shipped_hunks(file, code):
         lines = new_lines(hunk) or range(hunk.new_start, hunk.new_start + 2)
         around = [function for function in shipped if lines[0] in function.lines and lines[-1] in function.lines]
         if around and around[0] not in added:
@@ -101,12 +100,15 @@ def _undoings(file: ChangedFile, code: CodeFacts) -> Iterator[Undoing]:
         content = undone(file, hunks)
         if not document or not _same_code(document, content):
             first, last = max(hunks[0].new_start, 1), max(hunks[-1].new_start + hunks[-1].new_count - 1, 1)
-            name = key.name if isinstance(key, _Function) else ""
-            yield Undoing(Piece(file.path, first, max(first, last), name), content)
+            piece = Piece(file.path, first, max(first, last))
+            if document and isinstance(key, _Function):
+                yield ChangedPart(replace(piece, name=key.name), content, _with_traps(document.source, [key]))
+            else:
+                yield ChangedPart(piece, content)
 
 
 def _shipped_hunks(file: ChangedFile, code: CodeFacts) -> list[Hunk]:
-    """Without those that only touch the tests inside a source file."""
+    """Returns the hunks, without those that only touch the tests inside a source file."""
     old_tests, new_tests = code.old_test_lines.get(file.old_path or "", ()), code.test_lines.get(file.path, ())
     if not old_tests and not new_tests:
         return list(file.hunks)
@@ -139,45 +141,19 @@ def _same_code(document: "Document", content: bytes) -> bool:
 
 
 def _named_first(around: Sequence[_Function]) -> _Function:
-    """The outermost function with a name, since one without may only wrap a module."""
+    """Returns the outermost function with a name, since one without may only wrap a module."""
     return next((function for function in around if function.name), around[-1])
 
 
 def _functions(document: "Document") -> Iterator[_Function]:
-    """Each function with a body, before those inside it."""
-    stack = [document.tree]
+    """Yields each function that has a body, before those inside it."""
+    support, stack = support_for(ecosystem_of(document.path)), [document.tree]
     while stack:
         node = stack.pop()
         stack.extend(reversed(node.named_children))
-        if node.type in _FUNCTIONS and (body := node.child_by_field_name("body")):
-            trap = tuple(_trap(body, document))
-            if trap:
-                yield _Function(_name(node), range(node.start_point[0] + 1, node.end_point[0] + 2), trap)
-
-
-def _name(function: "Node") -> str:
-    """Its own, or that of what it is assigned to."""
-    fields = [function.child_by_field_name("name")]
-    if function.type in ("function_expression", "arrow_function") and function.parent:
-        fields += [function.parent.child_by_field_name(field) for field in ("name", "left", "key")]
-    name = next((field.text or b"" for field in fields if field), b"")
-    return name.decode(errors="replace").rpartition(".")[2]
-
-
-def _trap(body: "Node", document: "Document") -> Iterator[tuple[int, bytes]]:
-    trap = _TRAPS[document.language.name]
-    statements = [child for child in body.named_children if "comment" not in child.type]
-    if document.language.name == "python":
-        doing = (s for s in statements if not re.fullmatch(rb"(?s)[rRuU]?(['\"]).*\1|\.\.\.", s.text or b""))
-        if first := next(doing, None):
-            indent = document.source[first.start_byte - first.start_point[1] : first.start_byte]
-            yield first.start_byte, trap + (b"\n" + indent if indent.isspace() else b"; ")
-    elif body.type not in ("block", "statement_block", "constructor_body"):  # an arrow function's expression
-        yield from ((body.start_byte, b"{ " + trap + b" return ("), (body.end_byte, b") }"))
-    elif statements and statements[0].type == "explicit_constructor_invocation":
-        yield statements[0].end_byte, trap
-    else:
-        yield body.start_byte + 1, trap
+        body = node.child_by_field_name("body") if node.type in support.function_nodes else None
+        if body and (traps := tuple(support.traps(body, document.source))):
+            yield _Function(support.function_name(node), range(node.start_point[0] + 1, node.end_point[0] + 2), traps)
 
 
 def _with_traps(source: bytes, functions: Iterable[_Function]) -> bytes:

@@ -2,114 +2,171 @@
 
 import posixpath
 import re
-import shlex
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from types import ModuleType
 from typing import get_args
 
-from iffgate.core.facts.change import Snapshot
+from iffgate.core.facts.change import Role, Snapshot
 from iffgate.core.facts.runs import CommandKind
+from iffgate.core.facts.settings import Purpose
 from iffgate.core.policy.commands import Command
-from iffgate.ecosystems.go import commands as go
-from iffgate.ecosystems.javascript import commands as node
-from iffgate.ecosystems.jvm import commands as jvm
-from iffgate.ecosystems.python import commands as python
-from iffgate.ecosystems.rust import commands as rust
-from iffgate.gather.run import makefile
-from iffgate.gather.run.jobs import Job
-from iffgate.gather.run.project_folder import Project
-from iffgate.gather.run.scripts import changes_the_shell, steps, tool_in, without_launcher
+from iffgate.core.roles import role_of
+from iffgate.gather.checks.ci_commands import CiCommand, ci_commands, commands_in
+from iffgate.gather.checks.project import ProjectFiles
+from iffgate.gather.checks.shell_words import parts, syntax_tree, text
+from iffgate.gather.run.from_ci import own_environment, runnable, without_repeats
+from iffgate.gather.run.guessing import guessed, with_build
+from iffgate.gather.run.project_command import ProjectCommand, chained
+from iffgate.gather.run.project_folder import ProjectFolder
+from iffgate.gather.run.support import all_support
 
-_ECOSYSTEMS: tuple[ModuleType, ...] = (python, node, go, rust, jvm)
-TOOLS = tuple(tool for ecosystem in _ECOSYSTEMS for tool in ecosystem.TOOLS)
-_NOT_THE_PRODUCT = (
-    r"(^|/)([._][^/]*|docs?|website|examples?|samples?|demos?|templates?|bench(es|marks?)?|fuzz|tests?|e2e"
-    r"|testdata|fixtures?|vendor|third_party|node_modules)/"
-)
-_MAX_DEPTH = 3
+_CHANGES_THE_SHELL = r"(cd|pushd|source|\.|set|eval)\s"
+_NAMED = "the policy names it"
 
 
-def detect(tree: Snapshot, commands: Mapping[str, Command] | None = None) -> tuple[Job, ...]:
-    """The detected commands and those that the policy names, fastest kind first."""
-    commands = commands or {}
-    named = [_named(name, command) for name, command in commands.items() if not command.skip]
-    found = [job for job in _with_own_names(_detected(tree)) if job.name not in commands]
-    kept = [job for job in found if not any(_replaces(other, job) for other in named)]
-    jobs = [_with_build(job, kept) for job in (*kept, *named)]
-    return tuple(sorted(jobs, key=lambda job: get_args(CommandKind).index(job.kind)))
+def detect(tree: Snapshot, policy: Mapping[str, Command] | None = None) -> tuple[ProjectCommand, ...]:
+    """Returns the project's own commands and those that the policy names, the fastest kind first."""
+    policy = policy or {}
+    found = list(_with_own_names(_project_commands(tree)))
+    named = [_named(name, entry, tree, found) for name, entry in policy.items() if not entry.skip]
+    kept = [each for each in found if each.name not in policy and not any(_replaces(one, each) for one in named)]
+    commands = [
+        replace(
+            with_build(command, kept),
+            alternatives=tuple(with_build(other, kept) for other in command.alternatives if other.name not in policy),
+        )
+        for command in (*kept, *named)
+    ]
+    return tuple(sorted(commands, key=lambda command: get_args(CommandKind).index(command.kind)))
 
 
-def _with_build(job: Job, others: list[Job]) -> Job:
-    """Go, cargo and the JVM's tools build what they test. A script or a Makefile leaves that to its caller."""
-    builds = [other for other in others if re.search(r"(^|/)(make-\w+|build)$", other.name) and other.kind == "build"]
-    build = next((other for other in reversed(builds) if other.covers(f"{job.folder}/")), None)
-    if not build or job.kind not in ("tests", "check") or (job.tool and job.tool.language != "javascript"):
-        return job
-    line = build.whole_line
-    if build.folder != job.folder:
-        line = f"(cd {shlex.quote(posixpath.relpath(build.folder or '.', job.folder))} && {line})"
-    job = replace(job, spare_build=line)
-    return job.after_build if job.line.startswith("make ") else job  # it would pass on an old binary
+def _project_commands(tree: Snapshot) -> list[ProjectCommand]:
+    """Returns what CI runs. The project's files are asked only for tests that CI does not show."""
+    from_ci = runnable(_required_by_ci(tree), ProjectFiles(tree))
+    guesses = guessed(tree)
+    if not from_ci:
+        # CI that cannot be followed, such as a workflow of another repository, may not run these checkers at all.
+        has_ci = any(role_of(path, {}) is Role.CI for path in tree.paths if path.startswith("."))
+        return [replace(each, optional=has_ci and each.kind != "tests") for each in guesses]
+    suites = _suites([command for command in from_ci if command.kind == "tests"])
+    guessed_tests = [command for command in guesses if command.kind == "tests"]
+    test_jobs = {_job_of(command) for command in suites}
+    others = [
+        replace(command, optional=_job_of(command) not in test_jobs or bool(command.ci and own_environment(command.ci)))
+        for command in without_repeats([command for command in from_ci if command.kind != "tests"])
+    ]
+    if not suites:
+        builds = [replace(each, optional=True) for each in guesses if each.kind == "build"]
+        return [*others, *(with_build(command, builds) for command in guessed_tests)]
+    return [*others, *(with_build(_with_guesses(each, suites, guesses), [*guesses, *others]) for each in suites)]
 
 
-def _detected(tree: Snapshot) -> list[Job]:
-    by_ecosystem = [list(_projects(tree, ecosystem)) for ecosystem in _ECOSYSTEMS]
-    jobs = [job for found in by_ecosystem for job in found]
-    if not any(job.tool is not None and job.tool.language == "python" and job.kind == "tests" for job in jobs):
-        bare = (job for job in python.detect(Project(tree)) if job not in jobs)  # Python needs no manifest
-        jobs += [job for job in bare if job.kind != "tests" or not any(other.kind == "tests" for other in jobs)]
-    if not any(job.kind == "tests" for job in jobs):
-        kinds = {job.kind for job in jobs}
-        jobs += [job for job in _projects(tree, makefile) if job.kind not in kinds]
-    return jobs
+def _required_by_ci(tree: Snapshot) -> list[CiCommand]:
+    """Returns what runs on pull requests. If that holds no tests, what runs after a merge counts too."""
+    found = [each for each in ci_commands(tree) if not posixpath.basename(each.step.workflow).startswith("iffgate")]
+    before_merge = [each for each in found if each.on_pull_requests]
+    return before_merge if any(each.purpose is Purpose.TESTS for each in before_merge) else found
 
 
-def _projects(tree: Snapshot, ecosystem: ModuleType) -> Iterator[Job]:
-    """The root's commands, and those of each folder whose tests nothing above it runs."""
-    manifest = re.compile(rf"(^|/)({ecosystem.MANIFESTS})$")
-    manifests = [path for path in tree.paths if path.count("/") <= _MAX_DEPTH and manifest.search(path)]
-    folders = {posixpath.dirname(path) for path in manifests if not re.search(_NOT_THE_PRODUCT, path)}
-    jobs: list[Job] = []
-    for folder in sorted(folders):
-        above = [job for job in jobs if job.covers(f"{folder}/") and ecosystem is not go]  # ./... ends at a module
-        if any(job.kind == "tests" and job.tool for job in above):
-            continue
-        found = list(ecosystem.detect(Project(tree, folder)))
-        if not folder or any(job.kind == "tests" for job in found):
-            if any(job.kind == "tests" and job.tool for job in found):  # `turbo run test` and the like give no report
-                jobs = [job for job in jobs if job not in above or job.kind != "tests"]
-            jobs += [job for job in found if all(job.name != other.name for other in above if other in jobs)]
-    yield from jobs
+def _suites(tests: Sequence[ProjectCommand]) -> list[ProjectCommand]:
+    """Returns each suite once. Beside a runner that reports, a script that cannot be followed is only a check."""
+    known = [each for each in tests if each.tool and each.ci and each.ci.tool]
+    unknown = [each for each in tests if each not in known]
+    wrappers = [
+        each
+        for each in unknown
+        if each.tool and not any(_overlap(each, other) and each.ecosystem == other.ecosystem for other in known)
+    ]
+    suites = list(without_repeats([*known, *wrappers]))
+    for command in without_repeats([each for each in unknown if each not in wrappers]):
+        beside = [suite for suite in suites if suite.tool and _overlap(suite, command)]
+        if not beside:
+            suites.append(command)
+        elif any(_job_of(suite) == _job_of(command) for suite in beside):
+            suites.append(replace(command, kind="check", tool=None, optional=True))
+    return suites
 
 
-def _with_own_names(jobs: list[Job]) -> Iterator[Job]:
+def _overlap(one: ProjectCommand, other: ProjectCommand) -> bool:
+    return one.covers(f"{other.folder}/") or other.covers(f"{one.folder}/")
+
+
+def _with_guesses(
+    command: ProjectCommand, suites: Sequence[ProjectCommand], guesses: Sequence[ProjectCommand]
+) -> ProjectCommand:
+    """A guess can stand in only for the one suite of its folder: it may not run what a second suite does."""
+
+    def is_alike(other: ProjectCommand) -> bool:
+        return other.kind == "tests" and other.folder == command.folder and command.ecosystem in ("", other.ecosystem)
+
+    if command.kind != "tests" or sum(map(is_alike, suites)) > 1:
+        return command
+    guess = next((guess for guess in guesses if is_alike(guess) and guess.tool), None)
+    spare = [guess, *guess.alternatives] if guess else []
+    tried = {(each.line, bool(each.variables)) for each in (command, *command.alternatives)}
+    untried = (with_build(guess, guesses) for guess in spare if (guess.line, bool(guess.variables)) not in tried)
+    return replace(command, alternatives=(*command.alternatives, *untried))
+
+
+def _job_of(command: ProjectCommand) -> tuple[str, str] | None:
+    return (command.ci.step.workflow, command.ci.step.job) if command.ci else None
+
+
+def _with_own_names(commands: Sequence[ProjectCommand]) -> Iterator[ProjectCommand]:
+    """Names each command after its folder, and numbers those that would share a name."""
     seen: Counter[str] = Counter()
-    for job in jobs:
-        name = posixpath.join(job.folder, job.name)
+    for command in commands:
+        name = posixpath.join(command.folder, command.name)
         seen[name] += 1
-        yield replace(job, name=name if seen[name] == 1 else f"{name}-{seen[name]}")
+        number = f"-{seen[name]}" if seen[name] > 1 else ""
+        others = (replace(each, name=posixpath.join(each.folder, each.name) + number) for each in command.alternatives)
+        yield replace(command, name=name + number, alternatives=tuple(others))
 
 
-def _named(name: str, command: Command) -> Job:
-    line, folder = command.run or "", posixpath.normpath(command.folder)
-    job = Job(name, "check", line, "the policy names it", "" if folder == "." else folder, named=command)
-    if command.url or command.file:
-        return job
-    if command.tests or command.lint:
-        return replace(job, kind="tests" if command.tests else "lint")
-    *setup, last = steps(line) or [""]
-    tool = tool_in(without_launcher(last), TOOLS)
-    if tool and not any(map(changes_the_shell, setup)):
-        return replace(job, kind=tool.kind, line=without_launcher(last), tool=tool, build=" && ".join(setup))
-    return job
+def _named(name: str, entry: Command, tree: Snapshot, found: Sequence[ProjectCommand]) -> ProjectCommand:
+    line, folder = entry.run or "", posixpath.normpath(entry.folder)
+    folder = "" if folder == "." else folder
+    command = ProjectCommand(name, "check", line, _NAMED, folder, named=entry)
+    if entry.url or entry.file:
+        return command
+    if entry.tests or entry.lint:
+        return replace(command, kind="tests" if entry.tests else "lint")
+    files = ProjectFiles(tree)
+    if steps := _plain_steps(line):
+        known = [each for each in commands_in(tree, steps[-1], folder) if each.tool and not each.callers]
+        for each in runnable(known[:1], files, _NAMED):
+            if each.tool and each.tool.programs:
+                return replace(each, name=name, named=entry, build=chained(*steps[:-1], each.build))
+    if replaced := next((each for each in found if each.name == name and each.kind == "tests"), None):
+        # It takes the place of a detected suite, so it must report as that would have.
+        supports = (support for support in all_support() if support.name == replaced.ecosystem)
+        wrappers = (support.adapter_for_wrapper(None, ProjectFolder(files, folder)) for support in supports)
+        if wrapper := next(filter(None, wrappers), None):
+            return replace(command, kind="tests", tool=wrapper)
+    return command
 
 
-def _replaces(named: Job, found: Job) -> bool:
+def _plain_steps(script: str) -> list[str]:
+    """Returns the commands of a script that only runs one after another. Empty if it does more, such as a pipe."""
+    steps, waiting = [], parts(syntax_tree(script.encode()))[::-1]
+    while waiting:
+        node = waiting.pop()
+        if node.type == "list" and all(child.type != "||" for child in node.children):
+            waiting += parts(node)[::-1]
+        elif node.type == "command" or (node.type in ("redirected_statement", "pipeline") and waiting):
+            steps.append(text(node))
+        else:
+            return []
+    if any(re.match(_CHANGES_THE_SHELL, step) for step in steps) or re.search(r"(?<![&>])&(?!&)|\$\(|`", script):
+        return []
+    return steps
+
+
+def _replaces(named: ProjectCommand, found: ProjectCommand) -> bool:
     """The policy's way to run a tool, or a folder's tests, is the only one."""
     if named.folder != found.folder or named.kind != found.kind:
         return False
     if named.tool and found.tool:
-        return named.tool.language == found.tool.language if named.kind == "tests" else named.tool == found.tool
+        return named.ecosystem == found.ecosystem if named.kind == "tests" else named.tool == found.tool
     return named.kind == "tests"

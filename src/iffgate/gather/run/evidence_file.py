@@ -1,7 +1,6 @@
 """The evidence file: what `--run` and `--prove` found, for a gate that runs nothing itself."""
 
 import json
-import os
 from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from pathlib import Path
@@ -11,6 +10,7 @@ from iffgate.core.facts.change import Change
 from iffgate.core.facts.reports import Gap, Reports
 from iffgate.core.facts.runs import RunFacts
 from iffgate.util.errors import UsageError
+from iffgate.util.files import write_whole
 from iffgate.util.text import decode, one_line, quoted
 
 VERSION = 1
@@ -40,19 +40,32 @@ def save_evidence(evidence: Evidence, path: Path) -> None:
     change = evidence.change
     unfinished = (*evidence.crashes, *(f"the {stage} stage did not run to its end" for stage in evidence.pending))
     stored = _Stored(
-        *(VERSION, change.base, change.head, _content(change)),
-        *(evidence.reports, evidence.base_reports, evidence.runs, unfinished),
+        version=VERSION,
+        base=change.base,
+        head=change.head,
+        content=_content(change),
+        reports=evidence.reports,
+        base_reports=evidence.base_reports,
+        runs=evidence.runs,
+        unfinished=unfinished,
     )
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_text(json.dumps(asdict(stored), default=list) + "\n")
-        partial.replace(path)
+        write_whole(path, (json.dumps(asdict(stored), default=list) + "\n").encode())
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        if partial.exists():
-            partial.unlink()
+
+
+def suite_failure(path: Path) -> str | None:
+    """Says why a CI job that relies on this run for its tests must fail. None if tests ran, and all of them passed."""
+    try:
+        stored = _read(path)
+    except _Unusable as cause:
+        return f"{path.name} {cause}"
+    suites = [run for run in stored.runs.commands if run.kind == "tests"] if stored.runs else []
+    if failed := next((run for run in suites if not run.passed), None):
+        return f"{quoted(failed.name)} did not pass: {one_line(failed.cause)}"
+    return None if suites and any(stored.reports.ran()) else "no test ran"
 
 
 def add_evidence_file(evidence: Evidence, path: Path) -> Evidence:
@@ -101,7 +114,7 @@ def _require_match(stored: _Stored, change: Change) -> None:
 
 
 def _content(change: Change) -> str:
-    """Blind to renames, which git detects by a guess."""
+    """Returns a digest of the changed files. It is blind to renames, which git only guesses."""
     removed = dict.fromkeys(change.by_old_path, "")
     entries = removed | {file.new_path: f"{file.new_mode} {file.new_id}" for file in change.files if file.new_path}
     return sha256(ascii(sorted(entries.items())).encode()).hexdigest()

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import shutil
 import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,13 +12,14 @@ from functools import cached_property
 from pathlib import Path
 
 from iffgate.core.facts.change import Change
-from iffgate.core.facts.reports import Case, LintReport, ReportKind, Reports, Status
+from iffgate.core.facts.reports import Case, Gap, LintReport, ReportKind, Reports, Status
 from iffgate.gather.reports.gather import find_reports, read_reports
 from iffgate.gather.run import stale_code
 from iffgate.gather.run.caches import build_cache, path_key
-from iffgate.gather.run.checkout_files import Borrowed
-from iffgate.gather.run.jobs import EVERYTHING, REPORT, Job, Selection
-from iffgate.gather.run.toolchain import Toolchain
+from iffgate.gather.run.checkout_files import CheckoutFiles
+from iffgate.gather.run.environment import Environments, plug_in_variables
+from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
+from iffgate.gather.run.support import Workplace, all_support, any_pattern
 from iffgate.gather.run.worktree import State, Worktree
 from iffgate.util import process
 from iffgate.util.git import Repository
@@ -26,11 +28,11 @@ from iffgate.util.text import count, decode, one_line, printable, quoted
 
 MAX_REPORT_BYTES = 128 << 20
 _SHOWN_LINES = 40
-_PATIENCE_SECONDS, _PATIENCE_FACTOR = 120, 10
+_PATIENCE_SECONDS, _PATIENCE_FACTOR = 20, 3
 _CANNOT_EXECUTE = (126, 127)
-_MISSING_TOOL = (
-    r"(?m)(?:^\S*sh: (?:(?:line )?\d+: )?(\S+): (?:command )?not found|^\S*python[\d.]*: No module named (\S+)$"
-    r"|^error: no such command: .(\w+)|^make\S*: (\S+): (?:No such file or directory|Command not found)$)"
+_MISSING_PROGRAM = (
+    r"^\S*sh: (?:(?:line )?\d+: )?(\S+): (?:command )?not found"
+    r"|^make\S*: (\S+): (?:No such file or directory|Command not found)$"
 )
 
 Confine = Callable[[Sequence[str], dict[str, str]], tuple[Sequence[str], dict[str, str]]]
@@ -65,29 +67,32 @@ class Attempt:
         """Failed tests, and suites that failed outside any test."""
         return [*self.cases(Status.FAILED), *(case for report in self.reports.tests for case in report.run_failures)]
 
-    def patience(self, job: Job) -> float:
-        """How long the same tests may take on other code, where they may well hang."""
-        return min(job.seconds, round(_PATIENCE_SECONDS + _PATIENCE_FACTOR * self.seconds))
+    def patience(self, command: ProjectCommand) -> float:
+        """Returns how long the same tests may take on other code, where they may well hang."""
+        return min(command.seconds, round(_PATIENCE_SECONDS + _PATIENCE_FACTOR * self.seconds))
 
     def cases(self, status: Status) -> list[Case]:
         return [case for report in self.reports.tests for case in report.cases if case.status is status]
 
 
-class Bench:
+class Executor:
     """One scratch tree, which is put into the state that each run asks for."""
 
-    def __init__(self, change: Change, repository: Repository, jobs: Sequence[Job], folder: Path) -> None:
+    def __init__(
+        self, change: Change, repository: Repository, commands: Sequence[ProjectCommand], folder: Path
+    ) -> None:
         self.change = change
         self.head = State("", change.head_tree, change.head or repository.commit("HEAD"))
         self.base = State("on the base", change.base_tree, change.base)
         self.doubts: dict[str, None] = {}
-        self.root = folder / "tree" / (repository.root.name or "project")
-        self.root.parent.mkdir()
-        self.out = folder / "out"
-        self._borrowed = Borrowed(repository, change.head_tree, jobs)
-        self._worktree = Worktree(repository, self.root, self._borrowed)
-        self.toolchain = Toolchain(change, self._borrowed.checkouts, self.root, build_cache(folder))
+        self.base_runs: dict[str, Attempt] = {}
         self.confine: Confine | None = None
+        self.checkout_files = CheckoutFiles(repository, change.head_tree, commands)
+        tree = folder / "tree" / (repository.root.name or "project")
+        tree.parent.mkdir()
+        self.place = Workplace(change, self.checkout_files.checkouts, tree, folder / "out", build_cache(folder))
+        self.environments = Environments(self.place)
+        self._worktree = Worktree(repository, tree, self.checkout_files)
         self._state: State | None = None
         self._built: set[tuple[str, str]] = set()
 
@@ -95,46 +100,64 @@ class Bench:
         if state is not self._state:
             self._state, self._built = None, set()
             self._worktree.put(state)
+            for support in all_support():
+                support.supply(self.place, state)
             self._state = state
 
     def reset(self) -> None:
+        """Makes the next run start from a clean tree."""
         self._state = None
 
-    def prepare(self, job: Job, state: State, seconds: float | None = None) -> Attempt | None:
-        """Makes the tree ready for a job. Gives the attempt that failed to, if any."""
+    def prepare(self, command: ProjectCommand, state: State) -> Attempt | None:
+        """Makes the tree ready for a command. Returns the attempt that failed to, if any."""
         self._put(state)
-        if not (self.root / job.folder).is_dir():
-            return Attempt(None, problem=f"there is no folder {quoted(job.folder)}")
-        remove(self.out)
-        self.out.mkdir()
-        for stale in self._own(find_reports(_report_globs(job), self.root / job.folder).paths):
+        if not (self.place.tree / command.folder).is_dir():
+            return Attempt(None, problem=f"there is no folder {quoted(command.folder)}")
+        for installation in self.environments.installations(command):
+            if installation.generated:
+                self._add_missing(installation.generated)
+        remove(self.place.output)
+        self.place.output.mkdir()
+        for stale in self._own(find_reports(_report_globs(command), self.place.tree / command.folder).paths):
             stale.unlink()
-        if not job.build or (job.folder, job.build) in self._built:
+        if not command.build or (command.folder, command.build) in self._built:
             return None
-        built = self._execute(job, job.build, seconds)
-        return self.concluded(built) if built.exit_code != 0 else None
+        built = self._execute(command, command.build, self.environment(command), command.seconds)
+        return replace(self.concluded(built), timed_out=False) if built.exit_code != 0 else None
 
-    def environment(self, job: Job) -> dict[str, str]:
-        environment = self.toolchain.environment(job, self.out / "strays")
-        side = "base" if self._state is self.base else "head"  # mypy tells files apart by their size and second
-        return environment | {"MYPY_CACHE_DIR": str(self.toolchain.cache / f"mypy-{side}")}
+    def _add_missing(self, files: Path) -> None:
+        for file in filter(Path.is_file, files.rglob("*")):
+            copy = self.place.tree / file.relative_to(files)
+            if not os.path.lexists(copy) and copy.parent.is_dir() and copy.parent.resolve() == copy.parent:
+                shutil.copy(file, copy)
 
-    def run(self, job: Job, state: State, selection: Selection = EVERYTHING, seconds: float | None = None) -> Attempt:
+    def environment(self, command: ProjectCommand) -> dict[str, str]:
+        return self.environments.variables(command, self._state or self.head)
+
+    def run(
+        self, command: ProjectCommand, state: State, selection: Selection = EVERYTHING, seconds: float | None = None
+    ) -> Attempt:
+        """Runs a selection of the command's tests on a state, and reads the reports."""
         if present := tuple(file for file in selection.files if file in state.paths):
             selection = replace(selection, files=present)
-        log.info(" ".join(filter(None, ("running", job.name, _extent(selection), state.label))))
-        if failed := self.prepare(job, state, seconds):
+        selection = command.scoped(selection)
+        log.info(" ".join(filter(None, ("running", command.name, _extent(selection), state.label))))
+        if failed := self.prepare(command, state):
             return failed
-        report = self.out / f"report{job.tool.suffix if job.tool else '.txt'}"
-        finished = self._execute(job, job.command(str(report), selection), seconds)
+        report = self.place.output / f"report{command.tool.suffix if command.tool else '.txt'}"
+        environment = self.environment(command)
+        if command.tool and command.tool.plug_in:
+            environment |= plug_in_variables(self.place, selection)
+        finished = self._execute(command, command.shell_line(report, selection), environment, seconds)
         attempt = self.concluded(finished)
         if attempt.problem:
             return attempt
-        if job.kind == "tests":
-            self._note_doubts(job, state, finished)
-        return replace(attempt, reports=self._reports(job, state, report, finished))
+        if command.kind == "tests":
+            self._note_doubts(command, state, finished)
+        return replace(attempt, reports=self._reports(command, state, report, finished))
 
     def concluded(self, finished: process.Finished) -> Attempt:
+        """Returns the attempt that a finished process stands for, without reports."""
         text = "\n".join(filter(None, (finished.output[-20_000:].rstrip(), finished.errors[-20_000:].rstrip())))
         output = "\n".join(
             line[:400] for line in printable(decode(self._relative(text.encode()))).split("\n")[-_SHOWN_LINES:]
@@ -149,65 +172,78 @@ class Bench:
             timed_out=finished.timed_out,
         )
 
-    def _execute(self, job: Job, line: str, seconds: float | None) -> process.Finished:
+    def _execute(
+        self, command: ProjectCommand, line: str, environment: dict[str, str], seconds: float | None
+    ) -> process.Finished:
         words: Sequence[str] = ["/bin/sh", "-c", line]
-        environment = self.environment(job)
         if self.confine:
             words, environment = self.confine(words, environment)
         finished = process.run(
             words,
-            self.root / job.folder,
-            seconds=seconds or job.seconds,
+            self.place.tree / command.folder,
+            seconds=seconds or command.seconds,
             environment=environment,
-            merge_errors=job.tool is None or job.tool.reports_on_stderr,
-            limit=MAX_REPORT_BYTES if _reports_in_output(job) else process.MAX_OUTPUT_BYTES,
+            merge_errors=command.tool is None or command.tool.reports_on_stderr,
+            limit=MAX_REPORT_BYTES if _reports_in_output(command) else process.MAX_OUTPUT_BYTES,
         )
         if finished.exit_code == 0:
-            self._built.add((job.folder, line))
+            self._built.add((command.folder, line))
         return finished
 
-    def _note_doubts(self, job: Job, state: State, finished: process.Finished) -> None:
-        found = list(stale_code.python_strays(job, self.out / "strays")) if finished.exit_code in (0, 1) else []
+    def _note_doubts(self, command: ProjectCommand, state: State, finished: process.Finished) -> None:
+        found: list[str] = []
+        if finished.exit_code in (0, 1):
+            found += [sign for support in all_support() for sign in support.stray_code(command, self.place)]
         if state is self.head:
-            found += stale_code.stand_ins(job, self.change, self._borrowed, self.root)
+            found += stale_code.stand_ins(command, self.place, self.checkout_files)
         self.doubts |= dict.fromkeys(found)
 
-    def _reports(self, job: Job, state: State, report: Path, finished: process.Finished) -> Reports:
-        kind: ReportKind = "tests" if job.kind == "tests" else "lint"
-        patterns = _report_globs(job)
-        if _reports_in_output(job) and not finished.cut:
+    def _reports(self, command: ProjectCommand, state: State, report: Path, finished: process.Finished) -> Reports:
+        kind: ReportKind = "tests" if command.kind == "tests" else "lint"
+        patterns = _report_globs(command)
+        if _reports_in_output(command) and not finished.cut:
             remove(report)  # the command may have put a link there
             report.write_text(finished.output, errors="replace")
-        if not patterns.get(kind) and (job.tool or report.exists()):
+        if command.tool and command.tool.plug_in and not patterns.get(kind):
+            patterns[kind] = sorted(map(str, self.place.output.glob("report-*.xml"))) or [str(report)]
+        if not patterns.get(kind) and (command.tool or report.exists()):
             patterns[kind] = [str(report)]
-        files = find_reports(patterns, self.root / job.folder)
+        files = find_reports(patterns, self.place.tree / command.folder)
         for file in self._own(files.paths):
             file.write_bytes(self._relative(file.read_bytes()))
         read = read_reports(files, state)
-        if job.tool and kind == "lint" and not read.lint and finished.exit_code == 0:
-            return Reports(lint=(LintReport(job.name, "gcc", tool=job.tool.name),))  # most say nothing when all is well
-        gaps = (replace(gap, source=f"{job.name} report") for gap in read.gaps if job.tool or job.named)
+        if command.tool and kind == "lint" and not read.lint and finished.exit_code == 0:
+            return Reports(
+                lint=(LintReport(command.name, "gcc", tool=command.tool.name),)
+            )  # most say nothing when all is well
+        gaps = [self._renamed(gap, command) for gap in read.gaps if command.tool or command.named]
         return Reports(
-            tuple(replace(one, source=job.name) for one in read.tests),
-            tuple(replace(one, source=job.name) for one in read.lint),
-            tuple(replace(one, source=job.name) for one in read.coverage),
+            tuple(replace(one, source=command.name) for one in read.tests),
+            tuple(replace(one, source=command.name) for one in read.lint),
+            tuple(replace(one, source=command.name) for one in read.coverage),
             tuple(gaps),
         )
 
+    def _renamed(self, gap: Gap, command: ProjectCommand) -> Gap:
+        """Names a missing report after its command, and after the glob if the policy gave one."""
+        globs = (*command.named.tests, *command.named.lint, *command.named.coverage) if command.named else ()
+        source = f"{gap.source} of {command.name}" if gap.source in globs else f"{command.name} report"
+        return replace(gap, source=source)
+
     def _own(self, files: Iterable[Path]) -> list[Path]:
-        """A link among them could lead to the checkout."""
-        return [file for file in files if file.is_file() and file.resolve().is_relative_to(self.out.parent)]
+        """Returns the files that really lie in the scratch folder. A link could lead to the checkout."""
+        return [file for file in files if file.is_file() and file.resolve().is_relative_to(self.place.output.parent)]
 
     def _relative(self, data: bytes) -> bytes:
-        """Paths as the repository names them, so that a result does not depend on where the scratch tree was."""
-        root = os.fsencode(self.root) + b"/"
+        """Rewrites paths as the repository names them, so that no result depends on where the scratch tree was."""
+        root = os.fsencode(self.place.tree) + b"/"
         return data.replace(b"file://" + root, b"").replace(root, b"")
 
 
 @contextmanager
-def open_bench(change: Change, repository: Repository, jobs: Sequence[Job]) -> Iterator[Bench]:
+def open_executor(change: Change, repository: Repository, commands: Sequence[ProjectCommand]) -> Iterator[Executor]:
     with scratch_folder(f"run-{path_key(repository.git_dir)}") as folder:
-        yield Bench(change, repository, jobs, folder)
+        yield Executor(change, repository, commands, folder)
 
 
 def _why_no_answer(exit_code: int | None, output: str) -> str:
@@ -215,7 +251,8 @@ def _why_no_answer(exit_code: int | None, output: str) -> str:
     last_lines = output.split("\n")[-6:]
     if not exit_code:
         return ""
-    if missing := re.search(_MISSING_TOOL, "\n".join(last_lines)):
+    patterns = f"{_MISSING_PROGRAM}|{any_pattern(lambda support: support.missing_tool)}"
+    if missing := re.search(patterns, "\n".join(last_lines), re.MULTILINE):
         return f"{quoted(next(filter(None, missing.groups())))} is not installed"
     if exit_code in _CANNOT_EXECUTE:
         return f"it could not be started: {one_line(last_lines[-1])}"
@@ -224,21 +261,23 @@ def _why_no_answer(exit_code: int | None, output: str) -> str:
     return "the disk is full" if "No space left on device" in output else ""
 
 
-def _report_globs(job: Job) -> dict[ReportKind, Sequence[str]]:
-    """The reports that it writes into the project."""
-    own = [job.tool.writes] if job.tool and job.tool.writes else []
-    if not job.named:
+def _report_globs(command: ProjectCommand) -> dict[ReportKind, Sequence[str]]:
+    """Returns the globs of the reports that it writes into the project."""
+    own = [command.tool.writes] if command.tool and command.tool.writes else []
+    if not command.named:
         return {"tests": own}
-    return {"tests": job.named.tests or own, "lint": job.named.lint, "coverage": job.named.coverage}
+    return {"tests": command.named.tests or own, "lint": command.named.lint, "coverage": command.named.coverage}
 
 
-def _reports_in_output(job: Job) -> bool:
-    if job.tool:
-        return REPORT not in job.tool.reporting and not job.tool.writes
-    return job.kind == "tests" and not job.named  # `make test` may well print TAP
+def _reports_in_output(command: ProjectCommand) -> bool:
+    if command.tool:
+        return command.tool.reports_in_output
+    return command.kind == "tests" and not command.named  # `make test` may well print TAP
 
 
 def _extent(selection: Selection) -> str:
+    if selection.packages and not selection.names:
+        return f"({count(len(selection.packages), 'package')})"
     if selection.names:
         return f"({count(len(selection.names), 'test')})"
     return f"({count(len(selection.files), 'file')})" if selection.files else ""

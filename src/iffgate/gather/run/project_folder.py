@@ -1,54 +1,69 @@
-"""One module an ecosystem, each with the `MANIFESTS` that mark a project, its `TOOLS`, and `detect(project)`."""
+"""One folder of a repository, with the questions that are asked to guess its commands."""
 
-import posixpath
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
-from iffgate.core.facts.change import Snapshot
 from iffgate.core.facts.runs import CommandKind
-from iffgate.gather.run.jobs import Job, Tool
+from iffgate.gather.checks.project import ProjectFiles, join
+from iffgate.gather.run.project_command import ToolAdapter
 
 _AUTOMATION = r"\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml|\.pre-commit-config\.yaml|Makefile|[Jj]ustfile"
 
 
-@dataclass(frozen=True)
-class Project:
-    """One folder of a snapshot. Names start at that folder."""
+class Guess(NamedTuple):
+    """A command that a project's files suggest. It is followed through scripts just as a CI step is."""
 
-    tree: Snapshot
+    line: str
+    why: str
+    name: str = ""
+    kind: CommandKind = "build"
+    """With a `name`, it is not followed: it runs as it is written, as a command of this kind."""
+    only_without: CommandKind | None = None
+    """It counts only if the earlier guesses gave no command of this kind."""
+    tool: ToolAdapter | None = None
+    """For a guess with a `name`, the plug-in that reports for it."""
+
+
+@dataclass(frozen=True)
+class ProjectFolder:
+    """File names start at the folder."""
+
+    files: ProjectFiles
     folder: str = ""
 
     @cached_property
-    def files(self) -> tuple[str, ...]:
-        prefix = self.path("")
-        return tuple(sorted(path.removeprefix(prefix) for path in self.tree.paths if path.startswith(prefix)))
+    def names(self) -> tuple[str, ...]:
+        prefix = f"{self.folder}/" if self.folder else ""
+        return tuple(sorted(path.removeprefix(prefix) for path in self.files.paths if path.startswith(prefix)))
+
+    @property
+    def root(self) -> "ProjectFolder":
+        return ProjectFolder(self.files)
 
     def path(self, name: str) -> str:
-        return posixpath.join(self.folder, name)
+        return join(self.folder, name)
 
     def has(self, name: str) -> bool:
-        return self.path(name) in self.tree.paths
+        return self.path(name) in self.files.paths
 
     def text(self, name: str) -> str:
-        return (self.tree.text(self.path(name)) or "") if self.has(name) else ""
+        return self.files.text(self.path(name)) or ""
+
+    def data(self, name: str) -> Any:
+        return self.files.data(self.path(name))
 
     def matching(self, pattern: str) -> list[str]:
-        return list(filter(re.compile(pattern).search, self.files))
+        return list(filter(re.compile(pattern).search, self.names))
 
     def saying(self, names: str, pattern: str = "") -> str | None:
-        """The first file whose name matches `names`, and whose text matches `pattern` outside comments."""
+        """Returns the first file whose name matches `names`, and whose text matches `pattern` outside comments."""
         for name in self.matching(rf"^(?:{names})$"):
             if re.search(pattern, re.sub(r"(?m)^\s*#.*", "", self.text(name)), re.MULTILINE):
                 return self.path(name)
         return None
 
     def automation_running(self, pattern: str) -> str | None:
-        """The workflow, hook list or task file that runs such a command."""
-        return self.saying(_AUTOMATION, pattern) or Project(self.tree).saying(_AUTOMATION, pattern)
-
-    def job(self, tool: Tool, line: str, why: str, build: str = "") -> Job:
-        return Job(tool.name, tool.kind, line, why, self.folder, tool, build)
-
-    def plain_job(self, name: str, kind: CommandKind, line: str, why: str) -> Job:
-        return Job(name, kind, line, why, self.folder)
+        """Returns the workflow, hook list or task file that runs such a command."""
+        return self.saying(_AUTOMATION, pattern) or self.root.saying(_AUTOMATION, pattern)

@@ -9,53 +9,64 @@ from iffgate.core.facts.change import Role, split_lines
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.reports import Status
 from iffgate.core.facts.runs import ProofRuns
+from iffgate.core.roles import is_lock_file
 from iffgate.core.test_locations import TestFiles
-from iffgate.gather.run.changed_parts import trapped, undoings
-from iffgate.gather.run.executor import Attempt, Bench
-from iffgate.gather.run.failures import unreached, wrong_results
-from iffgate.gather.run.jobs import Job
+from iffgate.gather.run.changed_parts import changed_parts, trapped
+from iffgate.gather.run.executor import Attempt, Executor
+from iffgate.gather.run.failures import first_error, unreached, wrong_results
+from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.rewriting import with_new_tests
-from iffgate.gather.run.selecting import concerns, depending_on, just, new_test_files
+from iffgate.gather.run.selecting import concerns, depending_on, new_test_files, only_these
+from iffgate.gather.run.support import any_pattern
 from iffgate.gather.run.worktree import State
 from iffgate.util.text import quoted
 
-_READS_TEXT = r"getsource|__code__|read_text|\bopen\(|[rR]ead_?(File|String|to_string)|include_str|\.toString\(\)"
-_EXPECTS_ANY_ERROR = r"toThrow|\bthrows?\b|\brejects\b|should_panic|catch_unwind|\brecover\(|\.Panics\("
 
-
-def run_without_change(bench: Bench, job: Job, evidence: Evidence, head: Attempt) -> ProofRuns:
-    state, code = _without_change(bench, evidence), evidence.code
-    added = _ids_of(code.added_tests, job, bench, head)
-    written = {*added, *_ids_of(code.edited_tests, job, bench, head)}
+def run_without_change(executor: Executor, command: ProjectCommand, evidence: Evidence, head: Attempt) -> ProofRuns:
+    state, code = _without_change(executor, evidence), evidence.code
+    added = _ids_of(code.added_tests, command, executor, head)
+    written = {*added, *_ids_of(code.edited_tests, command, executor, head)}
     wanted = written | {test for test in head.passed if evidence.intent.names_test(test)}
-    selections = [just(wanted, job, bench.head, head.reports)] if wanted else []
-    if files := new_test_files(evidence.change, job):  # a case may also lie in data, or in code that was not read
-        selections.append(depending_on(files, job, evidence.change))
+    selections = [only_these(wanted, command, executor.head, head.reports)] if wanted else []
+    if files := new_test_files(evidence.change, command):  # a case may also lie in data, or in code that was not read
+        selections.append(depending_on(files, command, evidence.change))
     idle: set[str] = set()
-    for selection in dict.fromkeys(selections if job.narrows else selections[:1]):
-        attempt = bench.run(job, state, selection, head.patience(job))
+    error = ""
+    for selection in dict.fromkeys(selections if command.narrows else selections[:1]):
+        attempt = executor.run(command, state, selection, head.patience(command))
+        if attempt.timed_out and written and selection == selections[0]:
+            return ProofRuns(biting=_leaves(written), hanging=_leaves(written))
         if attempt.problem:
-            return ProofRuns(problems=(f"{quoted(job.name)} gave no answer without the change: {attempt.problem}",))
+            return ProofRuns(problems=(f"{quoted(command.name)} gave no answer without the change: {attempt.problem}",))
         idle |= written & attempt.passed
         disagree = head.passed & {case.id for case in wrong_results(attempt)}
         cannot_run = _cannot_run(attempt, added, state, head) - disagree
         if disagree or cannot_run:
-            proof = ProofRuns(biting=_leaves(disagree | cannot_run), idle=_leaves(idle))
+            proof = ProofRuns(
+                biting=_leaves(disagree | cannot_run), idle=_leaves(idle), wrong_without=_leaves(disagree)
+            )
             doubtful = not disagree or _may_only_look(evidence)
-            return _if_called(bench, job, evidence, head, proof) if doubtful else proof
+            return _if_called(executor, command, evidence, head, proof) if doubtful else proof
+        error = error or (first_error(errors[0].detail or errors[0].message) if (errors := unreached(attempt)) else "")
+    if written and not idle and not error:
+        cause = "skipped them or did not report them"
+        return ProofRuns(
+            problems=(f"without the change, {quoted(command.name)} was to run the new tests, but {cause}",)
+        )
     if written and not idle:
-        return ProofRuns(problems=(f"{quoted(job.name)} did not report the new tests without the change",))
+        # Only edited tests are left. They use a new name, which shows that the name is new and nothing more.
+        return ProofRuns(cannot_load=_leaves(written), load_errors=(error,))
     return ProofRuns(idle=_leaves(idle))
 
 
-def _without_change(bench: Bench, evidence: Evidence) -> State:
+def _without_change(executor: Executor, evidence: Evidence) -> State:
     """Settings and lock files stay as the change has them, since its tests may need a new dependency."""
     change = evidence.change
     shipped = {
         path
         for file in change.files
         for path, role in ((file.old_path, file.old_role), (file.new_path, file.role))
-        if path and (role in (Role.SOURCE, Role.DOCS) or (role is Role.GENERATED and not re.search("lock|sum$", path)))
+        if path and (role in (Role.SOURCE, Role.DOCS) or (role is Role.GENERATED and not is_lock_file(path)))
     }
     edits = {
         file.old_path: text
@@ -65,11 +76,11 @@ def _without_change(bench: Bench, evidence: Evidence) -> State:
     return State("without the change", change.head_tree, change.base, change.base_tree, frozenset(shipped), edits)
 
 
-def _ids_of(tests: Sequence[Test], job: Job, bench: Bench, head: Attempt) -> dict[str, Test]:
-    """The ids under which these tests passed at the head. Tests in two files can share a name."""
-    locator = TestFiles(bench.head, head.reports.tests)
+def _ids_of(tests: Sequence[Test], command: ProjectCommand, executor: Executor, head: Attempt) -> dict[str, Test]:
+    """Returns the ids under which these tests passed at the head. Tests in two files can share a name."""
+    locator = TestFiles(executor.head, head.reports.tests)
     found: dict[str, Test] = {}
-    for test in (test for test in tests if concerns(job, test.path)):
+    for test in (test for test in tests if concerns(command, test.path)):
         word = "" if test.display_name else re.split(r"\W|_", test.name)[0]
         ids = [test_id for test_id in head.passed if word in test_id and test.is_case(test_id)]
         own = [test_id for test_id in ids if locator.file_of(test_id) in (test.path, None)]
@@ -78,7 +89,7 @@ def _ids_of(tests: Sequence[Test], job: Job, bench: Bench, head: Attempt) -> dic
 
 
 def _cannot_run(attempt: Attempt, added: dict[str, Test], state: State, head: Attempt) -> set[str]:
-    """New tests that need something which only the change has. An old one that follows a rename proves nothing."""
+    """Returns the new tests that need what only the change has. An old one that follows a rename proves nothing."""
     known = {case.id for case in head.failures}
     did_not_load = any(case.id not in known for case in unreached(attempt))
     skipped = {case.id for case in attempt.cases(Status.SKIPPED)}
@@ -90,10 +101,11 @@ def _cannot_run(attempt: Attempt, added: dict[str, Test], state: State, head: At
 
 
 def _may_only_look(evidence: Evidence) -> bool:
-    """Whether a test could tell the change from the base without calling it: by a new name, or by reading its text."""
-    pieces = [undoing.piece for undoing in undoings(evidence)]
+    """Tells whether a test could notice the change without calling it: by a new name, or by reading its text."""
+    pieces = [part.piece for part in changed_parts(evidence)]
+    reads_source = any_pattern(lambda support: support.reads_source)
     only_functions = all(piece.name for piece in pieces)  # else the test may be about a constant, or data
-    return only_functions and (any(piece.added for piece in pieces) or bool(_new_tests_with(_READS_TEXT, evidence)))
+    return only_functions and (any(piece.added for piece in pieces) or bool(_new_tests_with(reads_source, evidence)))
 
 
 def _new_tests_with(pattern: str, evidence: Evidence) -> list[Test]:
@@ -103,21 +115,25 @@ def _new_tests_with(pattern: str, evidence: Evidence) -> list[Test]:
     return [test for test in evidence.code.added_tests if re.search(pattern, text(test))]
 
 
-def _if_called(bench: Bench, job: Job, evidence: Evidence, head: Attempt, proof: ProofRuns) -> ProofRuns:
+def _if_called(
+    executor: Executor, command: ProjectCommand, evidence: Evidence, head: Attempt, proof: ProofRuns
+) -> ProofRuns:
     """To import a new function is enough to fail without it. A test must also fail when the function does."""
     if not (edits := trapped(evidence)):
         return proof
-    state = replace(bench.head, label="with the changed functions made to fail", edits=edits)
-    selection = just(proof.biting, job, bench.head, head.reports)
-    attempt = bench.run(job, state, selection, head.patience(job))
+    state = replace(executor.head, label="with the changed functions made to fail", edits=edits)
+    selection = only_these(proof.biting, command, executor.head, head.reports)
+    attempt = executor.run(command, state, selection, head.patience(command))
     if attempt.problem:
-        return replace(proof, problems=(f"{quoted(job.name)} gave no answer {state.label}: {attempt.problem}",))
-    content = _new_tests_with(_EXPECTS_ANY_ERROR, evidence)  # the trap is just what they hope for
-    calling = tuple(one for one in proof.biting if one not in attempt.passed or any(t.is_case(one) for t in content))
-    return replace(proof, biting=calling, never_call=() if calling else proof.biting)
+        return replace(proof, problems=(f"{quoted(command.name)} gave no answer {state.label}: {attempt.problem}",))
+    # A test that accepts any error passes on ours, though it calls the function.
+    lenient = _new_tests_with(any_pattern(lambda support: support.expects_any_error), evidence)
+    calling = tuple(one for one in proof.biting if one not in attempt.passed or any(t.is_case(one) for t in lenient))
+    wrong = tuple(one for one in proof.wrong_without if one in calling)
+    return replace(proof, biting=calling, wrong_without=wrong, never_call=() if calling else proof.biting)
 
 
 def _leaves(ids: Iterable[str]) -> tuple[str, ...]:
-    """Go reports a test beside its subtests."""
+    """Leaves out a test that is reported beside its own subtests."""
     ids = set(ids)
     return tuple(sorted(ids - {test_id.rpartition("/")[0] for test_id in ids}))

@@ -17,15 +17,15 @@ _TOKEN = r"""(?x) (?P<comment>(?<!\S)(?://|\#(?![\[!])).*)
         | \b(?:[Tt]rue|[Ff]alse|None|null|nil|undefined|not|or|and|is|in)\b)
     | (?P<name>[^\W\d][\w$]*) | (?P<bracket>[()])"""
 _PART_OF_IMPORT = (
-    r"""\s*(?:$|[)}];?$|(?:from|import|(?:pub )?use|package)\b|.*\brequire\(|\} from\b|\w+(?: as \w+)?,$"""
-    r"""|(?:\w+ )?"[\w./-]+"$)"""
+    r"""\s*(?:$|[)}];?$|(?:from|import|(?:pub )?use|package)\b|.*\brequire(?:\(|(?:_relative)? )|\} from\b"""
+    r"""|\w+(?: as \w+)?,$|(?:\w+ )?"[\w./-]+"$)"""
 )
 _TABLE_ROW = r"\t\t| {5}|\s*(\d|True|False|None)"
 _WHOLE_IMPORT = r"\s*(from \S+ import|import|use) |.*\brequire\("
 _BYPASSES = r"^\s*return\b|(?i:skip|patch|mock|stub|spy)"
 
 
-class Refitter:
+class SignatureEdits:
     def __init__(self, change: Change, code: CodeFacts) -> None:
         self._change, self._code = change, code
         self._sources = [file for file in change.files if Role.SOURCE in (file.role, file.old_role)]
@@ -39,6 +39,9 @@ class Refitter:
         added = _lines_in(self._code.added_tests, file.path)
         new = [new_text[number - 1] for number in new_lines(hunk) if number not in added]
         before, after = (list(self._tokens(_without_imports(lines))) for lines in (old, new))
+        if not before and old and not new:
+            # An import that is only removed may be one that the base's tests still use.
+            return not self._retired_names.isdisjoint(re.findall(r"\w+", " ".join(old))) or not any(map(str.strip, old))
         if not before:
             return not any(_overrides(line, file.old_text) for line in new)
         lost = {text for kind, text in before if kind == "name"} - {text for kind, text in after if kind == "name"}

@@ -1,22 +1,27 @@
 """The two stages that run the project's code."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import reduce
 from operator import add
 from typing import TypeVar
 
 from iffgate.core.evidence import Evidence, Stage
+from iffgate.core.facts.change import Change
 from iffgate.core.facts.intent import Intent
 from iffgate.core.facts.reports import Reports
-from iffgate.core.facts.runs import AnchorRuns, ProofRuns, RunFacts
+from iffgate.core.facts.runs import AnchorRuns, CommandRun, ProofRuns, RunFacts
+from iffgate.core.policy import Policy
+from iffgate.core.policy.commands import Command
+from iffgate.gather.run.affected import only_affected
 from iffgate.gather.run.anchoring import run_anchors
 from iffgate.gather.run.changed_parts import changed_source
-from iffgate.gather.run.commands import examine
 from iffgate.gather.run.detect import detect
-from iffgate.gather.run.executor import Attempt, open_bench
-from iffgate.gather.run.jobs import Job
+from iffgate.gather.run.examining import examine
+from iffgate.gather.run.executor import Attempt, open_executor
+from iffgate.gather.run.ignored_files import needed_ignored_files
+from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.proving import run_without_change
 from iffgate.gather.run.undoing import run_undoings
 from iffgate.util.git import Repository
@@ -27,63 +32,101 @@ Facts = TypeVar("Facts", AnchorRuns, ProofRuns)
 log = logging.getLogger("iffgate")
 
 
-def run_commands(evidence: Evidence, repository: Repository, says_no: SaysNo) -> Evidence:
-    jobs, runs = jobs_for(evidence), RunFacts()
-    for job in jobs:
-        log.info("%s: %s", job.name, job.why if job.named else f"{job.line}, because {job.why}")
-    if not jobs:
+def run_commands(evidence: Evidence, repository: Repository, says_no: SaysNo, whole_suite: bool = False) -> Evidence:
+    """Runs the project's commands on the head. With `whole_suite`, it leaves out no test, whatever changed."""
+    commands, runs = _detected(evidence), RunFacts()
+    if not whole_suite:
+        commands = _needed(commands, evidence)
+    for command in commands:
+        log.info("%s: %s", command.name, command.why if command.named else f"{command.line}, because {command.why}")
+    if not commands:
         return replace(evidence, runs=runs)
-    with open_bench(evidence.change, repository, jobs) as bench:
-        for job in jobs:
-            examined = examine(bench, job)
-            outcome = {True: "passed", False: "failed", None: "gave no answer"}[examined.run.passed]
-            log.info("%s %s in %.1f s", job.name, outcome, examined.run.seconds)
-            runs = RunFacts((*runs.commands, examined.run), tuple(bench.doubts))
+    with open_executor(evidence.change, repository, commands) as executor:
+        for command in commands:
+            examined = examine(executor, command, evidence)
+            log.info("%s %s", examined.run.name, _outcome(examined.run))
+            runs = replace(runs, commands=(*runs.commands, examined.run), doubts=tuple(executor.doubts))
+            if needed := needed_ignored_files(executor, examined.command, examined.head):
+                runs = replace(runs, needed_ignored=tuple(dict.fromkeys((*runs.needed_ignored, *needed))))
             evidence = replace(
                 evidence,
                 reports=evidence.reports + examined.reports,
                 base_reports=evidence.base_reports + examined.base_reports,
                 runs=runs,
             )
-            if examined.run.passed is False and job is not jobs[-1] and _stays_no(evidence, says_no):
+            may_stop = examined.run.passed is False and command is not commands[-1] and not whole_suite
+            if may_stop and _stays_no(evidence, says_no):
                 return replace(evidence, pending=(Stage.COMMANDS, *evidence.pending))
     return evidence
 
 
 def run_proof(evidence: Evidence, repository: Repository, says_no: SaysNo) -> Evidence:
-    runs, jobs = evidence.runs, jobs_for(evidence)
-    if not runs or not (heads := list(head_runs(jobs, runs, evidence.reports))):
+    """Runs the base's tests on the new code, the new tests on the base's code, and the change less each part."""
+    runs = evidence.runs
+    if not runs or not (heads := list(head_runs(evidence))):
         return evidence
-    with open_bench(evidence.change, repository, jobs) as bench:
-        anchors = _merged([run_anchors(bench, job, evidence, head) for job, head in heads])
+    with open_executor(evidence.change, repository, _detected(evidence)) as executor:
+        anchors = _merged([run_anchors(executor, command, evidence, head) for command, head in heads])
         runs = replace(runs, anchors=anchors, proof=ProofRuns())
         if anchors.broken and says_no(replace(evidence, runs=runs)):
             return replace(evidence, runs=replace(runs, proof=None), pending=(Stage.PROOF, *evidence.pending))
-        if changed_source(evidence) and evidence.intent.kind != "refactor":
-            proof = _merged([run_without_change(bench, job, evidence, head) for job, head in heads])
-            runs = replace(runs, proof=run_undoings(bench, evidence, heads, proof))
-        return replace(evidence, runs=replace(runs, doubts=tuple(dict.fromkeys((*runs.doubts, *bench.doubts)))))
+        if changed_source(evidence):
+            proof = ProofRuns()
+            if evidence.intent.kind != "refactor":
+                proof = _merged([run_without_change(executor, command, evidence, head) for command, head in heads])
+            runs = replace(runs, proof=run_undoings(executor, evidence, heads, proof))
+        return replace(evidence, runs=replace(runs, doubts=tuple(dict.fromkeys((*runs.doubts, *executor.doubts)))))
 
 
-def head_runs(jobs: Sequence[Job], runs: RunFacts, reports: Reports) -> Iterator[tuple[Job, Attempt]]:
-    """Each test command that reported at the head, as it ran there, with that report."""
-    for job, run in zip(jobs, runs.commands, strict=False):
-        if own := tuple(report for report in reports.tests if report.source == job.name):
-            yield (job.after_build if run.needed_build else job), Attempt(0, Reports(own), seconds=run.seconds)
+def try_commands(repository: Repository, commit: str, policy: Mapping[str, Command]) -> Sequence[CommandRun]:
+    """Runs all of one commit's commands on that commit, to see whether they work here."""
+    tree = repository.tree(commit)
+    evidence = Evidence(Policy(commands=policy), Change(commit, commit, (), tree, tree, tree))
+    runs = run_commands(evidence, repository, lambda _: False, whole_suite=True).runs
+    return runs.commands if runs else ()
+
+
+def head_runs(evidence: Evidence) -> Iterator[tuple[ProjectCommand, Attempt]]:
+    """Yields each test command that reported at the head, as it ran there, with that report."""
+    runs = {(run.name, run.shown): run for run in evidence.runs.commands} if evidence.runs else {}
+    for first in _needed(_detected(evidence), evidence):
+        for command in (first, *(replace(other, scope=first.scope) for other in first.alternatives)):
+            forms = (form for form in (command, command.after_build) if (form.name, form.whole_line) in runs)
+            reports = tuple(report for report in evidence.reports.tests if report.source == command.name)
+            if reports and (ran := next(forms, None)):
+                yield ran, Attempt(0, Reports(reports), seconds=runs[ran.name, ran.whole_line].seconds)
+                break
+
+
+def _detected(evidence: Evidence) -> Sequence[ProjectCommand]:
+    return detect(evidence.change.target_tree, evidence.policy.commands)
+
+
+def _needed(commands: Sequence[ProjectCommand], evidence: Evidence) -> Sequence[ProjectCommand]:
+    """Leaves out what the change cannot affect, unless the task asks for tests or commands by name."""
+    task = evidence.intent.task
+    if task and any(check.kind in ("test", "command") for check in task.done):
+        return commands
+    if evidence.change.prose_only:
+        return [command for command in commands if command.named]
+    own = {each.name for command in commands for each in (command, *command.alternatives)}
+    if any(report.source not in own for report in evidence.base_reports.tests):
+        return commands  # Each test of the baseline that was given must be seen again.
+    return only_affected(commands, evidence.change)
+
+
+def _outcome(run: CommandRun) -> str:
+    if run.passed is None:
+        return f"gave no answer: {run.cause}"
+    if run.reported and run.kind != "tests":
+        return f"listed problems in {run.seconds:.1f} s; only those that the base does not have count"
+    return f"{'passed' if run.passed else 'failed'} in {run.seconds:.1f} s"
 
 
 def _merged(parts: Sequence[Facts]) -> Facts:
-    """The facts of several commands as one: each field is a count or a tuple."""
+    """Returns the facts of several commands as one. Each field is a count or a tuple."""
     totals = {field.name: reduce(add, (getattr(part, field.name) for part in parts)) for field in fields(parts[0])}
     return replace(parts[0], **totals)
-
-
-def jobs_for(evidence: Evidence) -> Sequence[Job]:
-    """Prose alone needs no tests, unless the task asks for some."""
-    jobs, task = detect(evidence.change.target_tree, evidence.policy.commands), evidence.intent.task
-    if evidence.change.prose_only and not (task and any(check.kind in ("test", "command") for check in task.done)):
-        return [job for job in jobs if job.named]
-    return jobs
 
 
 def _stays_no(evidence: Evidence, says_no: SaysNo) -> bool:

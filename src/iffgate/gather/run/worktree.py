@@ -9,7 +9,9 @@ from functools import cached_property
 from pathlib import Path
 
 from iffgate.core.facts.change import Snapshot
-from iffgate.gather.run.checkout_files import Borrowed
+from iffgate.gather.run.checkout_files import CheckoutFiles
+from iffgate.gather.run.submodules import submodule_paths
+from iffgate.gather.run.support import all_support
 from iffgate.util.git import GitError, Repository
 from iffgate.util.scratch import remove
 from iffgate.util.text import decode
@@ -27,6 +29,8 @@ class State:
     other: Snapshot | None = None
     from_other: frozenset[str] = frozenset()
     edits: Mapping[str, bytes] = field(default_factory=dict)
+    withheld: frozenset[str] = frozenset()
+    """Ignored files of the checkout that this state does not get."""
 
     @property
     def id(self) -> str:
@@ -53,27 +57,34 @@ class State:
 class Worktree:
     """Reads the user's objects through an alternate, and so writes nothing to their repository."""
 
-    def __init__(self, repository: Repository, root: Path, borrowed: Borrowed) -> None:
+    def __init__(self, repository: Repository, root: Path, copied: CheckoutFiles) -> None:
         self.root = root
-        self._repository, self._borrowed = repository, borrowed
+        self._repository, self._copied = repository, copied
         self._git_dir = root / ".git"
         self._edited: tuple[str, ...] = ()
         self._create()
 
     def put(self, state: State) -> None:
-        """Leaves the state's files and the borrowed ones, and nothing that an earlier run wrote.
+        """Leaves the state's files and those copied from the checkout, and nothing that an earlier run wrote.
 
         Each file that differs is written anew, so a build that goes by the time of files sees the difference.
         """
         for name in (*self._edited, *self._untracked()):
-            if name in self._edited or not self._borrowed.keeps(name):
+            if name in self._edited or name in state.withheld or name not in self._copied.files:
                 self._remove(name)
         (self._git_dir / "HEAD").write_text(f"{state.commit}\n")
         self._git("read-tree", "--reset", "-u", "--no-recurse-submodules", self._composed(state))
         self._edited = tuple(state.edits)
         for name, content in state.edits.items():
             self._write(name, content)
-        self._borrowed.supply(self.root, state)
+        self._copied.supply(self.root, state.paths | state.withheld, self._submodule_commits(state))
+
+    def _submodule_commits(self, state: State) -> dict[str, str]:
+        if not (names := submodule_paths(state)):
+            return {}
+        listed = os.fsdecode(self._git("ls-files", "-z", "--stage", "--", *names))
+        entries = (entry.partition("\t") for entry in listed.split("\0") if entry.startswith("160000 "))
+        return {name: facts.split()[1] for facts, _, name in entries}
 
     def _create(self) -> None:
         facts = self._repository.text(
@@ -105,11 +116,12 @@ class Worktree:
         return self._git("write-tree", "--missing-ok", index="composing").decode().strip()
 
     def _untracked(self) -> list[str]:
-        listed = self._git("ls-files", "-z", "--others", "--exclude=node_modules/")
+        kept = [f"--exclude={name}/" for support in all_support() for name in support.package_folders]
+        listed = self._git("ls-files", "-z", "--others", *kept)
         return [name.rstrip("/") for name in os.fsdecode(listed).split("\0") if name]
 
     def _remove(self, name: str) -> None:
-        """An empty folder goes too: Python would import it as a package."""
+        """An empty folder goes too: some languages would import it as a package."""
         path = self.root / name
         if path.parent.resolve().is_relative_to(self.root):
             remove(path)

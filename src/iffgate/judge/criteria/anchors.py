@@ -17,29 +17,29 @@ from iffgate.util.text import count, one_line, printable, quoted, some
 BROKEN = Rule(
     id="anchor-broken",
     default=Verdict.MAYBE,
-    one="test of the base fails on the new code",
-    many="tests of the base fail on the new code",
-    means="As the base has it, a test fails on the new code. The change edited or removed the test, its data or "
-    "its settings. It is NO where the change promises the same behaviour, or its task was to make that test pass, "
+    one="existing test fails on the new code",
+    many="existing tests fail on the new code",
+    means="The change edited or removed a test, its data or its settings, and the old version fails on the new "
+    "code. It is NO where the change promises the same behaviour, or its task was to make that test pass, "
     "and a note where the task is a feature.",
     matters="Code and tests that were changed together can agree with each other and both be wrong.",
-    fix="If the old result was right, put the test back and mend the code. If it was not, a maintainer approves.",
+    fix="If the old result was right, put the test back and fix the code. If it was not, a maintainer approves.",
 )
 UNFIT = Rule(
     id="anchor-cannot-run",
     default=Verdict.MAYBE,
-    one="test of the base cannot run on the new code",
-    many="tests of the base cannot run on the new code",
+    one="existing test cannot run on the new code",
+    many="existing tests cannot run on the new code",
     means="A test of the base uses something that is gone, and its edit does more than follow a new name or "
     "signature; or the run gave no answer. The first is a note where the task is a feature.",
-    matters="Nothing shows that the new code still does what that test held it to.",
+    matters="Nothing shows that the new code still does what that test checked.",
     fix="Change an interface in one pull request and its behaviour in another, or have a maintainer approve.",
 )
 FOLLOWED = Rule(
     id="anchor-followed",
     default=Verdict.YES,
-    one="test of the base follows a change of interface",
-    many="tests of the base follow a change of interface",
+    one="existing test was adapted to a changed interface",
+    many="existing tests were adapted to a changed interface",
     means="Tests of the base pass once they use the new names and signatures, with their values as they were; "
     "or the task asked for what they tested to be removed.",
     matters="Callers outside the repository need the same edit.",
@@ -61,16 +61,20 @@ def judge(evidence: Evidence) -> Outcome:
         return not_run(evidence)
     if not anchors.restored:
         return Outcome("the base's tests are unchanged, so the head's run is the answer")
-    retired = [fate for fate in evidence.code.tests if fate.subject_removed and _was_needed(fate, anchors)]
-    parents = {case.id.rpartition("/")[0] for case in anchors.broken}  # Go fails a test along with its subtest
+    retired = [
+        test_change
+        for test_change in evidence.code.tests
+        if test_change.subject_removed and _was_needed(test_change, anchors)
+    ]
+    parents = {case.id.rpartition("/")[0] for case in anchors.broken}  # A test fails along with its subtest.
     broken: dict[TestChange | str, list[Case]] = {}  # the cases of one table make one finding
     for case in sorted(anchors.broken, key=lambda case: case.id):
-        if case.id not in parents and (fate := _fate(case, evidence)) not in retired:
-            broken.setdefault(fate or case.id.partition("[")[0], []).append(case)
+        if case.id not in parents and (test_change := _test_change(case, evidence)) not in retired:
+            broken.setdefault(test_change or case.id.partition("[")[0], []).append(case)
     findings = [
-        *(_broken(cases, anchors, evidence) for cases in broken.values()),
-        *(_unfit(case, anchors, evidence) for case in anchors.unfit),
-        *(_retired(subject, retired, evidence) for subject in {fate.subject_removed for fate in retired}),
+        *(_broken(cases, anchors, evidence) for cases in _by_cause(broken.values(), anchors, evidence)),
+        *(_unfit(cases, anchors, evidence) for cases in _by_cause(([c] for c in anchors.unfit), anchors, evidence)),
+        *(_retired(subject, retired, evidence) for subject in {test_change.subject_removed for test_change in retired}),
         *(UNFIT.finding(one_line(problem), "the base's tests run") for problem in anchors.problems),
     ]
     if anchors.refitted and not retired:
@@ -81,14 +85,25 @@ def judge(evidence: Evidence) -> Outcome:
     return Outcome(count(anchors.held, "test of the base passes", "tests of the base pass") + failing, findings)
 
 
-def _fate(case: Case, evidence: Evidence) -> TestChange | None:
-    fates = [fate for fate in evidence.code.tests if fate.old and fate.old.is_case(case.id)]
-    return next((fate for fate in fates if fate.old and fate.old.path == case.path), fates[0] if fates else None)
+def _by_cause(groups: Iterable[list[Case]], anchors: AnchorRuns, evidence: Evidence) -> list[list[Case]]:
+    """Joins the tests that fail for the same edit, such as those of classes that inherit one test."""
+    joined: dict[str, list[Case]] = {}
+    for cases in groups:
+        edit = _old_and_new(_test_change(cases[0], evidence), anchors, evidence)
+        joined.setdefault(edit or cases[0].id, []).extend(cases)
+    return list(joined.values())
 
 
-def _was_needed(fate: TestChange, anchors: AnchorRuns) -> bool:
-    """Whether the test had to go: it no longer passes, or the base's tests no longer load."""
-    return bool(anchors.refitted) or any(fate.test.is_case(case.id) for case in anchors.broken)
+def _test_change(case: Case, evidence: Evidence) -> TestChange | None:
+    """Returns what the change did to a reported test. Tests in two files can share a name."""
+    changes = [each for each in evidence.code.tests if each.old and each.old.is_case(case.id)]
+    in_its_file = (each for each in changes if each.old and each.old.path == case.path)
+    return next(in_its_file, changes[0] if changes else None)
+
+
+def _was_needed(test_change: TestChange, anchors: AnchorRuns) -> bool:
+    """Tells whether the test had to go: it no longer passes, or the base's tests no longer load."""
+    return bool(anchors.refitted) or any(test_change.test.is_case(case.id) for case in anchors.broken)
 
 
 def _level(evidence: Evidence, test_id: str) -> tuple[Verdict, str]:
@@ -103,33 +118,43 @@ def _level(evidence: Evidence, test_id: str) -> tuple[Verdict, str]:
 
 def _broken(cases: Sequence[Case], anchors: AnchorRuns, evidence: Evidence) -> Finding:
     case = next((case for case in cases if evidence.intent.names_test(case.id)), cases[0])
-    fate, (verdict, expected) = _fate(case, evidence), _level(evidence, case.id)
-    more = f", with {count(len(cases) - 1, 'more case')}," if cases[1:] else ""
-    what = "removes it" if fate and fate.removed else "edits it" if fate and fate.edited else "edits its data or set-up"
+    test_change, (verdict, expected) = _test_change(case, evidence), _level(evidence, case.id)
+    what = "edits its data or set-up"
+    if test_change and (test_change.removed or test_change.edited):
+        what = "removes it" if test_change.removed else "edits it"
     return BROKEN.finding(
-        f"the base's {quoted(case.id)}{more} fails on the new code{_because(case)}, and the change {what}",
+        f"the base's {quoted(case.id)}{_and_more(cases)} fails on the new code{_because(case)}, and the change {what}",
         expected,
-        *_place(case, fate, evidence),
+        *_place(case, test_change, evidence),
         subject=printable(case.id),
-        detail=_old_and_new(fate, anchors, evidence),
+        detail=_old_and_new(test_change, anchors, evidence),
         verdict=verdict,
     )
 
 
-def _unfit(case: Case, anchors: AnchorRuns, evidence: Evidence) -> Finding:
-    fate = _fate(case, evidence)
+def _and_more(cases: Sequence[Case]) -> str:
+    return f", with {count(len(cases) - 1, 'more case')}," if cases[1:] else ""
+
+
+def _unfit(cases: Sequence[Case], anchors: AnchorRuns, evidence: Evidence) -> Finding:
+    case = next((case for case in cases if evidence.intent.names_test(case.id)), cases[0])
+    test_change = _test_change(case, evidence)
+    name = quoted(case.id) if case.id else "tests"
     return UNFIT.finding(
-        f"the base's {quoted(case.id) if case.id else 'tests'} cannot run on the new code{_because(case)}",
+        f"the base's {name}{_and_more(cases)} cannot run on the new code{_because(case)}",
         "the base's tests run, with no edit beyond new names and signatures",
-        *_place(case, fate, evidence),
+        *_place(case, test_change, evidence),
         subject=printable(case.id) or "every test",
-        detail=_old_and_new(fate, anchors, evidence),
+        detail=_old_and_new(test_change, anchors, evidence),
         verdict=min(_level(evidence, case.id)[0], Verdict.MAYBE, key=lambda verdict: verdict.severity),
     )
 
 
 def _retired(subject: str, retired: Sequence[TestChange], evidence: Evidence) -> Finding:
-    tests, task = [fate.test for fate in retired if fate.subject_removed == subject], evidence.intent.task
+    tests, task = (
+        [test_change.test for test_change in retired if test_change.subject_removed == subject],
+        evidence.intent.task,
+    )
     observed = f"the change removes {quoted(subject)}, and with it {some([quoted(test.title) for test in tests])}"
     asks = task and re.search(_ASKS_FOR_REMOVAL, task.text)
     named = task and re.search(rf"(?i)(?<![a-z]){re.escape(subject).replace('_', '.')}", task.text)
@@ -146,21 +171,21 @@ def _because(case: Case) -> str:
     return f" ({quoted(said)})" if said else ""
 
 
-def _place(case: Case, fate: TestChange | None, evidence: Evidence) -> tuple[str | None, int | None]:
-    if fate and fate.new:
-        written = evidence.change.by_path[fate.new.path].added_lines
-        edited = (line for line in range(fate.new.line, fate.new.end_line + 1) if line in written)
-        return fate.new.path, next(edited, fate.new.line)
+def _place(case: Case, test_change: TestChange | None, evidence: Evidence) -> tuple[str | None, int | None]:
+    if test_change and test_change.new:
+        written = evidence.change.by_path[test_change.new.path].added_lines
+        lines = (line for line in range(test_change.new.line, test_change.new.end_line + 1) if line in written)
+        return test_change.new.path, next(lines, test_change.new.line)
     if file := evidence.change.by_old_path.get(case.path or ""):
         return file.path, file.line_at_head(case.line) if case.line and not file.deleted else None
     return case.path, case.line
 
 
-def _old_and_new(fate: TestChange | None, anchors: AnchorRuns, evidence: Evidence) -> str:
-    """The test's own edit; failing that, the edits to what was put back, data first."""
+def _old_and_new(test_change: TestChange | None, anchors: AnchorRuns, evidence: Evidence) -> str:
+    """Returns the test's own edit; failing that, the edits to what was put back, data first."""
     change = evidence.change
-    if fate and fate.old:
-        old, new = _lines(fate.old, change.base_tree), _lines(fate.new, change.head_tree)
+    if test_change and test_change.old:
+        old, new = _lines(test_change.old, change.base_tree), _lines(test_change.new, change.head_tree)
         edits = [op for op in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if op[0] != "equal"]
         if lines := list(_marked((old[a:b], new[c:d]) for _, a, b, c, d in edits)):
             return _shown(lines)
@@ -176,7 +201,8 @@ def _lines(test: Test | None, tree: Snapshot) -> list[str]:
 
 def _edits(file: ChangedFile) -> Iterator[_Edit]:
     old, new = split_lines(file.old_text), split_lines(file.new_text)
-    return ((old[max(a - 1, 0) :][:b], new[max(c - 1, 0) :][:d]) for a, b, c, d in file.hunks)
+    for hunk in file.hunks:
+        yield old[hunk.old_start - 1 :][: hunk.old_count], new[hunk.new_start - 1 :][: hunk.new_count]
 
 
 def _marked(edits: Iterable[_Edit]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Do the build, schema, endpoint and other named checks pass?"""
 
+import json
 from collections.abc import Iterator
 
 from iffgate.core.evidence import Evidence, Stage
@@ -16,7 +17,7 @@ FAILED = Rule(
     means="A build, or a check that the policy names, fails on the change and passes on the base. So does a test "
     "or lint command whose report does not say why it failed.",
     matters="The project's own check says that the change broke something.",
-    fix="Run the command, and mend what it reports.",
+    fix="Run the command, and fix what it reports.",
 )
 ALREADY_FAILING = Rule(
     id="command-already-failing",
@@ -25,7 +26,7 @@ ALREADY_FAILING = Rule(
     many="commands were already failing",
     means="A command fails on the change, and does not pass on the base either.",
     matters="The change may not be the cause, but a check that always fails cannot notice what it breaks.",
-    fix="Mend it on the target branch, install what it lacks, or give it `skip: true` under `commands` in the policy.",
+    fix="Fix it on the target branch, install what it lacks, or give it `skip: true` under `commands` in the policy.",
     needs_person=True,
 )
 NO_ANSWER = Rule(
@@ -33,9 +34,11 @@ NO_ANSWER = Rule(
     default=Verdict.MAYBE,
     one="command gave no answer",
     many="commands gave no answer",
-    means="A command's tool is not installed, it ran out of time, or the evidence does not cover it.",
+    means="A command's tool is not installed, it ran out of time, it cannot run the base's tests either, or the "
+    "evidence file is older than the policy that names it.",
     matters="A check that did not run to its end says nothing, for or against the change.",
-    fix="Install the tool. Under `commands` in the policy, `seconds` gives a command longer and `skip` leaves it out.",
+    fix="Install what it needs, or give the right command under `commands` in the policy. There, `seconds` allows "
+    "more time and `skip` leaves a command out.",
     needs_person=True,
 )
 OTHER_CODE = Rule(
@@ -49,6 +52,15 @@ OTHER_CODE = Rule(
     fix="Install the project as editable or linked, or name a command in the policy that builds it before it tests it.",
     needs_person=True,
 )
+IGNORED_FILE = Rule(
+    id="needs-ignored-file",
+    default=Verdict.MAYBE,
+    one="ignored file is needed by the change",
+    many="ignored files are needed by the change",
+    means="The tests pass only with a file that is in this checkout but that git ignores. The base does not need it.",
+    matters="The file is not in the commit, so the change will fail on every other machine.",
+    fix="Commit the file with `git add --force`, or correct `.gitignore`. If a build writes it, a maintainer approves.",
+)
 
 
 def judge(evidence: Evidence) -> Outcome:
@@ -57,27 +69,53 @@ def judge(evidence: Evidence) -> Outcome:
         return Outcome("not reached" if Stage.COMMANDS in evidence.pending else "needs `--run`", applies=False)
     findings = [finding for run in runs.commands for finding in _findings(run)]
     findings += [OTHER_CODE.finding(one_line(doubt), "the tests run the change's own code") for doubt in runs.doubts]
+    if runs.needed_ignored:
+        observed = f"tests fail without {some([quoted(path) for path in runs.needed_ignored])}, which git ignores"
+        subject = printable(runs.needed_ignored[0])
+        findings.append(IGNORED_FILE.finding(observed, "the commit holds every file that it needs", subject=subject))
     if Stage.COMMANDS not in evidence.pending:
         findings += _left_out(evidence, {run.name for run in runs.commands})
     if not runs.commands:
         why = "only prose changed" if evidence.change.prose_only else "none detected, and the policy names none"
         return Outcome(why, findings, applies=False)
-    return Outcome(f"ran {some([quoted(run.name) for run in runs.commands], 8)}", findings)
+    ran = [quoted(run.name) for run in runs.commands if not _is_left_to_ci(run) and run.passed is not None]
+    unchecked = [f"{quoted(run.name)} ({_why_left_to_ci(run)})" for run in runs.commands if _is_left_to_ci(run)]
+    return Outcome(f"ran {some(ran, 8)}" if ran else "none could be run", findings, not_checked=some(unchecked))
+
+
+def _is_left_to_ci(run: CommandRun) -> bool:
+    """Tells whether a checker that belongs to another CI job did not work here, on either side."""
+    return run.optional and not (run.passed or run.reported or run.passed_at_base)
+
+
+def _why_left_to_ci(run: CommandRun) -> str:
+    return one_line(run.cause, 100) if run.passed is None else "it fails here on the base too"
 
 
 def _findings(run: CommandRun) -> Iterator[Finding]:
-    if run.passed or run.reported:
+    if run.passed or run.reported or _is_left_to_ci(run):
         return
     rule, verb = FAILED, "fails"
     if run.passed is None:
         rule, verb = NO_ANSWER, "gave no answer"
     elif not run.passed_at_base:
         rule, verb = ALREADY_FAILING, "fails, and does not pass at the base either"
+    advice = "" if run.named or rule is FAILED else _policy_lines(run)
+    parts = (advice, f"$ {run.shown}  # {run.why}", run.output.rstrip())
     yield rule.finding(
         f"{quoted(run.name)} {verb}: {one_line(run.cause)}",
         "the command runs to its end, and passes",
         subject=printable(run.name),
-        detail=printable(f"$ {run.shown}  # {run.why}\n{run.output}".rstrip()),
+        detail=printable("\n".join(filter(None, parts))),
+    )
+
+
+def _policy_lines(run: CommandRun) -> str:
+    """Returns the lines of the policy that replace a detected command, for a maintainer to copy and complete."""
+    folder = f", folder: {json.dumps(run.folder)}" if run.folder else ""
+    return (
+        "# To correct the command, add this to .github/iffgate.yml. To leave it out, write {skip: true}.\n"
+        f"commands:\n  {json.dumps(run.name)}: {{run: YOUR COMMAND{folder}}}"
     )
 
 
@@ -93,6 +131,6 @@ def _left_out(evidence: Evidence, ran: set[str]) -> list[Finding]:
 CRITERION = Criterion(
     "commands",
     "Do the build, schema, endpoint and other named checks pass?",
-    (FAILED, ALREADY_FAILING, NO_ANSWER, OTHER_CODE),
+    (FAILED, ALREADY_FAILING, NO_ANSWER, OTHER_CODE, IGNORED_FILE),
     judge,
 )

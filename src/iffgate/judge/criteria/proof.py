@@ -1,16 +1,15 @@
 """Do the new tests fail without the change, and does a test notice each part of it?"""
 
-import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.code import Test
-from iffgate.core.facts.intent import Intent
 from iffgate.core.facts.runs import Piece, ProofRuns
-from iffgate.core.policy import Level
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
-from iffgate.judge.criteria._runs import not_run
+from iffgate.judge.criteria._runs import keeps_behaviour, not_run
+from iffgate.judge.criteria._unproved import UNPROVED_PART, unproved_findings
 from iffgate.util.text import count, one_line, printable, quoted, some
 
 PASSES_WITHOUT = Rule(
@@ -36,18 +35,20 @@ NEVER_CALLS = Rule(
 UNNOTICED = Rule(
     id="change-unnoticed",
     default=Verdict.YES,
-    one="changed piece is missed by no test",
-    many="changed pieces are missed by no test",
-    means="Every test passes with this piece of the change undone. Turning the rule off saves those runs.",
-    matters="The piece is either untested or not needed.",
+    strict=Verdict.MAYBE,
+    one="changed part is not checked by any test",
+    many="changed parts are not checked by any test",
+    means="Every test still passes when this part of the change is undone. Turning the rule off saves those runs.",
+    matters="The part is either untested or not needed.",
     fix="Add a test that needs it, or take it out.",
 )
 UNPROVED = Rule(
     id="fix-without-test",
     default=Verdict.YES,
+    strict=Verdict.MAYBE,
     one="fix has no regression test",
     many="fixes have no regression test",
-    means="The task is a fix, and the change brings no test that fails without it.",
+    means="The task or the title calls the change a fix, and it brings no test that fails without it.",
     matters="Nothing shows that the bug is gone, or would notice if it came back.",
     fix="Add a test that fails on the base's code.",
 )
@@ -56,47 +57,59 @@ NO_ANSWER = Rule(
     default=Verdict.MAYBE,
     one="proof run gave no answer",
     many="proof runs gave no answer",
-    means="A run of the new tests on the base's code did not finish, or did not report them; or the policy "
-    "requires that each piece is noticed, and the time for undoing them ran out.",
+    means="A run of the new tests on the base's code could not start, or did not report them; or the policy "
+    "requires that a test checks each part, and the time for undoing them ran out.",
     matters="A proof that was asked for and not made is no evidence.",
-    fix="Run the new tests on the base's code yourself. If they hang there, give them a time limit.",
+    fix="Run the new tests on the base's code yourself.",
     needs_person=True,
-)
-
-_SAYS_FIX = r"(?i)\b(fix(es|ed)?|bug|regression)\b"
-_SAYS_REFACTOR = (
-    r"(?i)\W*(refactor|tidy|clean ?up|simplif|renam|extract|move|perf\b|speed up|chore|style|tests?\b|add tests?\b)"
 )
 
 
 def judge(evidence: Evidence) -> Outcome:
-    proof = evidence.runs.proof if evidence.runs else None
+    outcome = _judge_runs(evidence)
+    return replace(outcome, findings=[*outcome.findings, *unproved_findings(evidence, outcome.findings)])
+
+
+def _judge_runs(evidence: Evidence) -> Outcome:
+    proof, intent = evidence.runs.proof if evidence.runs else None, evidence.intent
     if proof is None:
         return not_run(evidence)
-    if evidence.intent.kind == "refactor":
+    if intent.kind == "refactor":
         return Outcome("a refactor needs no test that fails without it", applies=False)
-    if proof == ProofRuns() and evidence.intent.kind != "fix":
+    if proof == ProofRuns() and intent.kind != "fix":
         return Outcome("no new test of changed code", applies=False)
     findings = [*_unproved(proof, evidence), *(NO_ANSWER.finding(one_line(p), "the run ends") for p in proof.problems)]
-    if not _keeps_behaviour(evidence.intent):
+    if not keeps_behaviour(intent):
         findings += map(_unnoticed, proof.unnoticed)
-    if proof.untried and evidence.policy.level(UNNOTICED.id, None) in (Level.BLOCK, Level.REVIEW):
-        observed = f"the time ran out with {count(proof.untried, 'piece')} still to undo"
-        findings.append(NO_ANSWER.finding(observed, "each piece is tried", subject="undo"))
+    if proof.untried and evidence.policy.verdict_for(UNNOTICED, None) in (Verdict.NO, Verdict.MAYBE):
+        observed = f"the time ran out with {count(proof.untried, 'part')} still to undo"
+        findings.append(NO_ANSWER.finding(observed, "each part is tried", subject="undo"))
     assurance = _assurance(proof, evidence.code.added_tests)
-    parts = [assurance or "no test fails without this change"]
+    summary = [assurance or _why_nothing_is_proved(proof)]
     if tried := proof.noticed + len(proof.unnoticed):
-        parts.append(f"tests notice {proof.noticed:,} of {count(tried, 'piece')} undone")
+        summary.append(f"tests notice {proof.noticed:,} of {count(tried, 'part')} undone")
     if proof.untried:
-        parts.append(f"no time to undo {count(proof.untried, 'piece')}")
-    return Outcome("; ".join(parts), findings, assurance=assurance)
+        summary.append(f"no time to undo {count(proof.untried, 'part')}")
+    is_proved = bool(assurance) or any(part.state == "proved" for part in proof.parts)
+    not_checked = "" if is_proved else f"that the change is needed ({summary[0]})"
+    return Outcome("; ".join(summary), findings, assurance=assurance, not_checked=not_checked)
+
+
+def _why_nothing_is_proved(proof: ProofRuns) -> str:
+    if proof.load_errors:
+        return f"the edited tests cannot run without it: {quoted(proof.load_errors[0], 100)}"
+    return "no test fails without this change"
 
 
 def _assurance(proof: ProofRuns, added: Sequence[Test]) -> str:
     new = _among(proof.biting, added)
     tests, adjective = (new, "new ") if new else (proof.biting, "")
+    if not tests:
+        return ""
+    if set(tests) <= set(proof.hanging):  # They ran together, so it is not known which of them hangs.
+        return f"the run of {count(len(tests), f'{adjective}test')} hangs without this change and passes with it"
     one, many = "test fails without this change and passes", "tests fail without this change and pass"
-    return count(len(tests), f"{adjective}{one} with it", f"{adjective}{many} with it") if tests else ""
+    return count(len(tests), f"{adjective}{one} with it", f"{adjective}{many} with it")
 
 
 def _among(ids: Sequence[str], tests: Sequence[Test]) -> list[str]:
@@ -105,20 +118,20 @@ def _among(ids: Sequence[str], tests: Sequence[Test]) -> list[str]:
 
 def _unproved(proof: ProofRuns, evidence: Evidence) -> Iterator[Finding]:
     intent, added = evidence.intent, evidence.code.added_tests
-    idle = proof.idle if _is_fix(intent) else _among(proof.idle, added)
+    idle = proof.idle if intent.is_fix else _among(proof.idle, added)
     expected = "a test that fails without the change"
     if proof.biting:
         asked_for = [test_id for test_id in _among(proof.idle, added) if intent.names_test(test_id)]
         if intent.kind == "fix" and asked_for and not any(map(intent.names_test, proof.biting)):
             yield _about(PASSES_WITHOUT, asked_for, "without the fix", "the task's test fails without it", evidence)
-    elif _keeps_behaviour(intent):
+    elif keeps_behaviour(intent):
         return
     elif proof.never_call:
         how = "even when each changed function raises an error"
         yield _about(NEVER_CALLS, proof.never_call, how, "a test that calls the new code", evidence)
     elif idle:
         yield _about(PASSES_WITHOUT, idle, "on the base's code too", expected, evidence)
-    elif intent.kind == "fix" and not proof.problems:
+    elif intent.is_fix and not proof.problems and not any(part.state == "proved" for part in proof.parts):
         yield UNPROVED.finding("no test is shown to fail without the fix", expected, subject="fix")
 
 
@@ -138,25 +151,9 @@ def _unnoticed(piece: Piece) -> Finding:
     )
 
 
-def _title(intent: Intent) -> str:
-    """The first line of what was asked for or, with no task, of what the author says."""
-    return (intent.task.text if intent.task else intent.description).strip().partition("\n")[0]
-
-
-def _is_fix(intent: Intent) -> bool:
-    return intent.kind == "fix" or (intent.kind is None and bool(re.search(_SAYS_FIX, _title(intent))))
-
-
-def _keeps_behaviour(intent: Intent) -> bool:
-    """Tests that pass before and after agree with such a claim. It cannot overrule a task that asks for more."""
-    if intent.kind or _is_fix(intent):
-        return False
-    return intent.promises_same_behaviour or bool(re.match(_SAYS_REFACTOR, _title(intent)))
-
-
 CRITERION = Criterion(
     "proof",
     "Do the new tests fail without the change, and does a test notice each part of it?",
-    (PASSES_WITHOUT, NEVER_CALLS, UNNOTICED, UNPROVED, NO_ANSWER),
+    (PASSES_WITHOUT, NEVER_CALLS, UNNOTICED, UNPROVED, UNPROVED_PART, NO_ANSWER),
     judge,
 )

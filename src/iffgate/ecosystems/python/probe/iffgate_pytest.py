@@ -1,37 +1,45 @@
-"""A pytest plugin that narrows a run to some files and test names, within what the project's own settings collect."""
+"""A pytest plug-in that asks for a JUnit report and a whole run, and selects within what the project collects."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-
-def pytest_addoption(parser: Any) -> None:
-    parser.addoption("--iffgate-file", action="append", default=[], type=Path)
-    parser.addoption("--iffgate-name", action="append", default=[])
+import pytest
+from iffgate_run import Request, hidden_from_tests, is_asked  # type: ignore[import-not-found]
 
 
-def _wanted(config: Any, path: Path) -> bool:
-    files = [config.invocation_params.dir / file for file in config.option.iffgate_file]
-    return not files or any(path == file or path in file.parents for file in files)
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config: Any) -> None:
+    if not is_asked():
+        return
+    request = Request()
+    config.option.xmlpath = str(request.new_report())
+    config.option.continue_on_collection_errors = True
+    config.option.maxfail = 0
+    config.pluginmanager.register(_Selector(request))
+    if hasattr(pytest, "version_tuple"):  # Before pytest 7 the hook had other arguments.
+        config.pluginmanager.register(_SkipOtherFiles(request))
 
 
 class _SkipOtherFiles:
-    def pytest_ignore_collect(self, collection_path: Path, config: Any) -> bool | None:
-        return None if collection_path.name == "__init__.py" or _wanted(config, collection_path) else True
+    def __init__(self, request: Request) -> None:
+        self._request = request
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        return None if collection_path.name == "__init__.py" or self._request.wants_file(collection_path) else True
 
 
-def pytest_configure(config: Any) -> None:
-    import pytest
+class _Selector:
+    def __init__(self, request: Request) -> None:
+        self._request = request
 
-    if hasattr(pytest, "version_tuple"):  # before pytest 7 the hook had other arguments
-        config.pluginmanager.register(_SkipOtherFiles())
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        wants_file, wants_name = self._request.wants_file, self._request.wants_name
+        items[:] = [item for item in items if wants_file(Path(item.fspath)) and wants_name(item.name)]
 
-
-def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
-    names = config.option.iffgate_name
-    items[:] = [
-        item
-        for item in items
-        if _wanted(config, Path(item.fspath)) and (not names or item.name.partition("[")[0] in names)
-    ]
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self) -> Iterator[None]:
+        with hidden_from_tests():
+            yield

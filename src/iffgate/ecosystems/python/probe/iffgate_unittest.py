@@ -1,88 +1,108 @@
-"""`python -m unittest` with a JUnit report, and narrowed to some files and test names."""
+"""Makes any runner that is built on unittest, such as Django's, write a JUnit report and run a selection.
+
+Every runner ends by calling a suite with a result, so that call is the one that is wrapped.
+"""
 
 from __future__ import annotations
 
-import argparse
 import re
 import sys
-import unittest
-from collections.abc import Iterator
+import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
+from iffgate_run import Request, hidden_from_tests, is_asked  # type: ignore[import-not-found]
 
-def _flattened(test: Any) -> Iterator[Any]:
-    if isinstance(test, unittest.TestSuite):
-        for child in test:
-            yield from _flattened(child)
-    else:
-        yield test
+# For each method of a result, the tag that it adds to the test's record.
+_TAGS = {
+    "startTest": "",
+    "addFailure": "failure",
+    "addError": "error",
+    "addSkip": "skipped",
+    "addExpectedFailure": "skipped",
+    "addUnexpectedSuccess": "failure",
+    "addSubTest": "failure",
+}
+
+
+def install(suite_class: Any) -> None:
+    run_suite = suite_class.__call__
+
+    def run_and_report(suite: Any, result: Any, *more: Any, **named: Any) -> Any:
+        if not is_asked():
+            return run_suite(suite, result, *more, **named)
+        request = Request()
+        _select(suite, request)
+        report = _Report(result)
+        result.failfast = False
+        with hidden_from_tests():
+            returned = run_suite(suite, result, *more, **named)
+        report.write(request.new_report())
+        return returned
+
+    suite_class.__call__ = run_and_report
+
+
+def _select(suite: Any, request: Request) -> None:
+    tests = getattr(suite, "_tests", [])
+    tests[:] = [test for test in tests if hasattr(test, "_tests") or _is_wanted(test, request)]
+    for test in tests:
+        _select(test, request)
+
+
+def _is_wanted(test: Any, request: Request) -> bool:
+    module = type(test).__module__
+    if module == "unittest.loader":  # It stands for a module that could not be imported.
+        return not request.files or _place(test)[0].rpartition(".")[2] in {file.stem for file in request.files}
+    file = getattr(sys.modules.get(module), "__file__", None)
+    name = _place(test)[1]
+    return not name or (request.wants_file(Path(file or "").resolve()) and request.wants_name(name))
 
 
 def _place(test: Any) -> tuple[str, str]:
-    """A test's group and name. A subtest counts towards its test."""
-    group, _, name = getattr(test, "test_case", test).id().rpartition(".")
+    """Returns a test's group and name. What fails outside any test, as a module or a class can, has only a group."""
+    test_id = getattr(test, "test_case", test).id()
+    if type(test).__module__ == "unittest.loader":
+        return test_id.split(".", 3)[-1], ""
+    if fixture := re.fullmatch(r"\w+ \((.*)\)", test_id):
+        return fixture[1], ""
+    group, _, name = test_id.rpartition(".")
     return group, name
 
 
-def _wanted(test: Any, files: list[Path], names: list[str]) -> bool:
-    if type(test).__module__ == "unittest.loader":  # stands for a module that could not be imported
-        return not files or _place(test)[1] in {file.stem for file in files}
-    module = sys.modules.get(type(test).__module__)
-    file = Path(getattr(module, "__file__", None) or "").resolve()
-    return (not files or file in files) and (not names or _place(test)[1] in names)
+class _Report:
+    """Listens to a result, and leaves it working as before."""
 
+    def __init__(self, result: Any) -> None:
+        self._cases: dict[tuple[str, str], Element] = {}
+        for method, tag in _TAGS.items():
+            if hasattr(result, method):
+                setattr(result, method, self._recording(getattr(result, method), method, tag))
 
-def _write(result: Result, report: Path) -> None:
-    cases = {place: Element("testcase", classname=place[0], name=place[1]) for place in result.started}
-    outcomes = {
-        "failure": [*result.failures, *((test, "unexpected success") for test in result.unexpectedSuccesses)],
-        "error": result.errors,
-        "skipped": [*result.skipped, *result.expectedFailures],
-    }
-    for tag, tests in outcomes.items():
-        for test, text in tests:
-            group, name = _place(test)
-            case = cases.setdefault((group, name), Element("testcase", classname=group, name=name))
-            detail = re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "?", str(text))
-            raised = re.findall(r"(?m)^[\w.]+(?:Error|Exception)\b.*", detail) or [detail]
-            SubElement(case, tag, message=raised[-1]).text = detail
-    suite = Element("testsuite", name="unittest")
-    suite.extend(cases.values())
-    ElementTree(suite).write(report, encoding="utf-8", xml_declaration=True)
+    def _recording(self, original: Callable[..., Any], method: str, tag: str) -> Callable[..., Any]:
+        def record(test: Any, *details: Any) -> Any:
+            outcome = details[-1] if details else "unexpected success"
+            is_skipped_subtest = method == "addSkip" and hasattr(test, "test_case")
+            self._add(test, "" if outcome is None or is_skipped_subtest else tag, outcome)
+            return original(test, *details)
 
+        return record
 
-class Result(unittest.TextTestResult):
-    def startTestRun(self) -> None:
-        self.started: list[tuple[str, str]] = []
+    def _add(self, test: Any, tag: str, outcome: Any) -> None:
+        group, name = _place(test)
+        names = {"classname": group, "name": name} if name else {"classname": "", "name": group}
+        case = self._cases.setdefault((group, name), Element("testcase", names))
+        if tag:
+            text = "".join(traceback.format_exception(*outcome)) if isinstance(outcome, tuple) else str(outcome)
+            text = re.sub(r'(?m)^  File ".*/unittest/\w+\.py".*\n(    .*\n)*', "", text)
+            detail = re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "?", text)
+            raised = re.findall(r"(?m)^[A-Za-z_][\w.]*(?:: .*|Error$|Exception$)", detail)
+            errors = [line for line in raised if re.match(r"[\w.]*(Error|Exception)\b|\w+\.[\w.]+:", line)]
+            SubElement(case, tag, message=(errors or raised or [detail])[-1]).text = detail
 
-    def startTest(self, test: Any) -> None:
-        self.started.append(_place(test))
-        super().startTest(test)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(allow_abbrev=False)
-    parser.add_argument("--iffgate-report", type=Path, required=True)
-    parser.add_argument("--iffgate-file", action="append", default=[], type=lambda name: Path(name).resolve())
-    parser.add_argument("--iffgate-name", action="append", default=[])
-    ours, theirs = parser.parse_known_args()
-
-    class Runner(unittest.TextTestRunner):
-        resultclass: Any = Result
-
-        def run(self, test: Any) -> Any:
-            if ours.iffgate_file or ours.iffgate_name:
-                test = unittest.TestSuite(
-                    t for t in _flattened(test) if _wanted(t, ours.iffgate_file, ours.iffgate_name)
-                )
-            result: Any = super().run(test)
-            _write(result, ours.iffgate_report)
-            return result
-
-    unittest.main(module=None, argv=["unittest", *theirs], testRunner=Runner)
-
-
-if __name__ == "__main__":
-    main()
+    def write(self, file: Path) -> None:
+        suite = Element("testsuite", name="unittest")
+        suite.extend(self._cases.values())
+        ElementTree(suite).write(file, encoding="utf-8", xml_declaration=True)

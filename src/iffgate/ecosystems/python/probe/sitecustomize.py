@@ -1,4 +1,5 @@
 """Makes a project's Python load the scratch tree's code, and records any that still came from elsewhere.
+In a test run, it also loads the plug-ins that report for pytest and unittest.
 
 Each Python that a command starts loads this from PYTHONPATH. That is the project's interpreter, not ours:
 it has only the standard library to offer, and may be as old as 3.8.
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 SCRATCH, RECORD = os.environ.get("IFFGATE_SCRATCH", ""), os.environ.get("IFFGATE_RECORD", "")
 CHECKOUTS, ROOTS, CHANGED = (os.environ.get(f"IFFGATE_{key}", "").splitlines() for key in ("FROM", "ROOTS", "CHANGED"))
+PYTEST_OPTIONS = "-p iffgate_pytest -o junit_family=xunit1"
 HERE = os.path.dirname(__file__)
 STANDARD_LIBRARY = os.path.dirname(os.__file__)
 
@@ -52,6 +54,8 @@ class Redirect:
         spec = next(filter(None, specs), None)
         if spec is None or not spec.has_location or not spec.origin:
             return spec
+        if name == "unittest.suite" and "IFFGATE_REPORTS" in os.environ:
+            report_unittest_runs(spec.loader)
         moved = in_scratch(spec.origin)
         if moved == spec.origin:
             return spec
@@ -60,6 +64,25 @@ class Redirect:
         from importlib.util import spec_from_file_location
 
         return spec_from_file_location(name, moved)
+
+
+def report_unittest_runs(loader: Any) -> None:
+    """Waits until the program loads unittest: to load it here would slow every process, and change what tests see."""
+    load = loader.exec_module
+
+    def load_and_wrap(module: Any) -> None:
+        load(module)
+        from iffgate_unittest import install  # type: ignore[import-not-found]
+
+        install(module.BaseTestSuite)
+
+    loader.exec_module = load_and_wrap
+
+
+def report_pytest_runs() -> None:
+    options = os.environ.get("PYTEST_ADDOPTS", "")
+    if PYTEST_OPTIONS not in options:
+        os.environ["PYTEST_ADDOPTS"] = f"{options} {PYTEST_OPTIONS}".strip()
 
 
 def record_strays() -> None:
@@ -95,6 +118,8 @@ if SCRATCH:
     first_installed = next((index for index, entry in enumerate(sys.path) if installed(entry)), len(sys.path))
     sys.path[first_installed:first_installed] = ROOTS
     sys.meta_path.insert(0, Redirect)
+    if "IFFGATE_REPORTS" in os.environ:
+        report_pytest_runs()
     record("")
     atexit.register(record_strays)
 if HERE in sys.path:

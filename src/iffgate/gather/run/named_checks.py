@@ -9,8 +9,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from iffgate.core.policy.commands import Command
-from iffgate.gather.run.executor import Attempt, Bench
-from iffgate.gather.run.jobs import Job
+from iffgate.gather.run.executor import Attempt, Executor
+from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.worktree import State
 from iffgate.util import process
 from iffgate.util.errors import UsageError
@@ -27,36 +27,38 @@ _NOT_READY_YET = (502, 503)
 log = logging.getLogger("iffgate")
 
 
-def run_check(bench: Bench, job: Job, state: State) -> Attempt | None:
-    """None for a job that is a plain command."""
-    if job.named and job.named.file:
-        return _check_file(bench, job, job.named, state)
-    return _check_endpoint(bench, job, job.named, state) if job.named and job.named.url else None
+def run_check(executor: Executor, command: ProjectCommand, state: State) -> Attempt | None:
+    """Runs a check of a file or of an endpoint. Returns None for any other command."""
+    if command.named and command.named.file:
+        return _check_file(executor, command, command.named, state)
+    return _check_endpoint(executor, command, command.named, state) if command.named and command.named.url else None
 
 
-def _check_file(bench: Bench, job: Job, check: Command, state: State) -> Attempt:
-    written = bench.run(job, state) if check.run else bench.prepare(job, state)
+def _check_file(executor: Executor, command: ProjectCommand, check: Command, state: State) -> Attempt:
+    written = executor.run(command, state) if check.run else executor.prepare(command, state)
     if written and written.exit_code != 0:
         return written
-    name = job.path(check.file or "")
-    file = bench.root / name
-    if not file.is_file() or not file.resolve().is_relative_to(bench.root):
+    name = command.path(check.file or "")
+    file = executor.place.tree / name
+    if not file.is_file() or not file.resolve().is_relative_to(executor.place.tree):
         return _failed(f"there is no file {quoted(name)}")
     if file.stat().st_size > MAX_CHECKED_BYTES:
         return Attempt(None, problem=f"{quoted(name)} is larger than the limit of {MAX_CHECKED_BYTES >> 20} MiB")
-    return _against_schema(bench, job.path(check.schema or ""), name, decode(file.read_bytes()))
+    return _against_schema(executor, command.path(check.schema or ""), name, decode(file.read_bytes()))
 
 
-def _check_endpoint(bench: Bench, job: Job, check: Command, state: State) -> Attempt:
-    log.info(f"running {job.name} {state.label}".rstrip())
-    if failed := bench.prepare(job, state):
+def _check_endpoint(executor: Executor, command: ProjectCommand, check: Command, state: State) -> Attempt:
+    log.info(f"running {command.name} {state.label}".rstrip())
+    if failed := executor.prepare(command, state):
         return failed
     port = str(_free_port())
-    url, deadline = (check.url or "").replace("{port}", port), time.monotonic() + job.seconds
+    url, deadline = (check.url or "").replace("{port}", port), time.monotonic() + command.seconds
     if _request(url, 1) is not None:
         return Attempt(None, problem=f"something answers at {quoted(url)} before the server is started")
-    environment = bench.environment(job) | ({"PORT": port} if url != check.url else {})
-    with process.started(job.line.replace("{port}", port), bench.root / job.folder, environment=environment) as server:
+    environment = executor.environment(command) | ({"PORT": port} if url != check.url else {})
+    with process.started(
+        command.line.replace("{port}", port), executor.place.tree / command.folder, environment=environment
+    ) as server:
         answer = None
         while server.running and (left := deadline - time.monotonic()) > 0:
             answer = _request(url, left) or answer
@@ -64,23 +66,23 @@ def _check_endpoint(bench: Bench, job: Job, check: Command, state: State) -> Att
                 break
             time.sleep(_POLL_SECONDS)
         exited = not server.running
-        ended = bench.concluded(server.finish(None if exited else 0))
+        ended = executor.concluded(server.finish(None if exited else 0))
     if answer:
-        return _judged_answer(bench, job, check, *answer)
+        return _judged_answer(executor, command, check, *answer)
     if not exited:
-        return replace(ended, problem=f"{quoted(check.url or '')} did not answer in {job.seconds:g} s")
+        return replace(ended, problem=f"{quoted(check.url or '')} did not answer in {command.seconds:g} s")
     if ended.exit_code == 0:
         return replace(ended, exit_code=None, problem="its command ended, and must stay in the foreground")
     return ended if ended.problem else replace(ended, failure="the server stopped before it answered")
 
 
-def _judged_answer(bench: Bench, job: Job, check: Command, status: int, body: str) -> Attempt:
+def _judged_answer(executor: Executor, command: ProjectCommand, check: Command, status: int, body: str) -> Attempt:
     url = quoted(check.url or "")
     if status != check.status:
         return _failed(f"{url} answers with status {status}, not {check.status}", body[:2000])
     if missing := next((text for text in check.contains if text not in body), None):
         return _failed(f"the answer of {url} lacks {quoted(missing)}", body[:2000])
-    return _against_schema(bench, job.path(check.schema), "answer.json", body) if check.schema else Attempt(0)
+    return _against_schema(executor, command.path(check.schema), "answer.json", body) if check.schema else Attempt(0)
 
 
 def _free_port() -> int:
@@ -111,14 +113,14 @@ def _body(response: "Response", deadline: float) -> str:
     return decode(body)
 
 
-def _against_schema(bench: Bench, schema_name: str, name: str, text: str) -> Attempt:
+def _against_schema(executor: Executor, schema_name: str, name: str, text: str) -> Attempt:
     import jsonschema
     from referencing import Registry, Resource
     from referencing.exceptions import Unresolvable
     from referencing.jsonschema import DRAFT202012
 
     def from_target(path: str) -> Any:
-        if (schema_text := bench.change.target_tree.text(path.removeprefix("file:///"))) is None:
+        if (schema_text := executor.change.target_tree.text(path.removeprefix("file:///"))) is None:
             raise UsageError("it is not on the target branch")
         return _parsed(path, schema_text)
 

@@ -1,0 +1,185 @@
+"""How to run the tests and checkers of a JavaScript or TypeScript project."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from iffgate.core.facts.change import ChangedFile, Snapshot
+from iffgate.core.facts.runs import CommandKind
+from iffgate.core.roles import is_fixture
+from iffgate.ecosystems.javascript.commands import installed
+from iffgate.ecosystems.javascript.commands.adapters import ESLINT, JEST, MOCHA, NODE_TEST, TEST_FILES, TSC, VITEST
+from iffgate.gather.checks.formats import dig, table, text_of
+from iffgate.gather.checks.project import ProjectFiles, upwards
+from iffgate.gather.run.project_command import ProjectCommand, chained
+from iffgate.gather.run.project_folder import Guess, ProjectFolder
+from iffgate.gather.run.support import Insertion, Installation, Package, RunSupport, Workplace
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_SCRIPTS: dict[CommandKind, tuple[str, ...]] = {
+    "tests": ("test", "test:unit", "test:ci"),
+    "lint": ("lint", "eslint"),
+    "types": ("typecheck", "type-check", "check-types", "check:types", "test:types", "types"),
+}
+# For a project without scripts: the dependency, the usual command, and the files that it needs.
+_USUAL = (
+    (VITEST, "vitest", "vitest run", TEST_FILES),
+    (JEST, "jest", "jest", JEST.test_files),
+    (MOCHA, "mocha", "mocha", r"^test/[^/]+\.[cm]?js$|^\.mocharc\."),
+    (ESLINT, "eslint", "eslint .", r"^(eslint\.config\.|\.eslintrc)"),
+    (TSC, "typescript", "tsc --noEmit", r"^tsconfig\.json$"),
+)
+_RUNNER_SETTINGS = r"(jest|vitest)\.(config|workspace)\.\w+|\.mocharc\.\w+"
+_RUNNER_KEYS = ("jest", "mocha")
+_DEPENDENCY_TABLES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+_PACKAGE_MANAGERS = ("npx", "npm", "pnpm", "yarn", "bunx", "corepack")
+_OWN_PROGRAMS = r"node|tsx|c8|nyc|dotenv|xvfb-run"
+
+
+class JavaScriptSupport(RunSupport):
+    name = "javascript"
+    adapters = (VITEST, JEST, MOCHA, NODE_TEST, ESLINT, TSC)
+    project_files = r"package\.json"
+    builds_by_itself = False
+    toolchain = ("node",)
+    search_paths = ("NODE_PATH",)
+    output_folders = installed.OUTPUT_FOLDERS
+    package_folders = ("node_modules",)
+    never_copied = rf"node_modules|\.(turbo|next|nx|nyc_output)|[^/]*\.tsbuildinfo|{_RUNNER_SETTINGS}"
+    files_with_paths = r"package\.json|tsconfig[^/]*\.json|(jest|vite|vitest)\.config\.\w+"
+    missing_interface = (
+        r"\bReferenceError\b| is not (?:a function|a constructor|defined)\b|Cannot find module"
+        r"|does not provide an export|does not exist (?:in|on) the provided object"
+    )
+    reads_source = r"\breadFile|\.toString\(\)"
+    expects_any_error = r"toThrow|\bthrows?\b|\brejects\b"
+    function_nodes = (
+        *("function_declaration", "generator_function_declaration", "method_definition"),
+        *("function_expression", "arrow_function"),
+    )
+    trap = b'if (globalThis) throw "iffgate";'
+
+    def guess(self, project: ProjectFolder) -> Iterator[Guess]:
+        package, where = project.data("package.json"), project.path("package.json")
+        scripts = {name: text_of(line) for name, line in table(package, "scripts").items()}
+        for kind, names in _SCRIPTS.items():
+            for name in names:
+                if name in scripts and "no test specified" not in scripts[name]:
+                    yield Guess(f"npm run {name}", f"the {name} script of {where} runs it", only_without=kind)
+        dependencies = {*table(package, "devDependencies"), *table(package, "dependencies")}
+        for tool, dependency, line, needs in _USUAL:
+            if dependency in dependencies and project.matching(needs):
+                yield Guess(line, f"{where} depends on it", only_without=tool.kind)
+        if "no test specified" not in (script := scripts.get("test") or "no test specified"):
+            yield Guess(script, f"{where} has a test script", "test", "tests", only_without="tests")
+        if "build" in scripts:
+            manager = "yarn" if _uses_plug_and_play(project) else "npm"
+            yield Guess(f"{manager} run build", f"{where} has a build script", "build")
+
+    def own_launcher(self, launcher: list[str]) -> list[str] | None:
+        if not launcher or launcher[0] not in _PACKAGE_MANAGERS:
+            return None if launcher[:1] == ["pnpx"] else launcher
+        if {"dlx", "-p", "--package"} & {word.partition("=")[0] for word in launcher}:
+            return None
+        own = (index for index, word in enumerate(launcher) if re.fullmatch(_OWN_PROGRAMS, word))
+        return launcher[next(own, len(launcher)) :]
+
+    def without_coverage(self, launcher: list[str]) -> list[str]:
+        if launcher[:1] not in (["c8"], ["nyc"]):
+            return launcher
+        return launcher[launcher.index("node") :] if "node" in launcher else []
+
+    def prepared(self, command: ProjectCommand, project: ProjectFolder) -> ProjectCommand:
+        if command.tool is VITEST and command.call and command.call.arguments[:1]:
+            first, *rest = command.call.arguments
+            if first.words in (("watch",), ("dev",)):
+                call = replace(command.call, arguments=tuple(rest))
+                command = replace(command, call=call, line=call.text)
+        return _through_yarn(command) if _uses_plug_and_play(project) else command
+
+    def packages(self, files: ProjectFiles) -> Sequence[Package]:
+        if "pnpm-workspace.yaml" not in files.paths and not dig(files.data("package.json"), "workspaces"):
+            return ()
+        manifests = [path for path in files.paths if path.endswith("/package.json") and "node_modules/" not in path]
+        packages = []
+        for path in manifests:
+            package = files.data(path)
+            needs = frozenset(name for key in _DEPENDENCY_TABLES for name in table(package, key))
+            if (name := text_of(dig(package, "name"))) and not is_fixture(path):
+                packages.append(Package(name, posixpath.dirname(path), needs))
+        return packages
+
+    def installation(self, command: ProjectCommand, place: Workplace) -> Installation:
+        folders = list(upwards(command.folder))
+        return Installation(
+            programs=[place.tree / folder / "node_modules/.bin" for folder in folders],
+            packages=[checkout / folder / "node_modules" for checkout in place.checkouts for folder in folders],
+        )
+
+    def variables(
+        self, command: ProjectCommand, place: Workplace, state: Snapshot, inherited: Mapping[str, str]
+    ) -> Mapping[str, str]:
+        return {"npm_config_verify_deps_before_run": "false"}  # pnpm would reinstall into the checkout's node_modules.
+
+    def supply(self, place: Workplace, state: Snapshot) -> None:
+        installed.mirror_packages(place, state)
+
+    def is_built_from(self, output: str, source: str) -> bool:
+        is_beside = posixpath.dirname(output) == posixpath.dirname(source)
+        return is_beside and source.endswith(installed.SCRIPTS) and output.endswith(installed.PLAIN_SCRIPTS)
+
+    def stand_ins(self, command: ProjectCommand, place: Workplace, copied: Iterable[str]) -> Iterable[str]:
+        return installed.stand_ins(command, place, copied)
+
+    def name_to_select(self, test_id: str) -> str:
+        return test_id.partition("::")[2].rpartition(" > ")[2]
+
+    def is_runner_setting(self, file: ChangedFile) -> bool:
+        is_new_mock = file.added and "__mocks__/" in file.path
+        return is_new_mock or re.fullmatch(_RUNNER_SETTINGS, posixpath.basename(file.path)) is not None
+
+    def with_old_settings(self, file: ChangedFile, command: ProjectCommand) -> bytes | None:
+        if file.path != command.path("package.json") or file.deleted:
+            return None
+        old, new = installed.manifest(file.old_text), installed.manifest(file.new_text)
+        if all(old.get(key) == new.get(key) for key in _RUNNER_KEYS):
+            return None
+        kept = {key: value for key, value in new.items() if key not in _RUNNER_KEYS}
+        return json.dumps(kept | {key: old[key] for key in _RUNNER_KEYS if key in old}).encode()
+
+    def function_name(self, function: "Node") -> str:
+        """Returns its own name, or else that of what it is assigned to."""
+        fields = [function.child_by_field_name("name")]
+        if function.type in ("function_expression", "arrow_function") and function.parent:
+            fields += [function.parent.child_by_field_name(field) for field in ("name", "left", "key")]
+        name = next((field.text or b"" for field in fields if field), b"")
+        return name.decode(errors="replace").rpartition(".")[2]
+
+    def traps(self, body: "Node", source: bytes) -> Iterable[Insertion]:
+        if body.type == "statement_block":
+            return super().traps(body, source)
+        return [(body.start_byte, b"{ " + self.trap + b" return ("), (body.end_byte, b") }")]
+
+
+def _uses_plug_and_play(project: ProjectFolder) -> bool:
+    roots = (project, project.root)
+    is_modern = any(root.saying(r"yarn\.lock", "^__metadata:") for root in roots)
+    return is_modern and not any(root.saying(r"\.yarnrc\.yml", r"^nodeLinker:\W*(node-modules|pnpm)") for root in roots)
+
+
+def _through_yarn(command: ProjectCommand) -> ProjectCommand:
+    """There is no `node_modules` to mirror, and Yarn's map of packages holds only in the folder it was made for."""
+    command = replace(command, build=chained("yarn install --immutable", command.build))
+    if not (call := command.call):
+        return command
+    yarn = ("yarn", "exec")
+    call = replace(call, launcher=(*yarn, *call.launcher), plain_launcher=(*yarn, *call.plain_launcher))
+    return replace(command, call=call, line=call.text)
+
+
+SUPPORT = JavaScriptSupport()

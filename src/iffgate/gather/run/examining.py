@@ -1,0 +1,211 @@
+"""Runs one command on the head, and on the base where that is needed to tell new from old."""
+
+import logging
+from dataclasses import dataclass, replace
+
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.change import Role
+from iffgate.core.facts.reports import Gap, Reports, Status, TestReport
+from iffgate.core.facts.runs import CommandRun
+from iffgate.core.roles import is_shared_setup
+from iffgate.gather.run.baseline import run_base
+from iffgate.gather.run.executor import Attempt, Executor
+from iffgate.gather.run.failures import first_error, unreached
+from iffgate.gather.run.named_checks import run_check
+from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
+from iffgate.gather.run.selecting import concerns, depending_on, new_test_files, old_test_files, only_these
+from iffgate.gather.run.support import support_for
+from iffgate.util.text import count, quoted
+
+_MANY_FAILURES = 10
+
+log = logging.getLogger("iffgate")
+
+
+@dataclass(frozen=True)
+class Examined:
+    """What one command showed."""
+
+    command: ProjectCommand
+    """As it ran in the end: perhaps an alternative, and perhaps after the build."""
+    run: CommandRun
+    head: Attempt
+    reports: Reports
+    base_reports: Reports
+
+
+def examine(executor: Executor, command: ProjectCommand, evidence: Evidence) -> Examined:
+    """Runs the command or, if it cannot examine the base either, the first of its alternatives that can."""
+    first = _examine(executor, command, evidence)
+    examined = first
+    for alternative in command.alternatives:
+        if _works(examined) or examined.head.timed_out:
+            break
+        log.info("%s does not work here (%s)", examined.run.name, examined.run.cause or "it gives no report")
+        log.info("%s: %s, because %s", alternative.name, alternative.line, alternative.why)
+        examined = _examine(executor, replace(alternative, scope=command.scope, optional=command.optional), evidence)
+    return examined if _works(examined) else first
+
+
+def _works(examined: Examined) -> bool:
+    run = examined.run
+    if run.passed is False:
+        return run.reported or bool(run.passed_at_base)
+    return run.passed is True and (run.kind != "tests" or bool(examined.head.passed))
+
+
+def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) -> Examined:
+    head, built = _at_head(executor, command), False
+    if command.spare_build and _passed(head) is False:
+        command, built = command.after_build, True
+        head = _at_head(executor, command)
+    passed_at_base = None
+    if head.exit_code and not _is_explained(head):
+        passed_at_base = _passed(_at_base(executor, command))
+    if passed_at_base:  # Try once more before the change is blamed: the first run may have met a slow registry.
+        head = _at_head(executor, command)
+    base: list[Attempt] = []
+    if unfit := _why_unfit(executor, command, head, evidence):
+        head = replace(head, exit_code=None, problem=unfit, reports=Reports())
+    elif command.kind == "tests" and head.reports.tests:
+        head, base = _with_reruns(executor, command, head)
+    elif _is_explained(head):
+        base = [run_base(executor, command)]
+    passed, explained = _passed(head), _is_explained(head)
+    run = CommandRun(
+        name=command.name,
+        kind=command.kind,
+        shown=command.whole_line or (command.named and command.named.file) or "",
+        why=command.why,
+        passed=passed,
+        named=command.named is not None,
+        reported=explained,
+        cause="" if passed else _cause(head),
+        output="" if passed or explained else head.output,
+        passed_at_base=passed_at_base,
+        needed_build=built,
+        seconds=round(head.seconds, 1),
+        optional=command.optional,
+        folder=command.folder,
+    )
+    # Where it failed before it could report, the failure is the finding.
+    reports = head.reports if passed or explained else replace(head.reports, gaps=())
+    return Examined(command, run, head, reports, sum((_as_baseline(command, each) for each in base), Reports()))
+
+
+def _cause(attempt: Attempt) -> str:
+    error = "" if _is_explained(attempt) else first_error(attempt.output)
+    status = f"it exits with status {attempt.exit_code}" + (f" ({quoted(error)})" if error else "")
+    return attempt.problem or attempt.failure or status
+
+
+def _passed(attempt: Attempt) -> bool | None:
+    return None if attempt.problem else attempt.exit_code == 0 and not attempt.failures
+
+
+def _is_explained(attempt: Attempt) -> bool:
+    """Tells whether its report shows a failure."""
+    findings = (finding for report in attempt.reports.lint for finding in report.findings)
+    return bool(attempt.failures) or any(finding.severity == "error" for finding in findings)
+
+
+def _at_head(executor: Executor, command: ProjectCommand) -> Attempt:
+    if command.spare_build:  # Start without what an earlier command built, as every later run does.
+        executor.reset()
+    return run_check(executor, command, executor.head) or executor.run(command, executor.head)
+
+
+def _at_base(executor: Executor, command: ProjectCommand) -> Attempt:
+    return run_check(executor, command, executor.base) or run_base(executor, command)
+
+
+def _why_unfit(executor: Executor, command: ProjectCommand, head: Attempt, evidence: Evidence) -> str:
+    """Says why a detected command is the wrong one, if it fails in the same broad way on the head and on the base."""
+    if command.named or any(evidence.intent.names_test(case.id) for case in head.failures):
+        return ""
+    symptom = _broad_failure(head, executor.head.paths)
+    if not symptom or not (at_base := _broad_failure(run_base(executor, command), executor.base.paths)):
+        return ""
+    absent = executor.checkout_files.absent_submodules
+    hint = f"; the submodule {quoted(absent[0])} is not checked out" if absent else ""
+    return f"it does not work on the base either, where {at_base}{hint}"
+
+
+def _broad_failure(attempt: Attempt, paths: frozenset[str]) -> str:
+    """Describes a run that says more about the command or its environment than about the code."""
+    errors = [finding for report in attempt.reports.lint for finding in report.findings if finding.severity == "error"]
+    if errors and attempt.exit_code and not any(finding.path in paths for finding in errors):
+        return f"it checks no file ({quoted(errors[0].message)})"
+    not_loaded, passed = unreached(attempt) if attempt.failures else [], len(attempt.passed)
+    if not_loaded and len(not_loaded) >= passed:
+        failures, what = not_loaded, "cannot be loaded or set up"
+    elif len(attempt.failures) > max(passed, _MANY_FAILURES):
+        failures, what = attempt.failures, "failed"
+    else:
+        return ""
+    error = first_error(f"{failures[0].message}\n{failures[0].detail}")
+    return f"{passed:,} passed and {count(len(failures), 'test or file', 'tests or files')} {what}" + (
+        f" ({quoted(error)})" if error else ""
+    )
+
+
+def _as_baseline(command: ProjectCommand, attempt: Attempt) -> Reports:
+    """A selection may rightly hold no test, so only a run that gave no answer leaves a gap."""
+    if attempt.problem and command.kind == "tests":
+        return Reports(gaps=(Gap("tests", f"{command.name} on the base", f"gave no answer: {attempt.problem}"),))
+    return replace(attempt.reports, coverage=(), gaps=())
+
+
+def _with_reruns(executor: Executor, command: ProjectCommand, head: Attempt) -> tuple[Attempt, list[Attempt]]:
+    """Returns the head's run with flaky tests marked, and the runs of the base that explain it."""
+    wanted = _may_have_lost_tests(executor, command)
+    failed = {case.id for case in head.failures}
+    if failed:
+        # An error in loading or setting up has no name that a runner could select.
+        failing = EVERYTHING if _outside_tests(head) else only_these(failed, command, executor.head, head.reports)
+        again = _rerun(executor, command, failing)
+        if failing != EVERYTHING and again.passed & failed:
+            # It may pass alone because another test is what breaks it, here and at the base.
+            again, wanted = _rerun(executor, command, EVERYTHING), EVERYTHING
+        head = _with_flaky(head, again)
+    if _outside_tests(head) or (wanted and not command.narrows):
+        wanted = EVERYTHING
+    base = [run_base(executor, command, wanted)] if wanted else []
+    known = {test_id for attempt in base for test_id, _ in attempt.reports.outcomes()}
+    unknown = {case.id for case in (*head.failures, *head.cases(Status.SKIPPED))} - known
+    if unknown and wanted != EVERYTHING:
+        base.append(run_base(executor, command, only_these(unknown, command, executor.head, head.reports)))
+    return head, base
+
+
+def _outside_tests(attempt: Attempt) -> bool:
+    return any(report.run_failures for report in attempt.reports.tests) or any(
+        "::" not in case.id for case in attempt.failures
+    )
+
+
+def _may_have_lost_tests(executor: Executor, command: ProjectCommand) -> Selection | None:
+    """Returns the base's tests that the change could have taken out of the run without a record."""
+    change, support = executor.change, support_for(command.ecosystem)
+    files = [file for file in change.files if any(concerns(command, path) for path in file.paths)]
+    if any(Role.CONFIG in (file.role, file.old_role) or support.may_hold_tests(file) for file in files):
+        return EVERYTHING
+    paths = [*old_test_files(change, command), *filter(is_shared_setup, new_test_files(change, command))]
+    return depending_on(paths, command, change) if paths else None
+
+
+def _rerun(executor: Executor, command: ProjectCommand, selection: Selection) -> Attempt:
+    """Runs in a fresh tree: a test that passes only on what its first run wrote is not flaky."""
+    return executor.run(command, replace(executor.head, label="again"), selection)
+
+
+def _with_flaky(first: Attempt, again: Attempt) -> Attempt:
+    def marked(report: TestReport) -> TestReport:
+        cases = (
+            replace(case, status=Status.FLAKY) if case.status is Status.FAILED and case.id in again.passed else case
+            for case in report.cases
+        )
+        return replace(report, cases=tuple(cases))
+
+    settled = replace(first, reports=replace(first.reports, tests=tuple(map(marked, first.reports.tests))))
+    return settled if settled.failures else replace(settled, exit_code=0 if again.failures else again.exit_code)

@@ -1,0 +1,214 @@
+"""Turns what the reader of workflows and scripts found into commands that can run in a scratch tree."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from iffgate.core.facts.runs import CommandKind
+from iffgate.core.facts.settings import Effect, Purpose
+from iffgate.gather.checks.arguments import Argument, parse_arguments
+from iffgate.gather.checks.ci_commands import CiCommand, CommandLine, Preparation, Preparing
+from iffgate.gather.checks.project import ProjectFiles
+from iffgate.gather.run.launchers import split_launcher
+from iffgate.gather.run.project_command import ProjectCommand, ToolAdapter, ToolCall, chained
+from iffgate.gather.run.project_folder import ProjectFolder
+from iffgate.gather.run.support import all_support, support_for
+from iffgate.util.text import one_line
+
+_KINDS: dict[Purpose, CommandKind] = {
+    Purpose.TESTS: "tests",
+    Purpose.LINT: "lint",
+    Purpose.TYPES: "types",
+    Purpose.BUILD: "build",
+}
+# These describe CI's machine, and not the project.
+_MACHINE_VARIABLES = r"PATH|HOME|PWD|SHELL|TMPDIR|VIRTUAL_ENV|(GITHUB|RUNNER|UV|POETRY|PIP|IFFGATE)_\w+"
+_SHELL_COMMANDS = ("shift", "source", ".", "trap", "unset", "pushd", "popd", "read", "local", "return", "wait", "sudo")
+_WRITES_FIXES = ("--fix", "--write")
+
+
+def runnable(found: Iterable[CiCommand], files: ProjectFiles, why: str = "") -> list[ProjectCommand]:
+    """Returns the commands that can run here. `why` replaces the place in CI as their origin."""
+    commands = (_command(each, files, why or _origin(each)) for each in found)
+    return list({(c.folder, c.line): c for c in reversed([c for c in commands if c])}.values())[::-1]
+
+
+def _command(found: CiCommand, files: ProjectFiles, why: str) -> ProjectCommand | None:
+    folder, kind = found.line.folder, _KINDS.get(found.purpose)
+    if not kind or (folder and folder not in files.folders) or found.line.has_side_effects:
+        return None
+    if kind == "build" and not found.tool:
+        return _scripted_build(found, why)
+    project = ProjectFolder(files, folder)
+    tool, call = _adapter(found, project), _call(found)
+    if call is None or (kind != "tests" and not found.tool and not found.callers):
+        return None
+    if not tool and any(argument.flag in _WRITES_FIXES for argument in call.arguments):
+        return None
+    command = ProjectCommand(
+        name=tool.name if tool and tool.programs else _name(found),
+        kind=tool.kind if tool else kind,
+        line=call.text,
+        why=why,
+        folder=folder,
+        tool=tool,
+        call=call,
+        variables=_variables(found.line),
+        ci=found,
+    )
+    support = support_for(command.ecosystem)
+    if kind == "tests":
+        own = [step for step in found.before if _is_in_same_script(step, found)]
+        command = replace(command, build=_lines(own, found))
+        if not tool or not support.builds_by_itself:
+            builds = [step for step in found.before if step.kind is Preparing.BUILD and step.callers]
+            command = replace(command, spare_build=_lines([step for step in builds if step not in own], found))
+    return support.prepared(command, project)
+
+
+def _adapter(found: CiCommand, project: ProjectFolder) -> ToolAdapter | None:
+    adapters = [support.adapter_for(found) for support in all_support()]
+    if found.purpose is Purpose.TESTS and not any(adapters):
+        adapters = [support.adapter_for_wrapper(found, project) for support in all_support()]
+    return next(filter(None, adapters), None)
+
+
+def _call(found: CiCommand) -> ToolCall | None:
+    """Returns None where only CI could work out what the command checks. A flag with such a value is left out."""
+    if found.tool:
+        arguments = parse_arguments(found.tool, found.arguments)
+    else:
+        arguments = [Argument((word,), word.partition("=")[0] if word[:1] == "-" else "") for word in found.arguments]
+    unknown = [argument for argument in arguments if not replace(found.line, words=argument.words).is_complete]
+    if any(not argument.flag for argument in unknown) or (launchers := split_launcher(found)) is None:
+        return None
+    known = tuple(argument for argument in arguments if argument not in unknown)
+    return ToolCall(launchers.whole, launchers.program, known, launchers.plain)
+
+
+def _scripted_build(found: CiCommand, why: str) -> ProjectCommand | None:
+    """Returns the task that builds, such as `make all`, as one command. A bare step may well make a release."""
+    task = next((caller for caller in found.callers if re.search(r"\b(build|compile|all)\b", caller.text)), None)
+    if not task or task.has_side_effects or not task.is_complete:
+        return None
+    name = "-".join(task.words[:2]) if task.words[0] == "make" else "build"
+    return ProjectCommand(name, "build", task.text, why, task.folder, variables=_variables(task), ci=found)
+
+
+def _name(found: CiCommand) -> str:
+    """Returns the name of the tool, or else that of the task or the script."""
+    if found.tool and found.purpose is not Purpose.TESTS:
+        return found.tool.name.replace(" ", "-")
+    if found.callers and found.callers[-1].words[0] == "make" and found.line.task and not found.tool:
+        return f"make-{found.line.task}"
+    scripts = (word for word in (*found.program, *found.arguments[:1]) if re.search(r"\.[a-z]{2,3}$", word))
+    words = [posixpath.basename(word) for word in found.program]
+    return posixpath.basename(next(scripts, "")) or ("" if found.tool else found.line.task) or "-".join(words)
+
+
+def _origin(found: CiCommand) -> str:
+    place, outer = found.outer.place, found.outer
+    where = f"{place.path}:{place.line}" if place.line else place.path
+    if not found.callers:
+        return f"{where} runs it"
+    return f"{where} runs it, through {one_line(outer.text, 60)} and {found.line.place.path}"
+
+
+def _variables(line: CommandLine) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in line.environment.items()
+        if not re.fullmatch(_MACHINE_VARIABLES, name) and not re.search(r"\$\(|\{[a-z_]+[:}]", value)
+    }
+
+
+def _is_in_same_script(step: Preparation, found: CiCommand) -> bool:
+    """Tells whether the project's own test script runs this step first, as in `"test": "tsc && mocha dist"`."""
+    if not found.callers or found.callers[-1] not in step.callers or step.step != found.step:
+        return False
+    if own_environment(found) and step.line.task != found.line.task:
+        return False
+    line = _as_called(step, found)
+    is_check = re.search(
+        r"(?i)lint|prettier|biome|--noEmit|--check|--version|test|coverage|\b(xo|standard|tsd)\b", line.text
+    )
+    is_for_the_shell = line.words[0] in _SHELL_COMMANDS
+    return (
+        step.kind is not Preparing.INSTALL
+        and not is_check
+        and not is_for_the_shell
+        and line.folder == found.line.folder
+    )
+
+
+def _as_called(step: Preparation, found: CiCommand) -> CommandLine:
+    """Returns the outermost command that leads to this step, and not to the tests as well."""
+    return next((caller for caller in step.callers if caller not in found.callers), step.line)
+
+
+def _lines(steps: Sequence[Preparation], found: CiCommand) -> str:
+    lines = (_as_called(step, found) for step in steps)
+    usable = (line for line in lines if line.is_complete and not line.has_side_effects)
+    return chained(*dict.fromkeys(in_folder(line.text, line.folder, found.line.folder) for line in usable))
+
+
+def in_folder(line: str, folder: str, start: str) -> str:
+    """Returns a shell command that, run in the folder `start`, runs `line` in `folder`."""
+    if folder == start:
+        return line
+    return f"(cd {shlex.quote(posixpath.relpath(folder or '.', start or '.'))} && {line})"
+
+
+def without_repeats(commands: Sequence[ProjectCommand]) -> Iterator[ProjectCommand]:
+    """Where other jobs or environments run the same tests or checks again, the repeats become alternatives."""
+    groups: list[list[ProjectCommand]] = []
+    for command in commands:
+        same = (group for group in groups if _subject(group[0]) == _subject(command))
+        if group := next((group for group in same if _place_in_ci(group[0]) != _place_in_ci(command)), None):
+            group.append(command)
+        else:
+            groups.append([command])
+    for first, *others in groups:
+        yield replace(first, alternatives=(*first.alternatives, *others))
+
+
+def _subject(command: ProjectCommand) -> object:
+    """Returns what a command checks, without how. All runners of an ecosystem that are given no paths run it all."""
+    arguments = command.call.arguments if command.call else ()
+    if command.tool and not command.tool.programs:
+        return command.folder, command.ecosystem, ()
+    paths = sorted(posixpath.normpath(argument.words[0]) for argument in arguments if not argument.flag)
+    filters = [argument.words for argument in arguments if _selects(argument)]
+    runner = command.ecosystem if command.tool and command.tool.plug_in else command.name
+    return command.folder, runner, (*paths, *filters)
+
+
+def _selects(argument: Argument) -> bool:
+    return argument.flag in ("-p", "--project", "-c", "--config") or (
+        argument.option is not None and argument.option.effect is Effect.SELECTION
+    )
+
+
+def _place_in_ci(command: ProjectCommand) -> object:
+    return command.ci and (command.ci.step.workflow, command.ci.step.job, own_environment(command.ci))
+
+
+class TaskEnvironment(NamedTuple):
+    """An environment that a task runner installs for one of its tasks."""
+
+    runner: str
+    task: str
+    folder: str
+
+
+def own_environment(found: CiCommand) -> TaskEnvironment | None:
+    """Returns the innermost environment of this kind that the command runs in."""
+    runners = {"pre-commit", *(name for support in all_support() for name in support.isolating_runners)}
+    for caller, called in reversed(list(pairwise((*found.callers, found.line)))):
+        if runner := next((word for word in caller.words if word in runners), None):
+            return TaskEnvironment(runner, called.task, caller.folder)
+    return None
