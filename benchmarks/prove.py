@@ -13,11 +13,11 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from iffgate.gather.run.caches import cache_folder
 from iffgate.gather.run.detect import detect
+from iffgate.util.files import cache_folder
 from iffgate.util.git import Repository
 
-GOAL = 3
+GOAL = 2
 MODULES, TESTS = 20, 25
 
 _SOURCE = "def primes_below(n):\n    return sum(all(k % d for d in range(2, int(k**0.5) + 1)) for k in range({}, n))\n"

@@ -11,7 +11,7 @@ from iffgate.core.facts.change import ChangedFile, Snapshot
 from iffgate.gather.checks.arguments import Argument
 from iffgate.gather.checks.ci_commands import CiCommand
 from iffgate.gather.run.environment import search_path
-from iffgate.gather.run.project_command import ProjectCommand, Selection, ToolAdapter, literal
+from iffgate.gather.run.project_command import ProjectCommand, Selection, ToolAdapter, ToolCall, literal
 from iffgate.gather.run.project_folder import Guess, ProjectFolder
 from iffgate.gather.run.support import Insertion, Installation, RunSupport, Workplace
 
@@ -32,6 +32,7 @@ def _with_new_files(arguments: list[Argument], wanted: Selection) -> list[Argume
 # The plug-in in `probe` reports for RSpec and Minitest, however they are started.
 WRAPPER = ToolAdapter(name="tests", kind="tests", ecosystem="ruby", plug_in=True, test_files=_TEST_FILES)
 RSPEC = replace(WRAPPER, name="rspec", programs="rspec", removes=("--only-failures",), narrow=_with_new_files)
+MINITEST = replace(WRAPPER, name="minitest", programs="minitest|rails test")
 RUBOCOP = ToolAdapter(
     name="rubocop",
     kind="lint",
@@ -44,7 +45,7 @@ RUBOCOP = ToolAdapter(
 
 class RubySupport(RunSupport):
     name = "ruby"
-    adapters = (RSPEC, RUBOCOP)
+    adapters = (RSPEC, MINITEST, RUBOCOP)
     project_files = r"Gemfile|[^/]+\.gemspec|Rakefile|\.rspec"
     needs_project_file = False
     toolchain = ("ruby",)
@@ -84,6 +85,7 @@ class RubySupport(RunSupport):
 
     def prepared(self, command: ProjectCommand, project: ProjectFolder) -> ProjectCommand:
         """Where the Gemfile's gems are not all installed, the system's gems may still run the tests."""
+        command = _through_rake(command)
         call = command.call
         if not call or call.launcher[:2] != _BUNDLER:
             return command
@@ -128,6 +130,17 @@ class RubySupport(RunSupport):
         if body.type == "body_statement":
             return [(body.start_byte, self.trap)]
         return [(body.start_byte, b"(" + self.trap), (body.end_byte, b")")]  # A method that is written `def f = x`.
+
+
+def _through_rake(command: ProjectCommand) -> ProjectCommand:
+    """What the reader found in a Rakefile only stands for the task, so the task itself is run."""
+    found = command.ci
+    if not found or command.kind != "tests" or not found.callers or "rake" not in found.callers[-1].words:
+        return command
+    launcher = _BUNDLER if found.callers[-1].words[:2] == _BUNDLER else ()
+    call = ToolCall(launcher, ("rake",), (Argument((found.line.task or "default",)),), launcher)
+    tool = replace(command.tool or WRAPPER, removes=(), narrow=None)
+    return replace(command, call=call, line=call.text, tool=tool, build="")
 
 
 SUPPORT = RubySupport()

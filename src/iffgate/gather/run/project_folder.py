@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from iffgate.core.facts.runs import CommandKind
-from iffgate.gather.checks.project import ProjectFiles, join
+from iffgate.gather.checks.project import ProjectFiles, join, upwards
 from iffgate.gather.run.project_command import ToolAdapter
 
 _AUTOMATION = r"\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml|\.pre-commit-config\.yaml|Makefile|[Jj]ustfile"
@@ -47,6 +47,10 @@ class ProjectFolder:
 
     def has(self, name: str) -> bool:
         return self.path(name) in self.files.paths
+
+    def nearest(self, name: str) -> str | None:
+        """Returns the file of that name in this folder, or the closest one above."""
+        return next((path for folder in upwards(self.folder) if (path := join(folder, name)) in self.files.paths), None)
 
     def text(self, name: str) -> str:
         return self.files.text(self.path(name)) or ""
