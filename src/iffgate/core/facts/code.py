@@ -55,7 +55,7 @@ class Test:
         if naming is TestNaming.SUBTESTS:
             return self.name in (name or group).split("/")[:2]  # a suite's tests are its subtests
         bare = re.split(r"[\[(]", test_id, maxsplit=1)[0]
-        parts = re.split(r"::|[./$#\\ ]+", bare.strip())
+        parts = re.split(r"::|[./$+#\\ ]+", bare.strip())
         if naming is TestNaming.MODULE_PATH:
             own_parts = [*self.groups, self.name]
             return any(parts[at : at + len(own_parts)] == own_parts for at in range(len(parts)))
