@@ -20,11 +20,11 @@ MAY_NAME_A_LANGUAGE = (
     "gather/reports/line_formats/",
     "gather/reports/xml_formats/",
     "cli/_demo_changes.py",  # the sample project that `iffgate demo` judges
+    "agent_text/signals.py",  # spots the name of any file in a sentence, and treats them all alike
     "util/process.py",  # starts a file of iffgate's own
 )
 # Take a file off this list when its knowledge has moved to the ecosystems. Add none.
 STILL_NAME_A_LANGUAGE = {
-    "agent_text/signals.py",
     "core/facts/intent.py",
     "gather/model/redact.py",
     "gather/run/anchoring.py",
@@ -39,8 +39,6 @@ STILL_NAME_A_LANGUAGE = {
     "judge/criteria/claims/wordings.py",
     "judge/criteria/guardrails/files.py",
     "judge/criteria/tests/wording.py",
-    "setup/reports_workflow.py",
-    "setup/toolchains.py",
 }
 
 LANGUAGES = {*NAMES, "java", "kotlin", "typescript", "csharp", "golang"} - {"other"}

@@ -1,15 +1,15 @@
 import json
-import os
-import subprocess
 
 import pytest
 import yaml
 
-from iffgate import UsageError, Verdict
+from iffgate import UsageError
+from iffgate.gather.run.detect import detect
+from iffgate.setup import action_address
 from iffgate.setup.doctor import examine
-from iffgate.setup.init import add_to_agents_file, init
+from iffgate.setup.init import InitOptions, add_to_agents_file, init
+from iffgate.util.git import Repository
 from tests.support.linters import complaints
-from tests.support.tools import node_package, tool
 
 PYTHON = {
     "pyproject.toml": "[build-system]\n[project]\nname = 'cart'\n[project.optional-dependencies]\ntest = ['pytest']\n",
@@ -31,8 +31,10 @@ MONOREPO = {
     "engine/Cargo.toml": "[package]\nname = 'engine'\n",
     "billing/pom.xml": "<project/>",
 }
-CI = """\
-name: "Build, test"
+RUBY = {"Gemfile": "gem 'rspec'\n", ".rspec": "", "spec/cart_spec.rb": "describe('cart') { it('adds') {} }\n"}
+DOTNET = {"Cart.sln": "", "Cart.Tests/Cart.Tests.csproj": "<Project/>"}
+UPLOADS = """\
+name: "C/C++, test"
 on: [push, pull_request]
 jobs:
   test:
@@ -42,52 +44,180 @@ jobs:
         if: always()
         with: {name: "results-${{ matrix.os }}", path: junit.xml}
 """
+CHECKOUT = "actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1"
+CI = f"""\
+name: CI
+on: [push, pull_request]
+env:
+  DATABASE_URL: postgres://localhost/cart
+jobs:
+  lint:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: {CHECKOUT} # v7.0.1
+      - run: pip install ruff
+      - run: ruff check .
+  test:
+    runs-on: ${{{{ matrix.os }}}}
+    strategy:
+      matrix:
+        os: [windows-latest, ubuntu-latest]
+    services:
+      database:
+        image: postgres@sha256:{"0" * 64}
+    steps:
+      - uses: {CHECKOUT} # v7.0.1
+        with:
+          submodules: true
+      - name: Log in to the package index
+        run: ./login
+        env:
+          TOKEN: ${{{{ secrets.INDEX_PASSWORD }}}}
+      - run: |
+          pip install -e '.[test]'
+          playwright install chromium
+      - name: Test
+        run: pytest -q tests
+
+      # The last step.
+      - run: echo done
+"""
+
+
+@pytest.fixture(autouse=True)
+def _installed_from_nowhere(monkeypatch):
+    monkeypatch.setattr(action_address, "_installed_from", lambda: "")
 
 
 def workflows(repo):
     return {path.name: yaml.safe_load(path.read_text()) for path in (repo.path / ".github/workflows").iterdir()}
 
 
-def initialised(repo, files, advisory=False):
+def initialised(repo, files, **options):
     repo.commit(files)
-    return "\n".join(init(repo.path, advisory))
+    done, next_steps = init(repo.path, InitOptions(**options))
+    return "\n".join([*done, *next_steps])
+
+
+def problems(repo):
+    return [diagnosis.found for diagnosis in examine(repo.path) if diagnosis.level == "problem"]
+
+
+def assert_sound(repo):
+    ours = [f".github/workflows/{name}" for name in workflows(repo) if name.startswith("iffgate")]
+    assert (complaints(repo.path, *ours), problems(repo)) == ([], [])
+
+
+def commands(repo):
+    with Repository(repo.path) as repository:
+        return [command.line for command in detect(repository.working_tree())]
 
 
 @pytest.mark.parametrize(
-    ("project", "install"), [(PYTHON, "-e '.[test]'"), (NODE, "npm ci"), (GO, "setup-go"), (MONOREPO, "uv sync")]
+    ("project", "install"),
+    [
+        (PYTHON, "-e '.[test]'"),
+        (NODE, "npm ci"),
+        (GO, "setup-go"),
+        (RUBY, "bundler-cache: true"),
+        (DOTNET, "dotnet test --logger trx"),
+        (MONOREPO, "uv sync"),
+    ],
 )
-def test_what_it_writes_fits_the_project_and_satisfies_the_linters_and_the_doctor(repo, project, install):
-    said = initialised(repo, project)
+def test_with_no_ci_it_writes_a_job_that_fits_the_project(repo, project, install):
+    said = initialised(repo, project, action="my-org/iffgate")
     assert "add `iffgate` to the status checks" in said
     assert install in (repo.path / ".github/workflows/iffgate-tests.yml").read_text()
-    assert complaints(repo.path, *(f".github/workflows/{name}" for name in workflows(repo))) == []
-    problems = [diagnosis.found for diagnosis in examine(repo.path) if diagnosis.level == "problem"]
-    assert problems == [".github/workflows/iffgate.yml: `OWNER/iffgate@v1` is a placeholder"]
+    assert_sound(repo)
 
 
-@pytest.mark.parametrize("project", [PYTHON, NODE, GO], ids=["python", "node", "go"])
-def test_the_test_step_really_writes_a_report_that_the_gate_reads(repo, project):
-    initialised(repo, {**project, ".gitignore": "node_modules\n"})
-    repo.commit()
-    if project is NODE:
-        (repo.path / "node_modules").mkdir()
-        (repo.path / "node_modules/vitest").symlink_to(node_package("vitest"))
-    elif project is GO:
-        tool("go")
-    [job] = workflows(repo)["iffgate-tests.yml"]["jobs"].values()
-    *_, test, upload = job["steps"]
-    environment = {**os.environ, "GITHUB_WORKSPACE": str(repo.path)}
-    subprocess.run(["bash", "-eo", "pipefail", "-c", test["run"]], cwd=repo.path, env=environment, check=True)
-    tests = repo.check(tests=f"{upload['with']['path']}/**").criterion("tests")
-    assert (tests.verdict, tests.summary) == (Verdict.YES, "1 passed")
+def test_it_copies_the_set_up_of_the_projects_own_jobs_and_runs_the_proof(repo):
+    said = initialised(repo, {**PYTHON, ".github/workflows/ci.yml": CI}, action="my-org/iffgate")
+    job = workflows(repo)["iffgate-tests.yml"]["jobs"]["tests"]
+    assert job["steps"] == [
+        {"uses": CHECKOUT, "with": {"submodules": True, "persist-credentials": False}},
+        {"run": "pip install -e '.[test]'\nplaywright install chromium\n"},
+        {"run": "pip install ruff"},
+        {"uses": "my-org/iffgate/run@v1"},
+    ]
+    assert job["strategy"] == {"matrix": {"include": [{"os": "ubuntu-latest"}]}}
+    assert (list(job["services"]), list(job["env"])) == (["database"], ["DATABASE_URL"])
+    assert "# v7.0.1" in (repo.path / ".github/workflows/iffgate-tests.yml").read_text()
+    assert "the step `Log in to the package index` of `test` in .github/workflows/ci.yml was not copied" in said
+    assert "--in-job" in said
+    assert_sound(repo)
 
 
-def test_it_uses_the_reports_that_ci_already_uploads(repo):
-    initialised(repo, {**PYTHON, ".github/workflows/ci.yml": CI})
+def test_what_a_test_step_installs_first_is_kept(repo):
+    ci = CI.replace("run: pytest -q tests", "run: pip install hypothesis && pytest -q tests")
+    initialised(repo, {**PYTHON, ".github/workflows/ci.yml": ci})
+    assert {"run": "pip install hypothesis"} in workflows(repo)["iffgate-tests.yml"]["jobs"]["tests"]["steps"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_in_the_existing_job_the_action_stands_in_for_the_test_step_of_one_row(repo, line_end):
+    repo.commit(PYTHON)
+    path = repo.path / ".github/workflows/ci.yml"
+    path.parent.mkdir(parents=True)
+    path.write_text(CI, newline=line_end)
+    before = commands(repo)
+    initialised(repo, {}, in_job=True, action="my-org/iffgate")
+    condition = "github.event_name == 'pull_request' && matrix.os == 'ubuntu-latest'"
+    added = f"""\
+        if: ${{{{ !({condition}) }}}}
+      - uses: my-org/iffgate/run@v1
+        if: ${{{{ {condition} }}}}
+        with:
+          whole-suite: true
+"""
+    assert path.read_bytes().decode() == CI.replace("-q tests\n", f"-q tests\n{added}").replace("\n", line_end)
+    assert sorted(workflows(repo)) == ["ci.yml", "iffgate-relay.yml", "iffgate.yml"]
+    assert commands(repo) == before
+    assert_sound(repo)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "why"),
+    [
+        ("run: pytest -q tests", "run: pytest -q tests && ./smoke.sh", "does more than"),
+        ("run: echo done", "run: coverage report", "may need files that the tests write"),
+        ("[push, pull_request]", "[push]", "no `pull_request` trigger"),
+    ],
+)
+def test_it_refuses_to_shrink_what_the_existing_job_does(repo, old, new, why):
+    with pytest.raises(UsageError, match=why):
+        initialised(repo, {**PYTHON, ".github/workflows/ci.yml": CI.replace(old, new)}, in_job=True)
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_with_a_model_the_key_and_the_changes_code_never_share_a_job(repo):
+    files = {**PYTHON, ".github/workflows/ci.yml": CI}
+    said = initialised(repo, files, model="anthropic:claude-opus-5-5", action="my-org/iffgate")
+    jobs = [job for name, workflow in workflows(repo).items() if name != "ci.yml" for job in workflow["jobs"].values()]
+    with_key = [job for job in jobs if "secrets." in json.dumps(job)]
+    assert [any("run" in step or "checkout" in step["uses"] for step in job["steps"]) for job in with_key] == [
+        False
+    ] * 2
+    assert "database" in workflows(repo)["iffgate-challenge.yml"]["jobs"]["run"]["services"]
+    assert "IFFGATE_MODEL_KEY" in said
+    assert_sound(repo)
+
+
+def test_reports_alone_come_from_what_ci_already_uploads(repo):
+    initialised(repo, {**PYTHON, ".github/workflows/ci.yml": UPLOADS}, reports_only=True)
     written = workflows(repo)
     assert sorted(written) == ["ci.yml", "iffgate-relay.yml", "iffgate.yml"]
-    assert written["iffgate.yml"][True]["workflow_run"]["workflows"] == ["Build, test", "iffgate relay"]
+    assert written["iffgate.yml"][True]["workflow_run"]["workflows"] == ["C/C\\+\\+, test", "iffgate relay"]
     assert written["iffgate.yml"]["jobs"]["gate"]["steps"][0]["with"] == {"tests": "results-*/**\n"}
+
+
+def test_the_actions_address_is_where_iffgate_came_from_or_a_placeholder_that_is_pointed_out(repo, monkeypatch):
+    assert "replace the placeholder OWNER" in initialised(repo, PYTHON)
+    assert problems(repo) == [".github/workflows/iffgate.yml: `OWNER/iffgate@v1` is a placeholder"]
+    monkeypatch.setattr(action_address, "_installed_from", lambda: "https://github.com/my-org/gate.git")
+    assert action_address.action_address(None, []) == "my-org/gate@v1"
+    with pytest.raises(UsageError, match="--action must be like"):
+        action_address.action_address("a/b\nrun: x", [])
 
 
 def test_it_never_overwrites(repo):
@@ -95,14 +225,14 @@ def test_it_never_overwrites(repo):
     said = initialised(repo, {**PYTHON, **mine})
     assert {name: (repo.path / name).read_text() for name in mine} == mine
     assert "kept   .iffgate.yml" in said
-    assert "wrote" not in "\n".join(init(repo.path, advisory=False))
+    assert "wrote" not in initialised(repo, {})
 
 
 def test_an_advisory_start_on_a_branch_of_another_name(repo):
     repo.git("switch", "--quiet", "--create", "release/2")
     initialised(repo, PYTHON, advisory=True)
     assert yaml.safe_load((repo.path / ".github/iffgate.yml").read_text())["github"] == {"advisory": True}
-    assert workflows(repo)["iffgate.yml"][True]["push"] == {"branches": ["release/2"]}
+    assert workflows(repo)["iffgate.yml"][True]["push"]["branches"] == ["release/2"]
 
 
 def test_with_no_tests_it_writes_nothing_and_says_what_to_do(repo):

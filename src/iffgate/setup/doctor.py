@@ -6,17 +6,19 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from iffgate.core.facts.change import Snapshot
+from iffgate.core.facts.runs import CommandRun
 from iffgate.core.policy import POLICY_PATHS
 from iffgate.core.policy.file import read_policy
+from iffgate.gather.checks.workflow import read_workflows
 from iffgate.github.client.protection import required_contexts
 from iffgate.github.pull.codeowners import CodeOwners
 from iffgate.judge.gate import all_rules
 from iffgate.setup.diagnosis import Diagnosis, advice, ok, problem
-from iffgate.setup.workflow_checks import Gate, check_gate, gates_in
-from iffgate.setup.workflows import read_workflows
+from iffgate.setup.workflow_checks import GateStep, check_gate, check_run_action, gates_in
 from iffgate.util import globs
 from iffgate.util.errors import UsageError
 from iffgate.util.git import Repository
+from iffgate.util.text import one_line, quoted
 
 
 def examine(folder: Path) -> list[Diagnosis]:
@@ -26,12 +28,39 @@ def examine(folder: Path) -> list[Diagnosis]:
         gates = gates_in(workflows)
         policies = dict.fromkeys(gate.step.input("config") or None for gate in gates) or {None: None}
         found = [diagnosis for path in policies for diagnosis in _policy(tree, path)]
-        found += [problem(error, "mend the workflow; GitHub cannot run it either") for error in errors]
+        found += [problem(error, "fix the workflow; GitHub cannot run it either") for error in errors]
+        found += [diagnosis for workflow in workflows for diagnosis in check_run_action(workflow)]
         for gate in gates:
             found += list(check_gate(gate, workflows, tree)) or [ok(f"{gate.workflow.path} runs the gate")]
         if not gates:
             return [*found, problem("no workflow runs the gate", "run `iffgate init`")]
         return list(dict.fromkeys([*found, _owners(tree, gates), *_required(repository, gates)]))
+
+
+def try_commands_on_default_branch(folder: Path) -> list[Diagnosis]:
+    """Runs the project's commands on the default branch, as the gate would, and says which do not work."""
+    from iffgate.gather.run.stages import try_commands
+
+    with Repository(folder) as repository:
+        policy = read_policy(repository.working_tree(), all_rules())
+        runs = try_commands(repository, repository.default_branch(), policy.commands)
+    found = [_diagnosis_of(run) for run in runs]
+    if not any(run.kind == "tests" for run in runs):
+        found.append(problem("no command that runs tests was found", "name one under `commands` in the policy"))
+    return found
+
+
+def _diagnosis_of(run: CommandRun) -> Diagnosis:
+    what = f"{run.name} ({quoted(run.shown)}; {run.why})"
+    replace_it = f"set `commands.{run.name}.run` in the policy, or `skip: true` to do without it"
+    if run.passed:
+        return ok(f"{what} passes on the default branch")
+    if run.passed is None:
+        level = advice if run.optional else problem
+        return level(f"{what} gives no answer here: {one_line(run.cause)}", f"install what it needs, or {replace_it}")
+    found = ": ".join(filter(None, (f"{what} fails on the default branch", one_line(run.cause))))
+    level = problem if run.kind == "tests" else advice
+    return level(found, f"fix the failure. If this is the wrong command, {replace_it}")
 
 
 def _policy(tree: Snapshot, path: str | None) -> Iterator[Diagnosis]:
@@ -50,7 +79,7 @@ def _policy(tree: Snapshot, path: str | None) -> Iterator[Diagnosis]:
         yield advice("the gate is advisory, and blocks nothing", "remove `advisory` from the policy when you trust it")
 
 
-def _owners(tree: Snapshot, gates: Sequence[Gate]) -> Diagnosis:
+def _owners(tree: Snapshot, gates: Sequence[GateStep]) -> Diagnosis:
     owners = CodeOwners.read(tree)
     guarded = [POLICY_PATHS[0], ".github/CODEOWNERS", ".github/workflows/new.yml", *(g.workflow.path for g in gates)]
     if all(map(owners.of, guarded)):
@@ -59,7 +88,7 @@ def _owners(tree: Snapshot, gates: Sequence[Gate]) -> Diagnosis:
     return advice(".github/ has no code owner, so any approval can change the gate", fix)
 
 
-def _required(repository: Repository, gates: Sequence[Gate]) -> Iterator[Diagnosis]:
+def _required(repository: Repository, gates: Sequence[GateStep]) -> Iterator[Diagnosis]:
     token = os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN")
     name, api_url = _address(repository)
     if not (token and name and api_url):

@@ -1,0 +1,145 @@
+"""Copies a project's own test job without its checks, so that the `run` action finds everything installed."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from iffgate.core.facts.change import Snapshot
+from iffgate.core.facts.settings import Purpose
+from iffgate.gather.checks.ci_commands import CiCommand, Preparing
+from iffgate.gather.checks.formats import table
+from iffgate.util.text import quoted
+from iffgate.util.yaml_text import YamlText
+
+Yaml = dict[str, Any]
+
+_ONLY_IN_THE_ORIGINAL = r"\b(needs\.[\w-]+\.|secrets\.(?!GITHUB_TOKEN\b)|secrets\[)"
+_ARTIFACT_ACTIONS = ("actions/download-artifact", "actions/upload-artifact")
+_INPUT = r"\$\{\{\s*inputs\.([\w-]+)\s*\}\}"
+
+
+@dataclass
+class PreparedJob:
+    job: Yaml
+    """The job's keys. Its steps end where the checks would begin."""
+    left_out: list[str] = field(default_factory=list)
+    """A sentence on each part of the original that could not be copied."""
+
+
+def copy_jobs(tree: Snapshot, commands: Sequence[CiCommand]) -> PreparedJob:
+    """Returns one job that is set up like the first test job, plus the set-up that the other commands' jobs add."""
+    by_job: dict[tuple[str, str], list[CiCommand]] = {}
+    for command in sorted(commands, key=lambda command: command.purpose is not Purpose.TESTS):
+        by_job.setdefault((command.step.workflow, command.step.job), []).append(command)
+    first, *others = (_copy(tree, own) for own in by_job.values())
+    for other in others:
+        _merge(first, other)
+    if matrix := _used_values(first.job.pop("matrix"), first.job):
+        first.job["strategy"] = {"matrix": {"include": [matrix]}}
+    order = ("runs-on", "timeout-minutes", "strategy", "container", "services", "env", "steps")
+    first.job = {key: first.job[key] for key in order if first.job.get(key)}
+    return first
+
+
+def _copy(tree: Snapshot, commands: Sequence[CiCommand]) -> PreparedJob:
+    where = commands[0].step
+    workflow = YamlText(tree.text(where.workflow) or "", where.workflow).data
+    workflow = _with_default_inputs(workflow)
+    original = table(workflow, "jobs", where.job)
+    copied = PreparedJob({"timeout-minutes": 60, "matrix": dict(where.matrix)})
+    copied.job["runs-on"] = original["runs-on"] if _can_be_copied(original.get("runs-on")) else "ubuntu-latest"
+    variables = {**table(workflow, "env"), **table(original, "env")}
+    copied.job["env"] = {name: value for name, value in variables.items() if _can_be_copied(value)}
+    copied.left_out += [f"the variable {quoted(name)}" for name in variables if name not in copied.job["env"]]
+    for key in ("container", "services"):
+        if _can_be_copied(original.get(key)):
+            copied.job[key] = original[key]
+        elif key in original:
+            copied.left_out.append(f"the job's {quoted(key)}")
+
+    defaults = {**table(workflow, "defaults", "run"), **table(original, "defaults", "run")}
+    copied.job["steps"] = []
+    for step in _set_up_steps(original.get("steps", []), commands):
+        if _can_be_copied(step) and _action(step) not in _ARTIFACT_ACTIONS:
+            copied.job["steps"].append(_adapted(step, defaults))
+        elif _action(step) != "actions/upload-artifact":
+            copied.left_out.append(f"the step {quoted(str(step.get('name') or step.get('uses') or step.get('run')))}")
+    copied.left_out = [f"{part} of {quoted(where.job)} in {where.workflow}" for part in copied.left_out]
+    return copied
+
+
+def _set_up_steps(steps: Sequence[Yaml], commands: Sequence[CiCommand]) -> Iterator[Yaml]:
+    """Yields the steps before the last check, and what a checking step itself installs first."""
+    checks = {command.step.index: command for command in commands if command.purpose is not Purpose.BUILD}
+    last = max(checks.values(), key=lambda command: command.step.index or 0, default=commands[-1])
+    prepares = {preparation.step.index for preparation in last.before}
+    for index, step in enumerate(steps[: (last.step.index or 0) + 1]):
+        if index in checks:
+            yield from _installs_inside(checks[index])
+        elif "uses" in step or index in prepares or _changes_later_steps(step):
+            yield step
+
+
+def _installs_inside(command: CiCommand) -> Iterator[Yaml]:
+    """Yields a step for each command that comes before the check in the same script."""
+    for preparation in command.before:
+        in_same_script = preparation.step.index == command.step.index and not preparation.callers
+        if in_same_script and preparation.kind is not Preparing.OTHER and preparation.line.is_complete:
+            yield {"run": preparation.line.text, "working-directory": preparation.line.folder or "."}
+
+
+def _changes_later_steps(step: Yaml) -> bool:
+    return bool(re.search(r"GITHUB_(ENV|PATH|OUTPUT)|set-output", str(step.get("run", ""))))
+
+
+def _adapted(step: Yaml, defaults: Mapping[str, Any]) -> Yaml:
+    """Returns the step with its job's defaults written out, because steps of several jobs may end up side by side."""
+    step = {**step, **{key: value for key, value in defaults.items() if "run" in step and key not in step}}
+    if step.get("working-directory") == ".":
+        del step["working-directory"]
+    if _action(step) == "actions/checkout":
+        step["with"] = {**table(step, "with"), "persist-credentials": False}
+    return step
+
+
+def _merge(first: PreparedJob, other: PreparedJob) -> None:
+    """Adds to `first` the set-up that only `other` has. Where both set something, `first` wins."""
+    for key in ("matrix", "env", "services"):
+        first.job[key] = {**other.job.get(key, {}), **first.job.get(key, {})}
+    known = {_identity(step) for step in first.job["steps"]}
+    ids = {step.get("id") for step in first.job["steps"]} - {None}
+    first.job["steps"] += [s for s in other.job["steps"] if _identity(s) not in known and s.get("id") not in ids]
+    first.left_out += other.left_out
+
+
+def _identity(step: Yaml) -> object:
+    return _action(step) or (str(step.get("run")).strip(), step.get("working-directory"))
+
+
+def _action(step: Yaml) -> str:
+    return str(step.get("uses", "")).partition("@")[0]
+
+
+def _can_be_copied(part: object) -> bool:
+    """Tells whether a part exists and needs no secret, no other job's output and no caller's input."""
+    return part is not None and not re.search(rf"{_ONLY_IN_THE_ORIGINAL}|\binputs\.", json.dumps(part))
+
+
+def _with_default_inputs(workflow: Yaml) -> Yaml:
+    """Returns a reusable workflow with each input that has a default replaced by that default."""
+    inputs = table(workflow, "on", "workflow_call", "inputs")
+
+    def default(reference: re.Match[str]) -> str:
+        value = table(inputs, reference[1]).get("default")
+        return reference[0] if value is None else json.dumps(value).strip('"')
+
+    result: Yaml = json.loads(re.sub(_INPUT, default, json.dumps(workflow)))
+    return result
+
+
+def _used_values(row: Mapping[str, Any], job: Yaml) -> Yaml:
+    """Returns the values of a matrix row that the job mentions."""
+    text = json.dumps(job)
+    return {name: value for name, value in row.items() if re.search(rf"matrix(\.|\[\W+){re.escape(name)}\b", text)}
