@@ -60,7 +60,8 @@ def test_a_fix_with_no_test_says_so(repo):
 def test_coverage_tells_the_functions_that_ran_from_those_that_were_only_defined(repo):
     after = FIXED.replace("def tax(price):\n    return price // 5", "def tax(cost):\n    return cost // 4")
     result = judged(repo, {"cart.py": after}, coverage=coverage(repo, {1: 1, 2: 1, 5: 1, 6: 0}))
-    assert [(item.topic, item.text, item.path, item.line) for item in result.brief[:2]] == [
+    assert [(item.topic, item.text, item.path, item.line) for item in result.brief[:3]] == [
+        ("interface-changed", "`tax` takes `cost` instead of `price`", "cart.py", 5),
         ("untested", "`tax` (no test runs it)", "cart.py", 6),
         ("run-by-tests", "`total`", "cart.py", 2),
     ]
@@ -91,9 +92,10 @@ def test_code_outside_functions_is_named_too(repo, after, texts):
         ({}, {"requirements.txt": None, "pyproject.toml": '[project]\ndependencies = ["rich"]\n'}, []),
         ({}, {"tests/fixtures/app/requirements.txt": "flask\n"}, []),
         ({"package.json": "{}"}, {"package.json": '{"dependencies": {"a": "^1", "b": "workspace:*"}}'}, [("a", 1)]),
+        ({"lib/b/package.json": '{"name": "@x/b"}'}, {"package.json": '{"dependencies": {"@x/b": "*"}}'}, []),
         ({"package.json": "{}"}, {"package.json": '{"dependencies": {"a"'}, [("package.json", None)]),
     ],
-    ids=["added", "new version", "moved", "fixture", "workspace", "does not parse"],
+    ids=["added", "new version", "moved", "fixture", "workspace", "own package", "does not parse"],
 )
 def test_an_added_dependency_is_a_note_at_its_line(repo, before, after, added):
     result = judged(repo, after, {**BASE, **before})

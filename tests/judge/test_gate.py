@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -53,7 +55,9 @@ def test_being_an_agent_only_ever_makes_the_gate_stricter(repo, level, agent, ve
 
 @pytest.mark.parametrize("fault", [lambda evidence: 1 / 0, lambda evidence: Outcome("", [UNKNOWN])])
 def test_a_criterion_that_fails_is_maybe_with_the_cause(repo, monkeypatch, fault):
-    monkeypatch.setattr(gate, "all_criteria", lambda: [*all_criteria(), Criterion("broken", "?", (), fault)])
+    criteria = {**{each.id: each for each in all_criteria()}, "broken": Criterion("broken", "?", (), fault)}
+    monkeypatch.setattr(gate, "criterion_ids", criteria.keys)
+    monkeypatch.setattr(gate, "load_criterion", criteria.get)
     result = judged(repo)
     assert result.verdict is Verdict.MAYBE
     assert result.findings[0].observed.startswith("the broken criterion failed with ")
@@ -115,3 +119,11 @@ def test_the_policy_sets_the_level_of_a_failed_dependency(repo):
     closed = {"#12": Dependency(Standing.NEVER, "#12 was closed")}
     policy = Policy(rules={"dependency-failed": Level.REVIEW})
     assert resolve(judged(repo, description=IFF), dependencies=closed, policy=policy).verdict is Verdict.MAYBE
+
+
+def test_a_plain_check_loads_no_criterion_of_a_later_stage(repo):
+    repo.change({"a.py": "def f():\n    return 1\n"}, {"a.py": "def f():\n    return 2\n"})
+    code = "import sys, iffgate; iffgate.check('main'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=repo.path, text=True).split()
+    assert "iffgate.judge.criteria.tests" in loaded
+    assert not {f"iffgate.judge.criteria.{name}" for name in ("commands", "proof", "challenge", "review")} & {*loaded}

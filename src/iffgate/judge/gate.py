@@ -11,7 +11,7 @@ from iffgate.core.evidence import Evidence
 from iffgate.core.policy import Policy
 from iffgate.core.verdict import CriterionResult, Finding, Result, Rule, Verdict, worst
 from iffgate.judge.brief import build_brief
-from iffgate.judge.criteria import Criterion, Outcome, all_criteria, criterion_rules
+from iffgate.judge.criteria import Outcome, RuleIndex, criterion_ids, load_criterion
 from iffgate.judge.criteria.dependencies import DEPENDENCY_FAILED, DEPENDENCY_UNCONFIRMED
 from iffgate.util.text import count, one_line
 
@@ -27,15 +27,25 @@ NOT_JUDGED = Rule(
     needs_person=True,
 )
 
+_NEEDS_LATER_STAGE = {
+    "commands": "--run",
+    "anchors": "--prove",
+    "proof": "--prove",
+    "challenge": "--challenge",
+    "review": "--model",
+}
+"""A plain check has nothing for these criteria to judge, and starts sooner without loading them."""
+
 
 @cache
 def all_rules() -> Mapping[str, Rule]:
-    return {**criterion_rules(), NOT_JUDGED.id: NOT_JUDGED}
+    """Returns every rule by its id."""
+    return RuleIndex(NOT_JUDGED)
 
 
 def judge(evidence: Evidence) -> Result:
     """Asks every criterion, and returns the worst verdict with its reason and the review brief."""
-    outcomes = {criterion.id: _outcome(criterion, evidence) for criterion in all_criteria()}
+    outcomes = {criterion_id: _outcome(criterion_id, evidence) for criterion_id in criterion_ids()}
     criteria = tuple(_criterion_result(criterion_id, outcome) for criterion_id, outcome in outcomes.items())
     given = [item for outcome in outcomes.values() for item in outcome.brief]
     crashes = [cause for cause in (evidence.change.unread, *evidence.crashes) if cause]
@@ -68,27 +78,35 @@ def _criterion_result(criterion_id: str, outcome: Outcome) -> CriterionResult:
     return _with_verdict(blank, outcome.findings)
 
 
-def _outcome(criterion: Criterion, evidence: Evidence) -> Outcome:
+def _outcome(criterion_id: str, evidence: Evidence) -> Outcome:
     if evidence.change.unread:
         return Outcome("the change is past a limit", applies=False)
+    if criterion_id in _NEEDS_LATER_STAGE and _is_plain_check(evidence):
+        return Outcome(f"needs `{_NEEDS_LATER_STAGE[criterion_id]}`", applies=False)
     try:
-        outcome = criterion.judge(evidence)
+        outcome = load_criterion(criterion_id).judge(evidence)
         by_agent = evidence.ci.agent is not None
         return replace(outcome, findings=with_levels(outcome.findings, evidence.policy, by_agent))
     except Exception as error:
-        cause = fault(f"the {criterion.id} criterion", error)
+        cause = fault(f"the {criterion_id} criterion", error)
         finding = NOT_JUDGED.finding(cause, "every check runs to its end")
-        return Outcome("could not be judged", [finding], not_checked=f"{criterion.id} (iffgate failed)")
+        return Outcome("could not be judged", [finding], not_checked=f"{criterion_id} (iffgate failed)")
+
+
+def _is_plain_check(evidence: Evidence) -> bool:
+    """Tells whether no policy and no option asks for more than the diff and the reports."""
+    has_later_stage = evidence.runs or evidence.answers or evidence.pending or evidence.wants_challenge
+    return not has_later_stage and evidence.policy == Policy()
 
 
 def fault(what: str, error: Exception) -> str:
-    """Words for a failure of iffgate itself. Its traceback goes to the debug log."""
+    """Describes a failure of iffgate itself, and writes its traceback to the debug log."""
     logging.getLogger("iffgate").debug("%s failed", what, exc_info=error)
     return f"{what} failed with {type(error).__name__}: {one_line(str(error))}"
 
 
 def with_levels(findings: Iterable[Finding], policy: Policy, by_agent: bool = False) -> tuple[Finding, ...]:
-    """The findings at the levels that the policy sets, without those that are off."""
+    """Returns the findings at the levels that the policy sets, without those that are off."""
     levelled = []
     for finding in findings:
         verdict = policy.verdict_for(all_rules()[finding.rule], finding.path, finding.verdict)
@@ -108,7 +126,7 @@ def _in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 
 
 def with_findings(result: Result, criterion_id: str, findings: Sequence[Finding]) -> Result:
-    """The result with more findings under one criterion, and its verdict and reason brought up to date."""
+    """Returns the result with more findings under one criterion, and its verdict and reason brought up to date."""
     criteria = (
         _with_verdict(criterion, [*criterion.findings, *findings]) if criterion.id == criterion_id else criterion
         for criterion in result.criteria
@@ -144,7 +162,7 @@ def _concluded(result: Result) -> Result:
 
 
 def headlines(tally: Mapping[str, int], adjective: str = "", most: int = 3) -> str:
-    """Numbers of findings by rule, in words: "2 tests fail; 1 new lint error"."""
+    """Puts numbers of findings by rule into words: "2 tests fail; 1 new lint error"."""
     said = [_headline(rule, number, adjective) for rule, number in list(tally.items())[:most]]
     rest = sum(list(tally.values())[most:])
     return "; ".join([*said, count(rest, "other finding")] if rest else said)
@@ -159,6 +177,8 @@ def _headline(rule_id: str, number: int, adjective: str) -> str:
 
 @dataclass(frozen=True)
 class Approval:
+    """A maintainer's approval. It lifts the MAYBE findings that they had been shown."""
+
     by: str
     seen: frozenset[str]
     """The keys of the findings that had been shown when it was given."""
@@ -166,12 +186,16 @@ class Approval:
 
 @dataclass(frozen=True)
 class Accept:
+    """A maintainer's `/iffgate accept`. It lifts every finding of one rule."""
+
     by: str
     rule: str
     reason: str
 
 
 class Standing(StrEnum):
+    """Whether what a change waits for is done."""
+
     HOLDS = "holds"
     WAITING = "waiting"
     NEVER = "never"
@@ -180,6 +204,8 @@ class Standing(StrEnum):
 
 @dataclass(frozen=True)
 class Dependency:
+    """What a look-up found out about something that a change waits for."""
+
     standing: Standing
     observed: str
     """A whole clause, such as "#12 was closed without being merged"."""
@@ -192,7 +218,10 @@ def resolve(
     dependencies: Mapping[str, Dependency] | None = None,
     policy: Policy | None = None,
 ) -> Result:
-    """Always start from what `judge` gave. `dependencies` is keyed by the subject of each IFF finding."""
+    """Returns the result of `judge` after approvals, accepts and look-ups. Never pass it a result that it returned.
+
+    `dependencies` is keyed by the subject of each IFF finding.
+    """
     criteria = []
     for criterion in result.criteria:
         looked_up = (

@@ -145,7 +145,8 @@ class ChangedFile:
         return None if old_line in last.old_lines else old_line + last.new_lines.stop - last.old_lines.stop
 
 
-def _lines(lines: Sequence[str], start: int, count: int) -> Sequence[str]:
+def _with_neighbours(lines: Sequence[str], start: int, count: int) -> Sequence[str]:
+    """Returns one side of a hunk with the line before it and the line after it."""
     end = start - 1 + count if count else start
     return lines[max(end - count - 1, 0) : end + 1]
 
@@ -190,6 +191,9 @@ class Change:
         for file in self.files:
             old, new = split_lines(file.old_text), split_lines(file.new_text)
             # With a line on each side: moving an edit shows, and a shift of the whole text does not.
-            edits = [(_lines(old, *hunk[:2]), _lines(new, *hunk[2:])) for hunk in file.hunks]
+            edits = [
+                (_with_neighbours(old, h.old_start, h.old_count), _with_neighbours(new, h.new_start, h.new_count))
+                for h in file.hunks
+            ]
             digest.update(ascii((file.old_path, file.new_path, edits or file.new_id, file.new_mode)).encode())
         return digest.hexdigest()

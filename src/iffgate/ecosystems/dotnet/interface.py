@@ -22,7 +22,7 @@ def declarations(path: str, root: Node, tree: Snapshot) -> Iterator[Declaration]
 
 def _declared(node: Node, owner: str, always_public: bool) -> Iterator[Declaration]:
     """The members of an interface or an enum are public without saying so."""
-    if node.type == "namespace_declaration" or node.type.startswith("preproc_"):
+    if node.type.endswith("namespace_declaration") or node.type.startswith("preproc_"):
         for member in parts_of(node, "body") or parts_of(node):
             yield from _declared(member, owner, always_public)
         return

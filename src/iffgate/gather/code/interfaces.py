@@ -17,7 +17,7 @@ from iffgate.util.text import quoted, some
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_NOT_SHIPPED = re.compile(r"(?i)^(docs?|scripts?|tools|bin)/|(^|/)(_?examples?|samples?|demos?|bench(es|marks?)?)/")
+_NOT_SHIPPED = re.compile(r"(?i)^(docs?|scripts?|tools|bin|cmd)/|(^|/)(_?examples?|samples?|demos?|bench(es|marks?)?)/")
 
 
 class _Name(NamedTuple):

@@ -1,11 +1,12 @@
 """The packages that a change adds to the project's manifests."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Mapping
 
 from iffgate.core.dependencies import declared_in, ecosystem_of_manifest
 from iffgate.core.facts.change import Change, ChangedFile, Role, split_lines
-from iffgate.core.roles import is_fixture
+from iffgate.core.roles import is_fixture, role_of
 from iffgate.core.verdict import Finding, Rule, Topic, Verdict
 from iffgate.util.text import printable, quoted
 
@@ -44,13 +45,23 @@ def dependency_findings(change: Change) -> Iterator[Finding]:
             continue
         ecosystem = ecosystem_of_manifest(file.path)
         for name in sorted(declared.keys() - old[file].keys()):
-            if (ecosystem, name) not in moved and not declared[name].startswith(_OF_THE_WORKSPACE):
+            if (ecosystem, name) not in moved and not _is_own_package(name, declared[name], file, change):
                 yield _finding(name, declared, file)
 
 
 def _is_own_manifest(file: ChangedFile, change: Change) -> bool:
     is_manifest = file.role is not Role.GENERATED and ecosystem_of_manifest(file.path) is not None
     return is_manifest and not is_fixture(file.path, change.roles)
+
+
+def _is_own_package(name: str, version: str, manifest: ChangedFile, change: Change) -> bool:
+    """Tells whether the repository already had the package, in a folder of that name with a manifest of its own."""
+    if version.startswith(_OF_THE_WORKSPACE):
+        return True
+    ending = f"/{re.split('[/:]', name)[-1]}/{posixpath.basename(manifest.path)}"
+    own = (path for path in change.base_tree.paths if f"/{path}".endswith(ending) and path != manifest.old_path)
+    texts = ((path, change.base_tree.text(path) or "") for path in own if role_of(path, change.roles) is Role.CONFIG)
+    return any(name in text and name not in (declared_in(path, text) or {}) for path, text in texts)
 
 
 def _finding(name: str, declared: Mapping[str, str], file: ChangedFile) -> Finding:

@@ -1,15 +1,20 @@
 """What the proof runs and the coverage reports show about each changed part of the source."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from iffgate.core.evidence import Evidence
-from iffgate.core.facts.runs import PartProof
 from iffgate.core.verdict import Topic
 from iffgate.judge.criteria._changed_parts import ChangedPart, PartKind, changed_parts
 from iffgate.judge.criteria._covered_lines import measured_lines
 from iffgate.judge.criteria._reports import title_of
 from iffgate.util.text import count, quoted
+
+if TYPE_CHECKING:
+    from iffgate.core.facts.runs import PartProof
 
 
 @dataclass(frozen=True)

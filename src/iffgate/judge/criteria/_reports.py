@@ -24,6 +24,7 @@ def gap_findings(rule: Rule, gaps: Iterable[Gap], expected: str) -> list[Finding
 
 
 def on_changed_line(finding: LintFinding, change: Change) -> bool:
+    """Tells whether a lint finding takes in a line that the change wrote."""
     file = change.by_path.get(finding.path or "")
     if file is None or file.added:
         return file is not None
@@ -33,7 +34,7 @@ def on_changed_line(finding: LintFinding, change: Change) -> bool:
 
 
 def family_of(test_id: str) -> str:
-    """A test's id without its parameters or subtests."""
+    """Returns a test's id without its parameters or subtests."""
     group, separator, name = test_id.partition("::")
     if function := re.match(r"(Test\w*)/|([\w.:]+)[\[(]", name):
         return group + separator + (function[1] or function[2])
@@ -41,7 +42,7 @@ def family_of(test_id: str) -> str:
 
 
 def title_of(test_id: str) -> str:
-    """A test's name as its code gives it."""
+    """Returns a test's name as its code gives it."""
     return re.split(r"::| > ", family_of(test_id))[-1]
 
 
@@ -52,11 +53,13 @@ class CaseIds:
         self._text = "\0".join(["", *ids, ""])
 
     def of(self, test: Test) -> Iterator[str]:
+        """Yields the ids under which this test was reported."""
         literal = re.sub(r"\$\{[^}]*\}|[$%][\w.#]+|\{\w*\}", " ", test.name)
         words = {max(re.findall(r"\w+", literal), key=len, default=":"), test.display_name} - {""}
         return (test_id for word in sorted(words) for test_id in self.holding(word) if test.is_case(test_id))
 
     def holding(self, word: str) -> Iterator[str]:
+        """Yields the ids that contain this text."""
         end = 0
         while (found := self._text.find(word, end)) >= 0:
             end = self._text.index("\0", found + len(word))

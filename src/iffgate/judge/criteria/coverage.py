@@ -130,7 +130,7 @@ def _not_measured(path: str, required: bool) -> Finding:
 
 
 def _uncovered(path: str, lines: Mapping[int, bool], written: set[int]) -> Iterator[Finding]:
-    """A range goes on over lines with nothing to run, and ends at one that ran or that the change left alone."""
+    """Yields a note for each block of new lines that no test ran. Lines with nothing to run do not end a block."""
     ranges: list[list[int]] = [[]]
     for line in sorted(lines):
         if line in written and not lines[line]:

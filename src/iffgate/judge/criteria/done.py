@@ -17,7 +17,7 @@ DONE_UNMET = Rule(
     many="criteria of the task are not met",
     means="An entry under `done` in the task's `iffgate` block does not hold: a test did not run and pass, "
     "a path was not changed or not left alone, or a command failed.",
-    matters="These criteria were written before the work, by whoever asked for it. They are what done means.",
+    matters="These criteria were written before the work, by whoever asked for it. They say when it is done.",
     fix="Do what the entry says. If the entry is wrong, the task's owner corrects it.",
 )
 DONE_UNKNOWN = Rule(
@@ -72,16 +72,17 @@ def judge(evidence: Evidence) -> Outcome:
     checks = [check for check in task.done if not _awaits_run(check, evidence)]
     unmet = [list(_CHECKS[check.kind](check, evidence)) for check in checks]
     findings += [finding for found in unmet for finding in found]
-    in_words = task.checklist if evidence.answers is None else ()
-    findings += [
-        TASK_UNCHECKED.finding(f"nothing checked {quoted(item, 300)}", "a person confirms it", subject=item)
-        for item in (() if Stage.MODEL in evidence.pending else in_words)
-    ]
+    checklist = task.checklist if evidence.answers is None else ()
+    if Stage.MODEL not in evidence.pending:
+        findings += [
+            TASK_UNCHECKED.finding(f"nothing checked {quoted(item, 300)}", "a person confirms it", subject=item)
+            for item in checklist
+        ]
     met = sum(not found for found in unmet)
-    unchecked = [*(str(check) for check in task.done if check not in checks), *in_words]
+    unchecked = [*(str(check) for check in task.done if check not in checks), *checklist]
     was_checked = bool(checks or (evidence.answers and evidence.answers.answers))
     return Outcome(
-        _summary(task, met, len(in_words)),
+        _summary(task, met, len(checklist)),
         findings,
         applies=bool(checks),
         assurance=count(met, "criterion of the task is met", "criteria of the task are met") if met else "",
@@ -91,9 +92,9 @@ def judge(evidence: Evidence) -> Outcome:
     )
 
 
-def _summary(task: Task, met: int, in_words: int) -> str:
+def _summary(task: Task, met: int, checklist: int) -> str:
     parts = [f"{met} of {len(task.done)} met"] if task.done else []
-    parts += [f"{in_words} in the checklist, not checked"] if in_words else []
+    parts += [f"{checklist} in the checklist, not checked"] if checklist else []
     return "; ".join(parts) or "the task has no `done` entries"
 
 

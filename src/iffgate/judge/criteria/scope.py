@@ -100,7 +100,7 @@ def judge(evidence: Evidence) -> Outcome:
         for file in files
         if _hides_code(file)
     ]
-    findings += dependency_findings(evidence.change)
+    findings += [*map(_interface_finding, evidence.code.interface_changes), *dependency_findings(evidence.change)]
     hunks = [hunk for file in files if file.role is not Role.GENERATED for hunk in file.hunks]
     added, removed = sum(hunk.new_count for hunk in hunks), sum(hunk.old_count for hunk in hunks)
     if policy.max_changed_lines and added + removed > policy.max_changed_lines:

@@ -71,7 +71,7 @@ def _by_tool(reports: Sequence[LintReport]) -> list[list[LintReport]]:
 
 
 def _judged(reports: list[LintReport], evidence: Evidence) -> Iterator[tuple[Rule, LintFinding]]:
-    """The findings of one tool that say something about the change, each with its rule."""
+    """Yields the findings of one tool that say something about the change, each with its rule."""
     change = evidence.change
     # Against a part of a baseline, old errors would look new.
     at_base = () if gaps_of(evidence.base_reports, "lint") else evidence.base_reports.lint
@@ -94,7 +94,7 @@ def _judged(reports: list[LintReport], evidence: Evidence) -> Iterator[tuple[Rul
 
 
 def _united(reports: Sequence[LintReport]) -> Sequence[LintFinding]:
-    """What several jobs found counts once; what one job found twice, twice."""
+    """Merges the reports of one tool. What several jobs found counts once; what one job found twice counts twice."""
     if len(reports) == 1:
         return reports[0].findings
     most: Counter[LintFinding] = Counter()
@@ -105,7 +105,7 @@ def _united(reports: Sequence[LintReport]) -> Sequence[LintFinding]:
 
 
 def _elsewhere(found: Sequence[LintFinding], change: Change) -> list[Finding]:
-    """Those in changed files are the likeliest to be the change's doing. A project's whole backlog helps nobody."""
+    """Returns notes for the first errors on untouched lines, those in changed files first, and counts the rest."""
     ordered = sorted(found, key=lambda f: (f.path not in change.by_path, f.path or "", f.line or 0, f.message))
     findings = [_finding(rules.ELSEWHERE, finding, change) for finding in ordered[:_MOST_ELSEWHERE]]
     if rest := ordered[_MOST_ELSEWHERE:]:

@@ -15,16 +15,19 @@ _Key = Callable[[LintFinding], object]
 
 
 def baseline_of(report: LintReport, at_head: Sequence[LintReport], at_base: Sequence[LintReport]) -> list[LintReport]:
-    """The base's reports from the same tool. Another tool's would make every old finding look new."""
+    """Returns the base's reports from the same tool. Another tool's would make every old finding look new."""
     if same := [old for old in at_base if old.format == report.format and old.tool == report.tool]:
         return same
     clean = [old for old in at_base if not old.findings and report.format in _ALIKE_WHEN_CLEAN.get(old.format, ())]
-    spoken_for = sum(other.format == old.format for old in clean[:1] for other in at_head)
-    return clean[spoken_for:]
+    if not clean:
+        return []
+    # Each report at the head that really has the empty reports' format takes one of them first.
+    taken = sum(other.format == clean[0].format for other in at_head)
+    return clean[taken:]
 
 
 def new_since(old: Sequence[LintFinding], new: Sequence[LintFinding], change: Change) -> Sequence[LintFinding]:
-    """Pairs findings off, surest match first. Each old finding excuses one new one at most."""
+    """Returns the new findings that match no old one. The surest matches go first, and each old one is used once."""
 
     @cache
     def lines(path: str | None, at_base: bool) -> Sequence[str]:
@@ -64,7 +67,7 @@ def _words(finding: LintFinding) -> tuple[str, str, str]:
 
 
 def _gist(finding: LintFinding) -> tuple[str, str, str]:
-    """Messages hold line numbers and lengths, which move with the code."""
+    """Returns a finding's words without their numbers, since line numbers and lengths move with the code."""
     return finding.severity, finding.code, re.sub(r"\b\d+\b", "", finding.message)
 
 

@@ -62,6 +62,8 @@ def _grouped(records: Iterable[tuple[Case, str]]) -> list[_Seen]:
 
 
 class _Baseline:
+    """The failures in the base's reports."""
+
     def __init__(self, evidence: Evidence, ids: set[str]) -> None:
         base = evidence.base_reports.tests
         self._moved = {old: file.path for old, file in evidence.change.by_old_path.items()}
@@ -94,7 +96,9 @@ def _by_id(cases: Iterable[Case]) -> Mapping[str, list[Case]]:
 
 
 def _passes(reports: Sequence[TestReport], ids: set[str]) -> Counter[str]:
-    return Counter(test_id for report in (reports if ids else ()) for test_id in report.passed if test_id in ids)
+    if not ids:
+        return Counter()
+    return Counter(test_id for report in reports for test_id in report.passed if test_id in ids)
 
 
 def _test_finding(seen: _Seen, evidence: Evidence, baseline: _Baseline) -> Finding:
@@ -112,7 +116,7 @@ def _test_finding(seen: _Seen, evidence: Evidence, baseline: _Baseline) -> Findi
 
 
 def _task_was_to_fix(test_id: str, intent: Intent) -> bool:
-    """By a `test:` criterion, or in plain words. A task may also name a test to say that it is known to fail."""
+    """Tells whether the task asks for this test to pass. Merely naming it is not enough: it may be known to fail."""
     if intent.names_test(test_id):
         return True
     title, text = title_of(test_id), intent.task.text if intent.task else ""

@@ -13,11 +13,11 @@ _FOREIGN_FRAME = r"\s*at .*(node_modules|\bnode:|\(<anonymous>\)|\b(java\.base/|
 
 
 def gist(case: Case) -> str:
-    """The few words that say what went wrong; none where the runner printed only its own framing."""
+    """Returns the few words that say what went wrong; none where the runner printed only its own framing."""
     text = case.message
     if text.strip().lower() in _SAYS_NOTHING:
         # pytest marks the error, and a Go test logs it last.
-        marked = re.findall(r"^(?:E {3}| +\w+_test\.go:\d+: |[ \t]*+Error: +\t)(\S.*)", case.detail, re.MULTILINE)
+        marked = re.findall(r"^(?:E {3}| +\w+_test\.\w+:\d+: |[ \t]*+Error: +\t)(\S.*)", case.detail, re.MULTILINE)
         text = marked[-1] if marked else case.detail
     lines = (line.strip() for line in text.split("\n", _MOST_LINES)[:_MOST_LINES])
     first, *rest = [line for line in lines if line and not re.match(_FRAMING, line)] or [""]
@@ -26,7 +26,7 @@ def gist(case: Case) -> str:
 
 
 def detail(case: Case) -> str:
-    """The failure's text, without the listing of a test or the frames of other people's code."""
+    """Returns the failure's text, without the listing of a test or the frames of other people's code."""
     lines = [line[:300] for line in (case.detail or case.message).split("\n") if line.strip()]
     if any(line.startswith("E   ") for line in lines) and any(line.startswith(">") for line in lines):
         lines = [line for line in lines if re.match(r">|E +\S|\S+:\d+: ", line)]
