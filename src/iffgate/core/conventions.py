@@ -97,8 +97,8 @@ class Conventions:
     """Pattern for a line above a test which shows that a run may rightly omit the test, or give it another name."""
     file_marks: tuple[str, ...] = ()
     """How the lines start that put such a mark on every test of their file."""
-    platform_test_files: str = ""
-    """Path pattern: test files that are built only on some systems."""
+    separately_run_files: str = ""
+    """Path pattern: test files that only some systems, or a command of their own, run."""
     reported_names: str = ""
     """Pattern for the names of the tests that a report lists one by one. Empty: all."""
     literal_title: str = ""

@@ -21,6 +21,6 @@ CONVENTIONS = Conventions(
     last_frame_is_failure=True,
     may_be_left_out=r"//go:build",
     file_marks=("//go:build",),
-    platform_test_files=r"_(windows|darwin|linux|\w+bsd|js|wasm|arm64|amd64)_test\.go$",
+    separately_run_files=r"_(windows|darwin|linux|\w+bsd|js|wasm|arm64|amd64)_test\.go$",
     reported_names=r"^Test(?!Main$)",
 )

@@ -33,6 +33,7 @@ CONVENTIONS = Conventions(
       | \bx(it|specify|describe|context)\b | \bshared_(examples|context) | ^\s*(unless|module)\b | \bdo\s*\|
       | ^\s*(if|else|elsif|when)\b
     """,
+    separately_run_files=r"(^|/)test/system/",
     literal_title=r"""
         \b( (it|specify|example|scenario|test)[\ (]+(?P<quote>['"]) | def\ (?=test_) )
         (?P<title> (?(quote) ((?!\#\{).){1,300}? | \w+ ) ) (?(quote)(?P=quote))

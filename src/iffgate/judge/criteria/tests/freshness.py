@@ -70,7 +70,7 @@ class _ReportedTests:
         tests = [test for test in self._evidence.code.tests_at_head if test.path == path]
         if any(map(self.lists, tests)):
             return True
-        if not self._added.issuperset(tests) or matches(conventions_of(path).platform_test_files, path):
+        if not self._added.issuperset(tests) or matches(conventions_of(path).separately_run_files, path):
             return False
         folder = posixpath.dirname(path)
         alike = [ran for ran in self._files if _suite_ending(ran) == _suite_ending(path)]
