@@ -1,14 +1,14 @@
 """Reads the tests of one file, with no repository around it."""
 
 from iffgate.core.facts.change import ChangedFile, Role
-from iffgate.gather.code.bodies import Reader
+from iffgate.gather.code.bodies import BodyReader
 from iffgate.gather.code.pairs import parse_pair
 
 
 def read_tests(path, text):
     side = parse_pair(ChangedFile(None, path, Role.TEST, Role.TEST, new=text.encode())).new
     assert not side.document.broken_lines
-    return [Reader([side]).read(found, side) for found in side.tests]
+    return [BodyReader([side]).read(found, side) for found in side.tests]
 
 
 def meanings(test):

@@ -58,16 +58,18 @@ def test_a_let_is_the_nearest_one_when_the_example_runs():
 
 
 SPEC = """\
-RSpec.describe Array do
-  describe "#sum" do
+require "cart"
+
+RSpec.describe Cart do
+  describe "#total" do
     it "adds" do
-      expect([1, 2].sum).to eq 3
+      expect(Cart.new([1, 2]).total).to eq 3
     end
 %s
   end
 end
 """
-NEW_EXAMPLE = '    it "starts at zero" do\n      expect([].sum).to eq 0\n    end'
+NEW_EXAMPLE = '    it "starts at zero" do\n      expect(Cart.new([]).total).to eq 0\n    end'
 
 
 def rspec_report(repo, name):
@@ -78,9 +80,11 @@ def rspec_report(repo, name):
 
 
 def test_a_report_of_rspec_lists_a_new_example_only_if_it_ran_after_the_change(repo):
-    repo.commit({"spec/array_spec.rb": SPEC % ""})
+    repo.commit(
+        {"lib/cart.rb": "Cart = Struct.new(:prices) { def total = prices.sum }", "spec/cart_spec.rb": SPEC % ""}
+    )
     stale = rspec_report(repo, "stale.json")
-    repo.change({}, {"spec/array_spec.rb": SPEC % NEW_EXAMPLE})
+    repo.change({}, {"spec/cart_spec.rb": SPEC % NEW_EXAMPLE})
     assert rules(repo.check(tests=[stale])) == {"new-test-not-run": "MAYBE"}
     assert rules(repo.check(tests=[rspec_report(repo, "fresh.json")], base_tests=[stale])) == {}
 

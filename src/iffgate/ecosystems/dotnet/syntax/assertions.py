@@ -73,14 +73,17 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
     if owner in _ASSERT_CLASSES and call.receiver.kind is not Kind.CALL:
         yield from _assert(call, scope)
     elif that is not None:  # `await Assert.That(total).IsEqualTo(12)`
-        yield from (replace(each, needs_await=True) for each in _fluent(links[that].argument(0), links[that + 1 :]))
+        yield from (
+            replace(each, needs_await=True)
+            for each in _fluent(_action(links[that].argument(0), scope), links[that + 1 :])
+        )
     elif call.dotted in ("Skip.If", "Skip.IfNot", "Assume.That"):
         condition = call.argument(0) if len(call.arguments) == 1 or owner == "Skip" else call
         yield Skip(call, condition if name == "If" else negated(condition))
     elif owner == "Should" and call.receiver.kind is Kind.NAME:  # Shouldly's `Should.Throw<T>(action)`
         yield from _fluent(call.argument(0), [call])
     elif opening is not None and links[opening].receiver:
-        subject, is_opening_only = links[opening].receiver, links[opening].called == "Should"
+        subject, is_opening_only = _action(links[opening].receiver, scope), links[opening].called == "Should"
         if is_opening_only or re.match("Should(Not|Be|Have|Contain|Start|End|Match|Throw|All)", links[opening].called):
             yield from _fluent(subject, links[opening + 1 if is_opening_only else opening :])
     else:
@@ -93,6 +96,12 @@ def _links(node: Node) -> list[Node]:
     while links[-1].kind in (Kind.CALL, Kind.MEMBER):
         links.append(links[-1].inner)
     return links[::-1]
+
+
+def _action(subject: Node, scope: Scope) -> Node:
+    """Returns the function that a variable holds, as after `Action act = () => ...`, or else the subject itself."""
+    value = scope.value(subject)
+    return scope.resolve(value) if value.kind is Kind.FUNCTION else subject
 
 
 def _meaning(name: str) -> tuple[str, bool]:
@@ -113,7 +122,7 @@ def _assert(call: Node, scope: Scope) -> Iterator[Effect]:
     elif name == "That":
         constraint = call.argument(1)
         has_constraint = constraint.kind in (Kind.CALL, Kind.MEMBER, Kind.UNARY, Kind.BINARY)
-        yield from _constraint(say.outcome(first), constraint) if has_constraint else _holds(first)
+        yield from _constraint(say.outcome(_action(first, scope)), constraint) if has_constraint else _holds(first)
     elif name not in ("Multiple", "MultipleAsync", "EnterMultipleScope", "All", "Collection"):
         yield from _classic(call, scope)
     elif name in ("All", "Collection"):
@@ -127,7 +136,7 @@ def _classic(call: Node, scope: Scope) -> list[Claim]:
     if re.match("Throws?|Catch", name):
         action = next((each for each in call.arguments if each.kind is Kind.FUNCTION), call.argument(0))
         claims = say.raises(
-            scope.value(action), kind or (call.argument(0) if call.argument(0) is not action else NOTHING)
+            _action(action, scope), kind or (call.argument(0) if call.argument(0) is not action else NOTHING)
         )
         # NUnit's `ThrowsAsync` waits by itself.
         is_async = call.called.endswith("Async") and not scope.definition(NUNIT_TEST)
