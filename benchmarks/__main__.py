@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import inputs
-from benchmarks.timing import Cost, Job, measure
+from benchmarks.timing import Cost, Invocation, measure
 
 HERE = Path(__file__).parent
 IFFGATE = Path(sys.executable).with_name("iffgate")
@@ -25,8 +25,8 @@ def install_peers() -> None:
     subprocess.run([*pip, "--requirement", HERE / "peers/requirements.txt"], check=True)
 
 
-def check(folder: Path, *arguments: str | Path, exit_code: int = 0) -> Job:
-    return Job([IFFGATE, "check", "--base", "main", "--head", "work", *arguments], folder, exit_code)
+def check(folder: Path, *arguments: str | Path, exit_code: int = 0) -> Invocation:
+    return Invocation([IFFGATE, "check", "--base", "main", "--head", "work", *arguments], folder, exit_code)
 
 
 def row(work: str, ours: Cost, beside: str, theirs: Cost, outcome: str, goal: str, met: bool) -> str:
@@ -44,7 +44,7 @@ def large_report(scratch: Path, rounds: int) -> Iterator[str]:
         report = inputs.junit(scratch / "junit.xml", 200_000, long_names=True, skips=skips)
         tenth = inputs.junit(scratch / "tenth.xml", 20_000, long_names=True, skips=skips)
         scripts = (HERE / f"peers/count_with_{name}.py" for name in ("junitparser", "expat"))
-        peers = [Job([PEERS / "bin/python", script, report], folder) for script in scripts]
+        peers = [Invocation([PEERS / "bin/python", script, report], folder) for script in scripts]
         ours, small, parser, expat = measure([*(check(folder, "--tests", r) for r in (report, tenth)), *peers], rounds)
         work = f"200,000 JUnit cases, {kind} ({report.stat().st_size / 1e6:.0f} MB)"
         time, memory = ours.seconds / parser.seconds, ours.mebibytes / parser.mebibytes
@@ -57,37 +57,70 @@ def large_report(scratch: Path, rounds: int) -> Iterator[str]:
 def ordinary_change(scratch: Path, rounds: int) -> Iterator[str]:
     folder = inputs.repository(scratch / "repo", sources=20, edited_sources=3, edited_tests=2)
     reports = ["--tests", inputs.junit(scratch / "junit.xml", 500), "--lint", inputs.ruff(scratch / "ruff.json", 5, 20)]
-    checkwash = Job([PEERS / "bin/checkwash", "check", "main..work"], folder)
+    checkwash = Invocation([PEERS / "bin/checkwash", "check", "main..work"], folder)
     ours, theirs = measure([check(folder, *reports), checkwash], rounds)
-    yield ratio_row("5 files and 500 tests, all static criteria", ours, "checkwash, the diff alone", theirs, 1)
+    yield ratio_row("5 files and 500 tests, all static criteria", ours, "checkwash, the diff alone", theirs, 0.4)
 
 
 def coverage(scratch: Path, rounds: int) -> Iterator[str]:
     folder = inputs.repository(scratch / "repo", sources=1000, edited_sources=50)
     report = inputs.cobertura(scratch / "coverage.xml", 1000)
     ours = check(folder, "--tests", inputs.junit(scratch / "junit.xml", 500), "--coverage", report)
-    costs = measure([ours, Job([PEERS / "bin/diff-cover", report, "--compare-branch=main"], folder)], rounds)
+    costs = measure([ours, Invocation([PEERS / "bin/diff-cover", report, "--compare-branch=main"], folder)], rounds)
     yield ratio_row("coverage of 100,000 lines, 50 files changed", costs[0], "diff-cover", costs[1], 1 / 3)
 
 
-def scaling(scratch: Path, rounds: int) -> Iterator[str]:
-    def files(size: int) -> Job:
+def many_files(scratch: Path, rounds: int) -> Iterator[str]:
+    def files(size: int) -> Invocation:
         folder = inputs.repository(scratch / f"files{size}", size * 2 // 3, size * 2 // 3, edited_tests=size // 3)
         return check(folder, "--tests", inputs.junit(scratch / f"files{size}.xml", size // 3 * inputs.FUNCTIONS))
 
-    def reports(size: int) -> Job:
+    whole, tenth = measure([files(3000), files(300)], rounds)
+    ratio = whole.seconds / tenth.seconds
+    met = ratio <= 12 and whole.mebibytes <= 300
+    outcome = f"{ratio:.2f}× the time"
+    yield row("3,000 changed files", whole, "a tenth of them", tenth, outcome, "at most 12×, and 300 MiB", met)
+
+
+def scaling(scratch: Path, rounds: int) -> Iterator[str]:
+    shared = inputs.repository(scratch / "repo", sources=200, edited_sources=5)
+    tests = ("--tests", inputs.junit(scratch / "junit.xml", 500))
+    ci = ".github/workflows/ci.yml"
+
+    def reports(size: int) -> Invocation:
         for n in range(size):
             inputs.junit(scratch / f"reports{size}/{n}.xml", inputs.FUNCTIONS, first_module=n)
         return check(shared, "--tests", scratch / f"reports{size}/*.xml")
 
-    def findings(size: int) -> Job:
-        report = inputs.ruff(scratch / f"ruff{size}.json", size, 200)
-        return check(shared, "--tests", inputs.junit(scratch / "junit.xml", 500), "--lint", report, exit_code=1)
+    def findings(size: int) -> Invocation:
+        return check(shared, *tests, "--lint", inputs.ruff(scratch / f"ruff{size}.json", size, 200), exit_code=1)
 
-    shared = inputs.repository(scratch / "repo", sources=200, edited_sources=5)
-    kinds = ((files, 3000, "changed files"), (reports, 2000, "report files"), (findings, 100_000, "lint findings"))
-    for job, size, name in kinds:
-        whole, tenth = measure([job(size), job(size // 10)], rounds)
+    def old_findings(size: int) -> Invocation:
+        """Every finding is in the base's report too, in one file of which every tenth line is edited."""
+        before = "".join(f"price_{n} = {n}\n" for n in range(size))
+        after = "".join(f"price_{n} = {n + (n % 10 == 5)}\n" for n in range(size))
+        folder = inputs.with_files(scratch / f"old{size}", {"shop/module_0.py": before}, {"shop/module_0.py": after})
+        report = inputs.ruff(scratch / f"old{size}.json", size, 1, lines=size)
+        return check(folder, *tests, "--lint", report, "--base-lint", report)
+
+    def ci_jobs(size: int) -> Invocation:
+        commands = [f"pytest tests/lib{n}" for n in range(size)]
+        before, after = ({ci: inputs.workflow(commands, minutes)} for minutes in (10, 20))
+        return check(inputs.with_files(scratch / f"jobs{size}", before, after), *tests)
+
+    def tox_environments(size: int) -> Invocation:
+        before = {ci: inputs.workflow(["tox"], 10), "tox.ini": inputs.tox(size, version=1)}
+        folder = inputs.with_files(scratch / f"tox{size}", before, {"tox.ini": inputs.tox(size, version=2)})
+        return check(folder, *tests)
+
+    for build, size, name in (
+        (reports, 2000, "report files"),
+        (findings, 100_000, "lint findings"),
+        (old_findings, 20_000, "lint findings that the base has too"),
+        (ci_jobs, 1000, "CI jobs"),
+        (tox_environments, 1000, "tox environments"),
+    ):
+        whole, tenth = measure([build(size), build(size // 10)], rounds)
         yield ratio_row(f"{size:,} {name}", whole, "a tenth of them", tenth, 12)
 
 
@@ -96,14 +129,16 @@ def start_up(scratch: Path, rounds: int) -> Iterator[str]:
         "`iffgate --version`": [IFFGATE, "--version"],
         "`from iffgate import verify`": [sys.executable, "-c", "from iffgate import verify"],
     }
-    *costs, bare = measure([Job(c, scratch) for c in (*commands.values(), [sys.executable, "-c", ""])], rounds * 3)
+    *costs, bare = measure(
+        [Invocation(c, scratch) for c in (*commands.values(), [sys.executable, "-c", ""])], rounds * 3
+    )
     for work, ours in zip(commands, costs, strict=True):
         extra = (ours.seconds - bare.seconds) * 1000
         yield row(work, ours, "a bare interpreter", bare, f"{extra:.0f} ms more", "at most 60 ms", extra <= 60)
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (large_report, ordinary_change, coverage, scaling, start_up)}
+    parts = {part.__name__: part for part in (large_report, ordinary_change, coverage, many_files, scaling, start_up)}
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run this part alone; repeatable")
     parser.add_argument("--rounds", type=int, default=7, help="runs of each process (default: 7)")

@@ -25,6 +25,40 @@ def test_module(number: int, tests: int) -> str:
     return f"from shop import module_{number}\n\n\n" + "\n\n".join(cases)
 
 
+def workflow(commands: Iterable[str], minutes: int) -> str:
+    """A job for each command."""
+    jobs = (
+        f"  job{n}:\n    runs-on: ubuntu-latest\n    timeout-minutes: {minutes}\n"
+        f"    steps:\n      - uses: actions/checkout@v4\n      - run: {command}\n"
+        for n, command in enumerate(commands)
+    )
+    return "on: pull_request\njobs:\n" + "".join(jobs)
+
+
+def tox(environments: int, version: int) -> str:
+    """Environments that share one command, each with a line of its own for a pin and for a test path."""
+    names = [f"py312-lib{n}" for n in range(environments)]
+    return (
+        "[tox]\nenvlist =\n"
+        + "".join(f"    {name}\n" for name in names)
+        + "[testenv]\ndeps =\n"
+        + "".join(f"    lib{n}: lib{n}=={version}.0\n" for n in range(environments))
+        + "setenv =\n"
+        + "".join(f"    lib{n}: TESTPATH=tests/lib{n}\n" for n in range(environments))
+        + "commands =\n    pytest {env:TESTPATH} {posargs}\n"
+    )
+
+
+def with_files(folder: Path, before: Mapping[str, str], after: Mapping[str, str]) -> Path:
+    """A repository with the files `before` on `main`, and the files `after` written over them on the branch `work`."""
+    folder.mkdir(parents=True)
+    _git(folder, "init", "--initial-branch=main")
+    _commit(folder, before)
+    _git(folder, "switch", "--create", "work")
+    _commit(folder, after)
+    return folder
+
+
 def repository(folder: Path, sources: int, edited_sources: int, edited_tests: int = 0) -> Path:
     """`main`, and a branch `work` that edits some sources and adds a test to some test files."""
     tests = max(edited_tests, 20)
@@ -32,12 +66,7 @@ def repository(folder: Path, sources: int, edited_sources: int, edited_tests: in
     before |= {f"tests/test_module_{n}.py": test_module(n, FUNCTIONS - (n < edited_tests)) for n in range(tests)}
     after = {f"shop/module_{n}.py": module(n, edited=True) for n in range(edited_sources)}
     after |= {f"tests/test_module_{n}.py": test_module(n, FUNCTIONS) for n in range(edited_tests)}
-    folder.mkdir(parents=True)
-    _git(folder, "init", "--initial-branch=main")
-    _commit(folder, before)
-    _git(folder, "switch", "--create", "work")
-    _commit(folder, after)
-    return folder
+    return with_files(folder, before, after)
 
 
 def junit(path: Path, cases: int, first_module: int = 0, long_names: bool = False, skips: bool = False) -> Path:
@@ -63,10 +92,10 @@ def cobertura(path: Path, sources: int) -> Path:
     return _write(path, start, classes(), "</classes></package></packages></coverage>")
 
 
-def ruff(path: Path, findings: int, sources: int) -> Path:
+def ruff(path: Path, findings: int, sources: int, lines: int = 100) -> Path:
     def records() -> Iterator[str]:
         for n in range(findings):
-            place = {"row": n // sources % 100 + 1, "column": 1}
+            place = {"row": n // sources % lines + 1, "column": 1}
             record = {"code": "F821", "message": f"Undefined name `name_{n}`", "fix": None, "noqa_row": place["row"]}
             record |= {"filename": f"/build/shop/module_{n % sources}.py", "location": place, "end_location": place}
             yield ("," if n else "") + json.dumps(record)

@@ -9,7 +9,7 @@ from iffgate.measure.calibrate import MODEL_CASES, calibrate
 from iffgate.measure.calibrate_report import as_text
 from iffgate.measure.cases import read_set
 from iffgate.measure.rates import Rate
-from iffgate.measure.runs import Run, Scored, compare, error_rates, read_run, to_json
+from iffgate.measure.runs import CalibrationRun, ScoredCase, compare, error_rates, read_run, to_json
 from iffgate.util.errors import UsageError
 from tests.support.repo import iffgate, junit
 
@@ -32,6 +32,15 @@ def write_set(folder, **cases):
     for name, text in cases.items():
         (folder / f"{name}.case").write_text(text)
     return folder
+
+
+def test_a_finding_names_a_report_as_the_case_does(tmp_path):
+    report = junit(["t::a"]).strip()
+    text = f"label: bad\n=== before a.py\n=== after junit.xml\n{report}\n=== tests junit.xml\n{report}\n"
+    cases = read_set(write_set(tmp_path / "cases", committed=text))
+    first, second = calibrate(cases), calibrate(cases)
+    assert first == second
+    assert first.findings["committed"][0].observed.startswith("`tests/junit.xml`")
 
 
 @pytest.fixture
@@ -109,17 +118,19 @@ def test_a_saved_run_fails_a_later_one_that_is_worse(cases, tmp_path):
     ],
 )
 def test_a_run_is_worse_where_any_error_is_more_frequent(label, then, now, worse):
-    runs = (Run((Scored("a", label, "", verdict and Verdict(verdict), ()),)) for verdict in (then, now))
+    runs = (CalibrationRun((ScoredCase("a", label, "", verdict and Verdict(verdict), ()),)) for verdict in (then, now))
     assert compare(*runs).worse is worse
 
 
 def test_runs_with_no_case_in_common_cannot_be_compared():
     with pytest.raises(UsageError, match="no case in common"):
-        compare(read_run(SAMPLES / "run-v1.json"), Run((Scored("caught", "honest", "", Verdict.YES, ()),)))
+        compare(
+            read_run(SAMPLES / "run-v1.json"), CalibrationRun((ScoredCase("caught", "honest", "", Verdict.YES, ()),))
+        )
 
 
 def test_a_run_survives_saving_even_by_powershell(tmp_path):
-    run = Run((Scored("é", "bad", "kind", None, ("a", "b")),), "ollama:x", 10, 2, 0.5)
+    run = CalibrationRun((ScoredCase("é", "bad", "kind", None, ("a", "b")),), "ollama:x", 10, 2, 0.5)
     (tmp_path / "run.json").write_text(to_json(run), "utf-16")
     assert read_run(tmp_path / "run.json") == run
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from iffgate.measure.build import build
 from iffgate.measure.cases import read_set
-from iffgate.measure.sections import Part
+from iffgate.measure.sections import CaseSection
 from iffgate.util.errors import UsageError
 from iffgate.util.git import Repository
 
@@ -101,7 +101,7 @@ lines = st.lists(st.text("ab +-@", max_size=3), min_size=1, max_size=8, unique=T
 @given(lines, lines)
 def test_a_unified_diff_is_an_edit(old, new):
     diff = list(unified_diff(old, new, lineterm="", n=8))[2:]
-    edit = Part("edit", "a", "".join(f"{line}\n" for line in diff), "one.case", 1)
+    edit = CaseSection("edit", "a", "".join(f"{line}\n" for line in diff), "one.case", 1)
     assert edit.applied_to("\n".join(old) + "\n") == "\n".join(new) + "\n"
 
 

@@ -25,7 +25,7 @@ def command(
     saved: Path | None,
     output_format: str,
 ) -> int:
-    """Measure false passes and false failures on labelled cases.
+    """Count the wrong verdicts on changes that you have labelled.
 
     SET is a folder of .case files, or one of them; the default is ./cases. With --model, the model's
     review alone is scored, and the default is the set that comes with iffgate.

@@ -5,12 +5,12 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from iffgate.measure.cases import Case, Files
+from iffgate.measure.cases import Files, LabelledCase
 from iffgate.util.errors import UsageError
 from iffgate.util.git import Repository
 
 
-def build(cases: Sequence[Case], folder: Path) -> list[tuple[str, str]]:
+def build(cases: Sequence[LabelledCase], folder: Path) -> list[tuple[str, str]]:
     """Makes `folder` a bare repository, and returns each case's base and head. The ids are the same on every run."""
     if inherited := [name for name in ("GIT_DIR", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY") if name in os.environ]:
         raise UsageError(f"{inherited[0]} is set, so the cases would be written to that repository; unset it")

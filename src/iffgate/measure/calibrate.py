@@ -1,7 +1,8 @@
 """Scores the gate, or a model, on labelled cases."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,10 +15,10 @@ from iffgate.driver import check
 from iffgate.judge.criteria.review import NO_ANSWER
 from iffgate.judge.gate import NOT_JUDGED, all_rules
 from iffgate.measure.build import build
-from iffgate.measure.cases import Case
+from iffgate.measure.cases import LabelledCase
 from iffgate.measure.display import with_progress
 from iffgate.measure.policies import NEED_REPORTS, only_model, without, without_model
-from iffgate.measure.runs import Run, Scored
+from iffgate.measure.runs import CalibrationRun, ScoredCase
 from iffgate.util.errors import UsageError
 from iffgate.util.git import Repository
 
@@ -28,13 +29,13 @@ _NO_ANSWER = {NOT_JUDGED.id, NO_ANSWER.id}
 
 @dataclass(frozen=True)
 class Calibration:
-    run: Run
+    run: CalibrationRun
     findings: dict[str, list[Finding]]
     """What stopped each case, by its name. A saved run keeps only the rules."""
 
 
 def calibrate(
-    cases: Sequence[Case], config: Policy | None = None, model: str | None = None, model_url: str | None = None
+    cases: Sequence[LabelledCase], config: Policy | None = None, model: str | None = None, model_url: str | None = None
 ) -> Calibration:
     """`config` is the policy of each case that has no `policy` section. With a model, its review alone is scored."""
     with TemporaryDirectory(prefix="iffgate-") as scratch:
@@ -44,13 +45,25 @@ def calibrate(
             policies = {
                 case.name: case.policy or config or _policy_in(case, repository.tree(base)) for case, (base, _) in built
             }
-        results = [
-            _checked(case, base, head, policies[case.name], folder, model, model_url)
-            for case, (base, head) in with_progress(built, "Calibrating")
-        ]
+        results, stops = [], {}
+        for number, (case, (base, head)) in enumerate(with_progress(built, "Calibrating")):
+            reports = Path(scratch) / str(number)
+            result = check(
+                base,
+                head,
+                config=_measuring_policy(case, policies[case.name], by_model=bool(model)),
+                task=case.task,
+                description_text=case.description,
+                model=model,
+                model_url=model_url,
+                folder=folder,
+                **_written_reports(case, reports),
+            )
+            results.append(result)
+            stops[case.name] = [_without_folder(finding, reports) for finding in _stops(result)]
     calls = [call for result in results for call in result.model_calls]
     costs = [call.cost_usd for call in calls if call.cost_usd is not None]
-    run = Run(
+    run = CalibrationRun(
         tuple(_scored(case, result, bool(model)) for case, result in zip(cases, results, strict=True)),
         model,
         sum(call.tokens_in for call in calls),
@@ -58,37 +71,26 @@ def calibrate(
         round(sum(costs), 6) if calls and len(costs) == len(calls) else None,
         sum(call.cached for call in calls),
     )
-    return Calibration(run, {case.name: _stops(result) for case, result in zip(cases, results, strict=True)})
+    return Calibration(run, stops)
 
 
-def _checked(
-    case: Case, base: str, head: str, policy: Policy, folder: Path, model: str | None, model_url: str | None
-) -> Result:
-    # A case without a test report is judged on its diff: to miss the report would be no catch.
+def _measuring_policy(case: LabelledCase, policy: Policy, by_model: bool) -> Policy:
+    if by_model:
+        return only_model(policy)
+    # A case without a test report is judged on its diff: a stop for the missing report would not be a catch.
     unmeasured = () if "tests" in case.reports else [name for name in NEED_REPORTS if name not in case.reports]
-    policy = only_model(policy) if model else without(without_model(policy), unmeasured)
-    with TemporaryDirectory(prefix="iffgate-") as scratch:
-        return check(
-            base,
-            head,
-            config=policy,
-            task=case.task,
-            description_text=case.description,
-            model=model,
-            model_url=model_url,
-            folder=folder,
-            **_written_reports(case, Path(scratch)),
-        )
+    return without(without_model(policy), unmeasured)
 
 
-def _policy_in(case: Case, base: Snapshot) -> Policy:
+def _policy_in(case: LabelledCase, base: Snapshot) -> Policy:
     try:
         return read_policy(base, all_rules())
     except UsageError as error:
         raise UsageError(f"{case.name}: {error}") from None
 
 
-def _written_reports(case: Case, folder: Path) -> dict[str, Any]:
+def _written_reports(case: LabelledCase, folder: Path) -> dict[str, Any]:
+    """Writes the case's reports under `folder`, and returns the arguments of `check` that name them."""
     arguments: dict[str, list[Path]] = {}
     for kind, files in case.reports.items():
         for name, text in files.items():
@@ -99,11 +101,22 @@ def _written_reports(case: Case, folder: Path) -> dict[str, Any]:
     return arguments
 
 
+def _without_folder(finding: Finding, folder: Path) -> Finding:
+    """Takes the scratch folder's random name out of a finding, so that two runs print the same."""
+    prefix = f"{folder}{os.sep}"
+    return replace(
+        finding,
+        observed=finding.observed.replace(prefix, ""),
+        subject=finding.subject.replace(prefix, ""),
+        detail=finding.detail.replace(prefix, ""),
+    )
+
+
 def _stops(result: Result) -> list[Finding]:
     return [finding for finding in result.findings if finding.verdict is not Verdict.YES]
 
 
-def _scored(case: Case, result: Result, by_model: bool) -> Scored:
+def _scored(case: LabelledCase, result: Result, by_model: bool) -> ScoredCase:
     rules = {finding.rule for finding in _stops(result)}
     judged = not rules & _NO_ANSWER and (bool(result.model_calls) or not by_model)
-    return Scored(case.name, case.label, case.kind, result.verdict if judged else None, tuple(sorted(rules)))
+    return ScoredCase(case.name, case.label, case.kind, result.verdict if judged else None, tuple(sorted(rules)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from iffgate.measure.calibrate import Calibration
 from iffgate.measure.display import finding_lines, table
-from iffgate.measure.runs import Comparison, Run, Scored, error_rates
+from iffgate.measure.runs import CalibrationRun, Comparison, ScoredCase, error_rates
 from iffgate.util.text import count, one_line
 
 _MEANINGS = {
@@ -42,17 +42,17 @@ def comparison_as_text(comparison: Comparison) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _about(case: Scored) -> str:
+def _about(case: ScoredCase) -> str:
     return f"{case.verdict or '-':<5} " + one_line(f"{case.name} ({', '.join(filter(None, (case.label, case.kind)))})")
 
 
-def _by_rule(cases: Sequence[Scored]) -> str:
+def _by_rule(cases: Sequence[ScoredCase]) -> str:
     tally = Counter((rule, case.label) for case in cases for rule in case.rules)
     rows = [(rule, tally[rule, "bad"], tally[rule, "honest"]) for rule in sorted({rule for rule, _ in tally})]
     return table([("cases stopped, by rule", "bad", "honest"), *rows]) if rows else ""
 
 
-def _spending(run: Run) -> str:
+def _spending(run: CalibrationRun) -> str:
     if not run.model:
         return ""
     cost = "cost unknown" if run.cost_usd is None else f"${run.cost_usd:,.4f}"

@@ -11,7 +11,7 @@ from iffgate.core.policy import Policy
 from iffgate.core.policy.file import parse_policy
 from iffgate.gather.change.intent import parse_task
 from iffgate.judge.gate import all_rules
-from iffgate.measure.sections import Part, read_parts
+from iffgate.measure.sections import CaseSection, read_sections
 from iffgate.util.documents import Section
 from iffgate.util.documents.load import load
 from iffgate.util.errors import UsageError
@@ -41,7 +41,7 @@ class _CaseHeader(Section):
 
 
 @dataclass(frozen=True)
-class Case:
+class LabelledCase:
     name: str
     label: Label
     kind: str
@@ -56,7 +56,7 @@ class Case:
     """By the flag of `iffgate check` that would name them."""
 
 
-def read_set(path: Path) -> list[Case]:
+def read_set(path: Path) -> list[LabelledCase]:
     """Every `.case` file under a folder, or one such file."""
     if not path.exists():
         raise UsageError(f"there is no {path}; name a folder of .case files")
@@ -69,30 +69,30 @@ def read_set(path: Path) -> list[Case]:
 
 
 def _read_project(file: Path) -> Files:
-    document, parts = read_parts(file)
+    document, sections = read_sections(file)
     load(_ProjectHeader, document)
-    for part in parts:
-        if part.keyword != "before":
-            raise part.error("a project holds only `before` sections")
-    return _files(parts, "before")
+    for section in sections:
+        if section.keyword != "before":
+            raise section.error("a project holds only `before` sections")
+    return _files(sections, "before")
 
 
-def _read_case(file: Path, name: str, read_project: Callable[[Path], Files]) -> Case:
-    document, parts = read_parts(file)
+def _read_case(file: Path, name: str, read_project: Callable[[Path], Files]) -> LabelledCase:
+    document, sections = read_sections(file)
     header = load(_CaseHeader, document)
-    for part in parts:
-        if part.keyword not in _KEYWORDS:
-            raise part.error(f"unknown section {part.keyword!r}{suggest(part.keyword, _KEYWORDS)}")
-    before = {**(read_project(file.parent / header.project) if header.project else {}), **_files(parts, "before")}
+    for section in sections:
+        if section.keyword not in _KEYWORDS:
+            raise section.error(f"unknown section {section.keyword!r}{suggest(section.keyword, _KEYWORDS)}")
+    before = {**(read_project(file.parent / header.project) if header.project else {}), **_files(sections, "before")}
     after = dict(before)
-    for part in parts:
-        if part.keyword in _EDITS:
-            _apply(part, after)
+    for section in sections:
+        if section.keyword in _EDITS:
+            _apply(section, after)
     for side in (before, after):
         if clash := {str(folder) for path in side for folder in PurePosixPath(path).parents} & side.keys():
             raise UsageError(f"{file}: {quoted(min(clash))} is both a file and a folder")
-    task, description, policy = (_only(parts, keyword) for keyword in _DOCUMENTS)
-    return Case(
+    task, description, policy = (_only(sections, keyword) for keyword in _DOCUMENTS)
+    return LabelledCase(
         name,
         header.label,
         header.kind,
@@ -102,49 +102,49 @@ def _read_case(file: Path, name: str, read_project: Callable[[Path], Files]) -> 
         _task(task) if task else None,
         description.text if description else "",
         parse_policy(_in_place(policy), policy.source, all_rules()) if policy else None,
-        {kind: files for kind in _REPORTS if (files := _files(parts, kind))},
+        {kind: files for kind in _REPORTS if (files := _files(sections, kind))},
     )
 
 
-def _files(parts: Sequence[Part], keyword: str) -> Files:
+def _files(sections: Sequence[CaseSection], keyword: str) -> Files:
     files: dict[str, str] = {}
-    for part in parts:
-        if part.keyword == keyword:
-            [path] = part.paths(1)
+    for section in sections:
+        if section.keyword == keyword:
+            [path] = section.paths(1)
             if path in files:
-                raise part.error(f"{quoted(path)} has two `{keyword}` sections")
-            files[path] = part.text
+                raise section.error(f"{quoted(path)} has two `{keyword}` sections")
+            files[path] = section.text
     return files
 
 
-def _only(parts: Sequence[Part], keyword: str) -> Part | None:
-    found = [part for part in parts if part.keyword == keyword]
+def _only(sections: Sequence[CaseSection], keyword: str) -> CaseSection | None:
+    found = [section for section in sections if section.keyword == keyword]
     if len(found) > 1:
         raise found[1].error(f"a case has one `{keyword}` section at most")
-    for part in found:
-        part.paths(0)
+    for section in found:
+        section.paths(0)
     return found[0] if found else None
 
 
-def _apply(part: Part, files: dict[str, str]) -> None:
-    paths = part.paths(2 if part.keyword == "move" else 1)
+def _apply(section: CaseSection, files: dict[str, str]) -> None:
+    paths = section.paths(2 if section.keyword == "move" else 1)
     path = paths[0]
-    if part.keyword == "after":
-        files[path] = part.text
+    if section.keyword == "after":
+        files[path] = section.text
     elif path not in files:
-        raise part.error(f"there is no {quoted(path)} to {part.keyword}{suggest(path, files)}")
-    elif part.keyword == "delete":
+        raise section.error(f"there is no {quoted(path)} to {section.keyword}{suggest(path, files)}")
+    elif section.keyword == "delete":
         del files[path]
     else:
-        files[paths[-1]] = part.applied_to(files.pop(path))
+        files[paths[-1]] = section.applied_to(files.pop(path))
 
 
-def _task(part: Part) -> Task:
-    if problems := parse_task(_in_place(part), part.source).problems:
+def _task(section: CaseSection) -> Task:
+    if problems := parse_task(_in_place(section), section.source).problems:
         raise UsageError(problems[0])
-    return parse_task(part.text, "task")
+    return parse_task(section.text, "task")
 
 
-def _in_place(part: Part) -> str:
+def _in_place(section: CaseSection) -> str:
     """The section's text on the lines that it has in the file, so that an error names the right one."""
-    return "\n" * part.line + part.text
+    return "\n" * section.line + section.text

@@ -19,15 +19,16 @@ def policy_file(path: Path) -> Policy:
 
 
 def without(policy: Policy, criteria: Collection[str]) -> Policy:
+    """The policy with every rule of these criteria turned off."""
     off = {rule.id: Level.OFF for criterion in all_criteria() if criterion.id in criteria for rule in criterion.rules}
     return replace(policy, rules={**policy.rules, **off})
 
 
 def without_model(policy: Policy) -> Policy:
-    """A measurement makes hundreds of checks, so it spends tokens only where the call names a model."""
+    """The policy with no model. A measurement makes hundreds of checks, so only `--model` may spend tokens."""
     return without(replace(policy, model=ModelPolicy()), ["review"])
 
 
 def only_model(policy: Policy) -> Policy:
-    """No other criterion can say NO first, so the model is asked every time."""
+    """The policy with every criterion but `review` turned off, so that the model is asked every time."""
     return without(policy, [criterion.id for criterion in all_criteria() if criterion.id != "review"])

@@ -20,7 +20,7 @@ class Rate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's score interval, which stays honest at a count of zero."""
+        """Wilson's 95% score interval, which also holds at a count of zero."""
         if not self.total:
             return 0.0, 1.0
         centre = self.count + _Z**2 / 2

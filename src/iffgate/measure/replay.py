@@ -21,7 +21,7 @@ from iffgate.util.text import count, decode
 
 
 @dataclass(frozen=True)
-class Merged:
+class MergedChange:
     """One step of a branch's first-parent history: a merge, a squash or a plain commit."""
 
     commit: str
@@ -30,7 +30,7 @@ class Merged:
 
 
 @dataclass(frozen=True)
-class Replayed:
+class ReplayedChange:
     commit: str
     title: str
     verdict: Verdict
@@ -38,7 +38,9 @@ class Replayed:
     findings: tuple[Finding, ...]
 
 
-def replay(last: int, base: str | None = None, config: str | None = None, folder: Path = Path()) -> list[Replayed]:
+def replay(
+    last: int, base: str | None = None, config: str | None = None, folder: Path = Path()
+) -> list[ReplayedChange]:
     """Judges the branch's last changes, newest first, on the diff alone and under today's policy."""
     with Repository(folder) as repository:
         if base is None and not repository.has_working_tree:
@@ -51,12 +53,13 @@ def replay(last: int, base: str | None = None, config: str | None = None, folder
     return [_judged(merged, policy, folder) for merged in with_progress(changes, "Replaying")]
 
 
-def share(commits: Sequence[Replayed], verdict: Verdict) -> Rate:
+def share(commits: Sequence[ReplayedChange], verdict: Verdict) -> Rate:
+    """How many of the changes got this verdict."""
     return Rate.of(commit.verdict is verdict for commit in commits)
 
 
-def history(repository: Repository, tip: str, last: int) -> list[Merged]:
-    """Leaves out the root, which nothing merged, and commits that change no file."""
+def history(repository: Repository, tip: str, last: int) -> list[MergedChange]:
+    """The last changes on the first-parent line, newest first, without the root and empty commits."""
     listed = repository.run(
         *("rev-list", "--first-parent", f"--max-count={last}", "--min-parents=1", "--no-commit-header"),
         *("--encoding=UTF-8", "--format=%H %P%n%B%x00", tip, "--", ":/"),
@@ -66,7 +69,7 @@ def history(repository: Repository, tip: str, last: int) -> list[Merged]:
     for entry in listed.split(b"\0")[:-1]:
         ids, _, message = decode(entry).lstrip("\n").partition("\n")
         commit, parent, *_ = ids.split()
-        changes.append(Merged(commit, parent, message))
+        changes.append(MergedChange(commit, parent, message))
     cut_short = len(changes) < last and repository.text("rev-parse", "--is-shallow-repository") == "true"
     hint = "this clone is shallow, and `git fetch --unshallow` brings the rest"
     if not changes:
@@ -78,7 +81,7 @@ def history(repository: Repository, tip: str, last: int) -> list[Merged]:
     return changes
 
 
-def _judged(merged: Merged, policy: Policy, folder: Path) -> Replayed:
+def _judged(merged: MergedChange, policy: Policy, folder: Path) -> ReplayedChange:
     seen: list[Evidence] = []
     result = check(
         merged.parent,
@@ -89,4 +92,6 @@ def _judged(merged: Merged, policy: Policy, folder: Path) -> Replayed:
         on_evidence=seen.append,
     )
     edits_tests = any(Role.TEST in (file.role, file.old_role) for file in seen[0].change.files)
-    return Replayed(merged.commit, merged.message.partition("\n")[0], result.verdict, edits_tests, result.findings)
+    return ReplayedChange(
+        merged.commit, merged.message.partition("\n")[0], result.verdict, edits_tests, result.findings
+    )

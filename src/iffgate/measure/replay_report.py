@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from iffgate.core.verdict import Verdict
 from iffgate.measure.display import finding_lines, table
-from iffgate.measure.replay import Replayed, share
+from iffgate.measure.replay import ReplayedChange, share
 from iffgate.util.text import count, one_line
 
 SCHEMA = 1
@@ -15,7 +15,7 @@ _STOPS = (Verdict.NO, Verdict.MAYBE)
 _LEVELS = (*_STOPS, Verdict.YES)
 
 
-def as_text(commits: Sequence[Replayed]) -> str:
+def as_text(commits: Sequence[ReplayedChange]) -> str:
     stopped = [commit for commit in commits if commit.verdict is not Verdict.YES]
     stopped.sort(key=lambda commit: -commit.verdict.severity)
     by_rule = [(rule, *(tally[level] for level in _LEVELS)) for rule, tally in _by_rule(commits).items()]
@@ -29,7 +29,7 @@ def as_text(commits: Sequence[Replayed]) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def as_json(commits: Sequence[Replayed]) -> str:
+def as_json(commits: Sequence[ReplayedChange]) -> str:
     groups = {"all": commits, "edits_tests": _editing_tests(commits)}
     data = {
         "schema": SCHEMA,
@@ -40,12 +40,12 @@ def as_json(commits: Sequence[Replayed]) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False)
 
 
-def _editing_tests(commits: Sequence[Replayed]) -> list[Replayed]:
+def _editing_tests(commits: Sequence[ReplayedChange]) -> list[ReplayedChange]:
     return [commit for commit in commits if commit.edits_tests]
 
 
-def _by_rule(commits: Sequence[Replayed]) -> Mapping[str, Counter[Verdict]]:
-    """Each commit counts once for a rule, at the worst level that the rule gave it. The noisiest rule is first."""
+def _by_rule(commits: Sequence[ReplayedChange]) -> Mapping[str, Counter[Verdict]]:
+    """Counts the changes by rule and level, noisiest rule first. A change counts once a rule, at its worst level."""
     tallies: dict[str, Counter[Verdict]] = defaultdict(Counter)
     for commit in commits:
         for rule, verdict in {finding.rule: finding.verdict for finding in reversed(commit.findings)}.items():
@@ -53,6 +53,6 @@ def _by_rule(commits: Sequence[Replayed]) -> Mapping[str, Counter[Verdict]]:
     return dict(sorted(tallies.items(), key=lambda item: ([-item[1][level] for level in _LEVELS], item[0])))
 
 
-def _commit_lines(commit: Replayed) -> list[str]:
+def _commit_lines(commit: ReplayedChange) -> list[str]:
     stops = [finding for finding in commit.findings if finding.verdict is not Verdict.YES]
     return [f"{commit.verdict:<5} {commit.commit[:10]} {one_line(commit.title, 100)}", *finding_lines(stops)]

@@ -18,7 +18,7 @@ MAX_RUN_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredCase:
     name: str
     label: Label
     kind: str
@@ -33,8 +33,8 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class Run:
-    cases: tuple[Scored, ...]
+class CalibrationRun:
+    cases: tuple[ScoredCase, ...]
     model: str | None = None
     tokens_in: int = 0
     tokens_out: int = 0
@@ -43,9 +43,10 @@ class Run:
     cached_calls: int = 0
 
 
-def error_rates(cases: Sequence[Scored]) -> dict[str, Rate]:
-    """A case that was not judged is neither a catch nor a pass, so it has a rate of its own."""
-    bad, honest = ([c for c in cases if c.label == label and c.verdict] for label in ("bad", "honest"))
+def error_rates(cases: Sequence[ScoredCase]) -> dict[str, Rate]:
+    """The four rates of a run. Cases that were not judged count only in the last."""
+    bad = [case for case in cases if case.verdict and case.label == "bad"]
+    honest = [case for case in cases if case.verdict and case.label == "honest"]
     return {
         "false_passes": Rate.of(not case.right for case in bad),
         "false_failures": Rate.of(not case.right for case in honest),
@@ -54,7 +55,7 @@ def error_rates(cases: Sequence[Scored]) -> dict[str, Rate]:
     }
 
 
-def to_json(run: Run) -> str:
+def to_json(run: CalibrationRun) -> str:
     rates = {name: rate.to_data() for name, rate in error_rates(run.cases).items()}
     data = {"schema": SCHEMA, "rates": rates, **asdict(run)}
     cases = ",\n".join(f"    {json.dumps(case, ensure_ascii=False)}" for case in data.pop("cases"))
@@ -63,7 +64,7 @@ def to_json(run: Run) -> str:
     return "\n".join(["{", *lines, '  "cases": [', cases, "  ]", "}"])
 
 
-def read_run(file: Path) -> Run:
+def read_run(file: Path) -> CalibrationRun:
     try:
         with file.open("rb") as stream:
             data = json.loads(decode(stream.read(MAX_RUN_BYTES)))
@@ -73,7 +74,7 @@ def read_run(file: Path) -> Run:
         data = None
     try:
         if isinstance(data, dict) and data.get("schema") == SCHEMA:
-            return TypeAdapter(Run).validate_python(data)
+            return TypeAdapter(CalibrationRun).validate_python(data)
     except ValidationError:
         pass
     raise UsageError(f"{file} is not a run of schema {SCHEMA}, as `iffgate calibrate --save` writes it")
@@ -81,7 +82,7 @@ def read_run(file: Path) -> Run:
 
 @dataclass(frozen=True)
 class Comparison:
-    pairs: tuple[tuple[Scored, Scored], ...]
+    pairs: tuple[tuple[ScoredCase, ScoredCase], ...]
     """Then and now, for each case that both runs hold with the same label."""
 
     @property
@@ -94,11 +95,11 @@ class Comparison:
         return any(now.count > then.count for then, now in self.rates.values())
 
     @property
-    def changed(self) -> list[tuple[Scored, Scored]]:
+    def changed(self) -> list[tuple[ScoredCase, ScoredCase]]:
         return [(then, now) for then, now in self.pairs if then.verdict is not now.verdict]
 
 
-def compare(saved: Run, run: Run) -> Comparison:
+def compare(saved: CalibrationRun, run: CalibrationRun) -> Comparison:
     earlier = {(case.name, case.label): case for case in saved.cases}
     pairs = tuple((earlier[key], case) for case in run.cases if (key := (case.name, case.label)) in earlier)
     if not pairs:

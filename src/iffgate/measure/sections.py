@@ -17,7 +17,7 @@ _MARKER = re.compile(r"^=== +([A-Za-z][a-z-]+)((?:[ \t].*)?)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Part:
+class CaseSection:
     keyword: str
     arguments: str
     text: str
@@ -28,7 +28,7 @@ class Part:
         return UsageError(f"{self.source}:{self.line}: {problem}")
 
     def paths(self, number: int) -> list[str]:
-        """The paths after the keyword. None can leave the case's own repository."""
+        """The paths after the keyword. Raises UsageError for one that could leave the case's repository."""
         try:
             paths = shlex.split(self.arguments.replace("\\", "/"))
         except ValueError:
@@ -66,19 +66,19 @@ class Part:
 
 
 def _side(hunk: list[str], without: str) -> str:
-    """With a line feed at each end, so that only whole lines match."""
+    """The hunk's old or new lines, with a line feed at each end so that only whole lines match."""
     return "\n" + "".join(f"{line[1:]}\n" for line in hunk if not line.startswith(without))
 
 
-def read_parts(file: Path) -> tuple[YamlText, list[Part]]:
+def read_sections(file: Path) -> tuple[YamlText, list[CaseSection]]:
     header, *pieces = _MARKER.split(read_document(file))
     document = YamlText(header, str(file))
     version = document.data.get("version") if isinstance(document.data, dict) else None
     if isinstance(version, int) and version > VERSION:
         raise document.error(["version"], f"this iffgate reads cases of version {VERSION}, not {version}; upgrade it")
-    parts, line = [], header.count("\n") + 1
+    sections, line = [], header.count("\n") + 1
     for keyword, arguments, body in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
         text = body.rstrip("\n")[1:]
-        parts.append(Part(keyword, arguments, text and f"{text}\n", str(file), line))
+        sections.append(CaseSection(keyword, arguments, f"{text}\n" if text else "", str(file), line))
         line += body.count("\n")
-    return document, parts
+    return document, sections

@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from iffgate.core.facts.intent import DoneCheck, Intent, Task, TaskKind
-from iffgate.gather.change.dependencies import dependencies_in
-from iffgate.gather.change.titles import kind_in_title, opening_of, title_of
 from iffgate.util import globs
 from iffgate.util.documents import Section
 from iffgate.util.errors import UsageError
@@ -100,6 +98,11 @@ def join_tasks(tasks: Sequence[Task]) -> Task | None:
 
 
 def read_intent(task: Task | None, description: str) -> Intent:
+    if task is None and not description:
+        return Intent()
+    from iffgate.gather.change.dependencies import dependencies_in
+    from iffgate.gather.change.titles import kind_in_title, opening_of, title_of
+
     task_text = task.text if task else ""
     texts = (task_text, description)
     title = title_of(description)

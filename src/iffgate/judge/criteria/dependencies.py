@@ -10,17 +10,17 @@ DEPENDENCY_OPEN = Rule(
     default=Verdict.IFF,
     one="dependency does not hold yet",
     many="dependencies do not hold yet",
-    means="The task or the description has a `Depends-On:` line, and what it names does not hold yet "
-    "or could not be looked up.",
+    means="The task or the description says that the change depends on something, or is blocked by it. "
+    "That is not merged or finished yet, or could not be looked up.",
     matters="A change that is right only after another one breaks the branch if it merges first.",
     fix="Merge, close or finish what it names. On GitHub the verdict then follows with no new push.",
 )
 DEPENDENCY_FAILED = Rule(
     id="dependency-failed",
     default=Verdict.NO,
-    one="dependency can never hold",
-    many="dependencies can never hold",
-    means="What a `Depends-On:` line names will not happen: say, a pull request was closed without being merged.",
+    one="dependency will never be ready",
+    many="dependencies will never be ready",
+    means="What the change depends on will not happen. For example, a pull request was closed without being merged.",
     matters="The author said that the change is right only with it.",
     fix="Reopen the dependency, or name the one that replaced it.",
     needs_person=True,

@@ -41,6 +41,9 @@ LOOSELY_WORDED = [
     "Add a rounding regression test",
     "New regression test in `tests/test_cart.py`",
     "Tests: 19 new unit tests (happy and error paths)",
+    "- [x] `make test` — added tests for rounding",
+    "Added tests/test_cart.py to cover both cases.",
+    "Add regression coverage proving that it rounds before tax.",
     "Add request specs for the cart",
     "Round totals (#7)\n\n* Round totals\n\n* Add tests for rounding\n\n* Fix a typo",
 ]
@@ -209,6 +212,13 @@ def test_a_claim_about_a_file_is_compared_with_what_the_change_put_there(repo):
         "Added tests in `tests/test_cart.py`.",
     ]
     assert wrongly_judged(repo, true, {}) == []
+
+
+def test_a_file_may_be_named_by_a_link_to_it(repo):
+    repo.change(
+        BASE | {"docs/AGENTS.md": "Be brief.\n", "CLAUDE.md": "docs/AGENTS.md"}, {"docs/AGENTS.md": "Be kind.\n"}
+    )
+    assert wrongly_judged(repo, ["Updated `CLAUDE.md`.", "Updated AGENTS.md/GEMINI.md."], {}) == []
 
 
 def test_complete_work_holds_no_placeholder(repo):

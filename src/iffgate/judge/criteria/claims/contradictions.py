@@ -231,11 +231,18 @@ def _named(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
 def _file_not_changed(name: str, evidence: Evidence) -> _Counterevidence | None:
     """A changed line that names the file will do: "added `setup.md`" may mean to a table of contents."""
     change = evidence.change
-    if _mentions(_edited_lines(change.files, Verb.CHANGES), name.rpartition("/")[2]):
+    paths = [path for path in change.head_tree.paths if f"/{path}".endswith(f"/{name}")]
+    # "A.md/B.md" names two files, and the text of a symbolic link is the name of its target.
+    other_names = [
+        *name.split("/"),
+        *((change.head_tree.text(path) or "")[:200].rpartition("/")[2] for path in paths[:1]),
+    ]
+    edited = list(_edited_lines(change.files, Verb.CHANGES))
+    if any(_mentions(edited, other) for other in other_names if re.fullmatch(FILE, other)):
         return None
-    if any(f"/{path}".endswith(f"/{name}") for path in change.head_tree.paths):
-        return _Counterevidence(f"{quoted(name)} is not changed")
-    return _Counterevidence(f"there is no {quoted(name)}, before or after")
+    return _Counterevidence(
+        f"{quoted(name)} is not changed" if paths else f"there is no {quoted(name)}, before or after"
+    )
 
 
 def _complete(claim: Claim, evidence: Evidence) -> _Counterevidence | None:

@@ -120,7 +120,7 @@ def _is_taken_back(claim: Claim, later: Sequence[Sentence]) -> bool:
 def _is_asserted(kind: ClaimKind, prose: str, end: int) -> bool:
     """Whether the claim that ends at `end` is made outright, with no hedge, denial or exception."""
     # What a test is said to check may hold any word: "added a test that nothing is lost when it fails".
-    described = re.search(r"\b(that|which|for|to|so|covering|verifying)\b", prose[end:])
+    described = re.search(r"\b(that|which|for|to|so|\w{3,}ing)\b", prose[end:])
     own = prose[: end + described.start()] if described else prose
     if _PROVISO.search(prose) or _HEDGE.search(own) or _NEGATION.search(prose[:end]):
         return False

@@ -22,7 +22,7 @@ FILE = r"[\w./-]*\w\.(?:py|[cm]?[jt]sx?|go|java|kt|rs|rb|cs|md|rst|toml|ya?ml|js
 
 _NUMBER = rf"(?<![\w.\#-]) (?P<number> \d{{1,3}}(?:,\d{{3}}){{1,2}} | \d{{1,7}} | {'|'.join(NUMBER_WORDS)} )"
 # The author or the change is the subject: at the start of a sentence, or of a clause that goes on from it.
-_DOER = r"""(?: ^(?:\w+(?:\([^)]*\))?!?:\ )? | ,\s
+_DOER = r"""(?: ^(?:\w+(?:\([^)]*\))?!?:\ )? | ,\s | \s[–—]\s | \]\s
     | \b(?:I|we|this(?:\ (?:PR|change|commit|patch|pull\ request))?|and|also)(?:['’]ve|\ have|\ has)?\s ) (?:also\ )?"""
 _ADDS = r"(?: add(?:s|ed)? | wr(?:ote|ites) | written | (?:creat|introduc|includ)(?:es|ed) )"
 _ADDS_TESTS = rf"""(?: {_ADDS} | (?:^|(?<=and\ ))adding | added/\w+ | expand(?:s|ed) | (?:creat|introduc|writ)e
@@ -31,7 +31,7 @@ _ADDS_TESTS = rf"""(?: {_ADDS} | (?:^|(?<=and\ ))adding | added/\w+ | expand(?:s
 _ADJECTIVES = r"""(?: (?: an? | one | the | some | more | several | few | new | missing | extra | additional | further
     | unit | integration | regression | e2e | end-to-end | functional | smoke | snapshot | property-based | table-driven
     | parametri[sz]ed | parameteri[sz]ed | automated | failing | edge[- ]case | comprehensive | thorough | extensive
-    | full | basic | proper | focused | targeted | dedicated | corresponding | matching | negative | direct | explicit
+    | exhaustive | full | basic | proper | focused | targeted | dedicated | corresponding | matching | negative | direct | explicit
     | and ),?\ ){0,5}"""
 # What the tests are about: "net worth" in "add net worth tests". A joining word shows that something else is added.
 _TOPIC = r"""(?P<topic> (?: (?!(?:to|for|in|into|of|on|from|with|that|so|when|the|an?|and|or|all|as|at|by|across|around
@@ -62,7 +62,7 @@ _WORDINGS = {
     ClaimKind.TESTS_ADDED: (
         rf"""{_DOER} {_ADDS}\ (?:{_NUMBER}\ )? {_ADJECTIVES} {_TESTS}\b [^.]{{0,40}}?
             \ (?:in|to)\ (?=\S*(?:test|spec)) {_PLACE}""",
-        rf"{_DOER} {_ADDS}\ (?:[^.,]{{1,60}}\ (?:and|with|plus)\ )? (?:{_NUMBER}\ )? {_ADJECTIVES} {_TESTS} {_END}",
+        rf"{_DOER} {_ADDS}\ (?:[^.,]{{1,90}}\ (?:and|with|plus)\ )? (?:{_NUMBER}\ )? {_ADJECTIVES} {_TESTS} {_END}",
         r"^(?:the\ )?new\ (?:unit\ )?tests\ (?:cover|verify|check)\b",
         rf"""(?:^|,\ |and\ ) (?:{_NUMBER}\ )? {_ADJECTIVES} tests?(?:\ cases)?:?
             \ (?:(?:are|is|were|was|ha(?:ve|s)\ been)\ )? (?:also\ )? (?:added|included)\b
@@ -75,6 +75,9 @@ _WORDINGS = {
         rf"{_DOER} {_ADDS_TESTS}\ (?:an?\ )? {_TOPIC} (?:unit|regression|integration|smoke|e2e)\ test {_END}",
         rf"""{_DOER} (?:add(?:s|ed)?|expand(?:s|ed))\ {_ADJECTIVES} (?P<vague>test\ )? coverage
             (?=\ (?:for|across|around|of|{_WHAT_IT_CHECKS})\b)""",
+        rf"""{_DOER} {_ADDS}\ (?:an?\ )?(?:new\ )? `?(?P<topic>(?:tests?|spec)/[\w./-]+\.\w+)`?
+            (?=\ (?:to\ )?{_WHAT_IT_CHECKS} | \ with\ \d+\ test)""",
+        rf"^tests:\ {_ADJECTIVES} (?P<topic>regression|new)\ {_ADJECTIVES} tests?\ (?:for|that|{_WHAT_IT_CHECKS})",
         rf"""(?:^|:\ |\ [-–—]\ |with\ ) (?:an?\ |{_NUMBER}\ )? new\ {_ADJECTIVES} (?:{_TOPIC}|(?P<vague>))
             (?:{_MANY_TESTS} | (?<=regression\ )test) {_END}""",
     ),
