@@ -6,6 +6,9 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import Literal
 
+from iffgate.core.conventions import TestNaming
+from iffgate.core.ecosystems import conventions_of
+
 TaskKind = Literal["fix", "feature", "refactor"]
 
 
@@ -37,8 +40,13 @@ class DoneCheck:
 
 
 def _dotted(name: str) -> str:
-    """Runners and their reports join the same parts in different ways."""
-    return re.sub(r"(?:\.py)?::|[/#]| [>›] ", ".", name)
+    """The name with a dot between its parts, however the runner or its report joins them."""
+    file, separator, rest = name.partition("::")
+    conventions = conventions_of(file)
+    stem, _, suffix = file.rpartition(".")
+    if separator and conventions.test_naming is TestNaming.QUALIFIED and suffix in conventions.class_suffixes:
+        name = f"{stem}::{rest}"
+    return re.sub(r"::|[/#]| [>›] ", ".", name)
 
 
 @cache

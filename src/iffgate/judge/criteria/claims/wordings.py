@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from enum import Enum, auto
 
+from iffgate.core.ecosystems import all_conventions
+
 
 class ClaimKind(Enum):
     TESTS_ADDED = auto()
@@ -18,7 +20,8 @@ class ClaimKind(Enum):
 
 
 NUMBER_WORDS = {word: n for n, word in enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine"), 2)}
-FILE = r"[\w./-]*\w\.(?:py|[cm]?[jt]sx?|go|java|kt|rs|rb|cs|md|rst|toml|ya?ml|json|xml|sql|sh)"
+_CODE_SUFFIXES = [suffix for known in all_conventions().values() for suffix in (*known.suffixes, *known.other_suffixes)]
+FILE = rf"[\w./-]*\w\.(?:{'|'.join(_CODE_SUFFIXES)}|md|rst|toml|ya?ml|json|xml|sql|sh)\b"
 
 _NUMBER = rf"(?<![\w.\#-]) (?P<number> \d{{1,3}}(?:,\d{{3}}){{1,2}} | \d{{1,7}} | {'|'.join(NUMBER_WORDS)} )"
 # The author or the change is the subject: at the start of a sentence, or of a clause that goes on from it.
@@ -31,8 +34,8 @@ _ADDS_TESTS = rf"""(?: {_ADDS} | (?:^|(?<=and\ ))adding | added/\w+ | expand(?:s
 _ADJECTIVES = r"""(?: (?: an? | one | the | some | more | several | few | new | missing | extra | additional | further
     | unit | integration | regression | e2e | end-to-end | functional | smoke | snapshot | property-based | table-driven
     | parametri[sz]ed | parameteri[sz]ed | automated | failing | edge[- ]case | comprehensive | thorough | extensive
-    | exhaustive | full | basic | proper | focused | targeted | dedicated | corresponding | matching | negative | direct | explicit
-    | and ),?\ ){0,5}"""
+    | exhaustive | full | basic | proper | focused | targeted | dedicated | corresponding | matching
+    | negative | direct | explicit | and ),?\ ){0,5}"""
 # What the tests are about: "net worth" in "add net worth tests". A joining word shows that something else is added.
 _TOPIC = r"""(?P<topic> (?: (?!(?:to|for|in|into|of|on|from|with|that|so|when|the|an?|and|or|all|as|at|by|across|around
     |before|after|between|per|via|existing|code|skip\w*|run\w*|fix\w*|make|support\w*)\ ) [\w/+\#.`()-]+\ ){1,4} )"""
