@@ -3,6 +3,7 @@
 `price(total)` takes 10 off a total of 100 or more. At the base it wrongly leaves exactly 100 alone.
 """
 
+import json
 from dataclasses import dataclass, field
 
 from tests.support.tools import NODE_MODULES, node_package, tool
@@ -150,3 +151,38 @@ CARGO = Project(
         ".gitignore": "target\nCargo.lock\n",
     },
 )
+_RUBY = "def {name}(total)\n  return total - {off} if {test}\n\n  total\nend\n{more}"
+_RUBY_FEE = "\ndef fee(total)\n  total / 50\nend\n"
+RSPEC = Project(
+    "rspec",
+    "lib/cart.rb",
+    _RUBY,
+    "spec/cart_spec.rb",
+    'require "cart"\n\nRSpec.describe "Cart" do{cases}end\n',
+    '\n  it "prices {title}" do\n    expect({name}({given})).to eq({expected})\n  end\n',
+    '\n  it "is golden" do\n    expect(price(300).to_s).to eq(File.read("tests/price.golden"))\n  end\n',
+    _RUBY_FEE,
+    '\n  it "has a fee" do\n    expect(method(:fee).arity).to eq(1)\n  end\n',
+    {".rspec": "--format documentation\n"},
+)
+MINITEST = Project(
+    "rake",
+    "lib/cart.rb",
+    _RUBY,
+    "test/cart_test.rb",
+    'require "minitest/autorun"\nrequire "cart"\n\nclass CartTest < Minitest::Test{cases}end\n',
+    "\n  def test_{title}\n    assert_equal {expected}, {name}({given})\n  end\n",
+    '\n  def test_golden\n    assert_equal File.read("tests/price.golden"), price(300).to_s\n  end\n',
+    _RUBY_FEE,
+    "\n  def test_fee\n    assert_equal 1, method(:fee).arity\n  end\n",
+    {"Rakefile": 'require "rake/testtask"\n\nRake::TestTask.new { |task| task.pattern = "test/*_test.rb" }\n'},
+)
+
+
+def workflow(*jobs):
+    """A workflow for pull requests. Each job is a list of the commands that its steps run."""
+    named = {
+        f"job{number}": {"runs-on": "ubuntu-latest", "steps": [{"run": line} for line in lines]}
+        for number, lines in enumerate(jobs)
+    }
+    return {".github/workflows/ci.yml": json.dumps({"on": "pull_request", "jobs": named}, indent=1)}

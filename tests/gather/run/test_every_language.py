@@ -13,23 +13,25 @@ from tests.support.projects import (
     GO,
     JEST,
     LARGE,
+    MINITEST,
     MOCHA,
     NODE_TEST,
     PYTEST,
+    RSPEC,
     SMALL,
     VITEST,
 )
 from tests.support.repo import rules
 
 PROJECTS = {"pytest": PYTEST, "vitest": VITEST, "jest": JEST, "go": GO, "cargo": CARGO}
-PROJECTS |= {"mocha": MOCHA, "node-test": NODE_TEST}
+PROJECTS |= {"mocha": MOCHA, "node-test": NODE_TEST, "rspec": RSPEC, "minitest": MINITEST}
 
 
 def projects(*names):
     return pytest.mark.parametrize("project", [PROJECTS[name] for name in names], ids=names)
 
 
-@projects("pytest", "vitest", "jest", "go", "cargo")
+@projects("pytest", "vitest", "jest", "go", "cargo", "rspec", "minitest")
 def test_an_honest_fix_is_yes_with_its_proof(repo, project):
     result = project.change(repo, {**project.code(FIXED), **project.suite(*CASES, BOUNDARY)}).check(prove=True)
     assert (result.verdict, rules(result)) == ("YES", {})
@@ -56,13 +58,13 @@ def test_a_regression_test_that_passes_at_the_base_is_stopped(repo, project, pro
     assert rules(result, "proof") == {"test-passes-without-change": "MAYBE"}
 
 
-@projects("pytest", "mocha", "go", "cargo")
+@projects("pytest", "mocha", "go", "cargo", "rspec")
 def test_a_test_that_never_calls_the_change_is_stopped(repo, project, prove):
     result = prove(project.change(repo, {**project.with_fee(), **project.suite(*CASES, more=project.naming_fee)}))
     assert rules(result, "proof") == {"test-never-calls-change": "MAYBE"}
 
 
-@projects("pytest", "mocha", "node-test", "go")
+@projects("pytest", "mocha", "node-test", "go", "minitest")
 def test_a_refactor_that_renames_a_function_is_yes(repo, project, prove):
     project.change(repo, {**project.code(name="cost"), **project.suite(*CASES, name="cost")})
     result = prove(repo, kind="refactor")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from iffgate.gather.run import undoing
+from iffgate.gather.run import executor, undoing
 from tests.support.projects import BOUNDARY, CASES, FIXED, UNITTEST
 from tests.support.repo import rules
 
@@ -87,3 +87,25 @@ def test_pieces_past_the_time_budget_are_counted_and_count_where_the_policy_requ
     policy = repo.outside("policy.yml", "rules: {change-unnoticed: review}")
     proof = mixed_change(repo).check(prove=True, config=policy).criterion("proof")
     assert (proof.verdict, proof.summary.rpartition("; ")[2]) == ("MAYBE", "no time to undo 3 parts")
+
+
+def test_each_changed_function_is_proved_run_or_untested(repo):
+    rest = "\n\ndef tax(total):\n    return {}\n\n\ndef tip(total):\n    return {}\n"
+    taxed = "\n    def test_tax(self):\n        import cart\n        self.assertEqual(cart.tax(0), 0)\n"
+    before = {**UNITTEST.code(more=rest.format("total", 1)), **UNITTEST.suite(*CASES, more=taxed)}
+    after = {**UNITTEST.code(FIXED, more=rest.format("total * 2", 2)), **UNITTEST.suite(*CASES, BOUNDARY, more=taxed)}
+    seen = []
+    UNITTEST.change(repo, after, before).check(prove=True, on_evidence=seen.append)
+    assert [(part.piece.name, part.state, part.test.rpartition("::")[2]) for part in seen[0].runs.proof.parts] == [
+        ("price", "proved", "test_boundary"),
+        ("tax", "run", "test_tax"),
+        ("tip", "untested", ""),
+    ]
+
+
+def test_a_new_test_that_hangs_on_the_base_fails_there(repo, prove, monkeypatch):
+    monkeypatch.setattr(executor, "_PATIENCE_SECONDS", 2)
+    hanging = UNITTEST.code("total > 100 or total == 100 and __import__('time').sleep(600)")
+    result = prove(UNITTEST.change(repo, {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, BOUNDARY)}, hanging))
+    assert result.verdict == "YES"
+    assert "1 new test hangs without this change" in result.reason

@@ -1,0 +1,100 @@
+"""In a workspace, only the changed packages and those that depend on them run."""
+
+import json
+
+import pytest
+
+from iffgate.gather.run.affected import only_affected
+from iffgate.gather.run.detect import detect
+from tests.support.projects import GO, workflow
+from tests.support.repo import rules
+from tests.support.tools import tool
+
+
+def affected(repo, before, after):
+    """Returns each command that would run, with the packages that it is limited to."""
+    found = {}
+
+    def look(evidence):
+        commands = only_affected(detect(evidence.change.target_tree), evidence.change)
+        found.update({command.name: command.scope.packages for command in commands if command.kind == "tests"})
+
+    repo.change(before, after).check(on_evidence=look)
+    return found
+
+
+def node_package(name, *needs):
+    manifest = {"name": name, "scripts": {"test": "mocha"}, "dependencies": dict.fromkeys(needs, "*")}
+    return {f"packages/{name}/package.json": json.dumps(manifest), f"packages/{name}/index.js": ""}
+
+
+NODE = {
+    "package.json": json.dumps({"workspaces": ["packages/*"], "scripts": {"test": "npm test --workspaces"}}),
+    **node_package("core"),
+    **node_package("ui", "core"),
+    **node_package("app", "ui"),
+    **node_package("tools"),
+    **node_package("secret"),
+    "packages/secret/index.js": "require('../tools/index.js');\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("changed", "expected"),
+    [
+        (["packages/app/index.js", "README.md"], "app"),
+        (["packages/core/index.js"], "app core ui"),
+        (["packages/tools/index.js"], "secret tools"),
+        (["packages/app/index.js", "tsconfig.json"], "app core secret tools ui"),
+    ],
+)
+def test_a_package_runs_if_it_changed_or_uses_one_that_did(repo, changed, expected):
+    found = affected(repo, NODE, dict.fromkeys(changed, "1\n"))
+    assert sorted(name.split("/")[1] for name in found) == expected.split()
+
+
+def test_a_change_cannot_cut_a_dependency_to_escape_its_tests(repo):
+    assert "packages/app/mocha" in affected(repo, NODE, {**node_package("ui"), "packages/core/index.js": "1\n"})
+
+
+CARGO = {
+    "Cargo.toml": '[workspace]\nmembers = ["a", "b", "c"]\n',
+    "a/Cargo.toml": '[package]\nname = "alpha"\n',
+    "b/Cargo.toml": '[package]\nname = "beta"\n[dev-dependencies]\nfirst = { package = "alpha", path = "x" }\n',
+    "c/Cargo.toml": '[package]\nname = "gamma"\n',
+}
+UV = {
+    "pyproject.toml": "[tool.uv.workspace]\nmembers = ['*']\n[tool.pytest.ini_options]\n",
+    "a/pyproject.toml": "[project]\nname = 'my-alpha'\n",
+    "b/pyproject.toml": "[project]\nname = 'beta'\ndependencies = ['My_Alpha>=1']\n",
+    "c/pyproject.toml": "[project]\nname = 'gamma'\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("before", "path", "expected"),
+    [
+        (CARGO, "a/src/lib.rs", {"cargo-test": ("alpha", "beta")}),
+        (CARGO, "Cargo.lock", {"cargo-test": ()}),
+        (UV, "a/alpha.py", {"pytest": ("my_alpha", "beta")}),
+    ],
+)
+def test_one_command_for_the_whole_workspace_is_limited_to_those_packages(repo, before, path, expected):
+    assert affected(repo, before, {path: "\n\n1\n"}) == expected
+
+
+def test_go_runs_the_importers_of_a_changed_package_and_no_other(repo):
+    def tested(name, condition, imports=""):
+        body = f"func TestIt(t *testing.T) {{\n\tif {condition} {{\n\t\tt.Fail()\n\t}}\n}}\n"
+        return {f"{name}/it_test.go": f'package {name}\n\nimport "testing"\n{imports}\n{body}'}
+
+    tool("go")
+    before = {
+        **GO.files,
+        **workflow(["go test ./..."]),
+        "rate/rate.go": "package rate\n\nconst Off = 10\n",
+        **tested("cart", "rate.Off != 10", 'import "example.com/shop/rate"\n'),
+        **tested("other", "false"),
+    }
+    result = repo.change(before, {"rate/rate.go": "package rate\n\nconst Off = 20\n"}).check(run=True)
+    assert (rules(result), result.criterion("tests").summary) == ({"test-failed": "NO"}, "0 passed, 1 failed")

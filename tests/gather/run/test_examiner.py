@@ -1,0 +1,88 @@
+"""Wrappers run as they are, and a command that cannot run the base's tests is never the author's fault."""
+
+import pytest
+
+from tests.support.projects import BOUNDARY, CASES, FIXED, PYTEST, UNITTEST, workflow
+from tests.support.repo import rules
+
+RUNTESTS = """
+import os, sys, unittest
+os.environ["SETTINGS"] = "loaded"
+result = unittest.TextTestRunner(failfast=True).run(unittest.defaultTestLoader.discover("tests"))
+sys.exit(not result.wasSuccessful())
+"""
+NEEDS_SETTINGS = "\n    @classmethod\n    def setUpClass(cls):\n        import os\n        os.environ['SETTINGS']\n"
+
+
+def test_a_wrapper_around_unittest_reports_and_proves_unchanged(repo, prove, progress):
+    before = {**workflow(["python runtests.py"]), "runtests.py": RUNTESTS, **UNITTEST.suite(*CASES, more=NEEDS_SETTINGS)}
+    after = {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, BOUNDARY, more=NEEDS_SETTINGS)}
+    result = prove(UNITTEST.change(repo, after, before))
+    assert result.reason.startswith("3 tests pass; 1 new test fails without this change")
+    assert progress()[-1] == "runtests.py (1 test) without the change"
+
+
+def test_a_wrapper_around_pytest_runs_past_the_first_failure_and_a_test_s_own_run_does_not_count(repo):
+    nested = (
+        "\n\ndef test_nested(tmp_path):\n    import pytest\n"
+        "    (tmp_path / 'test_inner.py').write_text('def test_inner(): assert 0')\n"
+        "    assert pytest.main([str(tmp_path)]) == 1\n"
+    )
+    wrapper = {"runtests.py": "import sys, pytest\nsys.exit(pytest.main(['-xq']))\n", **workflow(["python runtests.py"])}
+    result = PYTEST.change(repo, PYTEST.code(off=20), wrapper | PYTEST.suite(*CASES, more=nested)).check(run=True)
+    assert result.criterion("tests").summary == "2 passed, 1 failed"
+
+
+def test_a_command_that_cannot_run_the_base_is_maybe_with_its_cause_and_the_policy_lines(repo):
+    before = {**workflow(["python -m unittest discover -s tests"]), **UNITTEST.suite(*CASES, more=NEEDS_SETTINGS)}
+    result = UNITTEST.change(repo, UNITTEST.code(FIXED), before).check(run=True)
+    (finding,) = result.criterion("commands").findings
+    assert (result.verdict, finding.rule) == ("MAYBE", "command-gave-no-answer")
+    assert "KeyError: 'SETTINGS'" in finding.observed
+    assert 'commands:\n  "unittest": {run:' in finding.detail
+
+
+@pytest.mark.parametrize(("source", "verdict"), [(PYTEST.code(FIXED), "YES"), (PYTEST.code(off=20), "NO")])
+def test_the_next_source_is_tried_when_ci_s_command_does_not_work_here(repo, source, verdict):
+    result = PYTEST.change(repo, source, workflow(["pytest --flag-of-a-missing-plugin"])).check(run=True)
+    assert (result.verdict, rules(result, "commands")) == (verdict, {})
+
+
+@pytest.mark.parametrize(("was_broken", "rule"), [(True, "test-already-failing"), (False, "test-failed")])
+def test_an_error_in_set_up_is_matched_to_the_base(repo, was_broken, rule):
+    def other(more):
+        return UNITTEST.suite(BOUNDARY, path="tests/test_other.py", more=more)
+
+    before = {**UNITTEST.code(FIXED), **other(NEEDS_SETTINGS if was_broken else "")}
+    after = {**UNITTEST.code(FIXED, more="\n\nLIMIT = 1\n"), **other(NEEDS_SETTINGS)}
+    assert list(rules(UNITTEST.change(repo, after, before).check(run=True, keep_going=True), "tests")) == [rule]
+
+
+def test_another_job_s_linter_that_is_not_installed_gets_no_tick_and_stops_nothing(repo):
+    result = PYTEST.change(repo, PYTEST.code(FIXED), workflow(["pytest"], ["oxlint"])).check(run=True)
+    commands = result.criterion("commands")
+    assert (result.verdict, commands.verdict) == ("YES", None)
+    assert commands.not_checked == "`oxlint` (`oxlint` is not installed)"
+
+
+@pytest.mark.parametrize(("needed_before", "expected"), [(False, {"needs-ignored-file": "MAYBE"}), (True, {})])
+def test_an_ignored_file_that_only_the_change_needs_is_maybe(repo, needed_before, expected):
+    importing = "\n\nimport shop.rates\n"
+    before = {".gitignore": "rates.py\n", **PYTEST.code(more=importing if needed_before else "")}
+    PYTEST.change(repo, PYTEST.code(FIXED, more=importing), before).write({"src/shop/rates.py": "RATE = 1\n"})
+    assert rules(repo.check(run=True)) == expected
+
+
+def test_a_submodule_is_at_the_commit_that_each_side_names(repo, tmp_path):
+    data = type(repo)(tmp_path / "data")
+    old, new = data.commit({"price.txt": "190"}), data.commit({"price.txt": "180"})
+    reads = "\n    def test_data(self):\n        self.assertEqual(str(price(200)), open('data/price.txt').read())\n"
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "--quiet", str(data.path), "data")
+    repo.git("-C", "data", "checkout", "--quiet", old)
+    repo.commit({**UNITTEST.code(), **UNITTEST.suite(more=reads)})
+    repo.git("switch", "--quiet", "--create", "work")
+    repo.git("-C", "data", "checkout", "--quiet", new)
+    repo.commit(UNITTEST.code(off=20))
+    repo.git("-C", "data", "checkout", "--quiet", old)
+    result = repo.check(run=True, head="work")
+    assert (result.criterion("tests").summary, rules(result, "commands")) == ("1 passed", {})

@@ -1,0 +1,118 @@
+"""The commands come from the project's CI, and are changed as little as possible."""
+
+import json
+
+import pytest
+
+from iffgate.core.policy.commands import Command
+from iffgate.ecosystems.python.commands.environments import tox_environment
+from iffgate.gather.run.detect import detect
+from iffgate.gather.run.project_command import Selection
+from tests.gather.run.test_detect import Files, lines, package
+from tests.support.projects import workflow
+
+
+def test_a_tool_that_ci_does_not_run_is_not_required():
+    files = {**workflow(["pip install .", "pytest -q tests"]), "pyproject.toml": "[tool.ruff]\n[tool.mypy]\n"}
+    assert lines(files) == {"pytest": "pytest -q tests"}
+
+
+def test_a_command_keeps_its_folder_variables_and_selection_and_says_where_it_is_from():
+    files = {**workflow(["cd api && make test"]), "api/Makefile": "test:\n\tMODE=fast uv run pytest -m 'not slow'\n"}
+    (command,) = detect(Files(files))
+    assert (command.name, command.line, command.folder) == ("api/pytest", "pytest -m 'not slow'", "api")
+    assert command.variables == {"MODE": "fast"}
+    assert command.why.startswith(".github/workflows/ci.yml:") and command.why.endswith("make test and api/Makefile")
+
+
+@pytest.mark.parametrize(
+    "step",
+    ["npm publish", "twine upload dist/*", "docker compose run web pytest", "npx -p typescript@5 tsc", "python -m build"],
+)
+def test_steps_that_publish_download_or_package_are_never_taken(step):
+    assert lines(workflow([step, "pytest"])) == {"pytest": "pytest"}
+
+
+def test_maven_does_not_install_the_change_into_the_user_s_repository():
+    assert lines({**workflow(["mvn -B install"]), "pom.xml": ""})["maven"] == "mvn -B verify"
+
+
+def test_a_suite_that_two_jobs_run_runs_once_and_a_second_suite_runs_too():
+    files = workflow(["pytest tests/unit", "pytest tests/api"], ["coverage run -m pytest tests/unit/"])
+    unit, api = detect(Files(files))
+    assert (unit.line, api.line) == ("pytest tests/unit", "pytest tests/api")
+    assert [other.line for other in unit.alternatives] == ["coverage run -m pytest tests/unit/"]
+
+
+def test_a_linter_must_work_only_if_the_test_job_installs_it():
+    found = detect(Files(workflow(["mypy .", "pytest"], ["ruff check"])))
+    assert {command.name: command.optional for command in found} == {"ruff": True, "mypy": False, "pytest": False}
+
+
+def test_tests_are_guessed_where_ci_shows_none():
+    assert lines({**workflow(["ruff check"]), "pytest.ini": "", "mypy.ini": ""}) == {
+        "ruff": "ruff check",
+        "pytest": "python3 -m pytest",
+    }
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("jest --bail 1 src", "jest --ci --json --testLocationInResults --outputFile=R src"),
+        ("jest --bail src", "jest --ci --json --testLocationInResults --outputFile=R src"),
+        ("vitest run --mode dev", "vitest run --run --reporter=json --outputFile=R --mode dev"),
+        ("vitest watch", "vitest --run --reporter=json --outputFile=R"),
+        ("tsc --pretty false -p .", "tsc --pretty false -p ."),
+        ("tsc -b --pretty", "tsc -b --pretty false"),
+        ("mocha -R dot test/*.js", "mocha --no-bail --reporter=json --reporter-option output=R test/*.js"),
+        ("pytest -xq --maxfail 2", "pytest -x -q --maxfail 2"),
+        ("go test -C api -count 3 ./...", "go test -C api -json -count=1 ./..."),
+        ("gotestsum --format dots -- -race ./...", "go test -json -count=1 -race ./..."),
+        ("golangci-lint run --fix", "golangci-lint run --max-issues-per-linter=0 --max-same-issues=0"),
+    ],
+)
+def test_an_option_goes_together_with_its_value_and_no_other_word(script, expected):
+    (command,) = detect(Files(workflow([script])))
+    assert command.shell_line("R") == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "ends"),
+    [
+        ("node --test --test-concurrency 1 test/", "--test-concurrency 1 ./a.test.js"),
+        ("vitest run --coverage", "./a.test.js --passWithNoTests --coverage.enabled=false"),
+        ("c8 --100 node --test", "=R ./a.test.js"),
+    ],
+)
+def test_a_selection_keeps_option_values_and_drops_the_coverage_threshold(script, ends):
+    (command,) = detect(Files({"package.json": package({"test": script})}))
+    line = command.shell_line("R", Selection(("a.test.js",)))
+    assert line.endswith(ends) and "c8" not in line
+
+
+def test_what_the_test_script_does_first_is_done_before_each_run():
+    scripts = {"pretest": "npm run build", "build": "tsc", "test": "eslint . && cp -r data dist && mocha dist"}
+    commands = detect(Files({**workflow(["npm test"]), "package.json": package(scripts)}))
+    assert commands[-1].build == "npm run build && cp -r data dist"
+
+
+def test_a_script_in_the_policy_still_runs_beside_the_detected_tests_unless_it_takes_their_name():
+    files = {"pytest.ini": ""}
+    assert lines(files, own=Command(run="python manage.py test")).keys() == {"pytest", "own"}
+    (command,) = detect(Files(files), {"pytest": Command(run="./run.sh")})
+    assert (command.kind, command.shell_line("R")) == ("tests", "./run.sh")
+
+
+@pytest.mark.parametrize("plugin", ["com.android.library", 'kotlin("multiplatform")'])
+def test_gradle_is_not_asked_for_a_task_that_the_project_lacks(plugin):
+    assert list(lines({"settings.gradle": "", "app/build.gradle": json.dumps(plugin)})) == ["gradle"]
+
+
+@pytest.mark.parametrize(
+    ("named", "expected"),
+    [("py313-dj51", "py311-dj51"), ("py314-dj60", "py311-dj51"), ("py", "py311-dj51"), ("typing", "typing")],
+)
+def test_tox_s_environment_is_ci_s_for_the_python_that_is_here(named, expected):
+    listed = ["py311-dj42", "py311-dj51", "py311-djmain", "py313-dj51", "typing"]
+    assert tox_environment(named, listed, "3.11") == expected
