@@ -55,7 +55,8 @@ def test_long_output_keeps_its_start_and_its_end(tmp_path):
 
 
 def test_tokens_and_keys_are_withheld_under_any_name(tmp_path, monkeypatch):
-    for name in ("GITHUB_TOKEN", "OPENAI_API_KEY", "INPUT_MODEL-KEY", "ACTIONS_RUNTIME_TOKEN"):
+    of_agents = ("CODEX_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "COPILOT_GITHUB_TOKEN", "CURSOR_API_KEY")
+    for name in ("GITHUB_TOKEN", "OPENAI_API_KEY", "INPUT_MODEL-KEY", "ACTIONS_RUNTIME_TOKEN", *of_agents):
         monkeypatch.setenv(name, f"made-up-secret-{name}")
     monkeypatch.setenv("REMOTE", "https://x:made-up-secret-GITHUB_TOKEN@example.com")
     monkeypatch.setenv("DATABASE_URL", "sqlite://")

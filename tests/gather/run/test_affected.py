@@ -97,4 +97,4 @@ def test_go_runs_the_importers_of_a_changed_package_and_no_other(repo):
         **tested("other", "false"),
     }
     result = repo.change(before, {"rate/rate.go": "package rate\n\nconst Off = 20\n"}).check(run=True)
-    assert (rules(result), result.criterion("tests").summary) == ({"test-failed": "NO"}, "0 passed, 1 failed")
+    assert (rules(result), result.criterion("tests").summary) == ({"test-failed": "NO"}, "1 failed")

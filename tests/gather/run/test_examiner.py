@@ -15,7 +15,11 @@ NEEDS_SETTINGS = "\n    @classmethod\n    def setUpClass(cls):\n        import o
 
 
 def test_a_wrapper_around_unittest_reports_and_proves_unchanged(repo, prove, progress):
-    before = {**workflow(["python runtests.py"]), "runtests.py": RUNTESTS, **UNITTEST.suite(*CASES, more=NEEDS_SETTINGS)}
+    before = {
+        **workflow(["python runtests.py"]),
+        "runtests.py": RUNTESTS,
+        **UNITTEST.suite(*CASES, more=NEEDS_SETTINGS),
+    }
     after = {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, BOUNDARY, more=NEEDS_SETTINGS)}
     result = prove(UNITTEST.change(repo, after, before))
     assert result.reason.startswith("3 tests pass; 1 new test fails without this change")
@@ -28,7 +32,10 @@ def test_a_wrapper_around_pytest_runs_past_the_first_failure_and_a_test_s_own_ru
         "    (tmp_path / 'test_inner.py').write_text('def test_inner(): assert 0')\n"
         "    assert pytest.main([str(tmp_path)]) == 1\n"
     )
-    wrapper = {"runtests.py": "import sys, pytest\nsys.exit(pytest.main(['-xq']))\n", **workflow(["python runtests.py"])}
+    wrapper = {
+        "runtests.py": "import sys, pytest\nsys.exit(pytest.main(['-xq']))\n",
+        **workflow(["python runtests.py"]),
+    }
     result = PYTEST.change(repo, PYTEST.code(off=20), wrapper | PYTEST.suite(*CASES, more=nested)).check(run=True)
     assert result.criterion("tests").summary == "2 passed, 1 failed"
 

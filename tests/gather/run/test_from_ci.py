@@ -27,7 +27,13 @@ def test_a_command_keeps_its_folder_variables_and_selection_and_says_where_it_is
 
 @pytest.mark.parametrize(
     "step",
-    ["npm publish", "twine upload dist/*", "docker compose run web pytest", "npx -p typescript@5 tsc", "python -m build"],
+    [
+        "npm publish",
+        "twine upload dist/*",
+        "docker compose run web pytest",
+        "npx -p typescript@5 tsc",
+        "python -m build",
+    ],
 )
 def test_steps_that_publish_download_or_package_are_never_taken(step):
     assert lines(workflow([step, "pytest"])) == {"pytest": "pytest"}

@@ -68,6 +68,7 @@ class RustSupport(RunSupport):
     name = "rust"
     adapters = (CARGO_TEST, CLIPPY)
     project_files = r"Cargo\.toml"
+    builds_extensions = True
     toolchain = ("cargo",)
     output_folders = ("target",)
     files_with_paths = r"Cargo\.toml"

@@ -68,7 +68,7 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
     if unfit := _why_unfit(executor, command, head, evidence):
         head = replace(head, exit_code=None, problem=unfit, reports=Reports())
     elif command.kind == "tests" and head.reports.tests:
-        head, base = _with_reruns(executor, command, head)
+        head, base = _with_reruns(executor, command, head, evidence)
     elif _is_explained(head):
         base = [run_base(executor, command)]
     passed, explained = _passed(head), _is_explained(head)
@@ -156,7 +156,9 @@ def _as_baseline(command: ProjectCommand, attempt: Attempt) -> Reports:
     return replace(attempt.reports, coverage=(), gaps=())
 
 
-def _with_reruns(executor: Executor, command: ProjectCommand, head: Attempt) -> tuple[Attempt, list[Attempt]]:
+def _with_reruns(
+    executor: Executor, command: ProjectCommand, head: Attempt, evidence: Evidence
+) -> tuple[Attempt, list[Attempt]]:
     """Returns the head's run with flaky tests marked, and the runs of the base that explain it."""
     wanted = _may_have_lost_tests(executor, command)
     failed = {case.id for case in head.failures}
@@ -175,6 +177,11 @@ def _with_reruns(executor: Executor, command: ProjectCommand, head: Attempt) -> 
     unknown = {case.id for case in (*head.failures, *head.cases(Status.SKIPPED))} - known
     if unknown and wanted != EVERYTHING:
         base.append(run_base(executor, command, only_these(unknown, command, executor.head, head.reports)))
+        known |= {test_id for test_id, _ in base[-1].reports.outcomes()}
+        added = evidence.code.added_tests
+        if any(not any(test.is_case(test_id) for test in added) for test_id in failed - known):
+            # The runner may know a failure by a name that it cannot select. Only a whole run shows that it is new.
+            base = [run_base(executor, command)]
     return head, base
 
 

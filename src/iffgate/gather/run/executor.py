@@ -148,7 +148,9 @@ class Executor:
         environment = self.environment(command)
         if command.tool and command.tool.plug_in:
             environment |= plug_in_variables(self.place, selection)
-        finished = self._execute(command, command.shell_line(report, selection), environment, seconds)
+        # Only the two commits themselves are held to the project's coverage threshold.
+        line = command.shell_line(report, selection, measuring=state is self.head or state is self.base)
+        finished = self._execute(command, line, environment, seconds)
         attempt = self.concluded(finished)
         if attempt.problem:
             return attempt

@@ -153,7 +153,7 @@ class ProjectCommand:
         """Returns the selection, kept within the tests that the change can affect."""
         return selection if selection.files else replace(self.scope, names=selection.names)
 
-    def shell_line(self, report: Path | str, selection: Selection = EVERYTHING) -> str:
+    def shell_line(self, report: Path | str, selection: Selection = EVERYTHING, measuring: bool = True) -> str:
         """Returns the shell command that runs a selection, and writes to the file `report` if its tool can."""
         tool, call = self.tool, self.call
         if not tool or not call:
@@ -164,7 +164,7 @@ class ProjectCommand:
         first = [argument for argument in kept if argument.flag in tool.leading]
         rest = [argument for argument in kept if argument.flag not in tool.leading]
         added = literal(*(word.replace(REPORT, str(report)) for word in tool.adds))
-        launcher = call.launcher if selection == EVERYTHING else call.plain_launcher
+        launcher = call.launcher if measuring and selection == EVERYTHING else call.plain_launcher
         return _text(launcher, call.program, [*first, added, *rest])
 
 

@@ -11,7 +11,7 @@ from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.support import Workplace, all_support, any_pattern, support_for
 from iffgate.util.text import quoted
 
-_NATIVE_SOURCE = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".pxd", ".rs")
+_NATIVE_SOURCE = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".pxd")
 _NATIVE_OUTPUT = (".so", ".dylib", ".node", ".wasm", ".bundle")
 
 
@@ -41,8 +41,9 @@ def _paths_to_the_checkout(command: ProjectCommand, place: Workplace) -> Iterato
 
 
 def _is_built_from(output: str, source: str, command: ProjectCommand) -> bool:
-    if source.endswith(_NATIVE_SOURCE):
-        return output.endswith(_NATIVE_OUTPUT) and family_of(source) != command.ecosystem
+    own = support_for(family_of(source))
+    if source.endswith(_NATIVE_SOURCE) or own.builds_extensions:
+        return output.endswith(_NATIVE_OUTPUT) and not (own.name and own.name == command.ecosystem)
     if source.endswith(".proto"):
         return re.fullmatch(rf"{re.escape(stem(source))}(_pb2?)?", stem(output)) is not None
     return stem(output) == stem(source) and any(support.is_built_from(output, source) for support in all_support())

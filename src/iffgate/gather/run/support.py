@@ -70,6 +70,8 @@ class RunSupport:
     """Whether a project's test command also runs the tests of the projects in its subfolders."""
     builds_by_itself = True
     """Whether the test runner builds what it tests. If not, the project's build runs first where it is needed."""
+    builds_extensions = False
+    """Whether its code is often compiled into a library that another language loads."""
     isolating_runners: Sequence[str] = ()
     """The task runners that install a separate environment for each task."""
     toolchain: Sequence[str] = ()

@@ -103,6 +103,6 @@ class _Report:
             SubElement(case, tag, message=(errors or raised or [detail])[-1]).text = detail
 
     def write(self, file: Path) -> None:
-        suite = Element("testsuite", name="unittest")
+        suite = Element("testsuite")
         suite.extend(self._cases.values())
         ElementTree(suite).write(file, encoding="utf-8", xml_declaration=True)

@@ -33,7 +33,7 @@ module IffgatePlugin
     end
 
     def write
-      File.write("#{FOLDER}/report-#{Process.pid}.xml", "<testsuite name=\"ruby\">\n#{@cases.join}</testsuite>\n")
+      File.write("#{FOLDER}/report-#{Process.pid}.xml", "<testsuite>\n#{@cases.join}</testsuite>\n")
     end
 
     def relative(file)
