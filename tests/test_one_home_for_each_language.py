@@ -25,20 +25,8 @@ MAY_NAME_A_LANGUAGE = (
 )
 # Take a file off this list when its knowledge has moved to the ecosystems. Add none.
 STILL_NAME_A_LANGUAGE = {
-    "core/facts/intent.py",
     "gather/model/redact.py",
-    "gather/run/anchoring.py",
-    "gather/run/baseline.py",
-    "gather/run/changed_parts.py",
-    "gather/run/checkout_files.py",
-    "gather/run/commands.py",
-    "gather/run/detect.py",
-    "gather/run/selecting.py",
-    "gather/run/stale_code.py",
-    "gather/run/toolchain.py",
-    "judge/criteria/claims/wordings.py",
     "judge/criteria/guardrails/files.py",
-    "judge/criteria/tests/wording.py",
 }
 
 LANGUAGES = {*NAMES, "java", "kotlin", "typescript", "csharp", "golang"} - {"other"}
