@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
+from iffgate.ecosystems.javascript.workspace import workspace_packages
 from iffgate.gather.checks.formats import dig, table, text_of
 from iffgate.gather.checks.project import ProjectFiles, join, upwards
 from iffgate.gather.checks.script import Runner, Script, flag_values, plain_words
 from iffgate.gather.checks.shell_words import for_shell
-
-MAX_PACKAGES = 300
 
 _FOLDER_FLAGS = ("--prefix", "-C", "--dir", "--cwd")
 _PACKAGE_FLAGS = ("--filter", "-F", "--workspace", "--scope")
@@ -50,16 +49,12 @@ def _packages(caller: Script, wanted: Sequence[str]) -> list[str]:
             fnmatchcase(own, bare) for own in (name, name.rpartition("/")[2], folder, posixpath.basename(folder))
         )
 
-    manifests = (
-        path for path in caller.project.paths if path.endswith("/package.json") and "node_modules/" not in path
-    )
-    folders = sorted(posixpath.dirname(path) for path in manifests if path.startswith(caller.folder))
+    folders = caller.project.cached(workspace_packages, caller.folder)
     chosen = [pattern for pattern in wanted if not pattern.startswith("!")]
     return [
         folder
-        for folder in folders[:MAX_PACKAGES]
-        if folder != caller.folder
-        and (not chosen or any(named(folder, pattern) for pattern in chosen))
+        for folder in folders
+        if (not chosen or any(named(folder, pattern) for pattern in chosen))
         and not any(named(folder, pattern) for pattern in wanted if pattern not in chosen)
     ]
 
@@ -107,7 +102,7 @@ def _concurrently(words: Sequence[str], caller: Script) -> Iterator[Script]:
         yield caller.then(text, caller.trail[-1])
 
 
-FILES = r"^package\.json$"
+FILES = r"^(package\.json|pnpm-workspace\.yaml)$"
 RUNNERS: dict[str, Runner] = {
     **dict.fromkeys(("npm", "yarn", "pnpm", "bun"), _package_manager),
     **dict.fromkeys(("turbo", "lerna", "nx"), _monorepo),

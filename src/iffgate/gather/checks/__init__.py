@@ -36,17 +36,19 @@ def _may_hold_settings(file: ChangedFile) -> bool:
 
 def _compared(change: Change, files: list[ChangedFile], baselines: tuple[Baseline, ...]) -> SettingsFacts:
     from iffgate.gather.checks.project import ProjectFiles
-    from iffgate.gather.checks.relevance import is_policy, may_alter_checks
+    from iffgate.gather.checks.relevance import files_that_matter, is_policy
 
     base, head = ProjectFiles(change.base_tree), ProjectFiles(change.head_tree)
     paths = [path for file in files for path in file.paths]
     policies = [PolicyEdit(path, base.data(path), head.data(path)) for path in paths if is_policy(path, base)]
-    changed = [path for file in files if may_alter_checks(file, base, head) for path in file.paths]
+    changed = [path for file in files_that_matter(files, base, head) for path in file.paths]
     before = after = Setup()
     if changed:
-        from iffgate.gather.checks.setup import read_setup
+        from iffgate.gather.checks.setup import only_other_steps_differ, read_setup
 
-        before, after = read_setup(base, changed, head), read_setup(head, changed, base)
+        only_workflows = all(path.startswith(".github/workflows/") and path.endswith("ml") for path in changed)
+        if not (only_workflows and only_other_steps_differ(base, head)):
+            before, after = read_setup(base, changed, head), read_setup(head, changed, base)
     unreadable = tuple(found for file in files if (found := _unreadable(file, base.unreadable, head.unreadable)))
     return SettingsFacts(before, after, tuple(changed), unreadable, baselines, tuple(policies))
 

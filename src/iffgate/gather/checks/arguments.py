@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from iffgate.gather.checks.options import Option, Tool
 
@@ -25,7 +26,7 @@ class Argument:
 
 def parse_arguments(tool: Tool, words: Sequence[str]) -> list[Argument]:
     """Returns the arguments in order. Where the tool allows it, `-xq` is read as `-x` and `-q`."""
-    flags = _Flags(tool)
+    flags = _flags_of(tool)
     waiting = [part for word in reversed(words) for part in reversed(flags.unbundled(word))]
     arguments = []
     while waiting:
@@ -80,3 +81,6 @@ class _Flags:
         if _ALWAYS_A_VALUE.fullmatch(word):
             return True
         return (flag in self._valued or flag[1:] in self._valued) and not word.startswith("-")
+
+
+_flags_of = lru_cache(maxsize=256)(_Flags)

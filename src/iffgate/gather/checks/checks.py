@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -23,11 +23,14 @@ Arguments = Sequence[tuple[Sequence[str], Origin]]
 
 def checks_of(tool: Tool, arguments: Sequence[str], script: Script, inherited: Arguments = ()) -> Iterator[Check]:
     """The tool's own check, then that of the coverage tool that runs with it."""
-    data, source = find_settings(tool, [*(word for words, _ in inherited for word in words), *arguments], script)
+    project = script.project
+    all_words = [*(word for words, _ in inherited for word in words), *arguments]
+    file = project.cached(_settings_file, tool, _named_file(tool, all_words), script.folder)
+    data, source = file.data, file.source
     from_file = inherited or _implied(tool, data, source, script)
-    settings = [*_defaults(tool, source), *_from_files(tool, data, source)]
-    for words, origin in (*from_file, (arguments, script.source)):
-        settings += _from_arguments(tool, words, replace(origin, folder=script.folder))
+    settings = list(file.settings)
+    for part, origin in (*from_file, (arguments, script.source)):
+        settings += project.cached(_argument_settings, tool, tuple(part), replace(origin, folder=script.folder))
     settings += _from_variables(tool, script)
     words = [word for part, _ in from_file for word in part] + list(arguments)
     settings = (tool.settle or overlaid)([*settings, *script.settings])
@@ -55,17 +58,42 @@ def checks_of(tool: Tool, arguments: Sequence[str], script: Script, inherited: A
             yield from checks_of(companion, arguments, script, from_file)
 
 
-def find_settings(tool: Tool, arguments: Sequence[str], script: Script) -> tuple[Any, Origin]:
-    """The tool's part of the file that it is told to use, or of the nearest one. With none, the path is empty."""
-    project, ways = script.project, [way.partition("#") for way in tool.files.split()]
+@dataclass(frozen=True)
+class _SettingsFile:
+    data: Any
+    source: Origin
+    settings: tuple[Setting, ...]
+
+
+def settings_path(project: ProjectFiles, tool: Tool, arguments: Sequence[str], folder: str) -> str:
+    """Returns the file from which the tool takes its settings when it is run like this. Empty if there is none."""
+    return project.cached(_settings_file, tool, _named_file(tool, arguments), folder).source.path
+
+
+def _named_file(tool: Tool, arguments: Sequence[str]) -> str:
+    return ["", *flag_values(arguments, *tool.config_flags.split())][-1]
+
+
+def _settings_file(project: ProjectFiles, tool: Tool, named: str, folder: str) -> _SettingsFile:
+    data, source = _find_settings(project, tool, named, folder)
+    return _SettingsFile(data, source, (*_defaults(tool, source), *_from_files(tool, data, source)))
+
+
+def _argument_settings(_: ProjectFiles, tool: Tool, words: Sequence[str], source: Origin) -> list[Setting]:
+    return list(_from_arguments(tool, words, source))
+
+
+def _find_settings(project: ProjectFiles, tool: Tool, named: str, start: str) -> tuple[Any, Origin]:
+    """Returns the tool's part of the file that it is told to use, or of the nearest one."""
+    ways = [way.partition("#") for way in tool.files.split()]
     candidates = [
         (path, section)
-        for folder in upwards(script.folder)
+        for folder in upwards(start)
         for name, _, section in ways
         for path in project.named(folder, name)
     ]
-    for named in flag_values(arguments, *tool.config_flags.split())[-1:]:
-        path = join(script.folder, named)
+    if named:
+        path = join(start, named)
         if path in project.folders:
             candidates = [(own, section) for name, _, section in ways for own in project.named(path, name)] + candidates
         elif path in project.paths:
@@ -75,10 +103,9 @@ def find_settings(tool: Tool, arguments: Sequence[str], script: Script) -> tuple
     for path, section in candidates:
         if path in project.paths and (data := _section(project, path, section)) is not None:
             folder = posixpath.dirname(path).removesuffix(".github")
-            return data, Origin(
-                project, path, folder, section=tuple(section.removesuffix("?").split(".")[-2:]) if section else ()
-            )
-    return None, Origin(project, "", script.folder)
+            keys = section.removesuffix("?").split(".") if section else []
+            return data, Origin(project, path, folder, section=tuple(keys[-2:]))
+    return None, Origin(project, "", start)
 
 
 def _section(project: ProjectFiles, path: str, section: str) -> Any:
@@ -114,7 +141,8 @@ def _defaults(tool: Tool, source: Origin) -> Iterator[Setting]:
 def _from_files(tool: Tool, data: Any, source: Origin) -> Iterator[Setting]:
     if data is not None:
         yield from tool.read(data, source)
-        yield from tool.reader(data, source) if tool.reader else ()
+        if tool.reader:
+            yield from tool.reader(data, source)
     for name, reader in tool.side_files.items():
         path = join(source.folder, name)
         if (side := source.project.data(path)) is not None:

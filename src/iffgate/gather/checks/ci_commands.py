@@ -10,11 +10,19 @@ from iffgate.core.facts.settings import Place, Purpose, Reach
 from iffgate.gather.checks.arguments import parse_arguments
 from iffgate.gather.checks.checks import checks_of
 from iffgate.gather.checks.ci import ci_scripts
+from iffgate.gather.checks.ci.github import FOREIGN_WORKFLOW
 from iffgate.gather.checks.ci.matrix import sensible_rows
-from iffgate.gather.checks.command_kinds import installs, needs_a_container, publishes, purpose_by_name, uploads
+from iffgate.gather.checks.command_kinds import (
+    builds_documentation,
+    installs,
+    needs_a_container,
+    publishes,
+    purpose_by_name,
+    uploads,
+)
 from iffgate.gather.checks.follow import FILE_CHORES, Call, FollowedScript, follow
 from iffgate.gather.checks.options import Tool
-from iffgate.gather.checks.project import ProjectFiles, TooManyCommands
+from iffgate.gather.checks.project import ProjectFiles, TooManyCommands, join
 from iffgate.gather.checks.script import CiStep, Script
 from iffgate.gather.checks.shell_words import for_shell
 
@@ -107,15 +115,19 @@ def ci_commands(tree: Snapshot, versions: Sequence[str] = ()) -> list[CiCommand]
     """
     jobs: dict[tuple[str, str], dict[str, list[Script]]] = {}
     commands: list[CiCommand] = []
+    on_macos: list[CiCommand] = []
     try:
         for script in ci_scripts(ProjectFiles(tree), lambda rows: sensible_rows(rows, versions)):
-            if script.step and script.reach >= Reach.AFTER_MERGE and script.platform in ("Linux", ""):
+            if script.step and script.reach >= Reach.AFTER_MERGE and script.platform != "Windows":
                 rows = jobs.setdefault((script.job, script.step.job), {})
                 rows.setdefault(str(script.step.matrix), []).append(script)
         for rows in jobs.values():
-            commands += _of_matrix(rows.values())
+            is_macos = all(scripts[0].platform == "macOS" for scripts in rows.values())
+            (on_macos if is_macos else commands).extend(_of_matrix(rows.values()))
     except TooManyCommands:
         pass  # Those found so far are still right.
+    on_linux = {command.tool.name for command in commands if command.tool}
+    commands += [command for command in on_macos if command.tool and command.tool.name not in on_linux]
     distinct: dict[object, CiCommand] = {}
     for command in sorted(commands, key=lambda command: not command.on_pull_requests):
         distinct.setdefault((command.program, command.arguments, command.line.folder), command)
@@ -160,7 +172,7 @@ def _of_job(scripts: Sequence[Script]) -> Iterator[CiCommand]:
         step = script.step
         assert step is not None
         leaves = _with_purpose(list(_leaves([follow(script)], ())), purpose_by_name(step.name, whole=True))
-        if step.deploys or any(publishes(leaf.call.command.words) for leaf in leaves):
+        if _is_no_check(script, step) or any(publishes(leaf.call.command.words) for leaf in leaves):
             continue
         taken = [leaf.purpose in _WANTED and _is_required(leaf) and not _needs_a_secret(leaf, step) for leaf in leaves]
         does_more = any(_is_more(leaf, is_taken) for leaf, is_taken in zip(leaves, taken, strict=True))
@@ -173,12 +185,22 @@ def _of_job(scripts: Sequence[Script]) -> Iterator[CiCommand]:
                 before.append(Preparation(_preparing(leaf), line, callers, step))
 
 
+def _is_no_check(script: Script, step: CiStep) -> bool:
+    """Tells whether the step deploys, commits fixes, or works on another repository."""
+    for use in step.earlier_actions:
+        if use.name == "actions/checkout" and use.inputs.get("repository", "${EXPRESSION}") != "${EXPRESSION}":
+            own_folder = join("", use.inputs.get("path", ""))
+            if script.folder == own_folder or script.folder.startswith(f"{own_folder}/"):
+                return True
+    return step.deploys or "autofix" in script.job or script.text.startswith(FOREIGN_WORKFLOW)
+
+
 def _is_more(leaf: _Leaf, is_taken: bool) -> bool:
     return leaf.call.script.is_repeated if is_taken else _preparing(leaf) is not Preparing.INSTALL
 
 
 def _preparing(leaf: _Leaf) -> Preparing:
-    if leaf.purpose is Purpose.BUILD:
+    if leaf.purpose is Purpose.BUILD and not builds_documentation(leaf.call.words, leaf.call.script.task):
         return Preparing.BUILD
     return Preparing.INSTALL if not leaf.call.tools and installs(leaf.call.words) else Preparing.OTHER
 
@@ -217,6 +239,8 @@ def _is_required(leaf: _Leaf) -> bool:
     """Tells whether the command's failure fails CI, and whether it can run outside CI's containers."""
     call = leaf.call
     if any(needs_a_container(each.command.words) for each in (*leaf.callers, call)):
+        return False
+    if leaf.purpose is Purpose.BUILD and builds_documentation(call.words, call.script.task):
         return False
     if not call.tools:
         return not call.script.muted

@@ -17,7 +17,7 @@ _CONTAINERS = {"docker", "docker-compose", "podman", "kubectl", "sudo", "nix", "
 _PURPOSES = {
     Purpose.TYPES: r"type.?check(s|ing)?|check.?types|typing",
     Purpose.LINT: r"lint(s|er|ers|ing)?",
-    Purpose.TESTS: r"(run|unit)?_?(tests?|specs)",
+    Purpose.TESTS: r"(run|unit)?_?(tests?|specs?)",
     Purpose.BUILD: r"build|compile",
 }
 _NO_CHECK = re.compile(
@@ -39,6 +39,10 @@ def publishes(words: Sequence[str]) -> bool:
 def uploads(words: Sequence[str]) -> bool:
     """Tells whether the command sends a coverage report to a service."""
     return any(map(_UPLOADERS.search, _plain(words)[:4]))
+
+
+def builds_documentation(words: Sequence[str], task: str) -> bool:
+    return bool(re.search(r"(?i)docs?\b|sphinx|docusaurus|vitepress|storybook|jekyll|hugo|mdbook", f"{task} {words}"))
 
 
 def needs_a_container(words: Sequence[str]) -> bool:

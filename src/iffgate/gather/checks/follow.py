@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import takewhile
 
 from iffgate.core.facts.settings import Place
@@ -19,7 +20,10 @@ MAX_DEPTH = 16
 
 _ASKS_FOR_HELP = {"--version", "--help", "-h", "-version", "version", "help"}
 FILE_CHORES = {"mkdir", "rm", "rimraf", "cp", "mv", "touch", "ln", "chmod"}
-_CHORES = {"echo", "printf", "true", ":", "exit", "sleep", "ls", "cat", *FILE_CHORES}
+_SILENT = {"echo", "printf", "true", ":", "exit", "return", "break", "continue", "sleep", "ls"}
+"""These matter only where they write a file."""
+_CHORES = {"cat", *_SILENT, *FILE_CHORES}
+_ARGUMENTS = frozenset(arguments(()))
 
 
 @dataclass(frozen=True)
@@ -61,22 +65,37 @@ def follow(script: Script) -> FollowedScript:
     start = script.trail[-1]
     if len(script.trail) > MAX_DEPTH or script.trail.count(start) > 2:
         return FollowedScript(replace(script, text=""))
-    shell = Shell(dict(script.variables), script.folder, script.errexit, script.pipefail)
+    read = tuple((name, script.variables[name]) for name in _readable(script))
+    commands, at_end = _commands(script.text, read, script.folder, script.errexit, script.pipefail)
     calls = []
-    for command in shell.commands(script.text):
+    for command in commands:
         script.project.count_command()
         place = Place(start.path, start.line and start.line + command.line)
         calls.append(_call(command, command.words, _surroundings(command, script, place)))
-    return FollowedScript(script, tuple(calls), shell.variables)
+    return FollowedScript(script, tuple(calls), {**script.variables, **at_end})
+
+
+def _readable(script: Script) -> list[str]:
+    """Returns the variables that can make a difference to the script's own commands."""
+    return [name for name in script.variables if name in script.text or (name in _ARGUMENTS and "$" in script.text)]
+
+
+@lru_cache(maxsize=4096)
+def _commands(
+    text: str, variables: tuple[tuple[str, str], ...], folder: str, errexit: bool, pipefail: bool
+) -> tuple[tuple[ShellCommand, ...], Mapping[str, str]]:
+    """Cached, since most scripts are the same at the base and at the head, and in each row of a matrix."""
+    shell = Shell(dict(variables), folder, errexit, pipefail)
+    commands = tuple(command for command in shell.commands(text) if command.words[0] not in _SILENT or command.writes)
+    return commands, shell.variables
 
 
 def _surroundings(command: ShellCommand, script: Script, place: Place) -> Script:
-    script = replace(
-        script,
+    script = script.changed(
         text=one_line(" ".join(command.words)),
         trail=(*script.trail[:-1], place),
         folder=command.folder,
-        variables=command.variables,
+        variables={**script.variables, **command.variables},
         named_for=None,
     )
     for condition in command.conditions:

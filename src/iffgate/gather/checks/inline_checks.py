@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.settings import Check, Purpose, Sense, Setting, Tampering
@@ -40,6 +41,7 @@ _EDITORS = ("sed", "perl", "xmlstarlet", "yq")
 _WRITERS = ("echo", "printf", "true", ":")
 
 
+@lru_cache(maxsize=4096)
 def is_threshold(name: str) -> bool:
     return bool(re.match(r"(?i)(?=.*cov)(?=.*(min|threshold|target|required|limit|floor|under))", name))
 

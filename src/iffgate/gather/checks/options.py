@@ -98,7 +98,7 @@ class Option:
 Reader = Callable[[Any, Origin], Iterable[Setting]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tool:
     name: str
     purpose: Purpose

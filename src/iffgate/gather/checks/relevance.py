@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 from typing import Any
 
+from iffgate.core.ecosystems import family_of
 from iffgate.core.facts.change import ChangedFile, Role
 from iffgate.core.policy import POLICY_PATHS
-from iffgate.core.roles import is_manifest
+from iffgate.core.roles import NO_DECLARED_ROLES, is_manifest, role_of
 from iffgate.gather.checks import tasks
 from iffgate.gather.checks.catalogue import TOOLS
 from iffgate.gather.checks.formats import table
@@ -22,7 +24,51 @@ _USUAL_NAMES = {
 _IDLE_KEYS = re.compile(r"(?i).*dependencies|version|project|build-system|dependency-groups|packageManager|engines")
 
 
-def may_alter_checks(file: ChangedFile, base: ProjectFiles, head: ProjectFiles) -> bool:
+def files_that_matter(files: Sequence[ChangedFile], base: ProjectFiles, head: ProjectFiles) -> list[ChangedFile]:
+    """Returns the changed files that can alter what is checked."""
+    scripts = [file for file in files if _is_plain_script(file)]
+    others = [file for file in files if not _is_plain_script(file) and _may_alter_checks(file, base, head)]
+    if scripts and not others:
+        called = _called_words(base)
+        scripts = [file for file in scripts if _stem(file.old_path or file.path) in called]
+    return [*others, *scripts]
+
+
+def _is_plain_script(file: ChangedFile) -> bool:
+    """Tells whether the file has an effect only if some command names it."""
+    if {file.role, file.old_role} & {Role.CI, Role.CONFIG} or posixpath.basename(file.path) in _TOOL_FILES:
+        return False
+    return _is_script(file.path) or any((data or b"").startswith(b"#!") for data in (file.old, file.new))
+
+
+def _is_script(path: str) -> bool:
+    return path.endswith((".sh", ".bash")) or bool(family_of(path) and _COMMAND_FILES.search(posixpath.basename(path)))
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).lstrip(".").partition(".")[0]
+
+
+def _called_words(project: ProjectFiles) -> set[str]:
+    """Returns the words in the CI and task files, and in the shell scripts that those name, directly or not."""
+    scripts: dict[str, list[str]] = {}
+    waiting = []
+    for path in project.paths:
+        name = path.rpartition("/")[2]
+        if name.endswith((".sh", ".bash")) or "." not in name:
+            scripts.setdefault(_stem(path), []).append(path)
+        may_start_one = _COMMAND_FILES.search(name) or name.endswith("ml") or "." not in name
+        if may_start_one and role_of(path, NO_DECLARED_ROLES) in (Role.CI, Role.CONFIG):
+            waiting.append(path)
+    words: set[str] = set()
+    while waiting:
+        found = set(re.findall(r"[\w-]+", project.text(waiting.pop()) or "")) - words
+        words |= found
+        waiting += (path for word in found & scripts.keys() for path in scripts[word])
+    return words
+
+
+def _may_alter_checks(file: ChangedFile, base: ProjectFiles, head: ProjectFiles) -> bool:
     names = set(map(posixpath.basename, file.paths))
     if is_manifest(file.path) and file.path.endswith((".json", ".toml")) and file.old_path == file.new_path:
         before, after = base.data(file.path), head.data(file.path)
@@ -31,8 +77,7 @@ def may_alter_checks(file: ChangedFile, base: ProjectFiles, head: ProjectFiles) 
         return True
     if any(map(_COMMAND_FILES.search, names)) or re.search(r"\bci\b.*ml$", file.path):
         return True
-    is_script = any((data or b"").startswith(b"#!") for data in (file.old, file.new))
-    return is_script or bool(_USUAL_NAMES & set(re.findall("[a-z0-9]+", " ".join(names).lower().replace("rc.", "."))))
+    return bool(_USUAL_NAMES & set(re.findall("[a-z0-9]+", " ".join(names).lower().replace("rc.", "."))))
 
 
 def is_policy(path: str, base: ProjectFiles) -> bool:

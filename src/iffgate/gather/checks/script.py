@@ -1,7 +1,7 @@
 """A piece of shell that CI runs, with everything that surrounds it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from iffgate.core.facts.settings import Excuse, Place, Purpose, Reach, Setting
@@ -50,6 +50,7 @@ class CiStep:
     """Its position among the job's steps, from 0. Inside a composite action, that of the step which uses the action."""
     name: str = ""
     matrix: Mapping[str, Any] = field(default_factory=dict)
+    """Its row. Empty where the script stands for several rows."""
     action: str = ""
     """The published action that stands for the command, where the step has no `run`."""
     earlier_actions: tuple[ActionUse, ...] = ()
@@ -91,28 +92,35 @@ class Script:
     def source(self) -> Origin:
         return Origin(self.project, self.trail[-1].path, self.folder, self.trail[-1].line or 1)
 
-    def then(self, text: str, place: Place, **changes: Any) -> "Script":
-        """A script that this one starts, in a plain shell."""
-        return replace(replace(self, text=text, trail=(*self.trail, place), errexit=False, pipefail=False), **changes)
+    def changed(self, **fields: Any) -> "Script":
+        """Does what `dataclasses.replace` does, five times faster. Large projects make a great many scripts."""
+        copy = object.__new__(Script)
+        copy.__dict__.update(self.__dict__, **fields)
+        return copy
+
+    def then(self, text: str, place: Place, **fields: Any) -> "Script":
+        """Returns a script that this one starts, in a plain shell."""
+        return self.changed(**{"errexit": False, "pipefail": False, **fields}, text=text, trail=(*self.trail, place))
 
     def but(self, reason: str, place: Place) -> "Script":
-        """The same, unable to fail."""
-        return replace(self, muted=self.muted or Excuse(reason, place))
+        """Returns the same script, unable to fail."""
+        return self.changed(muted=self.muted or Excuse(reason, place))
 
     def held(self, reach: Reach, reason: str, place: Place) -> "Script":
-        return replace(self, reach=reach, held_back=Excuse(reason, place)) if reach < self.reach else self
+        """Returns the same script, with at most this reach."""
+        return self.changed(reach=reach, held_back=Excuse(reason, place)) if reach < self.reach else self
 
     def only_if(self, reason: str, place: Place) -> "Script":
-        return replace(self, conditions=(*self.conditions, Excuse(reason, place)))
+        return self.changed(conditions=(*self.conditions, Excuse(reason, place)))
 
     def given(self, *settings: Setting) -> "Script":
-        return replace(self, settings=(*self.settings, *settings))
+        return self.changed(settings=(*self.settings, *settings))
 
     def retried(self, times: Any, spelled: str, place: Place) -> "Script":
         return self.given(retries().setting(times, Origin(self.project, place.path, "", place.line or 1), spelled))
 
     def setting(self, variables: Mapping[str, str]) -> "Script":
-        return replace(self, variables={**self.variables, **variables})
+        return self.changed(variables={**self.variables, **variables})
 
 
 Runner = Callable[[Sequence[str], Script], Iterable[Script] | None]

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from iffgate.core.facts.settings import Check, Place, Reach, Setup, Tampering
 from iffgate.gather.checks.catalogue import TOOLS
-from iffgate.gather.checks.checks import checks_of, find_settings
+from iffgate.gather.checks.checks import checks_of, settings_path
 from iffgate.gather.checks.ci import ci_scripts
 from iffgate.gather.checks.command_kinds import CHECK_NAME
 from iffgate.gather.checks.follow import follow
@@ -21,9 +22,30 @@ _FOR_DEVELOPMENT = re.compile(
 )
 
 
+def only_other_steps_differ(base: ProjectFiles, head: ProjectFiles) -> bool:
+    """Tells whether the steps that differ between two versions of the CI files neither check nor tamper."""
+    before, after = (Counter(map(_substance, side.cached(_ci_scripts))) for side in (base, head))
+    differing = (before - after) + (after - before)
+    scripts = [
+        script for side in (base, head) for script in side.cached(_ci_scripts) if _substance(script) in differing
+    ]
+    return all(isinstance(found, Script) for script in scripts for found in found_in(follow(script)))
+
+
+def _ci_scripts(project: ProjectFiles) -> list[Script]:
+    return list(ci_scripts(project))
+
+
+def _substance(script: Script) -> object:
+    """Returns what a script does and when, without where it is written."""
+    how = (script.folder, script.errexit, script.pipefail, script.named_for, *script.variables.items())
+    when = (script.reach, script.platform, bool(script.muted), *(condition.text for condition in script.conditions))
+    return script.job, script.text, how, when, *((setting.name, repr(setting.value)) for setting in script.settings)
+
+
 def read_setup(project: ProjectFiles, changed: Sequence[str], other: ProjectFiles) -> Setup:
     """`other` is the other side of the change: settings that exist on one side alone are judged on both."""
-    scripts = [*ci_scripts(project), *_by_hand(project, changed)]
+    scripts = [*project.cached(_ci_scripts), *_by_hand(project, changed)]
     found = [each for script in scripts for each in found_in(follow(script))]
     checks = [each for each in found if isinstance(each, Check)]
     for path in changed:
@@ -31,10 +53,7 @@ def read_setup(project: ProjectFiles, changed: Sequence[str], other: ProjectFile
             if arguments and path not in project.paths:
                 continue
             script = Script(project, path, Reach.CONFIGURED, tool.name, (Place(path),), folder)
-            used = {
-                find_settings(tool, arguments, side)[1].path
-                for side in (script, Script(other, path, Reach.CONFIGURED, folder=folder))
-            }
+            used = {settings_path(side, tool, arguments, folder) for side in (project, other)}
             if path in used or (tool.side_files and posixpath.basename(path) not in tool.files):
                 checks += _unless_run(list(checks_of(tool, arguments, script)), checks)
     tamperings = [each for each in found if isinstance(each, Tampering)]

@@ -34,6 +34,12 @@ def syntax_tree(source: bytes) -> Node:
     return Parser(Language(tree_sitter_bash.language())).parse(source + b"\n").root_node
 
 
+@lru_cache(maxsize=1024)
+def names_in(code: str) -> tuple[str, ...]:
+    """Returns the named variables that the code reads."""
+    return tuple(dict.fromkeys(re.findall(r"\$\{?([A-Za-z_]\w*)", code)))
+
+
 def text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
@@ -44,6 +50,8 @@ def parts(node: Node) -> list[Node]:
 
 def split(line: str) -> list[str]:
     """Words as a shell would cut them; where the quotes do not pair up, at blanks."""
+    if not re.search(r"[\"'\\]", line):
+        return line[:MAX_WORD].split()
     try:
         return shlex.split(line[:MAX_WORD])
     except ValueError:
@@ -72,10 +80,7 @@ def _value(node: Node, variables: Mapping[str, str]) -> str:
         case "raw_string":
             return written[1:-1]
         case "string" | "concatenation":
-            pieces = (child for child in node.children if child.type != '"')
-            return "".join(
-                _leading_blank(piece) + _value(piece, variables).lstrip(" " * _padded(piece)) for piece in pieces
-            )
+            return "".join(_piece(child, variables) for child in node.children if child.type != '"')
         case "simple_expansion" | "expansion":
             found = re.fullmatch(r"\s*\$\{?([\w@*]+)(?:\[@\])?(?::?[-=](.*))?\}?", written.removesuffix("}"), re.DOTALL)
             if not found:
@@ -89,11 +94,9 @@ def _value(node: Node, variables: Mapping[str, str]) -> str:
     return written
 
 
-def _padded(node: Node) -> bool:
-    """The grammar counts the blanks before an expansion inside quotes as part of it."""
-    return node.type != "string_content" and text(node).startswith(" ")
-
-
-def _leading_blank(node: Node) -> str:
-    before = node.prev_sibling
-    return " " if _padded(node) or (before and before.end_byte < node.start_byte) else ""
+def _piece(node: Node, variables: Mapping[str, str]) -> str:
+    """Inside quotes, the grammar drops the blanks between pieces, or counts them as part of an expansion."""
+    value, before = _value(node, variables), node.prev_sibling
+    if node.type != "string_content" and text(node).startswith(" "):
+        return " " + value.lstrip(" ")
+    return " " + value if before and before.end_byte < node.start_byte else value

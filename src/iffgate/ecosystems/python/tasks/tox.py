@@ -47,6 +47,13 @@ class _Settings:
         own = [name for name, at in self._section_of.items() if label in text_of(dig(self.sections[at], "labels"))]
         return [*_names(",".join(found)), *own]
 
+    def mapped_to(self, versions: Sequence[str]) -> list[str]:
+        """Returns the environments that the plug-ins tox-gh and tox-gh-actions run for these versions of Python."""
+        mapping = text_of(dig(self.sections, "gh-actions", "python") or dig(self.sections, "gh", "python"))
+        pairs = re.findall(r"(?m)^ *([\w.-]+) *[:=](.*)", mapping)
+        wanted = [name for version, names in pairs if version in versions for name in _names(names)]
+        return [name for name in self.listed if any(set(each.split("-")) <= set(name.split("-")) for each in wanted)]
+
     def environment(self, name: str) -> _Environment:
         if name not in self._environments:
             section = self._section_of.get(name, "")
@@ -144,10 +151,12 @@ def _selected(words: Sequence[str], caller: Script, settings: _Settings) -> list
     factors = set(flag_values(words, "-f"))
     labelled = [name for label in flag_values(words, "-m") for name in settings.labelled(label)]
     with_factor = [name for name in settings.listed if factors & set(name.split("-"))] if factors else []
-    names = labelled or with_factor or _names(re.sub(r"\$(\{\w+\}|\(.*\)|\w+)", "py", chosen)) or settings.listed
+    versions = [text_of(value) for value in caller.step.matrix.values()] if caller.step else []
+    named = _names(re.sub(r"\$(\{\w+\}|\(.*\)|\w+)", "py", chosen))
+    names = labelled or with_factor or named or settings.mapped_to(versions) or settings.listed or ["py"]
     # Of environments that do the same, the first gives its name. So those for the job's own Python go first.
-    versions = {text_of(value).replace(".", "") for value in (caller.step.matrix.values() if caller.step else ())}
-    return sorted(names or ["py"], key=lambda name: _python_of(name) not in versions)
+    own = {version.replace(".", "") for version in versions}
+    return sorted(names, key=lambda name: _python_of(name) not in own)
 
 
 @lru_cache(maxsize=MAX_ENVIRONMENTS)

@@ -17,4 +17,5 @@ def command_of(action: str, inputs: Mapping[str, str]) -> str:
     if "cov" in name:
         bars = (value for key, value in inputs.items() if re.search(r"(?i)threshold|min|fail[-_]under", key))
         return "".join(f"MIN_COVERAGE={value}" for value in list(filter(str.isdigit, bars))[:1])
-    return ACTIONS.get(name, "").format_map(defaultdict(str, inputs))
+    command = ACTIONS.get(name, "").format_map(defaultdict(str, inputs))
+    return re.sub(r" --[\w-]+=(?!\S)", "", command)  # A flag whose input is not given.

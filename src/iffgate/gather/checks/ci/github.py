@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from iffgate.core.facts.settings import Effect, Reach, Sense
 from iffgate.gather.checks.catalogue import RUNTIMES
-from iffgate.gather.checks.ci.matrix import RowChoice, combinations, platform_of
+from iffgate.gather.checks.ci.matrix import Row, RowChoice, combinations, platform_of, without_middle_versions
 from iffgate.gather.checks.ci.scope import Scope
 from iffgate.gather.checks.ci.steps import MAX_NESTING, secrets_in, step_scripts
 from iffgate.gather.checks.ci.triggers import triggered
@@ -44,13 +44,22 @@ def _jobs(at: Scope, workflow: Workflow) -> Iterator[Script]:
         if not job.runs_after_failure:
             for needed in sorted(_needs(job.id, workflow)):
                 start = start.under_condition_of(workflow.jobs[needed])
-        rows = list(combinations(job.matrix))
         variants = (
             script
-            for row in (at.choose_rows(rows) if at.choose_rows else rows)
+            for row in _rows(job, at.choose_rows)
             for script in _job(start if row is None else start.knowing(matrix=row), job, workflow)
         )
         yield from variants if at.choose_rows else _newest(variants)
+
+
+def _rows(job: WorkflowJob, choose_rows: RowChoice | None) -> list[Row]:
+    rows = list(combinations(job.matrix))
+    if choose_rows:
+        return choose_rows(rows)
+    for axis in filter(_RUNTIME.fullmatch, table(job.matrix)):
+        is_compared = re.search(rf"matrix\.{re.escape(axis)} *[=!<>,)]|= *matrix\.{re.escape(axis)}", str(job.data))
+        rows = rows if is_compared else without_middle_versions(rows, axis)
+    return rows
 
 
 def _needs(name: str, workflow: Workflow) -> set[str]:
@@ -104,7 +113,7 @@ def _job(at: Scope, job: WorkflowJob, workflow: Workflow) -> Iterator[Script]:
     at = _with_runtime(at.with_variables(job).under_condition_of(job).forgiving(job), job).noting(
         workflow=at.path,
         job=job.id,
-        matrix=table(at.contexts, "matrix"),
+        matrix=table(at.contexts, "matrix") if at.choose_rows else {},
         services=tuple(table(job.data, "services")),
         deploys=bool(job.data.get("environment")),
         job_secrets=secrets_in(job.data.get("env")),

@@ -9,6 +9,7 @@ from iffgate.gather.checks.formats import dig, items, table, text_of
 
 MAX_COMBINATIONS = 256
 MAX_SENSIBLE_ROWS = 24
+MANY_VERSIONS = 4
 
 Row = Mapping[str, Any] | None
 RowChoice = Callable[[list[Row]], list[Row]]
@@ -36,6 +37,21 @@ def sensible_rows(rows: list[Row], versions: Sequence[str]) -> list[Row]:
         if not best_of_its_kind or not _UNUSUAL.search(_described(row)):
             best_of_its_kind.setdefault(_VERSION.sub("", _described(row)), row)
     return list(best_of_its_kind.values())[:MAX_SENSIBLE_ROWS]
+
+
+def without_middle_versions(rows: list[Row], axis: str) -> list[Row]:
+    """Of many rows that differ only in the version on this axis, keeps the oldest and the newest."""
+    alike: dict[str, list[Row]] = {}
+    for row in rows:
+        is_version = _VERSION.fullmatch(text_of(table(row).get(axis)))
+        alike.setdefault(_described({**table(row), axis: ""} if is_version else row), []).append(row)
+    kept: list[Row] = []
+    for group in alike.values():
+        if len(group) > MANY_VERSIONS:
+            group.sort(key=lambda row: [int(number) for number in re.findall(r"\d+", text_of(table(row).get(axis)))])
+            del group[1:-1]
+        kept += group
+    return kept
 
 
 def _described(row: Row) -> str:

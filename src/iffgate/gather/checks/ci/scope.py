@@ -42,11 +42,11 @@ class Scope:
         return replace(self, contexts={**self.contexts, **contexts})
 
     def running(self, script: Script) -> "Scope":
-        return replace(self, script=script)
+        return Scope(script, self.path, self.contexts, self.depth, self.choose_rows)
 
     def changed(self, **fields: Any) -> "Scope":
         """Changes fields of the script."""
-        return self.running(replace(self.script, **fields))
+        return self.running(self.script.changed(**fields))
 
     def noting(self, **facts: Any) -> "Scope":
         """Adds to what is known about the step."""

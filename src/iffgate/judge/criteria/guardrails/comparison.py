@@ -9,7 +9,7 @@ from iffgate.core.verdict import Finding
 from iffgate.judge.criteria.guardrails import rules
 from iffgate.judge.criteria.guardrails.loosening import Loosening, loosenings
 from iffgate.judge.criteria.guardrails.shortfall import shortfall
-from iffgate.judge.criteria.guardrails.sides import Sides, can_fail_at_all, stands
+from iffgate.judge.criteria.guardrails.sides import Sides, can_fail_at_all, stands, substance
 from iffgate.util.text import quoted
 
 _RULE_OF = {
@@ -22,13 +22,18 @@ _RULE_OF = {
 
 def check_findings(evidence: Evidence) -> Iterator[Finding]:
     sides = Sides(evidence)
+    judged = set()
     for old in sides.guarded():
         if old.purpose is Purpose.GATE:
             yield from _gate_step(old, sides)
+        elif not sides.changed_in_job(old):
+            continue
         elif twin := sides.switched_off(old):
             yield _switched_off(old, twin)
-        elif not sides.is_unchanged(old) and not sides.files.lost_its_subject(old):
-            yield from _judged(old, sides, evidence.change)
+        elif not sides.is_unchanged(old) and (same_run := (substance(old), old.trail[-1])) not in judged:
+            judged.add(same_run)
+            if not sides.files.lost_its_subject(old):
+                yield from _judged(old, sides, evidence.change)
 
 
 def _gate_step(old: Check, sides: Sides) -> Iterator[Finding]:

@@ -16,9 +16,9 @@ _NOT_WRITTEN_BY_HAND = re.compile(
       (^|/)( dist | build | out | target | coverage | node_modules | \.[^/.][^/]* | venv
            | _?vendor(ed)? | third[-_]?party | _*gen(erated)?_* | protos? | migrations | _*mocks?_*
            | _*fixtures?_* | test[-_]?data | __snapshots__ )(/|$)
-    | [._-](gen|generated|pb|pb2|pb2_grpc|min|mock)\b | (^|/)(generated|zz_|mock_|_version\.)[^/]*$ | \.d\.ts$"""
+    | [._-](gen|generated|pb|pb2|pb2_grpc|min|mock)\b | (^|/)(generated|zz_|mock_|_version\.)[^/]*$ | \.d\.\w+$"""
 )
-_NOT_SHIPPED = re.compile(r"(^|/)(docs?|examples?|bench\w*|scripts|tools)/|\.stories\.|(^|/)__main__\.py$")
+_NOT_SHIPPED = re.compile(r"(^|/)(docs?|examples?|bench\w*|scripts|tools)/|\.stories\.|(^|/)__main__\.\w+$")
 _GENERATED_HEADER = re.compile(rb"(?i)generated (by|from|code|file)|do not edit|@generated|auto-?generated")
 
 

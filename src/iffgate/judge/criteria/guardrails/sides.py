@@ -2,8 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
+from functools import cached_property, lru_cache
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
@@ -15,6 +17,7 @@ _NAMED_FOR = {Purpose.TESTS: "test|e2e", Purpose.COVERAGE: "test|cov", Purpose.T
 _NAMED_FOR_ANYTHING = r"check|verify|validate|\bci\b"
 
 
+@lru_cache(maxsize=65_536)
 def substance(check: Check) -> object:
     """What a check does, without where it is written."""
     settings = frozenset((setting.name, setting.where, repr(setting.value)) for setting in check.settings)
@@ -45,6 +48,19 @@ class Sides:
         at_base = set(map(substance, self.base))
         self._at_head = set(map(substance, self.head))
         self.new = dict.fromkeys(check for check in self.head if substance(check) not in at_base).keys()
+        self._base_jobs, self._head_jobs = (_grouped(side, _job_and_tool) for side in (self.base, self.head))
+        self._head_tools = _grouped(self.head, lambda check: check.tool)
+
+    def changed_in_job(self, old: Check) -> bool:
+        """Tells whether the runs of this tool in this job differ in any way."""
+        return _job_and_tool(old) in self._changed_jobs
+
+    @cached_property
+    def _changed_jobs(self) -> set[object]:
+        def runs(checks: Iterable[Check]) -> Counter[object]:
+            return Counter(map(substance, checks))
+
+        return {job for job, checks in self._base_jobs.items() if runs(checks) != runs(self._head_jobs.get(job, ()))}
 
     def guarded(self) -> Iterator[Check]:
         """The base's checks that count. Those that run after the merge do only where none runs before it."""
@@ -72,7 +88,7 @@ class Sides:
 
     def successors(self, old: Check) -> list[Check]:
         """The head's checks by the same tool. Settings that no command uses are held only against their own heirs."""
-        found = [check for check in self.head if check.tool == old.tool]
+        found = self._head_tools.get(old.tool, [])
         if old.reach is not Reach.CONFIGURED:
             return found
         found = [check for check in found if old.folder in (check.folder, posixpath.dirname(check.config))]
@@ -86,12 +102,14 @@ class Sides:
     def switched_off(self, old: Check) -> Check | None:
         """Its twin in the same job, if that is muted or held back. Another job with the same tool is no excuse."""
 
-        def in_job(checks: Sequence[Check], *, on: bool) -> list[Check]:
-            own = (c for c in checks if (c.job, c.tool) == (old.job, old.tool) and stands(c, old) == on)
+        def in_job(jobs: Mapping[object, list[Check]], *, on: bool) -> list[Check]:
+            own = (check for check in jobs.get(_job_and_tool(old), ()) if stands(check, old) == on)
             return list({(check.trail, check.command, check.platform, check.muted): check for check in own}.values())
 
-        off_before, off_now = in_job(self.base, on=False), in_job(self.head, on=False)
-        if len(off_now) <= len(off_before) or len(in_job(self.head, on=True)) >= len(in_job(self.base, on=True)):
+        off_before, off_now = in_job(self._base_jobs, on=False), in_job(self._head_jobs, on=False)
+        if len(off_now) <= len(off_before) or len(in_job(self._head_jobs, on=True)) >= len(
+            in_job(self._base_jobs, on=True)
+        ):
             return None
         if any(new.tool == old.tool and new.job != old.job and stands(new, old) for new in self.new):
             return None
@@ -157,6 +175,17 @@ class Sides:
             return new.folder == old.folder, new in self.new, new.job == old.job, new.config == old.config, alike
 
         return max(checks, key=likeness)
+
+
+def _job_and_tool(check: Check) -> object:
+    return check.job, check.tool
+
+
+def _grouped(checks: Iterable[Check], key: Callable[[Check], object]) -> dict[object, list[Check]]:
+    groups: dict[object, list[Check]] = {}
+    for check in checks:
+        groups.setdefault(key(check), []).append(check)
+    return groups
 
 
 def _own_files(check: Check) -> set[str]:
