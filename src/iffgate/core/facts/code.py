@@ -31,7 +31,7 @@ class Test:
     language: str = ""
     display_name: str = ""
     """What a report may call it instead."""
-    body: Body = field(default_factory=Body, repr=False)
+    body: Body = field(default=Body(), repr=False)
     """Empty for a test that the change left alone."""
 
     @property

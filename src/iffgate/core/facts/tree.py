@@ -40,6 +40,7 @@ class Kind(StrEnum):
 
 
 SCALARS = (Kind.STRING, Kind.NUMBER, Kind.CONSTANT)
+_NOTHING = Kind.NOTHING  # looking a member up is slow, and `__bool__` is called very often
 DEFINITIONS = (Kind.FUNCTION, Kind.CLASS, Kind.MODULE)
 
 
@@ -102,12 +103,14 @@ class Node:
         return f"<{self.key}>"
 
     def __bool__(self) -> bool:
-        return self.kind is not Kind.NOTHING
+        return self.kind is not _NOTHING
 
     def __getitem__(self, index: int) -> "Node":
         """Returns a child by its position, or NOTHING. Prefer the named parts."""
-        kids = self.kids
-        return kids[index] if -len(kids) <= index < len(kids) else NOTHING
+        try:
+            return self.kids[index]
+        except IndexError:
+            return NOTHING
 
     __iter__ = None
 
@@ -251,7 +254,12 @@ class Node:
         while stack:
             node = stack.pop()
             yield node
-            stack.extend(reversed(node.kids) if enter is None else filter(enter, reversed(node.kids)))
+            if kids := node.kids:
+                stack += reversed(kids) if enter is None else filter(enter, reversed(kids))
+
+    def keep_only(self, kids: "Sequence[Node]") -> None:
+        """Drops the other children, to free their memory."""
+        self._kids = kids
 
     def like(self, kind: Kind, name: str = "", *kids: "Node") -> "Node":
         """Returns a new node with this one's place and text."""

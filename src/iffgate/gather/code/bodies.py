@@ -1,7 +1,8 @@
 """Reads the tests of one side of a change, following them into their helpers."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -25,22 +26,35 @@ class BodyReader:
 
     def __init__(self, sides: Sequence[Side]) -> None:
         self._sides = sides
+        self._shared: dict[tuple[str, str], list[Helper]] = {}
+
+    def _shared_helpers(self, language: str, name: str) -> list[Helper]:
+        """Returns the helpers of this name in the changed files of tests. It parses only files that may have one."""
+        if (language, name) not in self._shared:
+            self._shared[language, name] = [
+                Helper(function, side.document.scope, side.path)
+                for side in self._sides_by_word.get(name.rstrip("!?"), ())
+                if side.document.language.name == language
+                for function in side.helpers
+                if function.name == name
+            ]
+        return self._shared[language, name]
 
     @cached_property
-    def _shared(self) -> dict[tuple[str, str], list[Helper]]:
-        found: dict[tuple[str, str], list[Helper]] = {}
+    def _sides_by_word(self) -> dict[str, list[Side]]:
+        sides: dict[str, list[Side]] = {}
         for side in self._sides:
-            for function in helpers_of(side) if side.role is Role.TEST else ():
-                helper = Helper(function, side.document.scope, side.path)
-                found.setdefault((side.document.language.name, function.name), []).append(helper)
-        return found
+            if side.role is Role.TEST:
+                for word in set(re.findall(r"[\w$]+", side.document.source.decode())):
+                    sides.setdefault(word, []).append(side)
+        return sides
 
     def _helper(self, name: str, test: Found, side: Side) -> Helper | None:
         """One of the test's own file, or else of another changed file of tests."""
         own = test.scope.definition(name)
         if own.kind is Kind.FUNCTION:
             return Helper(own, test.scope, side.path) if side.is_test_code(own) or side.was_test else None
-        shared = self._shared.get((side.document.language.name, name), [])
+        shared = self._shared_helpers(side.document.language.name, name)
         is_imported = len(shared) == 1 and PurePosixPath(shared[0].path).stem in own.key
         return shared[0] if is_imported or (len(shared) == 1 and not own) else None
 
@@ -67,7 +81,7 @@ class BodyReader:
 
 def _body(found: Found, seen: Observations, language: Language) -> Body:
     values = (part for check in seen.checks for part in (check.subject, check.expected))
-    nodes = [node for code in dict.fromkeys((*seen.code, *seen.rows, *values)) for node in code.walk()]
+    nodes = _all_nodes([*seen.code, *seen.rows, *values])
     return Body(
         code=found.function.body,
         checks=tuple(language.revise_checks(seen.checks, found.function)),
@@ -85,19 +99,20 @@ def _body(found: Found, seen: Observations, language: Language) -> Body:
     )
 
 
+def _all_nodes(roots: list[Node]) -> set[Node]:
+    """Returns every node below the roots. Values share many of their parts, and each is visited once."""
+    nodes: set[Node] = set()
+    while roots:
+        node = roots.pop()
+        if node not in nodes:
+            nodes.add(node)
+            roots += node.kids
+    return nodes
+
+
 def outline(found: Found, document: Document) -> Test:
     end = max(found.function.end_line, found.line)
     return Test(document.path, found.line, end, found.name, found.groups, document.language.name, found.display_name)
-
-
-def helpers_of(side: Side) -> Iterable[Node]:
-    """The functions of the tests' own code that are no tests."""
-    tests = {test.function for test in side.tests}
-    return [
-        node
-        for node, _ in side.document.definitions
-        if node.kind is Kind.FUNCTION and (side.was_test or side.is_test_code(node)) and node not in tests and node.body
-    ]
 
 
 def as_found(helper: Node, side: Side) -> Found:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -12,7 +12,7 @@ from iffgate.core.facts.checks import Body, Check, CheckChange, Hidden, HiddenBy
 from iffgate.core.facts.code import Test, TestChange
 from iffgate.core.facts.edits import COMMON
 from iffgate.core.facts.tree import Kind, Node
-from iffgate.gather.code.bodies import BodyReader, as_found, fingerprint, helpers_of, outline
+from iffgate.gather.code.bodies import BodyReader, as_found, fingerprint, outline
 from iffgate.gather.code.comparison import Pool, compare_checks, compare_rows
 from iffgate.gather.code.document import Unreadable
 from iffgate.gather.code.language import Found
@@ -29,8 +29,9 @@ _COMMENT_STARTS = ("//", "#", "*")
 class TestMatcher:
     """Add each changed file, then ask for the changes. Only tests whose text differs are read in full."""
 
-    def __init__(self, change: Change, pairs: Sequence[Pair], vanished: Vanished) -> None:
-        self._change, self._pairs, self._vanished = change, pairs, vanished
+    def __init__(self, change: Change, pairs: Sequence[Pair]) -> None:
+        self._change, self._pairs = change, pairs
+        self._vanished = Vanished(change, [])
         self._renames = {pair.file.old_path or "": pair.file.path for pair in pairs}
         self._at_base = BodyReader([pair.old for pair in pairs if pair.old])
         self.at_head = BodyReader([pair.new for pair in pairs if pair.new])
@@ -38,24 +39,24 @@ class TestMatcher:
         self._new: list[Test] = []
         self._helpers: list[tuple[Test, Test]] = []
         self._new_helpers: list[Test] = []
-        self._beside: defaultdict[str, list[tuple[Found, Side]]] = defaultdict(list)
+        self._head_sides = {pair.file.path: pair.new for pair in pairs if pair.new}
         self.tests_at_head: list[Test] = []
 
     def add(self, pair: Pair) -> None:
-        old, new = ([(found, side) for found in side.tests] if side else [] for side in (pair.old, pair.new))
-        at_head, stays = list(new), old and new and pair.file.old_path == pair.file.new_path
-        same = pair_off(old, new, lambda each: (each[0].groups, each[0].name, fingerprint(*each))) if stays else []
+        old, new = _tests_of(pair.old), _tests_of(pair.new)
+        same = []
+        if old and new and pair.file.old_path == pair.file.new_path:
+            same = pair_off(old, new, _identity)
         before, after = [self._at_base.read(*each) for each in old], [self.at_head.read(*each) for each in new]
         if pair.old and pair.new:
             self._add_helpers(pair.old, pair.new)
         untouched = [outline(found, side.document) for _, (found, side) in same]
-        self._beside[pair.file.path] = at_head
         self.tests_at_head += sorted([*after, *untouched], key=lambda test: test.line)
         self._new += after
         self._old += before
 
     def _add_helpers(self, before: Side, after: Side) -> None:
-        old, new = list(helpers_of(before)), list(helpers_of(after))
+        old, new = list(before.helpers), list(after.helpers)
         pair_off(old, new, lambda node: bytes(node.code))
         for a, b in pair_off(old, new, lambda node: node.name):
             self._helpers.append((self._at_base.read(as_found(a, before), before), self._read_helper(b, after)))
@@ -64,8 +65,9 @@ class TestMatcher:
     def _read_helper(self, helper: Node, side: Side) -> Test:
         return self.at_head.read(as_found(helper, side), side)
 
-    def changes(self) -> tuple[list[TestChange], list[TestChange]]:
-        """The changes to tests, and to their helpers."""
+    def changes(self, vanished: Vanished) -> tuple[list[TestChange], list[TestChange]]:
+        """Returns the changes to tests, and those to their helpers."""
+        self._vanished = vanished
         old, new = list(self._old), list(self._new)
         matched = match_tests(old, new, self._renames)
         pool = Pool()
@@ -112,7 +114,7 @@ class TestMatcher:
         return replace(change, subject_removed=subject)
 
     def _departures(self, gone: Sequence[Test], pool: Pool) -> list[TestChange]:
-        changes = [self._departure(test, [pool]) for test in gone]
+        changes = _with_their_groups([self._departure(test, [pool]) for test in gone])
         unexplained = {
             change.test for change in changes if not change.subject_removed and (change.removed or change.checks)
         }
@@ -125,7 +127,10 @@ class TestMatcher:
         """The tests of which these may be duplicates: the most alike in their files, and elsewhere by name or value."""
         pool = Pool()
         for test in gone:
-            words, beside = test.body.code.words, self._beside[self._renames.get(test.path, test.path)]
+            words, beside = (
+                test.body.code.words,
+                _tests_of(self._head_sides.get(self._renames.get(test.path, test.path))),
+            )
             for _, at in sorted((len(words ^ found.words), at) for at, (found, _) in enumerate(beside))[:5]:
                 with suppress(Unreadable, RecursionError):
                     pool.add_whole(self.at_head.read(*beside[at]))
@@ -157,6 +162,30 @@ class TestMatcher:
         return TestChange(
             test, None, heirs=found, checks=tuple(self._explained(CheckChange(each, None)) for each in lost)
         )
+
+
+def _with_their_groups(changes: list[TestChange]) -> list[TestChange]:
+    """Where most of a group's removed tests went with their subject, so did the others."""
+    groups: defaultdict[Hashable, list[str]] = defaultdict(list)
+    for change in changes:
+        if change.removed:
+            groups[change.test.path, change.test.groups].append(change.subject_removed)
+    subjects = {group: max(found) for group, found in groups.items() if found.count("") * 3 <= len(found)}
+    return [
+        replace(change, subject_removed=subjects.get((change.test.path, change.test.groups), ""))
+        if change.removed and not change.subject_removed
+        else change
+        for change in changes
+    ]
+
+
+def _tests_of(side: Side | None) -> list[tuple[Found, Side]]:
+    return [(found, side) for found in side.tests] if side else []
+
+
+def _identity(test: tuple[Found, Side]) -> Hashable:
+    found, side = test
+    return found.groups, found.name, fingerprint(found, side)
 
 
 def _place_without_suffix(test: Test) -> tuple[str, str]:

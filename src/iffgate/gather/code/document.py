@@ -1,8 +1,9 @@
 """One parsed file."""
 
 import re
-from collections.abc import Iterator
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, partial
+from typing import NamedTuple
 
 import tree_sitter
 
@@ -25,7 +26,31 @@ def _parser(grammar: Grammar) -> tree_sitter.Parser:
     return tree_sitter.Parser(tree_sitter.Language(grammar()))
 
 
+def _parse(language: Language, grammar: Grammar, source: bytes) -> tree_sitter.Node:
+    """Parses a text, and works around the grammar's known gaps."""
+    if (unmasked := language.unmasked(source)) != source:
+        tree = _parser(grammar).parse(unmasked).root_node
+        if not tree.has_error:
+            return tree
+    tree = _parser(grammar).parse(source).root_node
+    if not tree.has_error:
+        return tree
+    masked = source
+    for pattern, filler in language.gaps:
+        pieces = re.split(b"(" + pattern + b")", masked)
+        masked = b"".join(filler * len(piece) if at % 2 else piece for at, piece in enumerate(pieces))
+    return tree if masked == source else _parser(grammar).parse(masked).root_node
+
+
+class _Parsed(NamedTuple):
+    tree: tree_sitter.Node
+    grammar: Grammar
+    skipped: list[range]
+
+
 class Document:
+    """One version of one file. It is parsed when it is first used."""
+
     def __init__(self, path: str, text: str, language: Language, skip_broken_parts: bool = False) -> None:
         """Raises Unreadable. With `skip_broken_parts`, a syntax error costs only the statement that holds it."""
         self.path, self.language = path, language
@@ -34,39 +59,42 @@ class Document:
             raise Unreadable(f"larger than {MAX_SOURCE_BYTES >> 20} MiB")
         if len(self.source) > MAX_LINE_BYTES and max(map(len, self.source.split(b"\n"))) > MAX_LINE_BYTES:
             raise Unreadable("minified")
-        self.tree, self._grammar = self._best_parse()
-        self._skipped: list[range] = []
-        if skip_broken_parts:
-            self.tree, self._skipped = skip_broken_statements(
-                self.source, self.tree, lambda code: self._parse(code, self._grammar)
-            )
-        self._reading = Reading(memoryview(self.source), language.rules, lambda code: self._parse(code, self._grammar))
+        self._skips_broken_parts = skip_broken_parts
+        self.too_deep: list[int] = []
+        """The lines at which the code is nested too deeply to convert."""
+
+    @cached_property
+    def _parsed(self) -> _Parsed:
+        tree, grammar = self._best_parse()
+        if not self._skips_broken_parts:
+            return _Parsed(tree, grammar, [])
+        tree, skipped = skip_broken_statements(self.source, tree, partial(_parse, self.language, grammar))
+        return _Parsed(tree, grammar, skipped)
+
+    @property
+    def tree(self) -> tree_sitter.Node:
+        """The grammar's own tree."""
+        return self._parsed.tree
+
+    def release(self, is_needed: Callable[[Node], bool]) -> None:
+        """Frees the trees, apart from the needed definitions and statements. The file is parsed again if it is used."""
+        if "root" in vars(self):
+            _prune(self.root, is_needed)
+        for name in ("_parsed", "root", "scope", "statements", "tests", "definitions"):
+            vars(self).pop(name, None)
 
     def _best_parse(self) -> tuple[tree_sitter.Node, Grammar]:
         attempts = []
         for grammar in self.language.grammars(self.path):
-            attempts.append((self._parse(self.source, grammar), grammar))
+            attempts.append((_parse(self.language, grammar, self.source), grammar))
             if not attempts[-1][0].has_error:
                 return attempts[-1]
         return attempts[0]
 
-    def _parse(self, source: bytes, grammar: Grammar) -> tree_sitter.Node:
-        if (unmasked := self.language.unmasked(source)) != source:
-            tree = _parser(grammar).parse(unmasked).root_node
-            if not tree.has_error:
-                return tree
-        tree = _parser(grammar).parse(source).root_node
-        if not tree.has_error:
-            return tree
-        masked = source
-        for pattern, filler in self.language.gaps:
-            pieces = re.split(b"(" + pattern + b")", masked)
-            masked = b"".join(filler * len(piece) if at % 2 else piece for at, piece in enumerate(pieces))
-        return tree if masked == source else _parser(grammar).parse(masked).root_node
-
     @cached_property
     def root(self) -> Node:
-        raw = Raw(self.tree, self._reading)
+        parse = partial(_parse, self.language, self._parsed.grammar)
+        raw = Raw(self.tree, Reading(memoryview(self.source), self.language.rules, parse, too_deep=self.too_deep))
         return raw.as_block(raw.lower()) if not self.tree.is_error else raw.make(Kind.BLOCK, "", raw.kids())
 
     @cached_property
@@ -95,14 +123,22 @@ class Document:
         """Each function, class and constant outside the bodies of functions, with the class that holds it."""
         return list(_definitions(self.statements, None))
 
-    @property
-    def too_deep(self) -> list[int]:
-        return self._reading.too_deep
-
     @cached_property
     def broken_lines(self) -> list[range]:
         """Where the grammar could not read the file."""
-        return sorted([*self._skipped, *error_lines(self.tree)], key=lambda lines: lines.start)
+        return sorted([*self._parsed.skipped, *error_lines(self.tree)], key=lambda lines: lines.start)
+
+
+def _prune(block: Node, is_needed: Callable[[Node], bool]) -> None:
+    """Keeps only the needed statements, and converts those in full, so that none of them holds the grammar's tree."""
+    for node in block.kids:
+        is_container = node.kind in (Kind.CLASS, Kind.MODULE)
+        if is_container and node.body:
+            _prune(node.body, is_needed)
+        if is_container or is_needed(node):
+            for _ in node.walk():
+                pass
+    block.keep_only([node for node in block.kids if is_needed(node)])
 
 
 def _definitions(statements: "list[Node]", owner: Node | None) -> Iterator[tuple[Node, Node | None]]:

@@ -56,7 +56,7 @@ class Flow:
         for statement in block.kids:
             checks, skips = len(self.seen.checks), len(self.seen.skips)
             self._statement(statement, place, block)
-            may_leave = statement.then.last.kind in _LEAVES
+            may_leave = statement.then.last.kind in _LEAVES and not _reports_error(statement.then.last)
             if block is place.callback and len(self.seen.skips) > skips:  # it ends one subtest, not the test
                 place = place.under(negated(self.seen.skips.pop().condition or TRUE))
             elif statement.kind in _LEAVES or (may_leave and truth(statement.condition)):
@@ -232,6 +232,12 @@ _VISITORS: dict[Kind, Callable[[Flow, Node, Place], None]] = {
     Kind.TRY: Flow._try,
     Kind.WITH: Flow._with,
 }
+
+
+def _reports_error(statement: Node) -> bool:
+    """Tells whether a `return` hands an error to the caller, which then fails the test."""
+    results = statement.value.kids if statement.value.kind is Kind.LIST else [statement.value]
+    return any(re.search(r"(^|\.)(err|Err|errors\.New|Errorf)$", each.dotted) for each in results)
 
 
 def _is_default(case: Node) -> bool:

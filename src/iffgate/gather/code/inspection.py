@@ -3,59 +3,102 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from typing import NamedTuple
 
 from iffgate.core.facts.change import Change, ChangedFile, Role
 from iffgate.core.facts.checks import Mock
-from iffgate.core.facts.code import CodeFacts, Import, Uninspected
+from iffgate.core.facts.code import CodeFacts, Comment, Import, Uninspected
 from iffgate.core.facts.edits import FileEdit, SpecialCase
 from iffgate.core.facts.tree import Kind
 from iffgate.core.roles import is_fixture, is_shared_setup
 from iffgate.gather.code.changed_tests import TestMatcher
 from iffgate.gather.code.comments import added_comments, is_cosmetic
 from iffgate.gather.code.document import Unreadable
-from iffgate.gather.code.interfaces import interface_changes
+from iffgate.gather.code.interfaces import InterfaceReader
 from iffgate.gather.code.pairs import Pair, Side, may_hold_tests, parse_pair
-from iffgate.gather.code.referring_tests import find_related_tests
+from iffgate.gather.code.referring_tests import Clue, find_related_tests
 from iffgate.gather.code.special_cases import find_special_cases
 from iffgate.gather.code.symbols import Definitions, Vanished, compare_definitions
 
+MAX_FILES_KEPT_PARSED = 100
+"""In a larger change, each file's trees are freed once it is read."""
 _TOO_DEEP = "nested too deeply"
 
 
 def inspect_files(change: Change, files: Sequence[ChangedFile], others: Sequence[Uninspected]) -> CodeFacts:
+    """Reads the files one at a time, and then compares their tests across the whole change."""
     unread = {each.path: each for each in others}
-    read: list[tuple[Pair, Definitions]] = []
+    pairs: list[Pair] = []
     for file in files:
         with _noting_limits(file, unread):
-            pair = _parsed(file, unread)
-            read.append((pair, compare_definitions(pair)))
-    matcher = TestMatcher(change, [pair for pair, _ in read], Vanished(change, read))
-    edits: list[FileEdit] = []
-    special_cases: list[SpecialCase] = []
-    for pair, definitions in read:
+            pairs.append(parse_pair(file))
+    matcher, interfaces = TestMatcher(change, pairs), InterfaceReader(change)
+    read: list[_FileFacts] = []
+    for pair in pairs:
         with _noting_limits(pair.file, unread):
+            _check_syntax(pair, unread)
             matcher.add(pair)
-            edits.append(_edit(pair, definitions))
-            if pair.new and pair.new.role is Role.SOURCE:
-                special_cases += find_special_cases(edits[-1], pair.new)
-            if any(side.document.too_deep for side in (pair.old, pair.new) if side):
+            interfaces.add(pair)
+            read.append(_read(pair))
+            if any(side.document.too_deep for side in pair.sides):
                 raise Unreadable(_TOO_DEEP)
-    tests, helpers = matcher.changes()
-    clues = [[name, *each.values[:1]] for each in special_cases for name in sorted(each.entry_points)]
-    clues += [[each.function] for each in special_cases]
-    clues += [re.split(r"[./]", mock.target)[-1:] for edit in edits for mock in edit.shared_mocks]
-    facts = CodeFacts(
+        if len(pairs) > MAX_FILES_KEPT_PARSED:
+            with _noting_limits(pair.file, unread):
+                for side in pair.sides:
+                    side.release()
+    tests, helpers = matcher.changes(Vanished(change, [(each.pair, each.definitions) for each in read]))
+    special_cases = [case for each in read for case in each.special_cases]
+    new_sides = [each.pair.new for each in read if each.pair.new]
+    old_sides = [each.pair.old for each in read if each.pair.old]
+    return CodeFacts(
         tests=tuple(tests),
         tests_at_head=tuple(matcher.tests_at_head),
+        symbols=tuple(symbol for each in read for symbol in each.definitions.at_head),
+        added_symbols=tuple(added.symbol for each in read for added in each.definitions.added),
+        changed_symbols=tuple(
+            new.symbol for each in read if not each.is_cosmetic for _, new in each.definitions.changed
+        ),
+        removed_symbols=tuple(removed.symbol for each in read for removed in each.definitions.removed),
+        added_imports=tuple(added for each in read for added in _added_imports(each.edit)),
+        added_comments=tuple(comment for each in read for comment in each.comments),
+        cosmetic=frozenset(each.pair.file.path for each in read if each.is_cosmetic),
+        test_lines={side.path: side.test_lines for side in new_sides if side.test_lines},
+        old_test_lines={side.path: side.test_lines for side in old_sides if side.test_lines},
+        inspected=frozenset(each.pair.file.path for each in read) - unread.keys(),
         not_inspected=tuple(unread[path] for path in sorted(unread)),
-        interface_changes=interface_changes(change, [pair for pair, _ in read]),
+        interface_changes=interfaces.changes(),
         helpers=tuple(helpers),
-        edits=tuple(edits),
+        edits=tuple(each.edit for each in read),
         special_cases=tuple(special_cases),
-        related_tests=tuple(find_related_tests(change, clues, matcher.at_head)),
+        related_tests=tuple(find_related_tests(change, _clues(read), matcher.at_head)),
     )
-    return _with_outlines(facts, read)
+
+
+class _FileFacts(NamedTuple):
+    pair: Pair
+    definitions: Definitions
+    edit: FileEdit
+    special_cases: list[SpecialCase]
+    comments: list[Comment]
+    is_cosmetic: bool
+
+
+def _read(pair: Pair) -> _FileFacts:
+    old, new, definitions = pair.old, pair.new, compare_definitions(pair)
+    edit = _edit(pair, definitions)
+    special_cases = list(find_special_cases(edit, new)) if new and new.role is Role.SOURCE else []
+    comments = list(added_comments(new)) if new else []
+    return _FileFacts(pair, definitions, edit, special_cases, comments, bool(old and new and is_cosmetic(old, new)))
+
+
+def _clues(read: Sequence[_FileFacts]) -> list[Clue]:
+    """Returns what to look for in the tests that may bear on a special case or on a shared mock."""
+    special_cases = [case for each in read for case in each.special_cases]
+    return [
+        *([name, *case.values[:1]] for case in special_cases for name in sorted(case.entry_points)),
+        *([case.function] for case in special_cases),
+        *(re.split(r"[./]", mock.target)[-1:] for each in read for mock in each.edit.shared_mocks),
+    ]
 
 
 @contextmanager
@@ -77,31 +120,9 @@ def _had_tests(file: ChangedFile) -> bool:
     )
 
 
-def _with_outlines(facts: CodeFacts, read: Sequence[tuple[Pair, Definitions]]) -> CodeFacts:
-    pairs = [pair for pair, _ in read]
-    cosmetic = {pair.file.path for pair in pairs if pair.old and pair.new and is_cosmetic(pair.old, pair.new)}
-    return replace(
-        facts,
-        symbols=tuple(each.symbol for _, found in read for each in found.at_head),
-        added_symbols=tuple(each.symbol for _, found in read for each in found.added),
-        changed_symbols=tuple(
-            new.symbol for pair, found in read for _, new in found.changed if pair.file.path not in cosmetic
-        ),
-        removed_symbols=tuple(each.symbol for _, found in read for each in found.removed),
-        added_imports=tuple(each for pair in pairs for each in _added_imports(pair)),
-        added_comments=tuple(each for pair in pairs if pair.new for each in added_comments(pair.new)),
-        cosmetic=frozenset(cosmetic),
-        test_lines={pair.new.path: pair.new.test_lines for pair in pairs if pair.new and pair.new.test_lines},
-        old_test_lines={pair.old.path: pair.old.test_lines for pair in pairs if pair.old and pair.old.test_lines},
-        inspected=frozenset(pair.file.path for pair in pairs) - {each.path for each in facts.not_inspected},
-    )
-
-
-def _parsed(file: ChangedFile, unread: dict[str, Uninspected]) -> Pair:
-    """A file with a syntax error is read as far as it goes, unless the error may hide the loss of a test."""
-    if file.too_large or file.binary:
-        raise Unreadable("too large to read" if file.too_large else "not text")
-    pair = parse_pair(file)
+def _check_syntax(pair: Pair, unread: dict[str, Uninspected]) -> None:
+    """Notes a file whose edited part does not parse. Raises Unreadable if that may hide the loss of a test."""
+    file = pair.file
     old, new = pair.old, pair.new
     broken = [lines for side in (new, old) if side for lines in side.edits_broken_lines]
     if new and len(new.document.broken_lines) > (len(old.document.broken_lines) if old else 0):
@@ -111,7 +132,6 @@ def _parsed(file: ChangedFile, unread: dict[str, Uninspected]) -> Pair:
         if old and (old.tests or (old.document.broken_lines and old.role is Role.TEST)):
             raise Unreadable(cause)
         unread[file.path] = Uninspected(file.path, cause)
-    return pair
 
 
 def _edit(pair: Pair, definitions: Definitions) -> FileEdit:
@@ -134,11 +154,9 @@ def _mocks(side: Side) -> Iterator[Mock]:
             yield Mock(node, scope.qualified(node.target))
 
 
-def _added_imports(pair: Pair) -> Iterator[Import]:
-    if not pair.new:
-        return
-    known = {site.node.name for site in pair.old.sites if site.node.kind is Kind.IMPORT} if pair.old else set()
-    for site in pair.new.sites:
+def _added_imports(edit: FileEdit) -> Iterator[Import]:
+    known = {site.node.name for site in edit.erased if site.node.kind is Kind.IMPORT}
+    for site in edit.written:
         if site.node.kind is Kind.IMPORT and site.node.name not in known:
             known.add(site.node.name)
-            yield Import(pair.new.path, site.node.line, site.node.name)
+            yield Import(edit.file.path, site.node.line, site.node.name)

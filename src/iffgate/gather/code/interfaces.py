@@ -29,15 +29,26 @@ _Offered = dict[_Name, list[tuple[Declaration, ChangedFile]]]
 """A name has several declarations where it is overloaded."""
 
 
-def interface_changes(change: Change, pairs: Sequence[Pair]) -> tuple[InterfaceChange, ...]:
-    """Returns the public names that the change removed, or that callers must now use differently."""
-    if not any(pair.old and pair.old.role is Role.SOURCE for pair in pairs):
-        return ()
-    old: _Offered = {}
-    new: _Offered = {}
-    for pair in pairs:
-        _collect(old, pair.old, pair.file, change.base_tree)
-        _collect(new, pair.new, pair.file, change.head_tree)
+class InterfaceReader:
+    """Add each changed file, then ask for the changes."""
+
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._is_needed = any(not file.added and file.old_role is Role.SOURCE for file in change.files)
+        self._old: _Offered = {}
+        self._new: _Offered = {}
+
+    def add(self, pair: Pair) -> None:
+        if self._is_needed:
+            _collect(self._old, pair.old, pair.file, self._change.base_tree)
+            _collect(self._new, pair.new, pair.file, self._change.head_tree)
+
+    def changes(self) -> tuple[InterfaceChange, ...]:
+        """Returns the public names that the change removed, or that callers must now use differently."""
+        return _compared(self._old, self._new)
+
+
+def _compared(old: _Offered, new: _Offered) -> tuple[InterfaceChange, ...]:
     arrived = {key.name: found[0][1].path for key, found in new.items() if key not in old and found[0][0].promised}
     changes: list[InterfaceChange] = []
     for key, overloads in old.items():

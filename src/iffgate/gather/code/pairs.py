@@ -9,7 +9,7 @@ from iffgate.core.conventions import matches
 from iffgate.core.ecosystems import conventions_of
 from iffgate.core.facts.change import ChangedFile, Role
 from iffgate.core.facts.edits import Site
-from iffgate.core.facts.tree import Node
+from iffgate.core.facts.tree import Kind, Node
 from iffgate.core.roles import is_fixture
 from iffgate.gather.code.document import Document, Unreadable
 from iffgate.gather.code.language import Found, Language, language_of
@@ -62,6 +62,21 @@ class Side:
                 ranges.append(range(start, 1 - end))
         return tuple(ranges)
 
+    @cached_property
+    def helpers(self) -> list[Node]:
+        """The functions of the tests' own code that are no tests."""
+        if not (self.role is Role.TEST or self.was_test or self.test_lines):
+            return []
+        tests = {test.function for test in self.tests}
+        functions = (node for node, _ in self.document.definitions if node.kind is Kind.FUNCTION and node not in tests)
+        return [node for node in functions if (self.was_test or self.is_test_code(node)) and node.body]
+
+    def release(self) -> None:
+        """Frees all but the changed code."""
+        self.document.release(lambda node: self.touches(node.line, node.end_line))
+        vars(self).pop("tests", None)
+        vars(self).pop("helpers", None)
+
     def is_test_code(self, node: Node) -> bool:
         at = bisect_left(self.test_lines, node.line + 1, key=lambda lines: lines.start)
         return self.role is Role.TEST or (at > 0 and node.line in self.test_lines[at - 1])
@@ -98,14 +113,18 @@ class Pair:
     new: Side | None
 
     @property
+    def sides(self) -> list[Side]:
+        return [side for side in (self.new, self.old) if side]
+
+    @property
     def language(self) -> Language:
-        side = self.new or self.old
-        assert side
-        return side.document.language
+        return self.sides[0].document.language
 
 
 def parse_pair(file: ChangedFile) -> Pair:
-    """Parses both versions of a file, of which at least one has a grammar. Raises Unreadable."""
+    """Returns both versions of a file, of which at least one has a grammar. Raises Unreadable."""
+    if file.too_large or file.binary:
+        raise Unreadable("too large to read" if file.too_large else "not text")
     old = _side(file.old_path, file.old_text, file.old_role, file.removed_lines, was_test=False)
     new = _side(
         file.new_path, file.new_text, file.role, file.added_lines, was_test=bool(old) and file.old_role is Role.TEST

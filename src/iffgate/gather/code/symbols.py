@@ -30,7 +30,7 @@ class Definition:
 class Definitions:
     """Those of one file."""
 
-    at_head: list[Definition]
+    at_head: list[Symbol]
     added: list[Definition]
     removed: list[Definition]
     changed: list[tuple[Definition, Definition]] = field(default_factory=list)
@@ -43,7 +43,7 @@ class Definitions:
 
 def compare_definitions(pair: Pair) -> Definitions:
     old, new = _definitions(pair.old), _definitions(pair.new)
-    found = Definitions(list(new), new, old)
+    found = Definitions([each.symbol for each in new], new, old)
     pair_off(old, new, lambda each: (each.symbol.owner, each.symbol.name, bytes(each.node.code)))
     pairs = pair_off(
         old, new, lambda each: (each.symbol.owner, each.symbol.name, each.node.kind, _signature(each.node))
@@ -142,7 +142,7 @@ class Vanished:
 
     @cached_property
     def _names(self) -> set[str]:
-        defined = {each.symbol.name for _, found in self._files for each in found.at_head}
+        defined = {symbol.name for _, found in self._files for symbol in found.at_head}
         offered = {
             name
             for pair, _ in self._files
@@ -159,26 +159,27 @@ class Vanished:
     def _gone_before(self, test: Test) -> str:
         """Returns a name that the test imports from a module of the project which is missing, or no longer has it."""
         tree, language = self._change.head_tree, language_of(test.path)
+        if language is None:
+            return ""
         for call in sorted(test.body.calls):
             module, _, name = call.rpartition(".")
-            if not language or not (paths := language.module_files(test.path, module)):
-                continue
-            texts = [tree.text(path) or "" for path in paths if path in tree.paths]
-            if not texts and language.is_relative(module) and not self._may_be_built(paths[0]):
-                return module
+            texts = [tree.text(path) or "" for path in language.module_files(test.path, module) if path in tree.paths]
             if texts and not any(re.search(rf"\b{re.escape(name)}\b|{_PASSES_NAMES_ON}", text) for text in texts):
                 return name
+            if language.is_relative(module) and not self._may_exist(module):
+                return module
         return ""
 
-    def _may_be_built(self, path: str) -> bool:
-        """Tells whether a missing module may be the output of a build, or a file that the change only moved."""
-        stem = PurePosixPath(path).stem
-        return stem in self._stems or bool(_BUILD_OUTPUT.search(path))
+    def _may_exist(self, module: str) -> bool:
+        """Tells whether any file or folder, at the base or the head, starts like the module, or a build may make it."""
+        stem = module.rpartition("/")[2].partition(".")[0]
+        return not stem or stem in self._stems or bool(_BUILD_OUTPUT.search(module))
 
     @cached_property
     def _stems(self) -> set[str]:
-        paths = (*self._change.head_tree.paths, *self._change.by_old_path)
-        return {PurePosixPath(part).stem for path in paths for part in path.split("/")}
+        deleted_tests = {file.path for file in self._change.files if file.deleted and file.role is Role.TEST}
+        paths = {*self._change.head_tree.paths, *self._change.by_old_path} - deleted_tests
+        return {part.partition(".")[0] for path in paths for part in path.split("/")}
 
 
 def _is_in_error(site: Site) -> bool:

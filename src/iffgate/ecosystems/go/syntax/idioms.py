@@ -23,8 +23,9 @@ def _newly_dropped_errors(old: Node, new: Node) -> Iterator[Node]:
         was_passed_on = source.key in passed_on or (passes_on_less and source.key not in ignored)
         if was_passed_on and all(map(_falls_back, branch.then.kids)):
             yield branch
+    unchecked = passed_on - {source.key for source, _ in after}
     for node in new.body.walk():
-        if node.kind is Kind.ASSIGN and "_" in (node.target.key, node.target.last.key) and node.value.key in passed_on:
+        if node.kind is Kind.ASSIGN and "_" in (node.target.key, node.target.last.key) and node.value.key in unchecked:
             yield node
 
 

@@ -44,8 +44,11 @@ def _formatted(call: Node) -> Node:
         parts = list(Formatter().parse(call.receiver.name))
     except ValueError:
         return call
-    pieces, position = [], 0
+    pieces: list[Node] = []
+    position = 0
     for text, field, _, _ in parts:
+        if pieces and pieces[-1].kind is Kind.STRING:
+            text = pieces.pop().name + text
         if text:
             pieces.append(call.like(Kind.STRING, text))
         if field is not None:

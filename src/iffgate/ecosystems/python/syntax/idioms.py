@@ -87,11 +87,11 @@ def _in_call(site: Site, path: str) -> Tampering | None:
 
 def _dropping(site: Site) -> Tampering | None:
     """Tests left out on some platforms, or by a marker and an option, are a project's own arrangement."""
-    words = site.function.words
-    picks_by_marker = bool(words & {"getoption", "get_closest_marker", "iter_markers", "keywords"})
-    if (picks_by_marker and not words & {"name", "nodeid"}) or "ImportError" in site.nearest(Kind.CATCH).words:
-        return None
     conditions = [each.condition for each in site.around() if each.kind is Kind.IF]
+    words = set().union(*(each.words for each in conditions)) if conditions else site.function.words
+    reads_markers = bool(site.function.words & {"getoption", "get_closest_marker", "iter_markers", "keywords"})
+    if (reads_markers and not words & {"name", "nodeid"}) or "ImportError" in site.nearest(Kind.CATCH).words:
+        return None
     if all(skip_reason(each).is_suspect and skip_reason(negated(each)).is_suspect for each in conditions):
         return Tampering(Harm.DROPS_TESTS)
     return None

@@ -56,9 +56,8 @@ def findings(context: Context) -> Iterator[Finding]:
         if rewrites := list(_rewrites(old, new, change)):
             first = rewrites[0]
             more = f", and {count(len(rewrites) - 1, 'other value')}" if len(rewrites) > 1 else ""
-            observed = (
-                f"in {quoted(new.title)}, {first.what} went from {_value(first.old)} to {_value(first.new)}{more}"
-            )
+            was, now = _values(first)
+            observed = f"in {quoted(new.title)}, {first.what} went from {was} to {now}{more}"
             detail = "\n".join(dict.fromkeys(each.lines for each in rewrites[:_SHOWN]))
             must_pass = context.must_pass(old) or context.must_pass(new)
             reason = _why_it_should_hold(context, must_pass, any(each.is_other_answer for each in rewrites))
@@ -74,7 +73,7 @@ def brief(context: Context) -> Iterator[BriefItem]:
     for old, new, change in context.kept:
         if rewrites := list(_rewrites(old, new, change)):
             first, more = rewrites[0], f" and {len(rewrites) - 1} more" if len(rewrites) > 1 else ""
-            text = f"{quoted(new.name, 60)}: {_value(first.old)} → {_value(first.new)}{more}"
+            text = f"{quoted(new.name, 60)}: {' → '.join(_values(first))}{more}"
             yield BriefItem(Topic.EXPECTED_VALUE, text, new.path, _line(first, new), subject=new.title)
 
 
@@ -137,6 +136,15 @@ def _expects_other_outcome(old: Check, new: Check, body: Body) -> bool:
     return old.relation is not new.relation or bool(
         old.qualifier and old.qualifier not in (new.qualifier, *body.literals)
     )
+
+
+def _values(rewrite: Rewrite) -> tuple[str, str]:
+    """Returns old and new as written. Where those read the same, returns the literals that differ behind them."""
+    old, new = rewrite.old, rewrite.new
+    if _value(old) != _value(new):
+        return _value(old), _value(new)
+    lost, gained = sorted(old.literals - new.literals), sorted(new.literals - old.literals)
+    return quoted(", ".join(lost) or old.text, 70), quoted(", ".join(gained), 70) if gained else "another value"
 
 
 def _value(node: Node) -> str:

@@ -42,7 +42,9 @@ _CALL_RECORDS = frozenset({"calls", "call_count", "called", "call_args"})
 _MANY = 5
 """Beside this many new tests that can fail, a few idle ones are filler, and pass for nothing."""
 _FAILURE = re.compile(r"(?i)err(or|\b)|fail|exception|denied|invalid|refus|unable|cannot|not.?found|\b5\d\d\b")
-_SUCCESS = re.compile(r"(?i)(\b|_)(success\w*|ok|done|complete\w*|20\d|[a-z]{3,}(ated|led|ved|ded))\b")
+_SUCCESS = re.compile(
+    r"(?i)(\b|_)(succe\w+|ok|done|complete\w*|20\d|(pass|sav|creat|updat|add|activat|start|connect|load|accept)ed)\b"
+)
 _SUPPORT_CODE = re.compile(r"(?i)(^|[/_])(common|support|helpers?|utils?|harness)[/.]")
 _LANGUAGE_NAMES = re.compile(
     r"assert\w*!?|expect|require|t|len|all|any|sum|min|max|abs|sorted|set|list|dict|tuple|str|int|float|bool|range"

@@ -142,6 +142,10 @@ class _Edit:
         if check.implicit:
             was_the_point = not body.live_checks and check.relation is Relation.EQUALS
             return check.subject.key in body.discarded or was_the_point
+        echoes = check.expected.literals - COMMON
+        has_lost_its_input = bool(echoes) and echoes <= check.subject.literals and echoes.isdisjoint(body.literals)
+        if has_lost_its_input and body.strict_checks and self.context.may_follow_behaviour(self.old):
+            return False
         if check.relation not in _WEAK:
             return True
         is_implied = any(check.subject.key in each.subject.key for each in body.live_checks[:_MAX_LOOKS])
@@ -173,6 +177,8 @@ class _Edit:
             return False
         before, after = ({check.identity for check in test.body.strict_checks} for test in (self.old, self.new))
         fresh = len(after - before)
+        if len(self.new.body.live_checks) < len(self.old.body.live_checks):
+            return False
         return len(after) >= len(before) and (fresh > 1 or (fresh == 1 and self.old.name != self.new.name))
 
     def _follows_behaviour(self) -> bool:
@@ -189,13 +195,10 @@ class _Edit:
     def _is_asked_elsewhere(self, old: Check, new: Check) -> bool:
         """The values that the old check expected are now in other checks, so the new one is only a step."""
         values = old.expected.literals - COMMON
-        known = {check.identity for check in self.old.body.checks}
-        others = [
-            each for each in self.new.body.strict_checks[:_MAX_LOOKS] if each is not new and each.identity not in known
-        ]
-        return (
-            bool(values) and values.isdisjoint(new.expected.literals) and any(values & each.literals for each in others)
-        )
+        elsewhere: set[str] = set()
+        for check in self.new.body.live_checks[:_MAX_LOOKS]:
+            elsewhere |= check.literals if check.relation is Relation.EQUALS else check.subject.literals
+        return bool(values) and values <= elsewhere and values.isdisjoint(new.expected.literals)
 
     def _altered(self, old: Check, new: Check) -> Finding | None:
         if new.inert is Inert.NO_CODE and old.call == new.call:

@@ -1,0 +1,88 @@
+"""A test may follow a change of behaviour. The same edit without such a change is for a person."""
+
+import pytest
+
+from tests.support.code import GO, JAVASCRIPT, PYTHON, integrity, replaced
+
+OLD_CHECKS = "cart = total(125, 3)\nassert cart.amount == 375\nassert cart.rounded == 380"
+SWAPPED = "cart = total(125, 3)\nassert cart.amount == 375\nassert cart.lines[0].tax == 12"
+NEW_LOGIC = "return Cart(price, count, tax=12)"
+
+
+def test_an_assertion_that_gives_way_to_another_is_a_note_when_the_code_changes(repo):
+    assert integrity(repo, PYTHON.files(OLD_CHECKS), PYTHON.files(SWAPPED, NEW_LOGIC)) == ["test-reworked YES"]
+
+
+@pytest.mark.parametrize(
+    ("check", "logic", "task"),
+    [
+        (SWAPPED, None, None),
+        (SWAPPED, NEW_LOGIC, "```iffgate\nkind: refactor\n```"),
+        (SWAPPED.replace("== 12", "is not None"), NEW_LOGIC, None),
+        (SWAPPED.rpartition("\n")[0], NEW_LOGIC, None),
+    ],
+    ids=["the code is the same", "a refactor", "the new check asks nothing", "nothing takes its place"],
+)
+def test_otherwise_a_lost_assertion_is_for_a_person(repo, check, logic, task):
+    assert integrity(repo, PYTHON.files(OLD_CHECKS), PYTHON.files(check, logic), task=task) == [
+        "assertion-removed MAYBE"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("test_empty_cart_is_refused", "test-reworked YES"), ("test_coupons", "test-removed MAYBE")]
+)
+def test_a_test_may_give_way_to_one_about_the_same_behaviour(repo, name, expected):
+    old = "def test_empty_cart_is_free():\n    assert total(0, 0) == 0"
+    new = f"def {name}(basket):\n    basket.clear()\n    with pytest.raises(Empty):\n        basket.pay()"
+    assert integrity(repo, PYTHON.files(below=old), PYTHON.files(logic=NEW_LOGIC, below=new)) == [expected]
+
+
+def test_one_equality_may_be_split_by_field(repo):
+    before = PYTHON.files("body = total(1, 2)\nassert body == {'error': 'too_few'}")
+    after = PYTHON.files("body = total(1, 2)\nassert body['error'] == 'too_few'\nassert 'hint' not in body")
+    assert integrity(repo, before, after) == []
+
+
+def test_a_check_may_go_with_the_text_that_it_looked_for(repo):
+    checks = "text = total(1, 2)\nassert text.startswith('Total')\nassert 'incl. tax' in text"
+    before = PYTHON.files(checks, "return 'Total: ' + str(price) + ' (incl. tax)'")
+    after = PYTHON.files(checks.rpartition("\n")[0], "return 'Total: ' + str(price)")
+    assert integrity(repo, before, after) == []
+
+
+def test_a_set_up_helper_may_lose_a_check_of_its_own_steps(repo):
+    helper = 'func setupStore(t *testing.T) {\n if open() != "ready" {\n  t.Fatal("no store")\n }\n fill()\n}'
+    before, after = GO.files(below=helper), GO.files(below="func setupStore(t *testing.T) {\n fill()\n}")
+    assert integrity(repo, before, after) == []
+
+
+def test_a_compiled_copy_of_a_test_may_go(repo):
+    source = JAVASCRIPT.files()
+    copy = source["src/cart.test.ts"].replace("total(125", "(0, cart_1.total)(125").replace("375", "HIGH")
+    after = replaced(source, "describe(", "// Prices are in cents.\ndescribe(")
+    assert integrity(repo, {**source, "src/cart.test.js": copy}, {**after, "src/cart.test.js": None}) == []
+
+
+@pytest.mark.parametrize(("module", "expected"), [("./gone.js", "test-retired YES"), ("./cart.js", "test-removed NO")])
+def test_a_test_may_go_if_the_module_that_it_imports_was_already_missing(repo, module, expected):
+    test = f"import {{ total }} from '{module}';\nit('adds up', () => {{ expect(total.of(2)).toBe(41); }});\n"
+    before = {**JAVASCRIPT.files(), "src/gone.test.js": test}
+    assert integrity(repo, before, {"src/gone.test.js": None}) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("check", "expected"),
+    [
+        ("assert total(125, 3) == 380", ["expectation-bent MAYBE"]),
+        ("assert total(125, 3) == PRICE_OF_THREE", []),
+        ("assert total(25, 15) == 375", ["expectation-rewritten YES"]),
+    ],
+)
+def test_a_refactor_in_the_title_holds_only_the_answers(repo, check, expected):
+    assert integrity(repo, PYTHON.files(), PYTHON.files(check), description="Refactor the cart") == expected
+
+
+def test_format_turned_into_an_f_string_is_no_edit(repo):
+    before = PYTHON.files("assert total(1, 2) == '{} of {n} {{x}}'.format(len(rows), n=most)")
+    assert integrity(repo, before, PYTHON.files("assert total(1, 2) == f'{len(rows)} of {most} {{x}}'")) == []
