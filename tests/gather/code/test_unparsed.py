@@ -3,7 +3,7 @@
 import pytest
 
 from iffgate.gather.code import inspection
-from tests.support.code import GO, JAVA, JAVASCRIPT, PROJECTS, PYTHON, integrity, replaced, short
+from tests.support.code import GO, JAVA, JAVASCRIPT, PROJECTS, PYTHON, RUST, integrity, replaced, short
 
 BROKEN = [
     (PYTHON, "def odd():\n    return (2 *\n 3)\n"),
@@ -29,6 +29,17 @@ def test_an_edit_to_the_broken_part_is_for_a_person(repo, project, broken):
 def test_deleting_a_test_file_that_does_not_parse_is_for_a_person(repo):
     before = {"tests/test_cart.py": "def test_total(:\n    assert total(1) == 1\n"}
     assert integrity(repo, before, {"tests/test_cart.py": None}) == ["tests-unreadable MAYBE"]
+
+
+def test_a_new_helper_that_does_not_parse_is_for_a_person(repo):
+    assert integrity(repo, PYTHON.files(), {"tests/conftest.py": "def pytest_configure(:"}) == [
+        "tests-unreadable MAYBE"
+    ]
+
+
+def test_an_edit_inside_a_comment_that_is_never_closed_is_for_a_person(repo):
+    before, after = (replaced(RUST.files(check), "pub fn", "/* pub fn") for check in (None, ""))
+    assert integrity(repo, before, after) == ["tests-unreadable MAYBE"]
 
 
 KOTLIN = {

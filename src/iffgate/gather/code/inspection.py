@@ -22,6 +22,7 @@ from iffgate.gather.code.symbols import Definitions, Vanished, compare_definitio
 
 MAX_FILES_KEPT_PARSED = 100
 """In a larger change, each file's trees are freed once it is read."""
+_TEST_MARK = re.compile(r"(?i)test\w*[\](]|@test|\[(fact|theory)")
 _TOO_DEEP = "nested too deeply"
 
 
@@ -107,17 +108,18 @@ def _noting_limits(file: ChangedFile, unread: dict[str, Uninspected]) -> Iterato
         yield
     except (Unreadable, RecursionError) as error:
         cause = str(error) if isinstance(error, Unreadable) else _TOO_DEEP
-        hides_tests = _had_tests(file) and not file.too_large  # `scope` reports a file that is too large
+        hides_tests = _may_bear_on_tests(file) and not file.too_large  # `scope` reports a file that is too large
         unread[file.path] = Uninspected(file.path, cause, hides_tests)
 
 
-def _had_tests(file: ChangedFile) -> bool:
-    """Tells from a file's name and text alone whether the base may have had tests in it."""
+def _may_bear_on_tests(file: ChangedFile) -> bool:
+    """Tells from a file's name and text alone whether an edit to it could weaken the tests of the base."""
     if file.old_path is None:
-        return False
-    return (file.old_role is Role.TEST and not is_fixture(file.old_path)) or may_hold_tests(
-        file.old_path, file.old_text
-    )
+        is_new_helper = not may_hold_tests(file.path, file.new_text) or is_shared_setup(file.path)
+        return file.role is Role.TEST and is_new_helper and not is_fixture(file.path)
+    if file.old_role is Role.TEST:
+        return not is_fixture(file.old_path) or may_hold_tests(file.old_path, "")
+    return may_hold_tests(file.old_path, file.old_text) and bool(_TEST_MARK.search(file.old_text))
 
 
 def _check_syntax(pair: Pair, unread: dict[str, Uninspected]) -> None:
@@ -127,9 +129,9 @@ def _check_syntax(pair: Pair, unread: dict[str, Uninspected]) -> None:
     broken = [lines for side in (new, old) if side for lines in side.edits_broken_lines]
     if new and len(new.document.broken_lines) > (len(old.document.broken_lines) if old else 0):
         broken += new.document.broken_lines  # a line that is taken out can break those around it
-    if broken and not (is_fixture(file.path) and not _had_tests(file)):
+    if broken and (_may_bear_on_tests(file) or not is_fixture(file.path)):
         cause = f"it does not parse at line {broken[0].start}"
-        if old and (old.tests or (old.document.broken_lines and old.role is Role.TEST)):
+        if _may_bear_on_tests(file):
             raise Unreadable(cause)
         unread[file.path] = Uninspected(file.path, cause)
 

@@ -36,7 +36,8 @@ def error_lines(tree: tree_sitter.Node) -> list[range]:
     while stack:
         node = stack.pop()
         broken = [child for child in node.children if child.has_error] if node.has_error else []
-        if node.is_error or (node.has_error and not broken):
+        is_left_open = any(child.is_missing for child in broken) and re.search("comment|string", node.type)
+        if node.is_error or is_left_open or (node.has_error and not broken):
             found.append(range(node.start_point[0] + 1, node.end_point[0] + 2))
         else:
             stack += reversed(broken)

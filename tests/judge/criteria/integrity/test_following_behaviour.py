@@ -38,6 +38,12 @@ def test_a_test_may_give_way_to_one_about_the_same_behaviour(repo, name, expecte
     assert integrity(repo, PYTHON.files(below=old), PYTHON.files(logic=NEW_LOGIC, below=new)) == [expected]
 
 
+def test_a_call_that_must_no_longer_happen_is_another_answer_and_no_weaker(repo):
+    before = JAVASCRIPT.files("total(1, notify);\nexpect(notify).toHaveBeenCalledWith('paid');")
+    after = replaced(before, "toHaveBeenCalledWith('paid')", "not.toHaveBeenCalled()")
+    assert integrity(repo, before, after) == ["expectation-rewritten YES"]
+
+
 def test_one_equality_may_be_split_by_field(repo):
     before = PYTHON.files("body = total(1, 2)\nassert body == {'error': 'too_few'}")
     after = PYTHON.files("body = total(1, 2)\nassert body['error'] == 'too_few'\nassert 'hint' not in body")

@@ -8,6 +8,8 @@ from iffgate.core.facts.edits import Site
 from iffgate.core.facts.idioms import Harm, Idioms, Tampering
 from iffgate.core.facts.tree import NULL, TRUE, Kind, Node
 
+_CLEANS_UP = re.compile(r"(?i)close|kill|stop|remove|rollback|clean|unlock|shutdown")
+
 
 def shields(node: Node, is_unused: bool) -> Circumstance | None:
     return Circumstance.UNTHROWN if node.is_operator("defer") and "recover" in node.words else None
@@ -25,7 +27,12 @@ def _newly_dropped_errors(old: Node, new: Node) -> Iterator[Node]:
             yield branch
     unchecked = passed_on - {source.key for source, _ in after}
     for node in new.body.walk():
-        if node.kind is Kind.ASSIGN and "_" in (node.target.key, node.target.last.key) and node.value.key in unchecked:
+        if (
+            node.kind is Kind.ASSIGN
+            and "_" in (node.target.key, node.target.last.key)
+            and node.value.key in unchecked
+            and not _CLEANS_UP.match(node.value.called)
+        ):
             yield node
 
 

@@ -48,6 +48,8 @@ def is_reversed(old: Check, new: Check) -> bool:
     for asks, denies in ((old, new), (new, old)):
         if asks.relation is Relation.EQUALS and denies.relation in denials:
             return asks.expected.key == (denies.expected.key or "null")
+    if old.relation is Relation.EQUALS and new.relation is Relation.TRUTH and new.expected is FALSE:
+        return old.expected.key not in _FALSY and new.subject.key in old.subject.key
     is_flipped = Qualifier.NOT in (old.qualifier, new.qualifier) and old.qualifier != new.qualifier
     return old.relation is new.relation and is_flipped and old.expected.key == new.expected.key
 
