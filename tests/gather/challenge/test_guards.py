@@ -116,7 +116,7 @@ def test_in_the_sandbox_it_has_no_network_and_no_access_elsewhere(repo, home, tm
     assert (repo.path / "planted").exists() is not sandboxed
 
 
-def test_one_test_leaves_nothing_for_the_next(repo):
+def test_one_run_leaves_nothing_for_the_next(repo):
     places = "[pathlib.Path(p, 'mark') for p in ('.', os.environ['HOME'], os.environ['TMPDIR'])]"
     body = f"for mark in {places}:\n    mark.touch(exist_ok=False)"
     _, tried = trials_of(wrong_change(repo), [script_test(body, "one"), script_test(body, "two")])

@@ -1,5 +1,6 @@
 """Each outcome of a challenge, with real runs and a model that says what it is told to."""
 
+import itertools
 import json
 from dataclasses import replace
 
@@ -70,14 +71,14 @@ def test_a_test_that_fails_on_both_sides_counts_only_if_it_must_pass(repo):
 
 
 def test_tests_that_vary_or_do_not_load_are_dropped_and_with_none_left_the_change_was_not_challenged(repo, monkeypatch):
-    runs, real_run = [], trials._Examiner._run
+    runs, real_run = itertools.count(1), trials._Trials._run
 
-    def each_run_gets_its_number(self, test, side):
-        runs.append(side)
-        return real_run(self, replace(test, source=test.source.replace("RUN", str(len(runs)))), side)
+    def each_run_gets_its_number(self, tests, side):
+        number = str(next(runs))
+        return real_run(self, [replace(test, source=test.source.replace("RUN", number)) for test in tests], side)
 
-    monkeypatch.setattr(trials._Examiner, "_run", each_run_gets_its_number)
-    varies = script_test("assert RUN not in (1, 3)", "varies")
+    monkeypatch.setattr(trials._Trials, "_run", each_run_gets_its_number)
+    varies = script_test("assert RUN > 2", "varies")
     result = wrong_change(repo).check(challenge_tests=[varies, replace(SURVIVES, source="import nothing_here\n")])
     assert result.verdict == "MAYBE"
     assert found(result)["not-challenged"].observed.startswith("the change was not challenged")
@@ -100,6 +101,12 @@ def test_any_way_to_stop_passing_is_a_break(repo, monkeypatch, body, after, said
         monkeypatch.setattr(trials, "style_of", lambda path: replace(style_of(path), seconds=3))
     result = wrong_change(repo, before={"legacy.py": "X = 1\n"}, after=after).check(challenge_tests=[script_test(body)])
     assert said in found(result)["behaviour-broken"].observed
+
+
+def test_a_test_that_fails_only_after_another_has_meddled_is_no_finding(repo):
+    meddles, meddled_with = script_test("os.environ['MODE'] = 'odd'", "a"), script_test("assert 'MODE' not in os.environ")
+    result = wrong_change(repo).check(challenge_tests=[meddles, meddled_with])
+    assert result.criterion("challenge").summary == "2 survived"
 
 
 def test_running_out_of_time_is_maybe(repo, monkeypatch):

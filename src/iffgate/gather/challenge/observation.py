@@ -1,11 +1,14 @@
 """What one run says about the tests of one challenge file."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
+from iffgate.core.facts.challenges import ChallengeTest
 from iffgate.core.facts.reports import Case, Status
-from iffgate.gather.challenge.style import ChallengeStyle
+from iffgate.gather.challenge.style import ChallengeStyle, style_of
 from iffgate.gather.run.new_tests import Attempt
 from iffgate.util.text import printable
 
@@ -54,6 +57,30 @@ def observe(attempt: Attempt, known: frozenset[str], style: ChallengeStyle) -> O
     if not passed and not failed and (failures or (attempt.exit_code and not attempt.passed)):
         problem = f"it does not load: {_message(failures[0]) if failures else _shortened(attempt.output)}"
     return Observation(passed, failed, skipped, problem, name_clash=bool(re.search(style.name_clash, problem)))
+
+
+def split_by_file(run: Observation, tests: Sequence[ChallengeTest]) -> dict[ChallengeTest, Observation]:
+    """Shares out the results of a run of several files, by the file's name or its tests' names in each id.
+
+    A file is left out if it has no result, or if one could be another file's. All are, if a failure is nobody's.
+    """
+    ids = {*run.passed, *run.failed, *run.skipped}
+    own = {test: _ids_of(test, ids) for test in tests}
+    owners = Counter(test_id for found in own.values() for test_id in found)
+    if not ids - run.passed <= owners.keys():
+        return {}
+    return {
+        test: Observation(run.passed & found, {i: run.failed[i] for i in found if i in run.failed}, run.skipped & found)
+        for test, found in own.items()
+        if found and all(owners[test_id] == 1 for test_id in found)
+    }
+
+
+def _ids_of(test: ChallengeTest, ids: set[str]) -> set[str]:
+    """Returns nothing unless each test that the file declares is there: a crash may have cut the run short."""
+    marks = style_of(test.path).names_in(test.source) or [PurePosixPath(test.path).stem]
+    by_mark = [{i for i in ids if re.search(rf"(?<![^\W_]){re.escape(mark)}(?![^\W_])", i)} for mark in marks]
+    return set().union(*by_mark) if all(by_mark) else set()
 
 
 def _message(case: Case) -> str:

@@ -35,8 +35,8 @@ behaviour that the task or the author's claim sets out to change, or that was it
 such as the wording of a message.
 - Use the public interface, with inputs that real users would give. No mocks of the project's code, no private \
 names, no network, no dependence on time or chance, and no package that the project does not already use.
-- Each test is a whole file of its own, under 30 lines, with its imports and one test of one behaviour. It is run \
-alone, so it cannot use another of your files. Use only names that you have seen or are sure of.
+- Each test is a whole file of its own, under 30 lines, with its imports and one test of one behaviour. It may be \
+run alone, so it cannot use another of your files. Use only names that you have seen or are sure of.
 - Put the likeliest faults first. Fewer tests are fine when little could go wrong.
 
 {ABOUT_SECTIONS}

@@ -1,8 +1,12 @@
-"""Runs each challenge test by itself: at the head, and at the base if it does not pass there."""
+"""Runs the challenge tests: at the head, and at the base if they do not pass there.
+
+Starting a runner is what takes the time, so the files run together wherever that gives a clear answer. A test counts
+against the change only after it has run alone on both sides.
+"""
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -10,7 +14,7 @@ from typing import Literal
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.challenges import ChallengeRuns, ChallengeTest, Proposal, Trial, TrialOutcome
 from iffgate.gather.challenge.guards import is_displaced, why_refused
-from iffgate.gather.challenge.observation import Observation, observe
+from iffgate.gather.challenge.observation import Observation, observe, split_by_file
 from iffgate.gather.challenge.sandbox import Confinement, why_no_sandbox
 from iffgate.gather.challenge.style import style_of
 from iffgate.gather.run.new_tests import NewTestRunner, open_test_runner
@@ -37,64 +41,91 @@ def run_challenges(proposal: Proposal, evidence: Evidence, repository: Repositor
         with open_test_runner(evidence, repository) as runner, scratch_folder("challenge") as own:
             tracked = evidence.change.base_tree.paths | evidence.change.head_tree.paths
             confine = Confinement(runner.tree, runner.reports, runner.readable, tracked, own, sandboxed=not no_sandbox)
-            trials = list(map(_Examiner(evidence, runner, confine).trial, proposal.tests))
+            trials = _Trials(evidence, runner, confine).of(proposal.tests)
     return ChallengeRuns(tuple(trials), proposal.problem, proposal.unseen, no_sandbox, proposal.model_calls)
 
 
 @dataclass
-class _Examiner:
+class _Trials:
     evidence: Evidence
     runner: NewTestRunner
     confine: Confinement
     started: float = field(default_factory=time.monotonic)
+    first_runs: dict[ChallengeTest, Mapping[Side, Observation]] = field(default_factory=dict)
+    """What each failing test did when it first ran alone."""
 
-    def trial(self, test: ChallengeTest) -> Trial:
-        change = self.evidence.change
-        if refusal := why_refused(test, change):
+    def of(self, tests: Sequence[ChallengeTest]) -> list[Trial]:
+        trials = {test: refusal for test in tests if (refusal := self._refused(test))}
+        accepted = [test for test in dict.fromkeys(tests) if test not in trials]
+        at_head = self._run_together(accepted, "head")
+        for test in accepted:
+            survived = test in at_head and at_head[test].all_passed
+            trials[test] = Trial(test, TrialOutcome.SURVIVED) if survived else self._try_alone(test)
+        for test in self._not_confirmed_together():
+            if self._out_of_time():
+                trials[test] = Trial(test, TrialOutcome.NO_TIME)
+            elif not self._repeats_alone(test):
+                trials[test] = _dropped(test, "its result varies between runs")
+        return [trials[test] for test in dict.fromkeys(tests)]
+
+    def _refused(self, test: ChallengeTest) -> Trial | None:
+        if refusal := why_refused(test, self.evidence.change):
             return _dropped(test, refusal)
-        if is_displaced(test, change):
+        if is_displaced(test, self.evidence.change):
             return Trial(test, TrialOutcome.DISPLACED)
         if not self.runner.can_run(test.path):
             return _dropped(test, "no working test command of the project runs a file of this name")
-        if time.monotonic() - self.started > MAX_TOTAL_SECONDS:
+        return None
+
+    def _try_alone(self, test: ChallengeTest) -> Trial:
+        if self._out_of_time():
             return Trial(test, TrialOutcome.NO_TIME)
-        head = self._run(test, "head")
+        head = self._run([test], "head")
         if head.all_passed:
             return Trial(test, TrialOutcome.SURVIVED)
         if head.name_clash:
             return _dropped(test, "it declares a name that the project already has")
-        return self._compared(test, self._run(test, "base"), head)
-
-    def _compared(self, test: ChallengeTest, base: Observation, head: Observation) -> Trial:
-        if lost := head.lost_since(base):
-            trial = Trial(test, TrialOutcome.BROKE, _name(lost[0]), at_head=head.message_for(lost[0]))
-        elif head.failed or (test.must_pass and head.problem):
-            failing = next(iter(head.failed), "")
-            at_base, at_head = base.message_for(failing), head.message_for(failing)
-            trial = Trial(test, TrialOutcome.FAILS_ON_BOTH, _name(failing), at_base, at_head)
-        elif head.passed:  # the rest of the file is skipped on both sides
-            return Trial(test, TrialOutcome.SURVIVED)
-        else:
-            return _dropped(test, head.problem or "the runner skipped it, or did not find it")
-        repeats = _REPEATS if lost and not head.timed_out else 1
-        sides: list[tuple[Side, Observation]] = [("head", head), ("base", base)]
-        for side, first in sides * repeats:
-            if self._run(test, side).passed != first.passed:
-                return _dropped(test, "its result varies between runs")
+        base = self._run([test], "base")
+        trial = _compared(test, base, head)
+        if trial.outcome in (TrialOutcome.BROKE, TrialOutcome.FAILS_ON_BOTH):
+            self.first_runs[test] = {"head": head, "base": base}
         return trial
 
-    def _run(self, test: ChallengeTest, side: Side) -> Observation:
-        style, commands = style_of(test.path), self.evidence.runs.commands if self.evidence.runs else ()
+    def _not_confirmed_together(self) -> list[ChallengeTest]:
+        """Repeats the failing tests together. Returns those that did not clearly do the same each time."""
+        confirmed = [test for test, runs in self.first_runs.items() if not runs["head"].problem]
+        for side in _repeated_sides(_REPEATS):
+            again = self._run_together(confirmed, side)
+            confirmed = [test for test in again if again[test].passed == self.first_runs[test][side].passed]
+        return [test for test in self.first_runs if test not in confirmed]
+
+    def _repeats_alone(self, test: ChallengeTest) -> bool:
+        first = self.first_runs[test]
+        sides = _repeated_sides(1 if first["head"].timed_out else _REPEATS)
+        return all(self._run([test], side).passed == first[side].passed for side in sides)
+
+    def _run_together(self, tests: Sequence[ChallengeTest], side: Side) -> dict[ChallengeTest, Observation]:
+        """Returns the results of those files that one shared run gives a clear answer for."""
+        one_a_path = list({test.path: test for test in tests}.values())
+        if len(one_a_path) < 2 or self._out_of_time():
+            return {}
+        return split_by_file(self._run(one_a_path, side), one_a_path)
+
+    def _run(self, tests: Sequence[ChallengeTest], side: Side) -> Observation:
+        style, commands = style_of(tests[0].path), self.evidence.runs.commands if self.evidence.runs else ()
         # Some runners load, or even run, the whole suite to reach one test.
         suite_seconds = max((command.seconds for command in commands if command.kind == "tests"), default=0)
         attempt = self.runner.run(
-            {test.path: test.source.encode(errors="replace")},
+            {test.path: test.source.encode(errors="replace") for test in tests},
             side,
             seconds=round(style.seconds + suite_seconds),
-            names=style.names_in(test.source),
+            names=[name for test in tests for name in style.names_in(test.source)],
             confine=self.confine,
         )
         return observe(attempt, self._known_tests, style)
+
+    def _out_of_time(self) -> bool:
+        return time.monotonic() - self.started > MAX_TOTAL_SECONDS
 
     @cached_property
     def _known_tests(self) -> frozenset[str]:
@@ -102,6 +133,23 @@ class _Examiner:
         reports = self.evidence.reports + self.evidence.base_reports
         not_loaded = (case.id for report in reports.tests for case in report.run_failures if case.id)
         return frozenset([*(test_id for test_id, _ in reports.outcomes()), *not_loaded])
+
+
+def _compared(test: ChallengeTest, base: Observation, head: Observation) -> Trial:
+    if lost := head.lost_since(base):
+        return Trial(test, TrialOutcome.BROKE, _name(lost[0]), at_head=head.message_for(lost[0]))
+    if head.failed or (test.must_pass and not head.passed):
+        failing = next(iter(head.failed), "")
+        at_base, at_head = base.message_for(failing), head.message_for(failing)
+        return Trial(test, TrialOutcome.FAILS_ON_BOTH, _name(failing), at_base, at_head)
+    if head.passed:  # the rest of the file is skipped on both sides
+        return Trial(test, TrialOutcome.SURVIVED)
+    return _dropped(test, head.message_for(""))
+
+
+def _repeated_sides(times: int) -> list[Side]:
+    sides: list[Side] = ["head", "base"]
+    return sides * times
 
 
 def _dropped(test: ChallengeTest, why: str) -> Trial:
