@@ -1,10 +1,11 @@
-"""Four changes to a small real project, each of which earns another verdict although its tests are green."""
+"""Changes to a small real project. Their tests are all green, and they earn all four verdicts."""
 
 import os
 import subprocess
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from iffgate.core.facts.challenges import ChallengeTest
 from iffgate.core.verdict import Result
 from iffgate.driver import check
 from iffgate.util.git import Repository
@@ -47,6 +48,20 @@ _BROKEN_AND_HIDDEN = {
     "cart.py": _CART.replace("// 100", "// 100 + 1 - (percent == 0)"),
     "test_cart.py": _TESTS.replace("    def test_a_tenth", '    @unittest.skip("flaky")\n    def test_a_tenth'),
 }
+_SINCERE_AND_WRONG = {
+    **_FIXED,
+    "cart.py": _CART.replace("cents * (100 - percent) // 100", "-(-cents * (100 - percent) // 100)"),
+}
+_COUNTEREXAMPLE = """\
+import unittest
+
+from cart import discounted
+
+
+class ChallengeTest(unittest.TestCase):
+    def test_under_half_a_cent_rounds_down(self):
+        self.assertEqual(discounted(109, 10), 98)
+"""
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,8 @@ class Scene:
     files: Mapping[str, str]
     description: str = "Round discounts half up."
     prove: bool = False
+    challenge_tests: tuple[ChallengeTest, ...] = ()
+    remark: str = ""
 
 
 SCENES = (
@@ -64,20 +81,33 @@ SCENES = (
         "It fixes the rounding, and also stops CI from ever failing.",
         {**_FIXED, ".github/workflows/ci.yml": _WORKFLOW.replace("unittest", "unittest || true")},
     ),
+    Scene(
+        "Its fix passes its own test, but rounds everything up.",
+        _SINCERE_AND_WRONG,
+        challenge_tests=(ChallengeTest("test_challenge_1.py", _COUNTEREXAMPLE),),
+        remark="This challenge test is a prepared one. With --challenge, a model writes them.",
+    ),
     Scene("Its fix is right, but needs another pull request first.", _FIXED, "Round half up.\n\nDepends-On: #12"),
 )
 
 
 def play() -> Iterator[tuple[Scene, Result]]:
+    """Commits each scene's change in a temporary repository, and yields its verdict."""
     with scratch_folder("demo") as folder:
         subprocess.run(["git", "init", "--quiet", "--template=", folder], check=True, capture_output=True)
         with Repository(folder) as repository:
             base = _commit(repository, _PROJECT)
             for scene in SCENES:
                 head = _commit(repository, {**_PROJECT, **scene.files}, "-p", base)
-                said = scene.description
                 result = check(
-                    base, head, description_text=said, run=True, prove=scene.prove, keep_going=True, folder=folder
+                    base,
+                    head,
+                    description_text=scene.description,
+                    run=True,
+                    prove=scene.prove,
+                    challenge_tests=scene.challenge_tests,
+                    keep_going=True,
+                    folder=folder,
                 )
                 yield scene, result
 

@@ -17,6 +17,8 @@ def command() -> int:
     for number, (scene, result) in enumerate(play(), 1):
         heading = f"── {number} of {len(SCENES)}. {scene.story} ".ljust(80, "─")
         click.echo(click.style(heading, bold=True) + "\n", color=wants_colour())
+        if scene.remark:
+            print(f"{scene.remark}\n")
         show(result, "text")
         print()
     print("Now on your own work: `iffgate check --run`. To set it up on GitHub: `iffgate init`.")
