@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -59,6 +60,10 @@ class Text:
     thinking: str = ""
     tokens_in: int | None = None
     tokens_out: int = 50
+    cache_writes: int = 0
+    streams: bool = True
+    """False for a server that answers in one piece whatever it is asked."""
+    edit_events: Callable = list
 
     def body(self, request):
         provider, model = request.provider, request.body["model"]
@@ -68,7 +73,8 @@ class Text:
             content = [{"type": "thinking", "thinking": self.thinking, "signature": "s"}] * bool(self.thinking)
             content += [{"type": "text", "text": self.text}] * bool(self.text)
             cached = tokens_in // 2
-            usage = {"input_tokens": tokens_in - cached, "cache_read_input_tokens": cached}
+            usage = {"input_tokens": tokens_in - cached - self.cache_writes, "cache_read_input_tokens": cached}
+            usage["cache_creation_input_tokens"] = self.cache_writes
             about = {"id": "msg_1", "type": "message", "role": "assistant", "model": model, "stop_reason": stop}
             return {**about, "content": content, "usage": usage | {"output_tokens": self.tokens_out}}
         if provider == "openai":
@@ -76,10 +82,55 @@ class Text:
             usage = {"prompt_tokens": tokens_in, "completion_tokens": self.tokens_out}
             about = {"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": model}
             choices = [{"index": 0, "message": message, "finish_reason": stop}]
-            return {**about, "choices": choices, "usage": usage | {"total_tokens": sum(usage.values())}}
+            usage |= {"total_tokens": sum(usage.values())}
+            usage |= {"prompt_tokens_details": {"cache_write_tokens": self.cache_writes}}
+            return {**about, "choices": choices, "usage": usage}
         message = {"role": "assistant", "content": self.text, "thinking": self.thinking}
         counts = {"prompt_eval_count": tokens_in, "eval_count": self.tokens_out}
         return {"model": model, "message": message, "done": True, "done_reason": stop, **counts}
+
+    def events(self, request):
+        """The same reply as a stream, with its text in two pieces."""
+        whole, halves = self.body(request), (self.text[:5], self.text[5:])
+        if request.provider == "anthropic":
+            start = whole | {"content": [], "stop_reason": None, "usage": whole["usage"] | {"output_tokens": 1}}
+            yield {"type": "message_start", "message": start}
+            for index, block in enumerate(whole["content"]):
+                kind = block["type"]
+                yield {"type": "content_block_start", "index": index, "content_block": block | {kind: ""}}
+                for piece in halves if kind == "text" else [self.thinking]:
+                    yield {
+                        "type": "content_block_delta",
+                        "index": index,
+                        "delta": {"type": f"{kind}_delta", kind: piece},
+                    }
+                yield {"type": "content_block_stop", "index": index}
+            counts = {"output_tokens": self.tokens_out, "input_tokens": None}
+            yield {"type": "message_delta", "delta": {"stop_reason": whole["stop_reason"]}, "usage": counts}
+            yield {"type": "message_stop"}
+        elif request.provider == "openai":
+            about = whole | {"object": "chat.completion.chunk", "usage": None}
+            for delta in ({"role": "assistant", "reasoning_content": self.thinking}, *({"content": h} for h in halves)):
+                yield about | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
+            yield about | {
+                "choices": [{"index": 0, "delta": {}, "finish_reason": whole["choices"][0]["finish_reason"]}]
+            }
+            yield about | {"choices": [], "usage": whole["usage"]}
+        else:
+            for piece in ({"thinking": self.thinking}, *({"content": half} for half in halves)):
+                yield {"model": whole["model"], "message": {"role": "assistant", **piece}, "done": False}
+            yield whole | {"message": {"role": "assistant", "content": ""}}
+
+    def stream(self, request):
+        """The content type and the bytes of the stream."""
+        events = self.edit_events(list(self.events(request)))
+        if request.provider == "ollama":
+            return "application/x-ndjson", "".join(f"{json.dumps(event)}\n" for event in events).encode()
+        if request.provider == "openai":
+            lines = [f"data: {data}\n\n" for data in (*map(json.dumps, events), "[DONE]")]
+        else:
+            lines = [f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events]
+        return "text/event-stream; charset=utf-8", "".join([": still here\n\n", *lines]).encode()
 
 
 @dataclass
@@ -152,6 +203,10 @@ class _Handler(BaseHTTPRequestHandler):
                 self._start(200, {"Content-Length": 1 << 20})
                 while not model.closing.wait(0.02):
                     self.wfile.write(b" ")
+            elif isinstance(reply, Text) and reply.streams and request.body.get("stream"):
+                kind, data = reply.stream(request)
+                self._start(200, {"Content-Type": kind, "Content-Length": len(data)})
+                self.wfile.write(data)
             elif reply != HANG_UP:
                 data = reply if isinstance(reply, bytes) else json.dumps(reply.body(request)).encode()
                 self._start(

@@ -31,6 +31,12 @@ FAULTS = {
     "overflow": (lambda request: Error(400, OVERFLOW[request.provider]), "too long for the model", 1),
     "overflow as 500": (Error(500, "exceed_context_size_error"), "too long for the model", 1),
     "silent truncation": (says("met", tokens_in=200), "counted 200 tokens", 1),
+    "a stream that breaks off": (says("met", edit_events=lambda events: events[:-2]), "broke off", 3),
+    "an error in the stream": (
+        says("met", edit_events=lambda events: [events[0], {"type": "error", "error": {"message": "Overloaded"}}]),
+        "Overloaded",
+        3,
+    ),
     "a web page": (b"<html>Sign in</html>", "not in the form", 1),
 }
 
@@ -71,6 +77,43 @@ def test_a_server_that_never_finishes_is_given_up_on(review, server, provider, r
 def test_a_refusal_is_no_answer_whatever_comes_with_it(review, server, provider):
     server.replies(says("met", stop="refusal"))
     assert "refused to answer" in only_finding(review(f"{provider}:small")).observed
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_a_server_may_ignore_or_refuse_the_wish_for_a_stream(review, server, provider):
+    server.replies(says("met", streams=False))
+    assert review(f"{provider}:small").verdict == "YES"
+    server.replies(Error(400, "You must be verified to stream this model."), says("met"))
+    assert review(f"{provider}:other").verdict == "YES"
+    assert [request.body["stream"] for request in server.requests] == [True, True, False]
+    assert "stream_options" not in server.requests[-1].body
+
+
+@pytest.mark.parametrize("model", ["anthropic:claude-sonnet-5-5", "openai:gpt-6.2-sol"])
+def test_a_cache_write_costs_a_quarter_more(review, server, model):
+    server.replies(says("met", tokens_in=1000, cache_writes=400, tokens_out=100))
+    assert review(model).model_calls[0].cost_usd == pytest.approx((1000 * 2 + 400 * 0.5 + 100 * 10) / 1e6)
+
+
+@pytest.mark.parametrize(("name", "think"), [("qwen3:8b", False), ("gpt-oss:20b", "low")])
+def test_ollama_is_told_not_to_spend_its_reply_on_thinking(review, server, name, think):
+    review(f"ollama:{name}")
+    assert server.requests[0].body["think"] == think
+
+
+@pytest.mark.parametrize(
+    ("host", "url"),
+    [
+        ("ollama.com", "https://ollama.com"),
+        ("ollama.com/", "https://ollama.com"),
+        ("box/llm", "http://box:11434/llm"),
+        ("[::1]", "http://[::1]:11434"),
+        ("box:80", "http://box:80"),
+    ],
+)
+def test_an_ollama_host_without_a_scheme_gets_the_right_one(monkeypatch, host, url):
+    monkeypatch.setenv("OLLAMA_HOST", host)
+    assert choose_models(ModelPolicy(), "ollama:small", None, None)[0].url == url
 
 
 def test_a_reply_past_the_size_limit_is_refused(review, server):

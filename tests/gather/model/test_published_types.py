@@ -33,33 +33,37 @@ def assert_same_on_the_wire(ours, theirs, *headers):
 
 def test_anthropic(review, server):
     import anthropic
-    from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
+    from anthropic.types.message_create_params import MessageCreateParamsStreaming
 
     review("anthropic:big")
     body = server.requests[0].body
-    assert known_part(MessageCreateParamsNonStreaming, body) == body
+    assert known_part(MessageCreateParamsStreaming, body) == body
     schema = deepcopy(body["output_config"]["format"]["schema"])
     del schema["$defs"]["answer"]["properties"]["answer"]["type"]  # the SDK leaves it out beside an enum
     assert anthropic.transform_schema(body["output_config"]["format"]["schema"]) == schema
-    anthropic.Anthropic(base_url=server.url, api_key=KEY).messages.create(**body)
+    events = list(anthropic.Anthropic(base_url=server.url, api_key=KEY).messages.create(**body))
+    assert "".join(event.delta.text for event in events if event.type == "content_block_delta").startswith('{"c1": ')
     assert_same_on_the_wire(*server.requests, "anthropic-version")
     for reply in REPLIES:
         anthropic.types.Message.model_validate(reply.body(server.requests[0]), strict=True)
+        TypeAdapter(list[anthropic.types.RawMessageStreamEvent]).validate_python(reply.events(server.requests[0]))
 
 
 @pytest.mark.parametrize("name", ["gpt-5", "local"])
 def test_openai(review, server, name):
     import openai
-    from openai.types.chat import ChatCompletion
-    from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
+    from openai.types.chat import ChatCompletion, ChatCompletionChunk
+    from openai.types.chat.completion_create_params import CompletionCreateParamsStreaming
 
     review(f"openai:{name}")
     body = server.requests[0].body
-    assert known_part(CompletionCreateParamsNonStreaming, body) == body
-    openai.OpenAI(base_url=f"{server.url}/v1", api_key=KEY).chat.completions.create(**body)
+    assert known_part(CompletionCreateParamsStreaming, body) == body
+    chunks = list(openai.OpenAI(base_url=f"{server.url}/v1", api_key=KEY).chat.completions.create(**body))
+    assert chunks[-1].usage.completion_tokens == 50
     assert_same_on_the_wire(*server.requests)
     for reply in REPLIES:
         ChatCompletion.model_validate(reply.body(server.requests[0]), strict=True)
+        TypeAdapter(list[ChatCompletionChunk]).validate_python(reply.events(server.requests[0]))
 
 
 def test_ollama(review, server):
@@ -69,7 +73,8 @@ def test_ollama(review, server):
     ours = server.requests[0]
     del ours.body["truncate"], ours.body["shift"]  # the server has these, and its SDK does not
     assert ollama.Options(**ours.body["options"]).model_dump(exclude_none=True) == ours.body["options"]
-    ollama.Client(server.url, headers={"authorization": f"Bearer {KEY}"}).chat(**ours.body)
+    chunks = list(ollama.Client(server.url, headers={"authorization": f"Bearer {KEY}"}).chat(**ours.body))
+    assert chunks[-1].done
     assert server.requests[1].body.pop("tools") == []
     assert_same_on_the_wire(*server.requests)
     for reply in REPLIES:

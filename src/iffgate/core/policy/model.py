@@ -9,6 +9,7 @@ from iffgate.util.text import suggest
 
 PROVIDERS = ("anthropic", "openai", "ollama", "command")
 MIN_WINDOW = 2048
+_CACHE_WRITE_SURCHARGE = 0.25
 
 
 def split_model_name(text: str) -> tuple[str, str]:
@@ -32,8 +33,10 @@ class Price(Section):
         if min(self.input, self.output) < 0:
             raise ValueError("a price cannot be negative")
 
-    def of(self, tokens_in: int, tokens_out: int) -> float:
-        return round((tokens_in * self.input + tokens_out * self.output) / 1e6, 6)
+    def of(self, tokens_in: int, tokens_out: int, cache_writes: int = 0) -> float:
+        """Returns the cost in dollars. `cache_writes` are those of `tokens_in` that the provider put in its cache."""
+        billed_in = tokens_in + cache_writes * _CACHE_WRITE_SURCHARGE
+        return round((billed_in * self.input + tokens_out * self.output) / 1e6, 6)
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class StandingQuestion(Section):
 
 @dataclass(frozen=True)
 class ModelPolicy(Section):
-    """The optional model verifier."""
+    """The optional model, which reviews a change and writes challenge tests."""
 
     name: str | None = None
     """The model, as PROVIDER:NAME."""
@@ -69,7 +72,7 @@ class ModelPolicy(Section):
     """The model's context window in tokens. The default depends on the provider."""
     budget_tokens: int = 500_000
     """The most tokens, in and out, that one run may use."""
-    timeout_seconds: float = 180
+    timeout_seconds: float = 600
     """The time limit of one call, with its retries."""
     prices: Mapping[str, Price] = field(default_factory=dict)
     """Prices by PROVIDER:NAME, where the built-in list has none or is out of date."""

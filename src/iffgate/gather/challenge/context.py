@@ -12,7 +12,7 @@ from iffgate.core.facts.change import Role, split_lines
 from iffgate.core.roles import is_fixture, is_shared_setup, role_of
 from iffgate.gather.model.call import size
 from iffgate.gather.model.excerpts import EXCLUDED, Part, excerpt, harmless, name_of, why_withheld
-from iffgate.gather.model.redact import SECRET_FILES, without_private_keys
+from iffgate.gather.model.redact import is_secret_file, without_private_keys
 from iffgate.util import globs
 from iffgate.util.text import cut_bytes
 
@@ -92,14 +92,13 @@ def nearby_test(evidence: Evidence) -> str:
     naming = set(_naming(_changed_names(evidence), evidence))
 
     def closeness(path: str) -> tuple[bool, ...]:
-        same_subject = bool(stems & set(re.split(r"[._-]", posixpath.basename(path))))
-        marked_as_test = bool(re.search(r"(?i)test|spec", posixpath.basename(path)))
+        name = posixpath.basename(path)
         return (
             path in with_changed_tests,
-            same_subject,
+            bool(re.search(r"(?i)test|spec", name)),  # a helper or an empty `__init__` shows nothing to imitate
+            bool(stems & set(re.split(r"[._-]", name))),
             path in naming,
             posixpath.dirname(path) in folders,
-            marked_as_test,
         )
 
     candidates = [
@@ -144,7 +143,7 @@ def _may_be_sent(path: str, evidence: Evidence) -> bool:
     exclude, changed = evidence.policy.model.exclude, evidence.change.by_path.get(path)
     if changed and why_withheld(changed, exclude):
         return False
-    return not globs.matches(exclude, path) and not globs.matches(SECRET_FILES, posixpath.basename(path))
+    return not globs.matches(exclude, path) and not is_secret_file(path)
 
 
 def _lines(text: str | None) -> list[str]:

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from pydantic import BaseModel, ValidationError
 
+from iffgate.core.ecosystems import ecosystem_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.challenges import ChallengeTest, Proposal
 from iffgate.gather.challenge.context import Diff, callers, diff_within, nearby_test
@@ -71,7 +72,9 @@ def _prompt(evidence: Evidence, model: Model, meter: Meter) -> tuple[Prompt, Dif
     commands = test_commands(evidence)
     if not commands:
         raise NoReply("no test runner that iffgate knows was found; name the test command in the policy's `commands`")
-    guides = dict.fromkeys(style_of(file.path).guide for file in evidence.changed_sources)
+    paths = [file.path for file in evidence.changed_sources]
+    code = [path for path in paths if ecosystem_of(path)]
+    guides = dict.fromkeys(style_of(path).guide for path in code or paths)
     system = "\n".join([_INSTRUCTIONS, *guides])
     sections = Purpose.of(evidence.intent).sections(claim_beside_task=False)
     sections["test runner"] = "\n".join(f"{tool}, in {name_of(folder) or 'the root'}" for tool, folder in commands)

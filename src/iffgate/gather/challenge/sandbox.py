@@ -16,14 +16,14 @@ from functools import cached_property
 from pathlib import Path
 
 from iffgate.gather.challenge.style import all_styles
-from iffgate.gather.model.redact import SECRET_FILES, redact
-from iffgate.util import globs, process
+from iffgate.gather.model.redact import is_secret_file, redact
+from iffgate.util import process
 from iffgate.util.scratch import remove
 from iffgate.util.text import one_line
 
 _SECRET_VARIABLE = re.compile(r"(?i)token|secret|passw|credential|cookie|auth(?!or)|(^|_)(key|pat|dsn)s?(_|$)|apikey")
 _USER_FOLDER_VARIABLE = re.compile(r"XDG_\w+_(HOME|DIR)|DBUS_\w+")
-_SECRET_FILES = (*SECRET_FILES, ".npmrc", ".envrc", "credentials.*")
+_TOOL_CREDENTIALS = (".npmrc", ".envrc", "credentials.toml", "credentials.json")
 # Other users' files, other programs' temporary files, and the sockets of services such as Docker.
 _PRIVATE_FOLDERS = ("/home", "/root", "/Users", "/tmp", "/var/tmp", "/run")
 _BUBBLEWRAP = (
@@ -84,7 +84,7 @@ class Confinement:
         found = []
         for folder, subfolders, files in os.walk(self.tree):
             subfolders[:] = [name for name in subfolders if name != ".git"]
-            found += [Path(folder, name) for name in files if globs.matches(_SECRET_FILES, name)]
+            found += [Path(folder, name) for name in files if _holds_secrets(name)]
         return sorted({file.relative_to(self.tree).as_posix() for file in found} - self.tracked)
 
     def _renew_home(self, toolchains: Sequence[Path]) -> None:
@@ -120,7 +120,7 @@ class Confinement:
         (self.own / "builds").mkdir(exist_ok=True)
         secrets = [checkout / name for checkout in self.checkouts for name in (".git/config", *self._secret_files)]
         for folder in filter(Path.is_dir, toolchains):
-            secrets += [file for file in folder.glob("*") if globs.matches(_SECRET_FILES, file.name)]
+            secrets += [file for file in folder.glob("*") if _holds_secrets(file.name)]
         return Access(
             hidden=_private_folders(),
             readable=[*toolchains, *filter(Path.exists, self.checkouts)],
@@ -138,6 +138,10 @@ def _with_caches_named(environment: Mapping[str, str]) -> dict[str, str]:
         usual = Path.home() / "Library/Caches"
     caches = {variable: usual / name for style in all_styles() for variable, name in style.read_only_caches.items()}
     return {**{variable: str(folder) for variable, folder in caches.items() if folder.is_dir()}, **environment}
+
+
+def _holds_secrets(name: str) -> bool:
+    return is_secret_file(name) or name in _TOOL_CREDENTIALS
 
 
 def _is_private(name: str, value: str) -> bool:

@@ -84,6 +84,8 @@ class Reply:
     """Why the text is no answer, whatever it says."""
     cost_usd: float | None = None
     """What the provider itself says that the call cost."""
+    cache_writes: int = 0
+    """How many of `tokens_in` the provider wrote to its cache, at a higher price."""
 
 
 class NoReply(Exception):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from iffgate.core.facts.change import ChangedFile, Role, split_lines
 from iffgate.gather.model.call import size
-from iffgate.gather.model.redact import SECRET_FILES, redact, without_private_keys
+from iffgate.gather.model.redact import is_secret_file, redact, without_private_keys
 from iffgate.util import globs
 
 EXCLUDED = "the policy excludes it"
@@ -63,7 +63,7 @@ def why_withheld(file: ChangedFile, exclude: Sequence[str]) -> str:
     """Empty for a file whose lines are sent."""
     if any(globs.matches(exclude, path) for path in file.paths):
         return EXCLUDED
-    if any(globs.matches(SECRET_FILES, path.rpartition("/")[2]) for path in file.paths):
+    if any(map(is_secret_file, file.paths)):
         return "its name is that of a file of secrets"
     if file.binary:
         return "it is binary"

@@ -6,15 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from iffgate.core.ecosystems import all_conventions, ecosystem_of
 from iffgate.core.facts.answers import Quotation
 from iffgate.gather.model.excerpts import Excerpt, Line, Part
 
 _MIN_LENGTH = 8  # anything shorter could be guessed, unless it is a whole changed line
 _MAX_FRAGMENTS = 200
-_COMMENT_STARTS = {
-    ("#",): "py pyi rb sh bash yml yaml toml pl r ex exs tf",
-    ("//", "/*", "* "): "js jsx mjs cjs ts tsx mts cts go java kt rs c h cc cpp hpp cs swift php scala dart",
-    ("--",): "sql lua hs",
+# The endings of files that no ecosystem claims, by the mark that starts a comment in them.
+_OTHER_LINE_COMMENTS = {
+    "#": "sh bash yml yaml toml pl r ex exs tf",
+    "//": "kt c h cc cpp hpp swift php scala dart",
+    "--": "sql lua hs",
 }
 
 
@@ -94,6 +96,15 @@ def _squeezed(text: str) -> str:
 
 
 def _is_comment(path: str, line: Line) -> bool:
-    suffix, text = path.rpartition(".")[2].lower(), line.text.lstrip()
-    starts = next((starts for starts, suffixes in _COMMENT_STARTS.items() if suffix in suffixes.split()), ())
-    return line.mark != "-" and text.startswith(starts) and not text.startswith(("#!", "//go:"))
+    text, mark = line.text.lstrip(), _line_comment(path)
+    starts = (mark, "/*", "* ") if mark == "//" else (mark,)
+    is_directive = re.match(r"#!|//[a-z]+:\S", text)
+    return bool(mark) and line.mark != "-" and text.startswith(starts) and not is_directive
+
+
+def _line_comment(path: str) -> str:
+    """Returns the mark that starts a comment in this file, or "" if it is not known."""
+    if name := ecosystem_of(path):
+        return all_conventions()[name].line_comment
+    suffix = path.rpartition(".")[2].lower()
+    return next((mark for mark, suffixes in _OTHER_LINE_COMMENTS.items() if suffix in suffixes.split()), "")

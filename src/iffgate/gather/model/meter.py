@@ -82,7 +82,9 @@ class Meter:
             self._calls.append(ModelCall(model.label, purpose, 0, 0, 0.0, cached=True))
         else:
             price = price_of(model.label, self._policy.prices, tokens_in)
-            cost = price.of(tokens_in, tokens_out) if price and reply.cost_usd is None else reply.cost_usd
+            cost = reply.cost_usd
+            if cost is None and price:
+                cost = price.of(tokens_in, tokens_out, reply.cache_writes)
             self._calls.append(ModelCall(model.label, purpose, tokens_in, tokens_out, cost))
         if not reply.tokens_in:
             self._warn(f"{quoted(model.label)} did not count its tokens, so the figures are estimates")

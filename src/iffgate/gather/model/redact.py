@@ -6,10 +6,13 @@ Only runs of token characters are ever replaced, so code cannot hide from the mo
 import re
 from collections.abc import Sequence
 
+from iffgate.core.ecosystems import is_readable
+from iffgate.util import globs
+
 REDACTED = "[REDACTED]"
 
-SECRET_FILES = (
-    *(".env", ".env.*", "*.env", "!*.example", "!*.sample", "!*.template", "!*.dist", "!.env.*[jt]s", "!.env.py"),
+_SECRET_FILES = (
+    *(".env", ".env.*", "*.env", "!*.example", "!*.sample", "!*.template", "!*.dist"),
     *("*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.tfstate", "id_rsa", "id_ecdsa", "id_ed25519"),
     *(".netrc", ".pgpass", ".pypirc", ".htpasswd", ".git-credentials", "credentials"),
 )
@@ -45,8 +48,13 @@ _KEY_EDGE = re.compile(r"-----(BEGIN|END) [A-Z ]{0,30}PRIVATE KEY")
 _KEY_LINE = re.compile(r"""^([\s"'`#*/]*+)[A-Za-z0-9+/=]++(?=(?:\\n)?[\s"'`,;+\\]*+$)""")
 
 
+def is_secret_file(path: str) -> bool:
+    """Tells whether a file's name is that of a file of secrets. Code is none, even if its name starts with `.env.`."""
+    return globs.matches(_SECRET_FILES, path.rpartition("/")[2]) and not is_readable(path)
+
+
 def redact(text: str, key: str = "") -> str:
-    """`key` is one secret that is known exactly."""
+    """Returns the text without what looks like a secret. `key` is one secret that is known exactly."""
     text = without_key(text, key)
     text = _PREFIXED.sub(REDACTED, text)
     for pattern in _IN_CONTEXT:

@@ -72,11 +72,19 @@ def _model(
     if not url and not key:
         url = os.environ.get(defaults.url_variable, "").strip()
         if url and provider == "ollama" and "://" not in url:
-            url = f"http://{url}" if re.search(r":\d+$", url) else f"http://{url}:11434"
+            url = _ollama_address(url)
     key = (key or os.environ.get(defaults.key_variable, "")).strip()
     if not re.fullmatch("[!-~]*", key):
         raise UsageError(f"the key for {provider} holds a space, a line break or a character that is not ASCII")
     return Model(provider, name, _checked(url) if url else defaults.url, window, timeout, key)
+
+
+def _ollama_address(host: str) -> str:
+    """Returns the URL for an `OLLAMA_HOST` that has no scheme. Ollama's hosted service speaks only HTTPS."""
+    host, slash, path = host.partition("/")
+    if host.lower() in ("ollama.com", "ollama.com:443"):
+        return "https://ollama.com"
+    return f"http://{host}{'' if re.search(r':[0-9]+$', host) else ':11434'}{slash}{path}"
 
 
 def _checked(url: str) -> str:

@@ -1,9 +1,12 @@
-"""One POST of JSON, with a deadline, a size limit and bounded retries."""
+"""One POST of JSON, with a deadline, a size limit and bounded retries.
+
+The reply is streamed, because routers drop a connection that is silent for the minutes that a long answer takes.
+"""
 
 import json
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from queue import Empty, SimpleQueue
@@ -20,11 +23,13 @@ from iffgate.util.text import count, decode, quoted
 
 ATTEMPTS = 3
 FIRST_WAIT_SECONDS = 0.5
-MAX_REPLY_BYTES = 4 << 20
+MAX_REPLY_BYTES = 16 << 20
 
 _OVERFLOW = r"(?i)context[ _](length|size|window)|prompt is too long|request_too_large"
 
 Shape = TypeVar("Shape", bound=BaseModel)
+Join = Callable[[list[Any]], object]
+"""Turns the events of a streamed reply into the reply that the server would have sent in one piece."""
 
 
 @dataclass(frozen=True)
@@ -36,17 +41,28 @@ class _Response:
 
     @property
     def overflowed(self) -> bool:
-        return self.status == 413 or (self.status in (400, 500) and bool(re.search(_OVERFLOW, decode(self.body))))
+        return self.status == 413 or (self.status in (400, 500, 503) and bool(re.search(_OVERFLOW, decode(self.body))))
 
     @property
     def worth_retrying(self) -> bool:
         return (self.status in (0, 408, 409, 429) or self.status >= 500) and not self.overflowed
 
 
-def post(model: Model, url: str, body: Any, shape: type[Shape], headers: Mapping[str, str] | None = None) -> Shape:
+def post(
+    model: Model,
+    url: str,
+    body: dict[str, Any],
+    shape: type[Shape],
+    join: Join,
+    headers: Mapping[str, str] | None = None,
+) -> Shape:
+    """Returns the reply to a request. Raises NoReply. A server may ignore or refuse the wish for a stream."""
     deadline = time.monotonic() + model.timeout
     for attempt in range(1, ATTEMPTS + 1):
-        response = _before(deadline, model, url, body, headers or {})
+        response = _in_one_piece(_before(deadline, model, url, body, headers or {}), join)
+        if response.status == 400 and body["stream"] and b"stream" in response.body:
+            body = {key: value for key, value in body.items() if key != "stream_options"} | {"stream": False}
+            response = _before(deadline, model, url, body, headers or {})
         if response.status == 200:
             try:
                 return shape.model_validate_json(response.body)
@@ -59,6 +75,23 @@ def post(model: Model, url: str, body: Any, shape: type[Shape], headers: Mapping
             raise NoReply(f"{_cause(response, model)}, and the wait to try again is past the time limit")
         time.sleep(wait)
     raise NoReply(_cause(response, model) + (f", in {count(attempt, 'attempt')}" if attempt > 1 else ""))
+
+
+def _in_one_piece(response: _Response, join: Join) -> _Response:
+    """Joins a stream of server-sent events or JSON lines. Any other response is returned as it is."""
+    kind = response.headers.get("content-type", "")
+    if response.status != 200 or not re.match("text/event-stream|application/x-ndjson", kind):
+        return response
+    lines = response.body.splitlines()
+    if "event-stream" in kind:
+        lines = [line.removeprefix(b"data:") for line in lines if line.startswith(b"data:")]
+    try:
+        events = [json.loads(line) for line in lines if line.strip() not in (b"", b"[DONE]")]
+        if error := next((event for event in events if event.get("error")), None):
+            return _Response(503, {}, json.dumps(error).encode())  # such as "overloaded", after the reply had begun
+        return _Response(200, {}, json.dumps(join(events)).encode())
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return _Response(0, {}, b"its reply broke off")
 
 
 def _before(deadline: float, model: Model, url: str, body: Any, headers: Mapping[str, str]) -> _Response:

@@ -1,5 +1,7 @@
 """Anthropic's Messages API."""
 
+from typing import Any
+
 from pydantic import BaseModel, NonNegativeInt
 
 from iffgate.gather.model.call import CUT_OFF, ONLY_THINKING, REFUSED, TOO_LONG, Model, Prompt, Reply
@@ -40,11 +42,27 @@ def send(model: Model, prompt: Prompt, max_tokens: int) -> Reply:
         "system": prompt.system,
         "messages": [{"role": "user", "content": prompt.user}],
         "output_config": {"format": {"type": "json_schema", "schema": prompt.schema}},
+        "stream": True,
     }
     url = model.url.removesuffix("/v1") + "/v1/messages"
-    message = post(model, url, body, _Message, {"anthropic-version": API_VERSION})
+    message = post(model, url, body, _Message, _joined, {"anthropic-version": API_VERSION})
     text = "".join(block.text for block in message.content if block.type == "text")
     flaw = _FLAWS.get(message.stop_reason, f"the model stopped with {quoted(message.stop_reason)}")
     if not text.strip() and any(block.type.endswith("thinking") for block in message.content):
         flaw = flaw or ONLY_THINKING
-    return Reply(text, message.usage.tokens_in, message.usage.output_tokens, flaw)
+    usage = message.usage
+    return Reply(text, usage.tokens_in, usage.output_tokens, flaw, cache_writes=usage.cache_creation_input_tokens or 0)
+
+
+def _joined(events: list[Any]) -> object:
+    """Raises LookupError if the stream ends early."""
+    last = {event["type"]: event for event in events}
+    start, end = last["message_start"]["message"], last["message_delta"]
+    blocks = [{"type": event["content_block"]["type"]} for event in events if event["type"] == "content_block_start"]
+    text = "".join(event["delta"].get("text", "") for event in events if event["type"] == "content_block_delta")
+    final_counts = {name: number for name, number in end["usage"].items() if number is not None}
+    return {
+        "content": [*blocks, {"type": "text", "text": text}],
+        "stop_reason": end["delta"]["stop_reason"],
+        "usage": start["usage"] | final_counts,
+    }

@@ -60,4 +60,5 @@ def send(model: Model, prompt: Prompt, max_tokens: int) -> Reply:
         return Reply(output, flaw=CUT_OFF if done.cut else "")
     if envelope.is_error:
         raise NoReply(f"the model's command failed: {quoted(redact(envelope.result), 200)}")
-    return Reply(envelope.result, envelope.usage.tokens_in, envelope.usage.output_tokens, "", envelope.total_cost_usd)
+    usage, cache_writes = envelope.usage, envelope.usage.cache_creation_input_tokens or 0
+    return Reply(envelope.result, usage.tokens_in, usage.output_tokens, "", envelope.total_cost_usd, cache_writes)

@@ -1,6 +1,7 @@
 """OpenAI's Chat Completions API, which many other servers speak too."""
 
 import re
+from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, NonNegativeInt
@@ -25,7 +26,12 @@ class _Choice(BaseModel):
     finish_reason: str
 
 
+class _PromptDetails(BaseModel):
+    cache_write_tokens: NonNegativeInt | None = None
+
+
 class _Usage(BaseModel):
+    prompt_tokens_details: _PromptDetails | None = None
     prompt_tokens: NonNegativeInt = 0
     completion_tokens: NonNegativeInt = 0
 
@@ -44,9 +50,11 @@ def send(model: Model, prompt: Prompt, max_tokens: int) -> Reply:
             "type": "json_schema",
             "json_schema": {"name": "review", "schema": prompt.schema, "strict": True},
         },
+        "stream": True,
+        "stream_options": {"include_usage": True},
     }
     base = model.url.removesuffix("/chat/completions") if urlsplit(model.url).path else model.url + "/v1"
-    completion = post(model, base + "/chat/completions", body, _Completion)
+    completion = post(model, base + "/chat/completions", body, _Completion, _joined)
     choice, usage = completion.choices[0], completion.usage or _Usage()
     message, text = choice.message, choice.message.content or ""
     flaw = _FLAWS.get(choice.finish_reason, f"the model stopped with {quoted(choice.finish_reason)}")
@@ -54,7 +62,18 @@ def send(model: Model, prompt: Prompt, max_tokens: int) -> Reply:
         flaw = REFUSED
     elif not text.strip() and (message.reasoning or message.reasoning_content):
         flaw = flaw or ONLY_THINKING
-    return Reply(text, usage.prompt_tokens, usage.completion_tokens, flaw)
+    cache_writes = (usage.prompt_tokens_details or _PromptDetails()).cache_write_tokens or 0
+    return Reply(text, usage.prompt_tokens, usage.completion_tokens, flaw, cache_writes=cache_writes)
+
+
+def _joined(chunks: list[Any]) -> object:
+    """Raises LookupError if the stream ends early."""
+    choices = [choice for chunk in chunks for choice in chunk.get("choices") or ()]
+    deltas = [choice.get("delta") or {} for choice in choices]
+    message = {field: "".join(str(delta.get(field) or "") for delta in deltas) for field in _Message.model_fields}
+    reasons = [choice["finish_reason"] for choice in choices if choice.get("finish_reason")]
+    usage = next((chunk["usage"] for chunk in reversed(chunks) if chunk.get("usage")), None)
+    return {"choices": [{"message": message, "finish_reason": reasons[-1]}], "usage": usage}
 
 
 def _limit_name(model: Model) -> str:
