@@ -1,13 +1,17 @@
-"""The one way through: gather evidence in stages of rising cost, and go on only while nothing says NO."""
+"""The one way through: gather evidence in stages of rising cost, and go on only while nothing says NO.
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+The modules of the later stages are imported only when those stages are asked for, so that a plain check starts fast.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from iffgate.core.ecosystems import is_readable
 from iffgate.core.evidence import Evidence, Stage
-from iffgate.core.facts.challenges import ChallengeTest, Proposal
 from iffgate.core.facts.change import Change
 from iffgate.core.facts.ci import CiFacts
 from iffgate.core.facts.intent import Task
@@ -26,6 +30,7 @@ from iffgate.util.git import Repository
 from iffgate.util.text import read_document
 
 if TYPE_CHECKING:
+    from iffgate.core.facts.challenges import ChallengeTest, Proposal
     from iffgate.gather.model.stage import Models
 
 File = str | Path
@@ -52,6 +57,7 @@ def check(
     challenge_tests: File | Sequence[ChallengeTest] | None = None,
     propose_challenges: File | None = None,
     keep_going: bool = False,
+    whole_suite: bool = False,
     evidence: File | None = None,
     model: str | None = None,
     model_url: str | None = None,
@@ -87,23 +93,25 @@ def check(
         models = _models(policy, model, model_url, model_key, repository)
         if not models and (propose_challenges or (challenge and not evidence and not given_tests)):
             raise UsageError("a model must write the challenge tests: give --model, or set model.name in the policy")
-        # With an evidence file, another job has run the challenges, and this one must run no code.
-        asks_for_tests = challenge and not evidence
-        runs_challenges = asks_for_tests or given_tests is not None
-        stages = _run_stages(repository, run, prove or runs_challenges, keep_going)
-        if runs_challenges:
-            stages[Stage.CHALLENGE] = _challenge_stage(repository, models, given_tests, asks_for_tests)
-        if models:
-            stages[Stage.MODEL] = _review_stage(models)
+        later = _LaterStages(
+            repository,
+            models,
+            run=run or whole_suite,
+            prove=prove,
+            # With an evidence file, another job has run the challenges, and this one must run no code.
+            asks_for_tests=challenge and not evidence,
+            given_tests=given_tests,
+            keep_going=keep_going,
+            whole_suite=whole_suite,
+        )
 
         merge_base = repository.merge_base(target, tip)
         head_tree = repository.tree(tip) if head else repository.working_tree(leave_out=inputs)
         base_tree = repository.tree(merge_base)
         change = Change(merge_base, tip if head else None, (), base_tree, head_tree, repository.tree(target))
         change = replace(change, nested_repositories=head_tree.nested_repositories)
-        known = Evidence(policy, change, intent, ci, wants_challenge=challenge, pending=tuple(stages))
+        known = Evidence(policy, _with_files(change, policy, repository), intent, ci, wants_challenge=challenge)
         known = replace(known, reports=reports or Reports(), base_reports=base_reports or Reports())
-        known = _with_files(known, repository)
         first_stage: dict[str, Step] = {
             "reading the code": lambda e: replace(e, code=inspect_code(e.change)),
             "reading the settings": lambda e: replace(e, settings=inspect_settings(e.change)),
@@ -124,20 +132,71 @@ def check(
         if models and propose_challenges:
             _save_proposal(known, models, folder / propose_challenges)
             return judge(known)
-        if known.runs and known.runs.challenges and Stage.CHALLENGE not in stages and not known.change.unread:
-            stages[Stage.CHALLENGE] = _challenge_stage(repository, models, None, asks_for_tests=False)
-            known = replace(known, pending=tuple(stage for stage in Stage if stage in stages))
-
-        paid_for = {Stage.MODEL, Stage.CHALLENGE} if asks_for_tests else {Stage.MODEL}
-        result = judge(known)
-        for stage in known.pending:
-            if result.verdict is Verdict.NO and (not keep_going or stage in paid_for):
-                break
-            known = _attempt(f"the {stage} stage", stages[stage], replace(known, pending=known.pending[1:]))
-            result = judge(known)
+        known, result = later.go_through(known)
         if on_evidence:
             on_evidence(known)
         return result
+
+
+@dataclass(frozen=True)
+class _LaterStages:
+    """What the caller asked for beyond reading the change: runs, challenges and the model's review."""
+
+    repository: Repository
+    models: Models | None
+    run: bool
+    prove: bool
+    asks_for_tests: bool
+    given_tests: Proposal | None
+    keep_going: bool
+    whole_suite: bool
+
+    def go_through(self, known: Evidence) -> tuple[Evidence, Result]:
+        """Judges after each stage, and stops at a NO. `keep_going` goes on, but not into a stage that costs money."""
+        steps = {} if known.change.unread else self._steps(known)
+        paid_for = {Stage.MODEL, Stage.CHALLENGE} if self.asks_for_tests else {Stage.MODEL}
+        known = replace(known, pending=tuple(steps))
+        result = judge(known)
+        for stage, step in steps.items():
+            if result.verdict is Verdict.NO and (not self.keep_going or stage in paid_for):
+                break
+            known = _attempt(f"the {stage} stage", step, replace(known, pending=known.pending[1:]))
+            result = judge(known)
+        return known, result
+
+    def _steps(self, known: Evidence) -> Mapping[Stage, Step]:
+        runs_challenges = self.asks_for_tests or self.given_tests is not None
+        has_challenges_to_judge = known.runs is not None and known.runs.challenges is not None
+        wanted = [
+            (Stage.COMMANDS, self._commands, self.run or self.prove or runs_challenges),
+            (Stage.PROOF, self._proof, self.prove or runs_challenges),
+            (Stage.CHALLENGE, self._challenge, runs_challenges or has_challenges_to_judge),
+            (Stage.MODEL, self._review, self.models is not None),
+        ]
+        return {stage: step for stage, step, is_wanted in wanted if is_wanted}
+
+    def _commands(self, known: Evidence) -> Evidence:
+        from iffgate.gather.run.stages import run_commands
+
+        return run_commands(known, self.repository, self._should_stop, self.whole_suite)
+
+    def _proof(self, known: Evidence) -> Evidence:
+        from iffgate.gather.run.stages import run_proof
+
+        return run_proof(known, self.repository, self._should_stop)
+
+    def _challenge(self, known: Evidence) -> Evidence:
+        from iffgate.gather.challenge.stage import challenge
+
+        return challenge(known, self.repository, self.models, self.given_tests, self.asks_for_tests)
+
+    def _review(self, known: Evidence) -> Evidence:
+        from iffgate.gather.model.stage import review
+
+        return review(known, judge(known), self.models) if self.models else known
+
+    def _should_stop(self, known: Evidence) -> bool:
+        return not self.keep_going and judge(known).verdict is Verdict.NO
 
 
 def _listed(globs: Globs) -> list[str]:
@@ -145,29 +204,15 @@ def _listed(globs: Globs) -> list[str]:
 
 
 def policy_for(repository: Repository, target: str, config: File | Policy | None) -> Policy:
-    """The policy in the file `config`; with none, that of the commit `target`."""
+    """Returns the policy in the file `config`, or else that of the commit `target`."""
     if isinstance(config, File):
         return parse_policy(read_document(config), str(config), all_rules())
     return config or read_policy(repository.tree(target), all_rules())
 
 
-def _run_stages(repository: Repository, run: bool, prove: bool, keep_going: bool) -> dict[Stage, Step]:
-    if not run and not prove:
-        return {}
-    from iffgate.gather.run.stages import run_commands, run_proof
-
-    def says_no(known: Evidence) -> bool:
-        return not keep_going and judge(known).verdict is Verdict.NO
-
-    stages: dict[Stage, Step] = {Stage.COMMANDS: lambda known: run_commands(known, repository, says_no)}
-    if prove:
-        stages[Stage.PROOF] = lambda known: run_proof(known, repository, says_no)
-    return stages
-
-
 def _models(
     policy: Policy, name: str | None, url: str | None, key: str | None, repository: Repository
-) -> "Models | None":
+) -> Models | None:
     if not name and not policy.model.name:
         return None
     from iffgate.gather.model.stage import prepare
@@ -175,29 +220,16 @@ def _models(
     return prepare(policy, name, url, key, repository.git_dir)
 
 
-def _review_stage(models: "Models") -> Step:
-    from iffgate.gather.model.stage import review
-
-    return lambda known: review(known, judge(known), models)
-
-
 def _given_tests(tests: File | Sequence[ChallengeTest] | None, folder: Path) -> Proposal | None:
-    if not isinstance(tests, File):
-        return Proposal(tuple(tests)) if tests else None
+    if not tests:
+        return None
+    from iffgate.core.facts.challenges import Proposal
     from iffgate.gather.challenge.file import read_tests
 
-    return read_tests(folder / tests)
+    return read_tests(folder / tests) if isinstance(tests, File) else Proposal(tuple(tests))
 
 
-def _challenge_stage(
-    repository: Repository, models: "Models | None", given: Proposal | None, asks_for_tests: bool
-) -> Step:
-    from iffgate.gather.challenge.stage import ChallengeStage
-
-    return ChallengeStage(repository, models, given, asks_for_tests)
-
-
-def _save_proposal(known: Evidence, models: "Models", path: Path) -> None:
+def _save_proposal(known: Evidence, models: Models, path: Path) -> None:
     """The file is written whatever happens, so that the cause of a failure reaches the job that gives the verdict."""
     from iffgate.gather.challenge.file import save_tests
     from iffgate.gather.challenge.proposing import propose
@@ -209,13 +241,12 @@ def _save_proposal(known: Evidence, models: "Models", path: Path) -> None:
     save_tests(path, proposal)
 
 
-def _with_files(known: Evidence, repository: Repository) -> Evidence:
-    change = known.change
+def _with_files(change: Change, policy: Policy, repository: Repository) -> Change:
     try:
-        files = changed_files(repository, change.base_tree.id, change.head_tree.id, known.policy.roles)
+        files = changed_files(repository, change.base_tree.id, change.head_tree.id, policy.roles)
     except ChangeTooLarge as error:
-        return replace(known, change=replace(change, unread=str(error)), pending=())
-    return replace(known, change=replace(change, files=files, roles=known.policy.roles))
+        return replace(change, unread=str(error))
+    return replace(change, files=files, roles=policy.roles)
 
 
 def _attempt(name: str, step: Step, known: Evidence) -> Evidence:

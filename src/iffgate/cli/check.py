@@ -34,6 +34,7 @@ def _globs(flag: str, what: str) -> Callable[[_options.F], _options.F]:
     "--propose-challenges", type=_options.FILE, metavar="FILE", help="Only save the model's tests; run nothing."
 )
 @click.option("--keep-going", is_flag=True, help="Go on running after a NO.")
+@click.option("--whole-suite", is_flag=True, help="Run every test, not only the affected ones. Implies --run.")
 @click.option("--save-evidence", type=_options.FILE, metavar="FILE", help="Keep what the runs showed.")
 @click.option("--evidence", type=_options.FILE, metavar="FILE", help="Use saved runs in place of running.")
 @_options.model

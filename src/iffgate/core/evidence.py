@@ -1,20 +1,25 @@
 """Everything that is known about one change. Stages add to it; criteria only read it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from iffgate.core.facts.answers import ModelFacts
-from iffgate.core.facts.challenges import Rulings
 from iffgate.core.facts.change import Change, ChangedFile, Role
 from iffgate.core.facts.ci import CiFacts
 from iffgate.core.facts.code import CodeFacts
 from iffgate.core.facts.intent import Intent
 from iffgate.core.facts.reports import Reports
-from iffgate.core.facts.runs import RunFacts
 from iffgate.core.facts.settings import SettingsFacts
 from iffgate.core.policy import Policy
 from iffgate.core.verdict import ModelCall
+
+if TYPE_CHECKING:  # a plain check needs none of these, and starts faster without them
+    from iffgate.core.facts.answers import ModelFacts
+    from iffgate.core.facts.challenges import Rulings
+    from iffgate.core.facts.runs import RunFacts
 
 
 class Stage(StrEnum):
