@@ -104,7 +104,10 @@ def test_any_way_to_stop_passing_is_a_break(repo, monkeypatch, body, after, said
 
 
 def test_a_test_that_fails_only_after_another_has_meddled_is_no_finding(repo):
-    meddles, meddled_with = script_test("os.environ['MODE'] = 'odd'", "a"), script_test("assert 'MODE' not in os.environ")
+    meddles, meddled_with = (
+        script_test("os.environ['MODE'] = 'odd'", "a"),
+        script_test("assert 'MODE' not in os.environ"),
+    )
     result = wrong_change(repo).check(challenge_tests=[meddles, meddled_with])
     assert result.criterion("challenge").summary == "2 survived"
 
