@@ -9,8 +9,6 @@ on: # zizmor: ignore[dangerous-triggers] comments are read as data; nothing is c
   issue_comment:
   issues:
     types: [edited, closed, reopened]
-  schedule:
-    - cron: "17 * * * *"
   workflow_dispatch:
 
 permissions: {}
@@ -18,10 +16,12 @@ permissions: {}
 jobs:
   follow-up:
     name: Follow up
-    # Of comments, only a person's command; an edit may have removed one.
+    # A skipped job costs nothing. This skips comments that are no person's /iffgate command, and reviews that
+    # neither approve nor request changes.
     if: >-
-      github.event_name != 'issue_comment' || (github.event.comment.user.type != 'Bot'
-        && (contains(github.event.comment.body, '/iffgate') || contains(github.event.changes.body.from, '/iffgate')))
+      (github.event_name != 'issue_comment' || (github.event.issue.pull_request && github.event.comment.user.type != 'Bot'
+        && (contains(github.event.comment.body, '/iffgate') || contains(github.event.changes.body.from, '/iffgate'))))
+      && github.event.review.state != 'commented'
     runs-on: ubuntu-latest
     timeout-minutes: 15
     concurrency:

@@ -10,8 +10,7 @@ on: # zizmor: ignore[dangerous-triggers] reports and diffs are read as data; not
     types: [edited, closed, reopened]
   push:
     branches: [__DEFAULT_BRANCH__]
-  schedule:
-    - cron: "17 * * * *"
+    paths: [".github/iffgate.y*ml", ".iffgate.y*ml"] # the policy
   workflow_dispatch:
 
 permissions: {}
@@ -19,11 +18,16 @@ permissions: {}
 jobs:
   gate:
     name: Judge
-    # Of comments, only a person's command. Of runs that begin, only a rerun, which voids the last verdict.
+    # A skipped job costs nothing. Line by line, this skips: comments that are no person's /iffgate command, the
+    # start of a first attempt, CI on the default branch, and reviews that neither approve nor request changes.
     if: >-
-      (github.event_name != 'issue_comment' || (github.event.comment.user.type != 'Bot'
+      (github.event_name != 'issue_comment' || (github.event.issue.pull_request && github.event.comment.user.type != 'Bot'
         && (contains(github.event.comment.body, '/iffgate') || contains(github.event.changes.body.from, '/iffgate'))))
       && (github.event.action != 'in_progress' || github.event.workflow_run.run_attempt > 1)
+      && !(contains(fromJSON('["push", "schedule", "workflow_dispatch"]'), github.event.workflow_run.event)
+        && github.event.workflow_run.head_branch == github.event.repository.default_branch)
+      && !(github.event.workflow_run.event == 'pull_request_review'
+        && github.event.workflow_run.display_title == 'iffgate relay: submitted commented')
     runs-on: ubuntu-latest
     timeout-minutes: 15
     concurrency:
