@@ -2,8 +2,10 @@
 
 `events` picks the pull requests that an event concerns, and `flow` takes each through the same steps:
 
-    case        read the pull request, its task and what earlier runs recorded
-    judging     judge it, or take the recorded judgement if its basis still stands
-    ruling      apply approvals, accepts and dependencies
-    publish     post the outcome, with the record for the next run
+    pull.details      read the pull request, its task and what earlier runs recorded
+    when_to_judge     judge it, take the recorded judgement, or wait for CI
+    final_verdict     apply approvals, accepts and dependencies
+    publish           post the verdict, with the record for the next run
+
+`sweep` then looks for other pull requests whose own event was lost.
 """

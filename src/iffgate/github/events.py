@@ -3,7 +3,8 @@
 import logging
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,8 +19,9 @@ from iffgate.github.flow import guarded, update_pull
 from iffgate.github.publish.posting import JobResult
 from iffgate.github.pull.approvals import COMMAND
 from iffgate.github.reports import baseline
-from iffgate.github.reports.ci import RELAY, is_from
-from iffgate.github.sweep import sweep
+from iffgate.github.reports.ci import is_from, with_workflow_name
+from iffgate.github.sweep import catch_up, sweep
+from iffgate.github.workflows.names import RELAY
 from iffgate.render import json, terminal
 from iffgate.util.errors import UsageError
 from iffgate.util.text import one_line
@@ -57,16 +59,17 @@ def _handle(context: Context) -> JobResult:
     return sweep(context)
 
 
-def _on_pull(context: Context, then: Pull) -> JobResult:
-    """A rerun replays the old payload, so only the head comes from it."""
+def _on_pull(context: Context, in_event: Pull) -> JobResult:
+    """A rerun replays the old payload, so only the head is taken from it."""
 
-    def turn() -> JobResult:
-        now = context.pull(then.number)
-        if now.head.sha != then.head.sha and context.job.event_name == "pull_request":
-            return update_pull(context, now.model_copy(update={"head": then.head}))
+    def work() -> JobResult:
+        now = context.pull(in_event.number)
+        if now.head.sha != in_event.head.sha and context.job.event_name == "pull_request":
+            return update_pull(context, now.model_copy(update={"head": in_event.head}))
         return update_pull(context, now) if now.state == "open" else _nothing(f"#{now.number} is closed")
 
-    return guarded(context, then.head.sha, then.base.ref, turn)
+    outcome = guarded(context, in_event.head.sha, in_event.base.ref, work)
+    return _with_catch_up(context, outcome, [in_event])
 
 
 def _on_comment(context: Context) -> JobResult:
@@ -77,7 +80,7 @@ def _on_comment(context: Context) -> JobResult:
     if event.comment and event.comment.user.is_bot:
         return _nothing("the comment is a bot's")
     pull = context.pull(event.issue.number)
-    return _turn_of(context, pull) if pull.state == "open" else _nothing(f"#{pull.number} is closed")
+    return _update(context, [pull]) if pull.state == "open" else _nothing(f"#{pull.number} is closed")
 
 
 def _on_run(context: Context, run: WorkflowRun) -> JobResult:
@@ -86,15 +89,15 @@ def _on_run(context: Context, run: WorkflowRun) -> JobResult:
     own_repository = run.head_repository.full_name in ("", context.job.repository)
     if run.event == "push" and own_repository and run.head_branch == context.job.default_branch:
         return sweep(context)
-    outcomes = [_turn_of(context, pull) for pull in _pulls_of(context, run)]
-    if outcomes:
-        return max(outcomes, key=lambda outcome: outcome.exit_code)
-    # The relay also runs when a pull request is closed, and others may wait for that one.
-    return sweep(context) if run.name == RELAY else _nothing("no open pull request has the run's head")
+    if pulls := _pulls_of(context, run):
+        return _update(context, pulls)
+    if with_workflow_name(context, run).name == RELAY:  # a pull request was closed, and others may wait for it
+        return sweep(context)
+    return _with_catch_up(context, _nothing("no open pull request has the run's head"), [])
 
 
 def _pulls_of(context: Context, run: WorkflowRun) -> list[Pull]:
-    """By branch, since the run's own list of pull requests is empty for a fork."""
+    """Finds a run's open pull requests by branch, since the run's own list of pull requests is empty for a fork."""
     owner = (run.head_repository.full_name or context.job.repository).partition("/")[0]
     listed = context.api.each(Pull, "pulls", state="open", head=f"{owner}:{run.head_branch}")
     pulls = [pull for pull in listed if pull.head.sha == run.head_sha and is_from(run, pull.head)]
@@ -120,8 +123,18 @@ def _on_queue(context: Context, group: MergeGroup) -> JobResult:
     return guarded(context, group.head_sha, queue.target_of(group), partial(queue.judge_queue, context, group))
 
 
-def _turn_of(context: Context, pull: Pull) -> JobResult:
-    return guarded(context, pull.head.sha, pull.base.ref, partial(update_pull, context, pull))
+def _update(context: Context, pulls: Sequence[Pull]) -> JobResult:
+    outcomes = [guarded(context, pull.head.sha, pull.base.ref, partial(update_pull, context, pull)) for pull in pulls]
+    worst = max(outcomes, key=lambda each: (each.exit_code, each.result.verdict.severity if each.result else 0))
+    return _with_catch_up(context, worst, pulls)
+
+
+def _with_catch_up(context: Context, outcome: JobResult, done: Sequence[Pull]) -> JobResult:
+    """Any event also repairs the pull requests whose own event was lost, unless this run could not post."""
+    if outcome.exit_code not in (0, Verdict.NO.exit_code) or context.job.is_for_a_fork:
+        return outcome
+    repairs = catch_up(context, {pull.number for pull in done})
+    return replace(outcome, summary="\n\n".join(filter(None, [outcome.summary, repairs])))
 
 
 def _nothing(why: str) -> JobResult:

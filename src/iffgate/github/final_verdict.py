@@ -1,4 +1,4 @@
-"""From a judgement to the verdict that is posted: what people, dependencies and the past have to add."""
+"""Turns a judgement into the verdict to post, by applying approvals, accepts, dependencies and earlier runs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ class FinalVerdict:
 
     @property
     def for_a_person(self) -> tuple[str, ...]:
-        """Names for what a person should look at."""
+        """The keys of the findings, or the criteria, that a person should look at."""
         return _open_keys(self.result) if self.result.verdict is Verdict.MAYBE else self.struck_out
 
 
@@ -48,20 +48,20 @@ def final_verdict(context: Context, details: PullDetails, judgement: Judgement, 
     for criterion, findings in (
         ("done", task_changes(details.linked, pull, details.graph, seen)),
         ("dependencies", _removed(dropped, standings)),
-        ("scope", _irregularities(details, memory)),
+        ("scope", _shared_head_and_lost_record(details, memory)),
     ):
         result = with_findings(result, criterion, with_levels(findings, policy, judgement.agent is not None))
 
     commands, memory = _commands(context, details, memory, resolve(result, (), (), standings, policy))
     open_keys = _open_keys(resolve(result, (), commands.accepts, standings, policy))
     is_unseen = details.graph.unreviewed and not memory.showings  # a review given meanwhile could lift nothing
-    reviews = read_reviews(context, pull, memory, open_keys) if open_keys and not is_unseen else Reviews()
+    reviews = read_reviews(context, details, memory, open_keys) if open_keys and not is_unseen else Reviews()
     result = resolve(result, reviews.approvals, commands.accepts, standings, policy)
 
-    attempts = (
-        memory.attempts if pull.draft else repeated_failures.with_attempt(memory.attempts, result, judgement.diff)
-    )
-    struck_out = [] if pull.draft else repeated_failures.struck_out(attempts, policy.github.strikes)
+    attempts, struck_out = memory.attempts, []
+    if not pull.draft:
+        attempts = repeated_failures.with_attempt(attempts, result, judgement.diff)
+        struck_out = repeated_failures.struck_out(attempts, policy.github.strikes)
     memory = replace(
         memory,
         showings=_with_showing(memory.showings, open_keys, reviews),
@@ -69,12 +69,12 @@ def final_verdict(context: Context, details: PullDetails, judgement: Judgement, 
         attempts=attempts,
         agent=judgement.agent,
     )
-    notices = (
-        *(repeated_failures.history(attempts, name) for name in struck_out[:1]),
-        *(reviews.notices if _open_keys(result) else ()),
-        *(commands.notices if result.verdict is not Verdict.YES else ()),
-    )
-    return FinalVerdict(result, judgement, memory, notices, tuple(struck_out))
+    notices = [repeated_failures.history(attempts, struck_out[0])] if struck_out else []
+    if _open_keys(result):
+        notices += reviews.notices
+    if result.verdict is not Verdict.YES:
+        notices += commands.notices
+    return FinalVerdict(result, judgement, memory, tuple(notices), tuple(struck_out))
 
 
 def _with_promises(memory: Memory, details: PullDetails, dependencies: Sequence[str]) -> Memory:
@@ -101,7 +101,8 @@ def _commands(context: Context, details: PullDetails, memory: Memory, held: Resu
     given = commands_among(details.thread.comments)
     earlier = tuple(comment.id for comment in given) if memory.earlier_commands is None else memory.earlier_commands
     rules = {finding.rule for finding in held.findings if finding.verdict is not Verdict.YES}
-    rules |= {NOT_JUDGED.id} if held.skipped_stages else set()  # it shows once the NO is accepted
+    if held.skipped_stages:  # that becomes a finding once the NO is accepted
+        rules.add(NOT_JUDGED.id)
     commands = read_commands(context, details, given, earlier, rules) if rules else AcceptCommands()
     return commands, replace(memory, earlier_commands=earlier)
 
@@ -113,7 +114,7 @@ def _removed(names: Sequence[str], standings: Mapping[str, Dependency]) -> Itera
             yield DEPENDENCY_REMOVED.finding(observed, "a dependency stays until it holds", subject=name)
 
 
-def _irregularities(details: PullDetails, memory: Memory) -> Iterator[Finding]:
+def _shared_head_and_lost_record(details: PullDetails, memory: Memory) -> Iterator[Finding]:
     for number in details.graph.same_head_pulls:
         yield HEAD_SHARED.finding(f"#{number} has the same head", "one pull request a commit", subject=f"#{number}")
     if memory.lost:

@@ -1,4 +1,4 @@
-"""One pull request's turn, arranged so that neither a race nor a failure leaves a wrong green."""
+"""Brings one pull request's verdict up to date, so that neither a race nor a failure leaves a wrong green."""
 
 import logging
 from collections.abc import Callable
@@ -16,102 +16,128 @@ from iffgate.github.publish.posting import JobResult, publish
 from iffgate.github.publish.writes import CommitWriter, describe
 from iffgate.github.pull.comments import CommentThread
 from iffgate.github.pull.details import PullDetails, read_details
+from iffgate.github.reports.ci import PULL_EVENTS, read_ci
 from iffgate.github.state.record import Judgement, Memory
-from iffgate.github.state.statuses import UNJUDGED, WAITING, Seal, our_statuses
+from iffgate.github.state.statuses import Seal, StatusKind, our_statuses
 from iffgate.github.when_to_judge import Wait, judgement_for
 from iffgate.render.markdown import inline
 from iffgate.util.errors import UsageError
 from iffgate.util.text import one_line
 
 WRONG_POLICY = 2
-_PASSES = 3
-_NEW_VERDICT = "a new verdict"
+_ATTEMPTS = 3
 
 log = logging.getLogger("iffgate")
 
 
 class _KeptChanging(Exception):
-    pass
+    """The pull request changed each time that it was judged."""
 
 
-def guarded(context: Context, commit: str, target: str, turn: Callable[[], JobResult]) -> JobResult:
-    """Whatever goes wrong in the turn, no earlier status is left standing on the commit."""
+def guarded(
+    context: Context, commit: str, target: str, work: Callable[[], JobResult], standing: CommitStatus | None = None
+) -> JobResult:
+    """Runs `work`. If that fails, it posts `error` on the commit, so that no earlier green is left there.
+
+    A sweep passes the `standing` status. Unless that is green, only a wrong policy then replaces it.
+    """
     try:
-        return turn()
+        return work()
     except Exception as error:
-        expected = isinstance(error, UsageError | ApiError | HistoryMissing | _KeptChanging)
-        if not expected and context.job.variable("IFFGATE_DEBUG"):
-            raise
-        cause = str(error) if expected else f"{type(error).__name__}: {error}. This is a bug"
-        message = context.job.without_secrets(one_line(cause, 1000))
-        if isinstance(error, ApiError) and error.refused:
-            message += "; see the job's `permissions`"
-        code = WRONG_POLICY if isinstance(error, UsageError) else Verdict.MAYBE.exit_code
+        message, is_wrong_policy = describe_fault(context, error), isinstance(error, UsageError)
     advisory = target in context.policies and context.policies[target].github.advisory
-    annotate("warning" if advisory else "error", f"iffgate has no verdict: {message}")
-    had_reports = context.job.event.pull_request and context.job.inputs.report_globs
-    description = (UNJUDGED if had_reports else "No verdict: ") + message
-    CommitWriter(context, commit).status("success" if advisory else "error", description)
-    return JobResult(0 if advisory else code, summary=f"**iffgate has no verdict:** {inline(message, 1000)}")
+    annotate("warning" if advisory or standing else "error", f"iffgate has no verdict: {message}")
+    had_reports = context.job.event.pull_request and context.job.inputs.report_globs and not standing
+    description = describe((StatusKind.NEW_REPORTS_UNJUDGED if had_reports else StatusKind.FAULT) + message)
+    if not standing or (standing.description != description and (is_wrong_policy or standing.state == "success")):
+        CommitWriter(context, commit).status("success" if advisory else "error", description)
+    exit_code = WRONG_POLICY if is_wrong_policy else Verdict.MAYBE.exit_code
+    return JobResult(0 if advisory else exit_code, summary=f"**iffgate has no verdict:** {inline(message, 1000)}")
 
 
-def update_pull(context: Context, pull: Pull, *, only_news: bool = False) -> JobResult:
-    """With `only_news`, nothing is posted where the last verdict still stands."""
-    for _ in range(_PASSES):
-        details = _opened(context, pull)
-        if only_news and _stands(context, details):
-            return JobResult()
-        if details.history.is_green and details.history.record and not details.recorded and _is_current(context, pull):
-            _wait(context, details, Wait(_NEW_VERDICT))  # in case this run is killed before it has one
-        judgement = judgement_for(context, details)
+def describe_fault(context: Context, error: Exception) -> str:
+    """Returns one line for the user. With IFFGATE_DEBUG set, an error that is a bug is raised again."""
+    expected = isinstance(error, UsageError | ApiError | HistoryMissing | _KeptChanging)
+    if not expected and context.job.variable("IFFGATE_DEBUG"):
+        raise error
+    cause = str(error) if expected else f"{type(error).__name__}: {error}. This is a bug"
+    hint = "; see the job's `permissions`" if isinstance(error, ApiError) and error.refused else ""
+    return context.job.without_secrets(one_line(cause, 1000)) + hint
+
+
+def update_pull(context: Context, pull: Pull, *, in_sweep: bool = False) -> JobResult:
+    """Judges the pull request, or takes its recorded judgement, and posts the verdict."""
+    for _ in range(_ATTEMPTS):
+        details = _read_or_withdraw(context, pull)
+        is_stale_green = details.history.is_green and details.history.record and not details.recorded
+        if is_stale_green and _is_head(context, pull):
+            _wait(context, details, Wait(StatusKind.JUDGING))  # in case this run is killed before it has a verdict
+        judgement = judgement_for(context, details, in_sweep=in_sweep)
         if isinstance(judgement, Wait):
             return _wait(context, details, judgement)
-        final = _ruled(context, details, judgement, details.memory_for(judgement))
+        final = _final(context, details, judgement, details.memory_for(judgement))
 
         live = context.pull(pull.number)
         if (live.head.sha, live.state) != (pull.head.sha, "open"):
-            return _overtaken(details, final)
-        if _same_terms(live, pull) and not _raced(context, details, final):
+            return _overtaken(context, details, final)
+        if _is_unchanged(live, pull) and not _another_run_posted(context, details, final):
             outcome = publish(context, details, final)
             if _is_confirmed(context, details, final):
                 return outcome
-        pull, only_news = live, False
+        pull = live
     raise _KeptChanging("the pull request kept changing while it was judged; run the job again")
 
 
-def _opened(context: Context, pull: Pull) -> PullDetails:
+def verdict_stands(context: Context, pull: Pull) -> bool:
+    """Whether the posted verdict is still right. It writes nothing, and raises ApiError if any read failed."""
+    failures_before = len(context.api.failures)
     details = read_details(context, pull)
-    # A token that can post a status, yet not read all that bears on it, might post a wrong green.
-    if (
-        details.read_refused
-        and _is_current(context, pull)
-        and CommitWriter(context, pull.head.sha).status("pending", WAITING + _NEW_VERDICT)
-    ):
-        raise details.read_refused
+    stands = _would_post_the_same(context, details)
+    # A failed look-up normally counts against the change. Here it must not pass for news.
+    for failure in filter(None, [details.read_refused, *context.api.failures[failures_before:]]):
+        raise failure
+    return stands
+
+
+def _would_post_the_same(context: Context, details: PullDetails) -> bool:
+    latest, record, recorded = details.history.latest, details.history.record, details.recorded
+    if not latest or StatusKind.of(latest) is not StatusKind.VERDICT:
+        return False
+    if not record:  # GitHub has deleted the check run. Only a verdict that is waiting for something needs a new one.
+        return details.history.seal is not None and latest.state != "pending"
+    if not recorded:
+        return False
+    if context.is_separate:
+        ci = read_ci(context, details.pull.head, PULL_EVENTS)
+        if ci.runs and (ci.unfinished or ci.attempts != recorded.runs):
+            return False
+    result = _final(context, details, recorded, details.history.memory).result
+    expected = wording.state(result.verdict, details.policy), describe(wording.headline(result, details.policy))
+    return (latest.state, latest.description) == expected
+
+
+def _read_or_withdraw(context: Context, pull: Pull) -> PullDetails:
+    """A token that can post a status, but cannot read all that bears on it, might post a wrong green."""
+    details = read_details(context, pull)
+    if details.read_refused and _is_head(context, pull):
+        can_post = CommitWriter(context, pull.head.sha).status("pending", StatusKind.JUDGING)
+        if can_post:
+            raise details.read_refused
     return details
 
 
-def _is_current(context: Context, pull: Pull) -> bool:
+def _is_head(context: Context, pull: Pull) -> bool:
     return context.pull(pull.number).head.sha == pull.head.sha
 
 
-def _ruled(context: Context, details: PullDetails, judgement: Judgement, memory: Memory) -> FinalVerdict:
+def _final(context: Context, details: PullDetails, judgement: Judgement, memory: Memory) -> FinalVerdict:
     return final_verdict(context, details, judgement, memory.at(details.pull.head.sha, judgement.diff))
 
 
-def _stands(context: Context, details: PullDetails) -> bool:
-    latest = details.history.latest
-    if not latest or not details.recorded:
-        return False
-    result = _ruled(context, details, details.recorded, details.history.memory).result
-    posted = wording.state(result.verdict, details.policy), describe(wording.headline(result, details.policy))
-    return (latest.state, latest.description) == posted
-
-
 def _wait(context: Context, details: PullDetails, wait: Wait) -> JobResult:
-    """Stays pending, and asks nobody."""
+    """Posts a pending status that says what it waits for, and asks nobody to review."""
     writer, latest = CommitWriter(context, details.pull.head.sha), details.history.latest
-    state, description = wording.state(None, details.policy), describe(WAITING + wait.what)
+    state, description = wording.state(None, details.policy), describe(wait.description)
     log.info("#%s: %s", details.pull.number, description)
     summary = f"⏳ {inline(description)}."
     is_news = not latest or (latest.state, latest.description) != (state, description)
@@ -123,35 +149,38 @@ def _wait(context: Context, details: PullDetails, wait: Wait) -> JobResult:
     return JobResult(summary=summary)
 
 
-def _overtaken(details: PullDetails, final: FinalVerdict) -> JobResult:
-    message = (
-        f"#{details.pull.number} was closed or has moved on from {details.pull.head.sha[:7]}, so nothing was posted."
-    )
+def _overtaken(context: Context, details: PullDetails, final: FinalVerdict) -> JobResult:
+    pull = details.pull
+    message = f"#{pull.number} was closed or has moved on from {pull.head.sha[:7]}, so nothing was posted."
     log.info("%s", message)
-    return JobResult(0 if details.policy.github.advisory else final.result.verdict.exit_code, final.result, message)
+    can_fail = context.is_test_job and not details.policy.github.advisory
+    return JobResult(final.result.verdict.exit_code if can_fail else 0, final.result, message)
 
 
-def _same_terms(live: Pull, judged: Pull) -> bool:
+def _is_unchanged(live: Pull, judged: Pull) -> bool:
     return (live.base.ref, live.description, live.draft) == (judged.base.ref, judged.description, judged.draft)
 
 
-def _raced(context: Context, details: PullDetails, final: FinalVerdict) -> bool:
-    """Whether another run has posted a verdict since we read the ledger. It may know better."""
+def _another_run_posted(context: Context, details: PullDetails, final: FinalVerdict) -> bool:
+    """Whether a green would overwrite a verdict that was posted while this run worked. That run may know better."""
     if final.result.verdict is not Verdict.YES or details.read_refused:
         return False
     latest = next(iter(our_statuses(context, details.graph, details.pull.head.sha)), None)
-    if not latest or latest.description == WAITING + _NEW_VERDICT:
+    if not latest or StatusKind.of(latest) is StatusKind.JUDGING:
         return False
-    return not details.history.latest or _gist(latest) != _gist(details.history.latest)
+    return not details.history.latest or _content(latest) != _content(details.history.latest)
 
 
-def _gist(status: CommitStatus) -> object:
+def _content(status: CommitStatus) -> object:
     return status.state, status.description, Seal.on(status)
 
 
 def _is_confirmed(context: Context, details: PullDetails, final: FinalVerdict) -> bool:
-    """Reads again what a green rests on, after posting it. Any later change starts a run that posts later."""
+    """Reads again the approvals, accepts and dependencies behind a green that was just posted.
+
+    Any later change to them starts a run that posts later.
+    """
     if final.result.verdict is not Verdict.YES or not any(finding.lifted for finding in final.result.findings):
         return True
     again = replace(details, thread=CommentThread(context, details.pull, details.graph))
-    return _ruled(context, again, final.judgement, final.memory).result.verdict is Verdict.YES
+    return _final(context, again, final.judgement, final.memory).result.verdict is Verdict.YES

@@ -67,8 +67,9 @@ def judge_queue(context: Context, group: MergeGroup) -> JobResult:
     )
     if not run:
         annotate_in_log(result.findings)
-    writer.status(wording.state(pass_or_fail, policy), headline, link=run.html_url if run else "")
-    exit_code = 0 if policy.github.advisory else result.verdict.exit_code
+    posted = writer.status(wording.state(pass_or_fail, policy), headline, link=run.html_url if run else "")
+    lets_pass = policy.github.advisory or (posted and not context.is_test_job)
+    exit_code = 0 if lets_pass else result.verdict.exit_code
     return JobResult(exit_code, result, "\n\n".join([report, *writer.failures]))
 
 

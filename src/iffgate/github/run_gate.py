@@ -23,6 +23,7 @@ from iffgate.judge.gate import NOT_JUDGED, with_findings
 from iffgate.render.json import from_data, to_data
 
 _PATHS_KEPT = 50
+_STEPS_KEPT = 10
 
 log = logging.getLogger("iffgate")
 
@@ -41,12 +42,13 @@ class Requirements:
 def judge(
     context: Context, subject: Commits, requirements: Requirements, source: ReportSource
 ) -> tuple[Judgement, Evidence]:
+    """Returns the gate's result with what a record needs beside it, and the evidence that it was judged on."""
     inputs, pull = context.job.inputs, requirements.pull
     target, head, merge_base = _commits(context, subject, source)
     tested_base = source.tested_base or merge_base
     wants_baseline = bool(inputs.tests or inputs.lint or source.reports) and not (inputs.base_tests or inputs.base_lint)
     base_reports = source.base_reports if wants_baseline else None
-    if wants_baseline and not source.lasts:
+    if wants_baseline and not source.from_ci:
         base_reports = baseline.kept(context, tested_base)
     messages = context.clone.git.text("log", "--max-count=250", "--format=%B", f"{merge_base}..{head}")
     agent = (recognise(pull, requirements.policy, messages) if pull else None) or requirements.agent
@@ -80,6 +82,9 @@ def judge(
         runs=source.runs,
         no_baseline=tested_base if wants_baseline and has_reports and not base_reports else "",
         reports=_to_keep(context, source, evidence, tested_base),
+        failed_steps=source.failed_steps[:_STEPS_KEPT],
+        had_artifacts=source.has_artifacts,
+        had_baseline=bool(base_reports),
     )
     return judgement, evidence
 
@@ -105,10 +110,10 @@ def _files(inputs: Inputs) -> dict[str, Any]:
 
 
 def _to_keep(context: Context, source: ReportSource, evidence: Evidence, tested_base: str) -> KeptReports | None:
-    """Nothing where the reports are not all the evidence: a later run would judge on less, without knowing it."""
+    """Packs the reports for the record, unless there was more evidence: a later run would then judge on less."""
     inputs = context.job.inputs
     more = (inputs.evidence, inputs.model, inputs.model_key, inputs.base_tests, inputs.base_lint, evidence.crashes)
-    if source.lasts or source.problems or any(more):
+    if source.from_ci or source.problems or any(more):
         return None
     packed = baseline.pack(evidence.reports, context.job.without_secrets)
     return KeptReports(packed, source.failed_steps, tested_base) if packed else None

@@ -1,104 +1,143 @@
-"""Looks again at open pull requests, after something changed that sends them no event."""
+"""Looks at the open pull requests that an event is not about: those that it affects, and those whose event was lost."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
 from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
-from pydantic import AliasPath, Field, ValidationError
-
-from iffgate.github.client.api import ApiError
+from iffgate.core.verdict import Verdict
+from iffgate.github.client.action_job import annotate
+from iffgate.github.client.api import MAX_PAGES, ApiError
 from iffgate.github.client.clone import HistoryMissing
 from iffgate.github.client.context import Context
 from iffgate.github.client.graphql import GraphFacts
-from iffgate.github.client.models import CommitStatus, Nodes, Payload, Pull
-from iffgate.github.flow import guarded, update_pull
+from iffgate.github.client.models import CommitStatus, Pull
+from iffgate.github.flow import describe_fault, guarded, update_pull, verdict_stands
 from iffgate.github.publish.posting import JobResult
-from iffgate.github.pull.details import basis_of
-from iffgate.github.reports.ci import PULL_EVENTS, read_ci
-from iffgate.github.state.statuses import WAITING, Seal, our_statuses
+from iffgate.github.pull.activity import PAGE_SIZE, Activity, read_activity
+from iffgate.github.pull.details import settings_of
+from iffgate.github.state.statuses import Seal, StatusKind, our_statuses
 from iffgate.render.markdown import inline
 from iffgate.util.errors import UsageError
 from iffgate.util.text import count
 
+# A token has a thousand requests an hour, and updating one pull request takes about fifteen.
 MAX_ROUTINE = 40
-"""On a schedule, this many of the most recently updated are checked though nothing points to them."""
-
-QUERY = """
-query($owner: String!, $name: String!, $context: String!, $after: String) {
-  repository(owner: $owner, name: $name) {
-    pullRequests(states: OPEN, first: 100, after: $after) {
-      pageInfo { hasNextPage endCursor }
-      nodes {
-        commits(last: 1) {
-          nodes { commit { oid status { context(name: $context) { state description target_url: targetUrl } } } }
-        }
-      }
-    }
-  }
-}
-"""
-_HEAD = ("commits", "nodes", 0, "commit")
+"""A sweep looks at this many pull requests though no change points to them, the most recently updated first."""
+MAX_CAUGHT_UP = 10
+"""After another pull request's event, this many are looked at."""
 
 
-class _Head(Payload):
-    commit: str = Field(default="", validation_alias=AliasPath(*_HEAD, "oid"))
-    status: CommitStatus | None = Field(default=None, validation_alias=AliasPath(*_HEAD, "status", "context"))
+class _Need(Enum):
+    """What a pull request needs, the most urgent first."""
+
+    WITHDRAW_GREEN = auto()
+    """It is green, and something has changed since."""
+    UPDATE = auto()
+    """It has no status, or something has changed since."""
+    CHECK = auto()
+    """No change is known, but its verdict rests on something that sends no event."""
+    RETRY = auto()
+    """It waits for CI, or the last run failed."""
 
 
-class _Page(Nodes[_Head]):
-    has_next: bool = Field(validation_alias=AliasPath("pageInfo", "hasNextPage"))
-    cursor: str | None = Field(default=None, validation_alias=AliasPath("pageInfo", "endCursor"))
+class _Due(NamedTuple):
+    need: _Need
+    pull: Pull
+    status: CommitStatus | None
 
 
 def sweep(context: Context, target: str | None = None) -> JobResult:
-    """`target` keeps it to the pull requests for one branch. A NO is that pull request's failure, not this run's."""
+    """Updates every open pull request that needs it, or with `target` those for one branch."""
     only = {"base": target} if target else {}
     pulls = list(context.api.each(Pull, "pulls", state="open", sort="updated", direction="desc", **only))
-    statuses = dict(_statuses(context)) if pulls else {}
+    activity = read_activity(context, MAX_PAGES) if pulls else {}
+    due = _due(context, pulls, activity)
+    changed = [entry for entry in due if entry.status and entry.need in (_Need.WITHDRAW_GREEN, _Need.UPDATE)]
+    others = [entry for entry in due if entry not in changed]
+    lines, exit_code = _update_each(context, [*changed, *others[:MAX_ROUTINE]])
+    if context.job.event_name == "push" or context.is_test_job:  # do not fail a job that tests other code
+        exit_code = 0
+    return JobResult(exit_code, summary="\n".join([f"Swept {count(len(pulls), 'open pull request')}.", "", *lines]))
+
+
+def catch_up(context: Context, done: Collection[int]) -> str:
+    """A small sweep after an event about the pull requests in `done`. Returns Markdown, and never fails the job."""
+    if context.open_pulls is not None and context.open_pulls <= len(done):
+        return ""
+    try:
+        listed = context.api.each(Pull, "pulls", state="open", sort="updated", direction="desc")
+        pulls = [pull for pull in islice(listed, PAGE_SIZE) if pull.number not in done]
+        activity = read_activity(context, pages=1) if pulls else {}
+        if not activity:  # each status then costs a request
+            pulls = pulls[:MAX_CAUGHT_UP]
+        lines, _ = _update_each(context, _due(context, pulls, activity)[:MAX_CAUGHT_UP])
+    except ApiError as error:
+        annotate("warning", f"iffgate did not look at other pull requests: {describe_fault(context, error)}")
+        return ""
+    return "\n".join(["Other pull requests that were out of date:", "", *lines]) if lines else ""
+
+
+def _due(context: Context, pulls: Sequence[Pull], activity: dict[str, Activity]) -> list[_Due]:
+    due = []
+    for pull in pulls:
+        known = activity.get(pull.head.sha)
+        if not known:
+            known = Activity(next(iter(our_statuses(context, GraphFacts(), pull.head.sha)), None))
+        if need := _need(context, pull, known):
+            due.append(_Due(need, pull, known.status))
+    return sorted(due, key=lambda entry: entry.need.value)
+
+
+def _need(context: Context, pull: Pull, activity: Activity) -> _Need | None:
+    status, event = activity.status, context.job.event_name
+    if status is None:  # with one step, only the test job can give the first verdict
+        return _Need.UPDATE if context.is_separate else None
+    kind, seal = StatusKind.of(status), Seal.on(status)
+    is_routine = event in ("schedule", "workflow_dispatch")
+    if kind in (StatusKind.NO_REPORTS, StatusKind.NEEDS_NEW_RUN):
+        return _Need.RETRY if context.is_separate and activity.is_after_status else None
+    if kind is not StatusKind.VERDICT:
+        return _Need.RETRY
+    if not seal:
+        return _Need.CHECK if is_routine or status.state == "success" else None
+    try:
+        has_changed = activity.is_after_status or seal.setting not in settings_of(
+            pull, context.policy(pull.base.ref, pull.base.sha)
+        )
+    except UsageError:  # the update will report the wrong policy
+        has_changed = True
+    except HistoryMissing:
+        return _Need.CHECK
+    if has_changed:
+        return _Need.WITHDRAW_GREEN if status.state == "success" else _Need.UPDATE
+    return _Need.CHECK if is_routine or seal.waits or not activity.is_known else None
+
+
+def _update_each(context: Context, due: Sequence[_Due]) -> tuple[list[str], int]:
+    """Returns a line for each pull request with news, and the worst exit code of a fault."""
     lines, exit_code = [], 0
-    for rank, pull in enumerate(pulls):
-        if pull.head.sha not in statuses:
-            statuses[pull.head.sha] = next(iter(our_statuses(context, GraphFacts(), pull.head.sha)), None)
-        if not _is_due(context, pull, statuses[pull.head.sha], rank):
-            continue
-        outcome = guarded(context, pull.head.sha, pull.base.ref, partial(update_pull, context, pull, only_news=True))
+    for need, pull, status in due:
+        outcome = _update(context, need, pull, status)
         if outcome.result:
             lines.append(f"- #{pull.number}: **{outcome.result.verdict}**: {inline(outcome.result.reason)}")
         elif outcome.summary:
             lines.append(f"- #{pull.number}: {outcome.summary}")
             exit_code = max(exit_code, outcome.exit_code)
-    if context.job.event_name == "push":  # this may be the branch's own test job
-        exit_code = 0
-    return JobResult(exit_code, summary="\n".join([f"Swept {count(len(pulls), 'open pull request')}.", "", *lines]))
+    return lines, exit_code
 
 
-def _is_due(context: Context, pull: Pull, status: CommitStatus | None, rank: int) -> bool:
-    """A token has a thousand requests an hour, so a sweep opens only what its cause could have changed."""
-    event = context.job.event_name
-    routine = event in ("schedule", "workflow_dispatch") and rank < MAX_ROUTINE
-    if status is None:  # older than the gate, unless no workflow ever ran to wake it
-        return routine and context.is_separate and not read_ci(context, pull.head, PULL_EVENTS).started
-    seal = Seal.on(status)
-    if routine or not seal or status.description.startswith(WAITING):
-        return routine or status.state == "success"
-    if seal.waits or (event == "issues" and seal.promises):
-        return True
-    try:
-        return seal.setting != basis_of(pull, context.policy(pull.base.ref, pull.base.sha), "").setting
-    except (UsageError, HistoryMissing):  # its turn will say so
-        return True
-
-
-def _statuses(context: Context) -> Iterator[tuple[str, CommitStatus | None]]:
-    """Our status on each open pull request's head, a hundred to a request."""
-    owner, _, name = context.job.repository.partition("/")
-    variables = {"owner": owner, "name": name, "context": context.job.inputs.name}
-    cursor = None
-    with suppress(ApiError, ValidationError, LookupError, TypeError):  # REST then answers, one at a time
-        while True:
-            data = context.api.graphql(QUERY, {**variables, "after": cursor})["data"]
-            page = _Page.model_validate(data["repository"]["pullRequests"])
-            yield from ((head.commit, head.status) for head in page.visible)
-            if not page.has_next or page.cursor == cursor:
-                return
-            cursor = page.cursor
+def _update(context: Context, need: _Need, pull: Pull, status: CommitStatus | None) -> JobResult:
+    if need is _Need.CHECK:
+        try:
+            if verdict_stands(context, pull):
+                return JobResult()
+        except UsageError:
+            pass  # the update reports the wrong policy
+        except Exception as error:
+            message = f"could not be checked, so its verdict stays: {describe_fault(context, error)}"
+            annotate("warning", f"#{pull.number} {message}")
+            return JobResult(Verdict.MAYBE.exit_code, summary=inline(message, 1000))
+    work = partial(update_pull, context, pull, in_sweep=True)
+    return guarded(context, pull.head.sha, pull.base.ref, work, standing=status)

@@ -10,37 +10,40 @@ from iffgate.github.reports.ci import PULL_EVENTS, CiRuns, read_ci
 from iffgate.github.reports.sources import Commits, ReportSource
 from iffgate.github.run_gate import Requirements, judge
 from iffgate.github.state.record import Judgement
+from iffgate.github.state.statuses import StatusKind
 from iffgate.util.text import some
 
 
 @dataclass(frozen=True)
 class Wait:
-    what: str
+    """The reason why there is no verdict yet."""
+
+    description: str
     voids_comment: bool = False
-    """True where the comment speaks of this very commit, and no longer holds."""
+    """True where our comment is about this commit, and no longer holds."""
     passive: bool = False
-    """True where the verdict is another job's to post, perhaps at this moment. Only a green is then replaced."""
+    """True where another job will post the verdict, perhaps at this moment. Only a green is then replaced."""
 
 
-_SAME_COMMIT = ("edited", "labeled", "unlabeled", "ready_for_review")
-_RETARGETED = Wait("tests against the new target branch: update the branch", voids_comment=True)
+_RETARGETED = Wait(f"{StatusKind.WAITING}tests against the new target branch: update the branch", voids_comment=True)
+_NEEDS_NEW_RUN = Wait(f"{StatusKind.NEEDS_NEW_RUN}, or a push: the last reports are gone", voids_comment=True)
+_NO_REPORTS = Wait(f"{StatusKind.NO_REPORTS}: CI left no reports for this commit")
 
 
-def judgement_for(context: Context, details: PullDetails) -> Judgement | Wait:
-    job, then = context.job, context.job.event.pull_request
+def judgement_for(context: Context, details: PullDetails, *, in_sweep: bool = False) -> Judgement | Wait:
+    job, pull = context.job, details.pull
     # The workspace holds the reports of the event's commit: not of one pushed since, nor of a swept pull request.
-    is_own = then is not None and (then.number, then.head.sha) == (details.pull.number, details.pull.head.sha)
+    is_own = job.event.is_about(pull)
     if is_own and job.event_name == "pull_request":
-        follows_up = job.event.action in _SAME_COMMIT and not job.inputs.report_globs
-        return _as_follow_up(context, details) if follows_up else _in_the_test_job(context, details)
+        return _as_follow_up(context, details) if job.only_follows_up else _in_the_test_job(context, details)
     if context.is_separate:
-        return _in_its_own_workflow(context, details, _ci(context, details))
+        return _in_its_own_workflow(context, details, read_ci(context, pull.head, PULL_EVENTS), in_sweep)
     if is_own and sources.reports_are_here(context):
         return _in_the_test_job(context, details)
     if context.watched is None and job.inputs.report_globs:  # with no workflow file to go by, artifacts tell
-        ci = _ci(context, details)
+        ci = read_ci(context, pull.head, PULL_EVENTS)
         if matching_artifacts(context, ci.runs, job.inputs.report_globs):
-            return _in_its_own_workflow(context, details, ci)
+            return _in_its_own_workflow(context, details, ci, in_sweep)
     return _as_follow_up(context, details)
 
 
@@ -48,45 +51,70 @@ def _in_the_test_job(context: Context, details: PullDetails) -> Judgement | Wait
     job, recorded = context.job, details.recorded
     if job.event.pull_request and job.event.pull_request.base.ref not in ("", details.pull.base.ref):
         return recorded or _RETARGETED
-    later = recorded and recorded.runs and recorded.runs[0][0] > job.number("GITHUB_RUN_ID")
-    if recorded and later and job.number("GITHUB_RUN_ATTEMPT") == 1:  # a run that began after ours has overtaken it
-        return recorded
-    return _judged(context, details, sources.from_workspace(context, _subject(details)))
+    if recorded and job.number("GITHUB_RUN_ATTEMPT") == 1:
+        is_overtaken = any(run_id > job.number("GITHUB_RUN_ID") for run_id, _ in recorded.runs)
+        if is_overtaken:
+            return recorded
+    return _judged(context, details, sources.from_workspace(context, _commits(details)))
 
 
-def _in_its_own_workflow(context: Context, details: PullDetails, ci: CiRuns) -> Judgement | Wait:
+def _in_its_own_workflow(context: Context, details: PullDetails, ci: CiRuns, in_sweep: bool) -> Judgement | Wait:
+    """Judges afresh where it can, since a pull request's own workflow shares our identity and could forge a record."""
     if ci.unfinished:
-        return Wait(some(ci.unfinished))
-    # Under the shared identity, a pull request's own workflow could have written the record. Its reports remain.
-    if details.graph.has_own_identity and details.recorded and details.recorded.runs == ci.attempts:
-        return details.recorded
-    source = sources.from_artifacts(context, _subject(details), ci)
-    judgement, evidence = judge(context, _subject(details), _requirements(details), source)
-    return judgement if ci.started or evidence.change.prose_only else Wait("CI to start")
+        return Wait(StatusKind.WAITING + some(ci.unfinished))
+    recorded = details.recorded
+    if recorded and recorded.runs and not ci.runs:  # GitHub has deleted the runs
+        return recorded
+    if recorded and recorded.runs != ci.attempts:
+        recorded = None
+    if recorded and (details.graph.has_own_identity or _would_ask_a_model_again(context, details, recorded)):
+        return recorded
+
+    source = sources.from_artifacts(context, _commits(details), ci)
+    if recorded and _has_lost_reports(source, recorded):
+        return recorded
+    # A pull request from before the gate was set up gets a status, but no comment and no review request.
+    if in_sweep and ci.runs and not source.has_artifacts and not details.history.seal:
+        return _NO_REPORTS
+    judgement, evidence = judge(context, _commits(details), _requirements(details), source)
+    if ci.started or evidence.change.prose_only:
+        return judgement
+    return Wait(f"{StatusKind.WAITING}CI to start")
+
+
+def _would_ask_a_model_again(context: Context, details: PullDetails, recorded: Judgement) -> bool:
+    """Asking again costs money, and gives the author another try at a better answer."""
+    return bool(recorded.result.model_calls and (context.job.inputs.model or details.policy.model.name))
+
+
+def _has_lost_reports(source: ReportSource, recorded: Judgement) -> bool:
+    """Whether artifacts that the record was judged on have expired. Those of the base expire first."""
+    if recorded.had_artifacts and (source.has_expired or not source.has_artifacts):
+        return True
+    return recorded.had_baseline and source.base_reports is None
 
 
 def _as_follow_up(context: Context, details: PullDetails) -> Judgement | Wait:
-    record, now = details.history.record, details.basis
+    history, basis = details.history, details.basis
     if details.recorded:
         return details.recorded
-    if not details.history.seal or details.history.seal.commit != now.head:
-        return Wait("the test job", passive=True)
-    if record and record.basis.target != now.target:
+    if not history.seal or history.seal.commit != basis.head:
+        statuses_expired = not history.latest and basis.head in details.thread.last_heads()
+        return _NEEDS_NEW_RUN if statuses_expired else Wait(f"{StatusKind.WAITING}the test job", passive=True)
+    record = history.record
+    if record and record.basis.target != basis.target:
         return _RETARGETED
     if record and record.judgement and (source := sources.from_record(record.judgement)):
         return _judged(context, details, source)
-    return Wait("a rerun of the test job, since the last verdict cannot be brought up to date", voids_comment=True)
-
-
-def _ci(context: Context, details: PullDetails) -> CiRuns:
-    return read_ci(context, details.pull.head, PULL_EVENTS)
+    return _NEEDS_NEW_RUN
 
 
 def _judged(context: Context, details: PullDetails, source: ReportSource) -> Judgement:
-    return judge(context, _subject(details), _requirements(details), source)[0]
+    judgement, _ = judge(context, _commits(details), _requirements(details), source)
+    return judgement
 
 
-def _subject(details: PullDetails) -> Commits:
+def _commits(details: PullDetails) -> Commits:
     return Commits(details.pull.head, details.pull.base, details.pull.number)
 
 

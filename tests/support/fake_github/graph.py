@@ -20,7 +20,7 @@ def answer(state, token, body):
     repository = {
         "pullRequest": lambda info, number: _pull(state, state.item(number)),
         "pullRequests": lambda info, states, **paging: _connection(
-            [_pull(state, pull) for pull in state.pulls if pull["state"].upper() in states], **paging
+            [_pull(state, pull) for pull in reversed(state.pulls) if pull["state"].upper() in states], **paging
         ),
     }
     root = {"viewer": {"login": token.login}, "repository": lambda info, **which: repository}
@@ -45,14 +45,33 @@ def _actor(account):
     return {"__typename": account["type"], "login": account["login"].removesuffix("[bot]")}
 
 
+def _type_of(event):
+    return event.title().replace("_", "") + "Event"
+
+
 def _pull(state, pull):
     pushes = [{"__typename": "HeadRefForcePushedEvent", "beforeCommit": _commit(state, c)} for c in pull["_replaced"]]
+    events = [{"__typename": _type_of(e["event"]), "createdAt": e["created_at"]} for e in pull["_events"]]
+
+    def reviews(info, states=None, **paging):
+        wanted = [review for review in pull["_reviews"] if not states or review["state"] in states]
+        return _connection([{"submittedAt": review["submitted_at"]} for review in wanted], **paging)
+
+    def timeline(info, itemTypes, **paging):
+        types = {_type_of(name.removesuffix("_EVENT")) for name in itemTypes}
+        return _connection([item for item in pushes + events if item["__typename"] in types], **paging)
+
     return {
         "closingIssuesReferences": _listed(lambda: (_issue(state.item(n)) for n in _closed_by(state, pull))),
         "commits": _listed(lambda: ({"commit": _commit(state, commit)} for commit in pull["_commits"])),
-        "reviews": _listed(lambda: pull["_reviews"]),
-        "timelineItems": _listed(lambda: pushes),
+        "comments": _listed(lambda: (_comment(c) for c in state.comments if c["_number"] == pull["number"])),
+        "reviews": reviews,
+        "timelineItems": timeline,
     }
+
+
+def _comment(comment):
+    return {"body": comment["body"], "createdAt": comment["created_at"]}
 
 
 def _closed_by(state, pull):
@@ -67,6 +86,7 @@ def _issue(issue):
     revisions = [{"editedAt": at, "editor": _actor(by), "diff": text} for at, by, text in issue["_revisions"]]
     return {
         **issue,
+        "lastEditedAt": revisions[-1]["editedAt"] if len(revisions) > 1 else None,
         "repository": {"nameWithOwner": REPOSITORY},
         "author": _actor(issue["user"]),
         # An issue that was never edited has no history. After one edit it has two entries, the newer first.
@@ -92,7 +112,13 @@ def _commit(state, commit):
         for pull in state.pulls
         if sha in dict(pull["_commits"])
     )
+    runs = (
+        {"workflowRun": {"updatedAt": run["updated_at"], "workflow": {"name": run["name"]}}}
+        for run in state.runs
+        if run["head_sha"] == sha
+    )
     return {
+        "checkSuites": _listed(lambda: runs),
         "oid": sha,
         "authoredDate": authored,
         "status": {"context": context},

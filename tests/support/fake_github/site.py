@@ -74,7 +74,7 @@ class GitHub:
         run["_jobs"] += [self.state.new(name=name, status="completed", conclusion=end) for name, end in jobs.items()]
         endings = set({job["name"]: job["conclusion"] for job in run["_jobs"]}.values())
         conclusion = "success" if endings <= {"success"} else "failure"
-        run.update(status=status, conclusion=conclusion if status == "completed" else None)
+        run.update(status=status, conclusion=conclusion if status == "completed" else None, updated_at=self.state.now())
         for name, content in (artifacts or {}).items():
             data = content if isinstance(content, bytes) else zipped(content)
             fields = {"name": name, "size_in_bytes": len(data), "expired": False, "_zip": data, "_run": run["id"]}
@@ -162,7 +162,19 @@ class PullRequest:
 
     def label(self, name, by):
         self.data["labels"].append({"name": name})
-        self.data["_events"].append({"event": "labeled", "actor": user(by), "label": {"name": name}})
+        self.happen("labeled", by, label={"name": name})
+
+    def dismiss(self, review):
+        review["state"] = "DISMISSED"
+        self.happen("review_dismissed", "colleague")
+
+    def link(self, issue):
+        """By hand, which sends no event to workflows."""
+        self.data["_linked"].append(issue)
+        self.happen("connected", "maintainer")
+
+    def happen(self, event, by, **fields):
+        self.data["_events"].append(self.github.state.new(event=event, actor=user(by), **fields))
 
 
 def zipped(files):

@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
 from pydantic import ValidationError
@@ -14,6 +15,7 @@ from iffgate.util.errors import UsageError
 from iffgate.util.text import one_line, printable
 
 _CONTAINER_WORKSPACE = Path("/github/workspace")
+_SAME_COMMIT_ACTIONS = ("edited", "labeled", "unlabeled", "ready_for_review", "closed")
 _NAME = r"\w[\w ./:()-]{0,79}"
 
 
@@ -42,7 +44,7 @@ class Inputs:
             # The runner keeps hyphens. A shell cannot, so underscores serve as well.
             names = ("INPUT_" + entry.name.upper().replace("_", mark) for mark in "-_")
             if value := next(filter(None, (environment.get(name, "").strip() for name in names)), None):
-                lines = tuple(filter(None, map(str.strip, value.splitlines())))
+                lines = tuple(_as_mounted(line.strip(), environment) for line in value.splitlines() if line.strip())
                 given[entry.name] = lines if entry.default == () else value
         return cls(**given)
 
@@ -59,6 +61,8 @@ class Inputs:
 
 @dataclass(frozen=True)
 class ActionJob:
+    """The event, the inputs and the variables of the job that the Action runs in."""
+
     inputs: Inputs
     event_name: str
     event: Event
@@ -89,6 +93,17 @@ class ActionJob:
 
     def number(self, name: str) -> int:
         return int(value) if (value := self.variable(name)).isdecimal() else 0
+
+    @property
+    def only_follows_up(self) -> bool:
+        """Whether a `pull_request` event brings neither a new commit nor reports."""
+        return self.event.action in _SAME_COMMIT_ACTIONS and not self.inputs.report_globs
+
+    @property
+    def is_for_a_fork(self) -> bool:
+        """Whether a fork's pull request started this job, which then has a token that can only read."""
+        pull = self.event.pull_request
+        return pull is not None and pull.head.repo != pull.base.repo and self.event_name != "pull_request_target"
 
     @property
     def check_name(self) -> str:
@@ -133,7 +148,12 @@ class ActionJob:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / file_name).unlink(missing_ok=True)  # the pull request may have put a link there
         (folder / file_name).write_text(text, encoding="utf-8")
-        return file_name if in_container else os.fspath(folder / file_name)
+        if not in_container:
+            return os.fspath(folder / file_name)
+        owner = folder.stat()
+        with suppress(OSError):  # the container runs as root, and a self-hosted runner could not delete root's file
+            os.chown(folder / file_name, owner.st_uid, owner.st_gid)
+        return file_name
 
     def _append(self, variable: str, text: str) -> None:
         if path := self.variable(variable):
@@ -141,14 +161,30 @@ class ActionJob:
                 file.write(text)
 
 
+def _as_mounted(path: str, environment: Mapping[str, str]) -> str:
+    """Translates a path of the runner into the container. The runner does that only for an input's first line."""
+    if environment.get("GITHUB_WORKSPACE") != str(_CONTAINER_WORKSPACE) or not environment.get("RUNNER_WORKSPACE"):
+        return path
+    parent = PurePosixPath(environment["RUNNER_WORKSPACE"])
+    mounts = {
+        parent / environment.get("GITHUB_REPOSITORY", "").rpartition("/")[2]: str(_CONTAINER_WORKSPACE),
+        parent.parent / "_temp": environment.get("RUNNER_TEMP", ""),
+    }
+    for outside, inside in mounts.items():
+        if inside and path.startswith(f"{outside}/"):
+            return inside + path.removeprefix(str(outside))
+    return path
+
+
 def annotate(level: str, message: str, **properties: object) -> None:
-    """A workflow command that shows a message on the run's page."""
+    """Prints a workflow command that shows a message on the run's page."""
+    pairs = ",".join(f"{key}={_escaped(str(value), also=':,')}" for key, value in properties.items() if value)
+    command = f"{level} {pairs}".rstrip()
+    print(f"::{command}::{_escaped(message[:4000])}", flush=True)
 
-    def escaped(text: str, marks: str) -> str:
-        return re.sub(f"[{marks}]", lambda mark: f"%{ord(mark[0]):02X}", printable(text)).replace("##[", "## [")
 
-    pairs = (f"{key}={escaped(str(value), '%:,' + chr(10))}" for key, value in properties.items() if value)
-    print(f"::{level} {','.join(pairs)}".rstrip() + f"::{escaped(message[:4000], '%' + chr(10))}", flush=True)
+def _escaped(text: str, also: str = "") -> str:
+    return re.sub(f"[%\n{also}]", lambda mark: f"%{ord(mark[0]):02X}", printable(text)).replace("##[", "## [")
 
 
 def _read_event(path: Path) -> Event:

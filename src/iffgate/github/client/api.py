@@ -75,6 +75,8 @@ class Api:
     """A path with no leading slash is relative to the repository."""
 
     def __init__(self, url: str, token: str, repository: str) -> None:
+        self.failures: list[ApiError] = []
+        """The reads that GitHub failed or refused, even where the caller went on without them."""
         self._token = token
         self._repository = repository
         self._requester = Github(
@@ -88,13 +90,13 @@ class Api:
         ).requester
 
     def get(self, model: type[M], path: str, **query: object) -> M:
-        return _parsed(model, _retried(partial(self._once, "GET", path, query))[1], path)
+        return _parsed(model, self._read(partial(self._once, "GET", path, query))[1], path)
 
     def each(self, model: type[M], path: str, key: str | None = None, **query: object) -> Iterator[M]:
         """The items of a list, page by page. `key` names the list where the answer is an object."""
         for page in range(1, MAX_PAGES + 1):
             paged = {**query, "per_page": PAGE_SIZE, "page": page}
-            headers, data = _retried(partial(self._once, "GET", path, paged))
+            headers, data = self._read(partial(self._once, "GET", path, paged))
             items = data.get(key) if isinstance(data, dict) else data
             if not isinstance(items, list):
                 raise ApiError(f"GET {path}", None, "the answer is not a list")
@@ -105,7 +107,7 @@ class Api:
 
     def graphql(self, query: str, variables: Mapping[str, object]) -> dict[str, Any]:
         """The answer's `data`, which may be partial, and its `errors`."""
-        return _retried(partial(self._graphql_once, {"query": query, "variables": variables}))
+        return self._read(partial(self._graphql_once, {"query": query, "variables": variables}))
 
     def send(self, verb: str, path: str, body: object = None, *, repeatable: bool = True) -> None:
         """A write. One that is not `repeatable` is sent again only if GitHub turned it away."""
@@ -127,6 +129,14 @@ class Api:
     def download(self, path: str, file: IO[bytes], limit: int) -> None:
         """Raises TooLarge past `limit` bytes. PyGithub would hold the whole file in memory, as text."""
         _retried(partial(self._download_once, path, file, limit))
+
+    def _read(self, attempt: Callable[[], T]) -> T:
+        try:
+            return _retried(attempt)
+        except ApiError as error:
+            if not error.absent:
+                self.failures.append(error)
+            raise
 
     def _address(self, path: str) -> str:
         return path if path.startswith(("/", "http")) else f"/repos/{self._repository}/{path}".rstrip("/")
@@ -153,7 +163,10 @@ class Api:
         if not isinstance(answer, dict):
             return {}
         errors = json.dumps(answer.get("errors"))
-        if "RATE_LIMIT" in errors or "Something went wrong" in errors:  # GraphQL reports these with status 200
+        # GraphQL reports both of these with status 200.
+        if "RATE_LIMIT" in errors:
+            raise self._failure("POST graphql", 429, headers, errors)
+        if "Something went wrong" in errors:
             raise self._failure("POST graphql", 502, headers, errors)
         return answer
 

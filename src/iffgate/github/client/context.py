@@ -25,12 +25,16 @@ class _Permission(Payload):
 
 @dataclass
 class Context:
+    """The job, its clients, and what has been read so far."""
+
     job: ActionJob
     api: Api
     clone: Clone
     scratch: Path
     policies: dict[str, Policy] = field(default_factory=dict)
     """Those read so far, by target branch."""
+    open_pulls: int | None = None
+    """How many pull requests are open, once GraphQL has said so."""
     _maintainers: dict[str, bool] = field(default_factory=dict)
     _workflows: dict[str, dict[str, Any] | None] = field(default_factory=dict)
 
@@ -64,11 +68,16 @@ class Context:
             return {}
         return data if isinstance(data, dict) else {}
 
+    @property
+    def own_workflow(self) -> dict[str, Any] | None:
+        """The workflow that we run in, as the default branch has it."""
+        reference = self.job.variable("GITHUB_WORKFLOW_REF")
+        return self.workflow(reference.partition("@")[0].removeprefix(f"{self.job.repository}/"))
+
     @cached_property
     def watched(self) -> list[str] | None:
-        """The workflows whose runs wake the one that we run in. None where its file is not to be had."""
-        path = self.job.variable("GITHUB_WORKFLOW_REF").partition("@")[0].removeprefix(f"{self.job.repository}/")
-        if (workflow := self.workflow(path)) is None:
+        """The patterns of the workflows whose runs wake ours. None where our workflow's file cannot be read."""
+        if (workflow := self.own_workflow) is None:
             return None
         try:
             names = workflow["on"]["workflow_run"]["workflows"]
@@ -81,8 +90,18 @@ class Context:
         """Whether the gate has a workflow of its own, which reads reports from artifacts."""
         return self.job.event_name == "workflow_run" or bool(self.watched)
 
+    @property
+    def is_test_job(self) -> bool:
+        """Whether the gate is a step of the change's own CI. Only such a job fails on NO."""
+        job = self.job
+        if job.event.merge_group:
+            return True
+        if job.event_name == "pull_request":
+            return not job.only_follows_up
+        return job.event.pull_request is not None and bool(job.inputs.report_globs)
+
     def is_maintainer(self, user: User) -> bool:
-        """A person with write permission or more."""
+        """Whether this is a person with write permission or more."""
         if user.is_bot or not user.login:
             return False
         if user.login not in self._maintainers:

@@ -16,6 +16,7 @@ QUERY = """
 query($owner: String!, $name: String!, $number: Int!, $context: String!) {
   viewer { login }
   repository(owner: $owner, name: $name) {
+    pullRequests(states: OPEN, first: 1) { totalCount }
     pullRequest(number: $number) {
       closingIssuesReferences(first: 50) {
         nodes {
@@ -94,11 +95,14 @@ class _Pull(Payload):
 
 class _Answer(Payload):
     viewer: User = User()
+    open_pulls: int | None = Field(default=None, validation_alias=AliasPath("repository", "pullRequests", "totalCount"))
     pull: _Pull | None = Field(default=None, validation_alias=AliasPath("repository", "pullRequest"))
 
 
 @dataclass(frozen=True)
 class GraphFacts:
+    """What GraphQL says about one pull request."""
+
     viewer: str = ""
     """The login that our token posts as."""
     issues: tuple[LinkedIssue, ...] = ()
@@ -145,6 +149,7 @@ def read_graph_facts(context: Context, pull: Pull) -> GraphFacts:
     if not (found := answer.pull):
         log.warning("GraphQL gave no answer, so an issue is the task only if the description names it")
         return GraphFacts(answer.viewer.login, refusal=refusal)
+    context.open_pulls = answer.open_pulls
     commits = [entry.commit for entry in (*found.replaced.visible, *found.commits.visible)]
     statuses = [(commit.oid, commit.status) for commit in reversed(commits) if commit.oid and commit.status]
     siblings = (sibling for entry in found.last.visible for sibling in entry.commit.pulls.visible)

@@ -65,6 +65,7 @@ class Pull(Payload):
     draft: bool = False
     created_at: AwareDatetime | None = None
     labels: tuple[Named, ...] = ()
+    assignees: tuple[User, ...] = ()
     requested_reviewers: tuple[User, ...] = ()
     requested_teams: tuple[Team, ...] = ()
 
@@ -193,6 +194,11 @@ class Event(Payload):
     merge_group: MergeGroup | None = None
     ref: str = ""
     before: Sha | None = None
+
+    def is_about(self, pull: Pull) -> bool:
+        """Whether this event is of that pull request at its present head."""
+        own = self.pull_request
+        return own is not None and (own.number, own.head.sha) == (pull.number, pull.head.sha)
 
 
 class Nodes(Payload, Generic[T]):

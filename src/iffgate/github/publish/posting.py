@@ -1,6 +1,7 @@
-"""Posts a ruling: the review request, the check run with its record, the status that seals it, and the comment."""
+"""Posts a verdict: the review request, the check run with its record, the status, and the comment."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from urllib.parse import quote
 
 from iffgate import __version__
@@ -21,7 +22,7 @@ from iffgate.util.text import some
 
 @dataclass(frozen=True)
 class JobResult:
-    """How one change's turn ended."""
+    """What the job hands back to its workflow."""
 
     exit_code: int = 0
     result: Result | None = None
@@ -32,14 +33,19 @@ class JobResult:
 def publish(context: Context, details: PullDetails, final: FinalVerdict) -> JobResult:
     job, policy, result = context.job, details.policy, final.result
     writer = CommitWriter(context, details.pull.head.sha)
-    memory, unasked = _ask(writer, details, final)
+    memory, review_notices = _ask(writer, details, final)
+    if policy.github.labels:
+        _label(writer, details, result.verdict)
+    in_test_job = context.is_test_job and job.event.is_about(details.pull)
+    fails_job = in_test_job and result.verdict is Verdict.NO and not policy.github.advisory
+    if in_test_job:
+        memory = replace(memory, test_job_failed=fails_job)
     next_step = wording.next_step(context, details, final)
-    missing = [wording.no_baseline(final.judgement.no_baseline)] if final.judgement.no_baseline else []
-    is_compared = any(c.verdict is Verdict.NO for c in result.criteria if c.id in ("tests", "lint"))
+    notices = [*final.notices, *review_notices, *wording.left_to_do(context, final, memory)]
 
-    def report(*, whole: bool = False) -> str:
-        notices = [*final.notices, *unasked, *(missing if whole or is_compared else ()), *writer.failures]
-        return wording.report(job, policy, result, next_step, notices)
+    def report(*, whole: bool) -> str:
+        background = wording.background(final, whole=whole)
+        return wording.report(job, policy, result, next_step, [*notices, *background, *writer.failures])
 
     record = VerdictRecord(written_by=__version__, basis=details.basis, judgement=final.judgement, memory=memory)
     text, headline = record.to_text() or "", wording.headline(result, policy)
@@ -48,14 +54,14 @@ def publish(context: Context, details: PullDetails, final: FinalVerdict) -> JobR
     if not run:
         annotate_in_log(result.findings)
     seal = _seal(record, digest(text) if run and text else "", final)
-    status = wording.state(result.verdict, policy), headline, seal, run.html_url if run else ""
+    post_status = partial(
+        writer.status, wording.state(result.verdict, policy), headline, seal, run.html_url if run else ""
+    )
     # The worst that can happen is an older status left standing, which is worth a second try.
-    posted = writer.status(*status) or (details.history.latest is not None and writer.status(*status))
-    if policy.github.labels:
-        writer.attempt("set the label", "pull-requests", lambda: _label(context, details, result.verdict))
-    notify = wording.calls_agent(details, final)
-    writer.attempt("post the comment", "pull-requests", lambda: details.thread.write(report(), notify=notify))
-    lets_pass = policy.github.advisory or (posted and result.verdict is not Verdict.NO)
+    posted = post_status() or (details.history.latest is not None and post_status())
+    write_comment = partial(details.thread.write, report(whole=False), notify=wording.calls_agent(details, final))
+    writer.attempt("post the comment", "pull-requests", write_comment)
+    lets_pass = policy.github.advisory or (posted and not fails_job)
     return JobResult(0 if lets_pass else result.verdict.exit_code, result, report(whole=True))
 
 
@@ -85,12 +91,17 @@ def _ask(writer: CommitWriter, details: PullDetails, final: FinalVerdict) -> tup
     return replace(memory, asked=asked), [notice] if refused else []
 
 
-def _label(context: Context, details: PullDetails, verdict: Verdict) -> None:
-    path = f"issues/{details.pull.number}/labels"
+def _label(writer: CommitWriter, details: PullDetails, verdict: Verdict) -> None:
+    api, path = writer.context.api, f"issues/{details.pull.number}/labels"
+
+    def remove(name: str) -> None:
+        with unless_absent():
+            api.send("DELETE", f"{path}/{quote(name, safe='')}")
+
     for each in Verdict:
-        name = f"{context.job.inputs.name}: {each}"
+        name = f"{writer.context.job.inputs.name}: {each}"
         if each is verdict and not details.pull.has_label(name):
-            context.api.send("POST", path, {"labels": [name]})
+            add = partial(api.send, "POST", path, {"labels": [name]})
+            writer.attempt(f"set the label `{name}`, which must exist unless the job may create it", "issues", add)
         elif each is not verdict and details.pull.has_label(name):
-            with unless_absent():
-                context.api.send("DELETE", f"{path}/{quote(name, safe='')}")
+            writer.attempt(f"remove the label `{name}`", "pull-requests", partial(remove, name))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from iffgate.core.verdict import Verdict
 from iffgate.github.client.api import ApiError
 from iffgate.github.client.context import Context
-from iffgate.github.client.models import Pull
+from iffgate.github.client.models import Pull, User
 from iffgate.github.final_verdict import FinalVerdict
 from iffgate.github.pull.codeowners import CodeOwners
 from iffgate.github.pull.details import PullDetails
@@ -18,11 +18,11 @@ _NOT_ACCEPTABLE = 422
 def reviewers_for(context: Context, details: PullDetails, final: FinalVerdict) -> list[str]:
     """Logins, and teams as `org/slug`."""
     if details.policy.reviewers:
-        return _cleaned(details.policy.reviewers, details.pull)
+        return _cleaned(details.policy.reviewers, details)
     owners = CodeOwners.read(context.tree(details.pull.base.ref, details.pull.base.sha))
     open_paths = dict.fromkeys(f.path for f in final.result.findings if f.path and f.verdict is not Verdict.YES)
     for paths in (open_paths, final.judgement.paths):
-        if names := _cleaned((owner for path in paths for owner in owners.of(path)), details.pull):
+        if names := _cleaned((owner for path in paths for owner in owners.of(path)), details):
             return names
     return []
 
@@ -52,13 +52,15 @@ def _is_taken(context: Context, pull: Pull, names: Sequence[str]) -> bool:
     return True
 
 
-def _cleaned(names: Iterable[str], pull: Pull) -> list[str]:
+def _cleaned(names: Iterable[str], details: PullDetails) -> list[str]:
     """Without repeats, the author, or e-mail addresses, which the API does not take."""
     plain = (name.strip().removeprefix("@") for name in names)
     distinct = {_identity(name): name for name in plain if name and "@" not in name}
-    distinct.pop(pull.user.login.lower(), None)
-    return list(distinct.values())[:MAX_REVIEWERS]
+    distinct.pop(details.pull.user.login.lower(), None)
+    return [name for name in distinct.values() if not details.asked_the_agent(User(login=name))][:MAX_REVIEWERS]
 
 
 def _identity(name: str) -> str:
-    return name[max(name.find("/"), 0) :].lower()
+    """Returns a login, or `/slug` for a team, in lower case."""
+    _, slash, slug = name.partition("/")
+    return (slash + slug or name).lower()

@@ -23,6 +23,8 @@ _LEVELS = {Verdict.NO: "failure", Verdict.MAYBE: "warning", Verdict.IFF: "warnin
 
 @dataclass
 class CommitWriter:
+    """Posts on one commit, and collects what could not be posted."""
+
     context: Context
     commit: str
     failures: list[str] = field(default_factory=list)
@@ -32,7 +34,7 @@ class CommitWriter:
         try:
             return write()
         except ApiError as error:
-            if error.refused or error.absent:
+            if error.refused or error.absent or (permission == "issues" and not error.transient):
                 message = f"iffgate could not {what}: give the job `{permission}: write`.{self._fork_hint()}"
             else:
                 message = f"iffgate could not {what}: GitHub answered {error.status or 'nothing'}."
@@ -91,9 +93,8 @@ class CommitWriter:
         return run
 
     def _fork_hint(self) -> str:
-        pull = self.context.job.event.pull_request
-        if pull and (pull.head.repo != pull.base.repo or pull.user.login == "dependabot[bot]"):
-            return " A run for a fork or for Dependabot cannot write; `iffgate init` sets up a workflow that can."
+        if self.context.job.is_for_a_fork:
+            return " A run for a fork cannot write; `iffgate init` sets up a workflow that can."
         return ""
 
 

@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 
 from iffgate.core.policy import Policy
-from iffgate.github.client.models import Pull
+from iffgate.github.client.api import unless_absent
+from iffgate.github.client.context import Context
+from iffgate.github.client.models import IssueEvent, Pull, User
 
 
 @dataclass(frozen=True)
@@ -17,8 +19,9 @@ class _Agent:
     """Its address in a `Co-authored-by:` line."""
 
 
+_COPILOT = _Agent("copilot", ("copilot", "copilot-swe-agent[bot]"))
 _AGENTS = (
-    _Agent("copilot", ("copilot", "copilot-swe-agent[bot]")),
+    _COPILOT,
     _Agent("claude", ("claude[bot]",), ("generated with [claude code]",), "noreply@anthropic.com"),
     _Agent("codex", ("chatgpt-codex-connector[bot]",), ("chatgpt.com/codex/tasks/",), "noreply@openai.com"),
     _Agent("cursor", ("cursor[bot]",), ("cursor.com/agents",), "cursoragent@cursor.com"),
@@ -42,3 +45,15 @@ def handle(agent: str | None, pull: Pull) -> str:
     """The mention that calls the agent back; for one that has none, its account's."""
     has_own = agent in ("copilot", "claude", "codex", "cursor")
     return f"@{agent if has_own else pull.user.login.removesuffix('[bot]')}"
+
+
+def requesters(context: Context, pull: Pull) -> list[User]:
+    """Returns who asked Copilot for this pull request. GitHub does not count that person's approval."""
+    if pull.user.login.lower() not in _COPILOT.logins:
+        return []
+    with unless_absent():
+        for event in context.api.each(IssueEvent, f"issues/{pull.number}/events"):
+            # Later events of this kind are also sent when someone asks Copilot for a review.
+            if event.event == "copilot_work_started" and event.actor.login and not event.actor.is_bot:
+                return [event.actor]
+    return [user for user in pull.assignees if not user.is_bot]

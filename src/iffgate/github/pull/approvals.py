@@ -26,19 +26,20 @@ class Reviews:
     """Why an approval does not count."""
 
 
-def read_reviews(context: Context, pull: Pull, memory: Memory, open_keys: Collection[str]) -> Reviews:
-    reviews: list[Review] = []
-    with unless_absent():
-        reviews = [r for r in context.api.each(Review, f"pulls/{pull.number}/reviews") if r.state != "pending"]
-    # A comment leaves a reviewer's last word as it was.
-    last_words = {r.user.login: r for r in reviews if r.state != "commented" and not r.user.is_same(pull.user)}
-    standing = [r for r in last_words.values() if r.state != "dismissed" and context.is_maintainer(r.user)]
-    objections = [review for review in standing if review.state == "changes_requested"]
+def read_reviews(context: Context, details: PullDetails, memory: Memory, open_keys: Collection[str]) -> Reviews:
+    """`open_keys` are the keys of the findings that wait for an approval."""
+    last_reviews = _last_reviews(context, details.pull)
+    by_maintainers = [r for r in last_reviews if r.state != "dismissed" and context.is_maintainer(r.user)]
+    objections = [review for review in by_maintainers if review.state == "changes_requested"]
     approvals, notices = [], []
-    for review in (review for review in last_words.values() if review.state == "approved"):
+    for review in last_reviews:
+        if review.state != "approved":
+            continue
         seen = frozenset(key for showing in memory.showings if _came_after(review, showing) for key in showing.keys)
-        if review not in standing:
+        if review not in by_maintainers:
             flaw = "does not count: only that of a person with write permission does"
+        elif details.asked_the_agent(review.user):
+            flaw = "does not count, since they asked Copilot for this pull request. Another maintainer must approve"
         elif objections:
             flaw = f"does not count while {inline(objections[0].user.login)} requests changes"
         elif review.commit_id not in memory.heads:
@@ -46,9 +47,20 @@ def read_reviews(context: Context, pull: Pull, memory: Memory, open_keys: Collec
         else:
             approvals.append(Approval(review.user.login, seen))
             flaw = "" if seen.issuperset(open_keys) else "came before these findings were shown. Please approve again"
-        notices += [f"The approval by {inline(review.user.login)} {flaw}."] if flaw else []
-    answered = any(review.commit_id in memory.heads for review in standing)
-    return Reviews(tuple(review.id for review in last_words.values()), tuple(approvals), answered, tuple(notices[:5]))
+        if flaw:
+            notices.append(f"The approval by {inline(review.user.login)} {flaw}.")
+    answered = any(review.commit_id in memory.heads for review in by_maintainers)
+    return Reviews(tuple(review.id for review in last_reviews), tuple(approvals), answered, tuple(notices[:5]))
+
+
+def _last_reviews(context: Context, pull: Pull) -> list[Review]:
+    """Returns each reviewer's last approval, request for changes or dismissed review."""
+    by_login = {}
+    with unless_absent():
+        for review in context.api.each(Review, f"pulls/{pull.number}/reviews"):
+            if review.state not in ("pending", "commented") and not review.user.is_same(pull.user):
+                by_login[review.user.login] = review
+    return list(by_login.values())
 
 
 def _came_after(review: Review, showing: ShownFindings) -> bool:
@@ -79,8 +91,9 @@ def read_commands(
     accepts, notices = [], []
     for comment in comments:
         for line in _command_lines(comment):
-            verb, rule, reason = [*line.split(maxsplit=3), "", "", ""][1:4]
-            rule = rule.strip("`:")
+            if line == COMMAND:  # it only wakes the gate
+                continue
+            verb, rule, reason = _parts(line)
             if comment.id in earlier:
                 flaw = "it came before the verdict on this commit" if rule in rules else ""
             elif not (flaw := _speaker_flaw(context, details, comment) or _wording_flaw(verb, rule, reason, rules)):
@@ -103,9 +116,18 @@ def _command_lines(comment: Comment) -> Iterator[str]:
         yield line
 
 
+def _parts(line: str) -> tuple[str, str, str]:
+    """Splits `/iffgate VERB RULE reason`. A missing part is empty."""
+    words = line.split()
+    verb, rule = "".join(words[1:2]), "".join(words[2:3])
+    return verb, rule.strip("`:"), " ".join(words[3:])
+
+
 def _speaker_flaw(context: Context, details: PullDetails, comment: Comment) -> str:
     if comment.user.is_same(details.pull.user) and not details.policy.github.author_may_accept:
         return "the author cannot accept their own findings"
+    if details.asked_the_agent(comment.user):
+        return "whoever asked Copilot for a pull request cannot accept its findings"
     if not context.is_maintainer(comment.user):
         return "it needs write permission"
     if comment.updated_at != comment.created_at:  # anyone with write permission can edit another's comment

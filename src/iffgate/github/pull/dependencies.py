@@ -23,6 +23,13 @@ def look_up(context: Context, pull: Pull, names: Sequence[str]) -> dict[str, Dep
     return {name: lookup.standing(name) for name in names[:MAX_DEPENDENCIES]}
 
 
+def sends_an_event(name: str, repository: str) -> bool:
+    """Whether the gate is woken when this dependency comes to hold. It is not for a check or another repository."""
+    if found := _REFERENCE.fullmatch(name):
+        return (found[1] or repository).lower() == repository.lower()
+    return name.startswith("label ")
+
+
 @dataclass
 class _Lookup:
     context: Context

@@ -1,4 +1,4 @@
-"""The task, which is the issues that a pull request closes, and whether its author has moved it."""
+"""The task, which is the issues that a pull request closes, and whether the author has weakened it."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -82,7 +82,7 @@ def _not_read(what: str) -> Finding:
 
 
 def task_changes(linked: LinkedIssues, pull: Pull, graph: GraphFacts, seen: Seen) -> Iterator[Finding]:
-    """`seen` has the criteria that earlier runs saw."""
+    """Yields a finding for each way in which the task changed. `seen` has the criteria that earlier runs saw."""
     yield from linked.unread
     for name in seen:
         if name not in linked.issues:
@@ -90,7 +90,7 @@ def task_changes(linked: LinkedIssues, pull: Pull, graph: GraphFacts, seen: Seen
     began = min(filter(None, (pull.created_at, graph.first_commit_at)), default=None)
     for name, issue in linked.issues.items():
         edits = [edit for edit in _edits(issue) if not began or edit.at >= began]
-        own = [edit for edit in edits if _is_interested(edit.editor, pull)]
+        own = [edit for edit in edits if _may_be_the_author(edit.editor, pull)]
         task = parse_task(issue.body, name)
         if any(edit.changed and edit.editor.is_same(pull.user) for edit in own):
             observed = f"the author edited the criteria of {quoted(name)} after the work began"
@@ -99,7 +99,9 @@ def task_changes(linked: LinkedIssues, pull: Pull, graph: GraphFacts, seen: Seen
             observed = f"the author wrote the criteria of {quoted(name)}"
             yield TASK_BY_AUTHOR.finding(observed, "criteria set by someone else", subject=name)
         excused = {criterion for edit in edits if edit not in own for criterion in edit.removed}
-        lost = {*seen.get(name, ()), *(c for edit in own for c in edit.removed)} - excused - _criteria(issue.body)
+        # An earlier release may have counted a box that this one does not, such as one of an issue form.
+        remembered = set(seen.get(name, ())) - _boxes(issue.body)
+        lost = remembered.union(*(edit.removed for edit in own)) - excused - _criteria(issue.body)
         yield from _weakened(name, sorted(lost), hidden=sum(edit.hidden for edit in own))
 
 
@@ -116,9 +118,8 @@ class _Edit:
 def _edits(issue: LinkedIssue) -> Iterator[_Edit]:
     if not issue.revisions:
         return
-    revisions = sorted(issue.revisions.visible, key=lambda revision: revision.at, reverse=True)[
-        ::-1
-    ]  # ties come newest first
+    # GitHub lists the newest first. Reversing before the sort keeps two edits of one second in order.
+    revisions = sorted(reversed(issue.revisions.visible), key=lambda revision: revision.at)
     if len(revisions) == 1:  # a whole history begins with the text as it was first written
         yield _Edit(revisions[0].editor, revisions[0].at, hidden=True)
     elif revisions and issue.revisions.total > len(revisions):
@@ -131,7 +132,7 @@ def _edits(issue: LinkedIssue) -> Iterator[_Edit]:
             yield _Edit(after.editor, after.at, old - new, old != new)
 
 
-def _is_interested(editor: User, pull: Pull) -> bool:
+def _may_be_the_author(editor: User, pull: Pull) -> bool:
     """A bot counts, since a pull request's own workflow edits as one."""
     return editor.is_same(pull.user) or editor.is_bot or not editor.login
 
@@ -154,7 +155,19 @@ def _criteria(body: str) -> frozenset[str]:
         criteria += ["not kind: feature", *([f"kind: {task.kind}"] if task.kind else [])]
     if task.kind != "refactor" and read_intent(task, "").promises_same_behaviour:
         criteria.append("the same behaviour")
-    return frozenset(c if len(c) <= 100 and c.isprintable() else f"{one_line(c, 90)} {digest(c)[:8]}" for c in criteria)
+    return frozenset(map(_shortened, criteria))
+
+
+def _boxes(body: str) -> set[str]:
+    """Returns the words of every check box in an issue, whether or not it is a criterion."""
+    passages = parse_markdown(_plain(body)).passages
+    return {_shortened(" ".join(passage.text.split())) for passage in passages if passage.ticked is not None}
+
+
+def _shortened(criterion: str) -> str:
+    if len(criterion) <= 100 and criterion.isprintable():
+        return criterion
+    return f"{one_line(criterion, 90)} {digest(criterion)[:8]}"
 
 
 def _plain(text: str) -> str:

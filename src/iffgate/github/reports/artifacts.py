@@ -1,6 +1,7 @@
 """Fetches reports from a run's artifacts. The code under test made them, so they are bytes and nothing more."""
 
 import lzma
+import os
 import shutil
 import stat
 import tempfile
@@ -10,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
 from iffgate.github.client.api import ApiError, TooLarge, unless_absent
 from iffgate.github.client.context import Context
@@ -27,11 +28,23 @@ class _Refused(Exception):
     """The message continues "the artifact NAME ..."."""
 
 
+class _Expired(_Refused):
+    def __init__(self) -> None:
+        super().__init__("has expired; rerun CI, or push, to make it again")
+
+
+class ArtifactProblem(NamedTuple):
+    text: str
+    expired: bool = False
+
+
 def matching_artifacts(context: Context, runs: Iterable[WorkflowRun], globs: Sequence[str]) -> list[Artifact]:
     """A rerun uploads under the old name, so the newest of each name in a run is that of the latest attempt."""
     starts = [PurePosixPath(pattern).parts[0] for pattern in globs if PurePosixPath(pattern).parts]
     found: list[Artifact] = []
-    for run in runs if starts else ():
+    if not starts:
+        return found
+    for run in runs:
         with unless_absent():
             listed = context.api.each(Artifact, f"actions/runs/{run.id}/artifacts", "artifacts")
             newest = {artifact.name: artifact for artifact in sorted(listed, key=lambda artifact: artifact.id)}
@@ -39,11 +52,13 @@ def matching_artifacts(context: Context, runs: Iterable[WorkflowRun], globs: Seq
     return found
 
 
-def unpack(context: Context, artifacts: Sequence[Artifact], globs: Sequence[str], folder: Path) -> list[str]:
+def unpack(
+    context: Context, artifacts: Sequence[Artifact], globs: Sequence[str], folder: Path
+) -> list[ArtifactProblem]:
     """Puts the files that the globs may match at `folder/artifact-name/path`. Returns what could not be had."""
     folder.mkdir(parents=True, exist_ok=True)
     if len(artifacts) > MAX_ARTIFACTS:
-        return [f"{len(artifacts):,} artifacts match the globs, and the limit is {MAX_ARTIFACTS}"]
+        return [ArtifactProblem(f"{len(artifacts):,} artifacts match the globs, and the limit is {MAX_ARTIFACTS}")]
     unpacker = _Unpacker(folder, [PurePosixPath(pattern) for pattern in globs])
     problems = []
     for artifact in artifacts:
@@ -52,7 +67,8 @@ def unpack(context: Context, artifacts: Sequence[Artifact], globs: Sequence[str]
                 _download(context, artifact, file)
                 unpacker.add(artifact.name, file)
         except _Refused as refusal:
-            problems.append(f"the artifact {quoted(artifact.name)} {refusal}")
+            text = f"the artifact {quoted(artifact.name)} {refusal}"
+            problems.append(ArtifactProblem(text, expired=isinstance(refusal, _Expired)))
     return problems
 
 
@@ -61,7 +77,7 @@ def _download(context: Context, artifact: Artifact, file: IO[bytes]) -> None:
     if artifact.size_in_bytes > MAX_ARTIFACT_BYTES:
         raise too_large
     if artifact.expired:
-        raise _Refused("has expired")
+        raise _Expired
     try:
         context.api.download(f"actions/artifacts/{artifact.id}/zip", file, MAX_ARTIFACT_BYTES)
     except TooLarge:
@@ -69,7 +85,7 @@ def _download(context: Context, artifact: Artifact, file: IO[bytes]) -> None:
     except ApiError as error:
         if not error.absent:
             raise
-        raise _Refused("has expired") from None
+        raise _Expired from None
 
 
 @dataclass
@@ -80,31 +96,61 @@ class _Unpacker:
 
     def add(self, name: str, file: IO[bytes]) -> None:
         try:
-            with zipfile.ZipFile(file) as archive:
-                for member, target in self._wanted(name, archive.infolist()):
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    # A member is read up to its declared size and no further, so the size cannot lie.
-                    with archive.open(member) as source, target.open("xb") as sink:
-                        shutil.copyfileobj(source, sink)
+            file.seek(0)
+            if file.read(2) == b"PK":
+                self._add_zip(name, file)
+            else:
+                self._add_plain_file(name, file)
         except FileExistsError:
             raise _Refused("repeats a path, within itself or from another workflow's artifact of that name") from None
         except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError):
             raise _Refused("is not a readable zip file") from None
 
-    def _wanted(self, name: str, members: Sequence[zipfile.ZipInfo]) -> list[tuple[zipfile.ZipInfo, Path]]:
-        wanted = []
-        for member in members:
-            path = PurePosixPath(name, member.filename.replace("\\", "/"))
-            if path.is_absolute() or ".." in path.parts or ".git" in path.parts:
-                raise _Refused(f"holds the unsafe path {quoted(member.filename)}")
-            if not member.is_dir() and any(
-                path.is_relative_to(g) or fnmatchcase(path.name, g.name) for g in self.globs
-            ):
+    def _add_zip(self, name: str, file: IO[bytes]) -> None:
+        with zipfile.ZipFile(file) as archive:
+            wanted = []
+            for member in archive.infolist():
+                path = _safe_path(name, member.filename)
+                if member.is_dir() or not self._is_wanted(path):
+                    continue
                 if stat.S_ISLNK(member.external_attr >> 16):
                     raise _Refused(f"holds the link {quoted(member.filename)}")
-                wanted.append((member, self.folder / path))
-        sizes = [*self.sizes, *(member.file_size for member, _ in wanted)]
+                wanted.append((member, path))
+            # A member is read up to its declared size and no further, so the size cannot lie.
+            self._count([member.file_size for member, _ in wanted])
+            for member, path in wanted:
+                with archive.open(member) as source:
+                    self._write(path, source)
+
+    def _add_plain_file(self, name: str, file: IO[bytes]) -> None:
+        """An upload with `archive: false` is one file, named as the artifact. A glob matches `name` or `name/name`."""
+        path = _safe_path(name, name)
+        if any(fnmatchcase(name, str(glob)) for glob in self.globs):
+            path = path.parent
+        elif not PurePosixPath(name).suffix or not self._is_wanted(path):
+            raise _Refused("is not a readable zip file")
+        self._count([file.seek(0, os.SEEK_END)])
+        file.seek(0)
+        self._write(path, file)
+
+    def _is_wanted(self, path: PurePosixPath) -> bool:
+        return any(path.is_relative_to(glob) or fnmatchcase(path.name, glob.name) for glob in self.globs)
+
+    def _count(self, new_sizes: Sequence[int]) -> None:
+        sizes = [*self.sizes, *new_sizes]
         if len(sizes) > MAX_FILES or sum(sizes) > MAX_UNPACKED_BYTES:
             raise _Refused(f"takes the reports past the limit of {MAX_FILES:,} files or {MAX_UNPACKED_BYTES >> 30} GiB")
         self.sizes = sizes
-        return wanted
+
+    def _write(self, path: PurePosixPath, source: IO[bytes]) -> None:
+        target = self.folder / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with target.open("xb") as sink:
+            shutil.copyfileobj(source, sink)
+
+
+def _safe_path(artifact: str, member: str) -> PurePosixPath:
+    path = PurePosixPath(artifact, member.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or ".git" in path.parts:
+        raise _Refused(f"holds the unsafe path {quoted(member)}")
+    return path

@@ -27,6 +27,8 @@ class Commits:
 
 @dataclass(frozen=True)
 class ReportSource:
+    """The reports of one commit, and what is known about the run that made them."""
+
     folder: Path | None
     """Where the inputs' globs start. None where there is nothing for them to match."""
     runs: tuple[tuple[int, int], ...] = ()
@@ -37,8 +39,10 @@ class ReportSource:
     reports: Reports | None = None
     base_reports: Reports | None = None
     problems: tuple[str, ...] = ()
-    lasts: bool = False
-    """Whether a later run can fetch the same reports."""
+    from_ci: bool = False
+    """Whether the reports are CI's artifacts, which a later run can fetch again."""
+    has_artifacts: bool = False
+    has_expired: bool = False
 
 
 def reports_are_here(context: Context) -> bool:
@@ -71,7 +75,7 @@ def from_record(judgement: Judgement) -> ReportSource | None:
 
 def from_artifacts(context: Context, subject: Commits, ci: CiRuns) -> ReportSource:
     if not ci.runs:
-        return ReportSource(None, lasts=True)
+        return ReportSource(None, from_ci=True)
     folder, inputs = Path(tempfile.mkdtemp(dir=context.scratch)), context.job.inputs
     wanted = (*inputs.report_globs, *inputs.base_tests, *inputs.base_lint)
     if not (found := artifacts.matching_artifacts(context, ci.runs, wanted)):
@@ -85,8 +89,10 @@ def from_artifacts(context: Context, subject: Commits, ci: CiRuns) -> ReportSour
         merge,
         base,
         base_reports=baseline.from_runs(context, base_runs, ci.runs, folder / "base"),
-        problems=tuple(problems),
-        lasts=True,
+        problems=tuple(problem.text for problem in problems),
+        from_ci=True,
+        has_artifacts=bool(found),
+        has_expired=any(problem.expired for problem in problems),
     )
 
 

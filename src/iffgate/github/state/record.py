@@ -65,6 +65,10 @@ class Judgement:
     no_baseline: str = ""
     """The base commit whose reports were looked for in vain."""
     reports: KeptReports | None = None
+    failed_steps: tuple[str, ...] = ()
+    """The steps or jobs of CI that failed."""
+    had_artifacts: bool = True
+    had_baseline: bool = False
 
 
 @dataclass(frozen=True)
@@ -107,6 +111,8 @@ class Memory:
     dependencies: tuple[str, ...] = ()
     attempts: tuple[Attempt, ...] = ()
     agent: str | None = None
+    test_job_failed: bool = False
+    """Whether the gate failed the head's test job with a NO. That job stays red until it is rerun."""
     lost: str = ""
     """The `promises` of an earlier record that has vanished."""
 
@@ -117,7 +123,7 @@ class Memory:
             asked = () if self.answered else self.asked
             memory = replace(self, diff=diff, heads=(), showings=(), asked=asked, answered=False)
         if memory.heads[-1:] != (head,):
-            memory = replace(memory, heads=(*memory.heads[-49:], head), earlier_commands=None)
+            memory = replace(memory, heads=(*memory.heads[-49:], head), earlier_commands=None, test_job_failed=False)
         return memory
 
     def with_new_keys(self, old: Result, new: Result) -> Self:

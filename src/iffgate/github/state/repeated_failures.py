@@ -1,4 +1,4 @@
-"""Notices when an author and the gate are only playing ping-pong."""
+"""Notices when the same criterion says NO to push after push."""
 
 from collections.abc import Sequence
 

@@ -1,13 +1,14 @@
-"""Our commit statuses, read as a ledger.
+"""Our commit statuses, and the record that they vouch for.
 
 A status can be neither edited nor deleted, and whoever can add one in our name could post a green outright.
-So each status carries a seal in its link, and a record counts only if a seal names its digest.
+So each status carries a seal in its link: the digest of a record. A record with no seal is ignored.
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from enum import StrEnum
 from typing import Self
 
 from iffgate.github.client.api import unless_absent
@@ -16,14 +17,28 @@ from iffgate.github.client.graphql import GraphFacts
 from iffgate.github.client.models import CheckRun, CommitStatus, Pull
 from iffgate.github.state.record import Memory, VerdictRecord
 
-WAITING = "Waiting for "
-"""Begins a status that has no verdict, and only hands the last seal on."""
-UNJUDGED = "No verdict on new reports: "
-"""Begins the status of a test job that failed to judge. Its reports may have overturned the recorded result."""
+
+class StatusKind(StrEnum):
+    """What a status of ours says. Each value begins its description, so the values are a stored format."""
+
+    JUDGING = "Waiting for a new verdict"
+    NEEDS_NEW_RUN = "Waiting for a rerun of the test job"
+    NO_REPORTS = "Waiting for a push or an /iffgate comment"
+    WAITING = "Waiting for "
+    NEW_REPORTS_UNJUDGED = "No verdict on new reports: "
+    """A test job failed to judge its reports, which might have overturned the recorded result."""
+    FAULT = "No verdict: "
+    VERDICT = ""
+
+    @classmethod
+    def of(cls, status: CommitStatus) -> "StatusKind":
+        return next(kind for kind in cls if status.description.startswith(kind))
 
 
 @dataclass(frozen=True)
 class Seal:
+    """Says which record belongs to a status, and enough about it for a sweep."""
+
     pull: int
     commit: str
     """The commit whose check run holds the record."""
@@ -32,8 +47,9 @@ class Seal:
     promises: str
     """Shows whether a lost record held anything that the pull request no longer does."""
     setting: str
+    """`Basis.setting` of the record. Empty where the record's result must not be used again."""
     waits: bool
-    """`setting` and `waits` tell a sweep whether the record is worth opening. With no `setting`, its result is void."""
+    """Whether the verdict rests on a dependency."""
 
     def added_to(self, link: str) -> str:
         """Puts the seal in the link's query, which is likelier than a fragment to come back from GitHub."""
@@ -52,6 +68,8 @@ class Seal:
 
 @dataclass(frozen=True)
 class History:
+    """What earlier runs posted and recorded for a pull request."""
+
     latest: CommitStatus | None = None
     """Our newest status on the head."""
     seal: Seal | None = None
@@ -67,14 +85,17 @@ class History:
 def read_history(context: Context, pull: Pull, graph: GraphFacts, other_heads: Callable[[], Iterable[str]]) -> History:
     """`other_heads` gives commits that may have been the head, for where GraphQL names none."""
     head = pull.head.sha
-    on_head = [] if graph.statuses and head not in graph.statuses else _statuses(context, pull, graph, head)
+    is_known_to_have_none = bool(graph.statuses) and head not in graph.statuses
+    on_head = [] if is_known_to_have_none else _statuses(context, pull, graph, head)
     latest = next(iter(on_head), None)
     for commit in _candidates(head, graph, other_heads):
         void = False
-        for status in on_head if commit == head else _statuses(context, pull, graph, commit):
-            void = void or status.description.startswith(UNJUDGED)
+        statuses = on_head if commit == head else _statuses(context, pull, graph, commit)
+        for status in statuses:
+            kind = StatusKind.of(status)
+            void = void or kind is StatusKind.NEW_REPORTS_UNJUDGED
             if seal := _seal(status, pull):
-                shown_at = None if status.description.startswith(WAITING) else status.created_at
+                shown_at = status.created_at if kind is StatusKind.VERDICT else None
                 return _opened(context, latest, replace(seal, setting="") if void else seal, shown_at)
     return History(latest)
 
@@ -112,8 +133,10 @@ def _candidates(head: str, graph: GraphFacts, other_heads: Callable[[], Iterable
 
 
 def _record(context: Context, seal: Seal) -> VerdictRecord | None:
+    if not seal.digest:
+        return None
     with unless_absent():
-        for run in check_runs(context, seal.commit, context.job.check_name) if seal.digest else ():
+        for run in check_runs(context, seal.commit, context.job.check_name):
             if record := VerdictRecord.with_digest(run.output.text, seal.digest):
                 return record
     return None

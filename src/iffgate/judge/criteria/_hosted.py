@@ -11,7 +11,7 @@ TASK_NOT_READ = Rule(
     many="linked issues could not be read",
     means="The pull request closes an issue that the gate's token may not see.",
     matters="Whatever criteria the issue has went unchecked.",
-    fix="Give the job `issues: read`. For another private repository, use an App's token, or turn this rule down.",
+    fix="Give the job `issues: read`. For another private repository, use an App's token, or set this rule to `note`.",
     needs_person=True,
 )
 TASK_BY_AUTHOR = Rule(
@@ -21,7 +21,7 @@ TASK_BY_AUTHOR = Rule(
     many="tasks were written by the author",
     means="The pull request's author wrote the linked issue's criteria, or edited them after the work began.",
     matters="Criteria that authors set for themselves show less than criteria set for them.",
-    fix="Nothing to mend. Have someone else write the issue where its criteria should bind the author.",
+    fix="Nothing to fix. Have someone else write the issue where its criteria should bind the author.",
     needs_person=True,
 )
 TASK_WEAKENED = Rule(
@@ -31,7 +31,7 @@ TASK_WEAKENED = Rule(
     many="tasks were weakened after the work began",
     means="A criterion of the linked issue was removed or reworded after the work began, by the pull request's "
     "author, by a bot, or by someone whom GitHub does not name.",
-    matters="Moving the goal is the cheapest way to reach it.",
+    matters="The change may pass only because the criterion is gone.",
     fix="Put the criterion back, or have a maintainer approve the pull request without it.",
     needs_person=True,
 )
@@ -51,7 +51,7 @@ DEPENDENCY_REMOVED = Rule(
     one="dependency was removed before it held",
     many="dependencies were removed before they held",
     means="An earlier run saw a `Depends-On:` line that is now gone, and what it named does not hold.",
-    matters="Deleting the line ends the wait without ending the need.",
+    matters="The change may still need it, and would now merge without it.",
     fix="Put the line back, or have a maintainer approve the pull request without it.",
     needs_person=True,
 )
