@@ -31,6 +31,8 @@ inputs:
     description: The address of the model's server.
   model-key:
     description: The key for the model's server.
+  challenge:
+    description: "`propose` only has the model write challenge tests. `judge` judges their results in `evidence`."
   job-status:
     description: Leave it unset. It tells the gate whether an earlier step of this job failed.
     default: ${{ job.status }}
@@ -42,7 +44,9 @@ outputs:
     description: The verdict's reason, in one line.
   result:
     description: The path of the result as JSON.
+  challenge-tests:
+    description: "With `challenge: propose`, the path of the file of tests."
 
 runs:
   using: docker
-  image: Dockerfile
+  image: Dockerfile # a release's tag names the published image here

@@ -106,7 +106,7 @@ def test_the_work_list_is_addressed_to_the_agent_until_it_strikes_out(github, st
     seen = []
     for _ in range(3):
         attempt(step, pull)
-        seen.append((github.state.comments[-1]["id"], "@copilot please mend" in pull.comment))
+        seen.append((github.state.comments[-1]["id"], "@copilot please fix" in pull.comment))
     ids, mentions = zip(*seen, strict=True)
     assert mentions == (True, True, False)
     assert ids[0] != ids[1] == ids[2], "an edit notifies nobody, so a mention needs a new comment"

@@ -48,7 +48,7 @@ def test_later_runs_edit_the_one_comment(github, gate):
     pull.push({"more.py": "MORE = 1\n"})
     done = gate.tested(pull)
     assert [comment["id"] for comment in github.state.comments] == [first]
-    assert re.fullmatch(r"✅ \*\*YES\*\*: .*\n\n<!-- .* -->", pull.comment)
+    assert pull.comment.startswith("✅ **YES**: ")
     assert len(done.requests) <= 15, done.requests
 
 

@@ -3,6 +3,7 @@
 import copy
 import os
 import time
+from functools import partial
 
 import pytest
 
@@ -63,6 +64,49 @@ def a_queue_commit_lacks_its_approval(github, runner):
     return group["head_sha"], lambda: step.tested_queue(group)
 
 
+def a_dismissal_was_lost(github, runner):
+    gate, pull = Separate(runner), github.pull(DOUBTFUL)
+    gate.tested(pull)
+    approval = pull.review("maintainer")
+    gate.noticed(pull)
+    pull.dismiss(approval)
+    return pull, "pending", partial(gate.swept, "push")
+
+
+def the_end_of_ci_was_lost(github, runner):
+    gate, pull, other = Separate(runner), github.pull(PLAIN), github.pull({"other.py": "OTHER = 1\n"})
+    gate.ci_of(pull, FAILING)
+    return pull, "failure", partial(gate.ended, gate.ci_of(other))
+
+
+def a_green_rests_on_an_approval_an_accept_and_a_dependency(github, runner):
+    gate, issue = Separate(runner), github.issue(state="closed")
+    pull = github.pull(DOUBTFUL, f"Depends-On: #{issue}")
+    gate.tested(pull, FAILING)
+    pull.review("maintainer")
+    gate.commented(pull, "maintainer", "/iffgate accept test-failed known")
+    return pull, "success", gate.swept
+
+
+def a_no_stands_with_one_step(github, runner):
+    step, pull = OneStep(runner), github.pull(PLAIN)
+    step.tested(pull, FAILING)
+    return pull, "failure", step.swept
+
+
+def each_fault(github, act):
+    """Runs `act` from the same state once for each request and fault, and yields what happened."""
+    server = github.server
+    start = copy.deepcopy(server.state)
+    requests = act().requests
+    for index, request in enumerate(requests):
+        for fault in FAULTS if EVERY_FAULT else [FAULTS[(3 * index + len(requests)) % len(FAULTS)]]:
+            server.state, server.before = copy.deepcopy(start), failing(server, index, *fault)
+            done = act()
+            server.before = lambda request: None
+            yield request, fault, done
+
+
 def failing(server, index, fault, duration):
     """Fails the run's request of that index; "for good", its repeats as well."""
     first, broken = len(server.requests), []
@@ -88,24 +132,58 @@ def failing(server, index, fault, duration):
     ],
 )
 def test_each_request_failing_in_turn(github, runner, story):
-    server, (commit, act) = github.server, story(github, runner)
-    start = copy.deepcopy(server.state)
-    requests, right = act().requests, github.status(commit)["state"]
+    commit, act = story(github, runner)
+    start = copy.deepcopy(github.state)
+    act()
+    right, github.server.state = github.status(commit)["state"], start
     assert right != "success"
-    for index, request in enumerate(requests):
-        for fault in FAULTS if EVERY_FAULT else [FAULTS[(3 * index + len(requests)) % len(FAULTS)]]:
-            server.state, server.before = copy.deepcopy(start), failing(server, index, *fault)
-            done = act()
-            case = request, fault, done.log
-            assert done.verdict != "YES" or github.status(commit)["state"] == "error", case
-            assert len(github.state.comments) <= 1, case
-            if github.status(commit).get("state") == "success":  # the old one: no status at all could be posted
-                assert (request, fault[1], done.exit_code) == (f"POST statuses/{commit}", "for good", 3), case
-            if fault[1] == "once" and fault[0] != "403":
-                assert github.status(commit)["state"] == right, case
-    server.before = lambda request: None
+    for request, fault, done in each_fault(github, act):
+        case = request, fault, done.log
+        assert done.verdict != "YES" or github.status(commit)["state"] == "error", case
+        assert len(github.state.comments) <= 1, case
+        if github.status(commit).get("state") == "success":  # the old one: no status at all could be posted
+            assert (request, fault[1], done.exit_code) == (f"POST statuses/{commit}", "for good", 3), case
+        if fault[1] == "once" and fault[0] != "403":
+            assert github.status(commit)["state"] == right, case
     act()
     assert (github.status(commit)["state"], len(github.state.comments)) == (right, 1), "the next run recovers"
+
+
+@pytest.mark.parametrize("story", [a_dismissal_was_lost, the_end_of_ci_was_lost])
+def test_a_repair_that_fails_posts_no_green_and_the_next_event_finishes_it(github, runner, story):
+    pull, right, act = story(github, runner)
+    earlier = len(github.state.statuses_on(pull.head))
+    for request, fault, done in each_fault(github, act):
+        case = request, fault, done.log
+        assert "success" not in [status["state"] for status in github.state.statuses_on(pull.head)[::-1][earlier:]], (
+            case
+        )
+        if pull.status != right:
+            act()
+        assert (pull.status, len(pull.comments) <= 1) == (right, True), case
+
+
+@pytest.mark.parametrize("story", [a_green_rests_on_an_approval_an_accept_and_a_dependency, a_no_stands_with_one_step])
+def test_a_fault_in_a_routine_sweep_leaves_the_verdict_alone(github, runner, story):
+    pull, standing, act = story(github, runner)
+    statuses, comment = copy.deepcopy(github.state.statuses), pull.comment
+    assert pull.status == standing
+    for request, fault, done in each_fault(github, act):
+        assert (github.state.statuses, pull.comment) == (statuses, comment), (request, fault, done.log)
+
+
+def test_a_sweep_that_cannot_fetch_leaves_the_verdict_alone(github, runner, separate):
+    pull = github.pull(PLAIN)
+    separate.tested(pull)
+    runner.server_url += "/unreachable"
+    assert (separate.swept().exit_code, pull.status) == (3, "success")
+
+
+def test_graphqls_retry_after_is_obeyed(github, step, monkeypatch):
+    naps, faults = [], ["graphql limit"]
+    monkeypatch.setattr(api, "time", type("Clock", (), {"sleep": naps.append, "time": time.time}))
+    github.server.before = lambda request: faults.pop() if faults and request == "POST graphql" else None
+    assert (step.tested(github.pull(PLAIN)).verdict, naps) == ("YES", [7])
 
 
 def test_graphql_refusing_with_status_200_does_not_hide_the_task(github, runner):
@@ -135,7 +213,7 @@ def test_a_sweep_does_not_bring_back_a_green_that_a_rerun_may_have_overturned(gi
         assert (pull.status, "a rerun of the test job" in pull.description) == ("pending", True)
 
 
-def test_a_sweep_mends_the_error_that_a_follow_up_left(github, step):
+def test_a_sweep_clears_the_error_that_a_follow_up_left(github, step):
     pull = github.pull(PLAIN)
     step.tested(pull)
     github.server.before = lambda request: "500" if request == "POST graphql" else None

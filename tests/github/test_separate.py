@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from iffgate.github.reports import artifacts
-from tests.support.fake_github.setups import DOUBTFUL, FAILING, PASSING, PLAIN
+from tests.support.fake_github.setups import DOUBTFUL, FAILING, PASSING, PLAIN, Separate
 from tests.support.fake_github.site import zipped
 from tests.support.fake_github.state import FORK
 from tests.support.repo import junit
@@ -91,7 +91,8 @@ def test_where_no_workflow_ran_at_all_the_schedule_judges_prose_and_holds_code(g
     prose, older = github.pull({"README.md": "Hello\n"}), github.pull(DOUBTFUL)
     github.run(older.data["head"], "pull_request")
     separate.swept()
-    assert (prose.status, pull.description, older.status) == ("success", "Waiting for CI to start", None)
+    assert (prose.status, pull.description, older.status) == ("success", "Waiting for CI to start", "pending")
+    assert ("CI left no reports" in older.description, older.comments, github.state.review_requests) == (True, [], [])
 
 
 def link_to(target):
@@ -128,6 +129,7 @@ def test_only_artifacts_that_a_glob_can_match_are_fetched_and_an_expired_one_is_
     run = ci(artifacts={"binaries": b"not a zip", "reports": REPORT})
     assert separate.ended(run).verdict == "YES"
     github.state.artifacts[-1]["expired"] = True
+    pull.data["body"] = "So the recorded verdict is void."
     assert separate.ended(run).verdict == "MAYBE"
     assert "`reports` has expired" in pull.comment
 
@@ -172,7 +174,7 @@ def test_a_queue_commit_keeps_the_approval_and_is_judged_on_its_own_reports(gith
         group = gate.queue(pull)
         done = gate.tested_queue(group, report)
         assert [status["state"] for status in github.state.statuses_on(group["head_sha"])] == [state]
-        assert (done.exit_code == 0) == (state == "success")
+        assert (done.exit_code == 0) == (state == "success" or isinstance(gate, Separate))
     assert (pull.status, len(pull.comments)) == ("success", 1)
 
 

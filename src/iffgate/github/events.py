@@ -10,18 +10,19 @@ from pathlib import Path
 
 from iffgate.core.verdict import Verdict
 from iffgate.github import queue
-from iffgate.github.client.action_job import ActionJob, annotate
+from iffgate.github.client.action_job import ActionJob, ChallengeJob, annotate
 from iffgate.github.client.api import Api, ApiError
 from iffgate.github.client.clone import Clone, HistoryMissing
 from iffgate.github.client.context import Context
 from iffgate.github.client.models import MergeGroup, Pull, WorkflowRun
 from iffgate.github.flow import guarded, update_pull
+from iffgate.github.propose import propose_challenges
 from iffgate.github.publish.posting import JobResult
 from iffgate.github.pull.approvals import COMMAND
 from iffgate.github.reports import baseline
-from iffgate.github.reports.ci import is_from, with_workflow_name
+from iffgate.github.reports.ci import is_from
 from iffgate.github.sweep import catch_up, sweep
-from iffgate.github.workflows.names import RELAY
+from iffgate.github.workflows.names import is_relay
 from iffgate.render import json, terminal
 from iffgate.util.errors import UsageError
 from iffgate.util.text import one_line
@@ -44,6 +45,9 @@ def run_action(environment: Mapping[str, str]) -> int:
 
 def _handle(context: Context) -> JobResult:
     name, event = context.job.event_name, context.job.event
+    if context.job.inputs.challenge == ChallengeJob.PROPOSE:
+        propose_challenges(context)
+        return JobResult()
     if event.merge_group:
         return _on_queue(context, event.merge_group)
     if event.pull_request:
@@ -89,18 +93,23 @@ def _on_run(context: Context, run: WorkflowRun) -> JobResult:
     own_repository = run.head_repository.full_name in ("", context.job.repository)
     if run.event == "push" and own_repository and run.head_branch == context.job.default_branch:
         return sweep(context)
-    if pulls := _pulls_of(context, run):
+    of_branch = _pulls_of_branch(context, run)
+    if pulls := _with_head_of(context, run, of_branch):
         return _update(context, pulls)
-    if with_workflow_name(context, run).name == RELAY:  # a pull request was closed, and others may wait for it
+    if is_relay(run.name):  # a pull request was closed, and others may wait for it
         return sweep(context)
-    return _with_catch_up(context, _nothing("no open pull request has the run's head"), [])
+    return _with_catch_up(context, _nothing("no open pull request has the run's head"), of_branch)
 
 
-def _pulls_of(context: Context, run: WorkflowRun) -> list[Pull]:
-    """Finds a run's open pull requests by branch, since the run's own list of pull requests is empty for a fork."""
+def _pulls_of_branch(context: Context, run: WorkflowRun) -> list[Pull]:
+    """Looks them up, since the run's own list of pull requests is empty for a fork."""
     owner = (run.head_repository.full_name or context.job.repository).partition("/")[0]
     listed = context.api.each(Pull, "pulls", state="open", head=f"{owner}:{run.head_branch}")
-    pulls = [pull for pull in listed if pull.head.sha == run.head_sha and is_from(run, pull.head)]
+    return [pull for pull in listed if is_from(run, pull.head)]
+
+
+def _with_head_of(context: Context, run: WorkflowRun, of_branch: Sequence[Pull]) -> list[Pull]:
+    pulls = [pull for pull in of_branch if pull.head.sha == run.head_sha]
     if pulls or run.event != "pull_request_review":
         return pulls
     # The run for a review of a fork's pull request may name the base repository as its head's.

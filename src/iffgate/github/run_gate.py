@@ -10,7 +10,7 @@ from iffgate.core.facts.ci import CiFacts
 from iffgate.core.facts.intent import Task
 from iffgate.core.policy import Policy
 from iffgate.driver import check
-from iffgate.github.client.action_job import Inputs
+from iffgate.github.client.action_job import ChallengeJob, Inputs
 from iffgate.github.client.clone import HistoryMissing
 from iffgate.github.client.context import Context
 from iffgate.github.client.models import Pull
@@ -83,7 +83,7 @@ def judge(
         no_baseline=tested_base if wants_baseline and has_reports and not base_reports else "",
         reports=_to_keep(context, source, evidence, tested_base),
         failed_steps=source.failed_steps[:_STEPS_KEPT],
-        had_artifacts=source.has_artifacts,
+        artifact_globs=inputs.report_globs if source.has_artifacts else (),
         had_baseline=bool(base_reports),
     )
     return judgement, evidence
@@ -104,9 +104,12 @@ def _commits(context: Context, subject: Commits, source: ReportSource) -> tuple[
 
 
 def _files(inputs: Inputs) -> dict[str, Any]:
-    return {
-        name: getattr(inputs, name) for name in ("tests", "lint", "coverage", "base_tests", "base_lint", "evidence")
-    }
+    """Returns the arguments of `check` that name files.
+
+    `challenge` is among them since it must never go without `evidence`: `check` would then run the change's code.
+    """
+    names = ("tests", "lint", "coverage", "base_tests", "base_lint", "evidence")
+    return {name: getattr(inputs, name) for name in names} | {"challenge": inputs.challenge == ChallengeJob.JUDGE}
 
 
 def _to_keep(context: Context, source: ReportSource, evidence: Evidence, tested_base: str) -> KeptReports | None:

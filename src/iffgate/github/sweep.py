@@ -100,6 +100,8 @@ def _need(context: Context, pull: Pull, activity: Activity) -> _Need | None:
         return _Need.RETRY if context.is_separate and activity.is_after_status else None
     if kind is not StatusKind.VERDICT:
         return _Need.RETRY
+    if seal and seal.pull != pull.number and status.state != "success":  # two pull requests share the commit
+        return None
     if not seal:
         return _Need.CHECK if is_routine or status.state == "success" else None
     try:

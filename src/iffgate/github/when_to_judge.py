@@ -71,7 +71,7 @@ def _in_its_own_workflow(context: Context, details: PullDetails, ci: CiRuns, in_
         return recorded
 
     source = sources.from_artifacts(context, _commits(details), ci)
-    if recorded and _has_lost_reports(source, recorded):
+    if recorded and _has_lost_reports(context, source, recorded):
         return recorded
     # A pull request from before the gate was set up gets a status, but no comment and no review request.
     if in_sweep and ci.runs and not source.has_artifacts and not details.history.seal:
@@ -87,11 +87,11 @@ def _would_ask_a_model_again(context: Context, details: PullDetails, recorded: J
     return bool(recorded.result.model_calls and (context.job.inputs.model or details.policy.model.name))
 
 
-def _has_lost_reports(source: ReportSource, recorded: Judgement) -> bool:
+def _has_lost_reports(context: Context, source: ReportSource, recorded: Judgement) -> bool:
     """Whether artifacts that the record was judged on have expired. Those of the base expire first."""
-    if recorded.had_artifacts and (source.has_expired or not source.has_artifacts):
-        return True
-    return recorded.had_baseline and source.base_reports is None
+    if recorded.artifact_globs not in (None, context.job.inputs.report_globs):
+        return False
+    return source.has_expired or not source.has_artifacts or (recorded.had_baseline and source.base_reports is None)
 
 
 def _as_follow_up(context: Context, details: PullDetails) -> Judgement | Wait:

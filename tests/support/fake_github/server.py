@@ -20,6 +20,7 @@ FAULTS = {
     "404": (404, {"message": "Not Found"}, {}),
     "rate limit": (403, {"message": "You have exceeded a secondary rate limit"}, {"Retry-After": "0"}),
     "quota spent": (429, {"message": "API rate limit exceeded"}, {"Retry-After": "3000"}),
+    "graphql limit": (200, {"errors": [{"type": "RATE_LIMITED", "message": "Slow down"}]}, {"Retry-After": "7"}),
     "dropped": None,
 }
 ANSWER_LOST = "answer lost"

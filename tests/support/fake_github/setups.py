@@ -74,8 +74,16 @@ class OneStep(_Setup):
 class Separate(_Setup):
     """CI uploads its reports, and the gate has a workflow of its own, which the relay wakes for reviews."""
 
+    def __init__(self, runner, **inputs):
+        super().__init__(runner)
+        self.inputs = {"tests": "reports*/junit.xml", **inputs}
+
     def tested(self, pull, report=PASSING):
-        return self.ended(self._ci(pull.data["head"], "pull_request", report))
+        return self.ended(self.ci_of(pull, report))
+
+    def ci_of(self, pull, report=PASSING):
+        """CI runs, and the gate hears nothing of it yet."""
+        return self._ci(pull.data["head"], "pull_request", report)
 
     def tested_main(self, report=PASSING):
         return self.ended(self._ci(self.github.branch(), "push", report))
@@ -85,14 +93,15 @@ class Separate(_Setup):
         return self.ended(self._ci(head, "merge_group", report))
 
     def noticed(self, pull, event="pull_request_review"):
-        return self.ended(self.github.run(pull.data["head"], event, "iffgate relay"))
+        relay = self.github.run(pull.data["head"], event, "iffgate relay: submitted approved", jobs={})
+        return self.ended({**relay, "conclusion": "skipped"})
 
     def ended(self, run):
         return self.wake("workflow_run", {"action": "completed", "workflow_run": run})
 
     def wake(self, event_name, event):
         workflow = f"{HOME['full_name']}/.github/workflows/iffgate.yml@refs/heads/main"
-        return self.runner.run(event_name, event, None, {"tests": "reports*/junit.xml"}, GITHUB_WORKFLOW_REF=workflow)
+        return self.runner.run(event_name, event, None, self.inputs, GITHUB_WORKFLOW_REF=workflow)
 
     def _ci(self, head, event, report):
         jobs = {"test": "failure" if "<failure" in (report or "") else "success"}

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
+from enum import StrEnum
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
@@ -17,6 +18,13 @@ from iffgate.util.text import one_line, printable
 _CONTAINER_WORKSPACE = Path("/github/workspace")
 _SAME_COMMIT_ACTIONS = ("edited", "labeled", "unlabeled", "ready_for_review", "closed")
 _NAME = r"\w[\w ./:()-]{0,79}"
+
+
+class ChallengeJob(StrEnum):
+    """The two jobs of a challenge that have the model's key. Neither runs any code."""
+
+    PROPOSE = "propose"
+    JUDGE = "judge"
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,7 @@ class Inputs:
     model: str | None = None
     model_url: str | None = None
     model_key: str | None = field(default=None, repr=False)
+    challenge: str | None = None
     job_status: str = "success"
 
     @classmethod
@@ -53,6 +62,10 @@ class Inputs:
             raise UsageError("the input github-token is empty or is no token; leave it unset to use the workflow's")
         if not re.fullmatch(_NAME, self.name) or "--" in self.name:
             raise UsageError(f"the input name must be up to 80 letters, digits and plain marks, not {self.name!r}")
+        if self.challenge not in (None, *ChallengeJob):
+            raise UsageError(f"the input challenge must be `propose` or `judge`, not {self.challenge!r}")
+        if self.challenge == ChallengeJob.JUDGE and not self.evidence:
+            raise UsageError("`challenge: judge` needs `evidence`: the run action runs the tests, never this job")
 
     @property
     def report_globs(self) -> tuple[str, ...]:

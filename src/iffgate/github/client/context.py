@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from posixpath import normpath
-from typing import Any
 from urllib.parse import quote
 
 from iffgate.core.policy import Policy
 from iffgate.core.policy.file import read_policy
+from iffgate.gather.checks.workflow import Workflow
 from iffgate.github.client.action_job import ActionJob
 from iffgate.github.client.api import Api, unless_absent
 from iffgate.github.client.clone import Clone, HistoryMissing
@@ -16,7 +16,6 @@ from iffgate.github.client.models import Payload, Pull, User
 from iffgate.judge.gate import all_rules
 from iffgate.util.errors import UsageError
 from iffgate.util.git import Tree
-from iffgate.util.yaml_text import YamlText
 
 
 class _Permission(Payload):
@@ -36,7 +35,7 @@ class Context:
     open_pulls: int | None = None
     """How many pull requests are open, once GraphQL has said so."""
     _maintainers: dict[str, bool] = field(default_factory=dict)
-    _workflows: dict[str, dict[str, Any] | None] = field(default_factory=dict)
+    _workflows: dict[str, Workflow | None] = field(default_factory=dict)
 
     def pull(self, number: int) -> Pull:
         return self.api.get(Pull, f"pulls/{number}")
@@ -50,40 +49,32 @@ class Context:
             self.policies[branch] = read_policy(self.tree(branch, known_commit), all_rules(), path and normpath(path))
         return self.policies[branch]
 
-    def workflow(self, path: str) -> dict[str, Any] | None:
-        """A workflow file of the default branch. None where it is not to be had, and empty if it is unreadable."""
+    def workflow(self, path: str) -> Workflow | None:
+        """Returns a workflow of the default branch: None where it is not to be had, and empty if it is unreadable."""
+        path = path.partition("@")[0]
         if path not in self._workflows:
             self._workflows[path] = self._read_workflow(path) if path else None
         return self._workflows[path]
 
-    def _read_workflow(self, path: str) -> dict[str, Any] | None:
+    def _read_workflow(self, path: str) -> Workflow | None:
         own_commit = "" if self.job.event.pull_request else self.job.variable("GITHUB_SHA")
         try:
-            if (text := self.tree(self.job.default_branch, own_commit).text(path)) is None:
-                return None
-            data = YamlText(text, path).data
+            text = self.tree(self.job.default_branch, own_commit).text(path)
+            return None if text is None else Workflow.parse(text, path)
         except HistoryMissing:
             return None
         except UsageError:
-            return {}
-        return data if isinstance(data, dict) else {}
+            return Workflow.parse("", path)
 
     @property
-    def own_workflow(self) -> dict[str, Any] | None:
+    def own_workflow(self) -> Workflow | None:
         """The workflow that we run in, as the default branch has it."""
-        reference = self.job.variable("GITHUB_WORKFLOW_REF")
-        return self.workflow(reference.partition("@")[0].removeprefix(f"{self.job.repository}/"))
+        return self.workflow(self.job.variable("GITHUB_WORKFLOW_REF").removeprefix(f"{self.job.repository}/"))
 
     @cached_property
     def watched(self) -> list[str] | None:
         """The patterns of the workflows whose runs wake ours. None where our workflow's file cannot be read."""
-        if (workflow := self.own_workflow) is None:
-            return None
-        try:
-            names = workflow["on"]["workflow_run"]["workflows"]
-        except (LookupError, TypeError):
-            return []
-        return [str(name) for name in names] if isinstance(names, list) else [str(names)]
+        return self.own_workflow.option("workflow_run", "workflows") if self.own_workflow else None
 
     @property
     def is_separate(self) -> bool:

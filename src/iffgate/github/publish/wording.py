@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from iffgate.core.policy import Policy
 from iffgate.core.verdict import Result, Verdict
+from iffgate.gather.checks.workflow import read_workflows
 from iffgate.github.client.action_job import ActionJob
 from iffgate.github.client.context import Context
 from iffgate.github.final_verdict import FinalVerdict
@@ -107,6 +108,6 @@ def _how_to_wake(context: Context, details: PullDetails, final: FinalVerdict) ->
 def _is_followed_up(context: Context, details: PullDetails) -> bool:
     if context.job.event_name != "pull_request":
         return True
-    tree = context.tree(details.pull.base.ref, details.pull.base.sha)
-    workflows = (tree.text(path) or "" for path in tree.paths if path.startswith(".github/workflows/"))
-    return any("iffgate" in text and "pull_request_review" in text for text in workflows)
+    workflows, _ = read_workflows(context.tree(details.pull.base.ref, details.pull.base.sha))
+    woken_by_reviews = [workflow for workflow in workflows if "pull_request_review" in workflow.triggers]
+    return any("iffgate" in step.uses for workflow in woken_by_reviews for step in workflow.steps)

@@ -119,7 +119,8 @@ def _edits(issue: LinkedIssue) -> Iterator[_Edit]:
     if not issue.revisions:
         return
     # GitHub lists the newest first. Reversing before the sort keeps two edits of one second in order.
-    revisions = sorted(reversed(issue.revisions.visible), key=lambda revision: revision.at)
+    revisions = issue.revisions.visible[::-1]
+    revisions.sort(key=lambda revision: revision.at)
     if len(revisions) == 1:  # a whole history begins with the text as it was first written
         yield _Edit(revisions[0].editor, revisions[0].at, hidden=True)
     elif revisions and issue.revisions.total > len(revisions):

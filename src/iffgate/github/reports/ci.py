@@ -8,7 +8,7 @@ from iffgate.github.client.api import if_offered, unless_absent
 from iffgate.github.client.context import Context
 from iffgate.github.client.models import Branch, JobStep, WorkflowJob, WorkflowRun
 from iffgate.github.reports.optional_jobs import may_fail
-from iffgate.github.workflows.names import RELAY, is_matched
+from iffgate.github.workflows.names import is_matched, is_relay
 
 PULL_EVENTS = ("push", "pull_request")
 _FAILED = ("failure", "cancelled", "timed_out", "startup_failure", "stale")
@@ -72,13 +72,13 @@ def is_from(run: WorkflowRun, branch: Branch) -> bool:
 
 def with_workflow_name(context: Context, run: WorkflowRun) -> WorkflowRun:
     """Returns the run under its workflow's name. Where a workflow sets `run-name`, GitHub gives that instead."""
-    name = (context.workflow(run.path.partition("@")[0]) or {}).get("name")
-    return run.model_copy(update={"name": str(name)}) if name else run
+    workflow = context.workflow(run.path)
+    return run.model_copy(update={"name": workflow.name}) if workflow and workflow.text("name") else run
 
 
 def is_watched(context: Context, name: str) -> bool:
     """Whether a workflow is part of the CI that the gate judges."""
-    if name == RELAY:
+    if is_relay(name):
         return False
     return not context.watched or name in context.watched or is_matched(name, context.watched)
 
@@ -88,7 +88,7 @@ def failed_jobs(context: Context, runs: Iterable[WorkflowRun]) -> tuple[str, ...
     names: list[str] = []
     for run in runs:
         if run.conclusion in _FAILED:
-            workflow = context.workflow(run.path.partition("@")[0])
+            workflow = context.workflow(run.path)
             failed = [name for name in _failed(_jobs(context, run.id) or ()) if not may_fail(workflow, name)]
             names += failed or [run.name]
     return tuple(names)

@@ -5,27 +5,29 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from iffgate.gather.checks.ci.matrix import combinations
-from iffgate.gather.checks.formats import dig, table, text_of
+from iffgate.gather.checks.formats import text_of
+from iffgate.gather.checks.workflow import Workflow
 
 _MATRIX_VALUE = re.compile(r"\$\{\{\s*matrix\.([\w-]+)\s*\}\}")
 
 
-def may_fail(workflow: Mapping[str, Any] | None, job_name: str) -> bool:
+def may_fail(workflow: Workflow | None, job_name: str) -> bool:
     """Whether every job that GitHub could show under this name has `continue-on-error`.
 
     `workflow` is the default branch's file, so a pull request cannot excuse a job of its own.
     """
-    settings = [allowed for name, allowed in _jobs_as_shown(workflow or {}) if re.fullmatch(name, job_name)]
+    if not workflow:
+        return False
+    settings = [allowed for name, allowed in _jobs_as_shown(workflow) if re.fullmatch(name, job_name)]
     return bool(settings) and all(settings)
 
 
-def _jobs_as_shown(workflow: Mapping[str, Any]) -> Iterator[tuple[str, bool]]:
+def _jobs_as_shown(workflow: Workflow) -> Iterator[tuple[str, bool]]:
     """Yields a pattern for the name of each job and matrix row, and whether it may fail."""
-    for key, job in table(workflow.get("jobs")).items():
-        name = text_of(dig(job, "name") or key)
-        for row in combinations(dig(job, "strategy", "matrix")):
-            setting = _filled(text_of(dig(job, "continue-on-error")), row or {})
-            yield _name_pattern(name, row), setting.lower() == "true"
+    for job in workflow.jobs.values():
+        for row in combinations(job.matrix):
+            setting = _filled(job.text("continue-on-error"), row or {})
+            yield _name_pattern(job.name or job.id, row), setting.lower() == "true"
 
 
 def _name_pattern(name: str, row: Mapping[str, Any] | None) -> str:

@@ -67,7 +67,8 @@ class Judgement:
     reports: KeptReports | None = None
     failed_steps: tuple[str, ...] = ()
     """The steps or jobs of CI that failed."""
-    had_artifacts: bool = True
+    artifact_globs: tuple[str, ...] | None = None
+    """The inputs by which CI's artifacts were found; empty if none was. Release 0.1 did not say."""
     had_baseline: bool = False
 
 

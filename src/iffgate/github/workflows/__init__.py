@@ -41,12 +41,14 @@ def gate_workflows(
     return {"iffgate.yml": gate, "iffgate-relay.yml": relay}
 
 
-def challenge_workflow(model_inputs: StepInputs, setup_steps: str, *, action: str = PLACEHOLDER) -> str:
+def challenge_workflow(model_inputs: StepInputs, job_keys: str, setup_steps: str, *, action: str = PLACEHOLDER) -> str:
     """Returns the workflow that proposes challenge tests and runs them.
 
-    `setup_steps` is the YAML list, not indented, of the steps that check out the project and install its tools.
+    `job_keys` is YAML for the job that runs the tests: its `runs-on`, services and so on. `setup_steps` is the YAML
+    list of the steps that check out the project and install its tools. Neither is indented.
     """
-    return _filled("iffgate-challenge.yml", action, MODEL=_with(model_inputs), SETUP=setup_steps.rstrip())
+    values = {"MODEL": _with(model_inputs), "JOB": job_keys.rstrip(), "SETUP": setup_steps.rstrip()}
+    return _filled("iffgate-challenge.yml", action, **values)
 
 
 def _filled(template: str, action: str, **values: str) -> str:

@@ -33,8 +33,7 @@ jobs:
     name: Run the tests
     needs: propose
     if: ${{ !cancelled() }}
-    runs-on: ubuntu-latest
-    timeout-minutes: 60
+    __JOB__
     permissions:
       contents: read
     steps:

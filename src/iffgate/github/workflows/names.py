@@ -9,6 +9,11 @@ CHALLENGE = "iffgate challenge"
 _PATTERN_PART = re.compile(r"\\.|\*\*?|\[[A-Za-z0-9-]+\]|.", re.DOTALL)
 
 
+def is_relay(name: str) -> bool:
+    """Whether this is the relay's name, or the name that it gives to a run."""
+    return name.partition(":")[0] == RELAY
+
+
 def escape(name: str) -> str:
     """Returns the pattern that matches this name and no other: `C/C++ CI` becomes `C/C\\+\\+ CI`."""
     return re.sub(r"[\\*?+\[\]]|^!", r"\\\g<0>", name)
