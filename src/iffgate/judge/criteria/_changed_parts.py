@@ -131,17 +131,20 @@ class _FileParts:
 
     def _other_code(self) -> Iterator[ChangedPart]:
         """Yields the changed code outside the functions that the file defines, by the definition that holds it."""
-        lines_by_name: dict[tuple[str, Symbol | None], set[int]] = {}
+        places: dict[tuple[str, Symbol | None], list[tuple[Site, int]]] = {}
         for site, line, symbol in (*self._written_outside_functions(), *self._erased_outside_functions()):
-            name = _full_name(symbol) if symbol else site.function.name
-            lines_by_name.setdefault((name, symbol), set()).add(line)
+            places.setdefault((_full_name(symbol) if symbol else site.function.name, symbol), []).append((site, line))
         new_names = {symbol.name for symbol in self._symbols.values() if symbol in self._history.added}
-        for (name, symbol), lines in lines_by_name.items():
-            # A new member of an old class can override what the class inherits, so it does something by itself.
-            is_added = symbol in self._history.added
-            is_support = is_added and symbol is not None and (not symbol.owner or symbol.owner in new_names)
-            kind = PartKind.SUPPORT if is_support else PartKind.OTHER_CODE
-            yield ChangedPart(kind, self._file.path, tuple(sorted(lines)), name, added=is_added)
+        for (name, symbol), found in places.items():
+            lines = tuple(sorted({line for _, line in found}))
+            if symbol is None or symbol not in self._history.added:
+                yield ChangedPart(PartKind.OTHER_CODE, self._file.path, lines, name)
+                continue
+            # A value that an old class gains can override one that it inherits, so it does something by itself.
+            has_value = any(statement_of(site).node.value for site, _ in found)
+            may_override = has_value and symbol.owner and symbol.owner not in new_names
+            kind = PartKind.OTHER_CODE if may_override else PartKind.SUPPORT
+            yield ChangedPart(kind, self._file.path, lines, name, added=True)
 
     def _written_outside_functions(self) -> Iterator[_Place]:
         in_functions = {line for each in self._edit.functions for line in range(each.new.line, each.new.end_line + 1)}
@@ -164,7 +167,7 @@ class _FileParts:
             if statement_of(site).node.key not in written:
                 line = self._file.place_at_head(site.node.line)
                 symbol = self._symbol_at.get(line)
-                names_around = {name for node in site.around() for name in (node.name, node[0].name)}
+                names_around = {name for node in site.around() for name in (node.name, node.target.name)}
                 yield site, line, symbol if symbol and symbol.name in names_around else None
 
     def _is_import(self, site: Site) -> bool:
@@ -193,8 +196,8 @@ def _is_leaf(site: Site) -> bool:
 
 
 def _only_names(statement: Node) -> bool:
-    if statement.kind is Kind.ASSIGN and "export" not in statement[0].key:
-        return statement.name == "import" or statement[1].kind is Kind.IMPORT or statement[0].name == "__all__"
+    if statement.kind is Kind.ASSIGN and "export" not in statement.target.key:
+        return statement.name == "import" or statement.value.kind is Kind.IMPORT or statement.target.name == "__all__"
     return statement.kind is Kind.IMPORT or all(node.kind in _KINDS_THAT_ONLY_NAME for node in statement.walk())
 
 

@@ -14,7 +14,7 @@ from iffgate.judge.criteria._reports import title_of
 from iffgate.util.text import count, quoted
 
 if TYPE_CHECKING:
-    from iffgate.core.facts.runs import PartProof
+    from iffgate.core.facts.runs import PartProof, Piece
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,9 @@ def part_evidence(evidence: Evidence) -> list[PartEvidence]:
     for each in proof.parts if proof else ():
         proofs.setdefault(each.piece.path, []).append(each)
     measured = measured_lines(evidence)
+    unnoticed = set(proof.unnoticed if proof else ())
     return [
-        _weighed(part, _proofs_of(part, proofs.get(part.path, ())), measured.get(part.path, {}))
+        _weighed(part, _proofs_of(part, proofs.get(part.path, ())), measured.get(part.path, {}), unnoticed)
         for part in changed_parts(evidence)
     ]
 
@@ -48,7 +49,9 @@ def _proofs_of(part: ChangedPart, in_file: Sequence[PartProof]) -> list[PartProo
     return [each for each in in_file if any(each.piece.line <= line <= each.piece.end_line for line in part.lines)]
 
 
-def _weighed(part: ChangedPart, proofs: Sequence[PartProof], measured: Mapping[int, bool]) -> PartEvidence:
+def _weighed(
+    part: ChangedPart, proofs: Sequence[PartProof], measured: Mapping[int, bool], unnoticed: set[Piece]
+) -> PartEvidence:
     states = {each.state for each in proofs}
     hits = _hits(part, measured)
     missed = [line for line, hit in hits.items() if not hit]
@@ -60,9 +63,8 @@ def _weighed(part: ChangedPart, proofs: Sequence[PartProof], measured: Mapping[i
         remark = gap if len(missed) < len(hits) else "no test runs it"
         return PartEvidence(part, Topic.UNTESTED, remark, missed[0])
     if hits or (states and states <= {"proved", "run"}):
-        return PartEvidence(
-            part, Topic.RUN_BY_TESTS, "no test fails without it" if states & {"run", "untested"} else ""
-        )
+        is_unnoticed = any(each.piece in unnoticed for each in proofs)
+        return PartEvidence(part, Topic.RUN_BY_TESTS, "no test fails without it" if is_unnoticed else "")
     if "untested" in states:
         return PartEvidence(part, Topic.UNTESTED, "no test runs it" if part.span else "no test fails without it")
     return PartEvidence(part, Topic.CHANGED)

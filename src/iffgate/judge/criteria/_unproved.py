@@ -55,9 +55,8 @@ def _is_about(finding: Finding, each: PartEvidence) -> bool:
 
 def _finding(each: PartEvidence) -> Finding:
     part = each.part
-    what = "the code removed from" if part.kind is PartKind.REMOVAL else "the change to"
-    why = each.remark or "no run could try it alone"
-    observed = f"nothing proves {what} {part.label}: {why}"
+    why = each.remark or ("tests only pass through it" if each.status is Topic.RUN_BY_TESTS else "")
+    observed = f"nothing proves the change to {part.label}" + (f": {why}" if why else "")
     line = each.line or next(iter(part.lines), None)
     return UNPROVED_PART.finding(observed, _EXPECTED, part.path, line, subject=printable(part.name or part.path))
 

@@ -120,4 +120,4 @@ def _word_counts(text: str) -> Counter[str]:
 def _defines(site: Site) -> bool:
     """Tells whether a name is being imported, assigned to or declared as a parameter."""
     assignment, function = site.nearest(Kind.ASSIGN), site.nearest(Kind.FUNCTION)
-    return site.node.name in assignment[0].names | function[1].names
+    return site.node.name in assignment.target.names | function.parameters.names
