@@ -11,7 +11,8 @@ from tests.support.tools import NODE_MODULES, ROOT
 # With --fail-on-skips, as in .ci/run, any other skip fails.
 ALLOWED_SKIPS = (
     "the report corpus is not beside this checkout",  # other projects' files, which this one may not copy
-    "this system allows no sandbox",  # containers often forbid the user namespaces that bubblewrap needs
+    "there is no sandbox",  # containers often forbid the user namespaces that bubblewrap needs
+    "only root can",  # hosted runners do not run as root
 )
 
 settings.register_profile(

@@ -1,8 +1,6 @@
 """The registry of ecosystems. It loads each part of `iffgate.ecosystems.NAME` only when that part is needed.
 
-The parts are `conventions` (plain data), `syntax` (the grammar, and what tests look like), `tools` (the checkers and
-their options), `tasks` (task runners), `commands` (how to run the tools), `dependencies` (manifests and imports) and
-`locations` (which file holds a reported test). Only `conventions` must exist.
+CONTRIBUTING.md lists the parts. Only `conventions` must exist.
 """
 
 from collections.abc import Callable, Mapping
