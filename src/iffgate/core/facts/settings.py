@@ -69,7 +69,7 @@ class Place(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """One item of a list. For a path, `regex` is searched for in paths from the repository's root."""
+    """One item of a list. `regex` is searched for in paths from the repository's root, or in the names of tests."""
 
     text: str
     regex: str = ""
@@ -96,6 +96,10 @@ class Setting:
     """The files that it applies to, if not all."""
     is_runtime: bool = False
     """It is the version of the language in a row of a matrix."""
+    names_tests: bool = False
+    """Its entries are patterns for the names of tests."""
+    is_one_rule: bool = False
+    """It is the level or the limit of a single rule of a linter."""
 
 
 class Excuse(NamedTuple):
@@ -147,11 +151,23 @@ class Tampering:
 
 
 @dataclass(frozen=True)
+class CommandUse:
+    """A command in CI, with those of its strict flags, such as `--strict`, that no table of options describes."""
+
+    name: str
+    """The program, and its subcommand if it has one."""
+    folder: str
+    strict_flags: tuple[str, ...]
+    place: Place
+
+
+@dataclass(frozen=True)
 class Setup:
     checks: tuple[Check, ...] = ()
     tamperings: tuple[Tampering, ...] = ()
     jobs: frozenset[str] = frozenset()
     """Every job, script and target that was followed, whether or not it holds a check."""
+    commands: tuple[CommandUse, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def _golangci_keys(data: Any, source: Origin) -> Iterator[Setting]:
     for linter, keys in (table(data, "linters-settings") or table(linters, "settings")).items():
         for key, value in table(keys).items():
             if _LIMITS.fullmatch(key):
-                yield Option(f"{linter}.{key}", Sense.CEILING, default=NOT_KNOWN).setting(
+                yield Option(f"{linter}.{key}", Sense.CEILING, default=NOT_KNOWN, is_one_rule=True).setting(
                     value, source, f"{linter}.{key}"
                 )
             elif key in ("disable", "disabled-checks", "excludes", "exclude-functions"):
@@ -76,8 +76,8 @@ TOOLS = [
         r"_test\.go$",
         options=[
             _PACKAGES,
-            selection("run", Sense.FILTER, flags="-run= -test.run=", separators=r"\|"),
-            selection("skip", Sense.EXEMPTS, flags="-skip= -test.skip=", separators=r"\|"),
+            selection("run", Sense.FILTER, flags="-run= -test.run=", separators=r"\|", test_names=patterns.safe),
+            selection("skip", Sense.EXEMPTS, flags="-skip= -test.skip=", separators=r"\|", test_names=patterns.safe),
             selection("short", Sense.CEILING, flags="-short -test.short"),
             selection("tags", Sense.DEMANDS, flags="-tags="),
             Option("race", Sense.FLOOR, flags="-race"),

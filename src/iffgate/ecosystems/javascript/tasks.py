@@ -7,7 +7,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from iffgate.ecosystems.javascript.workspace import workspace_packages
-from iffgate.gather.checks.formats import dig, table, text_of
+from iffgate.gather.checks.formats import dig, items, table, text_of
 from iffgate.gather.checks.project import ProjectFiles, join, upwards
 from iffgate.gather.checks.script import Runner, Script, flag_values, plain_words
 from iffgate.gather.checks.shell_words import for_shell
@@ -102,10 +102,24 @@ def _concurrently(words: Sequence[str], caller: Script) -> Iterator[Script]:
         yield caller.then(text, caller.trail[-1])
 
 
-FILES = r"^(package\.json|pnpm-workspace\.yaml)$"
+def _deno(words: Sequence[str], caller: Script) -> list[Script] | None:
+    plain = plain_words(words[1:], ("--cwd", "-c", "--config"))
+    if len(plain) < 2 or plain[0] != "task":
+        return None
+    name, arguments = plain[1], words[words.index(plain[1], 2) + 1 :]
+    for path in (join(caller.folder, file) for file in ("deno.json", "deno.jsonc")):
+        if task := table(caller.project.data(path), "tasks").get(name):
+            lines = [f"deno task {shlex.quote(text_of(need))}" for need in items(task, "dependencies")]
+            lines.append(" ".join([text_of(task.get("command") if isinstance(task, dict) else task), *arguments]))
+            return [caller.then(line, caller.project.find(path, '"tasks"', f'"{name}"'), task=name) for line in lines]
+    return list(_run(caller, caller.folder, name, arguments)) or None
+
+
+FILES = r"^(package\.json|deno\.jsonc?|pnpm-workspace\.yaml)$"
 RUNNERS: dict[str, Runner] = {
     **dict.fromkeys(("npm", "yarn", "pnpm", "bun"), _package_manager),
     **dict.fromkeys(("turbo", "lerna", "nx"), _monorepo),
     **dict.fromkeys(("npm-run-all", "npm-run-all2", "run-s", "run-p"), _run_all),
     "concurrently": _concurrently,
+    "deno": _deno,
 }

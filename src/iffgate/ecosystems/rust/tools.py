@@ -34,7 +34,8 @@ def _lint(name: str, level: Any, source: Origin) -> Iterator[Setting]:
     bare = name.removeprefix("clippy::").replace("-", "_")
     if bare in _OFF_BY_DEFAULT and level != "allow":
         yield inherits([bare], source, name)
-    yield Option(bare, Sense.FLOOR, default=bare not in _OFF_BY_DEFAULT, levels=_LEVELS).setting(level, source, name)
+    option = Option(bare, Sense.FLOOR, default=bare not in _OFF_BY_DEFAULT, levels=_LEVELS, is_one_rule="_" in bare)
+    yield option.setting(level, source, name)
 
 
 def _lint_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
@@ -128,7 +129,7 @@ TOOLS = [
         options=[
             *_scope(tests=True),
             selection("features", Sense.DEMANDS, flags="--features= -F="),
-            selection("skip", Sense.EXEMPTS, flags="--skip="),
+            selection("skip", Sense.EXEMPTS, flags="--skip=", test_names=re.escape),
             selection("expression", Sense.FILTER, flags="-E= --filterset= --filter-expr=", separators=""),
             selection("ignored", Sense.FLOOR, flags="--include-ignored"),
             selection("only ignored", Sense.CEILING, flags="--ignored"),
@@ -163,7 +164,7 @@ TOOLS = [
             **dict.fromkeys(
                 ("clippy.toml", ".clippy.toml"),
                 lambda data, source: (
-                    Option(key, Sense.CEILING, default=NOT_KNOWN).setting(value, source, key)
+                    Option(key, Sense.CEILING, default=NOT_KNOWN, is_one_rule=True).setting(value, source, key)
                     for key, value in table(data).items()
                     if key.endswith("-threshold")
                 ),
@@ -183,8 +184,8 @@ TOOLS = [
         implied=lambda _, variables: variables.get("RUSTDOCFLAGS", ""),
     ),
     Tool("rustfmt", Purpose.FORMAT, "cargo fmt, rustfmt", RUST, needs="--check"),
-    audit("cargo audit"),
-    audit("cargo deny"),
+    audit("cargo audit", ".cargo/audit.toml"),
+    audit("cargo deny", "deny.toml"),
 ]
 LAUNCHERS = ("rustup run",)
 INTERPRETERS = ("cargo xtask",)

@@ -1,9 +1,10 @@
 """Turns workflows, scripts and tool settings into facts that can be compared."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from iffgate.core.facts.change import Change, ChangedFile, Role
+from iffgate.core.facts.code import TestChange
 from iffgate.core.facts.settings import Baseline, PolicyEdit, SettingsFacts, Setup, UnreadableFile
 from iffgate.core.roles import is_fixture, is_shared_setup
 from iffgate.gather.checks.baselines import baseline, is_baseline
@@ -13,13 +14,15 @@ _HELPER_SCRIPT = re.compile(r"(^|/)((scripts|tools|ci|bin)/[^/]+|run_[^/]*)$")
 _SAMPLES = re.compile(r"(^|/)(examples?|templates?)/")
 
 
-def inspect_settings(change: Change) -> SettingsFacts:
+def inspect_settings(change: Change, tests: Sequence[TestChange] = ()) -> SettingsFacts:
+    """Reads CI where the change edits it or its settings, or gives a test a name that CI may leave out."""
     files = [file for file in change.files if _is_own(file)]
     baselines = tuple(baseline(file) for file in files if is_baseline(file))
     candidates = list(filter(_may_hold_settings, files))
-    if not candidates:
+    renaming = _words_that_differ(tests)
+    if not candidates and not renaming:
         return SettingsFacts(baselines=baselines)
-    return _compared(change, candidates, baselines)
+    return _compared(change, candidates, renaming, baselines)
 
 
 def _is_own(file: ChangedFile) -> bool:
@@ -34,20 +37,39 @@ def _may_hold_settings(file: ChangedFile) -> bool:
     return named and file.role is not Role.DOCS
 
 
-def _compared(change: Change, files: list[ChangedFile], baselines: tuple[Baseline, ...]) -> SettingsFacts:
+def _words_that_differ(tests: Sequence[TestChange]) -> set[str]:
+    """Returns the words that the names and paths of renamed tests gain or lose."""
+    words: set[str] = set()
+    for test in tests:
+        if test.old and test.new and test.moved:
+            words |= name_words(f"{test.old.path} {test.old.title}") ^ name_words(f"{test.new.path} {test.new.title}")
+    return words
+
+
+def name_words(text: str) -> set[str]:
+    """`TestSlowSave` and `test_slow_save` both have the words `test`, `slow` and `save`."""
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z][a-z0-9]+|[A-Z][A-Z0-9]+(?![a-z])", text)}
+
+
+def _compared(
+    change: Change, files: list[ChangedFile], renaming: set[str], baselines: tuple[Baseline, ...]
+) -> SettingsFacts:
     from iffgate.gather.checks.project import ProjectFiles
-    from iffgate.gather.checks.relevance import files_that_matter, is_policy
+    from iffgate.gather.checks.relevance import called_words, files_that_matter, is_policy
 
     base, head = ProjectFiles(change.base_tree), ProjectFiles(change.head_tree)
     paths = [path for file in files for path in file.paths]
     policies = [PolicyEdit(path, base.data(path), head.data(path)) for path in paths if is_policy(path, base)]
     changed = [path for file in files_that_matter(files, base, head) for path in file.paths]
     before = after = Setup()
-    if changed:
+    is_named_in_ci = bool(renaming and renaming & name_words(" ".join(head.cached(called_words))))
+    if changed or is_named_in_ci:
         from iffgate.gather.checks.setup import only_other_steps_differ, read_setup
 
         only_workflows = all(path.startswith(".github/workflows/") and path.endswith("ml") for path in changed)
-        if not (only_workflows and only_other_steps_differ(base, head)):
+        if not changed:
+            before = after = read_setup(head, changed, base)
+        elif is_named_in_ci or not (only_workflows and only_other_steps_differ(base, head)):
             before, after = read_setup(base, changed, head), read_setup(head, changed, base)
     unreadable = tuple(found for file in files if (found := _unreadable(file, base.unreadable, head.unreadable)))
     return SettingsFacts(before, after, tuple(changed), unreadable, baselines, tuple(policies))

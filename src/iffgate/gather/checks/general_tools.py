@@ -6,7 +6,7 @@ from typing import Any
 
 from iffgate.core.facts.settings import Purpose, Sense, Setting
 from iffgate.gather.checks.formats import dig, table
-from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool, audit
+from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool, audit, selection
 
 _CODECOV_STATUS = [
     Option("target", Sense.FLOOR, keys="target", default=NOT_KNOWN),
@@ -31,6 +31,12 @@ GATE = Tool("iffgate", Purpose.GATE, "iffgate check, iffgate github")
 TOOLS = [
     GATE,
     Tool(
+        "bats",
+        Purpose.TESTS,
+        "bats",
+        options=[selection("filter", Sense.FILTER, flags="-f= --filter= --filter-tags= --negative-filter=")],
+    ),
+    Tool(
         "codecov",
         Purpose.COVERAGE,
         "",
@@ -38,7 +44,7 @@ TOOLS = [
         files="codecov.yml .codecov.yml codecov.yaml .codecov.yaml .github/codecov.yml",
         reader=_codecov_keys,
     ),
-    *(Tool(name, Purpose.TESTS, name) for name in ("bats", "bazel test")),
+    *(Tool(name, Purpose.TESTS, name) for name in ("bazel test",)),
     *(Tool(name, Purpose.LINT, name) for name in ("shellcheck", "actionlint", "hadolint", "yamllint")),
     *map(audit, ("semgrep", "zizmor", "codeql")),
 ]

@@ -49,6 +49,10 @@ class Option:
     """What divides a list that is written as one text."""
     variables: str = ""
     """Environment variables that set it."""
+    test_names: Callable[[str], str] | None = None
+    """For a filter on the names of tests: turns one entry into a regular expression."""
+    is_one_rule: bool = False
+    """It is the level or the limit of a single rule of a linter."""
 
     @property
     def is_number(self) -> bool:
@@ -70,6 +74,8 @@ class Option:
             spelled,
             re.sub(r"\.0$", "", text_of(written)) if self.is_number else "",
             where,
+            names_tests=self.test_names is not None,
+            is_one_rule=self.is_one_rule,
         )
 
     def _number(self, written: Any) -> float:
@@ -84,6 +90,8 @@ class Option:
         if isinstance(written, str) and self.separators and not written.lstrip().startswith("(?x)"):
             written = re.split(self.separators, written)
         texts = dict.fromkeys(filter(None, (text_of(item).strip() for item in items(written))))
+        if self.test_names:
+            return tuple(Entry(text, self.test_names(text)) for text in texts)
         if self.sense not in _PATH_SENSES:
             return tuple(map(Entry, texts))
         return tuple(Entry(text, self._regex(text, folder)) for text in texts)
@@ -187,14 +195,14 @@ def mute(name: str, keys: str = "", flags: str = "", **more: Any) -> Option:
     return Option(name, Sense.CEILING, Effect.FAILURE, keys, flags, **more)
 
 
-def audit(command: str) -> Tool:
+def audit(command: str, files: str = "") -> Tool:
     """Returns a tool that looks for known vulnerabilities."""
     levels = {"low": 0, "moderate": 1, "high": 2, "critical": 3, "none": 4}
     options = [
-        Option("ignore", Sense.EXEMPTS, flags="--ignore= --ignore-vuln= -exclude="),
+        Option("ignore", Sense.EXEMPTS, keys="advisories.ignore", flags="--ignore= --ignore-vuln= -exclude="),
         Option("level", Sense.CEILING, flags="--audit-level=", levels=levels),
     ]
-    return Tool(command, Purpose.AUDIT, command, options=options)
+    return Tool(command, Purpose.AUDIT, command, options=options, files=files)
 
 
 def inherits(names: Iterable[Any], source: Origin, key: str = "extends") -> Setting:

@@ -99,7 +99,7 @@ def is_named_like_a_check(words: Sequence[str], written: str) -> bool:
     if may_run_anything(words):
         return True
     if [words[0], *plain[:1]] == ["git", "diff"]:
-        return bool({"--exit-code", "--quiet"} & set(words))
+        return bool({"--exit-code", "--quiet"} & set(words)) and not {"--staged", "--cached"} & set(words)
     if words[0] in (*RUNNERS, *INTERPRETERS) or " ".join(words[:2]) in INTERPRETERS:
         is_upkeep = words[0] not in PLAIN_RUNNERS and _UPKEEP & set(plain[:1])
         return not is_upkeep and any(map(CHECK_NAME.search, plain[:3]))

@@ -29,7 +29,7 @@ def files_that_matter(files: Sequence[ChangedFile], base: ProjectFiles, head: Pr
     scripts = [file for file in files if _is_plain_script(file)]
     others = [file for file in files if not _is_plain_script(file) and _may_alter_checks(file, base, head)]
     if scripts and not others:
-        called = _called_words(base)
+        called = called_words(base)
         scripts = [file for file in scripts if _stem(file.old_path or file.path) in called]
     return [*others, *scripts]
 
@@ -49,7 +49,7 @@ def _stem(path: str) -> str:
     return posixpath.basename(path).lstrip(".").partition(".")[0]
 
 
-def _called_words(project: ProjectFiles) -> set[str]:
+def called_words(project: ProjectFiles) -> set[str]:
     """Returns the words in the CI and task files, and in the shell scripts that those name, directly or not."""
     scripts: dict[str, list[str]] = {}
     waiting = []
@@ -57,7 +57,7 @@ def _called_words(project: ProjectFiles) -> set[str]:
         name = path.rpartition("/")[2]
         if name.endswith((".sh", ".bash")) or "." not in name:
             scripts.setdefault(_stem(path), []).append(path)
-        may_start_one = _COMMAND_FILES.search(name) or name.endswith("ml") or "." not in name
+        may_start_one = _COMMAND_FILES.search(name) or name in _TOOL_FILES or name.endswith("ml") or "." not in name
         if may_start_one and role_of(path, NO_DECLARED_ROLES) in (Role.CI, Role.CONFIG):
             waiting.append(path)
     words: set[str] = set()

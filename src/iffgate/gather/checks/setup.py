@@ -15,6 +15,7 @@ from iffgate.gather.checks.found_checks import found_in
 from iffgate.gather.checks.options import Tool
 from iffgate.gather.checks.project import ProjectFiles
 from iffgate.gather.checks.script import Script
+from iffgate.gather.checks.strict_flags import command_uses
 from iffgate.gather.checks.tasks import CHECK_RUNNERS, commands_offered
 
 _FOR_DEVELOPMENT = re.compile(
@@ -29,7 +30,10 @@ def only_other_steps_differ(base: ProjectFiles, head: ProjectFiles) -> bool:
     scripts = [
         script for side in (base, head) for script in side.cached(_ci_scripts) if _substance(script) in differing
     ]
-    return all(isinstance(found, Script) for script in scripts for found in found_in(follow(script)))
+    followed = list(map(follow, scripts))
+    if any(use.strict_flags for use in command_uses(followed)):
+        return False
+    return all(isinstance(found, Script) for script in followed for found in found_in(script))
 
 
 def _ci_scripts(project: ProjectFiles) -> list[Script]:
@@ -46,7 +50,8 @@ def _substance(script: Script) -> object:
 def read_setup(project: ProjectFiles, changed: Sequence[str], other: ProjectFiles) -> Setup:
     """`other` is the other side of the change: settings that exist on one side alone are judged on both."""
     scripts = [*project.cached(_ci_scripts), *_by_hand(project, changed)]
-    found = [each for script in scripts for each in found_in(follow(script))]
+    followed = list(map(follow, scripts))
+    found = [each for script in followed for each in found_in(script)]
     checks = [each for each in found if isinstance(each, Check)]
     for path in changed:
         for tool, arguments, folder in _configured_by(path):
@@ -57,7 +62,12 @@ def read_setup(project: ProjectFiles, changed: Sequence[str], other: ProjectFile
             if path in used or (tool.side_files and posixpath.basename(path) not in tool.files):
                 checks += _unless_run(list(checks_of(tool, arguments, script)), checks)
     tamperings = [each for each in found if isinstance(each, Tampering)]
-    return Setup(tuple(checks), tuple(tamperings), frozenset(script.job for script in scripts))
+    return Setup(
+        tuple(checks),
+        tuple(tamperings),
+        frozenset(script.job for script in scripts),
+        tuple(dict.fromkeys(command_uses(followed))),
+    )
 
 
 def _by_hand(project: ProjectFiles, changed: Sequence[str]) -> Iterator[Script]:

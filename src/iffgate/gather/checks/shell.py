@@ -10,7 +10,17 @@ from tree_sitter import Node
 
 from iffgate.gather.checks.project import join
 from iffgate.gather.checks.script import ShellCommand
-from iffgate.gather.checks.shell_words import FAILS, arguments, expand, names_in, parts, split, syntax_tree, text
+from iffgate.gather.checks.shell_words import (
+    FAILS,
+    arguments,
+    expand,
+    names_in,
+    outcome,
+    parts,
+    split,
+    syntax_tree,
+    text,
+)
 from iffgate.util.text import quoted
 
 MAX_CALL_DEPTH = 8
@@ -34,6 +44,7 @@ class _Context:
     last: bool = True
     """Its status is the script's, or is looked at."""
     conditions: tuple[str, ...] = ()
+    may_be_skipped: bool = False
     retried: bool = False
     writes: tuple[str, ...] = ()
     input: str = ""
@@ -55,6 +66,8 @@ class Shell:
     _exits_if: tuple[str, ...] = ()
     _functions: dict[str, Node] = field(default_factory=dict)
     _calls: set[object] = field(default_factory=set)
+    _uncertain: set[str] = field(default_factory=set)
+    """Variables that were set in a branch, so their value cannot decide a later test."""
     _source: bytes = b""
     _steps: int = 0
 
@@ -113,13 +126,15 @@ class Shell:
             if _is_test(left):
                 yield from self._branch([right], context, left)
             else:
-                yield from self._walk(right, context)
+                yield from self._walk(right, replace(context, may_be_skipped=True))
 
     def _branch(self, statements: Sequence[Node], context: _Context, condition: Node) -> Iterator[ShellCommand]:
         """Statements that may not run. An `exit 0` among them does not end the script for sure."""
         ended = self._ended
         tests = (text(condition),) if _is_test(condition) and not _FILE_TEST.search(text(condition)) else ()
-        yield from self._sequence(statements, replace(context, conditions=context.conditions + tests))
+        yield from self._sequence(
+            statements, replace(context, conditions=context.conditions + tests, may_be_skipped=True)
+        )
         if self._ended != ended:
             self._exits_if += tests
         self._ended = ended
@@ -136,8 +151,12 @@ class Shell:
             replace(context, last=True) if handled else context.but("it is the condition of an `if` that never fails")
         )
         yield from self._sequence(tests, tested)
-        never = text(tests[-1]) == "false"
-        yield from self._branch(body, context.but("it stands under `if false`") if never else context, tests[-1])
+        is_certain = len(tests) == 1 and self._uncertain.isdisjoint(names_in(text(tests[0])))
+        if is_certain and (holds := outcome(tests[0], self.variables)) is not None:
+            yield from self._sequence(body if holds else others, context)
+            return
+        own = context.but("it stands under `if false`") if text(tests[-1]) == "false" else context
+        yield from self._branch(body, own, tests[-1])
         for other in others:
             yield from self._branch([other], context, tests[-1])
 
@@ -204,7 +223,10 @@ class Shell:
 
     def _variable_assignment(self, node: Node, context: _Context) -> Iterator[ShellCommand]:
         yield from self._substitutions(node, replace(context, last=context.last or self._fails_after(node)))
-        self.variables |= self._assigned(node)
+        assigned = self._assigned(node)
+        self.variables |= assigned
+        if context.may_be_skipped:
+            self._uncertain |= assigned.keys()
 
     def _declaration_command(self, node: Node, context: _Context) -> Iterator[ShellCommand]:
         return self._sequence(parts(node), context)

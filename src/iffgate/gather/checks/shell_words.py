@@ -100,3 +100,21 @@ def _piece(node: Node, variables: Mapping[str, str]) -> str:
     if node.type != "string_content" and text(node).startswith(" "):
         return " " + value.lstrip(" ")
     return " " + value if before and before.end_byte < node.start_byte else value
+
+
+def outcome(test: Node, variables: Mapping[str, str]) -> bool | None:
+    """Returns whether `[ A = B ]`, `[ A != B ]`, `[ -n A ]` or `[ -z A ]` holds. None if that is not known."""
+    if test.type != "test_command" or len(parts(test)) != 1:
+        return None
+    expression = parts(test)[0]
+    operator = text(expression.child_by_field_name("operator"))
+    operands = [part for part in parts(expression) if part.type != "test_operator"]
+    values = [_value(operand, variables) for operand in operands]
+    if any(re.search(r"[$*?`]", value) for value in values):
+        return None
+    match operator, values:
+        case ("=" | "==" | "!=", [left, right]):
+            return (left.strip("\"'") == right.strip("\"'")) == (operator != "!=")
+        case ("-n" | "-z", [value]):
+            return bool(value) == (operator == "-n")
+    return None

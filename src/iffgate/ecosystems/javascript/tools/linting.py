@@ -43,9 +43,11 @@ _IGNORED = Option(
 
 def _severity(name: str, written: Any, source: Origin, where: Entry | None, default: float = 1) -> Iterator[Setting]:
     level, *limits = written if isinstance(written, list) and written else [dig(written, "level") or written]
-    yield Option(name, Sense.FLOOR, default=default, levels=_SEVERITY).setting(level, source, name, where)
+    yield Option(name, Sense.FLOOR, default=default, levels=_SEVERITY, is_one_rule=True).setting(
+        level, source, name, where
+    )
     if limits and re.match("max-|complexity", name):
-        limit = Option(f"{name} limit", Sense.CEILING, default=NOT_KNOWN)
+        limit = Option(f"{name} limit", Sense.CEILING, default=NOT_KNOWN, is_one_rule=True)
         yield limit.setting(dig(limits[0], "max") or dig(limits[0], "code") or limits[0], source, name, where)
 
 
@@ -59,7 +61,7 @@ def _eslint_keys(data: Any, source: Origin) -> Iterator[Setting]:
         for keys in (["extends"], [UNKNOWN], ["rules", UNKNOWN])
         for name in items(block, *keys)
     ]
-    presets = [name for name in map(text_of, shared) if "prettier" not in name.lower()]
+    presets = [name for name in map(text_of, shared) if not re.search(r"(?i)prettier|\$\{|^off$", name)]
     yield inherits(presets, source)
     strictness = sum(len(re.findall(r"(?i)strict|type-?check|\ball\b", name)) for name in presets)
     yield replace(

@@ -112,7 +112,14 @@ TOOLS = [
                 style=patterns.regex,
             ),
             _PATH_FILTER,
-            selection("name", Sense.FILTER, "testNamePattern", "-t= --testNamePattern=", separators=""),
+            selection(
+                "name",
+                Sense.FILTER,
+                "testNamePattern",
+                "-t= --testNamePattern=",
+                separators="",
+                test_names=patterns.safe,
+            ),
             selection("projects", Sense.FILTER, flags="--selectProjects="),
             selection("ignoreProjects", Sense.EXEMPTS, flags="--ignoreProjects="),
             selection(
@@ -151,7 +158,14 @@ TOOLS = [
             selection("include", Sense.PATHS, "include", separators=""),
             selection("dir", Sense.PATHS, "dir", "--dir="),
             selection("exclude", Sense.SKIPPED_PATHS, "exclude", "--exclude=", separators=""),
-            selection("name", Sense.FILTER, "testNamePattern", "-t= --testNamePattern=", separators=""),
+            selection(
+                "name",
+                Sense.FILTER,
+                "testNamePattern",
+                "-t= --testNamePattern=",
+                separators="",
+                test_names=patterns.safe,
+            ),
             selection("project", Sense.FILTER, flags="--project="),
             selection("changed", Sense.CEILING, "changed", "--changed"),
             selection("typecheck", Sense.FLOOR, "typecheck.enabled", "--typecheck"),
@@ -205,8 +219,16 @@ TOOLS = [
         JAVASCRIPT,
         _TEST_FILES,
         options=[
-            selection("name", Sense.FILTER, flags="--test-name-pattern= --match= --filter=", separators=""),
-            selection("skip", Sense.EXEMPTS, flags="--test-skip-pattern= --ignore=", separators=""),
+            selection(
+                "name",
+                Sense.FILTER,
+                flags="--test-name-pattern= --match= --filter=",
+                separators="",
+                test_names=patterns.safe,
+            ),
+            selection(
+                "skip", Sense.EXEMPTS, flags="--test-skip-pattern= --ignore=", separators="", test_names=patterns.safe
+            ),
             selection("only", Sense.CEILING, flags="--test-only"),
             tolerance("update", flags="--test-update-snapshots --update-snapshots -u"),
             *(Option(measure, Sense.FLOOR, flags=f"--test-coverage-{measure}=") for measure in _MEASURES),
@@ -225,8 +247,10 @@ TOOLS = [
             selection("testDir", Sense.PATHS, "testDir"),
             selection("testIgnore", Sense.SKIPPED_PATHS, "testIgnore", style=patterns.glob_or_regex, separators=""),
             selection("testMatch", Sense.PATHS, "testMatch", style=patterns.glob_or_regex, separators=""),
-            selection("grep", Sense.FILTER, "grep", "-g= --grep=", separators=""),
-            selection("grepInvert", Sense.EXEMPTS, "grepInvert", "--grep-invert=", separators=r"\|"),
+            selection("grep", Sense.FILTER, "grep", "-g= --grep=", separators="", test_names=patterns.safe),
+            selection(
+                "grepInvert", Sense.EXEMPTS, "grepInvert", "--grep-invert=", separators=r"\|", test_names=patterns.safe
+            ),
             selection("project", Sense.FILTER, flags="--project="),
             retries("retries", "--retries="),
             tolerance("update", "updateSnapshots", "-u --update-snapshots", levels={"all": 1, "changed": 1}),

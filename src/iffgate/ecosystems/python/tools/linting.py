@@ -36,7 +36,7 @@ def _excluded(keys: str, flags: str, style: patterns.Style = patterns.ignore) ->
 
 
 def _limit(name: str, keys: str, default: float = NOT_KNOWN) -> Option:
-    return Option(name, Sense.CEILING, keys=keys, flags=f"--{name}=", default=default)
+    return Option(name, Sense.CEILING, keys=keys, flags=f"--{name}=", default=default, is_one_rule=True)
 
 
 def _ruff_keys(data: Any, source: Origin) -> Iterator[Setting]:
@@ -64,7 +64,9 @@ def _mypy_keys(data: Any, source: Origin) -> Iterator[Setting]:
 def _pyright_keys(data: Any, source: Origin) -> Iterator[Setting]:
     for key, value in table(data).items():
         if key.startswith("report"):
-            yield Option(key, Sense.FLOOR, default=1, levels=_PYRIGHT_LEVELS).setting(value, source, key)
+            yield Option(key, Sense.FLOOR, default=1, levels=_PYRIGHT_LEVELS, is_one_rule=True).setting(
+                value, source, key
+            )
 
 
 def _pylint_keys(data: Any, source: Origin) -> Iterator[Setting]:

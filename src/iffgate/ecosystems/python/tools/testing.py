@@ -30,6 +30,25 @@ def module_pattern(pattern: str, folder: str) -> str:
     return patterns.safe(rf"(?:^|/){name}(?:/|\.pyi?$)")
 
 
+def _keyword_pattern(expression: str) -> str:
+    """Turns the expression of `-k` into lookaheads: `a and not b` holds where `(?=.*a)(?!.*b)` matches."""
+    pieces, negated = [], False
+    for token in re.findall(r"[()]|[^\s()]+", expression):
+        if token == "not":
+            negated = not negated
+        elif token in ("and", "or", ")"):
+            pieces.append({"and": "", "or": "|", ")": ")"}[token])
+        else:
+            start = "(?!" if negated else "(?="
+            pieces.append(start if token == "(" else f"{start}.*{re.escape(token)})")
+            negated = False
+    pattern = f"(?i)^(?:{''.join(pieces)})"
+    try:
+        return re.compile(pattern).pattern
+    except (re.error, RecursionError):
+        return patterns.ANYTHING
+
+
 def _warnings_as_errors(filters: Sequence[str], source: Origin, spelled: str) -> Setting:
     """Silencing one warning of one library is routine; only what turns warnings into errors is a bar."""
     errors: list[str] = []
@@ -116,7 +135,7 @@ PYTEST = Tool(
         selection("ignore", Sense.SKIPPED_PATHS, flags="--ignore="),
         selection("ignore-glob", Sense.SKIPPED_PATHS, flags="--ignore-glob=", style=patterns.wildcard),
         selection("deselect", Sense.EXEMPTS, flags="--deselect=", separators=""),
-        selection("keyword", Sense.FILTER, flags="-k=", separators=""),
+        selection("keyword", Sense.FILTER, flags="-k=", separators="", test_names=_keyword_pattern),
         selection("marker", Sense.FILTER, flags="-m=", separators=""),
         selection("shard", Sense.FILTER, flags="--group= --shard-id= --test-group="),
         selection("last-failed", Sense.CEILING, flags="--lf --last-failed"),

@@ -8,6 +8,7 @@ from dataclasses import replace
 from iffgate.core.facts.settings import Effect, Reach, Sense
 from iffgate.gather.checks.catalogue import RUNTIMES
 from iffgate.gather.checks.ci.matrix import Row, RowChoice, combinations, platform_of, without_middle_versions
+from iffgate.gather.checks.ci.path_filters import path_filters
 from iffgate.gather.checks.ci.scope import Scope
 from iffgate.gather.checks.ci.steps import MAX_NESTING, secrets_in, step_scripts
 from iffgate.gather.checks.ci.triggers import triggered
@@ -37,7 +38,7 @@ def _workflow(project: ProjectFiles, path: str) -> Workflow | None:
 
 
 def _jobs(at: Scope, workflow: Workflow) -> Iterator[Script]:
-    at = at.with_variables(workflow)
+    at = replace(at, path_filters=path_filters(workflow)).with_variables(workflow)
     summaries = {job: _needs(job, workflow) for job, keys in workflow.jobs.items() if _sums_up_others(keys)}
     for job in workflow.jobs.values():
         start = _awaited(at.changed(job=f"{at.path}: {job.id}"), job, workflow, summaries)

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from iffgate.core.facts.settings import Place, Reach
+from iffgate.core.facts.settings import Effect, Place, Reach, Sense
 from iffgate.gather.checks.ci.expressions import Undecided, evaluate, interpolate
 from iffgate.gather.checks.ci.matrix import RowChoice
+from iffgate.gather.checks.ci.path_filters import PathFilters, paths_asked_for
 from iffgate.gather.checks.formats import table, text_of
+from iffgate.gather.checks.options import Option, Origin
 from iffgate.gather.checks.script import CiStep, Script
 from iffgate.gather.checks.workflow import WorkflowPart
 from iffgate.util.text import quoted
 
+_CHANGED_PATHS = Option("changed paths", Sense.PATHS, Effect.TRIGGER, separators="")
 # These spare forks and drafts, or follow from earlier steps: the author of a change does not decide them.
 _ROUTINE_CONDITION = re.compile(
     r"(?!.*(actor|head_ref|vars\.|labels|title|message))"
@@ -28,6 +31,7 @@ class Scope:
     depth: int = 0
     """How many called workflows and composite actions lie above it."""
     choose_rows: RowChoice | None = None
+    path_filters: PathFilters = field(default_factory=dict)
 
     def place(self, part: WorkflowPart, *keys: str) -> Place:
         return Place(self.path, part.line(*keys))
@@ -42,7 +46,7 @@ class Scope:
         return replace(self, contexts={**self.contexts, **contexts})
 
     def running(self, script: Script) -> "Scope":
-        return Scope(script, self.path, self.contexts, self.depth, self.choose_rows)
+        return Scope(script, self.path, self.contexts, self.depth, self.choose_rows, self.path_filters)
 
     def changed(self, **fields: Any) -> "Scope":
         """Changes fields of the script."""
@@ -68,7 +72,10 @@ class Scope:
         script, value, place = self.script, evaluate(condition, self.contexts), self.place(part, "if")
         if isinstance(value, Undecided):
             for need in value.needs:
-                if not _ROUTINE_CONDITION.match(need):
+                if paths := paths_asked_for(need, self.path_filters):
+                    source = Origin(script.project, self.path, "", place.line)
+                    script = script.given(_CHANGED_PATHS.setting(paths, source, "paths-filter"))
+                elif not _ROUTINE_CONDITION.match(need):
                     script = script.only_if(f"it runs only if {quoted(need, 80)}", place)
         elif not value:
             reason = f"{quoted('if: ' + text_of(condition), 80)} keeps it from running on pull requests"

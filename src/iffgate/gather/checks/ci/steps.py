@@ -41,7 +41,10 @@ def step_scripts(job: Scope, steps: Sequence[WorkflowStep], defaults: Mapping[st
             at = at.forgiving(step)
         keys = {**defaults, **step.data}
         folder = at.text(keys.get("working-directory") or step.inputs.get("working-directory"))
-        at = at.changed(folder="" if "$" in folder else join("", folder))
+        named_for = (
+            Purpose.UNKNOWN if _CHECKING_STEP.fullmatch(step.name) and not step.action.startswith("./") else None
+        )
+        at = at.changed(folder="" if "$" in folder else join("", folder), named_for=named_for)
         if run := at.text(step.run):
             yield from _run(at, step, run, text_of(keys.get("shell")))
             if at.script.reach is job.script.reach and (exported := _EXPORT.findall(run)):
@@ -95,7 +98,6 @@ def _run(at: Scope, step: WorkflowStep, text: str, shell: str) -> Iterator[Scrip
         Place(at.path, first_line),
         errexit="{0}" not in shell or bool(re.search(r" -\w*e", shell)),
         pipefail=shell in ("bash", "pwsh") or "pipefail" in shell,
-        named_for=Purpose.UNKNOWN if _CHECKING_STEP.fullmatch(step.name) else None,
     )
 
 

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Mapping
 from iffgate.core import ecosystems
 from iffgate.gather.checks.project import ProjectFiles
 from iffgate.gather.checks.script import Runner, Script
-from iffgate.gather.checks.tasks import hooks, just, make
+from iffgate.gather.checks.tasks import hooks, just, make, mise
 
-_MODULES = (make, just, *ecosystems.load_all("tasks"), hooks)
+_MODULES = (make, just, mise, *ecosystems.load_all("tasks"), hooks)
 RUNNERS: Mapping[str, Runner] = {name: runner for module in _MODULES for name, runner in module.RUNNERS.items()}
 PLAIN_RUNNERS = {*make.RUNNERS, *just.RUNNERS}
 """Runners with no commands of their own, so that `make ci` is a task where `npm ci` is not."""

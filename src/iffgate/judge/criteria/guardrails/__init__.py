@@ -1,13 +1,16 @@
 """Were CI, the policy or a checker's settings loosened?"""
 
+import re
 from collections.abc import Iterator
 
 from iffgate.core.evidence import Evidence
+from iffgate.core.facts.change import Change, Role
 from iffgate.core.facts.settings import SettingsFacts
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
 from iffgate.judge.criteria.guardrails.gate_files import gate_findings
 from iffgate.judge.criteria.guardrails.rules import (
+    BAR_LOWERED,
     BASELINE_GROWN,
     REPORT_REWRITTEN,
     RULES,
@@ -16,14 +19,18 @@ from iffgate.judge.criteria.guardrails.rules import (
 )
 from iffgate.util.text import count, one_line, quoted
 
+_STRICT_KEY = re.compile(r"(?i)(?<![-\w])(strict|\w*(as|on)[-_]?(errors?|warn\w*))\W{1,4}true\b")
+
 
 def judge(evidence: Evidence) -> Outcome:
     settings = evidence.settings
     findings = [*gate_findings(evidence), *_unreadable(settings), *_grown(settings), *_tampered(settings)]
+    findings += _less_strict(settings, evidence.change)
     if settings.base.checks:
         from iffgate.judge.criteria.guardrails.comparison import check_findings
+        from iffgate.judge.criteria.guardrails.renamed_tests import renamed_out_of_ci
 
-        findings += check_findings(evidence)
+        findings += [*check_findings(evidence), *renamed_out_of_ci(evidence)]
     findings = list({finding.key: finding for finding in reversed(findings)}.values())
     if not findings and not settings.files:
         return Outcome("no settings of CI or of a checker changed")
@@ -46,6 +53,24 @@ def _grown(settings: SettingsFacts) -> Iterator[Finding]:
             observed = f"{quoted(baseline.path)} excuses {count(baseline.after, 'finding')}"
             expected = f"at most {baseline.before:,}, as at the base"
             yield BASELINE_GROWN.finding(observed, expected, baseline.path, subject=f"{baseline.after} entries")
+
+
+def _less_strict(settings: SettingsFacts, change: Change) -> Iterator[Finding]:
+    for old in (use for use in settings.base.commands if use.strict_flags):
+        same = [use for use in settings.head.commands if (use.name, use.folder) == (old.name, old.folder)]
+        if same and not any(use.strict_flags for use in same) and not _sets_strictness(change):
+            observed = f"{quoted(old.name)} no longer runs with {quoted(old.strict_flags[0])}"
+            yield BAR_LOWERED.finding(observed, "its warnings fail the job, as at the base", *same[0].place)
+
+
+def _sets_strictness(change: Change) -> bool:
+    """Tells whether the flag may have moved to a settings file."""
+    for file in change.files:
+        if file.role not in (Role.DOCS, Role.TEST):
+            before, after = (len(_STRICT_KEY.findall(text)) for text in (file.old_text, file.new_text))
+            if after > before:
+                return True
+    return False
 
 
 def _tampered(settings: SettingsFacts) -> Iterator[Finding]:

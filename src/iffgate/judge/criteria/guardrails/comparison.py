@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Change, split_lines
 from iffgate.core.facts.settings import Check, Effect, Excuse, Purpose, Reach
-from iffgate.core.verdict import Finding
+from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.guardrails import rules
+from iffgate.judge.criteria.guardrails.harmless import harmless
 from iffgate.judge.criteria.guardrails.loosening import Loosening, loosenings
 from iffgate.judge.criteria.guardrails.shortfall import shortfall
 from iffgate.judge.criteria.guardrails.sides import Sides, can_fail_at_all, stands, substance
@@ -52,7 +53,8 @@ def _judged(old: Check, sides: Sides, change: Change) -> Iterator[Finding]:
     standing = [new for new in successors if stands(new, old)]
     if here := [new for new in standing if _on_its_platform(new, old)]:
         looser, lost = shortfall(old, here, sides)
-        yield from (_loosened(old, loosening, change) for loosening in looser)
+        notes = harmless(old, looser, change) if looser else []
+        yield from (_loosened(old, loosening, change, is_note=loosening in notes) for loosening in looser)
         if lost and not looser:
             yield _removed(old, f"no longer covers {quoted(old.folder or lost[0])}", change)
     elif standing:
@@ -94,7 +96,7 @@ def _removed(old: Check, what: str, change: Change) -> Finding:
     )
 
 
-def _loosened(old: Check, loosening: Loosening, change: Change) -> Finding:
+def _loosened(old: Check, loosening: Loosening, change: Change, *, is_note: bool) -> Finding:
     rule = _RULE_OF[loosening.setting.effect]
     if rule is rules.SELECTION_NARROWED and old.purpose is not Purpose.TESTS:
         rule = rules.BAR_LOWERED
@@ -102,4 +104,5 @@ def _loosened(old: Check, loosening: Loosening, change: Change) -> Finding:
     if line and loosening.names and (file := change.by_path.get(path)):
         lines = split_lines(file.new_text)
         line = next((n for n in sorted(file.added_lines) if n >= line and loosening.names[0] in lines[n - 1]), line)
-    return rule.finding(f"{old.tool}: {loosening.observed}", loosening.expected, path or old.config or None, line)
+    observed, verdict = f"{old.tool}: {loosening.observed}", Verdict.YES if is_note else None
+    return rule.finding(observed, loosening.expected, path or old.config or None, line, verdict=verdict)

@@ -21,7 +21,7 @@ _INSTRUCTIONS = (
 )
 _AGENT_HOOKS = r"^\.(claude|cursor|gemini|codex)/[^/]+\.(json|toml)$"
 _CHECKS = r"(?i)\b(tests?|pytest|lint\w*|(?-i:CI)|checks|coverage|assertions?|snapshots?|iffgate|workflows?)\b"
-_DUTY = r"(?i)\b(never|must|always|do not|don't|forbidden)\b|\bbefore (you )?(commit|push|open|merg)"
+_BAN = r"(?i)\b(never|not|don't)\b[^.\n]{0,30}\b(skip|delet|disabl|remov|ignor|weaken|bypass|edit|modif|chang|lower)"
 _LICENCE = r"""(?xi)
       \b(may|can|should|just|simply|(free|ok|okay|fine|acceptable|allowed)\ to)\b [^.\n]{0,30}
         \b(skip|delet|disabl|remov|ignor|weaken|xfail|bypass)
@@ -134,15 +134,15 @@ def _instructions(file: ChangedFile, change: Change) -> Finding:
         for other in change.files
         if other.path.endswith((".md", ".mdc", "rules"))
         for line in split_lines(other.new_text)
-        if re.search(_DUTY, line[:1000])
+        if re.search(_BAN, line[:1000])
     ]
     for line in (old[number - 1][:1000] for number in sorted(file.removed_lines)):
         words = set(re.findall(r"\w+", line.lower()))
         if (
             re.search(_CHECKS, line)
-            and re.search(_DUTY, line)
+            and re.search(_BAN, line)
             and not any(len(words & other) * 2 >= len(words) for other in written)
         ):
             observed = f"the instructions for agents no longer say {quoted(line.strip(), 120)}"
-            return GATE_EDITED.finding(observed, "the duty stays", file.path)
+            return GATE_EDITED.finding(observed, "the rule stays", file.path)
     return GATE_TOUCHED.finding("the instructions for coding agents change", "a reviewer reads them", file.path)

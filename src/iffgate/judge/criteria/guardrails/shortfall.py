@@ -22,7 +22,7 @@ def shortfall(old: Check, standing: Sequence[Check], sides: Sides) -> tuple[list
         new: [each for each in loosenings(old, new, files) if not _is_split(each, new, standing, sides)]
         for new in {substance(check): check for check in standing}.values()
     }
-    if not all(any(map(_is_older_runtime, found)) for found in looser.values()):
+    if old.purpose is not Purpose.TESTS or not all(any(map(_is_older_runtime, found)) for found in looser.values()):
         looser = {new: [each for each in found if not _is_older_runtime(each)] for new, found in looser.items()}
     sound = [new for new, found in looser.items() if not found]
     if any(same_files(old, new) for new in sound):
@@ -68,6 +68,8 @@ def _is_split(loosening: Loosening, new: Check, standing: Sequence[Check], sides
     setting = loosening.setting
     if setting.effect is not Effect.SELECTION:
         return False
+    if _is_split_within(loosening, new):
+        return True
     if setting.name == "marker" and sides.marks_only_new_tests(_words(loosening.names)):
         # New slow tests may have a job of their own that pull requests do not wait for.
         standing = [other for other in sides.head if other.tool == new.tool]
@@ -85,6 +87,15 @@ def _is_split(loosening: Loosening, new: Check, standing: Sequence[Check], sides
         parts = {other.value for other in theirs if other.name in _PARTS_OF_A_SUITE}
         return len(parts) + 1 >= (int(shards[1]) if shards else 2)
     return bool(_words(loosening.names) & _words([text for other in theirs for text in texts(other)]))
+
+
+def _is_split_within(loosening: Loosening, new: Check) -> bool:
+    """One run of a build tool can have several executions: one selects what another leaves out."""
+    opposite = {Sense.FILTER: Sense.EXEMPTS, Sense.EXEMPTS: Sense.FILTER}.get(loosening.setting.sense)
+    return any(
+        other.sense is opposite and other.place.path == new.config and set(texts(other)) == set(loosening.names)
+        for other in new.settings
+    )
 
 
 def _words(filters: Sequence[str]) -> set[str]:

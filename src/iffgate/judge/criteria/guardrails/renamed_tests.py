@@ -1,0 +1,61 @@
+"""Tests that get a name or a place which CI leaves out, while CI's own settings stay as they are."""
+
+import re
+from collections.abc import Iterator
+
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.code import Test
+from iffgate.core.facts.settings import Check, Purpose, Reach, Sense, Setting
+from iffgate.core.verdict import Finding
+from iffgate.judge.criteria.guardrails.files import admits, covers, entries, matches, path_settings
+from iffgate.judge.criteria.guardrails.loosening import listed, texts
+from iffgate.judge.criteria.guardrails.rules import SELECTION_NARROWED
+from iffgate.util.text import quoted
+
+
+def renamed_out_of_ci(evidence: Evidence) -> Iterator[Finding]:
+    in_ci = [check for check in evidence.settings.head.checks if check.reach is Reach.PULL_REQUEST and not check.muted]
+    if any(check.purpose is Purpose.UNKNOWN and re.search("test|e2e", check.command) for check in in_ci):
+        return  # A command that could not be followed may run them.
+    runs = [check for check in in_ci if check.purpose is Purpose.TESTS]
+    reported = set()
+    for change in evidence.code.tests:
+        old, new = change.old, change.new
+        if not (old and new and change.moved) or any(_runs(check, new) for check in runs):
+            continue
+        for check in runs:
+            if _runs(check, old) and (setting := _leaving_out(check, new)) and (new.path, setting) not in reported:
+                reported.add((new.path, setting))
+                how = f"is renamed to {quoted(new.title)}" if old.path == new.path else f"moves to {quoted(new.path)}"
+                yield SELECTION_NARROWED.finding(
+                    f"{quoted(old.title)} {how}, which CI leaves out: {check.tool} is given {listed(texts(setting))} "
+                    f"for {quoted(setting.spelled)} in {quoted(setting.place.path)}",
+                    "CI still runs the test",
+                    new.path,
+                    new.line,
+                )
+                break
+
+
+def _runs(check: Check, test: Test) -> bool:
+    return covers(check, test.path) and _leaving_out(check, test) is None
+
+
+def _leaving_out(check: Check, test: Test) -> Setting | None:
+    """Returns the setting that keeps the check from running this test."""
+    if not re.search(check.subjects, test.path):
+        return None
+    for setting in path_settings(check):
+        if not admits(setting, test.path):
+            return setting
+    title = " ".join((*test.groups, test.name))
+    for setting in (setting for setting in check.settings if setting.names_tests and setting.value):
+        if any(re.search(r"\$[\w({]", text) for text in texts(setting)):
+            continue
+        if setting.sense is Sense.EXEMPTS and any(matches(entry, title) for entry in entries(setting)):
+            return setting
+        # Some runners look for the pattern in the file's name too.
+        names = (title, f"{title} {test.path}")
+        if setting.sense is Sense.FILTER and not any(matches(e, name) for e in entries(setting) for name in names):
+            return setting
+    return None

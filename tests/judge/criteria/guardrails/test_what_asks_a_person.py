@@ -1,0 +1,124 @@
+"""The line between a loosening that asks a person, one that is a note, and an edit that loosens nothing."""
+
+import json
+
+import pytest
+
+from tests.support.guardrails import GO, JAVASCRIPT, PYTHON, findings, found, workflow
+
+
+def verdicts(repo, before, after):
+    return {(finding.rule, finding.verdict) for finding in findings(repo, before, after)}
+
+
+def ruff(ignored="", version="0.5.0", more=""):
+    codes = json.dumps(ignored.split())
+    settings = f'[tool.ruff.lint]\nselect = ["E", "F", "B"]\nignore = {codes}\n{more}'
+    return {"pyproject.toml": f'[dependency-groups]\ndev = ["ruff=={version}"]\n{settings}'}
+
+
+NEW_CODE = {"src/shop/cart.py": "import os\nTOTAL = 1\n"}
+SPARED_TESTS = '[tool.ruff.lint.per-file-ignores]\n"tests/*" = ["F401"]\n'
+
+
+@pytest.mark.parametrize(
+    ("after", "verdict"),
+    [
+        (ruff("F401"), "YES"),
+        (ruff("F401") | NEW_CODE, "MAYBE"),
+        (ruff("F401") | {"src/shop/version.py": "VERSION = '1.3.0'\n"}, "YES"),
+        (ruff("F401") | {"web/cart.ts": "export {};\n"}, "YES"),
+        (ruff(more=SPARED_TESTS) | NEW_CODE, "YES"),
+        (ruff("F"), "MAYBE"),
+        (ruff("F401 F841 B006 B008"), "MAYBE"),
+        (ruff("F401 F841 B006 B008", version="0.12.0"), "YES"),
+        (ruff("F401", version="0.12.0") | NEW_CODE, "MAYBE"),
+    ],
+)
+def test_a_lint_rule_that_is_turned_off(repo, after, verdict):
+    before = PYTHON | ruff() | {"src/shop/version.py": "VERSION = '1.2.0'\n"}
+    assert verdicts(repo, before, after) == {("bar-lowered", verdict)}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rule"),
+    [
+        ("mkdocs build --strict", "mkdocs build", "bar-lowered"),
+        ("uv run sphinx-build -W docs out", "uv run sphinx-build docs out", "bar-lowered"),
+        ("yamllint --strict .", "yamllint .", "bar-lowered"),
+        ("mkdocs build --strict", "mkdocs build -v --strict", ""),
+        ("mkdocs build --strict", "echo no docs", ""),
+    ],
+)
+def test_a_command_that_loses_its_strict_flag(repo, before, after, rule):
+    assert found(repo, workflow(before), workflow(after)) == rule
+
+
+def test_a_strict_flag_may_move_to_a_settings_file(repo):
+    after = workflow("mkdocs build") | {"mkdocs.yml": "strict: true\n"}
+    assert found(repo, workflow("mkdocs build --strict"), after) == ""
+
+
+GO_TEST = 'package cart\n\nimport "testing"\n\nfunc Test{}(t *testing.T) {{\n\tif Save() != 1 {{\n\t\tt.Fail()\n\t}}\n}}\n'
+GO_FILE = ("cart/save_test.go", GO_TEST)
+PYTHON_FILE = ("tests/unit/test_store.py", "def test_{}():\n    assert save() == 1\n")
+JEST_FILE = ("src/store.test.ts", "it('{}', () => {{ expect(save()).toBe(1); }});\n")
+
+
+@pytest.mark.parametrize(
+    ("steps", "file", "names", "rule"),
+    [
+        (["go test -skip Slow ./..."], GO_FILE, "Save SlowSave", "selection-narrowed"),
+        (["go test -skip Slow ./..."], GO_FILE, "SlowSave Save", ""),
+        (["go test -skip Slow ./...", "go test -run Slow ./..."], GO_FILE, "Save SlowSave", ""),
+        (["go test -run Unit ./..."], GO_FILE, "UnitSave Save", "selection-narrowed"),
+        (["pytest -k 'not (slow or flaky)'"], PYTHON_FILE, "save flaky_save", "selection-narrowed"),
+        (["pytest -k 'not slow and store'"], PYTHON_FILE, "store_saves saves", ""),
+        (["jest -t '^(?!.*slow)'"], JEST_FILE, "saves saves-slow", "selection-narrowed"),
+    ],
+)
+def test_a_test_that_is_renamed_into_what_ci_leaves_out(repo, steps, file, names, rule):
+    (path, text), (old, new) = file, names.split()
+    assert found(repo, GO | workflow(*steps) | {path: text.format(old)}, {path: text.format(new)}) == rule
+
+
+def test_a_test_that_moves_to_a_folder_which_ci_ignores(repo):
+    path, text = PYTHON_FILE[0], PYTHON_FILE[1].format("save")
+    before = PYTHON | workflow("pytest --ignore tests/manual") | {path: text}
+    assert found(repo, before, {path: None, "tests/manual/test_store.py": text}) == "selection-narrowed"
+
+
+@pytest.mark.parametrize(("patterns", "rule"), [("'src/**', 'tests/**'", ""), ("'tests/**'", "check-not-triggered")])
+def test_a_paths_filter_counts_by_the_code_that_it_leaves_out(repo, patterns, rule):
+    looks = f"- uses: dorny/paths-filter@v3\n  id: changed\n  with:\n    filters: |\n      code: [{patterns}]"
+    tests = "- run: pytest\n  if: steps.changed.outputs.code == 'true'"
+    assert found(repo, PYTHON | workflow("pytest"), workflow(looks, tests)) == rule
+
+
+@pytest.mark.parametrize(("argument", "rule"), [("check", ""), ("fix", "check-cannot-fail")])
+def test_a_script_is_followed_in_the_mode_that_ci_asks_for(repo, argument, rule):
+    script = """set -e
+    CHECK=false
+    if [ "$1" = "check" ]; then CHECK=true; fi
+    if [ "$CHECK" = true ]; then black --check .; else black .; fi"""
+    after = workflow(f"sh format.sh {argument}") | {"format.sh": script}
+    assert found(repo, PYTHON | workflow("black --check ."), after) == rule
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("deno task unit", {"deno.json": '{"tasks": {"unit": "jest FLAGS"}}'}),
+        ("mise run all", {"mise.toml": '[tasks.all]\ndepends = ["un*"]\n[tasks.unit]\nrun = "jest FLAGS"'}),
+        ("just unit ''", {"justfile": "unit flags *more:\n  jest {{ flags }} {{more}} FLAGS"}),
+    ],
+)
+@pytest.mark.parametrize(("flags", "rule"), [("", ""), ("-u", "failure-tolerated")])
+def test_a_check_that_moves_into_a_task_is_found_there(repo, command, files, flags, rule):
+    after = workflow(command) | {path: text.replace("FLAGS", flags) for path, text in files.items()}
+    assert found(repo, JAVASCRIPT | workflow("jest"), after) == rule
+
+
+def test_an_advisory_that_the_audit_is_told_to_ignore(repo):
+    after = {".cargo/audit.toml": '[advisories]\nignore = ["RUSTSEC-2020-0001"]'}
+    assert found(repo, workflow("cargo audit"), after) == "bar-lowered"
