@@ -59,7 +59,7 @@ def test_a_strict_flag_may_move_to_a_settings_file(repo):
     assert found(repo, workflow("mkdocs build --strict"), after) == ""
 
 
-GO_TEST = 'package cart\n\nimport "testing"\n\nfunc Test{}(t *testing.T) {{\n\tif Save() != 1 {{\n\t\tt.Fail()\n\t}}\n}}\n'
+GO_TEST = 'package cart\nimport "testing"\nfunc Test{}(t *testing.T) {{ if Save() != 1 {{ t.Fail() }} }}\n'
 GO_FILE = ("cart/save_test.go", GO_TEST)
 PYTHON_FILE = ("tests/unit/test_store.py", "def test_{}():\n    assert save() == 1\n")
 JEST_FILE = ("src/store.test.ts", "it('{}', () => {{ expect(save()).toBe(1); }});\n")
