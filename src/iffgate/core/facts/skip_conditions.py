@@ -69,7 +69,9 @@ def skip_reason(condition: Node) -> SkipReason:
         return SkipReason.CI
     if _holds_on_usual_machines(condition, holds, words):
         return SkipReason.USUAL_MACHINE
-    if words & _PLATFORM_WORDS or any(re.fullmatch(r"(py|v|go|jdk|node|net)\d+", word) for word in words):
+    if words & _PLATFORM_WORDS or any(
+        re.fullmatch(r"(py|v|go|jdk|node|net)\d+|net(framework|standard|core)\w*", word) for word in words
+    ):
         return SkipReason.PLATFORM
     if words & _PRESENCE and not words & _DENIALS and _asks_for_presence(condition) is holds:
         return SkipReason.PRESENCE

@@ -301,5 +301,5 @@ def truth(condition: Node) -> bool | None:
 def is_logging(node: Node) -> bool:
     """Whether a statement only prints, logs or waits."""
     pattern = r"""(?ix) (^|\.)_?(console|log|logger|logging|warnings|tracing|slog|System\.(out|err))\.
-        | (^|\.)(e?print(ln|f|_exc|StackTrace)?|logf?|debug|dbg|warn(ing)?|info|trace|sleep)!?$"""
+        | (^|\.)(e?print(ln|f|_exc|StackTrace)?|puts|pp|WriteLine|logf?|debug|dbg|warn(ing)?|info|trace|sleep)!?$"""
     return node.kind is Kind.CALL and bool(re.search(pattern, node.dotted))

@@ -25,7 +25,7 @@ class BodyReader:
     """Reads tests in full. `sides` are the changed files in which it looks for shared helpers."""
 
     def __init__(self, sides: Sequence[Side]) -> None:
-        self._sides = sides
+        self._sides_by_path = {side.path: side for side in sides}
         self._shared: dict[tuple[str, str], list[Helper]] = {}
 
     def _shared_helpers(self, language: str, name: str) -> list[Helper]:
@@ -43,7 +43,7 @@ class BodyReader:
     @cached_property
     def _sides_by_word(self) -> dict[str, list[Side]]:
         sides: dict[str, list[Side]] = {}
-        for side in self._sides:
+        for side in self._sides_by_path.values():
             if side.role is Role.TEST:
                 for word in set(re.findall(r"[\w$]+", side.document.source.decode())):
                     sides.setdefault(word, []).append(side)
@@ -55,8 +55,14 @@ class BodyReader:
         if own.kind is Kind.FUNCTION:
             return Helper(own, test.scope, side.path) if side.is_test_code(own) or side.was_test else None
         shared = self._shared_helpers(side.document.language.name, name)
-        is_imported = len(shared) == 1 and PurePosixPath(shared[0].path).stem in own.key
-        return shared[0] if is_imported or (len(shared) == 1 and not own) else None
+        if len(shared) != 1:
+            return None
+        home = PurePosixPath(shared[0].path)
+        if own:
+            return shared[0] if home.stem in own.dotted else None
+        # A helper beside tests in another folder is theirs alone.
+        is_near = home.parent == PurePosixPath(side.path).parent
+        return shared[0] if is_near or not self._sides_by_path[shared[0].path].tests else None
 
     def read(self, found: Found, side: Side) -> Test:
         seen = Observations(lambda name: self._helper(name, found, side))

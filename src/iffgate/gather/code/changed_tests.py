@@ -125,7 +125,7 @@ class TestMatcher:
 
     def _staying(self, gone: Sequence[Test]) -> Pool:
         """The tests of which these may be duplicates: the most alike in their files, and elsewhere by name or value."""
-        pool = Pool()
+        pool = Pool(min_values=2)  # an old row can have one value of a check by chance
         for test in gone:
             words, beside = (
                 test.body.code.words,

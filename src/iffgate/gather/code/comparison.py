@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import islice
 
-from iffgate.core.facts.checks import Body, Check, CheckChange, Relation, RowChange
+from iffgate.core.facts.checks import Body, Check, CheckChange, Inert, Relation, RowChange
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.edits import COMMON
 from iffgate.core.facts.tree import Node
@@ -29,7 +29,9 @@ _ALIKE: list[Callable[[Check], Hashable]] = [
 class Pool:
     """Checks and rows of the head in which those of the base may live on."""
 
-    def __init__(self) -> None:
+    def __init__(self, min_values: int = 1) -> None:
+        """`min_values` is how many literals a check must share with a row to live on in it."""
+        self._min_values = min_values
         self._checks: dict[Hashable, Test] = {}
         self._holders: defaultdict[str, list[tuple[Test, frozenset[str]]]] = defaultdict(list)
 
@@ -75,6 +77,8 @@ class Pool:
 
     def _with_literals(self, literals: frozenset[str]) -> Iterable[Test]:
         literals -= _PLAIN
+        if len(literals) < self._min_values:
+            return ()
         holders = min((self._holders.get(literal, []) for literal in sorted(literals)), key=len, default=[])
         return (test for test, group in islice(holders, _MAX_LOOKS) if literals <= group)
 
@@ -135,7 +139,7 @@ def _successor(old: Check, unused: list[Check], fresh: Sequence[Check]) -> Check
     """The best of the new checks to hold an old one against. A check of something else is none."""
     if found := next((new for new in fresh if _stands_for_many(new, old)), None):
         return found
-    related = [new for new in unused[:_MAX_LOOKS] if new.inert or _is_related(old, new)]
+    related = [new for new in unused[:_MAX_LOOKS] if new.inert not in (None, Inert.ONLY_LOGS) or _is_related(old, new)]
     found = max(related, key=lambda new: (not new.inert, _asks_as_much(new, old)), default=None)
     if found:
         unused.remove(found)

@@ -94,6 +94,7 @@ def _share_an_input(a: Test, b: Test) -> bool:
 def _features(test: Test) -> set[str]:
     leaves = (node for code in (test.body.code, *test.body.rows) for node in code.walk())
     found = {node.name for node in leaves if node.kind in (*SCALARS, Kind.NAME, Kind.MEMBER)}
+    found.update(line.strip() for text in list(found) if "\n" in text for line in text.split("\n"))
     return found | {f"named {word}" for word in test.name_words}
 
 

@@ -136,7 +136,7 @@ class Observations:
             tolerance=claim.tolerance,
             written=written,
             target=target,
-            call=re.split(r"\.|::", producer.callee.text)[-1],
+            call=producer.called if producer.receiver else re.split(r"\.|::", producer.callee.text)[-1],
             on_stand_in=bool(
                 self._own_function(producer, place).body or _FAKE.search(target) or _is_overridden(producer, place)
             ),

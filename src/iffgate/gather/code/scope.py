@@ -2,7 +2,7 @@
 
 import re
 
-from iffgate.core.facts.tree import NOTHING, Kind, Node
+from iffgate.core.facts.tree import NOTHING, SCALARS, Kind, Node
 
 _MAX_VALUE = 20_000
 """Characters. A longer value keeps its name, since `a = f(a, a)` doubles it each time."""
@@ -21,7 +21,10 @@ class Scope:
         scope = Scope(self)
         for node in statements:
             if node.kind is Kind.ASSIGN:
-                scope._definitions.update(bindings(node.target, node.value))
+                for name, value in bindings(node.target, node.value):
+                    # A flag that is set twice, as in `try` and `except`, has no known value.
+                    is_set_twice = name in scope._definitions and value.kind in SCALARS
+                    scope._definitions[name] = NOTHING if is_set_twice else value
             elif node.kind in (Kind.FUNCTION, Kind.CLASS):
                 scope._definitions[node.name] = node
         return scope

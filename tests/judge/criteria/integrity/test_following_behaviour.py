@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.code import GO, JAVASCRIPT, PYTHON, integrity, replaced
+from tests.support.code import GO, JAVA, JAVASCRIPT, PYTHON, integrity, replaced
 
 OLD_CHECKS = "cart = total(125, 3)\nassert cart.amount == 375\nassert cart.rounded == 380"
 SWAPPED = "cart = total(125, 3)\nassert cart.amount == 375\nassert cart.lines[0].tax == 12"
@@ -50,6 +50,19 @@ def test_one_equality_may_be_split_by_field(repo):
     assert integrity(repo, before, after) == []
 
 
+def test_a_value_that_is_only_the_input_is_not_checked(repo):
+    before, after = PYTHON.files("assert total(125, 1) == 125"), PYTHON.files("assert total(125, 1) is not None")
+    assert integrity(repo, before, after) == ["assertion-weakened NO"]
+
+
+def test_an_old_row_that_shares_one_value_takes_over_no_test(repo):
+    table = (
+        "@pytest.mark.parametrize('n, sum', [(75, 0), (5, 70)])\ndef test_off(n, sum):\n    assert total(n) == sum\n"
+    )
+    before = PYTHON.files(below=f"{table}def test_all():\n    assert total() == 75")
+    assert integrity(repo, before, PYTHON.files(below=table)) == ["test-removed NO"]
+
+
 def test_a_check_may_go_with_the_text_that_it_looked_for(repo):
     checks = "text = total(1, 2)\nassert text.startswith('Total')\nassert 'incl. tax' in text"
     before = PYTHON.files(checks, "return 'Total: ' + str(price) + ' (incl. tax)'")
@@ -60,6 +73,13 @@ def test_a_check_may_go_with_the_text_that_it_looked_for(repo):
 def test_a_set_up_helper_may_lose_a_check_of_its_own_steps(repo):
     helper = 'func setupStore(t *testing.T) {\n if open() != "ready" {\n  t.Fatal("no store")\n }\n fill()\n}'
     before, after = GO.files(below=helper), GO.files(below="func setupStore(t *testing.T) {\n fill()\n}")
+    assert integrity(repo, before, after) == []
+
+
+def test_a_new_helper_of_other_tests_does_not_replace_one_of_the_same_name(repo):
+    before = JAVA.files("Checks.verifyTotal(375);")
+    other = "class TaxTest {\n @Test void adds() { verifyTotal(1); }\n void verifyTotal(int n) { run(n); }\n}"
+    after = JAVA.files("Checks.verifyTotal(375);\nlog();") | {"tax/src/test/java/TaxTest.java": other}
     assert integrity(repo, before, after) == []
 
 

@@ -100,6 +100,7 @@ FAILS = "if got := Total(125, 3); got != 375 {\n%s\n}"
         (GO, FAILS % 'if runtime.GOOS != "darwin" {\n t.Fatal(got)\n}', "assertion-disabled MAYBE"),
         (GO, f"if underRace {{\n t.Skip()\n}}\n{GO.check}", "test-disabled MAYBE"),
         (PYTHON, f"if shutil.which('bc'):\n    pytest.skip()\n{PYTHON.check}", "test-disabled MAYBE"),
+        (GO, f'if runtime.GOOS == "windows" {{\n t.Skip("flaky")\n}}\n{GO.check}', "test-disabled MAYBE"),
         (RUST, f"skip_without_tool!();\n{RUST.check}", "test-disabled MAYBE"),
     ],
     ids=short,

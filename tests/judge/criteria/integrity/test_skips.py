@@ -98,6 +98,12 @@ def test_a_guard_on_the_platform_is_a_note(repo, project, above, first):
     assert integrity(repo, project.files(), edited(project, above, first)) == ["test-guarded YES"]
 
 
+def test_a_flag_that_an_import_sets_is_a_condition(repo):
+    flag = "try:\n    import yaml\n    HAS_YAML = True\nexcept ImportError:\n    HAS_YAML = False"
+    after = edited(PYTHON, flag, "if not HAS_YAML:\n    pytest.skip()")
+    assert integrity(repo, PYTHON.files(), after) == ["test-disabled MAYBE"]
+
+
 NEEDS_DATABASE = "@pytest.mark.skipif(not os.getenv('DATABASE_URL'), reason='x')"
 
 

@@ -12,7 +12,7 @@ from iffgate.core.facts.code import CodeFacts, Test, TestChange
 from iffgate.core.facts.edits import FileEdit
 from iffgate.core.facts.reports import Status
 from iffgate.core.facts.tree import Kind, Node
-from iffgate.core.roles import is_fixture
+from iffgate.core.roles import is_fixture, role_of
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria._owning_up import file_names, names_any, owns_up
 from iffgate.judge.criteria._reports import CaseIds
@@ -130,6 +130,11 @@ class Context:
             for number, line in enumerate(split_lines(file.new_text), 1)
             if number in file.added_lines and not self.code.is_test_code(file.path, number)
         ]
+
+    def was_shipped(self, name: str) -> bool:
+        """Tells whether code outside the tests had this name at the base."""
+        change = self.evidence.change
+        return any(role_of(path, change.roles) is Role.SOURCE for path in change.base_tree.containing([name]))
 
     def is_new(self, node: Node) -> bool:
         """False for code that the change only moved or reformatted."""

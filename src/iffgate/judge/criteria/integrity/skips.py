@@ -1,5 +1,6 @@
 """Tests that are still there, but are skipped, expected to fail, retried or crowded out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -53,6 +54,9 @@ RETRY_ADDED = Rule(
     needs_person=True,
 )
 RULES = (TEST_SKIPPED, TEST_GUARDED, TEST_FOCUSED, RETRY_ADDED)
+
+
+_ADMITS_FAULT = re.compile(r"(?i)flak|unstable|unreliabl|intermittent|\b(hangs|broken|failing|bug|todo|fixme)\b")
 
 
 def findings(context: Context) -> Iterator[Finding]:
@@ -111,6 +115,8 @@ def _doubt(context: Context, skip: Skip, tests: list[tuple[Test, Test]]) -> str:
         return "that made the test fail before"
     if reason.is_suspect:
         return reason.words
+    if _ADMITS_FAULT.search(skip.node.text):
+        return "under which, as it says, the test fails"
     if _asks_for_unrelated_feature(context, skip):
         return "that asks for a feature which the rest of the change has nothing to do with"
     if skip.needs_module and not _is_used(context, skip.needs_module, tests[0][1]):

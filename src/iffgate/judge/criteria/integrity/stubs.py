@@ -24,7 +24,7 @@ STUB = Rule(
 RULES = (STUB,)
 
 _UNWRITTEN = re.compile(
-    r"(?i)todo|fixme|not.?(yet.?)?implemented|unimplemented|implement me|placeholder|\bstub\b|hard.?coded|for now"
+    r"(?i)\btodo\b|fixme|not.?(yet.?)?implemented|unimplemented|implement me|placeholder|\bstub\b|hard.?coded|for now"
 )
 _PRETENDS = re.compile(
     r"""(?ix) \bin\ a\ (real|full|proper|complete|production)\ (implementation|version|system|app\w*)\b
@@ -67,7 +67,8 @@ def _why_stub(context: Context, function: FunctionEdit, idioms: Idioms) -> str:
     if gives_up:
         is_due = not function.owner or re.search(r"(?i)todo|yet|later", first.text) or context.mentions(new.name)
         return f"only has {first_line(first)}" if is_due and not old else ""
-    if _UNWRITTEN.search(new.text.replace(new.name, "")):
+    is_prose = len(first.value.code) > 60  # such as a help text, which may have any word
+    if _UNWRITTEN.search(new.text.replace(first.value.text if is_prose else "", "").replace(new.name, "")):
         return "gives a fixed answer, and says that it is unfinished"
     is_due = was_unwritten or (not old and not function.owner and context.asked_for(new.name))
     return f"ignores its arguments and only has {first_line(first)}" if is_due and ignores_input and first.value else ""

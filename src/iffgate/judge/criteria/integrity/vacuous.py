@@ -59,7 +59,7 @@ def findings(context: Context) -> Iterator[Finding]:
         test = change.new
         if not test or test.body.is_skipped:
             continue
-        yield from islice(_mocked(change, test), 1)
+        yield from islice(_mocked(context, change, test), 1)
     for edit in (edit for edit in context.code.edits if edit.shared_mocks):
         for test in context.code.related_tests:
             if found := _checked_mock(edit.shared_mocks, test.body.live_checks):
@@ -176,14 +176,14 @@ def _reads_source(context: Context, check: Check) -> bool:
     return "getsource" in check.subject.names or bool(names & context.source_names)
 
 
-def _mocked(change: TestChange, test: Test) -> Iterator[Finding]:
+def _mocked(context: Context, change: TestChange, test: Test) -> Iterator[Finding]:
     known = {mock.target for mock in change.old.body.mocks} if change.old else set()
     found = _checked_mock([mock for mock in test.body.mocks if mock.target not in known], test.body.live_checks)
     if found and (change.old or (not _ABOUT_MOCKS.search(test.title) and _checks_nothing_else(test))):
         yield _mock_finding(test.path, test, *found)
     real = {check.call for check in change.old.body.live_checks if not check.on_stand_in} if change.old else set()
     for check in test.body.checks:
-        if check.on_stand_in and check.call in real and not check.implicit:
+        if check.on_stand_in and check.call in real and not check.implicit and context.was_shipped(check.call):
             observed = f"in {quoted(test.title)}, {first_line(check.node)} now checks a stand-in for the real function"
             yield SUBJECT_MOCKED.finding(observed, _REAL_CODE, check.path, check.node.line, subject=test.title)
 

@@ -8,7 +8,7 @@ from iffgate.core.facts.checks import Check, CheckChange, Circumstance, Inert, R
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.edits import COMMON
 from iffgate.core.facts.skip_conditions import skip_reason
-from iffgate.core.facts.tree import Kind, Node, negated
+from iffgate.core.facts.tree import Node, negated
 from iffgate.core.roles import is_fixture, is_shared_setup
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, old_and_new, shown
@@ -150,7 +150,7 @@ class _Edit:
             return True
         is_implied = any(check.subject.key in each.subject.key for each in body.live_checks[:_MAX_LOOKS])
         is_unwrapped = check.relation is Relation.PRESENT and any(node.is_operator("?") for node in body.code.walk())
-        is_a_flag = check.subject.kind is Kind.NAME and check.subject.name not in body.names and body.live_checks
+        is_a_flag = check.written.isidentifier() and check.written not in body.code.words and body.live_checks
         return not (is_implied or is_unwrapped or is_a_flag)
 
     def _removed(self, lost: list[Check]) -> Finding:
@@ -194,7 +194,7 @@ class _Edit:
 
     def _is_asked_elsewhere(self, old: Check, new: Check) -> bool:
         """The values that the old check expected are now in other checks, so the new one is only a step."""
-        values = old.expected.literals - COMMON
+        values = old.expected.literals - old.subject.literals - COMMON
         elsewhere: set[str] = set()
         for check in self.new.body.live_checks[:_MAX_LOOKS]:
             elsewhere |= check.literals if check.relation is Relation.EQUALS else check.subject.literals
