@@ -114,7 +114,7 @@ def check(
         known = replace(known, reports=reports or Reports(), base_reports=base_reports or Reports())
         first_stage: dict[str, Step] = {
             "reading the code": lambda e: replace(e, code=inspect_code(e.change)),
-            "reading the settings": lambda e: replace(e, settings=inspect_settings(e.change)),
+            "reading the settings": lambda e: replace(e, settings=inspect_settings(e.change, e.code.tests)),
             "reading the reports": lambda e: replace(
                 e, reports=e.reports + read_head_reports(at_head, e.change, repository, ci.tested_commit)
             ),
