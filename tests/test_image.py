@@ -31,7 +31,7 @@ def build(folder):
     """Follows the Dockerfile's COPY lines and its pip line, and returns the PATH of the result."""
     venv.create(folder / "python", with_pip=True, symlinks=True)
     path = os.pathsep.join([str(folder / "python/bin"), str(Path(shutil.which("git")).parent), os.defpath])
-    instructions = DOCKERFILE.replace(IMAGE_FOLDER, str(folder))
+    instructions = DOCKERFILE.replace(IMAGE_FOLDER, str(folder)).replace("\\\n", " ")
     for *sources, target in map(str.split, re.findall(r"(?m)^COPY (.*)", instructions)):
         subprocess.run(["cp", "-R", *sources, target], cwd=ROOT, check=True)
     [install] = re.findall(r"(?m)^RUN (python -m pip .*)", instructions)
