@@ -29,6 +29,7 @@ jobs:
         env:
           GOBIN: ${{ github.workspace }}/.tools/bin
       - run: ./dev lint
+      - run: ./dev workflows syntax
       - run: ./dev test --junitxml=junit.xml
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         if: ${{ !cancelled() }}
@@ -61,3 +62,18 @@ jobs:
         if: ${{ !cancelled() }}
         with:
           tests: reports-*/junit.xml
+
+  native:
+    runs-on: macos-latest
+    timeout-minutes: 10
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - id: install
+        run: bash native/install.sh --download
+      - run: '"$IFFGATE_PYTHON" -I -m iffgate demo'
+        env:
+          IFFGATE_PYTHON: ${{ steps.install.outputs.python }}

@@ -138,3 +138,11 @@ def test_a_change_to_the_gates_workflows_says_that_a_review_may_not_wake_it(gith
     pull = github.pull({".github/workflows/iffgate-relay.yml": None})
     assert separate.tested(pull).verdict == "MAYBE"
     assert "After that, comment `/iffgate`" in pull.comment
+
+
+def test_pull_requests_from_before_the_gate_are_looked_at_once(github, separate):
+    with_ci, without = github.pull(PLAIN), github.pull(DOUBTFUL)
+    separate.ci_of(with_ci, report=None)
+    first = separate.swept("push")
+    assert (with_ci.status, without.status, github.state.comments) == ("pending", "pending", [])
+    assert separate.swept("push").requests == first.requests[:2]

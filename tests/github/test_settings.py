@@ -1,13 +1,10 @@
 """Code owners, agents, required statuses, and the files that users copy."""
 
 import subprocess
-from dataclasses import fields
 
 import pytest
-import yaml
 
 from iffgate.core.policy import Agents, Policy
-from iffgate.github.client.action_job import Inputs
 from iffgate.github.client.models import Pull
 from iffgate.github.client.protection import required_contexts
 from iffgate.github.pull.agents import recognise
@@ -15,7 +12,7 @@ from iffgate.github.pull.codeowners import CodeOwners
 from iffgate.util.errors import UsageError
 from tests.support.fake_github.setups import template
 from tests.support.fake_github.state import REPOSITORY, Token
-from tests.support.tools import ROOT, tool
+from tests.support.tools import tool
 
 OWNERS = """\
 # Everything
@@ -84,16 +81,11 @@ def test_required_contexts_come_from_rulesets_and_branch_protection(github):
         required("wrong")
 
 
-def test_the_action_declares_the_inputs_that_are_read():
-    declared = yaml.safe_load((ROOT / "action.yml").read_text())["inputs"]
-    assert set(declared) == {field.name.replace("_", "-") for field in fields(Inputs)}
-
-
 @pytest.mark.parametrize(
     "linter", [["actionlint"], ["zizmor", "--offline", "--persona=pedantic", "--min-severity=medium"]]
 )
 def test_the_workflows_pass_the_linters(tmp_path, linter):
-    names = ("iffgate.yml", "iffgate-relay.yml", "iffgate-follow-up.yml")
+    names = ("iffgate.yml", "iffgate-relay.yml", "iffgate-follow-up.yml", "iffgate-sweep.yml")
     for name in names:
         (tmp_path / name).write_text(template(name))
     done = subprocess.run([tool(linter[0]), *linter[1:], *names], cwd=tmp_path, capture_output=True, check=False)

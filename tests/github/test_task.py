@@ -2,6 +2,7 @@
 
 import pytest
 
+from iffgate.github.pull import task
 from tests.support.fake_github.setups import PLAIN
 
 MET = '```iffgate\ndone:\n  - test: "*test_total"\n```\n'
@@ -127,3 +128,11 @@ def test_the_follow_up_judges_an_edited_description_on_the_remembered_reports(gi
 def test_a_linked_issue_that_the_token_may_not_see_is_maybe(github, step):
     pull = github.pull(PLAIN, _linked=[github.issue(MET, _private=True)])
     assert step.tested(pull).rules["task-not-read"] == "MAYBE"
+
+
+def test_a_box_that_only_an_earlier_release_counted_is_not_a_removed_criterion(github, step, monkeypatch):
+    pull = github.pull(PLAIN, f"Fixes #{github.issue('- [x] I searched for duplicates')}")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(task, "_criteria", lambda body: frozenset({"I searched for duplicates"}))
+        step.tested(pull)
+    assert "task-weakened" not in step.tested(pull).rules

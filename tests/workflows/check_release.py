@@ -1,6 +1,7 @@
 """Runs the release workflow's own scripts in a clone: all but those that need Docker, PyPI's upload or `gh`."""
 
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -97,3 +98,13 @@ def test_the_tags_name_the_image_and_the_branch_still_builds_it(job, origin):
 
 def test_an_image_with_no_digest_is_not_tagged(job, origin):
     assert (job(TAG, IMAGE="registry.example/acme/iffgate@").returncode, git(origin, "tag")) == (1, "")
+
+
+@pytest.mark.parametrize("machine", ["x86_64", "aarch64"])
+def test_the_images_wheels_exist_with_their_pinned_hashes(tmp_path, machine):
+    python = re.search(r"FROM python:([\d.]+)-slim@sha256:", (ROOT / "Dockerfile").read_text(encoding="utf-8"))[1]
+    options = [f"--platform=manylinux{glibc}_{machine}" for glibc in ("2014", "_2_28", "_2_34")]
+    options += [f"--python-version={python}", "--only-binary=:all:", "--no-deps", "--require-hashes", "--quiet"]
+    requirements = ROOT / "requirements.txt"
+    subprocess.run([sys.executable, "-m", "pip", "download", *options, "-r", requirements], cwd=tmp_path, check=True)
+    assert len(list(tmp_path.glob("*.whl"))) == requirements.read_text(encoding="utf-8").count("==")

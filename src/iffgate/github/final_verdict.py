@@ -37,14 +37,14 @@ class FinalVerdict:
 
 
 def final_verdict(context: Context, details: PullDetails, judgement: Judgement, memory: Memory) -> FinalVerdict:
-    """`memory` is as it applies to the head."""
+    """Returns the verdict to post, and the memory to record with it. `memory` must be that of `Memory.at`."""
     pull, policy = details.pull, details.policy
     named = read_intent(details.task, pull.description).dependencies
     dropped = [name for name in memory.dependencies if name not in named]
     result = judgement.result
     awaited = [finding.subject for finding in result.findings if finding.verdict is Verdict.IFF]
     standings = look_up(context, pull, list(dict.fromkeys([*awaited, *dropped])))
-    seen, memory = memory.issues, _with_promises(memory, details, named)
+    seen, memory = memory.issues, _remembering_task(memory, details, named)
     for criterion, findings in (
         ("done", task_changes(details.linked, pull, details.graph, seen)),
         ("dependencies", _removed(dropped, standings)),
@@ -77,7 +77,7 @@ def final_verdict(context: Context, details: PullDetails, judgement: Judgement, 
     return FinalVerdict(result, judgement, memory, tuple(notices), tuple(struck_out))
 
 
-def _with_promises(memory: Memory, details: PullDetails, dependencies: Sequence[str]) -> Memory:
+def _remembering_task(memory: Memory, details: PullDetails, dependencies: Sequence[str]) -> Memory:
     issues = details.linked.added_to(memory.issues)
     memory = replace(memory, issues=issues, dependencies=tuple(sorted({*memory.dependencies, *dependencies})))
     return replace(memory, lost="") if memory.lost == memory.promises else memory

@@ -20,7 +20,7 @@ def propose_challenges(context: Context) -> None:
     policy = context.policy(pull.base.ref, pull.base.sha)
     task = read_linked_issues(context, pull, read_graph_facts(context, pull)).task
     proposal = context.scratch / FILE_NAME
-    with context.clone.standing_in(None) as folder:
+    with context.clone.opened_at(None) as folder:
         check(
             target,
             in_event.head.sha,

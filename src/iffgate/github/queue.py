@@ -27,7 +27,7 @@ _NEXT_STEP = (
 
 
 def group_of(run: WorkflowRun) -> MergeGroup | None:
-    """A workflow run does not carry its merge group, but its branch's name does."""
+    """Returns the merge group of a workflow run, which only its branch's name tells."""
     found = _QUEUE_BRANCH.fullmatch(run.head_branch) if run.event == "merge_group" else None
     if not found or len(found[3]) < 40:
         return None

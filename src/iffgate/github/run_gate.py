@@ -53,7 +53,7 @@ def judge(
     messages = context.clone.git.text("log", "--max-count=250", "--format=%B", f"{merge_base}..{head}")
     agent = (recognise(pull, requirements.policy, messages) if pull else None) or requirements.agent
     seen: list[Evidence] = []
-    with context.clone.standing_in(source.folder) as folder:
+    with context.clone.opened_at(source.folder) as folder:
         result = check(
             target,
             head,

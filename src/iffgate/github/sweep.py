@@ -39,13 +39,17 @@ class _Need(Enum):
     CHECK = auto()
     """No change is known, but its verdict rests on something that sends no event."""
     RETRY = auto()
-    """It waits for CI, or the last run failed."""
+    """The last run failed or was killed, or CI may have ended unnoticed."""
 
 
 class _Due(NamedTuple):
     need: _Need
     pull: Pull
     status: CommitStatus | None
+
+    @property
+    def has_changed(self) -> bool:
+        return self.status is not None and self.need in (_Need.WITHDRAW_GREEN, _Need.UPDATE)
 
 
 def sweep(context: Context, target: str | None = None) -> JobResult:
@@ -54,8 +58,8 @@ def sweep(context: Context, target: str | None = None) -> JobResult:
     pulls = list(context.api.each(Pull, "pulls", state="open", sort="updated", direction="desc", **only))
     activity = read_activity(context, MAX_PAGES) if pulls else {}
     due = _due(context, pulls, activity)
-    changed = [entry for entry in due if entry.status and entry.need in (_Need.WITHDRAW_GREEN, _Need.UPDATE)]
-    others = [entry for entry in due if entry not in changed]
+    changed = [entry for entry in due if entry.has_changed]
+    others = [entry for entry in due if not entry.has_changed]
     lines, exit_code = _update_each(context, [*changed, *others[:MAX_ROUTINE]])
     if context.job.event_name == "push" or context.is_test_job:  # do not fail a job that tests other code
         exit_code = 0
@@ -91,30 +95,38 @@ def _due(context: Context, pulls: Sequence[Pull], activity: dict[str, Activity])
 
 
 def _need(context: Context, pull: Pull, activity: Activity) -> _Need | None:
-    status, event = activity.status, context.job.event_name
+    status = activity.status
     if status is None:  # with one step, only the test job can give the first verdict
         return _Need.UPDATE if context.is_separate else None
-    kind, seal = StatusKind.of(status), Seal.on(status)
-    is_routine = event in ("schedule", "workflow_dispatch")
-    if kind in (StatusKind.NO_REPORTS, StatusKind.NEEDS_NEW_RUN):
-        return _Need.RETRY if context.is_separate and activity.is_after_status else None
-    if kind is not StatusKind.VERDICT:
+    is_unsure = context.job.event_name in ("schedule", "workflow_dispatch") or not activity.is_known
+    kind = StatusKind.of(status)
+    if kind is StatusKind.VERDICT:
+        return _need_of_verdict(context, pull, status, activity, is_unsure)
+    if kind in (StatusKind.JUDGING, StatusKind.FAULT, StatusKind.NEW_REPORTS_UNJUDGED):
         return _Need.RETRY
-    if seal and seal.pull != pull.number and status.state != "success":  # two pull requests share the commit
-        return None
+    if context.is_separate and activity.is_after_status:  # probably the CI run that it waits for
+        return _Need.UPDATE
+    return _Need.RETRY if kind is StatusKind.WAITING and is_unsure else None
+
+
+def _need_of_verdict(
+    context: Context, pull: Pull, status: CommitStatus, activity: Activity, is_unsure: bool
+) -> _Need | None:
+    seal, is_green = Seal.on(status), status.state == "success"
     if not seal:
-        return _Need.CHECK if is_routine or status.state == "success" else None
+        return _Need.CHECK if is_unsure or is_green else None
+    if seal.pull != pull.number and not is_green:  # two pull requests share the commit, and the other holds it up
+        return None
     try:
-        has_changed = activity.is_after_status or seal.setting not in settings_of(
-            pull, context.policy(pull.base.ref, pull.base.sha)
-        )
+        policy = context.policy(pull.base.ref, pull.base.sha)
+        has_changed = activity.is_after_status or seal.setting not in settings_of(pull, policy)
     except UsageError:  # the update will report the wrong policy
         has_changed = True
     except HistoryMissing:
         return _Need.CHECK
     if has_changed:
-        return _Need.WITHDRAW_GREEN if status.state == "success" else _Need.UPDATE
-    return _Need.CHECK if is_routine or seal.waits or not activity.is_known else None
+        return _Need.WITHDRAW_GREEN if is_green else _Need.UPDATE
+    return _Need.CHECK if is_unsure or seal.waits else None
 
 
 def _update_each(context: Context, due: Sequence[_Due]) -> tuple[list[str], int]:

@@ -53,7 +53,7 @@ class TooLarge(Exception):
 
 @contextmanager
 def unless_absent() -> Iterator[None]:
-    """Leaves the block where GitHub says that there is no such thing. Any other failure is not an answer."""
+    """Ends the `with` block quietly if GitHub answers that there is no such thing. Other failures are raised."""
     try:
         yield
     except ApiError as error:
@@ -62,7 +62,7 @@ def unless_absent() -> Iterator[None]:
 
 
 def if_offered(read: Callable[[], T]) -> T | None:
-    """For what the gate can do without: None where the server lacks it or the token may not see it."""
+    """Reads something optional. Returns None where the server lacks it or the token may not see it."""
     try:
         return read()
     except ApiError as error:
@@ -72,7 +72,7 @@ def if_offered(read: Callable[[], T]) -> T | None:
 
 
 class Api:
-    """A path with no leading slash is relative to the repository."""
+    """The requests that the gate makes. A path with no leading slash is relative to the repository."""
 
     def __init__(self, url: str, token: str, repository: str) -> None:
         self.failures: list[ApiError] = []

@@ -36,7 +36,7 @@ class TestMerge(NamedTuple):
 
 
 class Clone:
-    """Use it in a `with` block."""
+    """The commits of the repository, for reading only. Use it in a `with` block."""
 
     def __init__(self, job: ActionJob, folder: Path) -> None:
         self._job, self._git_dir = job, folder
@@ -45,7 +45,7 @@ class Clone:
         self._failure = "there is no remote to fetch from"
         _git("init", "--quiet", "--bare", "--template=", str(folder))
         self._borrow(job.workspace)
-        with self.standing_in(None):
+        with self.opened_at(None):
             self.git = Repository(folder)
 
     def __enter__(self) -> Self:
@@ -55,8 +55,8 @@ class Clone:
         self.git.__exit__(*exception)
 
     @contextmanager
-    def standing_in(self, work_tree: Path | None) -> Iterator[Path]:
-        """A `Repository` opened meanwhile at the folder that this gives has our commits and that folder's files."""
+    def opened_at(self, work_tree: Path | None) -> Iterator[Path]:
+        """Yields a folder at which a `Repository` has this clone's commits, and the files of `work_tree`."""
         folder = work_tree or self._git_dir
         with _environment({"GIT_DIR": str(self._git_dir), "GIT_WORK_TREE": str(folder)}):
             yield folder
@@ -71,16 +71,18 @@ class Clone:
         return self._tips[branch]
 
     def merge_base(self, target: str, head: str) -> str:
-        """Fetches until it is certain."""
-        for depth in (*_DEPTHS, None):
-            if base := self._certain_base(target, head):
-                return base
-            if not depth or not self._fetch(depth, target, head):
+        """Returns the merge base, fetching more history until no nearer one can be hidden."""
+        base = self._certain_base(target, head)
+        for depth in _DEPTHS:
+            if base or not self._fetch(depth, target, head):
                 break
-        raise self._missing(f"the history of {head[:7]}")
+            base = self._certain_base(target, head)
+        if not base:
+            raise self._missing(f"the history of {head[:7]}")
+        return base
 
     def merged_with(self, merge: str, head: str) -> TestMerge | None:
-        """None unless `merge` is GitHub's test merge of `head`."""
+        """Returns the commit `merge` with its base, if it is GitHub's test merge of `head`."""
         if merge.startswith("refs/"):
             self._fetch(1 if self._is_shallow else None, f"+{merge}:{merge}")
         if not (commit := self.git.find_commit(merge)):
@@ -104,7 +106,8 @@ class Clone:
         pull = self._job.event.pull_request
         if pull and pull.base.ref == branch:
             merge = self.merged_with(self._job.variable("GITHUB_SHA"), pull.head.sha)
-            candidates += [merge.base] if merge else []
+            if merge:
+                candidates.append(merge.base)
         commits = list(filter(None, map(self.git.find_commit, candidates)))
         if not commits:
             raise self._missing(f"the branch {branch}")
@@ -121,11 +124,14 @@ class Clone:
 
     def _fetch(self, depth: int | None, *refs: str) -> bool:
         options = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"]
-        options += [f"--depth={depth}"] if depth else []
-        for remote in [self._remote] * _FETCH_ATTEMPTS if self._remote else ():
+        if depth:
+            options.append(f"--depth={depth}")
+        if not self._remote:
+            return False
+        for _ in range(_FETCH_ATTEMPTS):
             try:
                 self.git.run(
-                    "fetch", *options, "--end-of-options", remote, *refs, environment=_fetch_settings(self._job)
+                    "fetch", *options, "--end-of-options", self._remote, *refs, environment=_fetch_settings(self._job)
                 )
             except GitError as error:
                 self._failure = str(error)
@@ -134,6 +140,7 @@ class Clone:
         return False
 
     def _borrow(self, workspace: Path) -> None:
+        """Takes the checkout's remote, objects and refs, where there is a checkout of this repository."""
         source = _git_dir_of(workspace)
         if source is None:
             return

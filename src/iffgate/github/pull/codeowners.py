@@ -12,7 +12,8 @@ PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
 
 class CodeOwners:
     def __init__(self, text: str) -> None:
-        lines = (re.findall(r"(?:\\.|\S)+", re.sub(r"(?:^|\s)#.*", "", line)) for line in text.splitlines())
+        without_comments = (re.sub(r"(?:^|\s)#.*", "", line) for line in text.splitlines())
+        lines = (re.findall(r"(?:\\.|\S)+", line) for line in without_comments)  # a backslash keeps a space in a word
         self._entries = [(words[0], tuple(words[1:])) for words in lines if words and _is_valid(words[0])]
 
     @classmethod

@@ -32,7 +32,8 @@ class CommentThread:
         comments = self._read() if self.comments is None else self.comments
         body = f"{markdown}\n\n{self._marker}{self._head} -->"
         ours = [comment for comment in comments if self._head_of(comment)]
-        kept = None if not ours or (notify and self._head_of(ours[0]) != self._head) else ours.pop(0)
+        is_replaced = notify and bool(ours) and self._head_of(ours[0]) != self._head
+        kept = ours.pop(0) if ours and not is_replaced else None
         for surplus in ours:  # also what two first runs, racing, may have left
             with unless_absent():
                 self._api.send("DELETE", f"issues/comments/{surplus.id}")

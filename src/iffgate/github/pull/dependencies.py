@@ -70,7 +70,7 @@ class _Lookup:
     def _item_standing(self, reference: str) -> tuple[Standing, str]:
         item = self._item(reference)
         if item.state == "open":
-            if cycle := self._way_back([f"#{self.pull.number}", reference], set()):
+            if cycle := self._cycle([f"#{self.pull.number}", reference], set()):
                 return Standing.NEVER, f"is part of a cycle: {quoted(' → '.join(cycle), 400)}"
             return Standing.WAITING, "is still open"
         if item.pull_request is not None:
@@ -80,8 +80,8 @@ class _Lookup:
             return Standing.NEEDS_PERSON, f"was closed as {item.state_reason.replace('_', ' ')}, not as done"
         return Standing.HOLDS, "is closed"
 
-    def _way_back(self, path: list[str], visited: set[str]) -> list[str] | None:
-        """The path, continued through open dependencies to where it began."""
+    def _cycle(self, path: list[str], visited: set[str]) -> list[str] | None:
+        """Returns the cycle that `path` closes when it is continued through open dependencies, if any."""
         here = path[-1]
         if here == path[0]:
             return path
@@ -95,7 +95,7 @@ class _Lookup:
         repository = here.partition("#")[0] or self.context.job.repository
         names = read_intent(None, item.body).dependencies if item.state == "open" else ()
         onward = filter(None, (self._reference(name, repository) for name in names))
-        return next(filter(None, (self._way_back([*path, step], visited) for step in onward)), None)
+        return next(filter(None, (self._cycle([*path, step], visited) for step in onward)), None)
 
     def _check_standing(self, name: str) -> tuple[Standing, str]:
         if name in (self.context.job.inputs.name, self.context.job.check_name):

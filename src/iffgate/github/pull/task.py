@@ -26,10 +26,13 @@ _CLOSES = r"""(?ix) \b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?) (?::\s*|\s+)
     (?: https?://[^/\s]+/([\w-]+/[\w.-]+)/issues/ | ([\w-]+/[\w.-]+)?\# ) (\d{1,9})\b"""
 
 Seen = Mapping[str, Sequence[str]]
+"""The criteria that earlier runs saw, by issue."""
 
 
 @dataclass(frozen=True)
 class LinkedIssues:
+    """The issues that a pull request closes, and findings for those that could not be read."""
+
     issues: Mapping[str, LinkedIssue]
     """By name: `#12`, or `owner/repo#12` for another repository."""
     unread: tuple[Finding, ...] = ()
@@ -44,6 +47,7 @@ class LinkedIssues:
         )
 
     def added_to(self, seen: Seen) -> dict[str, tuple[str, ...]]:
+        """Returns the criteria of each issue that earlier runs saw, together with those that it has now."""
         now = {name: _criteria(issue.body) for name, issue in self.issues.items()}
         return {name: tuple(sorted({*seen.get(name, ()), *now.get(name, ())})) for name in sorted({*seen, *now})}
 
@@ -53,7 +57,7 @@ def short_name(repository: str, number: int | str, home: str) -> str:
 
 
 def read_linked_issues(context: Context, pull: Pull, graph: GraphFacts) -> LinkedIssues:
-    """Keywords count on every target branch, although GitHub follows them only on the default one."""
+    """Reads the issues that a pull request closes. Unlike on GitHub, keywords count on every target branch."""
     home = context.job.repository
     issues = {short_name(issue.repository, issue.number, home): issue for issue in graph.issues}
     named = dict.fromkeys(short_name(repository, number, home) for repository, number in _closed_by(pull.body))
@@ -153,7 +157,9 @@ def _criteria(body: str) -> frozenset[str]:
     task = parse_task(_plain(body), "")
     criteria = [*map(str, task.done), *task.checklist]
     if task.kind != "feature":  # a feature may rewrite what tests expect
-        criteria += ["not kind: feature", *([f"kind: {task.kind}"] if task.kind else [])]
+        criteria.append("not kind: feature")
+    if task.kind in ("fix", "refactor"):
+        criteria.append(f"kind: {task.kind}")
     if task.kind != "refactor" and read_intent(task, "").promises_same_behaviour:
         criteria.append("the same behaviour")
     return frozenset(map(_shortened, criteria))

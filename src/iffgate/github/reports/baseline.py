@@ -41,7 +41,7 @@ def pack(reports: Reports, without_secrets: Callable[[str], str]) -> str | None:
 
 
 def unpack(text: str) -> Reports | None:
-    """None for anything that `pack` did not write."""
+    """Returns the reports that `pack` wrote, or None for any other text."""
     header, squeezed = "".join(_HEADER.split()), "".join(text.split())  # GitHub may change white space
     try:
         packed = base64.b64decode(squeezed.partition(header)[2].partition("```")[0])
@@ -67,11 +67,13 @@ def keep(context: Context, commit: str) -> None:
 
 
 def kept(context: Context, commit: str) -> Reports | None:
+    """Returns the reports that `keep` left on a commit."""
     texts = if_offered(lambda: [run.output.text for run in check_runs(context, commit, _name(context))])
     return next(filter(None, map(unpack, texts or ())), None)
 
 
 def runs_at(context: Context, base: Branch) -> list[WorkflowRun]:
+    """Returns the runs for the push of the base commit."""
     return [run for run in push_runs(context, base, head_sha=base.sha) if run.head_sha == base.sha]
 
 
@@ -88,7 +90,7 @@ def runs_before(context: Context, base: Branch, run: WorkflowRun) -> list[Workfl
 def from_runs(
     context: Context, base_runs: Sequence[WorkflowRun], own_runs: Sequence[WorkflowRun], folder: Path
 ) -> Reports | None:
-    """None unless all of it can be had: a part would make new failures of old ones."""
+    """Returns the base's reports from its artifacts, or None if any is missing: old failures would then look new."""
     names = {run.name for run in own_runs}
     latest = {run.name: run for run in sorted(base_runs, key=lambda run: run.id) if run.name in names}.values()
     if any(run.conclusion not in ("success", "failure") for run in latest):

@@ -52,11 +52,11 @@ class KeptReports:
 
 @dataclass(frozen=True)
 class Judgement:
-    """The gate's own result, before people and dependencies had their say."""
+    """The gate's own result, before approvals, accepts and dependencies are applied."""
 
     result: Result
     diff: str
-    """Names the pull request's own diff and its target. Updating the branch leaves it as it was."""
+    """A digest of the pull request's own diff and its target. Updating the branch leaves it as it was."""
     paths: tuple[str, ...] = ()
     """The first of the changed files, for their owners."""
     agent: str | None = None
@@ -78,13 +78,15 @@ class ShownFindings:
 
     keys: tuple[str, ...]
     earlier_reviews: tuple[int, ...]
-    """Those that existed by then. Ids settle what times cannot, when both fall in one second."""
+    """The ids of the reviews that existed by then. Times cannot order two things within one second."""
     at: datetime | None = None
     """By GitHub's clock, so it is the next run that fills it in."""
 
 
 @dataclass(frozen=True)
 class Attempt:
+    """One push that got a NO."""
+
     head: str
     base: str
     diff: str
@@ -95,7 +97,7 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Memory:
-    """What outlives a push."""
+    """What is remembered about a pull request from one push to the next."""
 
     diff: str = ""
     heads: tuple[str, ...] = ()
