@@ -82,7 +82,7 @@ def test_the_comment_leads_with_the_verdict_then_the_items_then_the_next_step():
     blocks = markdown.render(result_of(FAILED), blob_url="https://example.com/blob/b").split("\n\n")
     assert blocks[0] == "### ❌ NO: 1 test fails"
     assert blocks[1].startswith(
-        "- `test_half` fails<br>[`tests/a b.py:12`](https://example.com/blob/b/tests/a%20b.py#L12)"
+        "- `test_half` fails · [`tests/a b.py:12`](https://example.com/blob/b/tests/a%20b.py#L12)"
     )
     assert blocks[2].startswith("**Next:** the author")
     assert "bbbbbbb against aaaaaaa" in blocks[-1]
@@ -161,7 +161,7 @@ def test_findings_that_show_one_edit_are_shown_once(output):
 
 @pytest.mark.parametrize("output", [terminal, markdown])
 def test_what_says_nothing_is_left_out(output):
-    floor = replace(FAILED, rule="coverage-too-low", expected="at least 80%", detail="")
+    floor = replace(FAILED, rule="coverage-too-low", expected="at least 80%", line=None, detail="")
     shown = output.render(result_of(FAILED, floor)).partition("Work list")[0]
     assert "at least 80%" in shown
     assert "it passes" not in shown
@@ -179,10 +179,23 @@ def test_the_brief_is_unfolded_under_the_verdict_in_twelve_lines_at_most_with_li
     assert len(lines) == 12
     assert lines[0].startswith("- 🔎 **Public API changed:** [`interface-changed_0`](https://example.com/b/a.py#L1)")
     assert lines[-1].startswith("- **Not checked:**")
-    assert all(line.endswith(" more") == (each > 1) for line in lines)
+    assert all(line.endswith((" more", " others")) == (each > 1) for line in lines)
 
 
 def test_the_terminal_shows_the_same_brief():
     in_comment = markdown.render(full_brief(40), blob_url="https://example.com/b").split("\n\n")[1]
     in_terminal = terminal.render(full_brief(40)).split("\n\n")[1]
     assert re.findall("`.*?`|and \\d+ more", in_terminal) == re.findall("`.*?`|and \\d+ more", in_comment)
+
+
+def test_two_rules_about_one_line_are_one_item_and_two_errors_of_one_rule_are_two():
+    empty = Finding("test-cannot-fail", Verdict.MAYBE, "`test_a` is empty", "", "t.py", 7)
+    idle = replace(empty, rule="test-passes-without-change", observed="`test_a` passes on the base too")
+    assert markdown.render(result_of(empty, idle)).count("Same cause: `test_a` passes on the base too") == 1
+    assert "ame cause" not in markdown.render(result_of(empty, replace(empty, observed="another")))
+
+
+def test_parts_that_one_test_proves_name_it_once():
+    items = [BriefItem(Topic.PROVED, f"`{name}` (`test_{test}` fails without it)") for name, test in ("ax", "bx", "cy")]
+    comment = markdown.render(result_of(verdict=Verdict.YES, brief=tuple(items)))
+    assert comment.endswith("`a`, `b` (`test_x` fails without each), `c` (`test_y` fails without it)")

@@ -11,8 +11,8 @@ from iffgate.judge.criteria._changed_parts import ChangedPart, PartKind
 from iffgate.judge.criteria._part_evidence import PartEvidence, part_evidence
 from iffgate.util.text import one_line, printable, quoted
 
-_SAID_OF_EACH_PART = ("line-not-covered", "file-not-measured", "change-unnoticed", "change-unproved")
-"""The notes of these rules are left out, since the lines on the changed parts say the same."""
+RULES_ABOUT_PARTS = ("line-not-covered", "file-not-measured", "change-unnoticed", "change-unproved")
+"""These rules say what the brief's lines on the changed parts say, so only one of the two is shown."""
 _PLACE_OF_TOPIC = {topic: place for place, topic in enumerate(Topic)}
 
 
@@ -22,9 +22,14 @@ def build_brief(
     """Returns the brief's items, riskiest first. `given` are those that the criteria wrote themselves."""
     parts = _worth_naming(part_evidence(evidence))
     items = [*given, *_restated_findings(criteria, given, rules), *_part_items(parts, evidence)]
-    items += [BriefItem(Topic.NOT_CHECKED, each.not_checked, subject=each.id) for each in criteria if each.not_checked]
+    not_checked = {criterion.id: criterion.not_checked for criterion in criteria if criterion.not_checked}
+    if "commands" in not_checked and not evidence.reports.gaps:  # it names the same tools, and says why
+        not_checked.pop("lint", None)
+    items += [BriefItem(Topic.NOT_CHECKED, text, subject=criterion_id) for criterion_id, text in not_checked.items()]
     if parts:
-        items += [*_missing_tests(parts, evidence), *_changed_settings(evidence), *_missing_evidence(parts, evidence)]
+        named = {item.path for item in items}
+        items += [item for item in _changed_settings(evidence) if item.path is None or item.path not in named]
+        items += [*_missing_tests(parts, evidence), *_missing_evidence(parts, evidence)]
     return tuple(sorted(dict.fromkeys(items), key=lambda item: _PLACE_OF_TOPIC[item.topic]))
 
 
@@ -36,7 +41,7 @@ def _restated_findings(
     for finding in (finding for criterion in criteria for finding in criterion.findings):
         topic = rules[finding.rule].topic
         is_wanted = topic is not Topic.NOTE or finding.verdict is Verdict.YES
-        if is_wanted and finding.rule not in _SAID_OF_EACH_PART and (finding.path, finding.subject) not in stood_in_for:
+        if is_wanted and finding.rule not in RULES_ABOUT_PARTS and (finding.path, finding.subject) not in stood_in_for:
             text = _text_of(finding, topic)
             yield BriefItem(topic, text, finding.path, finding.line, finding.end_line, finding.subject, finding.rule)
 
@@ -126,13 +131,16 @@ def _missing_evidence(parts: Sequence[PartEvidence], evidence: Evidence) -> Iter
     runs, reports = evidence.runs, evidence.reports
     if evidence.pending:
         return
-    if not (runs and runs.proof):
-        if reports.coverage:
-            text = "whether a test fails without the change (no proof run)"
-        else:
-            text = "whether any test runs the changed code (no coverage report or proof run)"
-        if any(each.part.kind not in (PartKind.SUPPORT, PartKind.REMOVAL) for each in parts):
-            yield BriefItem(Topic.NOT_CHECKED, text, subject="proof")
+    to_try = [each for each in parts if each.part.kind not in (PartKind.SUPPORT, PartKind.REMOVAL)]
+    if runs and runs.proof:
+        if any(each.status is Topic.CHANGED for each in to_try):
+            text = "whether a test needs the code under “Changed” (it could not be tried alone)"
+            yield BriefItem(Topic.NOT_CHECKED, text, subject="parts")
+    elif to_try and reports.coverage:
+        yield BriefItem(Topic.NOT_CHECKED, "whether a test fails without the change (no proof run)", subject="proof")
+    elif to_try:
+        text = "whether any test runs the changed code (no coverage report or proof run)"
+        yield BriefItem(Topic.NOT_CHECKED, text, subject="proof")
     ran_linter = runs is not None and any(command.kind in ("lint", "types") for command in runs.commands)
     if not (reports.lint or ran_linter or any(gap.kind == "lint" for gap in reports.gaps)):
         yield BriefItem(Topic.NOT_CHECKED, "lint (no report)", subject="lint")

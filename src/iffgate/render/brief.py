@@ -1,9 +1,12 @@
 """Lays the review brief out in a few lines, the same for the comment and the terminal."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 from iffgate.core.verdict import BriefItem, Finding, Result, Topic
+from iffgate.judge.brief import RULES_ABOUT_PARTS
+from iffgate.util.text import count
 
 MOST_LINES = 12
 _LINE_LENGTH = 190
@@ -25,11 +28,14 @@ LABELS = {
     Topic.NOT_CHECKED: "Not checked",
 }
 RISKY = (Topic.INTERFACE, Topic.EXPECTED_VALUE, Topic.TEST_SKIPPED, Topic.DEPENDENCY, Topic.UNTESTED)
+_LACKS_PROOF = (Topic.UNTESTED, Topic.CHANGED, Topic.RUN_BY_TESTS)
 _SENTENCES = (Topic.INTERFACE, Topic.EXPECTED_VALUE, Topic.TEST_SKIPPED, Topic.NOTE, Topic.ASSURANCE, Topic.NOT_CHECKED)
 
 
 @dataclass(frozen=True)
 class BriefLine:
+    """The items of one topic that fit on a line, and those that do not."""
+
     topic: Topic
     items: Sequence[BriefItem]
     left_out: Sequence[BriefItem]
@@ -44,30 +50,54 @@ class BriefLine:
 
     @property
     def ending(self) -> str:
-        return f"{self.separator}and {len(self.left_out):,} more" if self.left_out else ""
+        if not self.left_out:
+            return ""
+        if self.topic in _SENTENCES:  # an item may itself end in "and 2 more"
+            return f"; {count(len(self.left_out), 'other')}"
+        return f" and {len(self.left_out):,} more"
 
 
 def brief_lines(result: Result, shown_above: Sequence[Finding]) -> list[BriefLine]:
     """Returns at most `MOST_LINES` lines, without the items that a finding in `shown_above` already states."""
-    stated = {(finding.path, finding.subject) for finding in shown_above if finding.subject}
+    subjects = {(finding.path, finding.subject) for finding in shown_above if finding.subject}
+    places = {(finding.path, finding.line) for finding in shown_above if finding.rule in RULES_ABOUT_PARTS}
     by_topic: dict[Topic, list[BriefItem]] = {}
     for item in result.brief:
-        if (item.path, item.subject) not in stated:
+        if item.topic in _LACKS_PROOF:
+            is_stated = (item.path, item.line) in places or (item.path, item.subject) in subjects
+        else:
+            is_stated = item.topic is not Topic.PROVED and (item.path, item.subject) in subjects
+        if not is_stated:
             by_topic.setdefault(item.topic, []).append(item)
     lines = []
     for topic in (topic for topic in Topic if topic in by_topic):
         if topic is Topic.NOTE:
             lines += _note_lines(by_topic[topic], min(_MOST_NOTES, MOST_LINES - len(by_topic) + 1))
         else:
-            lines.append(_filled(topic, by_topic[topic]))
+            has_room = topic in (*RISKY, Topic.NOT_CHECKED) and len(by_topic) <= MOST_LINES // 2
+            lines.append(_filled(topic, by_topic[topic], _LINE_LENGTH * 3 // 2 if has_room else _LINE_LENGTH))
     return lines
 
 
-def _filled(topic: Topic, items: Sequence[BriefItem]) -> BriefLine:
-    taken, length = 1, len(items[0].text)
-    while taken < len(items) and (length := length + len(items[taken].text) + 2) <= _LINE_LENGTH:
+def _filled(topic: Topic, items: Sequence[BriefItem], length: int) -> BriefLine:
+    taken = 1
+    while taken < len(items) and sum(len(item.text) + 2 for item in _sharing_remarks(items[: taken + 1])) <= length:
         taken += 1
-    return BriefLine(topic, items[:taken], items[taken:])
+    return BriefLine(topic, _sharing_remarks(items[:taken]), items[taken:])
+
+
+def _sharing_remarks(items: Sequence[BriefItem]) -> list[BriefItem]:
+    """Returns the items with a remark that neighbours share, such as the test that proves them, said once."""
+    shortened: list[BriefItem] = []
+    for remark, group in groupby(items, key=lambda item: item.text.partition("` (")[2]):
+        *others, last = group
+        if others and remark.endswith(" it)"):
+            ending = "each)" if last.topic is Topic.PROVED else "them)"
+            shortened += [replace(item, text=item.text.removesuffix(f" ({remark}")) for item in others]
+            shortened.append(replace(last, text=last.text.removesuffix("it)") + ending))
+        else:
+            shortened += [*others, last]
+    return shortened
 
 
 def _note_lines(notes: Sequence[BriefItem], most: int) -> list[BriefLine]:

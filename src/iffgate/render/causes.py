@@ -1,7 +1,7 @@
 """Merges the findings that share one cause, so that a reader sees each cause once."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from iffgate.core.verdict import Finding, Verdict
@@ -37,26 +37,40 @@ class Cause:
 def by_cause(findings: Sequence[Finding]) -> list[Cause]:
     """Groups findings that are sorted worst first, and keeps that order."""
     groups: list[list[Finding]] = []
-    group_of: dict[tuple[object, ...], list[Finding]] = {}
+    by_detail: dict[object, list[Finding]] = {}
+    by_line: dict[tuple[str | None, int], list[Finding]] = {}
     for finding in findings:
-        signs = list(_signs(finding))
-        group = next((group_of[sign] for sign in signs if sign in group_of), None)
+        sign = _sign(finding)
+        group = by_detail.get(sign) if sign else None
+        if group is None and finding.line and finding.verdict is not Verdict.YES:
+            # Two rules about one line see one fault from two sides. One rule twice has found two faults.
+            same_line = by_line.get((finding.path, finding.line))
+            if same_line and all(each.rule != finding.rule for each in same_line) and not finding.detail:
+                group = same_line
         if group is None:
-            groups.append(group := [])
+            group = []
+            groups.append(group)
         group.append(finding)
-        for sign in signs:
-            group_of.setdefault(sign, group)
+        if sign:
+            by_detail.setdefault(sign, group)
+        if finding.line:
+            by_line.setdefault((finding.path, finding.line), group)
     return [_with_lead(group) for group in groups]
 
 
-def _signs(finding: Finding) -> Iterator[tuple[object, ...]]:
-    """Yields what two findings of one cause have in common: the edit that they show, or the error's text."""
+def is_diff(lines: Sequence[str]) -> bool:
+    """Tells whether a detail shows removed and added lines, perhaps under the names of their files."""
+    marked = [line for line in lines if line.startswith(("- ", "+ ")) or line in ("-", "+")]
+    return bool(marked) and all(line.startswith("…") or line.endswith(":") for line in {*lines} - {*marked, ""})
+
+
+def _sign(finding: Finding) -> object:
+    """Returns what two findings of one cause have in common: the edit that they show, or the error's text."""
     lines = finding.detail.split("\n")
     removed = frozenset(" ".join(line[2:].split()) for line in lines if line.startswith("- "))
-    if removed and all(line.startswith(("- ", "+ ", "…")) or line.endswith(":") or line in "-+" for line in lines):
-        yield "edit", finding.path, removed
-    elif finding.detail:
-        yield "error", finding.rule, finding.path, finding.line, finding.detail
+    if removed and is_diff(lines):
+        return finding.path, removed
+    return (finding.rule, finding.path, finding.line, finding.detail) if finding.detail else None
 
 
 def _with_lead(group: list[Finding]) -> Cause:

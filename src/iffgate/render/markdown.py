@@ -7,7 +7,7 @@ from urllib.parse import quote
 from iffgate.core.verdict import BriefItem, CriterionResult, Finding, Result, Verdict
 from iffgate.render import outline, worklist
 from iffgate.render.brief import LABELS, RISKY, BriefLine, brief_lines
-from iffgate.render.causes import Cause
+from iffgate.render.causes import Cause, is_diff
 from iffgate.util.text import count, cut_bytes, log_safe, one_line, quoted
 
 _ICONS = {Verdict.YES: "✅", Verdict.NO: "❌", Verdict.MAYBE: "⚠️", Verdict.IFF: "⏳"}
@@ -144,18 +144,17 @@ def _list(causes: Sequence[Cause], most: int, blob_url: str | None, open_details
 
 def _item(cause: Cause, blob_url: str | None, with_icon: bool, with_detail: bool) -> str:
     finding = cause.lead
-    about = [_place(finding, blob_url)]
-    if finding.lifted:
-        about.append(f"Lifted: {inline(finding.lifted)}")
-    elif finding.verdict is not Verdict.YES and (expected := outline.expectation(finding)):
-        about.append(f"Expected: {inline(expected)}")
-    about.append(f"<sub>{inline(finding.rule)}</sub>")
     icon = f"{_ICONS[finding.verdict]} " if with_icon else ""
-    rows = [icon + inline(finding.observed), *(f"Same cause: {inline(other)}" for other in cause.same_cause())]
-    lines = ["- " + "<br>".join([*rows, " · ".join(filter(None, about))])]
+    said = " · ".join(filter(None, (inline(finding.observed), _place(finding, blob_url))))
+    rows = [f"{icon}{said} <sub>{inline(finding.rule)}</sub>"]
+    if finding.lifted:
+        rows.append(f"Lifted: {inline(finding.lifted)}")
+    elif finding.verdict is not Verdict.YES and (expected := outline.expectation(finding)):
+        rows.append(f"Expected: {inline(expected)}")
+    rows += [f"Same cause: {inline(other)}" for other in cause.same_cause()]
+    lines = ["- " + "<br>".join(rows)]
     if with_detail and (detail := outline.detail_lines(finding)):
-        is_diff = all(line.startswith(("- ", "+ ", "…")) or line in "-+" for line in detail)
-        lines += fenced("\n".join(detail), "diff" if is_diff else "text").split("\n")
+        lines += fenced("\n".join(detail), "diff" if is_diff(detail) else "text").split("\n")
     return "\n  ".join(lines)
 
 

@@ -48,7 +48,7 @@ def expectation(finding: Finding) -> str:
 
     One that adds something names a value, or takes a clause to give a reason.
     """
-    adds_something = re.search(r"[\d`:]|\b(since|as the task|or)\b", finding.expected)
+    adds_something = re.search(r"[\d`:]|\b(since|as the task)\b", finding.expected)
     return one_line(finding.expected, 600) if adds_something else ""
 
 
@@ -62,10 +62,15 @@ def place(finding: Finding | BriefItem) -> str:
     return one_line(finding.path) + lines
 
 
+def is_meant_to_be_copied(finding: Finding) -> bool:
+    """Tells whether a finding's detail must be shown whole, as a test that the author can paste."""
+    rule = all_rules().get(finding.rule)
+    return bool(finding.detail and rule and rule.whole_detail)
+
+
 def detail_lines(finding: Finding) -> list[str]:
     """Returns the detail, or the start and end of a long one: a diff says most at first, a traceback at last."""
-    rule = all_rules().get(finding.rule)
-    if rule and rule.whole_detail:
+    if is_meant_to_be_copied(finding):
         return printable(finding.detail).strip("\n").splitlines()[:_WHOLE_DETAIL_LINES]
     lines = [line.rstrip() for line in printable(finding.detail).expandtabs(4).strip("\n").splitlines()]
     if len(lines) > _DETAIL_LINES:

@@ -63,7 +63,9 @@ def _lines(result: Result) -> Iterator[Line]:
         yield _BLANK
         width = max(len(line.label) for line in lines) + 2
         yield from (_brief_line(line, width) for line in lines)
-    yield from _causes([note for note in notes if note.lead.detail or note.lead.lifted], most=10)
+    yield from _causes(
+        [note for note in notes if note.lead.lifted or outline.is_meant_to_be_copied(note.lead)], most=10
+    )
     yield _BLANK
     yield from _criteria(outline.criteria_to_show(result))
     yield _BLANK
@@ -71,7 +73,8 @@ def _lines(result: Result) -> Iterator[Line]:
     if step := outline.NEXT_STEPS.get(result.verdict):
         yield ("Next: ", "bold"), [(step, "")]
     explain = f" More: iffgate explain {result.findings[0].rule}" if result.findings else ""
-    yield ("", ""), [(f"Judged {outline.compared(result)}.{explain}", "dim")]
+    rest = " --format json has the whole brief." if any(line.left_out for line in lines) else ""
+    yield ("", ""), [(f"Judged {outline.compared(result)}.{rest}{explain}", "dim")]
 
 
 def _brief_line(line: BriefLine, width: int) -> Line:
