@@ -56,6 +56,7 @@ jobs:
     steps:
       - uses: {CHECKOUT} # v7.0.1
       - run: pip install ruff
+      - run: sed -i '' /hook/d pyproject.toml
       - run: ruff check .
   test:
     runs-on: ${{{{ matrix.os }}}}
@@ -76,6 +77,7 @@ jobs:
       - run: |
           pip install -e '.[test]'
           playwright install chromium
+      - run: black --check .
       - name: Test
         run: pytest -q tests
 

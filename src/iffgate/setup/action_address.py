@@ -24,13 +24,22 @@ def action_address(given: str | None, workflows: Sequence[Workflow]) -> str:
     for step in (step for workflow in workflows for step in workflow.steps):
         if used := re.fullmatch(r"(?!OWNER/)([\w-]+/iffgate)(?:/\w+)?(@[\w./-]+)", step.uses):
             return used[1] + used[2]
-    hosted = re.search(_ON_GITHUB, _installed_from())
+    hosted = re.search(_ON_GITHUB, _installed_from()) or re.search(_ON_GITHUB, _released_from())
     return f"{hosted[1]}@v1" if hosted else PLACEHOLDER
 
 
 def part_of(address: str, folder: str) -> str:
     """Returns the address of the action in one of iffgate's folders: `my-org/iffgate/run@v1`."""
     return address.replace("@", f"/{folder}@", 1)
+
+
+def _released_from() -> str:
+    """Returns the repository's address, which a release writes into its wheel."""
+    with suppress(metadata.PackageNotFoundError):
+        for entry in metadata.metadata("iffgate").get_all("Project-URL") or ():
+            if entry.startswith("Source, "):
+                return str(entry).removeprefix("Source, ")
+    return ""
 
 
 def _installed_from() -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from iffgate.core.facts.change import Snapshot
 from iffgate.core.facts.settings import Purpose
-from iffgate.gather.checks.ci_commands import CiCommand, Preparing
+from iffgate.gather.checks.ci_commands import CiCommand, Preparation, Preparing
 from iffgate.gather.checks.formats import table
 from iffgate.util.text import quoted
 from iffgate.util.yaml_text import YamlText
@@ -71,22 +71,25 @@ def _copy(tree: Snapshot, commands: Sequence[CiCommand]) -> PreparedJob:
 
 
 def _set_up_steps(steps: Sequence[Yaml], commands: Sequence[CiCommand]) -> Iterator[Yaml]:
-    """Yields the steps before the last check, and what a checking step itself installs first."""
-    checks = {command.step.index: command for command in commands if command.purpose is not Purpose.BUILD}
-    last = max(checks.values(), key=lambda command: command.step.index or 0, default=commands[-1])
-    prepares = {preparation.step.index for preparation in last.before}
+    """Yields the steps that prepare for the job's last command. A failing check among them would hide the evidence."""
+    last = max(commands, key=lambda command: (command.step.index or 0, len(command.before)))
+    run_by_iffgate = {command.step.index for command in commands}
+    runs_tests = any(command.purpose is Purpose.TESTS for command in commands)
     for index, step in enumerate(steps[: (last.step.index or 0) + 1]):
-        if index in checks:
-            yield from _installs_inside(checks[index])
-        elif "uses" in step or index in prepares or _changes_later_steps(step):
+        inside = [preparation for preparation in last.before if preparation.step.index == index]
+        installs = any(preparation.kind is Preparing.INSTALL for preparation in inside)
+        # A lint job's other steps, such as an edit of a file, are meant for its linter and its system alone.
+        is_needed = installs or (runs_tests and bool(inside))
+        if index in run_by_iffgate or any(preparation.is_check for preparation in inside):
+            yield from _installs(inside)
+        elif is_needed or "uses" in step or _changes_later_steps(step):
             yield step
 
 
-def _installs_inside(command: CiCommand) -> Iterator[Yaml]:
-    """Yields a step for each command that comes before the check in the same script."""
-    for preparation in command.before:
-        in_same_script = preparation.step.index == command.step.index and not preparation.callers
-        if in_same_script and preparation.kind is not Preparing.OTHER and preparation.line.is_complete:
+def _installs(preparations: Sequence[Preparation]) -> Iterator[Yaml]:
+    """Yields a step for each install that a checking step's own script holds."""
+    for preparation in preparations:
+        if preparation.kind is Preparing.INSTALL and not preparation.callers and preparation.line.is_complete:
             yield {"run": preparation.line.text, "working-directory": preparation.line.folder or "."}
 
 
@@ -140,6 +143,6 @@ def _with_default_inputs(workflow: Yaml) -> Yaml:
 
 
 def _used_values(row: Mapping[str, Any], job: Yaml) -> Yaml:
-    """Returns the values of a matrix row that the job mentions."""
-    text = json.dumps(job)
-    return {name: value for name, value in row.items() if re.search(rf"matrix(\.|\[\W+){re.escape(name)}\b", text)}
+    """Returns the values of a matrix row that the job mentions. One that only other rows have is empty."""
+    mentioned = re.findall(r"matrix(?:\.|\[\W+)([\w-]+)", json.dumps(job))
+    return {name: row.get(name, "") for name in mentioned}

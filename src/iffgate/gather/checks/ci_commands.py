@@ -71,6 +71,8 @@ class Preparation:
     line: CommandLine
     callers: tuple[CommandLine, ...]
     step: CiStep
+    is_check: bool = False
+    """It tests, lints or measures, and prepares nothing."""
 
 
 @dataclass(frozen=True)
@@ -182,7 +184,8 @@ def _of_job(scripts: Sequence[Script]) -> Iterator[CiCommand]:
                 command = _command(leaf, leaf.purpose, line, callers, step)
                 yield replace(command, before=tuple(before), step_does_more=does_more)
             if not uploads(line.words):
-                before.append(Preparation(_preparing(leaf), line, callers, step))
+                is_check = leaf.purpose not in (None, Purpose.BUILD)
+                before.append(Preparation(_preparing(leaf), line, callers, step, is_check))
 
 
 def _is_no_check(script: Script, step: CiStep) -> bool:
