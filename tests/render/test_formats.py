@@ -26,7 +26,7 @@ def result_of(*findings, verdict=Verdict.NO, reason="1 test fails", **fields):
 
 
 def hostile(text):
-    finding = Finding("test-failed", Verdict.NO, text, text, text, 1, detail=text)
+    finding = Finding("test-failed", Verdict.NO, text, f"{text} 1", text, 1, detail=text)
     note = replace(finding, verdict=Verdict.YES, lifted=text)
     note = replace(note, path="other", detail=f"{text}.")
     brief = (BriefItem(Topic.UNTESTED, f"{text} `a`", text, 1), BriefItem(Topic.NOT_CHECKED, text))
