@@ -72,6 +72,13 @@ def test_another_job_s_linter_that_is_not_installed_gets_no_tick_and_stops_nothi
     assert commands.not_checked == "`oxlint` (`oxlint` is not installed)"
 
 
+@pytest.mark.parametrize(("base_imports", "verdict"), [("", "NO"), ("import not_installed\n", "MAYBE")])
+def test_an_import_that_is_not_found_is_blamed_only_if_the_base_s_are_found(repo, base_imports, verdict):
+    before = {**workflow(["mypy tool.py", "python -m unittest discover -s tests"]), "tool.py": base_imports}
+    result = UNITTEST.change(repo, {"tool.py": f"{base_imports}import missing_too\n"}, before).check(run=True)
+    assert result.verdict == verdict
+
+
 @pytest.mark.parametrize(("needed_before", "expected"), [(False, {"needs-ignored-file": "MAYBE"}), (True, {})])
 def test_an_ignored_file_that_only_the_change_needs_is_maybe(repo, needed_before, expected):
     importing = "\n\nimport shop.rates\n"

@@ -95,6 +95,12 @@ def test_ignored_files_are_lent_as_copies_but_not_one_that_steers_the_tests(repo
     assert (repo.path / "gen/data").read_text() == "made"
 
 
+def test_an_environment_that_ignores_itself_is_not_copied(repo):
+    repo.change(with_command("test ! -e .venv"), {"a": ""})
+    repo.write({".venv/.gitignore": "*", ".venv/pyvenv.cfg": "", ".venv/lib/large.py": ""})
+    assert repo.check(run=True).criterion("commands").verdict == "YES"
+
+
 def test_a_linked_worktree_borrows_from_the_main_one(repo, tmp_path):
     repo.change({**with_command("cat generated"), ".gitignore": "generated"}, {"a": ""}).write({"generated": ""})
     repo.git("worktree", "add", "--quiet", "--detach", str(tmp_path / "linked"))

@@ -134,13 +134,13 @@ class RubySupport(RunSupport):
 
 def _through_rake(command: ProjectCommand) -> ProjectCommand:
     """What the reader found in a Rakefile only stands for the task, so the task itself is run."""
-    found = command.ci
-    if not found or command.kind != "tests" or not found.callers or "rake" not in found.callers[-1].words:
+    lines = (*command.ci.callers[-1:], command.ci.line) if command.ci and command.kind == "tests" else ()
+    if not (words := next((line.words for line in lines if "rake" in line.words), None)):
         return command
-    launcher = _BUNDLER if found.callers[-1].words[:2] == _BUNDLER else ()
-    call = ToolCall(launcher, ("rake",), (Argument((found.line.task or "default",)),), launcher)
+    launcher = _BUNDLER if words[:2] == _BUNDLER else ()
+    call = ToolCall(launcher, ("rake",), (Argument(words[words.index("rake") + 1 :]),), launcher)
     tool = replace(command.tool or WRAPPER, removes=(), narrow=None)
-    return replace(command, call=call, line=call.text, tool=tool, build="")
+    return replace(command, name=tool.name if tool.programs else "rake", call=call, line=call.text, tool=tool, build="")
 
 
 SUPPORT = RubySupport()

@@ -43,7 +43,7 @@ def _owner(path: str, packages: Iterable[Package]) -> Package | None:
 
 def _affected(packages: Sequence[Package], support: RunSupport, change: Change) -> set[Package] | None:
     """Returns the changed packages and all that depend on them. None if a file changed that any of them may use."""
-    code = [file for file in change.files if not file.role is file.old_role is Role.DOCS]
+    code = [file for file in change.files if {file.role, file.old_role} != {Role.DOCS}]
     paths = [path for file in code for path in file.paths]
     owners = [_owner(path, packages) if support.belongs_to_its_package(path) else None for path in paths]
     if not owners or None in owners:

@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from iffgate.core.facts.change import Snapshot
+from iffgate.gather.checks.project import upwards
 from iffgate.gather.run import submodules
 from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.support import all_support, any_pattern
@@ -55,7 +56,10 @@ class CheckoutFiles:
         in_submodules = set(self.files)
         for checkout in self.checkouts:
             for name in _ignored(checkout):
-                self._add(checkout, name)
+                # Git lists the contents of a folder that ignores itself, as environments and caches do.
+                above = [folder for folder in upwards(posixpath.dirname(name)) if folder]
+                if not any(self._never.search(folder) or _is_environment(checkout / folder) for folder in above):
+                    self._add(checkout, name)
         self.ignored = self.files.keys() - in_submodules
 
     def supply(self, root: Path, held: Collection[str], wanted_commits: Mapping[str, str]) -> None:

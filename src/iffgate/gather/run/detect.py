@@ -56,10 +56,8 @@ def _project_commands(tree: Snapshot) -> list[ProjectCommand]:
         replace(command, optional=_job_of(command) not in test_jobs or bool(command.ci and own_environment(command.ci)))
         for command in without_repeats([command for command in from_ci if command.kind != "tests"])
     ]
-    if not suites:
-        builds = [replace(each, optional=True) for each in guesses if each.kind == "build"]
-        return [*others, *(with_build(command, builds) for command in guessed_tests)]
-    return [*others, *(with_build(_with_guesses(each, suites, guesses), [*guesses, *others]) for each in suites)]
+    tests = [_with_guesses(suite, suites, guesses) for suite in suites] or guessed_tests
+    return [with_build(command, [*guesses, *others]) for command in (*others, *tests)]
 
 
 def _required_by_ci(tree: Snapshot) -> list[CiCommand]:

@@ -10,7 +10,7 @@ from iffgate.core.facts.runs import CommandRun
 from iffgate.core.roles import is_shared_setup
 from iffgate.gather.run.baseline import run_base
 from iffgate.gather.run.executor import Attempt, Executor
-from iffgate.gather.run.failures import first_error, unreached
+from iffgate.gather.run.failures import error_of, first_error, unreached
 from iffgate.gather.run.named_checks import run_check
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
 from iffgate.gather.run.selecting import concerns, depending_on, new_test_files, old_test_files, only_these
@@ -56,9 +56,11 @@ def _works(examined: Examined) -> bool:
 
 def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) -> Examined:
     head, built = _at_head(executor, command), False
-    if command.spare_build and _passed(head) is False:
-        command, built = command.after_build, True
-        head = _at_head(executor, command)
+    if command.spare_build and _may_lack_a_build(command, head):
+        after_build = _at_head(executor, command.after_build)
+        # A build that fails must not hide what the first run showed.
+        if after_build.reports.tests or after_build.reports.lint or not (head.passed or head.reports.lint):
+            command, head, built = command.after_build, after_build, True
     passed_at_base = None
     if head.exit_code and not _is_explained(head):
         passed_at_base = _passed(_at_base(executor, command))
@@ -93,6 +95,12 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
     return Examined(command, run, head, reports, sum((_as_baseline(command, each) for each in base), Reports()))
 
 
+def _may_lack_a_build(command: ProjectCommand, attempt: Attempt) -> bool:
+    if command.kind in ("lint", "types"):
+        return bool(_unresolved_imports(command, attempt))
+    return _passed(attempt) is False
+
+
 def _cause(attempt: Attempt) -> str:
     error = "" if _is_explained(attempt) else first_error(attempt.output)
     status = f"it exits with status {attempt.exit_code}" + (f" ({quoted(error)})" if error else "")
@@ -110,7 +118,8 @@ def _is_explained(attempt: Attempt) -> bool:
 
 
 def _at_head(executor: Executor, command: ProjectCommand) -> Attempt:
-    if command.spare_build:  # Start without what an earlier command built, as every later run does.
+    if command.spare_build and command.kind in ("tests", "check"):
+        # Start without what an earlier command built, as every later run does.
         executor.reset()
     return run_check(executor, command, executor.head) or executor.run(command, executor.head)
 
@@ -123,12 +132,22 @@ def _why_unfit(executor: Executor, command: ProjectCommand, head: Attempt, evide
     """Says why a detected command is the wrong one, if it fails in the same broad way on the head and on the base."""
     if command.named or any(evidence.intent.names_test(case.id) for case in head.failures):
         return ""
+    if unresolved := _unresolved_imports(command, head):
+        # Where the base's imports are not found either, one more that is not found says nothing about the change.
+        before = _unresolved_imports(command, run_base(executor, command))
+        if 0 < len(before) < len(unresolved):
+            return f"it cannot find the base's imports either ({quoted(before[0])})"
     symptom = _broad_failure(head, executor.head.paths)
     if not symptom or not (at_base := _broad_failure(run_base(executor, command), executor.base.paths)):
         return ""
     absent = executor.checkout_files.absent_submodules
     hint = f"; the submodule {quoted(absent[0])} is not checked out" if absent else ""
     return f"it does not work on the base either, where {at_base}{hint}"
+
+
+def _unresolved_imports(command: ProjectCommand, attempt: Attempt) -> list[str]:
+    codes = command.tool.unresolved_imports if command.tool else ()
+    return [finding.message for report in attempt.reports.lint for finding in report.findings if finding.code in codes]
 
 
 def _broad_failure(attempt: Attempt, paths: frozenset[str]) -> str:
@@ -143,10 +162,8 @@ def _broad_failure(attempt: Attempt, paths: frozenset[str]) -> str:
         failures, what = attempt.failures, "failed"
     else:
         return ""
-    error = first_error(f"{failures[0].message}\n{failures[0].detail}")
-    return f"{passed:,} passed and {count(len(failures), 'test or file', 'tests or files')} {what}" + (
-        f" ({quoted(error)})" if error else ""
-    )
+    failed = count(len(failures), "test or file", "tests or files")
+    return f"{passed:,} passed and {failed} {what} ({quoted(error_of(failures[0]))})"
 
 
 def _as_baseline(command: ProjectCommand, attempt: Attempt) -> Reports:

@@ -6,7 +6,10 @@ from iffgate.core.facts.reports import Case, Status
 from iffgate.gather.run.executor import Attempt
 from iffgate.gather.run.support import any_pattern
 
-_NAMED_ERROR = r"(?m)^(?:E +)?\W{0,3}((?:[\w.:]*(?:Error|Exception|Configured)\b:|.*\berror\b[^:\n]{0,12}:).*)$"
+_NAMED_ERROR = (
+    r"(?m)^(?:E +)?\W{0,3}((?:[\w.:]*(?:Error|Exception|Configured)\b:|.*\berror\b[^:\n]{0,12}:).*"
+    r"|.*\([\w:]+(?:Error|NotFound)\))$"
+)
 
 
 def wrong_results(attempt: Attempt) -> list[Case]:
@@ -28,6 +31,15 @@ def _misses_interface(case: Case) -> bool:
     is_assertion = headline.startswith(("assert", "AssertionError", "Error: expect"))
     pattern = any_pattern(lambda support: support.missing_interface)
     return "::" not in case.id or (not is_assertion and bool(re.search(pattern, headline)))
+
+
+def error_of(case: Case) -> str:
+    """Returns one line that says why a test, a file or a build failed."""
+    text = f"{case.detail}\n{case.message}"
+    if named := re.search(_NAMED_ERROR, text):
+        return named[1].strip()
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    return next((line for line in lines if re.match(r"\S+:\d+:", line)), lines[0] if lines else "no message")
 
 
 def first_error(output: str) -> str:

@@ -28,6 +28,7 @@ _KINDS: dict[Purpose, CommandKind] = {
 # These describe CI's machine, and not the project.
 _MACHINE_VARIABLES = r"PATH|HOME|PWD|SHELL|TMPDIR|VIRTUAL_ENV|(GITHUB|RUNNER|UV|POETRY|PIP|IFFGATE)_\w+"
 _SHELL_COMMANDS = ("shift", "source", ".", "trap", "unset", "pushd", "popd", "read", "local", "return", "wait", "sudo")
+_HOOK_LIST = ".pre-commit-config.yaml"
 _WRITES_FIXES = ("--fix", "--write")
 
 
@@ -45,7 +46,11 @@ def _command(found: CiCommand, files: ProjectFiles, why: str) -> ProjectCommand 
         return _scripted_build(found, why)
     project = ProjectFolder(files, folder)
     tool, call = _adapter(found, project), _call(found)
+    if call is None and kind == "tests" and found.callers and not own_environment(found):
+        return _command(_outer_call(found), files, why)
     if call is None or (kind != "tests" and not found.tool and not found.callers):
+        return None
+    if found.line.place.path.endswith(_HOOK_LIST) and not _hook_checks_everything(found, tool, files):
         return None
     if not tool and any(argument.flag in _WRITES_FIXES for argument in call.arguments):
         return None
@@ -68,6 +73,27 @@ def _command(found: CiCommand, files: ProjectFiles, why: str) -> ProjectCommand 
             builds = [step for step in found.before if step.kind is Preparing.BUILD and step.callers]
             command = replace(command, spare_build=_lines([step for step in builds if step not in own], found))
     return support.prepared(command, project)
+
+
+def _outer_call(found: CiCommand) -> CiCommand:
+    """Returns the call of the script or the task that holds the command, which can work out its own variables."""
+    *callers, line = found.callers
+    return replace(
+        found,
+        line=line,
+        launcher=(),
+        program=line.words[:1],
+        arguments=line.words[1:],
+        tool=None,
+        callers=tuple(callers),
+        before=(),
+    )
+
+
+def _hook_checks_everything(found: CiCommand, tool: ToolAdapter | None, files: ProjectFiles) -> bool:
+    """pre-commit chooses a hook's files and packages. Without it, only a linter that gets every file does the same."""
+    chooses_files = re.search(r"(?m)^[\s-]*(exclude|files):", files.text(found.line.place.path) or "")
+    return tool is not None and tool.kind != "types" and not chooses_files
 
 
 def _adapter(found: CiCommand, project: ProjectFolder) -> ToolAdapter | None:

@@ -58,8 +58,9 @@ def guessed(tree: Snapshot) -> list[ProjectCommand]:
 
 
 def with_build(command: ProjectCommand, others: Sequence[ProjectCommand]) -> ProjectCommand:
-    """Gives a test command or a check the nearest scripted build, unless its tool builds by itself."""
-    if command.kind not in ("tests", "check") or command.spare_build:
+    """Gives a command the nearest scripted build, unless its tool builds by itself."""
+    is_plain_checker = command.kind in ("lint", "types") and not command.tool
+    if command.kind == "build" or is_plain_checker or command.spare_build:
         return command
     if command.tool and support_for(command.ecosystem).builds_by_itself:
         return command

@@ -66,6 +66,8 @@ class ToolAdapter:
     """Pattern for the files that hold its tests, as against their helpers and data."""
     narrow: Narrow | None = None
     reports_on_stderr: bool = False
+    unresolved_imports: tuple[str, ...] = ()
+    """The codes by which a checker says that it cannot find an imported module."""
 
     @property
     def reports_in_output(self) -> bool:

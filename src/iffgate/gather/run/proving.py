@@ -13,7 +13,7 @@ from iffgate.core.roles import is_lock_file
 from iffgate.core.test_locations import TestFiles
 from iffgate.gather.run.changed_parts import changed_parts, trapped
 from iffgate.gather.run.executor import Attempt, Executor
-from iffgate.gather.run.failures import first_error, unreached, wrong_results
+from iffgate.gather.run.failures import error_of, unreached, wrong_results
 from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.rewriting import with_new_tests
 from iffgate.gather.run.selecting import concerns, depending_on, new_test_files, only_these
@@ -47,7 +47,7 @@ def run_without_change(executor: Executor, command: ProjectCommand, evidence: Ev
             )
             doubtful = not disagree or _may_only_look(evidence)
             return _if_called(executor, command, evidence, head, proof) if doubtful else proof
-        error = error or (first_error(errors[0].detail or errors[0].message) if (errors := unreached(attempt)) else "")
+        error = error or next(map(error_of, unreached(attempt)), "")
     if written and not idle and not error:
         cause = "skipped them or did not report them"
         return ProofRuns(
@@ -83,6 +83,8 @@ def _ids_of(tests: Sequence[Test], command: ProjectCommand, executor: Executor, 
     for test in (test for test in tests if concerns(command, test.path)):
         word = "" if test.display_name else re.split(r"\W|_", test.name)[0]
         ids = [test_id for test_id in head.passed if word in test_id and test.is_case(test_id)]
+        if not ids and test.groups:  # The test of a mixin is reported under each class that inherits it.
+            ids = [test_id for test_id in head.passed if test_id.rpartition("::")[2].partition("[")[0] == test.name]
         own = [test_id for test_id in ids if locator.file_of(test_id) in (test.path, None)]
         found |= dict.fromkeys(own or ids, test)
     return found

@@ -52,7 +52,9 @@ def run_undoings(
         for command, head in heads
         if command.narrows and (own := head.passed.intersection(proof.biting))
     ]
-    trials = _Trials(executor, time.monotonic() + BUDGET_SECONDS, [likely, whole] if likely else [whole])
+    trials = _Trials(
+        executor, time.monotonic() + BUDGET_SECONDS, [likely, whole] if likely else [whole], frozenset(proof.biting)
+    )
     # To undo a refactor changes nothing, so there it is only asked whether a test runs each function.
     to_undo = [] if evidence.intent.kind == "refactor" else covered
     undone = trials.run({part.piece: part.undone for part in to_undo}, "without")
@@ -89,6 +91,7 @@ class _Trials:
     deadline: float
     rounds: Sequence[Sequence[_Tests]]
     """Every variant meets the tests that are likely to notice it, which is quick, before any meets all tests."""
+    biting: frozenset[str]
 
     def run(self, variants: dict[Piece, bytes], label: str) -> dict[Piece, _Trial]:
         trials = dict.fromkeys(variants, _Trial(_Result.ALL_PASS))
@@ -113,8 +116,8 @@ class _Trials:
                 return _Trial(_Result.TEST_FAILS)
             if attempt.problem:
                 return _Trial(_Result.UNTRIED)
-            if failed := sorted(head.passed & {case.id for case in attempt.cases(Status.FAILED)}):
-                return _Trial(_Result.TEST_FAILS, failed[0])
+            if failed := head.passed & {case.id for case in attempt.cases(Status.FAILED)}:
+                return _Trial(_Result.TEST_FAILS, min(failed & self.biting or failed))
             known = {case.id for case in head.failures}
             if any(case.id not in known for case in attempt.failures) or (attempt.exit_code and not attempt.passed):
                 return _Trial(_Result.DOES_NOT_LOAD)

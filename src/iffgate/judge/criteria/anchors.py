@@ -97,6 +97,9 @@ def _by_cause(groups: Iterable[list[Case]], anchors: AnchorRuns, evidence: Evide
 def _test_change(case: Case, evidence: Evidence) -> TestChange | None:
     """Returns what the change did to a reported test. Tests in two files can share a name."""
     changes = [each for each in evidence.code.tests if each.old and each.old.is_case(case.id)]
+    if not changes:  # A class that inherits a test reports it under its own name.
+        name = case.id.rpartition("::")[2].partition("[")[0]
+        changes = [each for each in evidence.code.tests if each.old and each.old.groups and each.old.name == name]
     in_its_file = (each for each in changes if each.old and each.old.path == case.path)
     return next(in_its_file, changes[0] if changes else None)
 

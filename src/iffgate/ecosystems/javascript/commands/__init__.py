@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from iffgate.core.facts.change import ChangedFile, Snapshot
 from iffgate.core.facts.runs import CommandKind
-from iffgate.core.roles import is_fixture
 from iffgate.ecosystems.javascript.commands import installed
 from iffgate.ecosystems.javascript.commands.adapters import ESLINT, JEST, MOCHA, NODE_TEST, TEST_FILES, TSC, VITEST
+from iffgate.ecosystems.javascript.workspace import workspace_packages
 from iffgate.gather.checks.formats import dig, table, text_of
 from iffgate.gather.checks.project import ProjectFiles, upwards
 from iffgate.gather.run.project_command import ProjectCommand, chained
@@ -105,13 +105,11 @@ class JavaScriptSupport(RunSupport):
     def packages(self, files: ProjectFiles) -> Sequence[Package]:
         if "pnpm-workspace.yaml" not in files.paths and not dig(files.data("package.json"), "workspaces"):
             return ()
-        manifests = [path for path in files.paths if path.endswith("/package.json") and "node_modules/" not in path]
         packages = []
-        for path in manifests:
-            package = files.data(path)
+        for folder in workspace_packages(files, ""):
+            package = files.data(f"{folder}/package.json")
             needs = frozenset(name for key in _DEPENDENCY_TABLES for name in table(package, key))
-            if (name := text_of(dig(package, "name"))) and not is_fixture(path):
-                packages.append(Package(name, posixpath.dirname(path), needs))
+            packages.append(Package(text_of(dig(package, "name")) or folder, folder, needs))
         return packages
 
     def installation(self, command: ProjectCommand, place: Workplace) -> Installation:

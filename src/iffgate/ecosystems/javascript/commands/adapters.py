@@ -6,6 +6,7 @@ from iffgate.gather.checks.arguments import Argument
 from iffgate.gather.run.project_command import Narrow, Selection, ToolAdapter, any_of, literal
 
 TEST_FILES = r"([.-](test|spec)|(^|/)test)\.[cm]?[jt]sx?$"
+_IN_TEST_FOLDER = r"(^|/)(test|spec)/[^/]+\.[cm]?[jt]sx?$"
 
 
 def _by_file_and_name(file_filter: Callable[[str], str], *extra: str) -> Narrow:
@@ -75,7 +76,7 @@ MOCHA = ToolAdapter(
     adds=("--no-bail", "--reporter=json", "--reporter-option", "output={report}"),
     removes=("--reporter", "-R", "--reporter-option", "--reporter-options", "-O", "--watch", "-w", "--bail", "-b"),
     suffix=".json",
-    test_files=TEST_FILES,
+    test_files=rf"{TEST_FILES}|{_IN_TEST_FOLDER}",
     narrow=_narrow_mocha,
 )
 NODE_TEST = ToolAdapter(
@@ -86,7 +87,7 @@ NODE_TEST = ToolAdapter(
     adds=("--test-reporter=junit", "--test-reporter-destination={report}"),
     removes=("--test-reporter", "--test-reporter-destination", "--watch", "--test-update-snapshots", "--test-shard"),
     suffix=".xml",
-    test_files=TEST_FILES,
+    test_files=rf"{TEST_FILES}|{_IN_TEST_FOLDER}",
     narrow=_narrow_node,
 )
 ESLINT = ToolAdapter(
@@ -96,6 +97,7 @@ ESLINT = ToolAdapter(
     programs=r"eslint(\.js)?",
     adds=("--format=json", "--output-file={report}"),
     removes=("--format", "-f", "--output-file", "-o", "--fix", "--fix-type"),
+    unresolved_imports=("import/no-unresolved", "import-x/no-unresolved", "n/no-missing-import"),
     suffix=".json",
 )
 TSC = ToolAdapter(
@@ -106,4 +108,5 @@ TSC = ToolAdapter(
     adds=("--pretty", "false"),
     removes=("--pretty", "--watch", "-w"),
     leading=("-b", "--build"),
+    unresolved_imports=("TS2307", "TS7016"),
 )

@@ -39,9 +39,16 @@ MYPY = ToolAdapter(
     programs="mypy",
     adds=("--no-pretty", "--no-color-output"),
     removes=("--pretty", "--color-output", "--install-types", "--non-interactive"),
+    unresolved_imports=("import", "import-not-found", "import-untyped"),
 )
 PYRIGHT = ToolAdapter(
-    name="pyright", kind="types", ecosystem="python", programs="(based)?pyright", adds=("--outputjson",), suffix=".json"
+    name="pyright",
+    kind="types",
+    ecosystem="python",
+    programs="(based)?pyright",
+    adds=("--outputjson",),
+    suffix=".json",
+    unresolved_imports=("reportMissingImports",),
 )
 
 _INTERPRETER = r"python[\d.]*|pypy3?|py"

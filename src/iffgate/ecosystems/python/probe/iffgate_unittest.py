@@ -54,6 +54,8 @@ def _select(suite: Any, request: Request) -> None:
 
 def _is_wanted(test: Any, request: Request) -> bool:
     module = type(test).__module__
+    if not hasattr(test, "id"):  # A suite may hold any callable.
+        return True
     if module == "unittest.loader":  # It stands for a module that could not be imported.
         return not request.files or _place(test)[0].rpartition(".")[2] in {file.stem for file in request.files}
     file = getattr(sys.modules.get(module), "__file__", None)
