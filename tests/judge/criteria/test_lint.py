@@ -145,3 +145,9 @@ def test_a_linter_with_no_report_gets_no_tick_even_where_the_policy_lets_it_pass
     result = changed.check(lint=[changed.outside("ruff.json", "[]"), "lost/*.json"], config=policy)
     assert result.criterion("lint").verdict is None
     assert result.criterion("lint").not_checked == "lint (no result from `lost/*.json`)"
+
+
+@pytest.mark.parametrize("row", [0, None, 999])
+def test_an_error_in_a_changed_file_that_names_none_of_its_lines_is_no_pass(changed, row):
+    assert found(changed, ruff(row, row))[0][:2] == ("lint-error-unplaced", "MAYBE")
+    assert found(changed, ruff(row, row), base=ruff(row, row)) == []

@@ -111,6 +111,11 @@ class ChangedFile:
         return "" if self.binary else decode(self.new or b"")
 
     @cached_property
+    def line_count(self) -> int:
+        """The number of lines at the head."""
+        return len(split_lines(self.new_text))
+
+    @cached_property
     def added_lines(self) -> frozenset[int]:
         """Numbers, at the head, of the lines that the change wrote."""
         return frozenset(n for h in self.hunks for n in range(h.new_start, h.new_start + h.new_count))

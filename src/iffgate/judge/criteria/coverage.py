@@ -7,7 +7,7 @@ from math import floor
 from iffgate.core.conventions import matches
 from iffgate.core.ecosystems import conventions_of, family_of
 from iffgate.core.evidence import Evidence, Stage
-from iffgate.core.facts.change import ChangedFile, split_lines
+from iffgate.core.facts.change import ChangedFile
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
 from iffgate.judge.criteria._covered_lines import measured_lines, moved_lines, written_code
@@ -111,7 +111,7 @@ def _overruns(lines: Mapping[int, bool], file: ChangedFile) -> bool:
     """Tells whether a report has lines past the file's end, where no compiler puts inlined code."""
     if file.path.rpartition(".")[2] in conventions_of(file.path).inlined_code_suffixes:
         return False
-    return max(lines, default=0) > len(split_lines(file.new_text)) + 1
+    return max(lines, default=0) > file.line_count + 1
 
 
 def _of_other_code(path: str) -> Finding:

@@ -90,7 +90,15 @@ def _judged(reports: list[LintReport], evidence: Evidence) -> Iterator[tuple[Rul
         elif baseline or on_changed_line(finding, change):
             yield rules.ERROR if is_error else rules.WARNING, finding
         elif is_error:
-            yield rules.ELSEWHERE, finding
+            yield rules.UNPLACED if _lacks_a_line(finding, change) else rules.ELSEWHERE, finding
+
+
+def _lacks_a_line(finding: LintFinding, change: Change) -> bool:
+    """Tells whether a finding is in a changed file, and names none of its lines. It may be about any of them."""
+    file = change.by_path.get(finding.path or "")
+    if file is None or not file.hunks:
+        return False
+    return not finding.line or finding.line > file.line_count + 1
 
 
 def _united(reports: Sequence[LintReport]) -> Sequence[LintFinding]:

@@ -35,10 +35,10 @@ ELSEWHERE = Rule(
 UNPLACED = Rule(
     id="lint-error-unplaced",
     default=Verdict.MAYBE,
-    one="lint error cannot be traced to a file",
-    many="lint errors cannot be traced to a file",
+    one="lint error cannot be traced to a line",
+    many="lint errors cannot be traced to a line",
     means="An error names no file, as when a tool's settings are broken, or its path could mean a changed file "
-    "and fits none or several.",
+    "and fits none or several, or it names a changed file and none of its lines.",
     matters="Nothing shows that it is not the change's doing.",
     fix="Fix the error. In a monorepo, write each package's report inside that package's folder.",
 )
