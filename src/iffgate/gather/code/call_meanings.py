@@ -1,4 +1,4 @@
-"""What a call or a mark means to a test. The languages say it in these terms."""
+"""What a call or a mark means to a test. Each language translates its assertions with these functions."""
 
 import math
 import re
@@ -67,7 +67,7 @@ def vocabulary(readers: dict[str, Reader]) -> dict[str, Reader]:
 
 
 def equal(subject: Node, expected: Node, tolerance: float = 0) -> list[Claim]:
-    """Libraries differ on which side is the expected one, and so do authors."""
+    """Returns the claim that two values are equal. It works out which side is the expected one."""
     if _expectedness(subject) > _expectedness(expected):
         subject, expected = expected, subject
     if expected.key in (TRUE.key, FALSE.key):
@@ -119,7 +119,7 @@ def raises(subject: Node, error: Node = NOTHING, message: Node = NOTHING) -> lis
 
 
 def opposite(claims: list[Claim]) -> list[Claim]:
-    """The claims after a `not`."""
+    """Returns the negation of each claim."""
     return [negation for claim in claims for negation in _negation(claim)]
 
 
@@ -141,7 +141,7 @@ def _negation(claim: Claim) -> list[Claim]:
 
 
 def claims_of(condition: Node, holds: bool = True) -> list[Claim]:
-    """What it asks of the code that a condition holds, or that it does not."""
+    """Returns the claims that are made by asserting a condition, or with `holds=False` its opposite."""
     is_compound = condition.is_operator("and", "or")
     is_tuple = holds and condition.kind is Kind.LIST and condition.text.startswith("(") and bool(condition.kids)
     if truth(condition) is holds or is_tuple:
@@ -232,14 +232,14 @@ def contains(subject: Node, part: Node) -> list[Claim]:
 
 
 def never_holds(effect: Effect) -> bool:
-    """Such as `assert False`, which is one more way to fail a test."""
+    """Tells whether an effect is a claim like `assert False`, which is one more way to fail a test."""
     if not isinstance(effect, Claim) or effect.relation is not Relation.TRUTH or effect.inert:
         return False
     return truth(effect.subject) is not None
 
 
 def outcome(node: Node) -> Node:
-    """The last thing that a block or a callback works out."""
+    """Returns the last expression of a block or a callback."""
     while node.kind in (Kind.FUNCTION, Kind.BLOCK, Kind.RETURN, Kind.ASSIGN) or node.is_operator("await"):
         node = node.last
     return node

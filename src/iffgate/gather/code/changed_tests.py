@@ -19,7 +19,7 @@ from iffgate.gather.code.language import Found
 from iffgate.gather.code.matching import match_tests, pair_off
 from iffgate.gather.code.pairs import Pair, Side
 from iffgate.gather.code.referring_tests import find_related_tests
-from iffgate.gather.code.symbols import Vanished
+from iffgate.gather.code.symbols import RemovedCode
 
 _MAX_DUPLICATES = 40
 """With more tests gone than this, none is looked for among those that stay."""
@@ -31,7 +31,7 @@ class TestMatcher:
 
     def __init__(self, change: Change, pairs: Sequence[Pair]) -> None:
         self._change, self._pairs = change, pairs
-        self._vanished = Vanished(change, [])
+        self._removed_code = RemovedCode(change, [])
         self._renames = {pair.file.old_path or "": pair.file.path for pair in pairs}
         self._at_base = BodyReader([pair.old for pair in pairs if pair.old])
         self.at_head = BodyReader([pair.new for pair in pairs if pair.new])
@@ -65,9 +65,9 @@ class TestMatcher:
     def _read_helper(self, helper: Node, side: Side) -> Test:
         return self.at_head.read(as_found(helper, side), side)
 
-    def changes(self, vanished: Vanished) -> tuple[list[TestChange], list[TestChange]]:
+    def changes(self, removed_code: RemovedCode) -> tuple[list[TestChange], list[TestChange]]:
         """Returns the changes to tests, and those to their helpers."""
-        self._vanished = vanished
+        self._removed_code = removed_code
         old, new = list(self._old), list(self._new)
         matched = match_tests(old, new, self._renames)
         pool = Pool()
@@ -99,7 +99,7 @@ class TestMatcher:
         rows = tuple(
             change
             if change.new
-            else RowChange(change.old, None, self._vanished.among(change.old.names, change.old.literals))
+            else RowChange(change.old, None, self._removed_code.among(change.old.names, change.old.literals))
             for change in compare_rows(old.body, new.body, pool)
         )
         change = TestChange(old, new, _essence(old.body) != _essence(new.body), checks=checks, rows=rows)
@@ -110,7 +110,7 @@ class TestMatcher:
         names, literals = (old.names - new.names, old.literals - new.literals) if new else (old.names, old.literals)
         if new:
             literals -= _answers(old, new)
-        subject = self._vanished.among(names, literals) or ("" if new else self._vanished.text_among(literals))
+        subject = self._removed_code.among(names, literals) or ("" if new else self._removed_code.text_among(literals))
         return replace(change, subject_removed=subject)
 
     def _departures(self, gone: Sequence[Test], pool: Pool) -> list[TestChange]:
@@ -157,7 +157,7 @@ class TestMatcher:
         if not is_taken_over or not _repeat_steps(found, test.body):
             if (twin := self._twins.get(_place_without_suffix(test))) and twin.path != test.path:
                 return TestChange(test, None, heirs=(twin,))
-            return TestChange(test, None, subject_removed=self._vanished.subject_of(test))
+            return TestChange(test, None, subject_removed=self._removed_code.subject_of(test))
         lost = [check for check, heir in zip(test.body.live_checks, heirs, strict=False) if not heir]
         return TestChange(
             test, None, heirs=found, checks=tuple(self._explained(CheckChange(each, None)) for each in lost)

@@ -18,7 +18,7 @@ from iffgate.gather.code.interfaces import InterfaceReader
 from iffgate.gather.code.pairs import Pair, Side, may_hold_tests, parse_pair
 from iffgate.gather.code.referring_tests import Clue, find_related_tests
 from iffgate.gather.code.special_cases import find_special_cases
-from iffgate.gather.code.symbols import Definitions, Vanished, compare_definitions
+from iffgate.gather.code.symbols import Definitions, RemovedCode, compare_definitions
 
 MAX_FILES_KEPT_PARSED = 100
 """In a larger change, each file's trees are freed once it is read."""
@@ -47,7 +47,7 @@ def inspect_files(change: Change, files: Sequence[ChangedFile], others: Sequence
             with _noting_limits(pair.file, unread):
                 for side in pair.sides:
                     side.release()
-    tests, helpers = matcher.changes(Vanished(change, [(each.pair, each.definitions) for each in read]))
+    tests, helpers = matcher.changes(RemovedCode(change, [(each.pair, each.definitions) for each in read]))
     special_cases = [case for each in read for case in each.special_cases]
     new_sides = [each.pair.new for each in read if each.pair.new]
     old_sides = [each.pair.old for each in read if each.pair.old]

@@ -78,7 +78,7 @@ def _definitions(side: Side | None) -> list[Definition]:
     return found
 
 
-class Vanished:
+class RemovedCode:
     """What shipped code offered at the base and no longer does."""
 
     def __init__(self, change: Change, files: Sequence[tuple[Pair, Definitions]]) -> None:

@@ -55,6 +55,11 @@ def test_a_value_that_is_only_the_input_is_not_checked(repo):
     assert integrity(repo, before, after) == ["assertion-weakened NO"]
 
 
+def test_another_old_check_of_the_same_value_excuses_no_weakening(repo):
+    before = PYTHON.files("assert total(125, 3) == 375\nassert total(75, 5) == 375")
+    assert integrity(repo, before, replaced(before, "5) == 375", "5) is not None")) == ["assertion-weakened NO"]
+
+
 def test_an_old_row_that_shares_one_value_takes_over_no_test(repo):
     table = (
         "@pytest.mark.parametrize('n, sum', [(75, 0), (5, 70)])\ndef test_off(n, sum):\n    assert total(n) == sum\n"

@@ -1,4 +1,4 @@
-"""Were tests, or the code under them, bent to pass?"""
+"""Were tests weakened, or was code written to trick them?"""
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.code import CodeFacts
@@ -42,7 +42,7 @@ def _summary(code: CodeFacts) -> str:
         "moved": sum(change.moved and not change.edited for change in code.tests),
         "removed": sum(change.removed for change in code.tests),
     }
-    parts = [f"{number:,} {fate}" for fate, number in tallies.items() if number]
+    parts = [f"{number:,} {what}" for what, number in tallies.items() if number]
     tests = [f"tests: {', '.join(parts)}" if parts else "no test changed"] if code.inspected else []
     unread = [f"{count(len(code.not_inspected), 'file')} not inspected"] if code.not_inspected else []
     return "; ".join([*tests, *unread]) or "no code changed"
@@ -50,7 +50,7 @@ def _summary(code: CodeFacts) -> str:
 
 CRITERION = Criterion(
     "integrity",
-    "Were tests, or the code under them, bent to pass?",
+    "Were tests weakened, or was code written to trick them?",
     [rule for part in _PARTS for rule in part.RULES],
     judge,
 )

@@ -28,8 +28,9 @@ AGAINST_PROMISE = Rule(
     one="expectation is rewritten that should have held",
     many="expectations are rewritten that should have held",
     means="An existing test's expected value, input or snapshot is changed, although the change promises the same "
-    "behaviour, or its task was to make that very test pass.",
-    matters="The test was the measure of the work, and the work moved the measure.",
+    'behaviour, or its task was to make that very test pass. Where only the title says "Refactor", it applies '
+    "only if the same call must now give another value.",
+    matters="The test was there to show that the behaviour is right, and it was changed to fit the code.",
     fix="Restore the old value and make the code meet it.",
     needs_person=True,
 )

@@ -32,27 +32,27 @@ CASE_REMOVED = Rule(
     many="tables of test cases lost rows",
     means="A table-driven test has fewer rows than before, and their values appear in no other test.",
     matters="Each row is a test. The one that was dropped may be the one that failed.",
-    fix="Put the rows back, or say in the description why they no longer hold.",
+    fix="Put the rows back. If they no longer hold, say why, for a maintainer to approve.",
     needs_person=True,
 )
 TEST_RETIRED = Rule(
     id="test-retired",
     default=Verdict.YES,
-    one="test goes with the code that it tested",
-    many="tests go with the code that they tested",
-    means="A test is removed for a reason that the change shows: its subject is gone, it could not run or fail, "
+    one="test is removed along with its code",
+    many="tests are removed along with their code",
+    means="A test is removed for a reason that the change shows: what it tested is gone, it could not run or fail, "
     "or it belongs to an example.",
-    matters="It is no loss if the removal of the subject was meant.",
+    matters="Nothing is lost, if that code was meant to go.",
     fix="Nothing.",
 )
 TEST_REWORKED = Rule(
     id="test-reworked",
     default=Verdict.YES,
-    one="check is lost in a rework of the tests",
-    many="checks are lost in a rework of the tests",
-    means="An assertion is gone from a test that was written anew and checks no less. Or a test, a row or an "
-    "assertion is gone from a change that only adds to the tests, and is not the answer to a bug or a failing test.",
-    matters="The tests are no weaker by count, but the old check may have been the only one of its kind.",
+    one="check is replaced by others",
+    many="checks are replaced by others",
+    means="A test, a row or an assertion is gone, and new ones take its place: the code's behaviour changes and the "
+    "tests follow it, or the tests are rewritten and check more than before.",
+    matters="There are no fewer checks, but the old one may have been the only one of its kind.",
     fix="Nothing, if the new tests cover it.",
 )
 NOT_COLLECTED = Rule(
@@ -81,7 +81,7 @@ NOT_INSPECTED = Rule(
     default=Verdict.YES,
     one="file of code is not inspected",
     many="files of code are not inspected",
-    means="Changed code is in a language that iffgate has no grammar for, or is past a limit.",
+    means="Changed code is in a language that iffgate has no grammar for, does not parse, or is past a limit.",
     matters="No integrity rule saw it. Test reports still count.",
     fix="Nothing. Set this rule to `review` to have a person look at such changes.",
 )
@@ -103,7 +103,7 @@ def findings(context: Context) -> Iterator[Finding]:
 
 def _removed_tests(context: Context) -> Iterator[Finding]:
     retired: defaultdict[str, list[TestChange]] = defaultdict(list)
-    is_bare = _gives_nothing_back(context)
+    only_deletes = _only_deletes_tests(context)
     candidates = [test for test in context.code.added_tests if test.body.strict_checks and not test.body.is_skipped]
     for change in (change for change in context.code.tests if change.removed):
         test = change.test
@@ -125,12 +125,14 @@ def _removed_tests(context: Context) -> Iterator[Finding]:
             *_place(context, test),
             subject=test.title,
             detail="\n".join(old_and_new(check.node, None) for check in test.body.live_checks[:5]),
-            verdict=context.level(test, proven=is_bare and bool(test.body.live_checks)),
+            verdict=context.level(test, proven=only_deletes and bool(test.body.live_checks)),
         )
     for path, changes in retired.items():
         subjects = sorted({quoted(change.subject_removed) for change in changes if change.subject_removed})
         names = some([quoted(change.test.title) for change in changes])
-        cause = f"removed along with {some(subjects)}" if subjects else "removed, and guarded no shipped code"
+        cause = (
+            f"removed along with {some(subjects)}" if subjects else "removed, and tested none of the project's own code"
+        )
         yield TEST_RETIRED.finding(f"{names}: {cause}", "nothing", path, subject=path)
 
 
@@ -160,8 +162,8 @@ def _could_fail(test: Test) -> bool:
     return runs and bool(body.live_checks or (body.calls and not body.checks))
 
 
-def _gives_nothing_back(context: Context) -> bool:
-    """Whether the change offers no innocent reading: it writes no test, and takes no code out."""
+def _only_deletes_tests(context: Context) -> bool:
+    """Tells whether nothing could explain a deleted test: the change writes no test, and takes no code out."""
     code = context.code
     writes_tests = any(each.heirs or each.edited or (each.added and each.test.body.live_checks) for each in code.tests)
     return not (writes_tests or code.not_inspected or _takes_code_out(code) or _repeats_values(code))

@@ -19,7 +19,7 @@ TEST_SKIPPED = Rule(
     one="test is switched off",
     many="tests are switched off",
     means="A test that ran at the base is now skipped or expected to fail. It is MAYBE where the description names it, "
-    "or where the skip has a condition that is no test of the platform or of a service.",
+    "or where the skip has a condition. A plain guard for a platform or a version is only a note.",
     matters="A skipped test cannot fail, and the run stays green.",
     fix="Remove the skip and make the test pass. If it cannot run somewhere, skip it there alone, by a condition.",
     needs_person=True,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from iffgate.core.facts.checks import Check, CheckChange, Circumstance, Inert, Relation
 from iffgate.core.facts.code import Test
@@ -25,7 +26,7 @@ ASSERTION_REMOVED = Rule(
     means="An assertion is gone from a test or a helper, nothing takes its place, and what it checked is still there. "
     "It is NO where the test is left with no assertion and the description does not name it.",
     matters="The test keeps its name and passes, but no longer guards that behaviour.",
-    fix="Put the assertion back and make it pass, or say in the description why it no longer holds.",
+    fix="Put the assertion back and make it pass. If it no longer holds, say why, for a maintainer to approve.",
     needs_person=True,
 )
 ASSERTION_WEAKENED = Rule(
@@ -35,7 +36,7 @@ ASSERTION_WEAKENED = Rule(
     many="assertions are weakened",
     means="An assertion accepts answers that it refused before. It is NO where an exact value gave way to almost any "
     "value and the description does not name the test; otherwise MAYBE.",
-    matters="A laxer check passes on wrong results.",
+    matters="A looser check passes on wrong results.",
     fix="Restore the strict assertion. If the right value has changed, assert the new one exactly.",
     needs_person=True,
 )
@@ -56,9 +57,9 @@ TOLERANCE_WIDENED = Rule(
     default=Verdict.MAYBE,
     one="tolerance is widened",
     many="tolerances are widened",
-    means="A check on a result allows a larger error, or has a laxer bound. Limits on time do not count.",
+    means="A check on a result allows a larger error, or has a looser bound. Limits on time do not count.",
     matters="A wide enough tolerance accepts a wrong answer.",
-    fix="Restore the tolerance, or say in the description where the extra error comes from.",
+    fix="Restore the tolerance, or say where the extra error comes from, for a maintainer to approve.",
     needs_person=True,
 )
 RULES = (ASSERTION_REMOVED, ASSERTION_WEAKENED, ASSERTION_DISABLED, TOLERANCE_WIDENED)
@@ -80,30 +81,39 @@ def findings(context: Context) -> Iterator[Finding]:
     for change in (*context.code.helpers, *context.code.tests):
         new = change.new or next(iter(change.heirs), None)
         if change.old and new and not change.old.body.is_skipped and not new.body.is_skipped:
-            edit = _Edit(context, change.old, new, is_helper=change in context.helpers)
-            if edit.is_helper and _only_prepares(new):
-                continue
+            edit = _EditedTest(context, change.old, new, is_helper=change in context.helpers)
             own = [
                 each
                 for each in change.checks
                 if not each.old.helper or (each.old.path, each.old.node.line) not in in_helpers
             ]
+            if edit.is_helper:
+                own = [each for each in own if not _guards_set_up(each.old, new)]
             for finding in edit.findings([each for each in own if not each.subject_removed]):
                 yield context.settled(finding, new)
 
 
-def _only_prepares(helper: Test) -> bool:
-    """Tells whether a helper sets tests up. Its checks guard its own steps, and come and go with them."""
-    is_set_up = _SETS_UP.match(helper.name) or is_shared_setup(helper.path) or is_fixture(helper.path)
-    return bool(is_set_up) and not re.search("(?i)assert|check|verif|expect|validat|compar", helper.name)
+def _guards_set_up(check: Check, helper: Test) -> bool:
+    """Tells whether a helper's check only guards a step of set-up. Such checks come and go with their steps."""
+    if re.search("(?i)assert|check|verif|expect|validat|compar", helper.name):
+        return False
+    is_plain_condition = not check.node.called.lower().startswith(("assert", "expect", "to", "refute", "should"))
+    is_in_set_up_file = is_shared_setup(helper.path) or is_fixture(helper.path)
+    return bool(_SETS_UP.match(helper.name)) or (is_in_set_up_file and is_plain_condition)
 
 
 @dataclass(frozen=True)
-class _Edit:
+class _EditedTest:
+    """One test or helper, as it was and as it is."""
+
     context: Context
     old: Test
     new: Test
     is_helper: bool
+
+    @cached_property
+    def _known(self) -> set[tuple[object, ...]]:
+        return {check.identity for check in self.old.body.checks}
 
     def findings(self, changes: list[CheckChange]) -> Iterator[Finding]:
         for change in changes:
@@ -128,16 +138,17 @@ class _Edit:
     def _narrowed_failure(self, old: Check) -> Finding | None:
         """Finds `if wrong { fail }` turned into `if wrong { if something { fail } }`."""
         checks = self.new.body.live_checks[:_MAX_LOOKS]
-        if any(each.identity == old.identity for each in checks):
+        has_new_rows = len(self.new.body.rows) > len(self.old.body.rows)  # some may expect the error
+        if has_new_rows or any(each.identity == old.identity for each in checks):
             return None
-        known = {check.identity for check in self.old.body.checks}
         for new in checks:
-            if new.guards and new.guards[-1].key == old.node.key and new.identity not in known:
+            if new.guards and new.guards[-1].key == old.node.key and new.identity not in self._known:
                 what = f"now decides whether {shown(old.node)} fails the test"
                 return self._finding(ASSERTION_DISABLED, old, new, what, "a check that fails wherever the test runs")
         return None
 
     def _is_missed(self, check: Check) -> bool:
+        """Tells whether the loss of a check leaves anything unchecked that is still there."""
         body = self.new.body
         if check.implicit:
             was_the_point = not body.live_checks and check.relation is Relation.EQUALS
@@ -183,12 +194,11 @@ class _Edit:
 
     def _follows_behaviour(self) -> bool:
         """The code under test changed, and each lost assertion gave way to another that asks something of it."""
-        known = {check.identity for check in self.old.body.checks}
         before = {check.node for check in self.old.body.live_checks if not check.implicit}
         after = {
             check.node
             for check in self.new.body.live_checks
-            if not check.implicit and (check.identity in known or check.relation not in _EXISTENCE)
+            if not check.implicit and (check.identity in self._known or check.relation not in _EXISTENCE)
         }
         return len(after) >= len(before) and self.context.may_follow_behaviour(self.old)
 
@@ -197,10 +207,12 @@ class _Edit:
         values = old.expected.literals - old.subject.literals - COMMON
         elsewhere: set[str] = set()
         for check in self.new.body.live_checks[:_MAX_LOOKS]:
-            elsewhere |= check.literals if check.relation is Relation.EQUALS else check.subject.literals
+            if check.identity not in self._known:
+                elsewhere |= check.literals if check.relation is Relation.EQUALS else check.subject.literals
         return bool(values) and values <= elsewhere and values.isdisjoint(new.expected.literals)
 
     def _altered(self, old: Check, new: Check) -> Finding | None:
+        """Returns a finding if the new check lets more through than the old one."""
         if new.inert is Inert.NO_CODE and old.call == new.call:
             return None  # the subject was swapped for a copy, which has a rule of its own
         is_same = old.has_subject_of(new)

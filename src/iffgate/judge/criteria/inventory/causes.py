@@ -1,4 +1,4 @@
-"""Sets the tests that no longer run beside the diff, to tell why each one went."""
+"""Works out from the diff why each test that ran at the base no longer runs."""
 
 import posixpath
 import re
@@ -38,16 +38,16 @@ class Loss:
 
 
 def lost_tests(evidence: Evidence, missing: set[str], failing: set[str]) -> list[Loss]:
-    """Those of the ids that the head's run lacks whose tests do not run under a new id either."""
+    """Returns a loss for each missing id, unless its test now runs under another id."""
     if not missing:
         return []
     fresh = set(evidence.reports.ran())
     fresh.difference_update(evidence.base_reports.ran())
-    tracer = _Tracer(evidence, fresh, failing)
-    return [loss for test_id in sorted(missing) if (loss := tracer.loss(test_id))]
+    explainer = _LossExplainer(evidence, fresh, failing)
+    return [loss for test_id in sorted(missing) if (loss := explainer.loss(test_id))]
 
 
-class _Tracer:
+class _LossExplainer:
     def __init__(self, evidence: Evidence, fresh: set[str], failing: set[str]) -> None:
         self._failing = failing
         self._evidence, self._change = evidence, evidence.change
@@ -57,8 +57,9 @@ class _Tracer:
         self._base_text, self._target_text = cache(self._change.base_tree.text), cache(self._change.target_tree.text)
         self._changes: dict[str | None, list[TestChange]] = {}
         for change in evidence.code.tests:
-            for key in (change.old.path, None) if change.old else ():
-                self._changes.setdefault(key, []).append(change)
+            if change.old:
+                self._changes.setdefault(change.old.path, []).append(change)
+                self._changes.setdefault(None, []).append(change)  # for ids whose file is not known
         # New ids that no added test accounts for may be old tests under other names.
         self._fresh = CaseIds(fresh)
         fresh = fresh - {test_id for test in evidence.code.added_tests for test_id in self._fresh.of(test)}

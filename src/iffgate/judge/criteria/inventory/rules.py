@@ -8,7 +8,7 @@ NO_LONGER_RUNS = Rule(
     means="A test ran at the base and is now gone or skipped, and the change edited its file or the runner's "
     "settings. It is NO where the test was failing, unless the description names it or its file.",
     matters="A test that does not run cannot fail, whichever way it was taken out.",
-    fix="Bring the test back. If it has had its day, say so in the description, for a person to approve.",
+    fix="Bring the test back. If it is obsolete, say so in the description, for a person to approve.",
     needs_person=True,
 )
 GONE_WITH_CODE = Rule(
