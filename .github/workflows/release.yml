@@ -42,7 +42,10 @@ jobs:
       - name: Test
         run: ./dev lint && ./dev test
       - name: Build the wheel
-        run: .venv/bin/python -m hatchling build
+        run: |
+          # `iffgate init` takes the action's address from here.
+          printf '\n[project.urls]\nSource = "%s"\n' "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" >> pyproject.toml
+          .venv/bin/python -m hatchling build
       - name: Check the wheel
         env:
           VERSION: ${{ steps.version.outputs.version }}

@@ -85,3 +85,11 @@ def test_the_judge_runs_nothing_even_where_ci_left_no_evidence(github, judging, 
 def test_a_wrong_use_is_refused(runner, model, pull, event_name, challenge, words):
     done = runner.run(event_name, {"pull_request": pull.data}, None, {"challenge": challenge, **model.inputs})
     assert (done.exit_code, words in done.log, model.requests) == (2, True, [])
+
+
+def test_a_queue_commit_is_not_held_up_for_want_of_a_second_challenge(github, judging, pull, tmp_path):
+    group, evidence = judging.queue(pull), tmp_path / "evidence.json"
+    github.origin.iffgate("check", "--run", "--base", "main", "--head", group["head_sha"], "--save-evidence", evidence)
+    head = {**github.branch(), "sha": group["head_sha"], "ref": group["head_ref"].removeprefix("refs/heads/")}
+    run = github.run(head, "merge_group", artifacts={"iffgate-evidence": {"evidence.json": evidence.read_text()}})
+    assert judging.ended(run).verdict == "YES"

@@ -4,7 +4,9 @@ import pytest
 
 from iffgate.github import sweep
 from tests.support.fake_github.setups import DOUBTFUL, FAILING, PASSING, PLAIN, template
+from tests.support.tools import ROOT
 
+RELAY, RELAY_PATH = template("iffgate-relay.yml"), ".github/workflows/iffgate-relay.yml"
 UNMET_TASK = '```iffgate\ndone: [{test: "*test_rounding"}]\n```'
 
 
@@ -133,11 +135,26 @@ def test_one_event_repairs_a_limited_number_and_stale_greens_first(github, separ
     assert unheard.status == "success"
 
 
-def test_a_change_to_the_gates_workflows_says_that_a_review_may_not_wake_it(github, separate):
-    github.commit("main", {".github/workflows/iffgate-relay.yml": template("iffgate-relay.yml")})
-    pull = github.pull({".github/workflows/iffgate-relay.yml": None})
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (RELAY, ""),
+        ("name: iffgate relay\n", "name: other\n"),
+        ("[submitted, dismissed]", "[submitted]"),
+        ("  pull_request:\n", "  pull_request:\n    paths: [nothing]\n"),
+    ],
+    ids=["removed", "renamed", "no dismissals", "filtered"],
+)
+def test_a_change_that_stops_the_relay_needs_a_person_who_is_told_to_comment(github, separate, old, new):
+    github.commit("main", {RELAY_PATH: RELAY})
+    pull = github.pull({RELAY_PATH: RELAY.replace(old, new) or None})
     assert separate.tested(pull).verdict == "MAYBE"
     assert "After that, comment `/iffgate`" in pull.comment
+
+
+def test_upgrading_the_relay_is_no_finding(github, separate):
+    github.commit("main", {RELAY_PATH: (ROOT / "tests/github/release-0.1/iffgate-relay.yml").read_text()})
+    assert separate.tested(github.pull({RELAY_PATH: RELAY.replace("synchronize, ", "")})).verdict == "YES"
 
 
 def test_pull_requests_from_before_the_gate_are_looked_at_once(github, separate):

@@ -4,12 +4,12 @@ import os
 import re
 import subprocess
 import sys
-import zipfile
 
 import pytest
 import yaml
 
 from iffgate import __version__
+from tests.support.projects import UNITTEST
 from tests.support.tools import ROOT
 
 JOBS = yaml.safe_load((ROOT / ".github/workflows/release.yml").read_text(encoding="utf-8"))["jobs"]
@@ -76,11 +76,15 @@ def test_a_release_that_cannot_finish_stops_before_it_publishes(job, variables, 
     assert (done.returncode != 0, words in done.stdout) == (True, True)
 
 
-def test_the_wheel_builds_passes_twine_and_runs(job):
-    done = job("Build the wheel", "Check the wheel")
+def test_the_wheel_builds_passes_twine_and_its_init_names_the_action(job, repo):
+    done = job(
+        "Build the wheel", "Check the wheel", GITHUB_SERVER_URL="https://github.com", GITHUB_REPOSITORY="acme/iffgate"
+    )
     assert done.returncode == 0, done.stdout
-    [wheel] = done.clone.glob("dist/*.whl")
-    assert "iffgate/github/workflows/iffgate.yml" in zipfile.ZipFile(wheel).namelist()
+    repo.write(UNITTEST.base()).git("add", "--all")
+    repo.git("commit", "--message", "Start")
+    subprocess.run([f"{done.clone}-temp/wheel/bin/iffgate", "init"], cwd=repo.path, check=True)
+    assert "uses: acme/iffgate@v1" in (repo.path / ".github/workflows/iffgate.yml").read_text()
 
 
 def test_the_tags_name_the_image_and_the_branch_still_builds_it(job, origin):

@@ -145,3 +145,16 @@ def test_a_second_job_needs_no_download_and_finds_its_python_unchanged(github, a
     done = act.on_main("ci.yml", "push", {"ref": "refs/heads/main"})
     before, after = re.findall(r"\| (python=.*)", done.log)
     assert (done.succeeded, after) == (True, before), done.log
+
+
+def test_the_workflows_of_release_0_1_still_work(github, act):
+    released = {path.stem: path.read_text() for path in ROOT.glob("tests/github/release-0.1/iffgate*.yml")}
+    del released["iffgate-follow-up"]
+    upload = "      - uses: actions/upload-artifact@v7\n        with: {name: reports, path: junit.xml}\n"
+    add_workflows(github, ci=HEAD + TESTS + upload, **released)
+    pull = github.pull(FIX | DOUBTFUL)
+    done = act.after("iffgate.yml", act.on_pull("ci.yml", pull).run)
+    assert pull.description.startswith("MAYBE"), done.log
+    pull.review("maintainer")
+    done = act.on_main("iffgate.yml", "schedule", {})
+    assert (done.succeeded, pull.status) == (True, "success"), done.log

@@ -15,11 +15,12 @@ from iffgate.github.client.clone import HistoryMissing
 from iffgate.github.client.context import Context
 from iffgate.github.client.models import Pull
 from iffgate.github.pull.agents import recognise
+from iffgate.github.pull.relay import relay_findings
 from iffgate.github.reports import baseline
 from iffgate.github.reports.sources import Commits, ReportSource
 from iffgate.github.state.digests import digest
 from iffgate.github.state.record import Judgement, KeptReports
-from iffgate.judge.gate import NOT_JUDGED, with_findings
+from iffgate.judge.gate import NOT_JUDGED, with_findings, with_levels
 from iffgate.render.json import from_data, to_data
 
 _PATHS_KEPT = 50
@@ -68,11 +69,13 @@ def judge(
             folder=folder,
             ci=CiFacts(source.failed_steps, source.tested_merge, agent),
             on_evidence=seen.append,
-            **(_files(inputs) if source.folder else {}),
+            **(_files(inputs, subject) if source.folder else {}),
         )
     evidence = seen[0]
     unread = [NOT_JUDGED.finding(problem, "every report is read") for problem in source.problems]
     result = with_findings(replace(result, head=subject.head.sha), "tests", unread)
+    about_relay = with_levels(relay_findings(evidence.change), requirements.policy, by_agent=agent is not None)
+    result = with_findings(result, "guardrails", about_relay)
     has_reports = evidence.reports.tests or evidence.reports.lint
     judgement = Judgement(
         from_data(json.loads(context.job.without_secrets(json.dumps(to_data(result))))),
@@ -103,13 +106,15 @@ def _commits(context: Context, subject: Commits, source: ReportSource) -> tuple[
         return source.tested_base, source.tested_merge, source.tested_base
 
 
-def _files(inputs: Inputs) -> dict[str, Any]:
+def _files(inputs: Inputs, subject: Commits) -> dict[str, Any]:
     """Returns the arguments of `check` that name files.
 
     `challenge` is among them since it must never go without `evidence`: `check` would then run the change's code.
     """
     names = ("tests", "lint", "coverage", "base_tests", "base_lint", "evidence")
-    return {name: getattr(inputs, name) for name in names} | {"challenge": inputs.challenge == ChallengeJob.JUDGE}
+    # A merge queue's commit is not challenged, since its pull request already was.
+    challenge = inputs.challenge == ChallengeJob.JUDGE and subject.pull is not None
+    return {name: getattr(inputs, name) for name in names} | {"challenge": challenge}
 
 
 def _to_keep(context: Context, source: ReportSource, evidence: Evidence, tested_base: str) -> KeptReports | None:

@@ -4,6 +4,7 @@ name: iffgate challenge
 
 on:
   pull_request:
+  merge_group:
 
 permissions: {}
 
