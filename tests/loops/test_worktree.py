@@ -22,7 +22,7 @@ def _notes(repo, tmp_path, monkeypatch):
     (tmp_path / "tmp").mkdir()
     monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
     monkeypatch.setattr(tempfile, "tempdir", None)
-    repo.commit({**NOTES, ".gitignore": "lib/\n__pycache__/\n"})
+    repo.commit({**NOTES, ".gitignore": "lib/\n__pycache__/\ndist/\n"})
 
 
 @pytest.fixture
@@ -94,7 +94,7 @@ def test_work_is_kept_when_the_repository_cannot_be_written(repo, loop):
 
 
 def test_ignored_code_keeps_the_folder_and_what_tests_leave_behind_does_not(repo, loop):
-    assert loop(f"{DONE}; mkdir __pycache__; touch __pycache__/a.py")[0]["kept_folder"] is None
+    assert loop(f"{DONE}; mkdir __pycache__ dist; touch __pycache__/a.py dist/a.js")[0]["kept_folder"] is None
     assert len(repo.git("worktree", "list").splitlines()) == 1
     record, said = loop(f"{DONE}; mkdir lib; touch lib/new.py")
     assert (record["stop"], "git ignores `lib/new.py`" in said) == ("passed", True)

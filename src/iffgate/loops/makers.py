@@ -1,5 +1,6 @@
 """The maker: any command that reads a prompt on standard input and edits the files around it."""
 
+import logging
 import os
 import re
 import shlex
@@ -14,6 +15,8 @@ from iffgate.loops.usage import read_usage
 from iffgate.util import process
 from iffgate.util.errors import UsageError
 from iffgate.util.text import one_line
+
+log = logging.getLogger("iffgate")
 
 ROUND_VARIABLE = "IFFGATE_ROUND"
 MAX_OUTPUT_BYTES = 8 << 20
@@ -147,11 +150,12 @@ class Maker:
                 if price := price_of(name, prices):
                     return name, price
         # A budget that counts too much stops early; one that counts too little does not hold.
+        log.warning("%s has no listed price, so it counts as the dearest model; see `model.prices`", named[-1])
         return max(LIST_PRICES.items(), key=lambda listed: listed[1].output)
 
 
 def _environment() -> dict[str, str]:
-    """The maker gets the keys to its own model, and no token with which to push."""
+    """The maker gets every API key, since any of them may be for its model, and no token with which to push."""
     keys = {name: value for name, value in os.environ.items() if re.fullmatch(_OWN_CREDENTIALS, name)}
     environment = process.scrubbed_environment() | keys
     environment.pop("CLAUDECODE", None)  # a loop may be started from inside Claude Code; its maker is not nested in it

@@ -10,7 +10,6 @@ from iffgate.core.policy.model import Price
 from iffgate.util.text import one_line
 
 CACHED_SHARE_OF_PRICE = 0.1
-_CACHE_WRITE_SHARE_OF_PRICE = 1.25
 
 Event = dict[str, Any]
 
@@ -36,8 +35,8 @@ class Usage:
     def cost(self, price: Price) -> float:
         if self.usd is not None:
             return self.usd
-        cache = self.cached * CACHED_SHARE_OF_PRICE + self.cache_writes * _CACHE_WRITE_SHARE_OF_PRICE
-        return price.of(self.fresh + round(cache), self.output)
+        read = self.fresh + self.cache_writes + round(self.cached * CACHED_SHARE_OF_PRICE)
+        return price.of(read, self.output, self.cache_writes)
 
 
 def read_usage(output: str) -> Usage:

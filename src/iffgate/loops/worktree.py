@@ -8,7 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 
-from iffgate.core.ecosystems import is_readable
+from iffgate.core.ecosystems import family_of
+from iffgate.core.report_paths import is_foreign
 from iffgate.util import globs
 from iffgate.util.errors import UsageError
 from iffgate.util.git import DEBRIS, GitError, Repository
@@ -18,6 +19,7 @@ from iffgate.util.text import quoted, some
 log = logging.getLogger("iffgate")
 
 _PREFIX = "iffgate-work-"
+_TOOL_OUTPUT = (*DEBRIS, ".*/", "build/", "coverage/", "dist/", "htmlcov/", "obj/", "out/", "target/")
 _IDENTITY = {
     f"GIT_{role}_{part}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -67,10 +69,14 @@ class Worktree:
         return tree.id, nested
 
     def ignored_code(self) -> list[str]:
-        """Returns the source files that git ignores, which no commit holds."""
+        """Returns the source files that git ignores, which no commit holds. What tools wrote does not count."""
         with Repository(self.path) as inside:
             ignored = inside.text("ls-files", "-z", "--others", "--ignored", "--exclude-standard").split("\0")
-        return [path for path in ignored if is_readable(path) and not globs.matches(DEBRIS, path)]
+        return [
+            path
+            for path in ignored
+            if family_of(path) and not is_foreign(path) and not globs.matches(_TOOL_OUTPUT, path)
+        ]
 
 
 @contextmanager

@@ -30,4 +30,5 @@ def read(name: str, documents: list[Any]) -> LintReport:
 
 
 def _from_one(line: object) -> object:
+    """Pyright counts lines from 0. Our JSON decoder reads every number as a float."""
     return line + 1 if isinstance(line, float) else line

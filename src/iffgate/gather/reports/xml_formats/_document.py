@@ -43,11 +43,11 @@ class Document:
         self._lines_before = source.head.count("\n", 0, start)
         self._parser = _new_parser()
         self._fed = 0
-        # Not empty while markup may not mean what it says: inside CDATA, or once a DTD gives attributes types.
-        self._unsafe_to_skip: list[None] = []
-        self._parser.StartCdataSectionHandler = partial(self._unsafe_to_skip.append, None)
-        self._parser.EndCdataSectionHandler = self._unsafe_to_skip.pop
-        self._parser.AttlistDeclHandler = lambda *declaration: self._unsafe_to_skip.append(None)
+        self._in_cdata = False
+        self._has_attribute_types = False
+        self._parser.StartCdataSectionHandler = partial(setattr, self, "_in_cdata", True)
+        self._parser.EndCdataSectionHandler = partial(setattr, self, "_in_cdata", False)
+        self._parser.AttlistDeclHandler = lambda *declaration: setattr(self, "_has_attribute_types", True)
         self.shortcut: Callable[[str], Iterable[str]] = lambda text: [text]
         """Cuts a piece of text into the parts to parse. Each is parsed before the next is asked for: see `skip`."""
 
@@ -140,7 +140,10 @@ class Document:
     def skip(self, text: str) -> bool:
         """For a shortcut: leaves `text` out, unless the parser is inside a tag, a comment or other quoted markup."""
         parser = self._parser
-        if self._unsafe_to_skip or parser.CharacterDataHandler or parser.CurrentByteIndex != self._fed:
+        # Inside CDATA markup is only text, and a DTD's attribute types change how values are read.
+        if self._in_cdata or self._has_attribute_types:
+            return False
+        if parser.CharacterDataHandler or parser.CurrentByteIndex != self._fed:
             return False
         self._lines_before += text.count("\n")
         return True
