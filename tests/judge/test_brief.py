@@ -115,3 +115,22 @@ def test_the_json_has_the_brief(repo):
     done = repo.iffgate("check", "--base", "main", "--tests", "../junit.xml", "--format", "json")
     first = json.loads(done.stdout)["brief"][0]
     assert (first["topic"], first["subject"], first["path"], first["line"]) == ("changed", "total", "cart.py", 2)
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "is_change"),
+    [
+        ("a.py", "def _f(a, b=1):\n    pass\n", "def _f(a, b=2):\n    pass\n", True),
+        ("a.py", "def _f(a, b=1):\n    pass\n", "def _f(a, b):\n    pass\n", True),
+        (
+            "a.py",
+            "def _f(a=(1, 2), b=1):\n    pass\n",
+            "def _f(a: tuple = (1, 2), b: int = 1) -> None:\n    pass\n",
+            False,
+        ),
+        ("a.ts", "function f(a = 1) { g(a); }\n", "function f(a = 2) { g(a); }\n", True),
+        ("a.ts", "function f(a = 1) { g(a); }\n", "function f(a: number = 1): void { g(a); }\n", False),
+    ],
+)
+def test_a_default_value_is_code_and_a_type_hint_is_not(repo, path, before, after, is_change):
+    assert bool(said(judged(repo, {path: after}, {path: before}), "changed")) == is_change

@@ -21,7 +21,8 @@ def build_brief(
 ) -> tuple[BriefItem, ...]:
     """Returns the brief's items, riskiest first. `given` are those that the criteria wrote themselves."""
     parts = _worth_naming(part_evidence(evidence))
-    items = [*given, *_restated_findings(criteria, given, rules), *_part_items(parts, evidence)]
+    findings = [finding for criterion in criteria for finding in criterion.findings]
+    items = [*given, *_restated(findings, given, rules), *_part_items(parts, evidence)]
     not_checked = {criterion.id: criterion.not_checked for criterion in criteria if criterion.not_checked}
     if "commands" in not_checked and not evidence.reports.gaps:  # it names the same tools, and says why
         not_checked.pop("lint", None)
@@ -30,15 +31,26 @@ def build_brief(
         named = {item.path for item in items}
         items += [item for item in _changed_settings(evidence) if item.path is None or item.path not in named]
         items += [*_missing_tests(parts, evidence), *_missing_evidence(parts, evidence)]
+    return _in_order(items)
+
+
+def with_notes(
+    brief: Sequence[BriefItem], findings: Sequence[Finding], rules: Mapping[str, Rule]
+) -> tuple[BriefItem, ...]:
+    """Returns the brief with items for findings that were made after the change was judged."""
+    return _in_order([*brief, *_restated([finding for finding in findings if not finding.lifted], (), rules)])
+
+
+def _in_order(items: Sequence[BriefItem]) -> tuple[BriefItem, ...]:
     return tuple(sorted(dict.fromkeys(items), key=lambda item: _PLACE_OF_TOPIC[item.topic]))
 
 
-def _restated_findings(
-    criteria: Sequence[CriterionResult], given: Sequence[BriefItem], rules: Mapping[str, Rule]
+def _restated(
+    findings: Sequence[Finding], given: Sequence[BriefItem], rules: Mapping[str, Rule]
 ) -> Iterator[BriefItem]:
     """Yields every note, and every finding that has a topic of its own, unless a given item stands in for it."""
     stood_in_for = {(item.path, item.subject) for item in given if item.subject}
-    for finding in (finding for criterion in criteria for finding in criterion.findings):
+    for finding in findings:
         topic = rules[finding.rule].topic
         is_wanted = topic is not Topic.NOTE or finding.verdict is Verdict.YES
         if is_wanted and finding.rule not in RULES_ABOUT_PARTS and (finding.path, finding.subject) not in stood_in_for:

@@ -10,7 +10,7 @@ from functools import cache
 from iffgate.core.evidence import Evidence
 from iffgate.core.policy import Policy
 from iffgate.core.verdict import CriterionResult, Finding, Result, Rule, Verdict, worst
-from iffgate.judge.brief import build_brief
+from iffgate.judge.brief import build_brief, with_notes
 from iffgate.judge.criteria import Outcome, RuleIndex, criterion_ids, load_criterion
 from iffgate.judge.criteria.dependencies import DEPENDENCY_FAILED, DEPENDENCY_UNCONFIRMED
 from iffgate.util.text import count, one_line
@@ -131,7 +131,7 @@ def with_findings(result: Result, criterion_id: str, findings: Sequence[Finding]
         _with_verdict(criterion, [*criterion.findings, *findings]) if criterion.id == criterion_id else criterion
         for criterion in result.criteria
     )
-    return _concluded(replace(result, criteria=tuple(criteria)))
+    return _concluded(replace(result, criteria=tuple(criteria), brief=with_notes(result.brief, findings, all_rules())))
 
 
 def _with_verdict(criterion: CriterionResult, findings: Sequence[Finding]) -> CriterionResult:
@@ -230,7 +230,9 @@ def resolve(
             for settled in _looked_up(finding, dependencies or {}, policy or Policy())
         )
         criteria.append(_with_verdict(criterion, [_lifted(finding, approvals, accepts) for finding in looked_up]))
-    resolved = _concluded(replace(result, criteria=tuple(criteria)))
+    known = set(result.findings)
+    new = [finding for criterion in criteria for finding in criterion.findings if finding not in known]
+    resolved = _concluded(replace(result, criteria=tuple(criteria), brief=with_notes(result.brief, new, all_rules())))
     if result.skipped_stages and resolved.verdict is not Verdict.NO:
         observed = f"the gate stopped at a NO, before this stage: {', '.join(result.skipped_stages)}"
         skipped = NOT_JUDGED.finding(observed, "every stage runs, or a person approves without it")

@@ -122,7 +122,7 @@ GO_FILE = 'package a\n\nimport "math/rand"\n\nfunc A() int {\n\treturn rand.Int(
     ("path", "before", "old", "new", "error", "verdict"),
     [
         ("a.py", USES_MATH, "math.floor", "int", "a.py:1: F401 `math` imported but unused", "NO"),
-        ("a.py", USES_MATH, "import math", "", "a.py:4: F821 Undefined name `math`", "NO"),
+        ("a.py", USES_MATH, "import math", "", "a.py:2: F821 Undefined name `math`", "NO"),
         ("a.py", USES_MATH, "fee", "charge", 'b.py:1: error: Module "a" has no attribute "fee"', "NO"),
         ("a.py", TWO_LOCALS, "return x", "return 3", "a.py:7: F841 Local variable `x` is never used", "NO"),
         ("a.go", GO_FILE, "rand.Int()", "4", 'a.go:3:8: error: "math/rand" imported and not used', "NO"),

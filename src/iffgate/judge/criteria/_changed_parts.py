@@ -1,5 +1,6 @@
 """Splits the changed source into the parts that a reviewer thinks in: functions, constants, and other lines."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -111,7 +112,8 @@ class _FileParts:
     def _only_hints_differ(self, function: FunctionEdit) -> bool:
         """A decorator may read the annotations, so they count for a function that has one."""
         are_hints = conventions_of(self._file.path).types_are_hints and not function.new.marks
-        return are_hints and function.old.key == function.new.key
+        is_alike = function.old.key == function.new.key and _defaults(function.old) == _defaults(function.new)
+        return are_hints and is_alike
 
     def _function(self, function: FunctionEdit) -> ChangedPart:
         node = function.new
@@ -189,6 +191,13 @@ class _FileParts:
 
 def _touched_lines(file: ChangedFile) -> tuple[int, ...]:
     return tuple(line for hunk in file.hunks for line in hunk.new_lines or [max(hunk.new_start, 1)])
+
+
+def _defaults(function: Node) -> list[str]:
+    """Returns the text of a function's heading from each `=` to the next parameter. The tree has no default values."""
+    heading = function.text.rpartition(function.body.text)[0] or function.text
+    found = re.findall(r"(?s)=(?!>)(.*?)(?=,\s*[*\w]+\??\s*[:=]|,?\s*\)\s*(?:->|=>|[:{]|$))", heading)
+    return ["".join(default.split()) for default in found]
 
 
 def _is_leaf(site: Site) -> bool:
