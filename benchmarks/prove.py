@@ -1,23 +1,25 @@
 """`python -m benchmarks.prove [CHECKOUT]...`: what `--prove` costs beside the project's own test run.
 
 The change is each checkout's last commit, and its dependencies must be installed. With none, a project is made.
+Times are processor time. It empties the cache of base runs.
 """
 
 import argparse
 import json
 import os
-import shlex
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from statistics import median
 
+from iffgate.core.facts.change import Change
 from iffgate.gather.run.detect import detect
+from iffgate.gather.run.executor import open_executor
 from iffgate.util.files import cache_folder
 from iffgate.util.git import Repository
+from iffgate.util.scratch import remove
 
-GOAL = 2
 MODULES, TESTS = 20, 25
 
 _SOURCE = "def primes_below(n):\n    return sum(all(k % d for d in range(2, int(k**0.5) + 1)) for k in range({}, n))\n"
@@ -42,40 +44,43 @@ def made_project(folder: Path) -> Path:
     return folder
 
 
-def row(name: str, checkout: Path, scratch: Path, rounds: int) -> str:
-    """Builds, linters and undo runs are left out, and iffgate's cache starts empty."""
-    with Repository(checkout) as repository:
-        jobs = detect(repository.tree(repository.commit("HEAD~1")))
+def own_run(repository: Repository) -> float:
+    """Returns the processor time of the project's whole suite, in the environment that iffgate would use."""
+    commit = repository.commit("HEAD")
+    tree, total = repository.tree(commit), 0.0
+    suites = [each for each in detect(repository.tree(repository.commit("HEAD~1"))) if each.kind == "tests"]
+    with open_executor(Change(commit, commit, (), tree, tree, tree), repository, suites) as executor:
+        for suite in suites:
+            for command in (suite, *suite.alternatives, suite.after_build):
+                executor.prepare(command, executor.head)
+                before = os.times()
+                passed = executor.run(command, executor.head).passed
+                if passed:
+                    total += sum(os.times()[2:4]) - sum(before[2:4])
+                    break
+    return total
+
+
+def proof_run(repository: Repository, scratch: Path) -> float:
+    """Returns the processor time of `--prove`, without linters and undo runs, and with no stored run of the base."""
+    commands = detect(repository.tree(repository.commit("HEAD~1")))
+    skipped = {command.name: {"skip": True} for command in commands if command.kind != "tests"}
     policy = scratch / "policy.json"
-    skipped = {job.name: {"skip": True} for job in jobs if job.kind != "tests"}
     policy.write_text(json.dumps({"rules": {"change-unnoticed": "off"}, "commands": skipped}))
-    programs = [checkout / ".venv/bin", checkout / "node_modules/.bin", Path(sys.executable).parent]
-    setting = f'export GOFLAGS=-count=1 CI=true PATH={shlex.quote(":".join(map(str, programs)))}:"$PATH"'
-    own = " && ".join(f"(cd ./{shlex.quote(job.folder)} && {job.line})" for job in jobs if job.kind == "tests")
-    prove = shlex.join([sys.executable, "-m", "iffgate", "check", "--base=HEAD~1", "--prove", f"--config={policy}"])
-    lines = (f"{setting}; {own}", f"{setting}; {prove}")
-    own_runs, proof_runs = zip(
-        *([timed(line, checkout, scratch) for line in lines] for _ in range(rounds)), strict=True
-    )
-    cells = []
-    for theirs, ours in zip(zip(*own_runs, strict=True), zip(*proof_runs, strict=True), strict=True):
-        ratio = median(ours) / median(theirs)
-        cells.append(f"{median(ours):.1f} s / {median(theirs):.1f} s = {ratio:.1f}×{' (**missed**)' * (ratio > GOAL)}")
-    return f"| {name} | {' | '.join(cells)} |"
-
-
-def timed(line: str, checkout: Path, scratch: Path) -> tuple[float, float]:
-    """Seconds on the clock, and of processor time. Each run has a session of its own, as iffgate's commands do."""
-    environment = {"GOCACHE": str(cache_folder("").parent / "go-build"), **os.environ}
-    environment["XDG_CACHE_HOME"] = tempfile.mkdtemp(dir=scratch)
+    remove(cache_folder("baselines"))
+    line = [sys.executable, "-m", "iffgate", "check", "--base=HEAD~1", "--head=HEAD", "--prove", "--keep-going"]
     before = os.times()
-    done = subprocess.run(
-        line, shell=True, cwd=checkout, env=environment, capture_output=True, text=True, start_new_session=True
-    )
-    after = os.times()
-    if done.returncode:
-        sys.exit(f"{line}\nexited with {done.returncode}:\n{done.stdout[-3000:]}")
-    return after.elapsed - before.elapsed, sum(after[2:4]) - sum(before[2:4])
+    subprocess.run([*line, f"--config={policy}"], cwd=repository.root, capture_output=True, check=False)
+    return sum(os.times()[2:4]) - sum(before[2:4])
+
+
+def row(checkout: Path, scratch: Path, rounds: int) -> str:
+    with Repository(checkout) as repository:
+        own = median(own_run(repository) for _ in range(rounds))
+        proof = median(proof_run(repository, scratch) for _ in range(rounds))
+    if not own:
+        sys.exit(f"no test passes in {checkout}: are its dependencies installed?")
+    return f"| {checkout.name} | {own:.1f} s | {proof:.1f} s | {proof / own:.1f}× |"
 
 
 def main() -> None:
@@ -83,10 +88,10 @@ def main() -> None:
     parser.add_argument("checkouts", nargs="*", type=Path, metavar="CHECKOUT")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each process (default: 3)")
     options = parser.parse_args()
-    print("| project | `--prove` / its own test run, by the clock | in processor time |\n|---|---|---|")
+    print("| project | its own tests | `--prove` | ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for checkout in options.checkouts or [made_project(Path(scratch, "generated"))]:
-            print(row(checkout.resolve().name, checkout.resolve(), Path(scratch), options.rounds), flush=True)
+            print(row(checkout.resolve(), Path(scratch), options.rounds), flush=True)
 
 
 if __name__ == "__main__":

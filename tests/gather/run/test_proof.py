@@ -103,6 +103,14 @@ def test_each_changed_function_is_proved_run_or_untested(repo):
     ]
 
 
+def test_an_edit_that_git_joins_with_a_new_function_is_a_part_of_its_own(repo):
+    seen, suite = [], UNITTEST.suite(*CASES, BOUNDARY)
+    before = {"cart.py": "def price(total):\n    return total - 10 * (total > 100)\n"}
+    after = {"cart.py": before["cart.py"].replace(">", ">=") + UNITTEST.function, **suite}
+    UNITTEST.change(repo, after, before).check(prove=True, on_evidence=seen.append)
+    assert {part.piece.name: part.state for part in seen[0].runs.proof.parts} == {"price": "proved", "fee": "untested"}
+
+
 def test_a_new_test_that_hangs_on_the_base_fails_there(repo, prove, monkeypatch):
     monkeypatch.setattr(executor, "_PATIENCE_SECONDS", 2)
     hanging = UNITTEST.code("total > 100 or total == 100 and __import__('time').sleep(600)")

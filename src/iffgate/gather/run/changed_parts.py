@@ -89,22 +89,49 @@ def _parts_of(file: ChangedFile, code: CodeFacts) -> Iterator[ChangedPart]:
     if file.added:
         return
     groups: dict[_Function | Hunk, list[Hunk]] = defaultdict(list)
+    straddled: dict[_Function, bytes] = {}
     for hunk in _shipped_hunks(file, code):
         lines = new_lines(hunk) or range(hunk.new_start, hunk.new_start + 2)
         around = [function for function in shipped if lines[0] in function.lines and lines[-1] in function.lines]
         if around and around[0] not in added:
             groups[_named_first(around)].append(hunk)
-        elif not any(line in f.lines for f in added for line in lines) and _does_something(file, hunk, document):
+            continue
+        # Git joins the edits of neighbouring functions into one hunk, which cannot be undone in parts.
+        touched = [function for function in shipped if set(function.lines) & set(new_lines(hunk))]
+        swapped = _with_old_text(file, [function for function in touched if function not in added], shipped)
+        straddled |= swapped
+        if not swapped and not set(touched) & set(added) and _does_something(file, hunk, document):
             groups[hunk].append(hunk)
-    for key, hunks in groups.items():
-        content = undone(file, hunks)
-        if not document or not _same_code(document, content):
-            first, last = max(hunks[0].new_start, 1), max(hunks[-1].new_start + hunks[-1].new_count - 1, 1)
-            piece = Piece(file.path, first, max(first, last))
-            if document and isinstance(key, _Function):
-                yield ChangedPart(replace(piece, name=key.name), content, _with_traps(document.source, [key]))
-            else:
-                yield ChangedPart(piece, content)
+    variants = {key: undone(file, hunks) for key, hunks in groups.items()} | straddled
+    for key, content in variants.items():
+        if document and _same_code(document, content):
+            continue
+        if isinstance(key, Hunk):
+            yield ChangedPart(_piece(file, [key]), content)
+        elif document:
+            whole = Piece(file.path, key.lines.start, key.lines[-1])
+            piece = whole if key in straddled else _piece(file, groups[key])
+            yield ChangedPart(replace(piece, name=key.name), content, _with_traps(document.source, [key]))
+
+
+def _piece(file: ChangedFile, hunks: Sequence[Hunk]) -> Piece:
+    first = max(hunks[0].new_start, 1)
+    return Piece(file.path, first, max(first, hunks[-1].new_start + hunks[-1].new_count - 1))
+
+
+def _with_old_text(
+    file: ChangedFile, functions: Sequence[_Function], others: Sequence[_Function]
+) -> dict[_Function, bytes]:
+    """Returns, for each function whose name is unique, the file with that function as the base has it."""
+    old_document = _document(file.path, file.old_text) if functions else None
+    before = list(_functions(old_document)) if old_document else []
+    old, new, variants = lines_of(file.old), lines_of(file.new), {}
+    for function in functions:
+        namesakes = [each.lines for each in before if each.name == function.name]
+        if function.name and len(namesakes) == 1 == sum(each.name == function.name for each in others):
+            was, now = namesakes[0], function.lines
+            variants[function] = b"".join([*new[: now.start - 1], *old[was.start - 1 : was[-1]], *new[now[-1] :]])
+    return variants
 
 
 def _shipped_hunks(file: ChangedFile, code: CodeFacts) -> list[Hunk]:
