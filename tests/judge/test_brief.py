@@ -107,7 +107,7 @@ def test_a_task_that_nothing_checked_is_not_checked_in_the_first_line_and_gets_n
     result = judged(repo, {"cart.py": FIXED}, task=repo.outside("task.md", "Refuse debts.\n\n- [ ] It reads well.\n"))
     assert result.reason == "2 tests pass; the task was not checked"
     assert result.criterion("done").verdict is None
-    assert ("not-checked", "“It reads well.”") in said(result, "not-checked")
+    assert ("not-checked", "the task's “It reads well.”") in said(result, "not-checked")
 
 
 def test_the_json_has_the_brief(repo):
@@ -134,3 +134,8 @@ def test_the_json_has_the_brief(repo):
 )
 def test_a_default_value_is_code_and_a_type_hint_is_not(repo, path, before, after, is_change):
     assert bool(said(judged(repo, {path: after}, {path: before}), "changed")) == is_change
+
+
+def test_loading_a_file_does_not_count_as_running_a_function_of_one_line(repo):
+    before, after = ({"cart.py": f"def tax(price): return price // {rate}\n"} for rate in (5, 4))
+    assert said(judged(repo, after, before, coverage=coverage(repo, {1: 1})), "run-by-tests") == []

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
 from iffgate.core.verdict import BriefItem, CriterionResult, Finding, Rule, Topic, Verdict
-from iffgate.judge.criteria._changed_parts import ChangedPart, PartKind
+from iffgate.judge.criteria._changed_parts import PartKind, SourcePart
 from iffgate.judge.criteria._part_evidence import PartEvidence, part_evidence
 from iffgate.util.text import one_line, printable, quoted
 
@@ -26,6 +26,8 @@ def build_brief(
     not_checked = {criterion.id: criterion.not_checked for criterion in criteria if criterion.not_checked}
     if "commands" in not_checked and not evidence.reports.gaps:  # it names the same tools, and says why
         not_checked.pop("lint", None)
+    if evidence.intent.task and evidence.intent.task.checklist:  # each item is listed
+        not_checked.pop("done", None)
     items += [BriefItem(Topic.NOT_CHECKED, text, subject=criterion_id) for criterion_id, text in not_checked.items()]
     if parts:
         named = {item.path for item in items}
@@ -95,7 +97,7 @@ def _part_items(parts: Sequence[PartEvidence], evidence: Evidence) -> Iterator[B
         )
 
 
-def _history(part: ChangedPart, evidence: Evidence) -> str:
+def _history(part: SourcePart, evidence: Evidence) -> str:
     if part.path not in evidence.change.head_tree.paths:
         return "removed"
     if part.moved:
@@ -103,7 +105,7 @@ def _history(part: ChangedPart, evidence: Evidence) -> str:
     return "new" if part.added else ""
 
 
-def _test_lead(part: ChangedPart, evidence: Evidence) -> str:
+def _test_lead(part: SourcePart, evidence: Evidence) -> str:
     """With no run to go by, the best lead is a test that the change wrote and that names the part."""
     owner, _, name = part.name.rpartition(".")
     for change in evidence.code.tests:
@@ -146,7 +148,7 @@ def _missing_evidence(parts: Sequence[PartEvidence], evidence: Evidence) -> Iter
     to_try = [each for each in parts if each.part.kind not in (PartKind.SUPPORT, PartKind.REMOVAL)]
     if runs and runs.proof:
         if any(each.status is Topic.CHANGED for each in to_try):
-            text = "whether a test needs the code under “Changed” (it could not be tried alone)"
+            text = "whether a test needs each changed part (some could not be tried alone)"
             yield BriefItem(Topic.NOT_CHECKED, text, subject="parts")
     elif to_try and reports.coverage:
         yield BriefItem(Topic.NOT_CHECKED, "whether a test fails without the change (no proof run)", subject="proof")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from iffgate.core.verdict import BriefItem, CriterionResult, Finding, Result, Verdict
+from iffgate.core.verdict import BriefItem, CriterionResult, Finding, Result, Topic, Verdict
 from iffgate.render import outline, worklist
 from iffgate.render.brief import LABELS, RISKY, BriefLine, brief_lines
 from iffgate.render.causes import Cause, is_diff
@@ -13,6 +13,9 @@ from iffgate.util.text import count, cut_bytes, log_safe, one_line, quoted
 _ICONS = {Verdict.YES: "✅", Verdict.NO: "❌", Verdict.MAYBE: "⚠️", Verdict.IFF: "⏳"}
 _OPEN_DETAILS = 3
 _GAP = "\u200b"  # no width: it breaks what GitHub would act on, and shows nothing
+_LINKED_BY_GITHUB = r"(?i)@|(?<=:)//|www(?=\.)|#(?=\d)|\bgh(?=-\d)"
+_INLINE_MARKUP = r"[\\*_\[\]|~$]"
+_START_OF_A_BLOCK = r"^(\d*)([-+#.)=])(?=\s|#|-|=|$)"
 
 
 def render(
@@ -23,7 +26,10 @@ def render(
     notices: Sequence[str] = (),
     limit: int = 60_000,
 ) -> str:
-    """At most `limit` bytes. `blob_url` links files at the head; `next_step` and `notices` are trusted Markdown."""
+    """Returns the comment, in at most `limit` bytes.
+
+    `blob_url` is the address of the head's files, for links. `next_step` and `notices` are trusted Markdown.
+    """
     for most in (20, 10, 5, 2, 0):
         text = "\n\n".join(_blocks(result, most, blob_url, next_step, notices))
         if len(text.encode()) <= limit:
@@ -32,29 +38,28 @@ def render(
 
 
 def inline(text: str, limit: int = 600) -> str:
-    """Untrusted text as one line of Markdown that shows as it is, with its `code` as code."""
+    """Returns untrusted text as one line of Markdown that shows as it is, with its `code` as code."""
     parts = re.split("`([^`]+)`", log_safe(one_line(text, limit)))
     pieces = (f"`{_without_markers(part)}`" if index % 2 else _escaped(part) for index, part in enumerate(parts))
     return "".join(pieces).replace("``", f"`{_GAP}`")
 
 
 def fenced(text: str, language: str = "text") -> str:
-    """Untrusted lines in a code block that none of them can close."""
+    """Returns untrusted lines in a code block that none of them can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{_without_markers(log_safe(text))}\n{fence}"
 
 
 def _escaped(text: str) -> str:
     """Returns text with no markup, and no mention, address or issue number that GitHub would turn into a link."""
-    text = re.sub(
-        r"(?i)@|(?<=:)//|www(?=\.)|#(?=\d)|\bgh(?=-\d)", lambda match: match[0][:1] + _GAP + match[0][1:], text
-    )
-    text = re.sub(r"^(\d*)([-+#.)=])(?=\s|#|-|=|$)", r"\1\\\2", re.sub(r"[\\*_\[\]|~$]", r"\\\g<0>", text))
+    text = re.sub(_LINKED_BY_GITHUB, lambda match: match[0][:1] + _GAP + match[0][1:], text)
+    text = re.sub(_INLINE_MARKUP, r"\\\g<0>", text)
+    text = re.sub(_START_OF_A_BLOCK, r"\1\\\2", text)
     return text.replace("`", "'").replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def _without_markers(text: str) -> str:
-    """Code shows as text, but whatever looks for a hidden marker reads the raw comment."""
+    """Breaks up HTML comments, which a program that looks for its hidden marker would find even inside code."""
     return text.replace("<!--", f"<!{_GAP}--")
 
 
@@ -100,6 +105,8 @@ def _folded(title: str, body: str) -> str:
 
 def _brief_line(line: BriefLine, blob_url: str | None) -> str:
     items = line.separator.join(_brief_item(item, blob_url) for item in line.items)
+    if line.topic is Topic.NOTE and line.items[0].rule:
+        items += f" <sub>{inline(line.items[0].rule)}</sub>"
     return f"- {'🔎 ' if line.topic in RISKY else ''}**{line.label}:** {items}{line.ending}"
 
 

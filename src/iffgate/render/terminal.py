@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from iffgate.core.verdict import CriterionResult, Result, Verdict
+from iffgate.core.verdict import CriterionResult, Result, Topic, Verdict
 from iffgate.render import outline
 from iffgate.render.brief import RISKY, BriefLine, brief_lines
 from iffgate.render.causes import Cause
@@ -87,6 +87,8 @@ def _brief_line(line: BriefLine, width: int) -> Line:
         elif item.path and quoted(item.path) not in item.text:
             spans.append((f" at {outline.place(replace(item, end_line=None))}", "dim"))
         last_path = item.path
+    if line.topic is Topic.NOTE and line.items[0].rule:
+        spans.append((f" ({one_line(line.items[0].rule)})", "dim"))
     style = "bold yellow" if line.topic in RISKY else "bold"
     return (f"{line.label}:".ljust(width), style), [*spans, (line.ending, "")]
 

@@ -35,7 +35,9 @@ class PartKind(Enum):
 
 
 @dataclass(frozen=True)
-class ChangedPart:
+class SourcePart:
+    """A function, or another piece of shipped code, that the change touched."""
+
     kind: PartKind
     path: str
     lines: tuple[int, ...] = ()
@@ -56,7 +58,7 @@ class ChangedPart:
         return f"top-level code in {quoted(self.path)}" if self.kind is PartKind.OTHER_CODE else quoted(self.path)
 
 
-def changed_parts(evidence: Evidence) -> list[ChangedPart]:
+def changed_parts(evidence: Evidence) -> list[SourcePart]:
     """Returns every part of the source whose change could alter what the code does."""
     code = evidence.code
     edits = {edit.file.path: edit for edit in code.edits if edit.file.path in code.inspected}
@@ -64,16 +66,16 @@ def changed_parts(evidence: Evidence) -> list[ChangedPart]:
     for symbol in code.symbols:
         symbols.setdefault(symbol.path, []).append(symbol)
     history = _History({*code.added_symbols}, {*code.changed_symbols}, {*moved_symbols(evidence)})
-    parts: list[ChangedPart] = []
+    parts: list[SourcePart] = []
     for file in evidence.change.files:
         if Role.SOURCE not in (file.role, file.old_role) or (file.path in code.cosmetic and len(file.paths) == 1):
             continue
         if file.deleted or file.role is not Role.SOURCE:
-            parts.append(ChangedPart(PartKind.REMOVAL, file.old_path or ""))
+            parts.append(SourcePart(PartKind.REMOVAL, file.old_path or ""))
         elif file.path in edits:
             parts += _FileParts(edits[file.path], symbols.get(file.path, []), history, evidence).all()
         else:
-            parts.append(ChangedPart(PartKind.WHOLE_FILE, file.path, _touched_lines(file), added=file.added))
+            parts.append(SourcePart(PartKind.WHOLE_FILE, file.path, _touched_lines(file), added=file.added))
     return parts
 
 
@@ -97,7 +99,7 @@ class _FileParts:
         self._symbols = {(symbol.line, symbol.name): symbol for symbol in symbols}
         self._imports: dict[Node, bool] = {}
 
-    def all(self) -> list[ChangedPart]:
+    def all(self) -> list[SourcePart]:
         functions = [self._function(each) for each in self._edit.functions if not self._only_hints_differ(each)]
         parts = [*functions, *self._other_code()]
         if parts:
@@ -106,8 +108,8 @@ class _FileParts:
         erased = {site.node.key for site in self._edit.erased if self._is_erased(site)}
         lines = tuple(sorted(self._touched))
         if erased - written or len(self._file.paths) == 2:
-            return [ChangedPart(PartKind.REMOVAL, self._file.path, lines)]
-        return [ChangedPart(PartKind.SUPPORT, self._file.path, lines)] if written - erased else []
+            return [SourcePart(PartKind.REMOVAL, self._file.path, lines)]
+        return [SourcePart(PartKind.SUPPORT, self._file.path, lines)] if written - erased else []
 
     def _only_hints_differ(self, function: FunctionEdit) -> bool:
         """A decorator may read the annotations, so they count for a function that has one."""
@@ -115,23 +117,23 @@ class _FileParts:
         is_alike = function.old.key == function.new.key and _defaults(function.old) == _defaults(function.new)
         return are_hints and is_alike
 
-    def _function(self, function: FunctionEdit) -> ChangedPart:
+    def _function(self, function: FunctionEdit) -> SourcePart:
         node = function.new
         symbol = self._symbols.get((node.line, node.name))
         span = range(node.line, node.end_line + 1)
         first_statement = node.body.kids[0].line if node.body.kids else node.end_line
-        return ChangedPart(
+        return SourcePart(
             PartKind.FUNCTION,
             self._file.path,
             tuple(line for line in span if line in self._touched) or (node.line,),
             _full_name(symbol) if symbol else node.name,
             span,
-            range(first_statement, span.stop),
+            range(max(first_statement, node.line + 1), span.stop),
             added=not function.old,
             moved=symbol in self._history.moved,
         )
 
-    def _other_code(self) -> Iterator[ChangedPart]:
+    def _other_code(self) -> Iterator[SourcePart]:
         """Yields the changed code outside the functions that the file defines, by the definition that holds it."""
         places: dict[tuple[str, Symbol | None], list[tuple[Site, int]]] = {}
         for site, line, symbol in (*self._written_outside_functions(), *self._erased_outside_functions()):
@@ -140,13 +142,13 @@ class _FileParts:
         for (name, symbol), found in places.items():
             lines = tuple(sorted({line for _, line in found}))
             if symbol is None or symbol not in self._history.added:
-                yield ChangedPart(PartKind.OTHER_CODE, self._file.path, lines, name)
+                yield SourcePart(PartKind.OTHER_CODE, self._file.path, lines, name)
                 continue
             # A value that an old class gains can override one that it inherits, so it does something by itself.
             has_value = any(statement_of(site).node.value for site, _ in found)
             may_override = has_value and symbol.owner and symbol.owner not in new_names
             kind = PartKind.OTHER_CODE if may_override else PartKind.SUPPORT
-            yield ChangedPart(kind, self._file.path, lines, name, added=True)
+            yield SourcePart(kind, self._file.path, lines, name, added=True)
 
     def _written_outside_functions(self) -> Iterator[_Place]:
         in_functions = {line for each in self._edit.functions for line in range(each.new.line, each.new.end_line + 1)}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.verdict import Topic
-from iffgate.judge.criteria._changed_parts import ChangedPart, PartKind, changed_parts
+from iffgate.judge.criteria._changed_parts import PartKind, SourcePart, changed_parts
 from iffgate.judge.criteria._covered_lines import measured_lines
 from iffgate.judge.criteria._reports import title_of
 from iffgate.util.text import count, quoted
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class PartEvidence:
-    part: ChangedPart
+    """One changed part, and how well it is tested."""
+
+    part: SourcePart
     status: Topic
     """PROVED, RUN_BY_TESTS, UNTESTED, or CHANGED where the evidence says nothing."""
     remark: str = ""
@@ -42,15 +44,17 @@ def part_evidence(evidence: Evidence) -> list[PartEvidence]:
     ]
 
 
-def _proofs_of(part: ChangedPart, in_file: Sequence[PartProof]) -> list[PartProof]:
-    """A function is undone alone, so a run that undid lines around it says nothing about it."""
+def _proofs_of(part: SourcePart, in_file: Sequence[PartProof]) -> list[PartProof]:
+    """Returns the runs that undid this part. For a function, a run that undid its neighbours too does not count."""
     if part.kind is PartKind.FUNCTION:
         return [each for each in in_file if each.piece.end_line in part.span and each.piece.name]
-    return [each for each in in_file if any(each.piece.line <= line <= each.piece.end_line for line in part.lines)]
+    by_line = [[each for each in in_file if each.piece.line <= line <= each.piece.end_line] for line in part.lines]
+    # A proof of some of a file's loose lines is no proof of the others.
+    return list(dict.fromkeys(each for found in by_line for each in found)) if all(by_line) else []
 
 
 def _weighed(
-    part: ChangedPart, proofs: Sequence[PartProof], measured: Mapping[int, bool], unnoticed: set[Piece]
+    part: SourcePart, proofs: Sequence[PartProof], measured: Mapping[int, bool], unnoticed: set[Piece]
 ) -> PartEvidence:
     states = {each.state for each in proofs}
     hits = _hits(part, measured)
@@ -70,7 +74,7 @@ def _weighed(
     return PartEvidence(part, Topic.CHANGED)
 
 
-def _hits(part: ChangedPart, measured: Mapping[int, bool]) -> dict[int, bool]:
+def _hits(part: SourcePart, measured: Mapping[int, bool]) -> dict[int, bool]:
     """Returns the part's changed lines that the coverage reports list, and whether a test ran each.
 
     Loading a file runs its constants and the first lines of its functions, so those show nothing about the tests.

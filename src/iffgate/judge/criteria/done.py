@@ -88,7 +88,7 @@ def judge(evidence: Evidence) -> Outcome:
         assurance=count(met, "criterion of the task is met", "criteria of the task are met") if met else "",
         unchecked=unchecked,
         not_checked="" if was_checked else "the task",
-        brief=[BriefItem(Topic.NOT_CHECKED, f"“{one_line(item, 120)}”", subject=item) for item in unchecked],
+        brief=[BriefItem(Topic.NOT_CHECKED, f"the task's “{one_line(item, 120)}”", subject=item) for item in unchecked],
     )
 
 

@@ -19,6 +19,8 @@ from iffgate.util.text import printable, quoted
 
 @dataclass(frozen=True)
 class _Skipped:
+    """A test that the change wrote, and that ran in no job."""
+
     title: str
     path: str
     line: int
