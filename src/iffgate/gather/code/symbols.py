@@ -52,7 +52,7 @@ def compare_definitions(pair: Pair) -> Definitions:
     found.changed = [
         (a, b)
         for a, b in pairs
-        if a.node.kind is Kind.CLASS or a.node.key != b.node.key or _types_differ(a.node, b.node)
+        if a.node.kind is Kind.CLASS or a.node.key != b.node.key or _headings_differ(a.node, b.node)
     ]
     return found
 
@@ -62,8 +62,12 @@ def _signature(definition: Node) -> str:
     return (definition.parameters or definition.bases or definition.value).key
 
 
-def _types_differ(a: Node, b: Node) -> bool:
-    """Keys leave types out, and those lie in the first line of most definitions."""
+def _headings_differ(a: Node, b: Node) -> bool:
+    """Keys leave out types and default values, which lie before a function's body, or in the first line."""
+    if a.kind is b.kind is Kind.FUNCTION:
+        headings = (node.text.rpartition(node.body.text)[0] or node.text for node in (a, b))
+        first, second = (re.findall(r"""[^\s,'"()]""", re.sub(r"\s(#|//) .*", "", heading)) for heading in headings)
+        return first != second
     first, second = (re.findall(r"\w+", node.text.partition("\n")[0]) for node in (a, b))
     return first[: len(second)] != second[: len(first)]
 
