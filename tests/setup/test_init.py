@@ -71,9 +71,11 @@ jobs:
         with:
           submodules: true
       - name: Log in to the package index
+        id: login
         run: ./login
         env:
           TOKEN: ${{{{ secrets.INDEX_PASSWORD }}}}
+      - run: pip install private --index-url ${{{{ steps.login.outputs.url }}}}
       - run: |
           pip install -e '.[test]'
           playwright install chromium
@@ -129,6 +131,7 @@ def commands(repo):
 def test_with_no_ci_it_writes_a_job_that_fits_the_project(repo, project, install):
     said = initialised(repo, project, action="my-org/iffgate")
     assert "add `iffgate` to the status checks" in said
+    assert ("the install steps are a guess" in said) == (project is not DOTNET)
     assert install in (repo.path / ".github/workflows/iffgate-tests.yml").read_text()
     assert_sound(repo)
 
@@ -175,6 +178,8 @@ def test_in_the_existing_job_the_action_stands_in_for_the_test_step_of_one_row(r
     assert path.read_bytes().decode() == CI.replace("-q tests\n", f"-q tests\n{added}").replace("\n", line_end)
     assert sorted(workflows(repo)) == ["ci.yml", "iffgate-relay.yml", "iffgate.yml"]
     assert commands(repo) == before
+    (path.parent / "iffgate.yml").unlink()
+    assert "edited" not in initialised(repo, {}, in_job=True)
     assert_sound(repo)
 
 
@@ -215,9 +220,9 @@ def test_reports_alone_come_from_what_ci_already_uploads(repo):
 
 def test_the_actions_address_is_where_iffgate_came_from_or_a_placeholder_that_is_pointed_out(repo, monkeypatch):
     assert "replace the placeholder OWNER" in initialised(repo, PYTHON)
-    assert problems(repo) == [".github/workflows/iffgate.yml: `OWNER/iffgate@v1` is a placeholder"]
-    monkeypatch.setattr(action_address, "_installed_from", lambda: "https://github.com/my-org/gate.git")
-    assert action_address.action_address(None, []) == "my-org/gate@v1"
+    assert [problem.split("`")[1] for problem in problems(repo)] == ["OWNER/iffgate/run@v1", "OWNER/iffgate@v1"]
+    monkeypatch.setattr(action_address, "_installed_from", lambda: "https://github.com/my-org/iffgate.git")
+    assert action_address.action_address(None, []) == "my-org/iffgate@v1"
     with pytest.raises(UsageError, match="--action must be like"):
         action_address.action_address("a/b\nrun: x", [])
 
@@ -227,7 +232,8 @@ def test_it_never_overwrites(repo):
     said = initialised(repo, {**PYTHON, **mine})
     assert {name: (repo.path / name).read_text() for name in mine} == mine
     assert "kept   .iffgate.yml" in said
-    assert "wrote" not in initialised(repo, {})
+    again = initialised(repo, {}, in_job=True, advisory=True)
+    assert ("wrote" in again, again.count("not applied")) == (False, 2)
 
 
 def test_an_advisory_start_on_a_branch_of_another_name(repo):

@@ -8,7 +8,7 @@ from iffgate.util.text import log_safe
 
 
 @click.command("init")
-@click.option("--action", metavar="OWNER/REPO[@REF]", help="Where iffgate's action is hosted.")
+@click.option("--action", metavar="OWNER/iffgate[@REF]", help="Where iffgate's action is hosted.")
 @click.option("--in-job", is_flag=True, help="Add iffgate to your own test job, so that tests run only once.")
 @click.option("--reports-only", is_flag=True, help="Only read the reports that CI uploads, and prove nothing.")
 @click.option("--model", metavar="PROVIDER:NAME", help="Have this model write tests that challenge each change.")

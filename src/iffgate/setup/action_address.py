@@ -12,13 +12,14 @@ from iffgate.github.workflows import PLACEHOLDER
 from iffgate.util.errors import UsageError
 from iffgate.util.git import Repository
 
-_ON_GITHUB = r"(?:^|[/@])github\.com[:/]([\w-]+/[\w.-]+?)(?:\.git)?/?$"
+_ON_GITHUB = r"(?:^|[/@])github\.com[:/]([\w-]+/iffgate)(?:\.git)?/?$"
 
 
 def action_address(given: str | None, workflows: Sequence[Workflow]) -> str:
     """Returns the given address, or one that a workflow uses, or where iffgate was installed from, or a placeholder."""
     if given:
-        if not re.fullmatch(r"[\w-]+/[\w.-]+(@[\w./-]+)?", given, re.ASCII):
+        # iffgate finds its own steps in a workflow by the repository's name.
+        if not re.fullmatch(r"[\w-]+/iffgate(@[\w./-]+)?", given, re.ASCII):
             raise UsageError(f"--action must be like my-org/iffgate or my-org/iffgate@v1, and not {given!r}")
         return given if "@" in given else f"{given}@v1"
     for step in (step for workflow in workflows for step in workflow.steps):

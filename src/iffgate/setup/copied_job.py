@@ -62,7 +62,9 @@ def _copy(tree: Snapshot, commands: Sequence[CiCommand]) -> PreparedJob:
     defaults = {**table(workflow, "defaults", "run"), **table(original, "defaults", "run")}
     copied.job["steps"] = []
     for step in _set_up_steps(original.get("steps", []), commands):
-        if _can_be_copied(step) and _action(step) not in _ARTIFACT_ACTIONS:
+        ids = {earlier.get("id") for earlier in copied.job["steps"]}
+        has_its_inputs = ids.issuperset(re.findall(r"\bsteps\.([\w-]+)\.outputs", json.dumps(step)))
+        if _can_be_copied(step) and has_its_inputs and _action(step) not in _ARTIFACT_ACTIONS:
             copied.job["steps"].append(_adapted(step, defaults))
         elif _action(step) != "actions/upload-artifact":
             copied.left_out.append(f"the step {quoted(str(step.get('name') or step.get('uses') or step.get('run')))}")

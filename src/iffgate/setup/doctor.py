@@ -14,7 +14,7 @@ from iffgate.github.client.protection import required_contexts
 from iffgate.github.pull.codeowners import CodeOwners
 from iffgate.judge.gate import all_rules
 from iffgate.setup.diagnosis import Diagnosis, advice, ok, problem
-from iffgate.setup.workflow_checks import GateStep, check_gate, check_run_action, gates_in
+from iffgate.setup.workflow_checks import GateStep, check_gate, check_workflow, gates_in
 from iffgate.util import globs
 from iffgate.util.errors import UsageError
 from iffgate.util.git import Repository
@@ -29,7 +29,7 @@ def examine(folder: Path) -> list[Diagnosis]:
         policies = dict.fromkeys(gate.step.input("config") or None for gate in gates) or {None: None}
         found = [diagnosis for path in policies for diagnosis in _policy(tree, path)]
         found += [problem(error, "fix the workflow; GitHub cannot run it either") for error in errors]
-        found += [diagnosis for workflow in workflows for diagnosis in check_run_action(workflow)]
+        found += [diagnosis for workflow in workflows for diagnosis in check_workflow(workflow)]
         for gate in gates:
             found += list(check_gate(gate, workflows, tree)) or [ok(f"{gate.workflow.path} runs the gate")]
         if not gates:

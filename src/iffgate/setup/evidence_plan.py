@@ -19,7 +19,7 @@ from iffgate.setup import existing_job
 from iffgate.setup.action_address import part_of
 from iffgate.setup.copied_job import PreparedJob, Yaml, copy_jobs
 from iffgate.setup.guessed_job import guess_job
-from iffgate.setup.steps import artifact_of
+from iffgate.setup.steps import artifact_of, is_run_action
 from iffgate.setup.workflow_text import as_yaml, version_comments
 
 _EVIDENCE = {"evidence": "iffgate-evidence/evidence.json"}
@@ -82,6 +82,8 @@ class Planner:
 
     def in_existing_job(self) -> EvidencePlan:
         """Plans to add the `run` action to the project's own test job. Raises UsageError if it does not fit there."""
+        if done := [workflow for workflow in self.workflows if any(map(is_run_action, workflow.steps))]:
+            return EvidencePlan([workflow.name for workflow in done], _EVIDENCE, self._found())
         text = existing_job.with_run_action(self.tree, self.ci_tests, part_of(self.action, "run"))
         path = self.ci_tests[0].step.workflow
         return EvidencePlan([Workflow.parse(text, path).name], _EVIDENCE, self._found(), edited_files={path: text})

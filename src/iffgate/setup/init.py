@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -66,6 +66,8 @@ def init(folder: Path, options: InitOptions) -> tuple[list[str], list[str]]:
         edited_files: dict[str, str] = {}
         if gated := [workflow.path for workflow in workflows if any(map(is_gate, workflow.steps))]:
             said.append(f"kept   {gated[0]}, which already runs the gate")
+            if replace(options, advisory=False) != InitOptions():
+                said.append("check  your options were not applied; delete iffgate's workflows and run init again")
         else:
             commands = detect(tree, read_policy(tree, all_rules()).commands)
             planner = Planner(tree, workflows, commands, action, branch)
@@ -74,6 +76,8 @@ def init(folder: Path, options: InitOptions) -> tuple[list[str], list[str]]:
             new_files |= {**plan.new_files, **_gate_files(plan, workflows, branch, action)}
             edited_files |= plan.edited_files
         policy = next((path for path in POLICY_PATHS if path in tree.paths), POLICY_PATHS[0])
+        if options.advisory and policy in tree.paths:
+            said.append(f"check  --advisory was not applied; set `github: {{advisory: true}}` in {policy}")
         new_files[policy] = _policy(tree, options.advisory)
     for name, text in edited_files.items():
         write_whole(repository.root / name, text.encode())
@@ -119,6 +123,11 @@ def _plan(planner: Planner, options: InitOptions) -> EvidencePlan:
 
 def _account_of(plan: EvidencePlan, planner: Planner, options: InitOptions) -> Iterator[str]:
     yield from (f"found  {what}" for what in plan.found)
+    if plan.new_files and planner.can_run_tests and not planner.ci_tests:
+        yield (
+            "check  the install steps are a guess: no workflow has a test job to copy "
+            "(one that needs secrets or names an `environment` is never used)"
+        )
     for part in plan.left_out:
         yield f"check  {part} was not copied: it needs a secret, an input or another job"
     runs_tests_again = plan.new_files and planner.ci_tests and not options.model

@@ -51,8 +51,11 @@ def gates_in(workflows: Sequence[Workflow]) -> list[GateStep]:
     return [GateStep(workflow, job, step) for workflow, job in jobs for step in job.steps if is_gate(step)]
 
 
-def check_run_action(workflow: Workflow) -> Iterator[Diagnosis]:
-    """Yields a problem if the change's code would run with the default branch's rights."""
+def check_workflow(workflow: Workflow) -> Iterator[Diagnosis]:
+    """Yields a problem for a placeholder, and if the change's code would run with the default branch's rights."""
+    for step in workflow.steps:
+        if step.uses.startswith("OWNER/iffgate"):
+            yield problem(f"{workflow.path}: `{step.uses}` is a placeholder", "put in the account that hosts iffgate")
     unsafe = sorted({"pull_request_target", "workflow_run", "issue_comment"} & workflow.triggers.keys())
     if unsafe and any(map(is_run_action, workflow.steps)):
         found = f"{workflow.path}: the `run` action refuses to run a change's code on `{unsafe[0]}`"
@@ -63,8 +66,6 @@ def check_gate(gate: GateStep, workflows: Sequence[Workflow], tree: Snapshot) ->
     path, triggers = gate.workflow.path, gate.workflow.triggers
     for name in gate.step.inputs.keys() - set(_INPUTS):
         yield problem(f"{path}: the gate has no input {name!r}{suggest(name, _INPUTS)}", "rename or remove it")
-    if gate.step.uses.startswith("OWNER/"):
-        yield problem(f"{path}: `{gate.step.uses}` is a placeholder", "put in the account that hosts iffgate")
     if (gate.job.name or gate.job.id) == gate.status:
         yield problem(f"{path}: the job has the status's name, `{gate.status}`", "rename the job, or both must pass")
     if "schedule" in triggers:
