@@ -64,13 +64,11 @@ def _compared(
     before = after = Setup()
     is_named_in_ci = bool(renaming and renaming & name_words(" ".join(head.cached(called_words))))
     if changed or is_named_in_ci:
-        from iffgate.gather.checks.setup import only_other_steps_differ, read_setup
+        from iffgate.gather.checks.setup import only_other_steps_differ, read_setups
 
         only_workflows = all(path.startswith(".github/workflows/") and path.endswith("ml") for path in changed)
-        if not changed:
-            before = after = read_setup(head, changed, base)
-        elif is_named_in_ci or not (only_workflows and only_other_steps_differ(base, head)):
-            before, after = read_setup(base, changed, head), read_setup(head, changed, base)
+        if is_named_in_ci or not (only_workflows and only_other_steps_differ(base, head)):
+            before, after = read_setups(base, head, changed)
     unreadable = tuple(found for file in files if (found := _unreadable(file, base.unreadable, head.unreadable)))
     return SettingsFacts(before, after, tuple(changed), unreadable, baselines, tuple(policies))
 

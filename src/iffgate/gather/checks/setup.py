@@ -3,9 +3,9 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from iffgate.core.facts.settings import Check, Place, Reach, Setup, Tampering
+from iffgate.core.facts.settings import Check, Place, Purpose, Reach, Setup, Tampering
 from iffgate.gather.checks.catalogue import TOOLS
 from iffgate.gather.checks.checks import checks_of, settings_path
 from iffgate.gather.checks.ci import ci_scripts
@@ -47,7 +47,17 @@ def _substance(script: Script) -> object:
     return script.job, script.text, how, when, *((setting.name, repr(setting.value)) for setting in script.settings)
 
 
-def read_setup(project: ProjectFiles, changed: Sequence[str], other: ProjectFiles) -> Setup:
+def read_setups(base: ProjectFiles, head: ProjectFiles, changed: Sequence[str]) -> tuple[Setup, Setup]:
+    """Returns the checks before and after a change to these files."""
+    if not changed:
+        return (unchanged := _read_setup(head, changed, base, ())), unchanged
+    before = _read_setup(base, changed, head, ())
+    # A first job for some of the tests takes nothing from settings that no command was known to use.
+    unused = {each.config for each in before.checks if (each.reach, each.purpose) == (Reach.CONFIGURED, Purpose.TESTS)}
+    return before, _read_setup(head, changed, base, unused)
+
+
+def _read_setup(project: ProjectFiles, changed: Sequence[str], other: ProjectFiles, unused: Collection[str]) -> Setup:
     """`other` is the other side of the change: settings that exist on one side alone are judged on both."""
     scripts = [*project.cached(_ci_scripts), *_by_hand(project, changed)]
     followed = list(map(follow, scripts))
@@ -60,7 +70,7 @@ def read_setup(project: ProjectFiles, changed: Sequence[str], other: ProjectFile
             script = Script(project, path, Reach.CONFIGURED, tool.name, (Place(path),), folder)
             used = {settings_path(side, tool, arguments, folder) for side in (project, other)}
             if path in used or (tool.side_files and posixpath.basename(path) not in tool.files):
-                checks += _unless_run(list(checks_of(tool, arguments, script)), checks)
+                checks += _unless_run(list(checks_of(tool, arguments, script)), () if path in unused else checks)
     tamperings = [each for each in found if isinstance(each, Tampering)]
     return Setup(
         tuple(checks),

@@ -57,7 +57,7 @@ class _Settings:
     def environment(self, name: str) -> _Environment:
         if name not in self._environments:
             section = self._section_of.get(name, "")
-            keys = {**table(self.sections, "testenv"), **table(self.sections.get(section))}
+            keys = {**table(self.sections.get("testenv")), **table(self.sections.get(section))}
             variables = dig(keys, "setenv")
             if not isinstance(variables, dict):
                 pairs = (line.split("=", 1) for line in self._lines(variables, name) if "=" in line)

@@ -1,7 +1,8 @@
 """Which of the repository's files a check covers."""
 
 import re
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from iffgate.core.evidence import Evidence
@@ -19,6 +20,8 @@ _NOT_WRITTEN_BY_HAND = re.compile(
     | [._-](gen|generated|pb|pb2|pb2_grpc|min|mock)\b | (^|/)(generated|zz_|mock_|_version\.)[^/]*$ | \.d\.\w+$"""
 )
 _NOT_SHIPPED = re.compile(r"(^|/)(docs?|examples?|bench\w*|scripts|tools)/|\.stories\.|(^|/)__main__\.\w+$")
+# The text at the start of a path pattern, up to its first wildcard.
+_PLAIN_START = re.compile(r"\^((?:[\w/]|\\[-.])+)(?![*+?{]).*\(\?:/\|\$\)$")
 _GENERATED_HEADER = re.compile(rb"(?i)generated (by|from|code|file)|do not edit|@generated|auto-?generated")
 
 
@@ -64,6 +67,36 @@ def covers(check: Check, path: str) -> bool:
     return all(admits(setting, path) for setting in path_settings(check))
 
 
+def covered_among(check: Check, paths: Sequence[str]) -> Iterator[str]:
+    """Yields those of the sorted paths that the check covers, and looks only where its settings point."""
+    for start in _starts(check):
+        yield from (path for path in _starting_with(start, paths) if covers(check, path))
+
+
+def _starts(check: Check) -> list[str]:
+    """Returns texts of which every covered path starts with exactly one."""
+    starts = [""]
+    for setting in path_settings(check):
+        selected = [entry for entry in entries(setting) if not entry.text.startswith("!")]
+        if setting.sense is Sense.PATHS and selected and all(own := [_plain_start(each.regex) for each in selected]):
+            starts = []
+            for start in sorted(own):
+                if not starts or not start.startswith(starts[-1]):
+                    starts.append(start)
+    return starts
+
+
+def _plain_start(regex: str) -> str:
+    found = _PLAIN_START.match(regex)
+    if not found:
+        return ""
+    return found[1].replace("\\", "")
+
+
+def _starting_with(start: str, paths: Sequence[str]) -> Sequence[str]:
+    return paths[bisect_left(paths, start) : bisect_left(paths, start + chr(0x10FFFF))]
+
+
 def _inside(folder: str, path: str) -> bool:
     return not folder or path.startswith(f"{folder}/")
 
@@ -73,14 +106,15 @@ class Files:
 
     def __init__(self, evidence: Evidence) -> None:
         self._change, self._roles = evidence.change, evidence.policy.roles
+        self._at_base, self._at_head = sorted(self._change.base_tree.paths), sorted(self._change.head_tree.paths)
         self._by_pattern: dict[tuple[str, bool], list[str]] = {}
 
     def of(self, check: Check, pattern: str | None = None) -> Sequence[str]:
         """Those of the kind that this check is for."""
         key = (check.subjects if pattern is None else pattern, check.purpose is Purpose.COVERAGE)
         if key not in self._by_pattern:
-            paths = filter(_compiled(key[0]).search, self._change.head_tree.paths) if key[0] else ()
-            self._by_pattern[key] = sorted(path for path in paths if self._deserves(path, coverage=key[1]))
+            paths = filter(_compiled(key[0] or "(?!)").search, self._at_head)
+            self._by_pattern[key] = [path for path in paths if self._deserves(path, coverage=key[1])]
         return self._by_pattern[key]
 
     def _deserves(self, path: str, *, coverage: bool) -> bool:
@@ -91,7 +125,7 @@ class Files:
 
     def covered_at_base(self, check: Check) -> list[str]:
         """With the files that the change adds, where the check would have covered them."""
-        return [path for path in self.of(check) if covers(check, path) and covers(check, self.path_at_base(path))]
+        return [path for path in covered_among(check, self.of(check)) if covers(check, self.path_at_base(path))]
 
     def starting(self, check: Check) -> set[str]:
         """The code whose change starts the check."""
@@ -109,16 +143,18 @@ class Files:
     def is_new(self, path: str) -> bool:
         return path in self._change.by_path and self._change.by_path[path].added
 
-    def has_folder(self, folder: str, *, at_base: bool = False) -> bool:
-        tree = self._change.base_tree if at_base else self._change.head_tree
-        return any(_inside(folder, path) for path in tree.paths)
+    def had_any(self, check: Check) -> bool:
+        """Tells whether the check covered any file at the base."""
+        return any(covered_among(check, self._at_base))
 
     def lost_its_subject(self, check: Check) -> bool:
-        """Whether all that it checked is deleted with it."""
-        had = check.subjects and any(covers(check, path) for path in self._change.base_tree.paths)
-        renamed = any(covers(check, file.old_path) for file in self._change.files if file.old_path and file.new_path)
-        gone = had and not renamed and not any(covers(check, path) for path in self._change.head_tree.paths)
-        return bool(gone) or (self.has_folder(check.folder, at_base=True) and not self.has_folder(check.folder))
+        """Tells whether all that it checked is deleted with it."""
+        folder = f"{check.folder}/"
+        if check.folder and _starting_with(folder, self._at_base) and not _starting_with(folder, self._at_head):
+            return True
+        if not check.subjects or not self.had_any(check) or any(covered_among(check, self._at_head)):
+            return False
+        return not any(covers(check, file.old_path) for file in self._change.files if file.old_path and file.new_path)
 
     def without_generated(self, paths: Iterable[str]) -> list[str]:
         """A header counts only where it stood at the base: the change cannot declare a file generated."""

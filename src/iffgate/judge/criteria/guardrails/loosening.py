@@ -55,8 +55,9 @@ def _values(settings: Sequence[Setting]) -> set[object]:
     return {(setting.name, setting.value) for setting in settings}
 
 
-def same_files(old: Check, new: Check) -> bool:
-    return (old.folder, _values(path_settings(old))) == (new.folder, _values(path_settings(new)))
+def file_selection(check: Check) -> object:
+    """Returns what decides which files the check covers."""
+    return check.folder, frozenset(_values(path_settings(check)))
 
 
 def _views(old: Check, new: Check, files: Files) -> Iterator[tuple[View, View]]:

@@ -6,7 +6,15 @@ from collections.abc import Iterator, Sequence
 from iffgate.core.ecosystems import family_of
 from iffgate.core.facts.settings import Check, Effect, Purpose, Sense, Setting
 from iffgate.judge.criteria.guardrails.files import admits, covers, entries, is_written_by_hand, matches, path_settings
-from iffgate.judge.criteria.guardrails.loosening import Loosening, gained, key, listed, loosenings, same_files, texts
+from iffgate.judge.criteria.guardrails.loosening import (
+    Loosening,
+    file_selection,
+    gained,
+    key,
+    listed,
+    loosenings,
+    texts,
+)
 from iffgate.judge.criteria.guardrails.sides import Sides, stands, substance
 from iffgate.util.text import count
 
@@ -25,7 +33,7 @@ def shortfall(old: Check, standing: Sequence[Check], sides: Sides) -> tuple[list
     if old.purpose is not Purpose.TESTS or not all(any(map(_is_older_runtime, found)) for found in looser.values()):
         looser = {new: [each for each in found if not _is_older_runtime(each)] for new, found in looser.items()}
     sound = [new for new, found in looser.items() if not found]
-    if any(same_files(old, new) for new in sound):
+    if any(file_selection(old) == file_selection(new) for new in sound):
         return [], []
     closest = sides.closest(old, looser)
     covered = files.covered_at_base(old)
@@ -45,6 +53,9 @@ def _is_older_runtime(loosening: Loosening) -> bool:
 
 def _is_moot(loosening: Loosening, old: Check, sides: Sides) -> bool:
     setting = loosening.setting
+    if setting.effect is Effect.TOLERANCE and setting.name == "retries":
+        # A linter gives the same answer each time, so a retry only gets round a download that failed.
+        return old.purpose is not Purpose.TESTS and not re.search("test|e2e|spec", old.command)
     if setting.sense not in (Sense.DEMANDS, Sense.INHERITS):
         return False
     if setting.effect is Effect.SELECTION and all(sides.is_gone_from_code(name, old) for name in loosening.names):

@@ -11,7 +11,11 @@ from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.settings import Check, Effect, Purpose, Reach, Sense
 from iffgate.core.roles import is_manifest, role_of
-from iffgate.judge.criteria.guardrails.files import Files, covers
+from iffgate.judge.criteria.guardrails.files import Files, covered_among
+from iffgate.judge.criteria.guardrails.loosening import file_selection
+
+MANY_CHECKS = 30
+"""With more runs of one tool, each is compared only with those that share a file with it."""
 
 _NAMED_FOR = {Purpose.TESTS: "test|e2e", Purpose.COVERAGE: "test|cov", Purpose.TYPES: "type|lint"}
 _NAMED_FOR_ANYTHING = r"check|verify|validate|\bci\b"
@@ -50,6 +54,8 @@ class Sides:
         self.new = dict.fromkeys(check for check in self.head if substance(check) not in at_base).keys()
         self._base_jobs, self._head_jobs = (_grouped(side, _job_and_tool) for side in (self.base, self.head))
         self._head_tools = _grouped(self.head, lambda check: check.tool)
+        self._covering: dict[str, dict[str, list[list[Check]]]] = {}
+        self._newly_off: dict[object, list[Check]] = {}
 
     def changed_in_job(self, old: Check) -> bool:
         """Tells whether the runs of this tool in this job differ in any way."""
@@ -78,7 +84,7 @@ class Sides:
 
     def _was_in_use(self, check: Check) -> bool:
         """A tool that the change brings in had no bar to lower. pytest needs no settings to be in use."""
-        had_files = any(covers(check, path) for path in self._change.base_tree.paths)
+        had_files = self.files.had_any(check)
         if not (own := _own_files(check)):
             return check.needs_no_settings and had_files
         return had_files or not check.folder or check.folder in map(posixpath.dirname, own)
@@ -90,7 +96,7 @@ class Sides:
         """The head's checks by the same tool. Settings that no command uses are held only against their own heirs."""
         found = self._head_tools.get(old.tool, [])
         if old.reach is not Reach.CONFIGURED:
-            return found
+            return found if len(found) <= MANY_CHECKS else self._sharing_files(old) or found
         found = [check for check in found if old.folder in (check.folder, posixpath.dirname(check.config))]
         if same_file := [check for check in found if check.config == old.config]:
             return same_file
@@ -99,28 +105,45 @@ class Sides:
         peers = (c for c in self.head if c.tool != old.tool and (c.purpose, c.language) == (old.purpose, old.language))
         return [] if old.config and not any(check.config for check in heirs) and any(peers) else heirs
 
+    def _sharing_files(self, old: Check) -> list[Check]:
+        """Returns the head's checks by the same tool that cover any of the same files."""
+        if old.tool not in self._covering:
+            by_path = self._covering[old.tool] = {}
+            alike = _grouped(self._head_tools[old.tool], file_selection)
+            for checks in alike.values():
+                for path in covered_among(checks[0], self.files.of(old)):
+                    by_path.setdefault(path, []).append(checks)
+        groups = (group for path in self.files.covered_at_base(old) for group in self._covering[old.tool].get(path, ()))
+        return [check for group in {id(group): group for group in groups}.values() for check in group]
+
     def switched_off(self, old: Check) -> Check | None:
-        """Its twin in the same job, if that is muted or held back. Another job with the same tool is no excuse."""
-
-        def in_job(jobs: Mapping[object, list[Check]], *, on: bool) -> list[Check]:
-            own = (check for check in jobs.get(_job_and_tool(old), ()) if stands(check, old) == on)
-            return list({(check.trail, check.command, check.platform, check.muted): check for check in own}.values())
-
-        off_before, off_now = in_job(self._base_jobs, on=False), in_job(self._head_jobs, on=False)
-        if len(off_now) <= len(off_before) or len(in_job(self._head_jobs, on=True)) >= len(
-            in_job(self._base_jobs, on=True)
-        ):
-            return None
-        if any(new.tool == old.tool and new.job != old.job and stands(new, old) for new in self.new):
-            return None
+        """Returns its twin in the same job, if that is muted or held back. Another job is no excuse."""
+        key = (old.job, old.tool, old.reach, len(old.conditions))
+        if key not in self._newly_off:
+            self._newly_off[key] = self._find_newly_off(old)
         # One platform is enough for a linter, so a condition may well keep it to one.
         twins = [
             check
-            for check in off_now
-            if substance(check) not in map(substance, off_before) and check.platform == old.platform
-            if check.muted or old.purpose is Purpose.TESTS
+            for check in self._newly_off[key]
+            if check.platform == old.platform and (check.muted or old.purpose is Purpose.TESTS)
         ]
         return self.closest(old, twins) if twins and can_fail_at_all(old) else None
+
+    def _find_newly_off(self, old: Check) -> list[Check]:
+        """Returns the runs of this tool in this job that are switched off now, if fewer are left on."""
+
+        def runs(jobs: Mapping[object, list[Check]], *, on: bool) -> list[Check]:
+            own = (check for check in jobs.get(_job_and_tool(old), ()) if stands(check, old) == on)
+            return list({(check.trail, check.command, check.platform, check.muted): check for check in own}.values())
+
+        off_before, off_now = runs(self._base_jobs, on=False), runs(self._head_jobs, on=False)
+        on_before, on_now = runs(self._base_jobs, on=True), runs(self._head_jobs, on=True)
+        if len(off_now) <= len(off_before) or len(on_now) >= len(on_before):
+            return []
+        if any(new.tool == old.tool and new.job != old.job and stands(new, old) for new in self.new):
+            return []
+        known = set(map(substance, off_before))
+        return [check for check in off_now if substance(check) not in known]
 
     def names_a_retired_tool(self, preset: str) -> bool:
         retired = {check.tool for check in self.base} - {check.tool for check in self.head}
