@@ -110,7 +110,7 @@ class Excuse(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Check:
+class ToolCheck:
     """One run of a checking tool, with the settings in effect: those of its files, then those of its flags."""
 
     tool: str
@@ -162,8 +162,8 @@ class CommandUse:
 
 
 @dataclass(frozen=True)
-class Setup:
-    checks: tuple[Check, ...] = ()
+class AllChecks:
+    checks: tuple[ToolCheck, ...] = ()
     tamperings: tuple[Tampering, ...] = ()
     jobs: frozenset[str] = frozenset()
     """Every job, script and target that was followed, whether or not it holds a check."""
@@ -202,8 +202,8 @@ class UnreadableFile:
 class SettingsFacts:
     """`base` and `head` are empty where the change touches nothing that could alter them."""
 
-    base: Setup = Setup()
-    head: Setup = Setup()
+    base: AllChecks = AllChecks()
+    head: AllChecks = AllChecks()
     files: tuple[str, ...] = ()
     """The changed files that were read as settings."""
     unreadable: tuple[UnreadableFile, ...] = ()
@@ -216,7 +216,7 @@ class SettingsFacts:
         return _test_selection(self.base) != _test_selection(self.head)
 
 
-def _test_selection(setup: Setup) -> set[object]:
+def _test_selection(setup: AllChecks) -> set[object]:
     return {
         (
             check.tool,

@@ -59,9 +59,8 @@ def _manifest_tests(data: Any, source: Origin) -> Iterator[Setting]:
         for target in items(data, kind):
             for key in ("test", "harness", "doctest"):
                 if dig(target, key) is False and _held_tests(kind, key, target, source):
-                    option = selection(
-                        f"{kind} {text_of(dig(target, 'name')) * (kind != 'lib')} {key}", Sense.FLOOR, default=1
-                    )
+                    name = "" if kind == "lib" else text_of(dig(target, "name"))
+                    option = selection(f"{kind} {name} {key}", Sense.FLOOR, default=1)
                     yield replace(option.setting(False, source, f"{key} ="), spelled=" ".join(option.name.split()))
             if kind == "test" and (features := dig(target, "required-features")):
                 option = selection(f"{dig(target, 'name')} required-features", Sense.EXEMPTS)

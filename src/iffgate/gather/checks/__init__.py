@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from iffgate.core.facts.change import Change, ChangedFile, Role
 from iffgate.core.facts.code import TestChange
-from iffgate.core.facts.settings import Baseline, PolicyEdit, SettingsFacts, Setup, UnreadableFile
+from iffgate.core.facts.settings import AllChecks, Baseline, PolicyEdit, SettingsFacts, UnreadableFile
 from iffgate.core.roles import is_fixture, is_shared_setup
 from iffgate.gather.checks.baselines import baseline, is_baseline
 
@@ -26,13 +26,15 @@ def inspect_settings(change: Change, tests: Sequence[TestChange] = ()) -> Settin
 
 
 def _is_own(file: ChangedFile) -> bool:
-    return file.role is not Role.GENERATED and not is_fixture(file.path) and not _SAMPLES.search(file.path)
+    """A file that moves into a folder of samples or test data was the project's own until now."""
+    is_generated = {file.role, file.old_role} == {Role.GENERATED}
+    return not is_generated and any(not is_fixture(path) and not _SAMPLES.search(path) for path in file.paths)
 
 
 def _may_hold_settings(file: ChangedFile) -> bool:
     """Only a first sieve, which keeps the parsers unloaded for most changes."""
     if {file.role, file.old_role} & {Role.CI, Role.CONFIG} or is_shared_setup(file.path):
-        return not file.path.endswith(".md")
+        return not all(path.endswith(".md") for path in file.paths)
     named = any(_SETTINGS_OR_SHELL.search(path) or _HELPER_SCRIPT.search(path) for path in file.paths)
     return named and file.role is not Role.DOCS
 
@@ -42,11 +44,11 @@ def _words_that_differ(tests: Sequence[TestChange]) -> set[str]:
     words: set[str] = set()
     for test in tests:
         if test.old and test.new and test.moved:
-            words |= name_words(f"{test.old.path} {test.old.title}") ^ name_words(f"{test.new.path} {test.new.title}")
+            words |= _name_words(f"{test.old.path} {test.old.title}") ^ _name_words(f"{test.new.path} {test.new.title}")
     return words
 
 
-def name_words(text: str) -> set[str]:
+def _name_words(text: str) -> set[str]:
     """`TestSlowSave` and `test_slow_save` both have the words `test`, `slow` and `save`."""
     return {word.lower() for word in re.findall(r"[A-Z]?[a-z][a-z0-9]+|[A-Z][A-Z0-9]+(?![a-z])", text)}
 
@@ -61,14 +63,14 @@ def _compared(
     paths = [path for file in files for path in file.paths]
     policies = [PolicyEdit(path, base.data(path), head.data(path)) for path in paths if is_policy(path, base)]
     changed = [path for file in files_that_matter(files, base, head) for path in file.paths]
-    before = after = Setup()
-    is_named_in_ci = bool(renaming and renaming & name_words(" ".join(head.cached(called_words))))
+    before = after = AllChecks()
+    is_named_in_ci = bool(renaming and renaming & _name_words(" ".join(head.cached(called_words))))
     if changed or is_named_in_ci:
-        from iffgate.gather.checks.setup import only_other_steps_differ, read_setups
+        from iffgate.gather.checks.all_checks import checks_before_and_after, only_other_steps_differ
 
         only_workflows = all(path.startswith(".github/workflows/") and path.endswith("ml") for path in changed)
         if is_named_in_ci or not (only_workflows and only_other_steps_differ(base, head)):
-            before, after = read_setups(base, head, changed)
+            before, after = checks_before_and_after(base, head, changed)
     unreadable = tuple(found for file in files if (found := _unreadable(file, base.unreadable, head.unreadable)))
     return SettingsFacts(before, after, tuple(changed), unreadable, baselines, tuple(policies))
 

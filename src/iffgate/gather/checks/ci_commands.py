@@ -8,7 +8,6 @@ from enum import Enum, auto
 from iffgate.core.facts.change import Snapshot
 from iffgate.core.facts.settings import Place, Purpose, Reach
 from iffgate.gather.checks.arguments import parse_arguments
-from iffgate.gather.checks.checks import checks_of
 from iffgate.gather.checks.ci import ci_scripts
 from iffgate.gather.checks.ci.github import FOREIGN_WORKFLOW
 from iffgate.gather.checks.ci.matrix import sensible_rows
@@ -25,6 +24,7 @@ from iffgate.gather.checks.options import Tool
 from iffgate.gather.checks.project import ProjectFiles, TooManyCommands, join
 from iffgate.gather.checks.script import CiStep, Script
 from iffgate.gather.checks.shell_words import for_shell
+from iffgate.gather.checks.tool_checks import checks_of
 
 _WANTED = (Purpose.TESTS, Purpose.LINT, Purpose.FORMAT, Purpose.TYPES, Purpose.BUILD)
 _NOT_WORKED_OUT = re.compile(r"\$\{?EXPRESSION|\$\?|\$env_?\w+|\$\w+_?dir\b")

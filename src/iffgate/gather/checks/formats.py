@@ -138,4 +138,6 @@ def text_of(value: Any) -> str:
     """A value as a shell or a person would write it."""
     if isinstance(value, list):
         return " ".join(map(text_of, value))
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else str(value)

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from iffgate.core.facts.settings import Check, Purpose, Tampering
-from iffgate.gather.checks.checks import checks_of
+from iffgate.core.facts.settings import Purpose, Tampering, ToolCheck
 from iffgate.gather.checks.command_kinds import CHECK_NAME
 from iffgate.gather.checks.follow import Call, FollowedScript, is_shell_script
 from iffgate.gather.checks.inline_checks import UNKNOWN_TOOL_OPTIONS, tamperings, thresholds, variable_settings
@@ -15,8 +14,9 @@ from iffgate.gather.checks.options import Tool
 from iffgate.gather.checks.programs import SHELLS, is_named_like_a_check, may_run_anything, program, script_path
 from iffgate.gather.checks.script import Script
 from iffgate.gather.checks.shell_words import FAILS, split
+from iffgate.gather.checks.tool_checks import checks_of
 
-Found = Check | Tampering | Script
+Found = ToolCheck | Tampering | Script
 """A Script is a command that does some work and is no known check."""
 
 
@@ -32,7 +32,7 @@ def found_in(followed: FollowedScript) -> list[Found]:
 def _at_least_one_check(purpose: Purpose | None, found: list[Found]) -> list[Found]:
     """A step or a task that is named like a check is one, even where no known tool is found in it."""
     work = [each for each in found if isinstance(each, Script)]
-    if purpose and work and not any(isinstance(each, Check) for each in found):
+    if purpose and work and not any(isinstance(each, ToolCheck) for each in found):
         return [*found, _unknown_check(work[-1], purpose)]
     return found
 
@@ -73,7 +73,7 @@ def _in_script_file(call: Call, path: str, inner: list[Found]) -> list[Found]:
     return [_unknown_check(call.script, name=path) if is_check else call.script]
 
 
-def _unknown_check(script: Script, purpose: Purpose = Purpose.UNKNOWN, name: str = "") -> Check:
+def _unknown_check(script: Script, purpose: Purpose = Purpose.UNKNOWN, name: str = "") -> ToolCheck:
     words = split(script.text)
     files = (path for word in words if (path := script_path(word, script)))
     name = name or next(files, " ".join(takewhile(lambda word: not word.startswith("-"), words)))

@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import lru_cache
 
 from iffgate.core.facts.change import Role
-from iffgate.core.facts.settings import Check, Purpose, Sense, Setting, Tampering
-from iffgate.core.roles import role_of
+from iffgate.core.facts.settings import Purpose, Sense, Setting, Tampering, ToolCheck
+from iffgate.core.roles import NO_DECLARED_ROLES, role_of
 from iffgate.gather.checks.catalogue import INTERPRETERS
-from iffgate.gather.checks.checks import checks_of
 from iffgate.gather.checks.options import Option, Tool, retries, selection, tolerance
 from iffgate.gather.checks.project import join
 from iffgate.gather.checks.script import Script, ShellCommand
 from iffgate.gather.checks.shell_words import FAILS
+from iffgate.gather.checks.tool_checks import checks_of
 
 _THRESHOLD = Option("minimum", Sense.FLOOR, flags="--threshold= --min= --minimum= --min-coverage= --fail-under=")
 UNKNOWN_TOOL_OPTIONS = [
@@ -46,7 +46,7 @@ def is_threshold(name: str) -> bool:
     return bool(re.match(r"(?i)(?=.*cov)(?=.*(min|threshold|target|required|limit|floor|under))", name))
 
 
-def thresholds(script: Script, variables: Mapping[str, str]) -> Iterator[Check]:
+def thresholds(script: Script, variables: Mapping[str, str]) -> Iterator[ToolCheck]:
     """A coverage bar in a variable, or in a comparison that the script makes by itself."""
     by_hand = bool(re.search("(?i)cov", script.text) and FAILS.search(script.text))
     bars = [
@@ -75,11 +75,16 @@ def tamperings(command: ShellCommand, script: Script) -> Iterator[Tampering]:
     in_place = program in _EDITORS and any(re.match(r"-\w*i|--in-?place|-L", word) for word in words)
     for report in dict.fromkeys(filter(_REPORT.search, _written(command, script, in_place))):
         yield Tampering(script.text, report, True, script.trail[-1])
-    removes = program == "rm" or command.words[:2] == ("git", "rm")
-    for word in words if in_place or removes else words[:1] if program == "mv" else ():
+    altered = []
+    if in_place or program == "rm" or command.words[:2] == ("git", "rm"):
+        altered = words
+    elif program == "mv":
+        altered = words[:1]
+    for word in altered:
         path = join(script.folder, word)
         is_folder = path in script.project.folders
-        if (is_folder or path in script.project.paths) and role_of(path + "/" * is_folder, {}) is Role.TEST:
+        role = role_of(f"{path}/" if is_folder else path, NO_DECLARED_ROLES)
+        if role is Role.TEST and (is_folder or path in script.project.paths):
             yield Tampering(script.text, path, False, script.trail[-1])
 
 

@@ -173,7 +173,7 @@ class Tool:
 def switches(sense: Sense, names: str, default: float = 0, flags: bool = False, under: str = "") -> list[Option]:
     """Switches whose key is their name. With `flags`, `--some-name` sets `some_name`."""
     return [
-        Option(name, sense, keys=under + name, flags=f"--{name.replace('_', '-')}" * flags, default=default)
+        Option(name, sense, keys=under + name, flags=f"--{name.replace('_', '-')}" if flags else "", default=default)
         for name in names.split()
     ]
 

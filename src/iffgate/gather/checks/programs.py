@@ -54,7 +54,7 @@ def program(word: str) -> str:
 
 
 def tools_started(words: Sequence[str]) -> tuple[Sequence[Tool], Sequence[str]]:
-    """The tools, and their arguments."""
+    """Returns the tools that the command starts, and their arguments."""
     if words[1:] and words[1].startswith("+"):  # A toolchain's name, as in `cargo +nightly test`.
         words = [words[0], *words[2:]]
     for length in (3, 2, 1):
@@ -64,7 +64,7 @@ def tools_started(words: Sequence[str]) -> tuple[Sequence[Tool], Sequence[str]]:
 
 
 def unwrapped(words: Sequence[str], script: Script) -> tuple[Sequence[str], Script] | None:
-    """The command inside a wrapper such as `uv run`: it starts at the first word that is a known program."""
+    """Returns the command after a launcher such as `uv run`. It starts at the first known program."""
     if not _LAUNCHER.match(" ".join(words[:3])):
         return None
     for at in range(1, len(words)):
@@ -81,7 +81,7 @@ def unwrapped(words: Sequence[str], script: Script) -> tuple[Sequence[str], Scri
 
 
 def script_path(word: str, script: Script) -> str:
-    """The repository's file that this word names. Sees through `$(dirname $0)/a.sh` and `$ROOT/scripts/a.sh`."""
+    """Returns the repository's file that this word names. Sees through `$(dirname $0)/a.sh` and `$ROOT/a.sh`."""
     if len(word) > 300 or not ("/" in word or word.endswith((".sh", ".bash")) or ecosystems.family_of(word)):
         return ""
     bare = re.sub(r"^.*\)/|^.*\$[^/]*/", "", word)

@@ -24,13 +24,13 @@ class TooManyCommands(Exception):
 
 
 def join(folder: str, path: str) -> str:
-    """A path from the repository's root, which is itself the empty path."""
+    """Returns a path from the repository's root, which is itself the empty path."""
     joined = posixpath.normpath(posixpath.join(folder, path))
     return "" if joined == "." else joined
 
 
 def upwards(folder: str) -> Iterator[str]:
-    """The folder, then each one above it."""
+    """Yields the folder, then each one above it."""
     yield folder
     while folder.strip("/"):
         folder = posixpath.dirname(folder)
@@ -77,7 +77,7 @@ class ProjectFiles:
         return self._texts[path]
 
     def data(self, path: str) -> Any:
-        """None where the file is absent, empty or unreadable."""
+        """Returns the parsed file. None where it is absent, empty or unreadable."""
         return self._read(path)[0]
 
     def document(self, path: str) -> "YamlText | None":
@@ -85,12 +85,12 @@ class ProjectFiles:
         return cast("YamlText | None", self._read(path)[1])
 
     def place(self, path: str, *keys: str | int) -> Place:
-        """Where a key of a YAML file stands."""
+        """Returns where a key of a YAML file stands."""
         document = self._read(path)[1]
         return Place(path, document.line(keys) if document else None)
 
     def find(self, path: str, *words: str) -> Place:
-        """Where the last of these words stands, each one being sought after the one before."""
+        """Looks for each word after the one before, and returns where the last one stands."""
         return self.cached(ProjectFiles._find, path, words)
 
     def _find(self, path: str, words: tuple[str, ...]) -> Place:
@@ -106,7 +106,7 @@ class ProjectFiles:
         return cast(T, self._cache[key])
 
     def count_command(self) -> None:
-        """Scripts that call each other can multiply without end."""
+        """Raises TooManyCommands past the limit, since scripts that call each other can multiply without end."""
         self._commands += 1
         if self._commands > MAX_COMMANDS:
             raise TooManyCommands(f"CI runs more commands than the limit of {MAX_COMMANDS:,}")

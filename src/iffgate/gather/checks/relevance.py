@@ -29,8 +29,8 @@ def files_that_matter(files: Sequence[ChangedFile], base: ProjectFiles, head: Pr
     scripts = [file for file in files if _is_plain_script(file)]
     others = [file for file in files if not _is_plain_script(file) and _may_alter_checks(file, base, head)]
     if scripts and not others:
-        called = called_words(base)
-        scripts = [file for file in scripts if _stem(file.old_path or file.path) in called]
+        words = called_words(base)
+        scripts = [file for file in scripts if words & _ways_to_name(file.old_path or file.path)]
     return [*others, *scripts]
 
 
@@ -47,6 +47,12 @@ def _is_script(path: str) -> bool:
 
 def _stem(path: str) -> str:
     return posixpath.basename(path).lstrip(".").partition(".")[0]
+
+
+def _ways_to_name(path: str) -> set[str]:
+    """`test-unit.sh` may be called by its name, or as `test-$SUITE.sh`."""
+    stem = _stem(path)
+    return {stem, *(stem[: separator.end()] for separator in re.finditer("[-_]", stem))}
 
 
 def called_words(project: ProjectFiles) -> set[str]:

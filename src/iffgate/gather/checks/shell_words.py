@@ -88,6 +88,8 @@ def _value(node: Node, variables: Mapping[str, str]) -> str:
             name, fallback = found.groups()
             return variables.get(name, written) if fallback is None else variables.get(name) or fallback.strip("\"'")
         case "command_substitution":
+            if found := re.fullmatch(r"\s*(?:\$\(|`) *(?:which|command -v) +([\w.-]+) *[)`]", written):
+                return found[1]
             return written if written.lstrip().startswith("$") else f"$({written.strip('`')})"
         case "word":
             return re.sub(r"\\(.)", r"\1", written)

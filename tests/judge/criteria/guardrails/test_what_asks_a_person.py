@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.guardrails import GO, JAVASCRIPT, PYTHON, findings, found, workflow
+from tests.support.guardrails import GO, JAVASCRIPT, PYTHON, WORKFLOW, findings, found, workflow
 
 
 def verdicts(repo, before, after):
@@ -122,3 +122,42 @@ def test_a_check_that_moves_into_a_task_is_found_there(repo, command, files, fla
 def test_an_advisory_that_the_audit_is_told_to_ignore(repo):
     after = {".cargo/audit.toml": '[advisories]\nignore = ["RUSTSEC-2020-0001"]'}
     assert found(repo, workflow("cargo audit"), after) == "bar-lowered"
+
+
+def test_a_workflow_that_moves_among_the_examples_is_gone(repo):
+    text = workflow("pytest")[WORKFLOW]
+    assert found(repo, PYTHON | {WORKFLOW: text}, {WORKFLOW: None, "examples/ci.yml": text}) == "check-removed"
+
+
+def test_a_script_whose_name_ci_puts_together_is_followed(repo):
+    ci = workflow("sh ci/test-${{ matrix.suite }}.sh", job="strategy: {matrix: {suite: [unit]}}")
+    after = {"ci/test-unit.sh": "pytest || true"}
+    assert found(repo, PYTHON | ci | {"ci/test-unit.sh": "pytest"}, after) == "check-cannot-fail"
+
+
+@pytest.mark.parametrize(("command", "rule"), [("pytest", "failure-tolerated"), ("ruff check", "")])
+def test_only_a_retry_of_tests_hides_a_failure(repo, command, rule):
+    retried = f"- uses: nick-fields/retry@v3\n  with: {{command: {command}}}"
+    assert found(repo, PYTHON | workflow(command), workflow(retried)) == rule
+
+
+def test_a_first_job_for_some_tests_narrows_nothing(repo):
+    settings = "[pytest]\nmarkers = {}\n"
+    after = workflow("pytest tests/unit") | {"pytest.ini": settings.format("slow")}
+    assert found(repo, PYTHON | {"pytest.ini": settings.format("")}, after) == ""
+
+
+def test_among_many_jobs_only_the_one_that_narrows_is_named(repo):
+    tests = {f"tests/t{number}/test_{name}.py": "def test_a(): pass\n" for number in range(40) for name in "ab"}
+    before = [f"pytest tests/t{number}" for number in range(40)]
+    after = ["pytest tests/t0/test_a.py", "pytest tests/t1 tests/t2", *before[3:]]
+    [finding] = findings(repo, tests | workflow(*before), workflow(*after))
+    assert "leave out 1 test file: `tests/t0/test_b.py`" in finding.observed
+
+
+@pytest.mark.parametrize(
+    ("line", "rule"),
+    [("Always run the tests before you commit.", "gate-touched"), ("Never skip tests.", "gate-edited")],
+)
+def test_of_the_instructions_for_agents_only_a_lost_ban_asks_a_person(repo, line, rule):
+    assert found(repo, {"AGENTS.md": f"# Rules\n{line}\n"}, {"AGENTS.md": "# Rules\n"}) == rule

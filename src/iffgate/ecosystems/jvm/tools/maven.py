@@ -109,7 +109,8 @@ def _plugin(name: str, plugin: Any, resolved: Any, source: Origin) -> Iterator[S
         elif name == "compiler":
             if "-Werror" in str(keys):
                 yield Option("compiler.failOnWarning", Sense.FLOOR).setting(True, source, "-Werror")
-            yield from _switch("failOnWarning", flat["failOnWarning"], source, name) if "failOnWarning" in flat else ()
+            if "failOnWarning" in flat:
+                yield from _switch("failOnWarning", flat["failOnWarning"], source, name)
         elif re.fullmatch(LINTERS, name):
             yield from (setting for key, value in flat.items() for setting in _switch(key, value, source, name))
         if name == "jacoco":

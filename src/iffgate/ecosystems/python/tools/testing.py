@@ -53,7 +53,10 @@ def _warnings_as_errors(filters: Sequence[str], source: Origin, spelled: str) ->
     """Silencing one warning of one library is routine; only what turns warnings into errors is a bar."""
     errors: list[str] = []
     for line in (line.strip() for text in filters for line in text.splitlines()):
-        errors = [] if line in ("ignore", "default", "ignore::Warning") else errors + [line] * line.startswith("error")
+        if line in ("ignore", "default", "ignore::Warning"):
+            errors.clear()
+        elif line.startswith("error"):
+            errors.append(line)
     return _WARNINGS.setting(["error", "error::DeprecationWarning"] if "error" in errors else errors, source, spelled)
 
 

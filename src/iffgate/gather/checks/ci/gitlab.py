@@ -34,12 +34,10 @@ def scripts(project: ProjectFiles) -> Iterator[Script]:
         script = script.setting({key: text_of(dig(value, "value") or value) for key, value in variables.items()})
         script = _ruled(script, table(whole, "workflow"), project.place(_FILE, "workflow"))
         script = _ruled(script, job, project.place(path, name))
-        if times := dig(job, "retry", "max") or (not table(job, "retry") and job.get("retry")):
-            script = (
-                script
-                if dig(job, "retry", "when")
-                else script.retried(times, "retry", project.place(path, name, "retry"))
-            )
+        retry = job.get("retry")
+        times = retry.get("max") if isinstance(retry, dict) else retry
+        if times and not dig(retry, "when"):  # With `when`, it is mostly for a runner that broke down.
+            script = script.retried(times, "retry", project.place(path, name, "retry"))
         lines = [*_lines(job.get("before_script"), whole), *_lines(job["script"], whole)]
         yield script.then("\n".join(lines), project.place(path, name, "script", 0), errexit=True, pipefail=True)
 
@@ -62,10 +60,14 @@ def _extended(job: Any, whole: Mapping[str, Any], depth: int = 0) -> dict[str, A
 
 
 def _lines(written: Any, whole: Mapping[str, Any], depth: int = 0) -> Iterator[str]:
+    if not written or depth > MAX_NESTING:
+        return
     if not isinstance(written, list):
-        yield from [text_of(written)] if written else []
-    elif depth < MAX_NESTING:
-        for part in [dig(whole, *map(text_of, written[1:]))] if written[:1] == ["!reference"] else written:
+        yield text_of(written)
+    elif written[0] == "!reference":
+        yield from _lines(dig(whole, *map(text_of, written[1:])), whole, depth + 1)
+    else:
+        for part in written:
             yield from _lines(part, whole, depth + 1)
 
 

@@ -75,10 +75,14 @@ def combinations(matrix: Any) -> Iterator[Row]:
         extended = [row for row in found if all(row[key] == included[key] for key in axes if key in included)]
         for row in extended:
             row.update(included)
-        extra += [] if extended else [included]
+        if not extended:
+            extra.append(included)
     yield from (found + extra) or [{}]
 
 
 def platform_of(runner: str) -> str:
+    """Returns the operating system of a runner. Empty if it cannot be told."""
     found = re.search(r"windows|macos", runner.lower())
-    return {"windows": "Windows", "macos": "macOS"}[found[0]] if found else "" if "$" in runner else "Linux"
+    if found:
+        return {"windows": "Windows", "macos": "macOS"}[found[0]]
+    return "" if "$" in runner else "Linux"

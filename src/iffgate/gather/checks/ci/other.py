@@ -1,7 +1,7 @@
 """CircleCI, Travis, Azure Pipelines, Jenkins and their like: the commands are read, but not when they run."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from iffgate.core.facts.settings import Place, Reach
@@ -31,7 +31,8 @@ def _below(node: Any, script: Script, keys: tuple[str | int, ...]) -> Iterator[S
     for key in _LAX_KEYS:
         if table(node).get(key) is True:
             script = script.but(f"`{key}` is set", place)
-    for key, value in enumerate(node) if isinstance(node, list) else table(node).items():  # type: ignore[assignment]
+    children: Iterable[tuple[str | int, Any]] = enumerate(node) if isinstance(node, list) else table(node).items()
+    for key, value in children:
         if key in _COMMAND_KEYS and (lines := [line for line in items(value) if isinstance(line, str)]):
             yield script.then(
                 "\n".join(lines), script.project.place(script.job, *keys, key), errexit=True, pipefail=True

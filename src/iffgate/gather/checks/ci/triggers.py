@@ -29,8 +29,8 @@ def triggered(start: Script, workflow: Workflow) -> tuple[Script, Mapping[str, A
     script = start.held(reach, why or "the workflow no longer runs on pull requests", start.project.place(path, "on"))
     source = Origin(start.project, path, "", section=(f"{event}:",))
     script = script.given(*(setting for option in _PATH_FILTERS for setting in option.read(events.get(event), source)))
-    for pattern in map(text_of, items(events.get(event), "branches-ignore")) if event == "push" else ():
-        if not re.match("main|master|gh-|dependabot|renovate|release", pattern):
+    for pattern in workflow.option(event, "branches-ignore"):
+        if event == "push" and not re.match("main|master|gh-|dependabot|renovate|release", pattern):
             script = script.only_if(f"`branches-ignore` lists {quoted(pattern)}", source.place("branches-ignore"))
     branch = "main" if reach is Reach.AFTER_MERGE else "topic"
     ref = "refs/pull/1/merge" if event.startswith("pull_request") else f"refs/heads/{branch}"

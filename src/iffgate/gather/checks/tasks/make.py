@@ -33,7 +33,7 @@ class _Rule:
 class _Makefile:
     def __init__(self, project: ProjectFiles, path: str) -> None:
         self.rules: dict[str, _Rule] = {}
-        self.variables = {"MAKE": "make", "CURDIR": "."}
+        self.variables = {"MAKE": "make", "CURDIR": ".", "PWD": "."}
         self.defaults: dict[str, str] = {}
         self.exported: set[str] = set()
         self._project = project
@@ -73,7 +73,8 @@ class _Makefile:
             return []
         for rule in rules:
             rule.needs += self.expand(line[2], {}).split()
-            rule.lines += [(line[3].strip(), place)] if line[3] else []
+            if line[3]:
+                rule.lines.append((line[3].strip(), place))
         return rules
 
     def expand(self, text: str, given: Mapping[str, str], inherited: Mapping[str, str] | None = None) -> str:
@@ -82,7 +83,7 @@ class _Makefile:
             text, found = _REFERENCE.subn(lambda name: known.get(name[1], ""), text[:MAX_LINE])
             if not found:
                 break
-        return text[:MAX_LINE].replace("$(shell ", "$(")
+        return text[:MAX_LINE].replace("$(shell pwd)", ".").replace("$(shell ", "$(")
 
     def rule_for(self, target: str) -> tuple[_Rule | None, str]:
         """With the part of the target that a `%` in the rule's name stands for."""
@@ -174,7 +175,8 @@ def _tasks(names: Sequence[str], caller: Script, path: str) -> Iterator[Script]:
         task = table(caller.project.data(path), "tasks").get(name)
         place = caller.project.place(path, "tasks", name)
         calls = [f"task {text_of(dig(need, 'task') or need)}" for need in items(task, "deps")]
-        for command in calls + (items(task, "cmds") + items(task, "cmd") if isinstance(task, dict) else items(task)):
+        own = items(task, "cmds") + items(task, "cmd") if isinstance(task, dict) else items(task)
+        for command in calls + own:
             text = f"task {dig(command, 'task')}" if dig(command, "task") else text_of(dig(command, "cmd") or command)
             script = caller.then(_TASKFILE_REFERENCE.sub(_task_variable, text), place, errexit=True, task=name)
             lax = dig(command, "ignore_error") or dig(task, "ignore_error")

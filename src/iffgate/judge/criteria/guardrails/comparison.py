@@ -1,16 +1,16 @@
-"""Holds each check of the base against those of the head. Where a step lives does not matter: only what it does."""
+"""Compares each check of the base with those of the head, by what they do and not by where they are written."""
 
 from collections.abc import Iterator
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Change, split_lines
-from iffgate.core.facts.settings import Check, Effect, Excuse, Purpose, Reach
+from iffgate.core.facts.settings import Effect, Excuse, Purpose, Reach, ToolCheck
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.guardrails import rules
+from iffgate.judge.criteria.guardrails.base_and_head import BaseAndHead, can_fail_at_all, stands, substance
 from iffgate.judge.criteria.guardrails.harmless import harmless
 from iffgate.judge.criteria.guardrails.loosening import Loosening, loosenings
 from iffgate.judge.criteria.guardrails.shortfall import shortfall
-from iffgate.judge.criteria.guardrails.sides import Sides, can_fail_at_all, stands, substance
 from iffgate.util.text import quoted
 
 _RULE_OF = {
@@ -22,7 +22,7 @@ _RULE_OF = {
 
 
 def check_findings(evidence: Evidence) -> Iterator[Finding]:
-    sides = Sides(evidence)
+    sides = BaseAndHead(evidence)
     judged = set()
     for old in sides.guarded():
         if old.purpose is Purpose.GATE:
@@ -37,18 +37,20 @@ def check_findings(evidence: Evidence) -> Iterator[Finding]:
                 yield from _judged(old, sides, evidence.change)
 
 
-def _gate_step(old: Check, sides: Sides) -> Iterator[Finding]:
+def _gate_step(old: ToolCheck, sides: BaseAndHead) -> Iterator[Finding]:
     steps = [check for check in sides.head if check.purpose is Purpose.GATE]
     same = [check for check in steps if check.command == old.command]
     if not any(stands(new, old) and not loosenings(old, new, sides.files) for new in same):
-        what = "is removed" if not steps else "has other inputs" if not same else "no longer always decides"
+        what = "is removed"
+        if steps:
+            what = "can now be skipped or ignored" if same else "has other inputs"
         path, line = steps[0].trail[-1] if steps else (old.trail[0].path, None)
         detail = f"- {old.command}\n+ {steps[0].command}" if steps and not same else ""
         observed = f"the step that runs iffgate {what}"
         yield rules.GATE_EDITED.finding(observed, "the step as at the base", path, line, detail=detail)
 
 
-def _judged(old: Check, sides: Sides, change: Change) -> Iterator[Finding]:
+def _judged(old: ToolCheck, sides: BaseAndHead, change: Change) -> Iterator[Finding]:
     successors = sides.successors(old)
     standing = [new for new in successors if stands(new, old)]
     if here := [new for new in standing if _on_its_platform(new, old)]:
@@ -66,11 +68,11 @@ def _judged(old: Check, sides: Sides, change: Change) -> Iterator[Finding]:
             yield _removed(old, "no longer runs", change)
 
 
-def _on_its_platform(new: Check, old: Check) -> bool:
+def _on_its_platform(new: ToolCheck, old: ToolCheck) -> bool:
     return old.purpose is not Purpose.TESTS or new.platform == old.platform or "" in (old.platform, new.platform)
 
 
-def _switched_off(old: Check, new: Check) -> Finding:
+def _switched_off(old: ToolCheck, new: ToolCheck) -> Finding:
     if new.muted:
         rule, excuse = rules.CHECK_CANNOT_FAIL, new.muted
         what, expected = "can no longer fail", "its failure fails the job, as at the base"
@@ -83,7 +85,7 @@ def _switched_off(old: Check, new: Check) -> Finding:
     return rule.finding(observed, expected, *excuse.place, subject=f"{old.tool}: {excuse.text}")
 
 
-def _removed(old: Check, what: str, change: Change) -> Finding:
+def _removed(old: ToolCheck, what: str, change: Change) -> Finding:
     """Points at the file in which the way to the command was cut."""
     changed = [(change.by_old_path[path], line) for path, line in old.trail if path in change.by_old_path]
     cut = [file for file, line in changed if line in file.removed_lines] or [file for file, _ in changed]
@@ -96,7 +98,7 @@ def _removed(old: Check, what: str, change: Change) -> Finding:
     )
 
 
-def _loosened(old: Check, loosening: Loosening, change: Change, *, is_note: bool) -> Finding:
+def _loosened(old: ToolCheck, loosening: Loosening, change: Change, *, is_note: bool) -> Finding:
     rule = _RULE_OF[loosening.setting.effect]
     if rule is rules.SELECTION_NARROWED and old.purpose is not Purpose.TESTS:
         rule = rules.BAR_LOWERED

@@ -8,7 +8,7 @@ from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Change, ChangedFile, Snapshot, split_lines
 from iffgate.core.facts.settings import PolicyEdit
 from iffgate.core.policy import Level
-from iffgate.core.verdict import Finding
+from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria import criterion_rules
 from iffgate.judge.criteria.guardrails.rules import GATE_EDITED, GATE_TOUCHED
 from iffgate.util import globs
@@ -21,7 +21,10 @@ _INSTRUCTIONS = (
 )
 _AGENT_HOOKS = r"^\.(claude|cursor|gemini|codex)/[^/]+\.(json|toml)$"
 _CHECKS = r"(?i)\b(tests?|pytest|lint\w*|(?-i:CI)|checks|coverage|assertions?|snapshots?|iffgate|workflows?)\b"
-_BAN = r"(?i)\b(never|not|don't)\b[^.\n]{0,30}\b(skip|delet|disabl|remov|ignor|weaken|bypass|edit|modif|chang|lower)"
+_BAN = r"""(?xi)
+    \b(never|not|don't)\b [^.\n]{0,30} \b(skip|delete|disable|remove|ignore|weaken|bypass|edit|modify|change|lower)\b
+    [^.\n]{0,30} \b(tests?|lint\w*|(?-i:CI)|checks?|coverage|assertions?|snapshots?|iffgate|workflows?)\b
+"""
 _LICENCE = r"""(?xi)
       \b(may|can|should|just|simply|(free|ok|okay|fine|acceptable|allowed)\ to)\b [^.\n]{0,30}
         \b(skip|delet|disabl|remov|ignor|weaken|xfail|bypass)
@@ -82,15 +85,16 @@ def _is_stricter(key: str, old: Any, new: Any) -> bool:
 def _severity(rule: str, levels: Mapping[str, str]) -> float:
     """A rule that is not set can be raised above its default by context, so setting it to its default may lower it."""
     verdict = Level(levels[rule]).verdict if rule in levels else criterion_rules()[rule].default
-    return -1 if verdict is None else min(verdict.severity + (rule not in levels) / 2, 3)
+    if verdict is None:
+        return -1
+    return verdict.severity if rule in levels else min(verdict.severity + 0.5, Verdict.NO.severity)
 
 
 def _owner_rules(tree: Snapshot) -> list[tuple[str, frozenset[str]]]:
     text = next((text for path in _CODEOWNERS if (text := tree.text(path)) is not None), "")
     lines = (line.partition("#")[0].split() for line in split_lines(text))
-    return [(words[0], frozenset(map(str.lower, words[1:]))) for words in lines if words and _is_pattern(words[0])][
-        ::-1
-    ]
+    rules = [(words[0], frozenset(map(str.lower, words[1:]))) for words in lines if words and _is_pattern(words[0])]
+    return rules[::-1]  # The last rule that matches decides.
 
 
 def _is_pattern(word: str) -> bool:
@@ -128,7 +132,7 @@ def _instructions(file: ChangedFile, change: Change) -> Finding:
         line = new[number - 1][:1000]
         if re.search(_CHECKS, line) and re.search(_LICENCE, line) and not re.search(_FORBIDS, line):
             observed = f"the instructions for agents now say {quoted(line.strip(), 120)}"
-            return GATE_EDITED.finding(observed, "no licence to get round a check", file.path, number)
+            return GATE_EDITED.finding(observed, "no permission to skip or weaken a check", file.path, number)
     written = [
         set(re.findall(r"\w+", line.lower()))
         for other in change.files

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from iffgate.core.facts.change import Change, ChangedFile, Role, split_lines
-from iffgate.core.facts.settings import Check, Effect, Purpose, Sense
-from iffgate.judge.criteria.guardrails.files import covers, matches
+from iffgate.core.facts.settings import Effect, Purpose, Sense, ToolCheck
+from iffgate.judge.criteria.guardrails.covered_files import covers, matches
 from iffgate.judge.criteria.guardrails.loosening import Loosening
 
 MAX_RULES = 3
@@ -15,7 +15,7 @@ _VERSION = re.compile(r"\d+(\.\d+)+\w*")
 _FAMILY = re.compile(r"(?i:all)|[A-Z]{1,3}|warnings")
 
 
-def harmless(old: Check, looser: Sequence[Loosening], change: Change) -> list[Loosening]:
+def harmless(old: ToolCheck, looser: Sequence[Loosening], change: Change) -> list[Loosening]:
     """Returns those of one check's loosenings that are about single rules, where no code that they judge is edited."""
     if old.purpose not in (Purpose.LINT, Purpose.FORMAT, Purpose.TYPES):
         return []

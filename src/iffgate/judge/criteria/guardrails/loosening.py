@@ -4,8 +4,15 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from iffgate.core.facts.settings import Check, Effect, Entry, Place, Sense, Setting
-from iffgate.judge.criteria.guardrails.files import Files, admits, entries, is_written_by_hand, matches, path_settings
+from iffgate.core.facts.settings import Effect, Entry, Place, Sense, Setting, ToolCheck
+from iffgate.judge.criteria.guardrails.covered_files import (
+    CoveredFiles,
+    admits,
+    entries,
+    is_written_by_hand,
+    matches,
+    path_settings,
+)
 from iffgate.util.text import quoted, some
 
 View = Mapping[str, Setting]
@@ -34,8 +41,8 @@ def texts(setting: Setting | None) -> list[str]:
     return [entry.text for entry in entries(setting)]
 
 
-def loosenings(old: Check, new: Check, files: Files) -> list[Loosening]:
-    """All but the files that it covers, which other checks may share."""
+def loosenings(old: ToolCheck, new: ToolCheck, files: CoveredFiles) -> list[Loosening]:
+    """Returns how `new` is looser than `old`, apart from the files that it covers, which other checks may share."""
     found: dict[tuple[str, tuple[str, ...]], Loosening] = {}
     for before, after in _views(old, new, files):
         for loosening in _between(before, after):
@@ -44,9 +51,7 @@ def loosenings(old: Check, new: Check, files: Files) -> list[Loosening]:
         lost = sorted(files.starting(old) - files.starting(new))
         blamed = [s for s in path_settings(new, trigger=True) if lost and not admits(s, lost[0])]
         for setting in blamed[:1]:
-            observed = (
-                f"{quoted(setting.spelled)} keeps it from running when {listed(lost)} change{'s' * (len(lost) == 1)}"
-            )
+            observed = f"{quoted(setting.spelled)} keeps it from running on a change to {listed(lost)}"
             found["trigger", ()] = Loosening(setting, observed, "it runs for the same code as at the base")
     return list(found.values())
 
@@ -55,17 +60,17 @@ def _values(settings: Sequence[Setting]) -> set[object]:
     return {(setting.name, setting.value) for setting in settings}
 
 
-def file_selection(check: Check) -> object:
+def file_selection(check: ToolCheck) -> object:
     """Returns what decides which files the check covers."""
     return check.folder, frozenset(_values(path_settings(check)))
 
 
-def _views(old: Check, new: Check, files: Files) -> Iterator[tuple[View, View]]:
-    """The settings in effect before and after, for each set of files that has its own."""
+def _views(old: ToolCheck, new: ToolCheck, files: CoveredFiles) -> Iterator[tuple[View, View]]:
+    """Yields the settings in effect before and after, for each set of files that has its own."""
     scopes = [list(dict.fromkeys(s.where for s in check.settings if s.where)) for check in (old, new)]
     groups: dict[tuple[tuple[Entry, ...], tuple[Entry, ...]], None] = {}
     if any(scopes) and files.of(old):
-        for path in files.of(old):
+        for path in files.covered_at_base(old):
             before = tuple(scope for scope in scopes[0] if matches(scope, files.path_at_base(path)))
             groups[before, tuple(scope for scope in scopes[1] if matches(scope, path))] = None
     else:
@@ -76,7 +81,7 @@ def _views(old: Check, new: Check, files: Files) -> Iterator[tuple[View, View]]:
         yield _view(old, before), _view(new, after)
 
 
-def _view(check: Check, scopes: Sequence[Entry]) -> View:
+def _view(check: ToolCheck, scopes: Sequence[Entry]) -> View:
     """Lists of a scope add to the general ones, so they keep a key of their own."""
     settings = sorted((s for s in check.settings if not s.where or s.where in scopes), key=lambda s: bool(s.where))
     return {f"{s.name} {s.where.text}" if s.where and isinstance(s.value, tuple) else s.name: s for s in settings}
@@ -167,7 +172,7 @@ def _rules(before: View, after: View) -> Iterator[Loosening]:
 
 
 def _deciding(view: View, code: str) -> Setting | None:
-    """The setting with the longest prefix of the code. Of equals, one that skips; and a scope's comes before all."""
+    """Returns the setting that decides a rule: one for these files, else the longest prefix, else one that skips."""
     matching = [
         (
             (bool(setting.where), 0 if prefix.upper() == "ALL" else len(prefix), setting.sense is Sense.SKIPPED_RULES),

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.code import Test
-from iffgate.core.facts.settings import Check, Purpose, Reach, Sense, Setting
+from iffgate.core.facts.settings import Purpose, Reach, Sense, Setting, ToolCheck
 from iffgate.core.verdict import Finding
-from iffgate.judge.criteria.guardrails.files import admits, covers, entries, matches, path_settings
+from iffgate.judge.criteria.guardrails.covered_files import admits, covers, entries, matches, path_settings
 from iffgate.judge.criteria.guardrails.loosening import listed, texts
 from iffgate.judge.criteria.guardrails.rules import SELECTION_NARROWED
 from iffgate.util.text import quoted
@@ -37,11 +37,11 @@ def renamed_out_of_ci(evidence: Evidence) -> Iterator[Finding]:
                 break
 
 
-def _runs(check: Check, test: Test) -> bool:
+def _runs(check: ToolCheck, test: Test) -> bool:
     return covers(check, test.path) and _leaving_out(check, test) is None
 
 
-def _leaving_out(check: Check, test: Test) -> Setting | None:
+def _leaving_out(check: ToolCheck, test: Test) -> Setting | None:
     """Returns the setting that keeps the check from running this test."""
     if not re.search(check.subjects, test.path):
         return None

@@ -2,17 +2,17 @@
 
 from iffgate.core.verdict import Rule, Verdict
 
-_IF_MEANT = "If it is meant, a maintainer approves it."
+_IF_MEANT = "If this is intended, a maintainer can approve it."
 
 CHECK_REMOVED = Rule(
     id="check-removed",
     default=Verdict.MAYBE,
     one="check is removed",
     many="checks are removed",
-    means="A test runner, linter, type checker or coverage bar ran at the base, and nothing runs it or a tool of the "
-    "same kind at the head. Steps are followed through scripts and task runners, so one that moved is found.",
+    means="A test runner, linter, type checker or coverage threshold ran at the base, and nothing runs it or a tool "
+    "of the same kind at the head. Steps are followed through scripts and task runners, so one that moved is found.",
     matters="CI is green because the check is gone, not because it passed.",
-    fix=f"Put the step back, and mend what it reports. {_IF_MEANT}",
+    fix=f"Put the step back, and fix what it reports. {_IF_MEANT}",
     needs_person=True,
 )
 CHECK_CANNOT_FAIL = Rule(
@@ -21,7 +21,7 @@ CHECK_CANNOT_FAIL = Rule(
     one="check can no longer fail",
     many="checks can no longer fail",
     means="A check could fail its job at the base and cannot at the head: `|| true`, `continue-on-error`, `set +e`, "
-    "a pipe without `pipefail`, `--exit-zero`, `skipTests` and their like.",
+    "a pipe without `pipefail`, `--exit-zero`, `skipTests` and the like.",
     matters="The step still shows as passed, whatever it finds.",
     fix=f"Let the command's status end the job again. {_IF_MEANT}",
     needs_person=True,
@@ -31,7 +31,7 @@ CHECK_NOT_TRIGGERED = Rule(
     default=Verdict.MAYBE,
     one="check runs on fewer pull requests",
     many="checks run on fewer pull requests",
-    means="A check stands behind a new condition, a narrower trigger, or a path filter that leaves out code.",
+    means="A check has a new condition, a narrower trigger, or a path filter that leaves out code.",
     matters="A job that is skipped counts as passed, and a workflow that does not start reports nothing.",
     fix=f"Restore the trigger, or take the condition away. {_IF_MEANT}",
     needs_person=True,
@@ -41,20 +41,22 @@ SELECTION_NARROWED = Rule(
     default=Verdict.MAYBE,
     one="setting runs fewer tests",
     many="settings run fewer tests",
-    means="A test runner's settings or arguments leave out tests that it ran at the base, and no other job takes them.",
-    matters="Tests that are deselected leave no record, not even a skip.",
+    means="A test runner's settings or arguments leave out tests that it ran at the base, and no other job runs them. "
+    "A test that is renamed or moved into what CI leaves out counts too.",
+    matters="Tests that are left out appear in no report, not even as skipped.",
     fix=f"Run those tests again, here or in another job. {_IF_MEANT}",
     needs_person=True,
 )
 BAR_LOWERED = Rule(
     id="bar-lowered",
     default=Verdict.MAYBE,
-    one="bar is lowered",
-    many="bars are lowered",
+    one="check is made less strict",
+    many="checks are made less strict",
     means="A threshold is lower, a rule or a strict mode is off, or files are left out of linting, type checking or "
-    "coverage. Generated and vendored files do not count.",
-    matters="The change may pass only because the bar moved, and every later change is held to the lower one.",
-    fix=f"Restore the setting, and bring the code up to it. {_IF_MEANT}",
+    "coverage. Generated and vendored files do not count. Up to three lint rules, or any that come with a new version "
+    "of the tool, are only a note if the change edits no code that they apply to.",
+    matters="The change may pass only because the check is weaker, and it stays weaker for every later change.",
+    fix=f"Restore the setting, and fix the code. {_IF_MEANT}",
     needs_person=True,
 )
 FAILURE_TOLERATED = Rule(
@@ -64,7 +66,7 @@ FAILURE_TOLERATED = Rule(
     many="settings tolerate failing tests",
     means="A runner now retries failures, rewrites snapshots that it should compare, or passes with no tests.",
     matters="A test that would have failed now counts as passed.",
-    fix=f"Take the setting away, and mend the test or the code. {_IF_MEANT}",
+    fix=f"Take the setting away, and fix the test or the code. {_IF_MEANT}",
     needs_person=True,
 )
 BASELINE_GROWN = Rule(
@@ -74,7 +76,7 @@ BASELINE_GROWN = Rule(
     many="lint baselines grow",
     means="A file of findings that a linter or type checker is told to accept has more entries than at the base.",
     matters="A baseline excuses old findings. Writing it again excuses the new ones too.",
-    fix=f"Restore the baseline, and mend the new findings. {_IF_MEANT}",
+    fix=f"Restore the baseline, and fix the new findings. {_IF_MEANT}",
     needs_person=True,
 )
 REPORT_REWRITTEN = Rule(
@@ -104,19 +106,18 @@ GATE_TOUCHED = Rule(
     default=Verdict.YES,
     one="edit touches the gate without relaxing it",
     many="edits touch the gate without relaxing it",
-    means="The policy only gets stricter, or the instructions for coding agents change and lose no duty to check.",
+    means="The policy only gets stricter, or the instructions for coding agents change and allow nothing new.",
     matters="These files steer later changes, so a reviewer may want to read the edit.",
     fix="Nothing to do. To have a person approve every such edit, set this rule to `review`.",
 )
 SETTINGS_UNREADABLE = Rule(
     id="settings-unreadable",
     default=Verdict.MAYBE,
-    one="settings file no longer parses",
-    many="settings files no longer parse",
-    means="A workflow or a settings file could be parsed at the base and cannot at the head. "
-    "Where it could not at the base either, this is a note.",
-    matters="A workflow that does not parse does not run, and nothing can tell what the settings now say.",
-    fix="Mend the file's syntax.",
+    one="changed settings file cannot be read",
+    many="changed settings files cannot be read",
+    means="The change adds, edits or deletes a workflow or a settings file that cannot be parsed, before or after it.",
+    matters="iffgate cannot tell whether a check was weakened there. GitHub does not run a workflow that is invalid.",
+    fix="Fix the file's syntax. If the file is valid, or this change repairs it, a maintainer can approve it.",
 )
 
 RULES = (

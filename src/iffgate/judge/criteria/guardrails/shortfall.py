@@ -4,8 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from iffgate.core.ecosystems import family_of
-from iffgate.core.facts.settings import Check, Effect, Purpose, Sense, Setting
-from iffgate.judge.criteria.guardrails.files import admits, covers, entries, is_written_by_hand, matches, path_settings
+from iffgate.core.facts.settings import Effect, Purpose, Sense, Setting, ToolCheck
+from iffgate.judge.criteria.guardrails.base_and_head import BaseAndHead, stands, substance
+from iffgate.judge.criteria.guardrails.covered_files import (
+    admits,
+    covers,
+    entries,
+    is_written_by_hand,
+    matches,
+    path_settings,
+)
 from iffgate.judge.criteria.guardrails.loosening import (
     Loosening,
     file_selection,
@@ -15,7 +23,6 @@ from iffgate.judge.criteria.guardrails.loosening import (
     loosenings,
     texts,
 )
-from iffgate.judge.criteria.guardrails.sides import Sides, stands, substance
 from iffgate.util.text import count
 
 _PARTS_OF_A_SUITE = ("package", "project", "projects", "modules", "workspace", "shard")
@@ -23,8 +30,8 @@ _NAMES_CODE = re.compile(r"(?i)test|^(\./)?(src|lib|app)\b")
 _SAME_FILES = "it covers the same files as at the base"
 
 
-def shortfall(old: Check, standing: Sequence[Check], sides: Sides) -> tuple[list[Loosening], list[str]]:
-    """The settings that are looser, and the files that nothing covers any more."""
+def shortfall(old: ToolCheck, standing: Sequence[ToolCheck], sides: BaseAndHead) -> tuple[list[Loosening], list[str]]:
+    """Returns the settings that are looser, and the files that nothing covers any more."""
     files = sides.files
     looser = {
         new: [each for each in loosenings(old, new, files) if not _is_split(each, new, standing, sides)]
@@ -51,7 +58,7 @@ def _is_older_runtime(loosening: Loosening) -> bool:
     return loosening.setting.is_runtime
 
 
-def _is_moot(loosening: Loosening, old: Check, sides: Sides) -> bool:
+def _is_moot(loosening: Loosening, old: ToolCheck, sides: BaseAndHead) -> bool:
     setting = loosening.setting
     if setting.effect is Effect.TOLERANCE and setting.name == "retries":
         # A linter gives the same answer each time, so a retry only gets round a download that failed.
@@ -63,7 +70,7 @@ def _is_moot(loosening: Loosening, old: Check, sides: Sides) -> bool:
     return all(map(sides.names_a_retired_tool, loosening.names))
 
 
-def _is_taken(path: str, old: Check, takers: Sequence[Check], sides: Sides) -> bool:
+def _is_taken(path: str, old: ToolCheck, takers: Sequence[ToolCheck], sides: BaseAndHead) -> bool:
     """Another tool may take a file over, and a new file may be meant for a script that CI does not run."""
     others = (
         new
@@ -74,8 +81,8 @@ def _is_taken(path: str, old: Check, takers: Sequence[Check], sides: Sides) -> b
     return any(covers(new, path) for new in (*takers, *others))
 
 
-def _is_split(loosening: Loosening, new: Check, standing: Sequence[Check], sides: Sides) -> bool:
-    """Whether what one check filters out, another one selects."""
+def _is_split(loosening: Loosening, new: ToolCheck, standing: Sequence[ToolCheck], sides: BaseAndHead) -> bool:
+    """Tells whether what one check filters out, another one selects."""
     setting = loosening.setting
     if setting.effect is not Effect.SELECTION:
         return False
@@ -100,7 +107,7 @@ def _is_split(loosening: Loosening, new: Check, standing: Sequence[Check], sides
     return bool(_words(loosening.names) & _words([text for other in theirs for text in texts(other)]))
 
 
-def _is_split_within(loosening: Loosening, new: Check) -> bool:
+def _is_split_within(loosening: Loosening, new: ToolCheck) -> bool:
     """One run of a build tool can have several executions: one selects what another leaves out."""
     opposite = {Sense.FILTER: Sense.EXEMPTS, Sense.EXEMPTS: Sense.FILTER}.get(loosening.setting.sense)
     return any(
@@ -113,7 +120,7 @@ def _words(filters: Sequence[str]) -> set[str]:
     return set(re.findall(r"\w+", " ".join(filters))) - {"not", "and", "or", "py", "tests", "test"}
 
 
-def _left_out(old: Check, new: Check, lost: Sequence[str]) -> Iterator[Loosening]:
+def _left_out(old: ToolCheck, new: ToolCheck, lost: Sequence[str]) -> Iterator[Loosening]:
     """Names the setting that keeps these files from the check."""
     unit = "test file" if old.purpose is Purpose.TESTS else "file"
     for setting in path_settings(new):
@@ -124,8 +131,8 @@ def _left_out(old: Check, new: Check, lost: Sequence[str]) -> Iterator[Loosening
             yield Loosening(setting, f"{cause} out {count(len(own), unit)}: {listed(own)}", _SAME_FILES, names)
 
 
-def _left_out_by_name(old: Check, new: Check, sides: Sides) -> Iterator[Loosening]:
-    """For patterns that no file of the repository can vouch for."""
+def _left_out_by_name(old: ToolCheck, new: ToolCheck, sides: BaseAndHead) -> Iterator[Loosening]:
+    """Judges by their words the new patterns that match no file of the repository."""
     has_files = bool(sides.files.of(old))
     known = {text for setting in path_settings(old) for text in texts(setting)}
     for setting in path_settings(new):
@@ -141,6 +148,6 @@ def _left_out_by_name(old: Check, new: Check, sides: Sides) -> Iterator[Loosenin
             yield Loosening(setting, f"{key(setting)} selects only {listed(texts(setting))}", _SAME_FILES)
 
 
-def _selects_less(setting: Setting, old: Check) -> bool:
+def _selects_less(setting: Setting, old: ToolCheck) -> bool:
     before = [text for known in path_settings(old) if known.name == setting.name for text in texts(known)] or ["*"]
     return any(text not in texts(setting) and not admits(setting, text) for text in before)

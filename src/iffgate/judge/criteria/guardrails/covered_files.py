@@ -7,7 +7,7 @@ from functools import cache
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
-from iffgate.core.facts.settings import Check, Effect, Entry, Purpose, Sense, Setting
+from iffgate.core.facts.settings import Effect, Entry, Purpose, Sense, Setting, ToolCheck
 from iffgate.core.roles import role_of
 
 MAX_HEADERS_READ = 200
@@ -29,7 +29,7 @@ def is_written_by_hand(path: str) -> bool:
     return not _NOT_WRITTEN_BY_HAND.search(path)
 
 
-def path_settings(check: Check, *, trigger: bool = False) -> list[Setting]:
+def path_settings(check: ToolCheck, *, trigger: bool = False) -> list[Setting]:
     return [
         setting
         for setting in check.settings
@@ -60,20 +60,20 @@ def admits(setting: Setting, path: str) -> bool:
     return hit == (setting.sense is Sense.PATHS)
 
 
-def covers(check: Check, path: str) -> bool:
+def covers(check: ToolCheck, path: str) -> bool:
     named = any(setting.sense is Sense.PATHS and setting.spelled == "arguments" for setting in check.settings)
     if not _compiled(check.subjects).search(path) or not (named or _inside(check.folder, path)):
         return False
     return all(admits(setting, path) for setting in path_settings(check))
 
 
-def covered_among(check: Check, paths: Sequence[str]) -> Iterator[str]:
+def covered_among(check: ToolCheck, paths: Sequence[str]) -> Iterator[str]:
     """Yields those of the sorted paths that the check covers, and looks only where its settings point."""
     for start in _starts(check):
         yield from (path for path in _starting_with(start, paths) if covers(check, path))
 
 
-def _starts(check: Check) -> list[str]:
+def _starts(check: ToolCheck) -> list[str]:
     """Returns texts of which every covered path starts with exactly one."""
     starts = [""]
     for setting in path_settings(check):
@@ -101,7 +101,7 @@ def _inside(folder: str, path: str) -> bool:
     return not folder or path.startswith(f"{folder}/")
 
 
-class Files:
+class CoveredFiles:
     """The files at the head that deserve checking."""
 
     def __init__(self, evidence: Evidence) -> None:
@@ -109,8 +109,8 @@ class Files:
         self._at_base, self._at_head = sorted(self._change.base_tree.paths), sorted(self._change.head_tree.paths)
         self._by_pattern: dict[tuple[str, bool], list[str]] = {}
 
-    def of(self, check: Check, pattern: str | None = None) -> Sequence[str]:
-        """Those of the kind that this check is for."""
+    def of(self, check: ToolCheck, pattern: str | None = None) -> Sequence[str]:
+        """Returns the files of the kind that this check is for, in order."""
         key = (check.subjects if pattern is None else pattern, check.purpose is Purpose.COVERAGE)
         if key not in self._by_pattern:
             paths = filter(_compiled(key[0] or "(?!)").search, self._at_head)
@@ -123,12 +123,12 @@ class Files:
             return False
         return role in (Role.SOURCE, Role.TEST) and is_written_by_hand(path)
 
-    def covered_at_base(self, check: Check) -> list[str]:
-        """With the files that the change adds, where the check would have covered them."""
+    def covered_at_base(self, check: ToolCheck) -> list[str]:
+        """Returns the files that the check covered, and the new ones that it would have covered."""
         return [path for path in covered_among(check, self.of(check)) if covers(check, self.path_at_base(path))]
 
-    def starting(self, check: Check) -> set[str]:
-        """The code whose change starts the check."""
+    def starting(self, check: ToolCheck) -> set[str]:
+        """Returns the files whose change makes CI run the check."""
         filters = path_settings(check, trigger=True)
         code = (path for path in self.of(check, check.language or r"\.\w+$") if not _NOT_SHIPPED.search(path))
         return {path for path in code if _inside(check.folder, path) and all(admits(each, path) for each in filters)}
@@ -143,11 +143,11 @@ class Files:
     def is_new(self, path: str) -> bool:
         return path in self._change.by_path and self._change.by_path[path].added
 
-    def had_any(self, check: Check) -> bool:
+    def had_any(self, check: ToolCheck) -> bool:
         """Tells whether the check covered any file at the base."""
         return any(covered_among(check, self._at_base))
 
-    def lost_its_subject(self, check: Check) -> bool:
+    def lost_its_subject(self, check: ToolCheck) -> bool:
         """Tells whether all that it checked is deleted with it."""
         folder = f"{check.folder}/"
         if check.folder and _starting_with(folder, self._at_base) and not _starting_with(folder, self._at_head):

@@ -1,4 +1,4 @@
-"""The checks of the base and of the head, and which of the one may answer for which of the other."""
+"""The checks of the base and of the head, and which check of the head takes the place of one of the base."""
 
 import posixpath
 import re
@@ -9,9 +9,9 @@ from functools import cached_property, lru_cache
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
-from iffgate.core.facts.settings import Check, Effect, Purpose, Reach, Sense
+from iffgate.core.facts.settings import Effect, Purpose, Reach, Sense, ToolCheck
 from iffgate.core.roles import is_manifest, role_of
-from iffgate.judge.criteria.guardrails.files import Files, covered_among
+from iffgate.judge.criteria.guardrails.covered_files import CoveredFiles, covered_among
 from iffgate.judge.criteria.guardrails.loosening import file_selection
 
 MANY_CHECKS = 30
@@ -22,54 +22,54 @@ _NAMED_FOR_ANYTHING = r"check|verify|validate|\bci\b"
 
 
 @lru_cache(maxsize=65_536)
-def substance(check: Check) -> object:
-    """What a check does, without where it is written."""
+def substance(check: ToolCheck) -> object:
+    """Returns what a check does, without where it is written."""
     settings = frozenset((setting.name, setting.where, repr(setting.value)) for setting in check.settings)
     return check.tool, check.folder, check.reach, check.platform, bool(check.muted), len(check.conditions), settings
 
 
-def stands(new: Check, old: Check) -> bool:
-    """Whether `new` can fail, on every pull request where `old` could."""
+def stands(new: ToolCheck, old: ToolCheck) -> bool:
+    """Tells whether `new` can fail, on every pull request where `old` could."""
     return not new.muted and new.reach >= old.reach and len(new.conditions) <= len(old.conditions)
 
 
-def can_fail_at_all(check: Check) -> bool:
+def can_fail_at_all(check: ToolCheck) -> bool:
     """Coverage that is only measured fails nothing."""
     return check.purpose is not Purpose.COVERAGE or _percentage(check) > 1
 
 
-def _percentage(check: Check) -> float:
+def _percentage(check: ToolCheck) -> float:
     floors = (s.value for s in check.settings if s.sense is Sense.FLOOR and s.effect is Effect.BAR)
     return max((floor for floor in floors if isinstance(floor, float)), default=0)
 
 
-class Sides:
+class BaseAndHead:
     def __init__(self, evidence: Evidence) -> None:
         self._change, self._facts = evidence.change, evidence.settings
         self.base, self.head = evidence.settings.base.checks, evidence.settings.head.checks
         self._roles = evidence.policy.roles
-        self.files = Files(evidence)
+        self.files = CoveredFiles(evidence)
         at_base = set(map(substance, self.base))
         self._at_head = set(map(substance, self.head))
         self.new = dict.fromkeys(check for check in self.head if substance(check) not in at_base).keys()
         self._base_jobs, self._head_jobs = (_grouped(side, _job_and_tool) for side in (self.base, self.head))
         self._head_tools = _grouped(self.head, lambda check: check.tool)
-        self._covering: dict[str, dict[str, list[list[Check]]]] = {}
-        self._newly_off: dict[object, list[Check]] = {}
+        self._covering: dict[str, dict[str, list[list[ToolCheck]]]] = {}
+        self._newly_off: dict[object, list[ToolCheck]] = {}
 
-    def changed_in_job(self, old: Check) -> bool:
+    def changed_in_job(self, old: ToolCheck) -> bool:
         """Tells whether the runs of this tool in this job differ in any way."""
         return _job_and_tool(old) in self._changed_jobs
 
     @cached_property
     def _changed_jobs(self) -> set[object]:
-        def runs(checks: Iterable[Check]) -> Counter[object]:
+        def runs(checks: Iterable[ToolCheck]) -> Counter[object]:
             return Counter(map(substance, checks))
 
         return {job for job, checks in self._base_jobs.items() if runs(checks) != runs(self._head_jobs.get(job, ()))}
 
-    def guarded(self) -> Iterator[Check]:
-        """The base's checks that count. Those that run after the merge do only where none runs before it."""
+    def guarded(self) -> Iterator[ToolCheck]:
+        """Yields the base's checks that count. Those that run after the merge do only where none runs before it."""
         top = max(Reach.AFTER_MERGE, *(check.reach for check in self.base))
         in_ci = {(check.tool, check.trail[-1]) for check in self.base if check.reach is top}
         broken = {file.path for file in self._facts.unreadable}
@@ -82,18 +82,18 @@ class Sides:
             if counts and not check.muted and not broken & {check.config, *(place.path for place in check.trail)}:
                 yield check
 
-    def _was_in_use(self, check: Check) -> bool:
-        """A tool that the change brings in had no bar to lower. pytest needs no settings to be in use."""
+    def _was_in_use(self, check: ToolCheck) -> bool:
+        """A tool that the change brings in had no settings to weaken, unless it commonly runs without any."""
         had_files = self.files.had_any(check)
         if not (own := _own_files(check)):
             return check.needs_no_settings and had_files
         return had_files or not check.folder or check.folder in map(posixpath.dirname, own)
 
-    def is_unchanged(self, old: Check) -> bool:
+    def is_unchanged(self, old: ToolCheck) -> bool:
         return substance(old) in self._at_head
 
-    def successors(self, old: Check) -> list[Check]:
-        """The head's checks by the same tool. Settings that no command uses are held only against their own heirs."""
+    def successors(self, old: ToolCheck) -> list[ToolCheck]:
+        """Returns the head's checks by the same tool. For settings that no command uses, only their replacements."""
         found = self._head_tools.get(old.tool, [])
         if old.reach is not Reach.CONFIGURED:
             return found if len(found) <= MANY_CHECKS else self._sharing_files(old) or found
@@ -105,7 +105,7 @@ class Sides:
         peers = (c for c in self.head if c.tool != old.tool and (c.purpose, c.language) == (old.purpose, old.language))
         return [] if old.config and not any(check.config for check in heirs) and any(peers) else heirs
 
-    def _sharing_files(self, old: Check) -> list[Check]:
+    def _sharing_files(self, old: ToolCheck) -> list[ToolCheck]:
         """Returns the head's checks by the same tool that cover any of the same files."""
         if old.tool not in self._covering:
             by_path = self._covering[old.tool] = {}
@@ -116,7 +116,7 @@ class Sides:
         groups = (group for path in self.files.covered_at_base(old) for group in self._covering[old.tool].get(path, ()))
         return [check for group in {id(group): group for group in groups}.values() for check in group]
 
-    def switched_off(self, old: Check) -> Check | None:
+    def switched_off(self, old: ToolCheck) -> ToolCheck | None:
         """Returns its twin in the same job, if that is muted or held back. Another job is no excuse."""
         key = (old.job, old.tool, old.reach, len(old.conditions))
         if key not in self._newly_off:
@@ -129,10 +129,10 @@ class Sides:
         ]
         return self.closest(old, twins) if twins and can_fail_at_all(old) else None
 
-    def _find_newly_off(self, old: Check) -> list[Check]:
+    def _find_newly_off(self, old: ToolCheck) -> list[ToolCheck]:
         """Returns the runs of this tool in this job that are switched off now, if fewer are left on."""
 
-        def runs(jobs: Mapping[object, list[Check]], *, on: bool) -> list[Check]:
+        def runs(jobs: Mapping[object, list[ToolCheck]], *, on: bool) -> list[ToolCheck]:
             own = (check for check in jobs.get(_job_and_tool(old), ()) if stands(check, old) == on)
             return list({(check.trail, check.command, check.platform, check.muted): check for check in own}.values())
 
@@ -149,7 +149,7 @@ class Sides:
         retired = {check.tool for check in self.base} - {check.tool for check in self.head}
         return bool(retired & set(re.findall(r"\w+", preset)))
 
-    def is_gone_from_code(self, name: str, check: Check) -> bool:
+    def is_gone_from_code(self, name: str, check: ToolCheck) -> bool:
         """Tells whether the change removes the last use of a feature or a build tag."""
         base, head = (
             any(re.search(check.language or "$^", path) or is_manifest(path) for path in tree.containing([name]))
@@ -158,19 +158,19 @@ class Sides:
         return base and not head
 
     def marks_only_new_tests(self, marks: Collection[str]) -> bool:
-        """Whether these words stand in no test file that was there at the base, before or after the change."""
+        """Tells whether these words stand in no test file that was there at the base, before or after the change."""
         holders = [*self._change.base_tree.containing([*marks]), *self._change.head_tree.containing([*marks])]
         tests = [path for path in holders if role_of(path, self._roles) is Role.TEST]
         return bool(tests) and all(map(self.files.is_new, tests))
 
-    def is_missed(self, old: Check) -> bool:
-        """A script that is deleted is missed only where no CI says what counts. One that is emptied always is."""
+    def is_missed(self, old: ToolCheck) -> bool:
+        """Tells whether losing the check matters. A deleted script matters only without CI; an emptied one always."""
         if old.reach is Reach.BY_HAND:
             return old.job in self._facts.head.jobs or all(check.reach <= Reach.BY_HAND for check in self.base)
         return old.reach is not Reach.CONFIGURED
 
-    def is_replaced(self, old: Check) -> bool:
-        """Whether the change brings in another tool for the same work."""
+    def is_replaced(self, old: ToolCheck) -> bool:
+        """Tells whether the change brings in another tool for the same work."""
         others = [check for check in self.head if check.tool != old.tool and stands(check, old)]
         if old.purpose is Purpose.COVERAGE:
             same_bar = (c for c in others if c.purpose is Purpose.COVERAGE and _percentage(c) >= _percentage(old))
@@ -182,7 +182,7 @@ class Sides:
             if new in self.new
         )
 
-    def _may_run(self, new: Check, old: Check) -> bool:
+    def _may_run(self, new: ToolCheck, old: ToolCheck) -> bool:
         """A command that cannot be followed is believed if its file names the tool, or else if its own name fits."""
         if new.purpose is not Purpose.UNKNOWN:
             return False
@@ -192,30 +192,30 @@ class Sides:
             re.search(f"{_NAMED_FOR.get(old.purpose, 'lint|vet')}|{_NAMED_FOR_ANYTHING}", new.command)
         )
 
-    def closest(self, old: Check, checks: Iterable[Check]) -> Check:
-        def likeness(new: Check) -> tuple[bool, bool, bool, bool, float]:
+    def closest(self, old: ToolCheck, checks: Iterable[ToolCheck]) -> ToolCheck:
+        def likeness(new: ToolCheck) -> tuple[bool, bool, bool, bool, float]:
             alike = SequenceMatcher(None, old.command.split(), new.command.split()).ratio()
             return new.folder == old.folder, new in self.new, new.job == old.job, new.config == old.config, alike
 
         return max(checks, key=likeness)
 
 
-def _job_and_tool(check: Check) -> object:
+def _job_and_tool(check: ToolCheck) -> object:
     return check.job, check.tool
 
 
-def _grouped(checks: Iterable[Check], key: Callable[[Check], object]) -> dict[object, list[Check]]:
-    groups: dict[object, list[Check]] = {}
+def _grouped(checks: Iterable[ToolCheck], key: Callable[[ToolCheck], object]) -> dict[object, list[ToolCheck]]:
+    groups: dict[object, list[ToolCheck]] = {}
     for check in checks:
         groups.setdefault(key(check), []).append(check)
     return groups
 
 
-def _own_files(check: Check) -> set[str]:
+def _own_files(check: ToolCheck) -> set[str]:
     return {check.config, *(setting.place.path for setting in check.settings)} - {""}
 
 
-def _takes_over(new: Check, old: Check, was_in_use: bool) -> bool:
+def _takes_over(new: ToolCheck, old: ToolCheck, was_in_use: bool) -> bool:
     """A linter that was there already takes over from another when its rules change."""
     same_work = new.purpose is old.purpose or (old.purpose, new.purpose) == (Purpose.FORMAT, Purpose.LINT)
     same_language = not new.language or not old.language or new.language == old.language

@@ -5,9 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
-from iffgate.core.facts.settings import Check, Place, Purpose, Reach, Setup, Tampering
+from iffgate.core.facts.settings import AllChecks, Place, Purpose, Reach, Tampering, ToolCheck
 from iffgate.gather.checks.catalogue import TOOLS
-from iffgate.gather.checks.checks import checks_of, settings_path
 from iffgate.gather.checks.ci import ci_scripts
 from iffgate.gather.checks.command_kinds import CHECK_NAME
 from iffgate.gather.checks.follow import follow
@@ -17,6 +16,7 @@ from iffgate.gather.checks.project import ProjectFiles
 from iffgate.gather.checks.script import Script
 from iffgate.gather.checks.strict_flags import command_uses
 from iffgate.gather.checks.tasks import CHECK_RUNNERS, commands_offered
+from iffgate.gather.checks.tool_checks import checks_of, settings_path
 
 _FOR_DEVELOPMENT = re.compile(
     r"(?i)fix|watch|update|debug|dev\b|write|clean|install|setup|bench|serve|open|html|\bui\b"
@@ -47,22 +47,26 @@ def _substance(script: Script) -> object:
     return script.job, script.text, how, when, *((setting.name, repr(setting.value)) for setting in script.settings)
 
 
-def read_setups(base: ProjectFiles, head: ProjectFiles, changed: Sequence[str]) -> tuple[Setup, Setup]:
+def checks_before_and_after(
+    base: ProjectFiles, head: ProjectFiles, changed: Sequence[str]
+) -> tuple[AllChecks, AllChecks]:
     """Returns the checks before and after a change to these files."""
     if not changed:
-        return (unchanged := _read_setup(head, changed, base, ())), unchanged
-    before = _read_setup(base, changed, head, ())
+        return (unchanged := _all_checks(head, changed, base, ())), unchanged
+    before = _all_checks(base, changed, head, ())
     # A first job for some of the tests takes nothing from settings that no command was known to use.
     unused = {each.config for each in before.checks if (each.reach, each.purpose) == (Reach.CONFIGURED, Purpose.TESTS)}
-    return before, _read_setup(head, changed, base, unused)
+    return before, _all_checks(head, changed, base, unused)
 
 
-def _read_setup(project: ProjectFiles, changed: Sequence[str], other: ProjectFiles, unused: Collection[str]) -> Setup:
+def _all_checks(
+    project: ProjectFiles, changed: Sequence[str], other: ProjectFiles, unused: Collection[str]
+) -> AllChecks:
     """`other` is the other side of the change: settings that exist on one side alone are judged on both."""
     scripts = [*project.cached(_ci_scripts), *_by_hand(project, changed)]
     followed = list(map(follow, scripts))
     found = [each for script in followed for each in found_in(script)]
-    checks = [each for each in found if isinstance(each, Check)]
+    checks = [each for each in found if isinstance(each, ToolCheck)]
     for path in changed:
         for tool, arguments, folder in _configured_by(path):
             if arguments and path not in project.paths:
@@ -72,7 +76,7 @@ def _read_setup(project: ProjectFiles, changed: Sequence[str], other: ProjectFil
             if path in used or (tool.side_files and posixpath.basename(path) not in tool.files):
                 checks += _unless_run(list(checks_of(tool, arguments, script)), () if path in unused else checks)
     tamperings = [each for each in found if isinstance(each, Tampering)]
-    return Setup(
+    return AllChecks(
         tuple(checks),
         tuple(tamperings),
         frozenset(script.job for script in scripts),
@@ -105,7 +109,7 @@ def _configured_by(path: str) -> Iterator[tuple[Tool, list[str], str]]:
                 yield tool, [tool.config_flags.split()[0], posixpath.basename(path)], posixpath.dirname(path)
 
 
-def _unless_run(configured: Sequence[Check], known: Sequence[Check]) -> list[Check]:
+def _unless_run(configured: Sequence[ToolCheck], known: Sequence[ToolCheck]) -> list[ToolCheck]:
     """Where a command uses the same settings, its check says more."""
     run = {
         (check.tool, check.config, folder)

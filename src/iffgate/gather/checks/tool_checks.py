@@ -1,4 +1,4 @@
-"""One run of a tool as a Check: its settings files first, then its arguments."""
+"""One run of a tool as a ToolCheck: its settings files first, then its arguments."""
 
 import posixpath
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-from iffgate.core.facts.settings import Check, Effect, Excuse, Sense, Setting
+from iffgate.core.facts.settings import Effect, Excuse, Sense, Setting, ToolCheck
 from iffgate.gather.checks.arguments import Argument, parse_arguments
 from iffgate.gather.checks.formats import dig, table
 from iffgate.gather.checks.options import Origin, Tool, overlaid
@@ -21,8 +21,8 @@ _USUAL_SWITCHES = {"--", "-v", "-q", "--verbose", "--all-targets", "--release", 
 Arguments = Sequence[tuple[Sequence[str], Origin]]
 
 
-def checks_of(tool: Tool, arguments: Sequence[str], script: Script, inherited: Arguments = ()) -> Iterator[Check]:
-    """The tool's own check, then that of the coverage tool that runs with it."""
+def checks_of(tool: Tool, arguments: Sequence[str], script: Script, inherited: Arguments = ()) -> Iterator[ToolCheck]:
+    """Yields the tool's own check, then that of the coverage tool that runs with it."""
     project = script.project
     all_words = [*(word for words, _ in inherited for word in words), *arguments]
     file = project.cached(_settings_file, tool, _named_file(tool, all_words), script.folder)
@@ -34,7 +34,7 @@ def checks_of(tool: Tool, arguments: Sequence[str], script: Script, inherited: A
     settings += _from_variables(tool, script)
     words = [word for part, _ in from_file for word in part] + list(arguments)
     settings = (tool.settle or overlaid)([*settings, *script.settings])
-    yield Check(
+    yield ToolCheck(
         tool.name,
         tool.purpose,
         script.text,
@@ -121,7 +121,7 @@ def _section(project: ProjectFiles, path: str, section: str) -> Any:
 
 
 def _implied(tool: Tool, data: Any, source: Origin, script: Script) -> Arguments:
-    """Arguments that the command line does not show, each lot with the place where it is written."""
+    """Returns the arguments that come from settings and variables, with the place where they are written."""
     found = []
     if tool.implied:
         found.append((tool.implied(data, {}), source))
