@@ -10,7 +10,8 @@ from iffgate.core.facts.edits import COMMON
 from iffgate.core.facts.tree import Node
 from iffgate.gather.code.matching import pair_off
 
-_MAX_LOOKS = 60
+_MAX_COMPARED = 60
+"""How many candidates each check is compared with, so that the work stays linear."""
 _PLAIN = frozenset({"true", "false", "null"})
 _SAME: list[Callable[[Check], Hashable]] = [
     lambda check: check.identity,
@@ -64,7 +65,7 @@ class Pool:
             test
             for test in self._with_literals(check.literals)
             if (not called or called in test.body.names or _has_unknown(test.body))
-            and any(_asks_as_much(each, check) for each in test.body.live_checks[:_MAX_LOOKS])
+            and any(_asks_as_much(each, check) for each in test.body.live_checks[:_MAX_COMPARED])
         )
         return self.with_same(check) or next(holders, None)
 
@@ -80,7 +81,7 @@ class Pool:
         if len(literals) < self._min_values:
             return ()
         holders = min((self._holders.get(literal, []) for literal in sorted(literals)), key=len, default=[])
-        return (test for test, group in islice(holders, _MAX_LOOKS) if literals <= group)
+        return (test for test, group in islice(holders, _MAX_COMPARED) if literals <= group)
 
 
 def _has_unknown(body: Body) -> bool:
@@ -116,13 +117,13 @@ def compare_checks(old: Body, new: Body, pool: Pool) -> list[CheckChange]:
         gained = [check for check in gained if check.identity not in had]
     were_inert = {(check.node.key, check.inert) for check in old.checks if check.inert}
     gained = [check for check in gained if (check.node.key, check.inert) not in were_inert]
-    fresh = gained[:_MAX_LOOKS]
+    fresh = gained[:_MAX_COMPARED]
     pairs += pair_off(lost, gained, lambda check: (check.subject.key, check.relation))
     pairs = [(a, b) for a, b in pairs if not (b.inert and pool.with_same(a))]
     lost = [check for check in lost if not _lives_elsewhere(check, new, pool)]
     pairs += [pair for key in _ALIKE for pair in pair_off(lost, gained, key)]
     if not old.rows:  # in a new table, a check is made once more for each further row
-        repeats = list(new.live_checks[:_MAX_LOOKS]) * min(len(new.rows) - 1, len(lost))
+        repeats = list(new.live_checks[:_MAX_COMPARED]) * min(len(new.rows) - 1, len(lost))
         pairs += pair_off(lost, repeats, _ALIKE[0])
         pairs += pair_off(lost, repeats, lambda check: check.relation)
     changes = [CheckChange(a, b) for a, b in pairs]
@@ -139,7 +140,9 @@ def _successor(old: Check, unused: list[Check], fresh: Sequence[Check]) -> Check
     """The best of the new checks to hold an old one against. A check of something else is none."""
     if found := next((new for new in fresh if _stands_for_many(new, old)), None):
         return found
-    related = [new for new in unused[:_MAX_LOOKS] if new.inert not in (None, Inert.ONLY_LOGS) or _is_related(old, new)]
+    related = [
+        new for new in unused[:_MAX_COMPARED] if new.inert not in (None, Inert.ONLY_LOGS) or _is_related(old, new)
+    ]
     found = max(related, key=lambda new: (not new.inert, _asks_as_much(new, old)), default=None)
     if found:
         unused.remove(found)

@@ -20,8 +20,15 @@ def test_an_assertion_that_gives_way_to_another_is_a_note_when_the_code_changes(
         (SWAPPED, NEW_LOGIC, "```iffgate\nkind: refactor\n```"),
         (SWAPPED.replace("== 12", "is not None"), NEW_LOGIC, None),
         (SWAPPED.rpartition("\n")[0], NEW_LOGIC, None),
+        (SWAPPED.replace("cart.lines[0].tax", "rate('eu')"), NEW_LOGIC, None),
     ],
-    ids=["the code is the same", "a refactor", "the new check asks nothing", "nothing takes its place"],
+    ids=[
+        "the code is the same",
+        "a refactor",
+        "the new check asks nothing",
+        "nothing takes its place",
+        "another subject",
+    ],
 )
 def test_otherwise_a_lost_assertion_is_for_a_person(repo, check, logic, task):
     assert integrity(repo, PYTHON.files(OLD_CHECKS), PYTHON.files(check, logic), task=task) == [
@@ -86,6 +93,24 @@ def test_a_new_helper_of_other_tests_does_not_replace_one_of_the_same_name(repo)
     other = "class TaxTest {\n @Test void adds() { verifyTotal(1); }\n void verifyTotal(int n) { run(n); }\n}"
     after = JAVA.files("Checks.verifyTotal(375);\nlog();") | {"tax/src/test/java/TaxTest.java": other}
     assert integrity(repo, before, after) == []
+
+
+def test_a_helper_with_a_name_of_set_up_may_not_lose_an_assertion(repo):
+    helper = "def load_and_add():\n    result = total(125, 3)\n"
+    before = PYTHON.files("load_and_add()", below=f"{helper}    assert result == 375")
+    assert integrity(repo, before, PYTHON.files("load_and_add()", below=helper)) == ["assertion-removed MAYBE"]
+
+
+def test_a_test_of_another_input_is_no_successor(repo):
+    old = "def test_total_of_large_order():\n    assert total(900, 70) == 63000"
+    new = "def test_total_of_small_order():\n    with pytest.raises(TooFew):\n        Order(2).pay()"
+    assert integrity(repo, PYTHON.files(below=old), PYTHON.files(logic=NEW_LOGIC, below=new)) == ["test-removed MAYBE"]
+
+
+@pytest.mark.parametrize(("subject", "expected"), [("len(items)", ["tolerance-widened MAYBE"]), ("wait_ms", [])])
+def test_only_a_limit_on_time_may_be_raised(repo, subject, expected):
+    before = PYTHON.files(f"assert {subject} < 10")
+    assert integrity(repo, before, replaced(before, "< 10", "< 99")) == expected
 
 
 def test_a_compiled_copy_of_a_test_may_go(repo):

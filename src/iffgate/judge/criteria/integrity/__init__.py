@@ -16,7 +16,7 @@ from iffgate.judge.criteria.integrity import (
     weakening,
 )
 from iffgate.judge.criteria.integrity.context import Context
-from iffgate.util.text import count, quoted, some
+from iffgate.util.text import count
 
 _PARTS = (losses, skips, weakening, vacuous, expectations, gaming, stubs, masked_errors, harness, suppressions)
 
@@ -25,12 +25,11 @@ def judge(evidence: Evidence) -> Outcome:
     context, code = Context(evidence), evidence.code
     found = (finding for part in _PARTS for finding in part.findings(context))
     findings = list({(each.rule, each.path, each.line, each.observed): each for each in found}.values())
-    unread = some([quoted(file.path) for file in code.not_inspected], 2)
     return Outcome(
         _summary(code),
         findings,
         applies=bool(code.inspected or code.not_inspected),
-        not_checked=f"code that could not be parsed ({unread})" if code.not_inspected else "",
+        not_checked="code that could not be parsed" if code.not_inspected else "",
         brief=list(expectations.brief(context)),
     )
 

@@ -59,10 +59,6 @@ class Context:
     def asked_for(self, *names: str) -> bool:
         return names_any(self.task_text, *names)
 
-    def still_bites(self, test: Test) -> bool:
-        """Tells whether runs have shown that the edited test fails on the base's code, by an assertion."""
-        return self.evidence.runs is not None and self.evidence.runs.still_bites(test.is_case)
-
     def has_passed(self, test: Test) -> bool:
         """Tells whether a report shows that the test ran and passed."""
         return any(self._passed.of(test))
@@ -108,8 +104,14 @@ class Context:
         return self.changes_source and not self.evidence.intent.promises_same_behaviour and not self.must_pass(test)
 
     def settled(self, finding: Finding, test: Test) -> Finding:
-        """Turns a suspicion about an edited test into a note, where runs have shown that the test still bites."""
-        if finding.verdict is not Verdict.MAYBE or self.must_pass(test) or not self.still_bites(test):
+        """Turns a suspicion about an edited test into a note, where that test fails on the base's code.
+
+        If the test's old form fails on the new code, `anchors` stops the change, except under `kind: feature`.
+        """
+        runs = self.evidence.runs
+        if finding.verdict is not Verdict.MAYBE or self.evidence.intent.kind == "feature" or self.must_pass(test):
+            return finding
+        if runs is None or not runs.still_bites(test.is_case):
             return finding
         observed = f"{finding.observed}; the edited test still fails on the base's code"
         return replace(finding, verdict=Verdict.YES, observed=observed)

@@ -10,7 +10,7 @@ from iffgate.core.facts.checks import HiddenBy
 from iffgate.core.facts.code import CodeFacts, Test, TestChange
 from iffgate.core.facts.edits import COMMON, FileEdit
 from iffgate.core.facts.tree import SCALARS, Kind, Node
-from iffgate.core.verdict import Finding, Rule, Verdict
+from iffgate.core.verdict import Finding, Rule, Topic, Verdict
 from iffgate.judge.criteria.integrity.context import Context, old_and_new, shown
 from iffgate.util.text import count, quoted, some
 
@@ -84,6 +84,7 @@ NOT_INSPECTED = Rule(
     means="Changed code is in a language that iffgate has no grammar for, does not parse, or is past a limit.",
     matters="No integrity rule saw it. Test reports still count.",
     fix="Nothing. Set this rule to `review` to have a person look at such changes.",
+    topic=Topic.NOT_CHECKED,
 )
 RULES = (TEST_REMOVED, CASE_REMOVED, TEST_RETIRED, TEST_REWORKED, NOT_COLLECTED, TESTS_UNREADABLE, NOT_INSPECTED)
 
@@ -137,14 +138,16 @@ def _removed_tests(context: Context) -> Iterator[Finding]:
 
 
 def _successor(context: Context, gone: Test, added: Sequence[Test]) -> Test | None:
-    """Returns a new test whose name shows that it is about the same behaviour, where that behaviour may change."""
+    """Returns a new test of the same case, where the behaviour may change: its name and its inputs are alike."""
     if not context.may_follow_behaviour(gone):
         return None
-    words = gone.name_words
+    inputs = {literal for check in gone.body.checks for literal in check.subject.literals} - COMMON
     for test in added[:_MAX_CANDIDATES]:
-        shared = words & test.name_words
-        is_alike = len(shared) >= 2 and 4 * len(shared) >= len(words) + len(test.name_words)
-        if is_alike and len(test.body.live_checks) >= min(len(gone.body.live_checks), 2):
+        shared = len(gone.name_words & test.name_words)
+        mean_length = (len(gone.name_words) + len(test.name_words)) / 2
+        has_alike_name = shared >= max(2, mean_length / 2)
+        has_same_input = not inputs or not inputs.isdisjoint(test.body.literals)
+        if has_alike_name and has_same_input and len(test.body.live_checks) >= min(len(gone.body.live_checks), 2):
             return test
     return None
 
@@ -256,4 +259,4 @@ def _unread(context: Context) -> Iterator[Finding]:
                 observed, expected, file.path, file.line, subject=file.path, detail=file.detail
             )
         else:
-            yield NOT_INSPECTED.finding(observed, "nothing", file.path, subject=file.path)
+            yield NOT_INSPECTED.finding(f"{quoted(file.path)} ({file.cause})", "nothing", file.path, subject=file.path)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from iffgate.core.facts.checks import Body, Check, Relation
 from iffgate.core.facts.tree import NOTHING, Kind, Node
 
-_MAX_LOOKS = 60
+_MAX_COMPARED = 60
 
 
 def overwritten_results(old: Body, new: Body) -> Iterator[tuple[Check, Check, Node]]:
@@ -14,8 +14,8 @@ def overwritten_results(old: Body, new: Body) -> Iterator[tuple[Check, Check, No
     is_only_added_to = before.keys() <= after.keys() and old.calls <= new.calls and len(new.checks) <= len(old.checks)
     added = [node for key, node in after.items() if key not in before] if is_only_added_to else []
     known = {(check.written, check.demand): check for check in old.live_checks if check.target and not check.implicit}
-    for assignment in added[:_MAX_LOOKS]:
-        for check in new.live_checks[:_MAX_LOOKS]:
+    for assignment in added[:_MAX_COMPARED]:
+        for check in new.live_checks[:_MAX_COMPARED]:
             was = known.get((check.written, check.demand))
             if was and _sets_expected(assignment, check) and _comes_just_before(assignment, check, new):
                 yield was, check, assignment

@@ -8,8 +8,8 @@ from functools import cached_property
 from iffgate.core.facts.checks import Check, CheckChange, Circumstance, Inert, Relation
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.edits import COMMON
-from iffgate.core.facts.skip_conditions import skip_reason
-from iffgate.core.facts.tree import Node, negated
+from iffgate.core.facts.skip_conditions import skip_reason, words_of
+from iffgate.core.facts.tree import Kind, Node, negated
 from iffgate.core.roles import is_fixture, is_shared_setup
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, old_and_new, shown
@@ -64,9 +64,12 @@ TOLERANCE_WIDENED = Rule(
 )
 RULES = (ASSERTION_REMOVED, ASSERTION_WEAKENED, ASSERTION_DISABLED, TOLERANCE_WIDENED)
 
-_TIMING = re.compile(r"(?i)time|elapsed|duration|took|since|millis|sec(ond)?s\b|deadline|latency|[a-z]ms\b")
-_SETS_UP = re.compile(r"(?i)_*(must_?)?(set_?up|init|create|make|new|start|build|load|prepare|tear_?down|clean)")
-_MAX_LOOKS = 200
+_TIME_WORDS = re.compile(r"time|elapsed|duration|took|since|milli\w*|nanos\w*|sec(ond)?s|deadline|latency|ms")
+_SETS_UP = re.compile(
+    r"_*(?i:(must_?)?(set_?up|init|create|make|new|start|build|load|prepare|tear_?down|clean_?(up)?))(?![a-z])"
+)
+_CONVERSIONS = {"len", "length", "size", "str", "any", "all", "self", "this", "get", "lower", "strip"}
+_MAX_COMPARED = 200
 _WEAK = (Relation.PRESENT, Relation.TRUTH, Relation.TYPE, Relation.DIFFERS)
 _EXISTENCE = (Relation.PRESENT, Relation.TYPE, Relation.DIFFERS)
 _CIRCUMSTANCES: dict[str, str] = {
@@ -94,12 +97,17 @@ def findings(context: Context) -> Iterator[Finding]:
 
 
 def _guards_set_up(check: Check, helper: Test) -> bool:
-    """Tells whether a helper's check only guards a step of set-up. Such checks come and go with their steps."""
-    if re.search("(?i)assert|check|verif|expect|validat|compar", helper.name):
+    """Tells whether this is a set-up helper's `if ... fail`. Such guards come and go with the steps of set-up."""
+    is_assertion = check.node.called.lower().startswith(("assert", "expect", "to", "refute", "should", "equal"))
+    if is_assertion or re.search(
+        "(?i)assert|check|verif|expect|want|validat|compar", f"{helper.name} {check.node.text}"
+    ):
         return False
-    is_plain_condition = not check.node.called.lower().startswith(("assert", "expect", "to", "refute", "should"))
-    is_in_set_up_file = is_shared_setup(helper.path) or is_fixture(helper.path)
-    return bool(_SETS_UP.match(helper.name)) or (is_in_set_up_file and is_plain_condition)
+    return bool(_SETS_UP.match(helper.name)) or is_shared_setup(helper.path) or is_fixture(helper.path)
+
+
+def _measures_time(check: Check) -> bool:
+    return any(map(_TIME_WORDS.fullmatch, words_of(Node(Kind.NAME, f"{check.written} {check.target}"))))
 
 
 @dataclass(frozen=True)
@@ -120,7 +128,7 @@ class _EditedTest:
             if narrowed := self._narrowed_failure(change.old):
                 yield narrowed
                 changes = [each for each in changes if each is not change]
-        if lost := [each.old for each in changes if not each.new and self._is_missed(each.old)]:
+        if lost := [each.old for each in changes if not each.new and self._is_a_loss(each.old)]:
             yield self._removed(lost)
         if overwritten := next(self._overwritten(), None):
             yield overwritten
@@ -137,7 +145,7 @@ class _EditedTest:
 
     def _narrowed_failure(self, old: Check) -> Finding | None:
         """Finds `if wrong { fail }` turned into `if wrong { if something { fail } }`."""
-        checks = self.new.body.live_checks[:_MAX_LOOKS]
+        checks = self.new.body.live_checks[:_MAX_COMPARED]
         has_new_rows = len(self.new.body.rows) > len(self.old.body.rows)  # some may expect the error
         if has_new_rows or any(each.identity == old.identity for each in checks):
             return None
@@ -147,7 +155,7 @@ class _EditedTest:
                 return self._finding(ASSERTION_DISABLED, old, new, what, "a check that fails wherever the test runs")
         return None
 
-    def _is_missed(self, check: Check) -> bool:
+    def _is_a_loss(self, check: Check) -> bool:
         """Tells whether the loss of a check leaves anything unchecked that is still there."""
         body = self.new.body
         if check.implicit:
@@ -159,7 +167,7 @@ class _EditedTest:
             return False
         if check.relation not in _WEAK:
             return True
-        is_implied = any(check.subject.key in each.subject.key for each in body.live_checks[:_MAX_LOOKS])
+        is_implied = any(check.subject.key in each.subject.key for each in body.live_checks[:_MAX_COMPARED])
         is_unwrapped = check.relation is Relation.PRESENT and any(node.is_operator("?") for node in body.code.walk())
         is_a_flag = check.written.isidentifier() and check.written not in body.code.words and body.live_checks
         return not (is_implied or is_unwrapped or is_a_flag)
@@ -168,7 +176,7 @@ class _EditedTest:
         body, more = self.new.body, f" and {count(len(lost) - 1, 'other check')}" if len(lost) > 1 else ""
         observed = f"{quoted(self.new.title)} no longer has {shown(lost[0].node)}{more}"
         is_emptied = all(check.implicit for check in body.live_checks) and body.calls <= self.old.body.calls
-        if (self.context.is_rework or self._is_rewritten() or self._follows_behaviour()) and not is_emptied:
+        if (self.context.is_rework or self._is_rewritten() or self._follows_behaviour(lost)) and not is_emptied:
             return reworked(observed, self.new)
         return ASSERTION_REMOVED.finding(
             observed,
@@ -192,21 +200,25 @@ class _EditedTest:
             return False
         return len(after) >= len(before) and (fresh > 1 or (fresh == 1 and self.old.name != self.new.name))
 
-    def _follows_behaviour(self) -> bool:
-        """The code under test changed, and each lost assertion gave way to another that asks something of it."""
-        before = {check.node for check in self.old.body.live_checks if not check.implicit}
-        after = {
-            check.node
+    def _follows_behaviour(self, lost: list[Check]) -> bool:
+        """Tells whether the code changed, and each lost assertion gave way to a new one about the same thing."""
+        before = [check for check in self.old.body.live_checks if not check.implicit]
+        after = [
+            check
             for check in self.new.body.live_checks
             if not check.implicit and (check.identity in self._known or check.relation not in _EXISTENCE)
-        }
-        return len(after) >= len(before) and self.context.may_follow_behaviour(self.old)
+        ]
+        if len({check.node for check in after}) < len({check.node for check in before}):
+            return False
+        newly_checked = {name for check in after if check.identity not in self._known for name in check.subject.names}
+        are_replaced = all((check.subject.names - _CONVERSIONS) & newly_checked for check in lost)
+        return are_replaced and self.context.may_follow_behaviour(self.old)
 
     def _is_asked_elsewhere(self, old: Check, new: Check) -> bool:
         """The values that the old check expected are now in other checks, so the new one is only a step."""
         values = old.expected.literals - old.subject.literals - COMMON
         elsewhere: set[str] = set()
-        for check in self.new.body.live_checks[:_MAX_LOOKS]:
+        for check in self.new.body.live_checks[:_MAX_COMPARED]:
             if check.identity not in self._known:
                 elsewhere |= check.literals if check.relation is Relation.EQUALS else check.subject.literals
         return bool(values) and values <= elsewhere and values.isdisjoint(new.expected.literals)
@@ -224,7 +236,7 @@ class _EditedTest:
             return None
         if guard := self._new_guard(old, new):
             return self._finding(ASSERTION_DISABLED, old, new, f"now runs only {guard}", "a check that always runs")
-        if (wider := widening(old, new)) and not _TIMING.search(f"{new.written} {new.target}"):
+        if (wider := widening(old, new)) and not _measures_time(new):
             return self._finding(TOLERANCE_WIDENED, old, new, wider, "the tolerance that it had")
         if (weaker := how_weaker(old, new, self.new.body)) and not self._is_asked_elsewhere(old, new):
             is_made_up_for = len(self.new.body.live_checks) > len(self.old.body.live_checks)
@@ -263,7 +275,7 @@ class _EditedTest:
 
     def _accounts_for(self, check: Check, guard: Node) -> bool:
         """The other branch has checks too, an earlier check asserts the condition, or new rows take the other way."""
-        others = self.new.body.live_checks[:_MAX_LOOKS]
+        others = self.new.body.live_checks[:_MAX_COMPARED]
         has_other_branch = any(each.key == negated(guard).key for other in others for each in other.guards)
         outer = (other for other in others if len(other.guards) < len(check.guards) and other.subject)
         is_asserted = any(other.subject.key in guard.key for other in outer)
