@@ -6,6 +6,7 @@ transfer GitHub's cache is not part of it.
 
 import argparse
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -19,11 +20,11 @@ from statistics import median
 
 ROOT = Path(__file__).parents[1]
 PIP_INSTALL = """
-python=$1; "$python" -I -m venv "$RUNNER_TEMP/venv"
-sed -e '/--hash=/d' -e 's/\\$//' requirements.txt > "$RUNNER_TEMP/pins.txt"
+"$1" -I -m venv "$RUNNER_TEMP/venv"
 "$RUNNER_TEMP/venv/bin/python" -I -m pip install --quiet --disable-pip-version-check --no-cache-dir \
   --only-binary=:all: --requirement "$RUNNER_TEMP/pins.txt" .
 """
+"""What the run action of release 0.1 did."""
 Times = tuple[float, float]
 """Seconds on the clock, and seconds of processor time."""
 
@@ -41,6 +42,8 @@ def one_round(folder: Path) -> Iterator[tuple[str, Times]]:
         shutil.copytree(ROOT / name, folder / "action" / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("requirements.txt", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder / "action")
+    pins = re.findall(r"(?m)^\S+==\S+", (ROOT / "requirements.txt").read_text(encoding="utf-8"))
+    (folder / "pins.txt").write_text("\n".join(pins))
     both_steps = "bash native/install.sh && bash native/install.sh --download"
     yield "native, cold", timed(["bash", "-c", both_steps], folder)
     yield "native, cached", timed(["bash", "native/install.sh"], folder)

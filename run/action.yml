@@ -92,10 +92,9 @@ runs:
       if: steps.fetch.outputs.head && inputs.challenge-tests && runner.os == 'Linux' && runner.environment == 'github-hosted'
       shell: bash
       run: |
-        command -v bwrap > /dev/null && exit
-        { sudo -n apt-get update -qq && sudo -n apt-get install -qq --yes bubblewrap \
-          && sudo -n sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0; } \
+        command -v bwrap > /dev/null || { sudo -n apt-get update -qq && sudo -n apt-get install -qq --yes bubblewrap; } \
           || echo "::warning::The sandbox could not be installed, so challenge tests run without one."
+        sudo -n sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0 || true
 
     - id: run
       name: Run the project's commands

@@ -35,21 +35,23 @@ class _KeptChanging(Exception):
 
 
 def guarded(
-    context: Context, commit: str, target: str, work: Callable[[], JobResult], standing: CommitStatus | None = None
+    context: Context, commit: str, target: str, work: Callable[[], JobResult], last_status: CommitStatus | None = None
 ) -> JobResult:
     """Runs `work`. If that fails, it posts `error` on the commit, so that no earlier green is left there.
 
-    A sweep passes the `standing` status. Unless that is green, only a wrong policy then replaces it.
+    A sweep passes the commit's `last_status`. Unless that is green, only a wrong policy then replaces it.
     """
     try:
         return work()
     except Exception as error:
         message, is_wrong_policy = describe_fault(context, error), isinstance(error, UsageError)
     advisory = target in context.policies and context.policies[target].github.advisory
-    annotate("warning" if advisory or standing else "error", f"iffgate has no verdict: {message}")
-    had_reports = context.job.event.pull_request and context.job.inputs.report_globs and not standing
+    annotate("warning" if advisory or last_status else "error", f"iffgate has no verdict: {message}")
+    had_reports = context.job.event.pull_request and context.job.inputs.report_globs and not last_status
     description = describe((StatusKind.NEW_REPORTS_UNJUDGED if had_reports else StatusKind.FAULT) + message)
-    if not standing or (standing.description != description and (is_wrong_policy or standing.state == "success")):
+    if not last_status or (
+        last_status.description != description and (is_wrong_policy or last_status.state == "success")
+    ):
         CommitWriter(context, commit).status("success" if advisory else "error", description)
     exit_code = WRONG_POLICY if is_wrong_policy else Verdict.MAYBE.exit_code
     return JobResult(0 if advisory else exit_code, summary=f"**iffgate has no verdict:** {inline(message, 1000)}")
@@ -103,8 +105,10 @@ def _would_post_the_same(context: Context, details: PullDetails) -> bool:
     latest, record, recorded = details.history.latest, details.history.record, details.recorded
     if not latest or StatusKind.of(latest) is not StatusKind.VERDICT:
         return False
-    if not record:  # GitHub has deleted the check run. Only a verdict that is waiting for something needs a new one.
-        return details.history.seal is not None and latest.state != "pending"
+    if not record:
+        check_run_expired = details.history.seal is not None
+        is_settled = latest.state != "pending"
+        return check_run_expired and is_settled
     if not recorded:
         return False
     if context.is_separate:

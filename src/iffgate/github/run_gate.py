@@ -69,7 +69,7 @@ def judge(
             folder=folder,
             ci=CiFacts(source.failed_steps, source.tested_merge, agent),
             on_evidence=seen.append,
-            **(_files(inputs, subject) if source.folder else {}),
+            **(_report_arguments(inputs, subject) if source.folder else {}),
         )
     evidence = seen[0]
     unread = [NOT_JUDGED.finding(problem, "every report is read") for problem in source.problems]
@@ -106,8 +106,8 @@ def _commits(context: Context, subject: Commits, source: ReportSource) -> tuple[
         return source.tested_base, source.tested_merge, source.tested_base
 
 
-def _files(inputs: Inputs, subject: Commits) -> dict[str, Any]:
-    """Returns the arguments of `check` that name files.
+def _report_arguments(inputs: Inputs, subject: Commits) -> dict[str, Any]:
+    """Returns the arguments that tell `check` which reports and evidence to judge.
 
     `challenge` is among them since it must never go without `evidence`: `check` would then run the change's code.
     """

@@ -154,4 +154,4 @@ def _update(context: Context, need: _Need, pull: Pull, status: CommitStatus | No
             annotate("warning", f"#{pull.number} {message}")
             return JobResult(Verdict.MAYBE.exit_code, summary=inline(message, 1000))
     work = partial(update_pull, context, pull, in_sweep=True)
-    return guarded(context, pull.head.sha, pull.base.ref, work, standing=status)
+    return guarded(context, pull.head.sha, pull.base.ref, work, last_status=status)

@@ -13,7 +13,7 @@ jobs:
     name: Propose tests
     if: github.event.pull_request.head.repo.id == github.event.repository.id && github.event.pull_request.user.login != 'dependabot[bot]'
     runs-on: ubuntu-latest
-    timeout-minutes: 15
+    timeout-minutes: 30
     permissions:
       contents: read # the diff and the policy
       issues: read # the task

@@ -29,7 +29,7 @@ jobs:
       && !(github.event.workflow_run.event == 'pull_request_review'
         && github.event.workflow_run.display_title == 'iffgate relay: submitted commented')
     runs-on: ubuntu-latest
-    timeout-minutes: 15
+    timeout-minutes: 30
     concurrency:
       group: iffgate-${{ github.event.workflow_run.head_sha || github.event.issue.number || 'sweep' }}
     permissions:
