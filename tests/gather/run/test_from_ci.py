@@ -55,6 +55,18 @@ def test_a_linter_must_work_only_if_the_test_job_installs_it():
     assert {command.name: command.optional for command in found} == {"ruff": True, "mypy": False, "pytest": False}
 
 
+def test_a_front_end_s_tests_run_beside_the_back_end_s_but_not_its_browser_tests():
+    scripts = package({"test": "ava", "test:e2e": "playwright test"})
+    files = {**workflow(["pytest"], ["npm test"], ["npm run test:e2e"]), "package.json": scripts}
+    assert lines(files) == {"pytest": "pytest", "ava": "ava"}
+
+
+def test_coverage_is_given_a_module_where_ci_looks_up_a_program():
+    (command,) = detect(Files(workflow(["coverage run `which django-admin` test tests"])))
+    assert command.line == "coverage run -m django test tests"
+    assert command.shell_line("R", measuring=False) == "python3 -m django test tests"
+
+
 def test_tests_are_guessed_where_ci_shows_none():
     assert lines({**workflow(["ruff check"]), "pytest.ini": "", "mypy.ini": ""}) == {
         "ruff": "ruff check",

@@ -111,6 +111,14 @@ def test_an_edit_that_git_joins_with_a_new_function_is_a_part_of_its_own(repo):
     assert {part.piece.name: part.state for part in seen[0].runs.proof.parts} == {"price": "proved", "fee": "untested"}
 
 
+def test_a_changed_default_value_is_a_part(repo):
+    source = "def price(total, limit=101):\n    return total - 10 * (total >= limit)\n\n\nRATE = 1\n"
+    after = {"cart.py": source.replace("101", "100").replace("= 1\n", "= 2\n"), **UNITTEST.suite(*CASES, BOUNDARY)}
+    seen = []
+    UNITTEST.change(repo, after, {"cart.py": source}).check(prove=True, on_evidence=seen.append)
+    assert {part.piece.name: part.state for part in seen[0].runs.proof.parts} == {"price": "proved", "": "untested"}
+
+
 def test_a_new_test_that_hangs_on_the_base_fails_there(repo, prove, monkeypatch):
     monkeypatch.setattr(executor, "_PATIENCE_SECONDS", 2)
     hanging = UNITTEST.code("total > 100 or total == 100 and __import__('time').sleep(600)")

@@ -16,6 +16,8 @@ from iffgate.gather.run.rewriting import lines_of, new_lines, old_lines, undone
 from iffgate.gather.run.support import Insertion, support_for
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
     from iffgate.gather.code.document import Document
 
 _READ_BY_PEOPLE = r"(^|/)docs?/.*\.(txt|rst|md)$"
@@ -164,7 +166,14 @@ def _document(path: str, text: str) -> "Document | None":
 
 def _same_code(document: "Document", content: bytes) -> bool:
     other = _document(document.path, content.decode(errors="replace"))
-    return other is not None and other.root.key == document.root.key
+    return other is not None and other.root.key == document.root.key and _defaults(other) == _defaults(document)
+
+
+def _defaults(document: "Document") -> list[bytes]:
+    """Returns the parameters that have a default value, which the neutral tree's key leaves out."""
+    lists = (node.child_by_field_name("parameters") for node in _function_nodes(document))
+    texts = (each.text or b"" for parameters in lists if parameters for each in parameters.named_children)
+    return [re.sub(rb"""[\s"']""", b"", text) for text in texts if b"=" in text]
 
 
 def _named_first(around: Sequence[_Function]) -> _Function:
@@ -172,13 +181,21 @@ def _named_first(around: Sequence[_Function]) -> _Function:
     return next((function for function in around if function.name), around[-1])
 
 
-def _functions(document: "Document") -> Iterator[_Function]:
-    """Yields each function that has a body, before those inside it."""
-    support, stack = support_for(ecosystem_of(document.path)), [document.tree]
+def _function_nodes(document: "Document") -> Iterator["Node"]:
+    """Yields each function's definition, before those inside it."""
+    types, stack = support_for(ecosystem_of(document.path)).function_nodes, [document.tree]
     while stack:
         node = stack.pop()
         stack.extend(reversed(node.named_children))
-        body = node.child_by_field_name("body") if node.type in support.function_nodes else None
+        if node.type in types:
+            yield node
+
+
+def _functions(document: "Document") -> Iterator[_Function]:
+    """Yields the functions that have a body."""
+    support = support_for(ecosystem_of(document.path))
+    for node in _function_nodes(document):
+        body = node.child_by_field_name("body")
         if body and (traps := tuple(support.traps(body, document.source))):
             yield _Function(support.function_name(node), range(node.start_point[0] + 1, node.end_point[0] + 2), traps)
 

@@ -22,6 +22,7 @@ from iffgate.gather.run.project_folder import ProjectFolder
 from iffgate.gather.run.support import all_support
 
 _CHANGES_THE_SHELL = r"(cd|pushd|source|\.|set|eval)\s"
+_NEEDS_A_BROWSER = r"playwright|cypress|e2e|browser"
 _NAMED = "the policy names it"
 
 
@@ -81,9 +82,18 @@ def _suites(tests: Sequence[ProjectCommand]) -> list[ProjectCommand]:
         beside = [suite for suite in suites if suite.tool and _overlap(suite, command)]
         if not beside:
             suites.append(command)
-        elif any(_job_of(suite) == _job_of(command) for suite in beside):
+        elif any(_job_of(suite) == _job_of(command) for suite in beside) or _is_of_another_language(command, beside):
             suites.append(replace(command, kind="check", tool=None, optional=True))
     return suites
+
+
+def _is_of_another_language(script: ProjectCommand, suites: Sequence[ProjectCommand]) -> bool:
+    """Tells whether a script holds the unit tests of a part that no suite covers, such as a front end."""
+    if not script.ci or re.search(_NEEDS_A_BROWSER, f"{script.line} {script.ci.line.task}"):
+        return False
+    written_in = posixpath.basename(script.ci.line.place.path)
+    own = {support.name for support in all_support() if re.fullmatch(support.project_files, written_in)}
+    return bool(own) and own.isdisjoint(suite.ecosystem for suite in suites)
 
 
 def _overlap(one: ProjectCommand, other: ProjectCommand) -> bool:

@@ -104,11 +104,21 @@ class PythonSupport(RunSupport):
             return launcher
         before = launcher[: launcher.index("coverage")]
         interpreter = before[:-1] if before[-1:] == ["-m"] else [*before, "python3"]
-        return [*interpreter, "-m"] if launcher[-1] == "-m" else launcher
+        return [*interpreter, "-m"] if _names_a_module(launcher) else interpreter
 
     def prepared(self, command: ProjectCommand, project: ProjectFolder) -> ProjectCommand:
-        """Many systems have `python3` and no `python`."""
+        """Many systems have `python3` and no `python`. And `coverage run` needs a file, where we have only a name."""
         call = command.call
+        if (
+            call
+            and "coverage" in call.launcher
+            and not _names_a_module(call.launcher)
+            and call.program[0].replace("-", "").isalnum()
+        ):
+            launcher = (*call.launcher, "-m")
+            program = (call.program[0].removesuffix("-admin"), *call.program[1:])
+            call = replace(call, launcher=launcher, plain_launcher=(*call.plain_launcher, "-m"), program=program)
+            return replace(command, call=call, line=call.text)
         if not call or call.launcher or not re.fullmatch(_INTERPRETER, call.program[0]):
             return command
         call = replace(call, program=("python3", *call.program[1:]))
@@ -159,6 +169,10 @@ class PythonSupport(RunSupport):
             return []
         indent = source[first.start_byte - first.start_point[1] : first.start_byte]
         return [(first.start_byte, self.trap + (b"\n" + indent if indent.isspace() else b"; "))]
+
+
+def _names_a_module(launcher: Sequence[str]) -> bool:
+    return launcher[-1] in ("-m", "--module")
 
 
 def _normal_name(name: str) -> str:
