@@ -153,10 +153,18 @@ def test_it_copies_the_set_up_of_the_projects_own_jobs_and_runs_the_proof(repo):
     assert_sound(repo)
 
 
-def test_what_a_test_step_installs_first_is_kept(repo):
-    ci = CI.replace("run: pytest -q tests", "run: pip install hypothesis && pytest -q tests")
-    initialised(repo, {**PYTHON, ".github/workflows/ci.yml": ci})
-    assert {"run": "pip install hypothesis"} in workflows(repo)["iffgate-tests.yml"]["jobs"]["tests"]["steps"]
+@pytest.mark.parametrize(
+    ("step", "kept"),
+    [
+        ("pip install hypothesis && python make_data.py && pytest", ["pip install hypothesis", "python make_data.py"]),
+        ("make test", ["pip install hypothesis"]),
+    ],
+)
+def test_what_a_test_step_does_first_is_kept(repo, step, kept):
+    makefile = "test: deps\n\tpytest\ndeps:\n\tpip install hypothesis\n"
+    initialised(repo, {**PYTHON, "Makefile": makefile, ".github/workflows/ci.yml": CI.replace("pytest -q tests", step)})
+    steps = workflows(repo)["iffgate-tests.yml"]["jobs"]["tests"]["steps"]
+    assert [step["run"] for step in steps if "taken out" in step.get("name", "")] == kept
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
@@ -193,7 +201,7 @@ def test_in_the_existing_job_the_action_stands_in_for_the_test_step_of_one_row(r
 )
 def test_it_refuses_to_shrink_what_the_existing_job_does(repo, old, new, why):
     with pytest.raises(UsageError, match=why):
-        initialised(repo, {**PYTHON, ".github/workflows/ci.yml": CI.replace(old, new)}, in_job=True)
+        initialised(repo, {**PYTHON, ".github/workflows/ci.yml": CI.replace(old, new)}, in_job=True, action="a/iffgate")
     assert repo.git("status", "--porcelain") == ""
 
 

@@ -4,12 +4,14 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from iffgate.core.facts.change import Snapshot
 from iffgate.core.facts.settings import Purpose
 from iffgate.gather.checks.ci_commands import CiCommand, Preparation, Preparing
 from iffgate.gather.checks.formats import table
+from iffgate.gather.run.support import all_support
 from iffgate.util.text import quoted
 from iffgate.util.yaml_text import YamlText
 
@@ -17,6 +19,7 @@ Yaml = dict[str, Any]
 
 _ONLY_IN_THE_ORIGINAL = r"\b(needs\.[\w-]+\.|secrets\.(?!GITHUB_TOKEN\b)|secrets\[)"
 _ARTIFACT_ACTIONS = ("actions/download-artifact", "actions/upload-artifact")
+_TAKEN_OUT = "Prepare (taken out of a step that also checks; compare it with the original)"
 _INPUT = r"\$\{\{\s*inputs\.([\w-]+)\s*\}\}"
 
 
@@ -83,16 +86,24 @@ def _set_up_steps(steps: Sequence[Yaml], commands: Sequence[CiCommand]) -> Itera
         # A lint job's other steps, such as an edit of a file, are meant for its linter and its system alone.
         is_needed = installs or (runs_tests and bool(inside))
         if index in run_by_iffgate or any(preparation.is_check for preparation in inside):
-            yield from _installs(inside)
+            yield from _preparing_part(step, inside)
         elif is_needed or "uses" in step or _changes_later_steps(step):
             yield step
 
 
-def _installs(preparations: Sequence[Preparation]) -> Iterator[Yaml]:
-    """Yields a step for each install that a checking step's own script holds."""
-    for preparation in preparations:
-        if preparation.kind is Preparing.INSTALL and not preparation.callers and preparation.line.is_complete:
-            yield {"run": preparation.line.text, "working-directory": preparation.line.folder or "."}
+def _preparing_part(step: Yaml, preparations: Sequence[Preparation]) -> Iterator[Yaml]:
+    """Yields a step for each command with which a checking step prepares, before its first check."""
+    own_environments = {name for support in all_support() for name in support.isolating_runners}
+    for preparation in takewhile(lambda preparation: not preparation.is_check, preparations):
+        line = preparation.line
+        # iffgate itself runs builds, and what tox or nox does inside its own environment.
+        is_isolated = any(own_environments.intersection(caller.words) for caller in preparation.callers)
+        is_needed = preparation.kind is Preparing.INSTALL or (
+            preparation.kind is Preparing.OTHER and not preparation.callers
+        )
+        if is_needed and line.is_complete and not is_isolated:
+            variables = {"env": step["env"]} if "env" in step else {}
+            yield {"name": _TAKEN_OUT, "run": line.text, "working-directory": line.folder or ".", **variables}
 
 
 def _changes_later_steps(step: Yaml) -> bool:

@@ -56,7 +56,7 @@ class InitOptions:
 def init(folder: Path, options: InitOptions) -> tuple[list[str], list[str]]:
     """Writes what is not there yet. Returns lines that say what was done, and the steps that are left to the user."""
     if sum(map(bool, (options.in_job, options.reports_only, options.model))) > 1:
-        raise UsageError("choose one of --in-job, --reports-only and --model")
+        raise UsageError("--in-job, --reports-only and --model each choose a different workflow; give one of them")
     with Repository(folder) as repository:
         tree, branch = repository.working_tree(), repository.default_branch_name()
         workflows, errors = read_workflows(tree)
@@ -106,6 +106,8 @@ def add_to_agents_file(folder: Path) -> str:
 
 def _plan(planner: Planner, options: InitOptions) -> EvidencePlan:
     if options.in_job:
+        if planner.action == PLACEHOLDER:
+            raise UsageError("--in-job needs --action, because a placeholder would break your own test job")
         return planner.in_existing_job()
     if options.reports_only or not planner.can_run_tests:
         if options.model:
