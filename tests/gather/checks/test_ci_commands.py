@@ -151,3 +151,8 @@ def test_a_program_that_is_looked_up_on_the_path(read, program):
         ("django-admin", "test"),
         {"SETTINGS": "app.ci", "ROOT": "."},
     )
+
+
+def test_a_step_that_also_installs_does_more(read):
+    [command] = read(workflow("pip install -e . && pytest"))
+    assert command.step_does_more

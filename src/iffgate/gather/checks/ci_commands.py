@@ -98,7 +98,7 @@ class CiCommand:
     conditions: tuple[str, ...] = ()
     """In words, what must hold for it to run and cannot be decided here."""
     step_does_more: bool = False
-    """Its step also runs something that is no installation and is not among the commands that are returned."""
+    """Its step also runs something that is not among the commands that are returned, such as an install."""
 
     @property
     def outer(self) -> CommandLine:
@@ -177,7 +177,7 @@ def _of_job(scripts: Sequence[Script]) -> Iterator[CiCommand]:
         if _is_no_check(script, step) or any(publishes(leaf.call.command.words) for leaf in leaves):
             continue
         taken = [leaf.purpose in _WANTED and _is_required(leaf) and not _needs_a_secret(leaf, step) for leaf in leaves]
-        does_more = any(_is_more(leaf, is_taken) for leaf, is_taken in zip(leaves, taken, strict=True))
+        does_more = not all(taken) or any(leaf.call.script.is_repeated for leaf in leaves)
         for leaf, is_taken in zip(leaves, taken, strict=True):
             line, callers = _line(leaf.call), tuple(map(_line, leaf.callers))
             if leaf.purpose and is_taken:
@@ -196,10 +196,6 @@ def _is_no_check(script: Script, step: CiStep) -> bool:
             if script.folder == own_folder or script.folder.startswith(f"{own_folder}/"):
                 return True
     return step.deploys or "autofix" in script.job or script.text.startswith(FOREIGN_WORKFLOW)
-
-
-def _is_more(leaf: _Leaf, is_taken: bool) -> bool:
-    return leaf.call.script.is_repeated if is_taken else _preparing(leaf) is not Preparing.INSTALL
 
 
 def _preparing(leaf: _Leaf) -> Preparing:

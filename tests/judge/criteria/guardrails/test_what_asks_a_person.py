@@ -30,6 +30,7 @@ SPARED_TESTS = '[tool.ruff.lint.per-file-ignores]\n"tests/*" = ["F401"]\n'
         (ruff("F401") | {"web/cart.ts": "export {};\n"}, "YES"),
         (ruff(more=SPARED_TESTS) | NEW_CODE, "YES"),
         (ruff("F"), "MAYBE"),
+        (ruff("F8"), "MAYBE"),
         (ruff("F401 F841 B006 B008"), "MAYBE"),
         (ruff("F401 F841 B006 B008", version="0.12.0"), "YES"),
         (ruff("F401", version="0.12.0") | NEW_CODE, "MAYBE"),

@@ -12,7 +12,8 @@ MAX_RULES = 3
 """More than these at once is a lower standard, not a dislike of a rule, unless a new version brought them."""
 
 _VERSION = re.compile(r"\d+(\.\d+)+\w*")
-_FAMILY = re.compile(r"(?i:all)|[A-Z]{1,3}|warnings")
+# Such as `F`, `E7` or `Style`.
+_FAMILY = re.compile(r"(?i:all)|warnings|[A-Z]+\d?|[A-Z][a-z]+")
 
 
 def harmless(old: ToolCheck, looser: Sequence[Loosening], change: Change) -> list[Loosening]:
