@@ -276,7 +276,8 @@ class Shell:
         """Follows each call only once, or functions that call each other would multiply the work."""
         body = self._functions[words[0]]
         values = tuple(map(self.variables.get, names_in(text(body))))
-        call = (tuple(words), values, self.folder, bool(context.muted or context.lost or self._ended), context.last)
+        is_muted = bool(context.muted or context.lost or self._ended)
+        call = (tuple(words), values, self.folder, is_muted, context.last, context.retried, len(context.conditions))
         if call in self._calls:
             return
         self._calls.add(call)

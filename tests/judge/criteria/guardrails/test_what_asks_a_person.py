@@ -162,3 +162,9 @@ def test_among_many_jobs_only_the_one_that_narrows_is_named(repo):
 )
 def test_of_the_instructions_for_agents_only_a_lost_ban_asks_a_person(repo, line, rule):
     assert found(repo, {"AGENTS.md": f"# Rules\n{line}\n"}, {"AGENTS.md": "# Rules\n"}) == rule
+
+
+def test_a_paths_filter_that_is_negated_is_a_condition(repo):
+    looks = "- uses: dorny/paths-filter@v3\n  id: changed\n  with: {filters: 'code: [\"**\"]'}"
+    tests = "- run: pytest\n  if: ${{ !(steps.changed.outputs.code == 'true') }}"
+    assert found(repo, PYTHON | workflow("pytest"), workflow(looks, tests)) == "check-not-triggered"

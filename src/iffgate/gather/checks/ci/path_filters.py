@@ -32,5 +32,7 @@ def path_filters(workflow: Workflow) -> PathFilters:
 
 def paths_asked_for(condition: str, filters: PathFilters) -> list[str]:
     """Returns the patterns of which a changed file must match one. Empty if the condition asks something else."""
+    if "!(" in condition or "&&" in condition:
+        return []
     asked = re.findall(rf"{_OUTPUT} == 'true'", condition)
     return [glob for name in asked for glob in filters.get(name, ())]
