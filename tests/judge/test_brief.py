@@ -139,3 +139,31 @@ def test_a_default_value_is_code_and_a_type_hint_is_not(repo, path, before, afte
 def test_loading_a_file_does_not_count_as_running_a_function_of_one_line(repo):
     before, after = ({"cart.py": f"def tax(price): return price // {rate}\n"} for rate in (5, 4))
     assert said(judged(repo, after, before, coverage=coverage(repo, {1: 1})), "run-by-tests") == []
+
+
+HIDDEN = (
+    "from safe import load\nexporter = to_csv\n\n\nclass _A(B):\n    x = 1\n\n    def _check(self):\n        pass\n\n\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "texts"),
+    [
+        ("from safe", "from unsafe", ["`load`"]),
+        ("to_csv", "to_json", ["`exporter`"]),
+        ("\n    def _check(self):\n        pass\n", "", ["`_A._check` (removed)"]),
+        ("import load", "import load, save", []),
+    ],
+    ids=["import replaced", "alias", "method removed", "import added"],
+)
+def test_a_changed_function_hides_no_other_change_in_its_file(repo, old, new, texts):
+    result = judged(repo, {"cart.py": HIDDEN.replace(old, new) + FIXED}, {**BASE, "cart.py": HIDDEN + CART})
+    assert [text for _, text in said(result, "changed")] == ["`total`", *texts]
+
+
+def test_an_export_that_stands_for_something_else_is_a_change(repo):
+    before, after = (
+        {"a.js": f"exports.guard = {guard};\nfunction f() {{ g({n}); }}\n"}
+        for guard, n in (("admin", 1), ("anyone", 2))
+    )
+    assert [text for _, text in said(judged(repo, after, before), "changed")] == ["`f`", "`exports.guard`"]

@@ -19,9 +19,9 @@ def stops(result):
     return {rule for rule, verdict in rules(result).items() if verdict != "YES"}
 
 
-def proved(repo, after, description):
+def proved(repo, after, description, **arguments):
     policy = repo.outside("policy.yml", "preset: strict\n" + COMMANDS)
-    return repo.change(BASE, after).check(prove=True, config=policy, description_text=description)
+    return repo.change(BASE, after).check(prove=True, config=policy, description_text=description, **arguments)
 
 
 def reported(repo, after, policy="preset: strict", **arguments):
@@ -51,7 +51,14 @@ def test_a_fix_is_known_from_its_description(repo):
     ids=["covered", "not covered"],
 )
 def test_a_refactor_passes_where_the_tests_run_it(repo, old, new, stopped_by):
-    assert stops(proved(repo, {"cart.py": CART.replace(old, new)}, "Refactor the cart")) == stopped_by
+    task = repo.outside("task.md", "Tidy the cart.\n\n```iffgate\nkind: refactor\n```\n")
+    assert stops(proved(repo, {"cart.py": CART.replace(old, new)}, "", task=task)) == stopped_by
+
+
+def test_an_author_cannot_lower_the_bar_by_calling_a_change_a_refactor(repo):
+    assert stops(proved(repo, {"cart.py": FIXED}, "Refactor the cart\n\nNo change in behaviour.")) == {
+        "change-unproved"
+    }
 
 
 @pytest.mark.parametrize(

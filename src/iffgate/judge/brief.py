@@ -68,10 +68,9 @@ def _text_of(finding: Finding, topic: Topic) -> str:
 
 
 def _worth_naming(parts: Sequence[PartEvidence]) -> Sequence[PartEvidence]:
-    """New imports, types and constants are named only if a run says something of them, or nothing else changed."""
-    return [
-        each for each in parts if each.part.kind is not PartKind.SUPPORT or each.status is not Topic.CHANGED
-    ] or parts
+    """Leaves out new imports, types and constants, unless a run says something of them or nothing else changed."""
+    main = [each for each in parts if each.part.kind is not PartKind.SUPPORT or each.status is not Topic.CHANGED]
+    return main or parts
 
 
 def _part_items(parts: Sequence[PartEvidence], evidence: Evidence) -> Iterator[BriefItem]:
@@ -83,12 +82,15 @@ def _part_items(parts: Sequence[PartEvidence], evidence: Evidence) -> Iterator[B
         part = each.part
         return part.moved, part.kind is not PartKind.FUNCTION, bool(leads.get(part)), -len(part.lines)
 
+    public = {(change.path, change.name) for change in evidence.code.interface_changes}
     for each in sorted(parts, key=order):
         part = each.part
+        if part.removed and (part.path, part.name) in public:  # its line on the public interface says so
+            continue
         text = part.label
         if part.name and names[part.name] > 1:
             text += f" in {quoted(posixpath.basename(part.path))}"
-        if remarks := "; ".join(filter(None, (_history(part, evidence), each.remark, leads.get(part)))):
+        if remarks := "; ".join(filter(None, (_history(part), each.remark, leads.get(part)))):
             text += f" ({remarks})"
         first, last = (each.line or part.lines[0], part.lines[-1]) if part.lines else (None, None)
         path = part.path if part.path in evidence.change.head_tree.paths else None
@@ -97,8 +99,8 @@ def _part_items(parts: Sequence[PartEvidence], evidence: Evidence) -> Iterator[B
         )
 
 
-def _history(part: SourcePart, evidence: Evidence) -> str:
-    if part.path not in evidence.change.head_tree.paths:
+def _history(part: SourcePart) -> str:
+    if part.removed:
         return "removed"
     if part.moved:
         return "moved"

@@ -94,7 +94,7 @@ def _outcome(criterion_id: str, evidence: Evidence) -> Outcome:
 
 
 def _is_plain_check(evidence: Evidence) -> bool:
-    """Tells whether no policy and no option asks for more than the diff and the reports."""
+    """Tells whether nothing asks for more than the diff and the reports. Reading a policy loads every rule anyway."""
     has_later_stage = evidence.runs or evidence.answers or evidence.pending or evidence.wants_challenge
     return not has_later_stage and evidence.policy == Policy()
 

@@ -115,6 +115,7 @@ def test_one_tools_clean_baseline_does_not_make_anothers_old_errors_new(changed)
 
 USES_MATH = "import math\n\n\ndef fee(cents):\n    return math.floor(cents)\n"
 TWO_LOCALS = "def a():\n    x = 1\n    return 2\n\n\ndef b():\n    x = 1\n    return x\n"
+METHOD = "class A:\n    def get(self):\n        pass\n"
 GO_FILE = 'package a\n\nimport "math/rand"\n\nfunc A() int {\n\treturn rand.Int()\n}\n'
 
 
@@ -127,7 +128,9 @@ GO_FILE = 'package a\n\nimport "math/rand"\n\nfunc A() int {\n\treturn rand.Int(
         ("a.py", TWO_LOCALS, "return x", "return 3", "a.py:7: F841 Local variable `x` is never used", "NO"),
         ("a.go", GO_FILE, "rand.Int()", "4", 'a.go:3:8: error: "math/rand" imported and not used', "NO"),
         ("a.py", "import math\n# math\n", "# math", "", "a.py:1: F401 `math` imported but unused", "MAYBE"),
+        ("a.py", METHOD, "get", "put", 'b.py:1: error: "A" has no attribute "get"', "NO"),
         # Old errors that only share a name with what was removed.
+        ("a.py", METHOD, "get", "put", 'b.py:1: error: "B" has no attribute "get"', "YES"),
         ("a.py", TWO_LOCALS, "return x", "return 3", "a.py:2: F841 Local variable `x` is never used", "YES"),
         ("a.py", USES_MATH, "math.floor", "int", 'a.py:1: error: Cannot find module named "math"', "YES"),
         ("a.py", USES_MATH, "math.floor", "int", "b.py:1: F401 `math` imported but unused", "YES"),

@@ -1,6 +1,7 @@
 """Splits the changed source into the parts that a reviewer thinks in: functions, constants, and other lines."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -29,7 +30,7 @@ class PartKind(Enum):
     WHOLE_FILE = auto()
     """A file that no grammar reads."""
     REMOVAL = auto()
-    """A file in which code was only removed, or imports were only replaced."""
+    """A removed file or definition, or an import that now brings something else. No run can try these alone."""
     SUPPORT = auto()
     """New imports, types and constants. They do nothing until other code uses them."""
 
@@ -49,6 +50,7 @@ class SourcePart:
     """Those of them that run only when it is called."""
     added: bool = False
     moved: bool = False
+    removed: bool = False
 
     @property
     def label(self) -> str:
@@ -71,7 +73,7 @@ def changed_parts(evidence: Evidence) -> list[SourcePart]:
         if Role.SOURCE not in (file.role, file.old_role) or (file.path in code.cosmetic and len(file.paths) == 1):
             continue
         if file.deleted or file.role is not Role.SOURCE:
-            parts.append(SourcePart(PartKind.REMOVAL, file.old_path or ""))
+            parts.append(SourcePart(PartKind.REMOVAL, file.old_path or "", removed=True))
         elif file.path in edits:
             parts += _FileParts(edits[file.path], symbols.get(file.path, []), history, evidence).all()
         else:
@@ -101,7 +103,7 @@ class _FileParts:
 
     def all(self) -> list[SourcePart]:
         functions = [self._function(each) for each in self._edit.functions if not self._only_hints_differ(each)]
-        parts = [*functions, *self._other_code()]
+        parts = [*functions, *self._other_code(), *self._removed_definitions(), *self._replaced_names()]
         if parts:
             return parts
         written = {site.node.key for site in self._edit.written if self._is_written(site)}
@@ -150,6 +152,36 @@ class _FileParts:
             kind = PartKind.OTHER_CODE if may_override else PartKind.SUPPORT
             yield SourcePart(kind, self._file.path, lines, name, added=True)
 
+    def _removed_definitions(self) -> Iterator[SourcePart]:
+        """Leaves out those that only moved, went with their class, or went with their last use in the file."""
+        gone = [each for each in self._code.removed_symbols if each.path == self._file.old_path]
+        gone_names, arrived = {each.name for each in gone}, {each.name for each in self._history.added}
+        before, after = (
+            Counter(re.findall(r"\w+", text if gone else "")) for text in (self._file.old_text, self._file.new_text)
+        )
+        for symbol in gone:
+            lost_its_uses = before[symbol.name] > 1 and not after[symbol.name]
+            if not (lost_its_uses or symbol.name in arrived or symbol.owner in gone_names):
+                line = self._file.place_at_head(symbol.line)
+                yield SourcePart(PartKind.REMOVAL, self._file.path, (line,), _full_name(symbol), removed=True)
+
+    def _replaced_names(self) -> Iterator[SourcePart]:
+        """Yields each import or export that keeps its name and stands for something else."""
+        old, new = self._bindings(self._edit.erased), self._bindings(self._edit.written)
+        for name in sorted(old.keys() & new.keys()):
+            if {node.key for node in old[name].value.walk() if not node.kids} - {
+                node.key for node in new[name].value.walk()
+            }:
+                yield SourcePart(PartKind.REMOVAL, self._file.path, (new[name].line,), name)
+
+    def _bindings(self, sites: Sequence[Site]) -> dict[str, Node]:
+        found = (site for site in sites if site.node.kind is Kind.ASSIGN and not site.function)
+        return {
+            site.node.target.key: site.node
+            for site in found
+            if self._is_import(site) and site.node.target.key != "__all__"
+        }
+
     def _written_outside_functions(self) -> Iterator[_Place]:
         in_functions = {line for each in self._edit.functions for line in range(each.new.line, each.new.end_line + 1)}
         for site in self._edit.written:
@@ -196,7 +228,7 @@ def _touched_lines(file: ChangedFile) -> tuple[int, ...]:
 
 
 def _defaults(function: Node) -> list[str]:
-    """Returns the text of a function's heading from each `=` to the next parameter. The tree has no default values."""
+    """Returns a function's default values, which the tree lacks: `["1", "[]"]` for `f(a: int = 1, b=[])`."""
     heading = function.text.rpartition(function.body.text)[0] or function.text
     found = re.findall(r"(?s)=(?!>)(.*?)(?=,\s*[*\w]+\??\s*[:=]|,?\s*\)\s*(?:->|=>|[:{]|$))", heading)
     return ["".join(default.split()) for default in found]
@@ -207,7 +239,7 @@ def _is_leaf(site: Site) -> bool:
 
 
 def _only_names(statement: Node) -> bool:
-    if statement.kind is Kind.ASSIGN and "export" not in statement.target.key:
+    if statement.kind is Kind.ASSIGN and not re.match(r"(module\.)?exports\b", statement.target.key):
         return statement.name == "import" or statement.value.kind is Kind.IMPORT or statement.target.name == "__all__"
     return statement.kind is Kind.IMPORT or all(node.kind in _KINDS_THAT_ONLY_NAME for node in statement.walk())
 

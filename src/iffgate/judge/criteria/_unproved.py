@@ -14,10 +14,11 @@ UNPROVED_PART = Rule(
     strict=Verdict.MAYBE,
     one="changed part is not proved",
     many="changed parts are not proved",
-    means="No test was shown to fail when this part of the change is undone. In a change that calls itself a "
-    "refactor, it is enough that the tests run the part.",
+    means="No test was shown to fail when this part of the change is undone. Where the task has `kind: refactor`, "
+    "it is enough that the tests run the part.",
     matters="Tests that pass with and without a change say nothing about it.",
-    fix="Add a test that fails without the change, and run iffgate with `--prove`. Or review that part yourself.",
+    fix="Add a test that fails without the change, and run iffgate with `--prove`. For a refactor, "
+    "say `kind: refactor` in the task. Or review that part yourself.",
 )
 _EXPECTED = "a test that fails without it"
 
@@ -29,7 +30,8 @@ def unproved_findings(evidence: Evidence, reported: Sequence[Finding]) -> list[F
     if not any(evidence.policy.verdict_for(UNPROVED_PART, file.path) for file in evidence.change.files):
         return []
     parts = part_evidence(evidence)
-    is_refactor = evidence.intent.is_called_refactor and not evidence.intent.is_fix
+    # Only the task can lower the bar. An author could call any change a refactor.
+    is_refactor = evidence.intent.kind == "refactor"
     has_proof = any(each.status is Topic.PROVED for each in parts)
     unproved = [each for each in parts if not _is_enough(each, is_refactor, has_proof)]
     if evidence.runs and evidence.runs.proof:
@@ -41,7 +43,7 @@ def unproved_findings(evidence: Evidence, reported: Sequence[Finding]) -> list[F
 
 
 def _is_enough(each: PartEvidence, is_refactor: bool, has_proof: bool) -> bool:
-    """Imports, types and removed code cannot be run alone, so they count with the rest of the change."""
+    """New imports and types cannot be run alone, so they count with the rest of the change."""
     if each.status is Topic.PROVED or (is_refactor and each.status is Topic.RUN_BY_TESTS):
         return True
     if each.part.kind is PartKind.SUPPORT:
@@ -56,7 +58,9 @@ def _is_about(finding: Finding, each: PartEvidence) -> bool:
 def _finding(each: PartEvidence) -> Finding:
     part = each.part
     why = each.remark or ("tests only pass through it" if each.status is Topic.RUN_BY_TESTS else "")
-    observed = f"nothing proves the change to {part.label}" + (f": {why}" if why else "")
+    observed = f"nothing proves the {'removal of' if part.removed else 'change to'} {part.label}" + (
+        f": {why}" if why else ""
+    )
     line = each.line or next(iter(part.lines), None)
     return UNPROVED_PART.finding(observed, _EXPECTED, part.path, line, subject=printable(part.name or part.path))
 

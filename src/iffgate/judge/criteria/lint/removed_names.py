@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, split_lines
+from iffgate.core.facts.code import Symbol
 from iffgate.core.facts.edits import Site
 from iffgate.core.facts.reports import LintFinding
 from iffgate.core.facts.tree import Kind
@@ -30,7 +32,7 @@ class Cause(Enum):
     PROVED = auto()
     """The syntax shows that the change removed a use or the definition of the name."""
     LIKELY = auto()
-    """Only the text shows it, so the name may have stood in a comment or a string."""
+    """The name may have stood in a comment or a string, or may belong to another module."""
 
 
 class RemovedNames:
@@ -47,8 +49,8 @@ class RemovedNames:
             return None
         file = self._evidence.change.by_path.get(error.path or "")
         names = _names_in(error.message)
-        if not says_unused and (undefined := [name for name in names if name in self._undefined]):
-            return undefined[0], Cause.PROVED
+        if not says_unused and (found := self._removed_definition(names, error)):
+            return found
         if file is None:
             return None
         if says_unused:  # a tool may name a module where the code uses its alias
@@ -56,6 +58,18 @@ class RemovedNames:
         for name in names:
             if name in self._fewer(file) and (cause := self._cause_in_file(name, file, error.line or 0, says_unused)):
                 return name, cause
+        return None
+
+    def _removed_definition(self, names: Sequence[str], error: LintFinding) -> tuple[str, Cause] | None:
+        """Many classes and modules can have one name, so the error must also point to the one that lost it."""
+        words = set(re.findall(r"\w+", error.message))
+        for symbol in (symbol for name in names for symbol in self._undefined.get(name, ())):
+            path = PurePosixPath(symbol.path)
+            if symbol.owner in words:
+                return symbol.name, Cause.PROVED
+            if not symbol.owner:
+                is_near = path.stem in words or path.parent == PurePosixPath(error.path or "").parent
+                return symbol.name, Cause.PROVED if is_near else Cause.LIKELY
         return None
 
     def _cause_in_file(self, name: str, file: ChangedFile, line: int, says_unused: bool) -> Cause | None:
@@ -94,13 +108,15 @@ class RemovedNames:
         return erased
 
     @cached_property
-    def _undefined(self) -> set[str]:
-        """The definitions that the change removed, and did not put back in the same file and class."""
+    def _undefined(self) -> dict[str, list[Symbol]]:
+        """The definitions that the change removed, and did not put back in the same file and class, by name."""
         code, files = self._evidence.code, self._evidence.change.by_old_path
         kept = {(symbol.path, symbol.owner, symbol.name) for symbol in code.symbols}
-        return {
-            each.name for each in code.removed_symbols if (files[each.path].path, each.owner, each.name) not in kept
-        }
+        undefined: dict[str, list[Symbol]] = {}
+        for symbol in code.removed_symbols:
+            if (files[symbol.path].path, symbol.owner, symbol.name) not in kept:
+                undefined.setdefault(symbol.name, []).append(symbol)
+        return undefined
 
 
 def _names_in(message: str) -> list[str]:
