@@ -28,7 +28,7 @@ def package(**scripts):
 
 def test_a_command_is_followed_to_its_tool_and_says_where_it_came_from(read):
     step = "- name: Check\n  run: make test\n  working-directory: api\n  env: {TZ: UTC, RUN: '${{ github.run_id }}'}"
-    checkout = "- uses: actions/checkout@v4\n  with: {submodules: true}"
+    checkout = "- uses: actions/checkout@v4"
     makefile = {"api/Makefile": "test:\n\tuv run --locked pytest -x tests\n"}
 
     [command] = read(workflow(checkout, "uv sync", step) | makefile)
@@ -39,7 +39,6 @@ def test_a_command_is_followed_to_its_tool_and_says_where_it_came_from(read):
     assert (command.line.folder, command.line.environment) == ("api", {"TZ": "UTC"})
     assert command.line.place == ("api/Makefile", 2)
     assert (command.step.workflow, command.step.job, command.step.index) == (WORKFLOW, "test", 2)
-    assert command.step.earlier_actions[0].inputs == {"submodules": "true"}
     assert [(each.kind, each.line.text) for each in command.before] == [(Preparing.INSTALL, "uv sync")]
     assert not command.step_does_more
 

@@ -21,7 +21,7 @@ from iffgate.gather.checks.command_kinds import (
 )
 from iffgate.gather.checks.follow import FILE_CHORES, Call, FollowedScript, follow
 from iffgate.gather.checks.options import Tool
-from iffgate.gather.checks.project import ProjectFiles, TooManyCommands, join
+from iffgate.gather.checks.project import ProjectFiles, TooManyCommands, upwards
 from iffgate.gather.checks.script import CiStep, Script
 from iffgate.gather.checks.shell_words import for_shell
 from iffgate.gather.checks.tool_checks import checks_of
@@ -95,8 +95,6 @@ class CiCommand:
     before: tuple[Preparation, ...] = ()
     on_pull_requests: bool = True
     """False if it runs only after a merge."""
-    conditions: tuple[str, ...] = ()
-    """In words, what must hold for it to run and cannot be decided here."""
     step_does_more: bool = False
     """Its step also runs something that is not among the commands that are returned, such as an install."""
 
@@ -190,11 +188,8 @@ def _of_job(scripts: Sequence[Script]) -> Iterator[CiCommand]:
 
 def _is_no_check(script: Script, step: CiStep) -> bool:
     """Tells whether the step deploys, commits fixes, or works on another repository."""
-    for use in step.earlier_actions:
-        if use.name == "actions/checkout" and use.inputs.get("repository", "${EXPRESSION}") != "${EXPRESSION}":
-            own_folder = join("", use.inputs.get("path", ""))
-            if script.folder == own_folder or script.folder.startswith(f"{own_folder}/"):
-                return True
+    if any(folder in upwards(script.folder) for folder in step.other_checkouts):
+        return True
     return step.deploys or "autofix" in script.job or script.text.startswith(FOREIGN_WORKFLOW)
 
 
@@ -266,7 +261,6 @@ def _command(
         callers,
         step,
         on_pull_requests=call.script.reach is Reach.PULL_REQUEST,
-        conditions=tuple(condition.text for condition in call.script.conditions),
     )
 
 

@@ -31,15 +31,6 @@ class ShellCommand:
 
 
 @dataclass(frozen=True)
-class ActionUse:
-    """A step that uses a published action."""
-
-    name: str
-    """Without its version, such as `actions/checkout`."""
-    inputs: Mapping[str, str]
-
-
-@dataclass(frozen=True)
 class CiStep:
     """The step of a CI job that a script comes from. Outside GitHub Actions, only the file and the job are known."""
 
@@ -53,8 +44,8 @@ class CiStep:
     """Its row. Empty where the script stands for several rows."""
     action: str = ""
     """The published action that stands for the command, where the step has no `run`."""
-    earlier_actions: tuple[ActionUse, ...] = ()
-    services: tuple[str, ...] = ()
+    other_checkouts: tuple[str, ...] = ()
+    """The folders into which earlier steps check out another repository."""
     deploys: bool = False
     """The job names a deployment environment."""
     secrets: tuple[str, ...] = ()

@@ -115,7 +115,6 @@ def _job(at: Scope, job: WorkflowJob, workflow: Workflow) -> Iterator[Script]:
         workflow=at.path,
         job=job.id,
         matrix=table(at.contexts, "matrix") if at.choose_rows else {},
-        services=tuple(table(job.data, "services")),
         deploys=bool(job.data.get("environment")),
         job_secrets=secrets_in(job.data.get("env")),
     )

@@ -11,7 +11,7 @@ from iffgate.gather.checks.ci.expressions import evaluate
 from iffgate.gather.checks.ci.scope import Scope
 from iffgate.gather.checks.formats import table, text_of
 from iffgate.gather.checks.project import join
-from iffgate.gather.checks.script import ActionUse, Script
+from iffgate.gather.checks.script import Script
 from iffgate.gather.checks.workflow import StepList, WorkflowStep
 from iffgate.util.text import quoted
 
@@ -53,9 +53,6 @@ def step_scripts(job: Scope, steps: Sequence[WorkflowStep], defaults: Mapping[st
             job = _checked_out(job, step, muted)
         else:
             yield from _uses(at, step)
-        if step.action and job.script.step:
-            use = ActionUse(step.action, at.texts(step.inputs))
-            job = job.noting(earlier_actions=(*job.script.step.earlier_actions, use))
 
 
 def _runs_the_whole_suite(step: WorkflowStep, job: Scope) -> bool:
@@ -73,6 +70,10 @@ def _as_after_a_push(at: Scope, step: WorkflowStep) -> Scope:
 
 
 def _checked_out(job: Scope, step: WorkflowStep, muted: Excuse | None) -> Scope:
+    repository = job.text(step.input("repository"))
+    if repository not in ("", "${EXPRESSION}") and job.script.step:
+        folder = join("", job.text(step.input("path")))
+        return job.noting(other_checkouts=(*job.script.step.other_checkouts, folder))
     if step.inputs.keys() & {"repository", "path"}:
         return job
     if re.search(r"^(main|master|develop)$|base_ref|\.base\.(sha|ref)", ref := step.input("ref")):
