@@ -70,7 +70,8 @@ def proof_run(repository: Repository, scratch: Path) -> float:
     remove(cache_folder("baselines"))
     line = [sys.executable, "-m", "iffgate", "check", "--base=HEAD~1", "--head=HEAD", "--prove", "--keep-going"]
     before = os.times()
-    subprocess.run([*line, f"--config={policy}"], cwd=repository.root, capture_output=True, check=False)
+    # The verdict goes to standard error: the time of a run that proved nothing says little.
+    subprocess.run([*line, f"--config={policy}"], cwd=repository.root, stdout=sys.stderr, check=False)
     return sum(os.times()[2:4]) - sum(before[2:4])
 
 

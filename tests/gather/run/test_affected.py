@@ -6,6 +6,7 @@ import pytest
 
 from iffgate.gather.run.affected import only_affected
 from iffgate.gather.run.detect import detect
+from iffgate.gather.run.evidence_file import save_evidence
 from tests.support.projects import GO, workflow
 from tests.support.repo import rules
 from tests.support.tools import tool
@@ -55,6 +56,17 @@ def test_a_package_runs_if_it_changed_or_uses_one_that_did(repo, changed, expect
 
 def test_a_change_cannot_cut_a_dependency_to_escape_its_tests(repo):
     assert "packages/app/mocha" in affected(repo, NODE, {**node_package("ui"), "packages/core/index.js": "1\n"})
+
+
+def test_a_test_that_the_run_left_out_and_the_gate_s_task_names_is_unknown_and_not_unmet(repo, tmp_path):
+    tests = {f"{name}/test_{name}.py": f"def test_{name}():\n    assert len('ab') == 2\n" for name in "abc"}
+    repo.change({**UV, **tests}, {"a/alpha.py": "RATE = 1\n"})
+    file = tmp_path / "evidence.json"
+    repo.check(run=True, on_evidence=lambda evidence: save_evidence(evidence, file))
+    assert repo.check(evidence=file).criterion("tests").summary == "2 passed"
+    task = repo.outside("task.md", '```iffgate\ndone: [{test: "*test_c"}]\n```\n')
+    assert repo.check(evidence=file, task=task).verdict == "MAYBE"
+    assert repo.check(run=True, task=task).verdict == "YES"
 
 
 CARGO = {

@@ -11,15 +11,16 @@ from pathlib import Path
 import pytest
 import yaml
 
-from iffgate.gather.run.evidence_file import save_evidence
+from iffgate.gather.run.evidence_file import save_evidence, suite_failure
 from tests.support.linters import complaints
-from tests.support.projects import BOUNDARY, CASES, FIXED, SMALL, UNITTEST
+from tests.support.projects import BOUNDARY, CASES, FIXED, SMALL, UNITTEST, workflow
 from tests.support.repo import Repo, rules
 from tests.support.tools import ROOT
 
 SAMPLE = Path(__file__).with_name("evidence-1.json")
 CHANGE = {**UNITTEST.code(FIXED, off=20), **UNITTEST.suite(SMALL, ("large", 200, 180), ("boundary", 100, 80))}
-STEPS = {step.get("id"): step for step in yaml.safe_load((ROOT / "run/action.yml").read_text())["runs"]["steps"]}
+ACTION = yaml.safe_load((ROOT / "run/action.yml").read_text())
+STEPS = {step.get("id"): step for step in ACTION["runs"]["steps"]}
 
 
 @pytest.fixture
@@ -68,6 +69,22 @@ def test_a_command_that_the_policy_has_gained_since_is_maybe(change):
     assert rules(change.check(evidence=SAMPLE, config=policy), "commands") == {"command-gave-no-answer": "MAYBE"}
 
 
+@pytest.mark.parametrize(
+    ("steps", "source", "failure"),
+    [
+        ([], UNITTEST.code(FIXED), None),
+        ([], UNITTEST.code(off=20), "`unittest` did not pass"),
+        (["sh run-tests-e2e.sh"], UNITTEST.code(FIXED), "`run-tests-e2e.sh` did not pass"),
+    ],
+)
+def test_a_job_that_relies_on_the_run_fails_whenever_its_own_steps_would(repo, tmp_path, steps, source, failure):
+    ci = {**workflow(["python -m unittest discover -s tests", *steps]), "run-tests-e2e.sh": "./browser || exit 1\n"}
+    file = tmp_path / "evidence.json"
+    UNITTEST.change(repo, source, ci).check(whole_suite=True, on_evidence=lambda known: save_evidence(known, file))
+    said = suite_failure(file)
+    assert (said and said.partition(":")[0]) == failure
+
+
 def test_the_action_works_after_a_checkout_of_depth_1(repo, tmp_path):
     UNITTEST.change(repo, {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, BOUNDARY)})
     head = repo.git("rev-parse", "work")
@@ -80,10 +97,10 @@ def test_the_action_works_after_a_checkout_of_depth_1(repo, tmp_path):
     job.git("remote", "add", "origin", repo.path.as_uri())
     job.git("fetch", "--quiet", "--depth=1", "origin", "refs/pull/1/merge")
     job.git("checkout", "--quiet", "FETCH_HEAD")
-    (tmp_path / "iffgate").symlink_to(sys.prefix)  # in place of the install step
 
     def step(name, **given):
-        assert given.keys() == STEPS[name]["env"].keys()
+        assert given.keys() <= STEPS[name]["env"].keys()
+        given = dict.fromkeys(STEPS[name]["env"], "") | given
         outputs = tmp_path / f"{name}.out"
         runner = {"GITHUB_OUTPUT": str(outputs), "RUNNER_TEMP": str(tmp_path), "GITHUB_EVENT_NAME": "pull_request"}
         environment = {**os.environ, **runner, "GITHUB_SERVER_URL": "https://github.com", **given}
@@ -91,15 +108,17 @@ def test_the_action_works_after_a_checkout_of_depth_1(repo, tmp_path):
         return dict(line.split("=", 1) for line in outputs.read_text().splitlines())
 
     fetched = step("fetch", BASE="main", HEAD=head, TOKEN="made-up")
-    ran = step("run", IFFGATE_BASE=fetched["base"], IFFGATE_HEAD=head, IFFGATE_MODE="--prove", IFFGATE_POLICY="")
+    ran = step(
+        "run", IFFGATE_BASE=fetched["base"], IFFGATE_HEAD=head, IFFGATE_MODE="--prove", IFFGATE_PYTHON=sys.executable
+    )
     assert json.loads(Path(ran["evidence"]).read_text())["head"] == head
     assert "1 new test fails without this change" in repo.check(head=head, evidence=ran["evidence"]).reason
 
 
 def test_the_action_passes_the_linters(repo):
     """actionlint reads no steps of an action, so it gets them as a workflow's."""
-    inputs = {name: {"type": "string"} for name in ("prove", "config", "artifact", "github-token")}
-    jobs = {"run": {"runs-on": "ubuntu-latest", "steps": list(STEPS.values())}}
+    inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
+    jobs = {"run": {"runs-on": "ubuntu-latest", "steps": ACTION["runs"]["steps"]}}
     workflow = {"name": "run", "on": {"workflow_call": {"inputs": inputs}}, "permissions": {}, "jobs": jobs}
     repo.write({".github/workflows/run.yml": yaml.safe_dump(workflow)})
     assert complaints(repo.path, ".github/workflows/run.yml") == []

@@ -110,7 +110,11 @@ def test_a_selection_keeps_option_values_and_drops_the_coverage_threshold(script
 
 
 def test_what_the_test_script_does_first_is_done_before_each_run():
-    scripts = {"pretest": "npm run build", "build": "tsc", "test": "eslint . && cp -r data dist && mocha dist"}
+    scripts = {
+        "pretest": "npm run build",
+        "build": "tsc",
+        "test": "xo && prettier -c . && cp -r data dist && mocha dist",
+    }
     commands = detect(Files({**workflow(["npm test"]), "package.json": package(scripts)}))
     assert commands[-1].build == "npm run build && cp -r data dist"
 

@@ -120,7 +120,7 @@ def test_a_changed_default_value_is_a_part(repo):
 
 
 def test_a_new_test_that_hangs_on_the_base_fails_there(repo, prove, monkeypatch):
-    monkeypatch.setattr(executor, "_PATIENCE_SECONDS", 2)
+    monkeypatch.setattr(executor, "_SPARE_SECONDS", 4)
     hanging = UNITTEST.code("total > 100 or total == 100 and __import__('time').sleep(600)")
     result = prove(UNITTEST.change(repo, {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, BOUNDARY)}, hanging))
     assert result.verdict == "YES"

@@ -38,6 +38,11 @@ class CommandRun:
     """Another CI job runs this checker, so it is only a note if it does not work here."""
     folder: str = ""
 
+    @property
+    def left_to_ci(self) -> bool:
+        """Whether it is another CI job's checker, and did not work here on either side."""
+        return self.optional and not (self.passed or self.reported or self.passed_at_base)
+
 
 @dataclass(frozen=True)
 class AnchorRuns:
@@ -113,6 +118,8 @@ class RunFacts:
     anchors: AnchorRuns | None = None
     proof: ProofRuns | None = None
     challenges: ChallengeRuns | None = None
+    narrowed: bool = False
+    """Tests or commands that the change cannot affect were left out."""
     needed_ignored: tuple[str, ...] = ()
     """Ignored files of the checkout, without which tests fail at the head but not at the base."""
 

@@ -19,7 +19,7 @@ from iffgate.gather.run.support import support_for
 from iffgate.gather.run.worktree import State
 from iffgate.util.text import quoted
 
-_EXTRA_PATIENCE = 5  # The change may have removed a slow test, so the head's time says less here.
+_TIME_LIMIT_FACTOR = 5  # The change may have removed a slow test, so the head's time says less here.
 
 
 def run_anchors(executor: Executor, command: ProjectCommand, evidence: Evidence, head: Attempt) -> AnchorRuns:
@@ -63,7 +63,7 @@ def _steady_run(
 ) -> tuple[Attempt, list[Case], list[Case]]:
     """Returns a run, and its new failures: the tests that fail twice, and those that cannot reach the code."""
     known = {case.id for case in head.failures}
-    seconds = min(command.seconds, _EXTRA_PATIENCE * head.patience(command))
+    seconds = min(command.seconds, _TIME_LIMIT_FACTOR * head.time_limit(command))
     attempt = executor.run(command, state, selection, seconds)
     broken = [case for case in wrong_results(attempt) if case.id not in known]
     if broken:
@@ -90,7 +90,7 @@ def _is_runner_setting(file: ChangedFile, command: ProjectCommand) -> bool:
 
 
 def _with_new_names(executor: Executor, evidence: Evidence, files: Sequence[ChangedFile]) -> State:
-    """Says why a run without failures is no answer. The files may rightly hold no test of this command."""
+    """Returns the head with its tests, less every edit that does more than follow a new name or signature."""
     change, code, edits_of_tests = evidence.change, evidence.code, SignatureEdits(evidence.change, evidence.code)
     lost = (
         fate

@@ -8,7 +8,7 @@ from pathlib import Path
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Change
 from iffgate.core.facts.reports import Gap, Reports
-from iffgate.core.facts.runs import RunFacts
+from iffgate.core.facts.runs import CommandRun, RunFacts
 from iffgate.util.errors import UsageError
 from iffgate.util.files import write_whole
 from iffgate.util.text import decode, one_line, quoted
@@ -57,15 +57,19 @@ def save_evidence(evidence: Evidence, path: Path) -> None:
 
 
 def suite_failure(path: Path) -> str | None:
-    """Says why a CI job that relies on this run for its tests must fail. None if tests ran, and all of them passed."""
+    """Says why a CI job that relies on this run for its tests must fail. None if tests ran, and everything passed."""
     try:
         stored = _read(path)
     except _Unusable as cause:
         return f"{path.name} {cause}"
-    suites = [run for run in stored.runs.commands if run.kind == "tests"] if stored.runs else []
-    if failed := next((run for run in suites if not run.passed), None):
+    runs = stored.runs.commands if stored.runs else ()
+    if failed := next((run for run in runs if not run.passed and not _belongs_to_another_job(run)), None):
         return f"{quoted(failed.name)} did not pass: {one_line(failed.cause)}"
-    return None if suites and any(stored.reports.ran()) else "no test ran"
+    return None if any(stored.reports.ran()) else "no test ran"
+
+
+def _belongs_to_another_job(run: CommandRun) -> bool:
+    return run.left_to_ci and run.kind != "check"
 
 
 def add_evidence_file(evidence: Evidence, path: Path) -> Evidence:
@@ -77,11 +81,23 @@ def add_evidence_file(evidence: Evidence, path: Path) -> Evidence:
         return replace(evidence, reports=evidence.reports + Reports(gaps=(Gap("tests", path.name, str(cause)),)))
     return replace(
         evidence,
-        reports=evidence.reports + stored.reports,
+        reports=evidence.reports + stored.reports + Reports(gaps=_left_out(stored, evidence, path.name)),
         base_reports=evidence.base_reports + stored.base_reports,
         runs=stored.runs,
         crashes=(*evidence.crashes, *(f"in {quoted(path.name)}, {one_line(cause)}" for cause in stored.unfinished)),
     )
+
+
+def _left_out(stored: _Stored, evidence: Evidence, name: str) -> tuple[Gap, ...]:
+    """The run knew neither the task nor a baseline. A test that it left out and that they name is unknown, not lost."""
+    if not stored.runs or not stored.runs.narrowed:
+        return ()
+    seen, task = {test_id for test_id, _ in stored.reports.outcomes()}, evidence.intent.task
+    asked = [check for check in task.done if check.kind == "test"] if task else []
+    baseline = set() if evidence.change.prose_only else set(evidence.base_reports.ran())
+    if baseline <= seen and all(any(map(check.names_test, seen)) for check in asked):
+        return ()
+    return (Gap("tests", name, "holds only the tests that the change can affect; `whole-suite: true` runs all"),)
 
 
 def _read(path: Path) -> _Stored:

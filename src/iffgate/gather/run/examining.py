@@ -55,20 +55,25 @@ def _works(examined: Examined) -> bool:
 
 
 def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) -> Examined:
-    head, built = _at_head(executor, command), False
+    build = command.build_key(command.spare_build)
+    if built := build in executor.needed_builds:  # Another package needed this build, so it is there already.
+        command = command.after_build
+    head = _at_head(executor, command)
     if command.spare_build and _may_lack_a_build(command, head):
         after_build = _at_head(executor, command.after_build)
         # A build that fails must not hide what the first run showed.
         if after_build.reports.tests or after_build.reports.lint or not (head.passed or head.reports.lint):
             command, head, built = command.after_build, after_build, True
+            if _passed(head):
+                executor.needed_builds.add(build)
     passed_at_base = None
     if head.exit_code and not _is_explained(head):
         passed_at_base = _passed(_at_base(executor, command))
     if passed_at_base:  # Try once more before the change is blamed: the first run may have met a slow registry.
         head = _at_head(executor, command)
     base: list[Attempt] = []
-    if unfit := _why_unfit(executor, command, head, evidence):
-        head = replace(head, exit_code=None, problem=unfit, reports=Reports())
+    if wrong := _why_wrong_command(executor, command, head, evidence):
+        head = replace(head, exit_code=None, problem=wrong, reports=Reports())
     elif command.kind == "tests" and head.reports.tests:
         head, base = _with_reruns(executor, command, head, evidence)
     elif _is_explained(head):
@@ -128,7 +133,7 @@ def _at_base(executor: Executor, command: ProjectCommand) -> Attempt:
     return run_check(executor, command, executor.base) or run_base(executor, command)
 
 
-def _why_unfit(executor: Executor, command: ProjectCommand, head: Attempt, evidence: Evidence) -> str:
+def _why_wrong_command(executor: Executor, command: ProjectCommand, head: Attempt, evidence: Evidence) -> str:
     """Says why a detected command is the wrong one, if it fails in the same broad way on the head and on the base."""
     if command.named or any(evidence.intent.names_test(case.id) for case in head.failures):
         return ""
@@ -232,4 +237,7 @@ def _with_flaky(first: Attempt, again: Attempt) -> Attempt:
         return replace(report, cases=tuple(cases))
 
     settled = replace(first, reports=replace(first.reports, tests=tuple(map(marked, first.reports.tests))))
-    return settled if settled.failures else replace(settled, exit_code=0 if again.failures else again.exit_code)
+    if settled.failures:
+        return settled
+    # Every failure was flaky. The second run's status counts, unless other flaky tests spoiled it.
+    return replace(settled, exit_code=0 if again.failures else again.exit_code)

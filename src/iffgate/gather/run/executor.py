@@ -28,7 +28,7 @@ from iffgate.util.text import count, decode, one_line, printable, quoted
 
 MAX_REPORT_BYTES = 128 << 20
 _SHOWN_LINES = 40
-_PATIENCE_SECONDS, _PATIENCE_FACTOR = 20, 3
+_SPARE_SECONDS, _SLOWDOWN = 20, 3
 _CANNOT_EXECUTE = (126, 127)
 _MISSING_PROGRAM = (
     r"^\S*sh: (?:(?:line )?\d+: )?(\S+): (?:command )?not found"
@@ -67,9 +67,9 @@ class Attempt:
         """Failed tests, and suites that failed outside any test."""
         return [*self.cases(Status.FAILED), *(case for report in self.reports.tests for case in report.run_failures)]
 
-    def patience(self, command: ProjectCommand) -> float:
+    def time_limit(self, command: ProjectCommand) -> float:
         """Returns how long the same tests may take on other code, where they may well hang."""
-        return min(command.seconds, round(_PATIENCE_SECONDS + _PATIENCE_FACTOR * self.seconds))
+        return min(command.seconds, round(_SPARE_SECONDS + _SLOWDOWN * self.seconds))
 
     def cases(self, status: Status) -> list[Case]:
         return [case for report in self.reports.tests for case in report.cases if case.status is status]
@@ -86,6 +86,8 @@ class Executor:
         self.base = State("on the base", change.base_tree, change.base)
         self.doubts: dict[str, None] = {}
         self.base_runs: dict[str, Attempt] = {}
+        self.needed_builds: set[tuple[str, str]] = set()
+        """The builds without which some command did not pass."""
         self.confine: Confine | None = None
         self.checkout_files = CheckoutFiles(repository, change.head_tree, commands)
         tree = folder / "tree" / (repository.root.name or "project")
@@ -120,7 +122,7 @@ class Executor:
         self.place.output.mkdir()
         for stale in self._own(find_reports(_report_globs(command), self.place.tree / command.folder).paths):
             stale.unlink()
-        if not command.build or (command.folder, command.build) in self._built:
+        if not command.build or command.build_key(command.build) in self._built:
             return None
         built = self._execute(command, command.build, self.environment(command), command.seconds)
         return replace(self.concluded(built), timed_out=False) if built.exit_code != 0 else None
@@ -189,7 +191,7 @@ class Executor:
             limit=MAX_REPORT_BYTES if _reports_in_output(command) else process.MAX_OUTPUT_BYTES,
         )
         if finished.exit_code == 0:
-            self._built.add((command.folder, line))
+            self._built.add(command.build_key(line))
         return finished
 
     def _note_doubts(self, command: ProjectCommand, state: State, finished: process.Finished) -> None:

@@ -12,11 +12,12 @@ from iffgate.core.facts.runs import CommandKind
 from iffgate.core.facts.settings import Effect, Purpose
 from iffgate.gather.checks.arguments import Argument, parse_arguments
 from iffgate.gather.checks.ci_commands import CiCommand, CommandLine, Preparation, Preparing
+from iffgate.gather.checks.programs import tools_started
 from iffgate.gather.checks.project import ProjectFiles
 from iffgate.gather.run.launchers import split_launcher
 from iffgate.gather.run.project_command import ProjectCommand, ToolAdapter, ToolCall, chained
 from iffgate.gather.run.project_folder import ProjectFolder
-from iffgate.gather.run.support import all_support, support_for
+from iffgate.gather.run.support import all_support, any_pattern, support_for
 from iffgate.util.text import one_line
 
 _KINDS: dict[Purpose, CommandKind] = {
@@ -26,16 +27,23 @@ _KINDS: dict[Purpose, CommandKind] = {
     Purpose.BUILD: "build",
 }
 # These describe CI's machine, and not the project.
-_MACHINE_VARIABLES = r"PATH|HOME|PWD|SHELL|TMPDIR|VIRTUAL_ENV|(GITHUB|RUNNER|UV|POETRY|PIP|IFFGATE)_\w+"
-_SHELL_COMMANDS = ("shift", "source", ".", "trap", "unset", "pushd", "popd", "read", "local", "return", "wait", "sudo")
+_MACHINE_VARIABLES = r"PATH|HOME|PWD|SHELL|TMPDIR|(GITHUB|RUNNER|IFFGATE)_\w+"
+_SHELL_COMMANDS = (
+    *("shift", "source", ".", "trap", "unset", "pushd", "popd", "read", "local", "return", "wait"),
+    *("which", "command", "sudo"),
+)
+_NAMED_LIKE_A_CHECK = r"(?i)lint|check|--version|test|coverage"
 _HOOK_LIST = ".pre-commit-config.yaml"
 _WRITES_FIXES = ("--fix", "--write")
 
 
 def runnable(found: Iterable[CiCommand], files: ProjectFiles, why: str = "") -> list[ProjectCommand]:
     """Returns the commands that can run here. `why` replaces the place in CI as their origin."""
-    commands = (_command(each, files, why or _origin(each)) for each in found)
-    return list({(c.folder, c.line): c for c in reversed([c for c in commands if c])}.values())[::-1]
+    commands: dict[tuple[str, str], ProjectCommand] = {}
+    for each in found:
+        if command := _command(each, files, why or _origin(each)):
+            commands.setdefault((command.folder, command.line), command)
+    return list(commands.values())
 
 
 def _command(found: CiCommand, files: ProjectFiles, why: str) -> ProjectCommand | None:
@@ -145,10 +153,11 @@ def _origin(found: CiCommand) -> str:
 
 
 def _variables(line: CommandLine) -> dict[str, str]:
+    of_the_machine = f"{_MACHINE_VARIABLES}|{any_pattern(lambda support: support.install_variables)}"
     return {
         name: value
         for name, value in line.environment.items()
-        if not re.fullmatch(_MACHINE_VARIABLES, name) and not re.search(r"\$\(|\{[a-z_]+[:}]", value)
+        if not re.fullmatch(of_the_machine, name) and not re.search(r"\$\(|\{[a-z_]+[:}]", value)
     }
 
 
@@ -159,16 +168,17 @@ def _is_in_same_script(step: Preparation, found: CiCommand) -> bool:
     if own_environment(found) and step.line.task != found.line.task:
         return False
     line = _as_called(step, found)
-    is_check = re.search(
-        r"(?i)lint|prettier|biome|--noEmit|--check|--version|test|coverage|\b(xo|standard|tsd)\b", line.text
-    )
-    is_for_the_shell = line.words[0] in _SHELL_COMMANDS
-    return (
-        step.kind is not Preparing.INSTALL
-        and not is_check
-        and not is_for_the_shell
-        and line.folder == found.line.folder
-    )
+    if step.kind is Preparing.INSTALL or line.words[0] in _SHELL_COMMANDS or line.folder != found.line.folder:
+        return False
+    return not re.search(_NAMED_LIKE_A_CHECK, line.text) and not _only_checks(step.line.words)
+
+
+def _only_checks(words: Sequence[str]) -> bool:
+    """Tells whether a command starts a known tool that writes nothing which tests could use."""
+    tools = [tool for start in range(len(words)) for tool in tools_started(words[start:])[0]]
+    if any(support.compiles(words) for support in all_support()):
+        return False
+    return any(tool.purpose is not Purpose.BUILD for tool in tools)
 
 
 def _as_called(step: Preparation, found: CiCommand) -> CommandLine:

@@ -141,6 +141,12 @@ class ProjectCommand:
     def whole_line(self) -> str:
         return chained(self.build, self.line)
 
+    def build_key(self, build: str) -> tuple[str, str]:
+        """Returns the folder and the line of a build, which are the same for all packages that share it."""
+        if elsewhere := re.fullmatch(r"\(cd ([\w./-]+) && ([^()]*)\)", build):
+            return self.path(elsewhere[1]), elsewhere[2]
+        return self.path("."), build
+
     def path(self, name: str) -> str:
         """Returns the repository's name for a file in the command's folder."""
         return posixpath.normpath(posixpath.join(self.folder, name))

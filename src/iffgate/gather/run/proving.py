@@ -14,7 +14,7 @@ from iffgate.core.test_locations import TestFiles
 from iffgate.gather.run.changed_parts import changed_parts, trapped
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.failures import error_of, unreached, wrong_results
-from iffgate.gather.run.project_command import ProjectCommand
+from iffgate.gather.run.project_command import ProjectCommand, Selection
 from iffgate.gather.run.rewriting import with_new_tests
 from iffgate.gather.run.selecting import concerns, depending_on, new_test_files, only_these
 from iffgate.gather.run.support import any_pattern
@@ -33,8 +33,13 @@ def run_without_change(executor: Executor, command: ProjectCommand, evidence: Ev
     idle: set[str] = set()
     error = ""
     for selection in dict.fromkeys(selections if command.narrows else selections[:1]):
-        attempt = executor.run(command, state, selection, head.patience(command))
-        if attempt.timed_out and written and selection == selections[0]:
+        attempt = executor.run(command, state, selection, head.time_limit(command))
+        if (
+            attempt.timed_out
+            and written
+            and selection == selections[0]
+            and _ends_in_time(executor, command, selection, head)
+        ):
             return ProofRuns(biting=_leaves(written), hanging=_leaves(written))
         if attempt.problem:
             return ProofRuns(problems=(f"{quoted(command.name)} gave no answer without the change: {attempt.problem}",))
@@ -57,6 +62,12 @@ def run_without_change(executor: Executor, command: ProjectCommand, evidence: Ev
         # Only edited tests are left. They use a new name, which shows that the name is new and nothing more.
         return ProofRuns(cannot_load=_leaves(written), load_errors=(error,))
     return ProofRuns(idle=_leaves(idle))
+
+
+def _ends_in_time(executor: Executor, command: ProjectCommand, selection: Selection, head: Attempt) -> bool:
+    """Tells whether the same tests end on the head in half the time. If not, the machine or the build is just slow."""
+    state = replace(executor.head, label="with the change, to compare the time")
+    return bool(executor.run(command, state, selection, head.time_limit(command) / 2).passed)
 
 
 def _without_change(executor: Executor, evidence: Evidence) -> State:
@@ -125,7 +136,7 @@ def _if_called(
         return proof
     state = replace(executor.head, label="with the changed functions made to fail", edits=edits)
     selection = only_these(proof.biting, command, executor.head, head.reports)
-    attempt = executor.run(command, state, selection, head.patience(command))
+    attempt = executor.run(command, state, selection, head.time_limit(command))
     if attempt.problem:
         return replace(proof, problems=(f"{quoted(command.name)} gave no answer {state.label}: {attempt.problem}",))
     # A test that accepts any error passes on ours, though it calls the function.

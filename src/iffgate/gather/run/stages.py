@@ -36,7 +36,8 @@ def run_commands(evidence: Evidence, repository: Repository, says_no: SaysNo, wh
     """Runs the project's commands on the head. With `whole_suite`, it leaves out no test, whatever changed."""
     commands, runs = _detected(evidence), RunFacts()
     if not whole_suite:
-        commands = _needed(commands, evidence)
+        needed = _needed(commands, evidence)
+        commands, runs = needed, RunFacts(narrowed=list(needed) != list(commands))
     for command in commands:
         log.info("%s: %s", command.name, command.why if command.named else f"{command.line}, because {command.why}")
     if not commands:
@@ -46,8 +47,8 @@ def run_commands(evidence: Evidence, repository: Repository, says_no: SaysNo, wh
             examined = examine(executor, command, evidence)
             log.info("%s %s", examined.run.name, _outcome(examined.run))
             runs = replace(runs, commands=(*runs.commands, examined.run), doubts=tuple(executor.doubts))
-            if needed := needed_ignored_files(executor, examined.command, examined.head):
-                runs = replace(runs, needed_ignored=tuple(dict.fromkeys((*runs.needed_ignored, *needed))))
+            if ignored := needed_ignored_files(executor, examined.command, examined.head):
+                runs = replace(runs, needed_ignored=tuple(dict.fromkeys((*runs.needed_ignored, *ignored))))
             evidence = replace(
                 evidence,
                 reports=evidence.reports + examined.reports,

@@ -78,6 +78,8 @@ class RunSupport:
     """The programs whose upgrade can change a test's result."""
     search_paths: Sequence[str] = ()
     """The variables that list folders of code. Entries in the checkout are moved to the scratch tree."""
+    install_variables = ""
+    """Pattern for the variables by which CI steers its own install. They do not apply here."""
     output_folders: Sequence[str] = ()
     """The usual names of the folders that a build writes."""
     package_folders: Sequence[str] = ()
@@ -124,6 +126,10 @@ class RunSupport:
     def without_coverage(self, launcher: list[str]) -> list[str]:
         """Returns the words before a tool, without those that measure coverage."""
         return launcher
+
+    def compiles(self, words: Sequence[str]) -> bool:
+        """Tells whether a checker's command also writes code, which tests may load."""
+        return False
 
     def prepared(self, command: ProjectCommand, project: ProjectFolder) -> ProjectCommand:
         """Returns the command as it must be written to work in a scratch tree."""

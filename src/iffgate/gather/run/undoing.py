@@ -21,7 +21,8 @@ RULE = "change-unnoticed"
 
 class _Result(Enum):
     TEST_FAILS = auto()
-    DOES_NOT_LOAD = auto()
+    NO_TEST_RESULT = auto()
+    """The code does not build or load, or the run hangs. The part is needed, but no test is shown to check it."""
     ALL_PASS = auto()
     UNTRIED = auto()
 
@@ -42,7 +43,8 @@ def run_undoings(
 ) -> ProofRuns:
     """Adds to the proof what the tests show about each part."""
     parts = [part for part in changed_parts(evidence) if evidence.policy.level(RULE, part.piece.path) is not Level.OFF]
-    if proof.biting and len(parts) == 1 == sum(len(file.hunks) for file in changed_source(evidence)):
+    is_whole_change = len(parts) == 1 and sum(len(file.hunks) for file in changed_source(evidence)) == 1
+    if proof.biting and is_whole_change:
         test = (proof.wrong_without or proof.biting)[0]  # That run has been made.
         return replace(proof, noticed=1, parts=(PartProof(parts[0].piece, "proved", test),))
     covered = [part for part in parts if any(concerns(command, part.piece.path) for command, _ in heads)]
@@ -65,7 +67,7 @@ def run_undoings(
     results = [trial.result for trial in undone.values()]
     return replace(
         proof,
-        noticed=results.count(_Result.TEST_FAILS) + results.count(_Result.DOES_NOT_LOAD),
+        noticed=results.count(_Result.TEST_FAILS) + results.count(_Result.NO_TEST_RESULT),
         unnoticed=tuple(piece for piece, trial in undone.items() if trial.result is _Result.ALL_PASS),
         untried=results.count(_Result.UNTRIED),
         parts=tuple(_proof_of(part, undone.get(part.piece), trapped.get(part.piece), proof) for part in parts),
@@ -108,17 +110,17 @@ class _Trials:
             each for each in tests if each not in own and concerns(replace(each.command, folder=""), piece.path)
         ]
         for command, head, selection in (*own, *dependents):
-            left, patience = self.deadline - time.monotonic(), head.patience(command)
+            left, limit = self.deadline - time.monotonic(), head.time_limit(command)
             if left <= (head.seconds if selection == EVERYTHING else 0):
                 return _Trial(_Result.UNTRIED)
-            attempt = self.executor.run(command, state, selection, min(left, patience))
-            if attempt.timed_out and patience < left:
-                return _Trial(_Result.TEST_FAILS)
+            attempt = self.executor.run(command, state, selection, min(left, limit))
+            if attempt.timed_out and limit < left:
+                return _Trial(_Result.NO_TEST_RESULT)
             if attempt.problem:
                 return _Trial(_Result.UNTRIED)
             if failed := head.passed & {case.id for case in attempt.cases(Status.FAILED)}:
                 return _Trial(_Result.TEST_FAILS, min(failed & self.biting or failed))
             known = {case.id for case in head.failures}
             if any(case.id not in known for case in attempt.failures) or (attempt.exit_code and not attempt.passed):
-                return _Trial(_Result.DOES_NOT_LOAD)
+                return _Trial(_Result.NO_TEST_RESULT)
         return _Trial(_Result.ALL_PASS)

@@ -78,14 +78,9 @@ def judge(evidence: Evidence) -> Outcome:
     if not runs.commands:
         why = "only prose changed" if evidence.change.prose_only else "none detected, and the policy names none"
         return Outcome(why, findings, applies=False)
-    ran = [quoted(run.name) for run in runs.commands if not _is_left_to_ci(run) and run.passed is not None]
-    unchecked = [f"{quoted(run.name)} ({_why_left_to_ci(run)})" for run in runs.commands if _is_left_to_ci(run)]
+    ran = [quoted(run.name) for run in runs.commands if not run.left_to_ci and run.passed is not None]
+    unchecked = [f"{quoted(run.name)} ({_why_left_to_ci(run)})" for run in runs.commands if run.left_to_ci]
     return Outcome(f"ran {some(ran, 8)}" if ran else "none could be run", findings, not_checked=some(unchecked))
-
-
-def _is_left_to_ci(run: CommandRun) -> bool:
-    """Tells whether a checker that belongs to another CI job did not work here, on either side."""
-    return run.optional and not (run.passed or run.reported or run.passed_at_base)
 
 
 def _why_left_to_ci(run: CommandRun) -> str:
@@ -93,7 +88,7 @@ def _why_left_to_ci(run: CommandRun) -> str:
 
 
 def _findings(run: CommandRun) -> Iterator[Finding]:
-    if run.passed or run.reported or _is_left_to_ci(run):
+    if run.passed or run.reported or run.left_to_ci:
         return
     rule, verb = FAILED, "fails"
     if run.passed is None:

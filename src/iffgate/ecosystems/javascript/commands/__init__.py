@@ -94,6 +94,9 @@ class JavaScriptSupport(RunSupport):
             return launcher
         return launcher[launcher.index("node") :] if "node" in launcher else []
 
+    def compiles(self, words: Sequence[str]) -> bool:
+        return "tsc" in words and "--noEmit" not in words
+
     def prepared(self, command: ProjectCommand, project: ProjectFolder) -> ProjectCommand:
         if command.tool is VITEST and command.call and command.call.arguments[:1]:
             first, *rest = command.call.arguments

@@ -65,6 +65,7 @@ class PythonSupport(RunSupport):
     isolating_runners = environments.TASK_RUNNERS
     toolchain = ("python3",)
     search_paths = ("PYTHONPATH", "MYPYPATH")
+    install_variables = r"VIRTUAL_ENV|(UV|POETRY|PIP)_\w+"
     package_folders = ("site-packages",)
     never_copied = (
         r"__pycache__|\.(tox|nox|hypothesis)|htmlcov|\.coverage[^/]*|[^/]*\.py[co]"
