@@ -41,6 +41,7 @@ def test_steps_that_publish_download_or_package_are_never_taken(step):
 
 def test_maven_does_not_install_the_change_into_the_user_s_repository():
     assert lines({**workflow(["mvn -B install"]), "pom.xml": ""})["maven"] == "mvn -B verify"
+    assert "sonar" not in str(lines({**workflow(["mvn -B verify sonar:sonar"]), "pom.xml": ""}))
 
 
 def test_a_suite_that_two_jobs_run_runs_once_and_a_second_suite_runs_too():
@@ -117,6 +118,17 @@ def test_what_the_test_script_does_first_is_done_before_each_run():
     }
     commands = detect(Files({**workflow(["npm test"]), "package.json": package(scripts)}))
     assert commands[-1].build == "npm run build && cp -r data dist"
+
+
+def test_of_a_ci_script_s_earlier_commands_only_those_that_stay_in_the_tree_run():
+    risky = ['rm -rf "$OUT"/*', "rm -rf ../cache", "docker compose up -d", "psql -f drop.sql", "python manage.py flush"]
+    script = "\n".join(["#!/bin/sh", *risky, "mkdir -p out", "pytest"])
+    (command,) = detect(Files({**workflow(["./ci.sh"]), "ci.sh": script}))
+    assert command.whole_line == "mkdir -p out && pytest"
+
+
+def test_a_task_that_is_only_named_like_a_test_does_not_drop_a_database():
+    assert lines({**workflow(["make test-db"]), "Makefile": "test-db:\n\tdropdb app\n"}) == {}
 
 
 def test_a_script_in_the_policy_still_runs_beside_the_detected_tests_unless_it_takes_their_name():

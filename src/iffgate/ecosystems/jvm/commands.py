@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _TEST_FILES = r"(^|/)src/\w*[tT]est/.*(/Test\w*|Tests?|TestCase)\.(java|kt|groovy|scala)$"
+_PUBLISHES = r"(?i)publish|deploy|upload|sonar|coveralls|codecov|jib|push|(^|:)release(:|$)"
 _HAS_NO_TEST_CLASSES_TASK = r"com\.android\.|\.android\.(application|library)|[mM]ultiplatform"
 
 
@@ -84,11 +85,13 @@ class JvmSupport(RunSupport):
         return super().adapter_for(found) if found.purpose is Purpose.TESTS else None
 
     def prepared(self, command: ProjectCommand, project: ProjectFolder) -> ProjectCommand:
-        """`mvn install` would put the change's build into the user's own repository. `verify` stops just before."""
-        if not command.call or not re.fullmatch(MAVEN.programs, command.call.program[0].rpartition("/")[2]):
+        """Leaves out the goals that publish. `install` would write to the user's repository, so `verify` runs."""
+        call = command.call
+        if not call or not re.fullmatch(f"{MAVEN.programs}|{GRADLE.programs}", call.program[0].rpartition("/")[2]):
             return command
-        goals = (Argument(("verify",)) if each.words == ("install",) else each for each in command.call.arguments)
-        call = replace(command.call, arguments=tuple(goals))
+        kept = (each for each in call.arguments if each.flag or not re.search(_PUBLISHES, each.words[0]))
+        last_goal = Argument(("verify" if "mvn" in call.program[0] else "build",))
+        call = replace(call, arguments=tuple(last_goal if each.words == ("install",) else each for each in kept))
         return replace(command, call=call, line=call.text)
 
     def traps(self, body: "Node", source: bytes) -> Iterable[Insertion]:

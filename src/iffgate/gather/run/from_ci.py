@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -11,11 +10,11 @@ from typing import NamedTuple
 from iffgate.core.facts.runs import CommandKind
 from iffgate.core.facts.settings import Effect, Purpose
 from iffgate.gather.checks.arguments import Argument, parse_arguments
-from iffgate.gather.checks.ci_commands import CiCommand, CommandLine, Preparation, Preparing
-from iffgate.gather.checks.programs import tools_started
+from iffgate.gather.checks.ci_commands import CiCommand, CommandLine
 from iffgate.gather.checks.project import ProjectFiles
 from iffgate.gather.run.launchers import split_launcher
-from iffgate.gather.run.project_command import ProjectCommand, ToolAdapter, ToolCall, chained
+from iffgate.gather.run.preparation import builds_before, is_safe, steps_before
+from iffgate.gather.run.project_command import ProjectCommand, ToolAdapter, ToolCall
 from iffgate.gather.run.project_folder import ProjectFolder
 from iffgate.gather.run.support import all_support, any_pattern, support_for
 from iffgate.util.text import one_line
@@ -28,11 +27,6 @@ _KINDS: dict[Purpose, CommandKind] = {
 }
 # These describe CI's machine, and not the project.
 _MACHINE_VARIABLES = r"PATH|HOME|PWD|SHELL|TMPDIR|(GITHUB|RUNNER|IFFGATE)_\w+"
-_SHELL_COMMANDS = (
-    *("shift", "source", ".", "trap", "unset", "pushd", "popd", "read", "local", "return", "wait"),
-    *("which", "command", "sudo"),
-)
-_NAMED_LIKE_A_CHECK = r"(?i)lint|check|--version|test|coverage"
 _HOOK_LIST = ".pre-commit-config.yaml"
 _WRITES_FIXES = ("--fix", "--write")
 
@@ -60,6 +54,8 @@ def _command(found: CiCommand, files: ProjectFiles, why: str) -> ProjectCommand 
         return None
     if found.line.place.path.endswith(_HOOK_LIST) and not _hook_checks_everything(found, tool, files):
         return None
+    if not tool and not found.tool and not is_safe(found.line):
+        return None
     if not tool and any(argument.flag in _WRITES_FIXES for argument in call.arguments):
         return None
     command = ProjectCommand(
@@ -75,11 +71,9 @@ def _command(found: CiCommand, files: ProjectFiles, why: str) -> ProjectCommand 
     )
     support = support_for(command.ecosystem)
     if kind == "tests":
-        own = [step for step in found.before if _is_in_same_script(step, found)]
-        command = replace(command, build=_lines(own, found))
+        command = replace(command, build=steps_before(found))
         if not tool or not support.builds_by_itself:
-            builds = [step for step in found.before if step.kind is Preparing.BUILD and step.callers]
-            command = replace(command, spare_build=_lines([step for step in builds if step not in own], found))
+            command = replace(command, spare_build=builds_before(found))
     return support.prepared(command, project)
 
 
@@ -127,7 +121,7 @@ def _call(found: CiCommand) -> ToolCall | None:
 def _scripted_build(found: CiCommand, why: str) -> ProjectCommand | None:
     """Returns the task that builds, such as `make all`, as one command. A bare step may well make a release."""
     task = next((caller for caller in found.callers if re.search(r"\b(build|compile|all)\b", caller.text)), None)
-    if not task or task.has_side_effects or not task.is_complete:
+    if not task or not is_safe(task):
         return None
     name = "-".join(task.words[:2]) if task.words[0] == "make" else "build"
     return ProjectCommand(name, "build", task.text, why, task.folder, variables=_variables(task), ci=found)
@@ -159,44 +153,6 @@ def _variables(line: CommandLine) -> dict[str, str]:
         for name, value in line.environment.items()
         if not re.fullmatch(of_the_machine, name) and not re.search(r"\$\(|\{[a-z_]+[:}]", value)
     }
-
-
-def _is_in_same_script(step: Preparation, found: CiCommand) -> bool:
-    """Tells whether the project's own test script runs this step first, as in `"test": "tsc && mocha dist"`."""
-    if not found.callers or found.callers[-1] not in step.callers or step.step != found.step:
-        return False
-    if own_environment(found) and step.line.task != found.line.task:
-        return False
-    line = _as_called(step, found)
-    if step.kind is Preparing.INSTALL or line.words[0] in _SHELL_COMMANDS or line.folder != found.line.folder:
-        return False
-    return not re.search(_NAMED_LIKE_A_CHECK, line.text) and not _only_checks(step.line.words)
-
-
-def _only_checks(words: Sequence[str]) -> bool:
-    """Tells whether a command starts a known tool that writes nothing which tests could use."""
-    tools = [tool for start in range(len(words)) for tool in tools_started(words[start:])[0]]
-    if any(support.compiles(words) for support in all_support()):
-        return False
-    return any(tool.purpose is not Purpose.BUILD for tool in tools)
-
-
-def _as_called(step: Preparation, found: CiCommand) -> CommandLine:
-    """Returns the outermost command that leads to this step, and not to the tests as well."""
-    return next((caller for caller in step.callers if caller not in found.callers), step.line)
-
-
-def _lines(steps: Sequence[Preparation], found: CiCommand) -> str:
-    lines = (_as_called(step, found) for step in steps)
-    usable = (line for line in lines if line.is_complete and not line.has_side_effects)
-    return chained(*dict.fromkeys(in_folder(line.text, line.folder, found.line.folder) for line in usable))
-
-
-def in_folder(line: str, folder: str, start: str) -> str:
-    """Returns a shell command that, run in the folder `start`, runs `line` in `folder`."""
-    if folder == start:
-        return line
-    return f"(cd {shlex.quote(posixpath.relpath(folder or '.', start or '.'))} && {line})"
 
 
 def without_repeats(commands: Sequence[ProjectCommand]) -> Iterator[ProjectCommand]:

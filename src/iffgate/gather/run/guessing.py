@@ -10,7 +10,8 @@ from iffgate.core.facts.runs import CommandKind
 from iffgate.core.roles import is_fixture
 from iffgate.gather.checks.ci_commands import commands_in
 from iffgate.gather.checks.project import ProjectFiles
-from iffgate.gather.run.from_ci import in_folder, runnable
+from iffgate.gather.run.from_ci import runnable
+from iffgate.gather.run.preparation import in_folder
 from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.project_folder import Guess, ProjectFolder
 from iffgate.gather.run.support import RunSupport, all_support, support_for

@@ -21,7 +21,12 @@ if TYPE_CHECKING:
 
 # The modules in `probe` report for pytest and unittest, however they are started.
 WRAPPER = ToolAdapter(name="tests", kind="tests", ecosystem="python", plug_in=True, test_files=guesses.TEST_FILES)
-PYTEST = replace(WRAPPER, name="pytest", programs=r"py\.?test", removes=("--snapshot-update", "--splits", "--group"))
+PYTEST = replace(
+    WRAPPER,
+    name="pytest",
+    programs=r"py\.?test",
+    removes=("--snapshot-update", "--splits", "--group", "--shard-id", "--num-shards"),
+)
 UNITTEST = replace(WRAPPER, name="unittest", programs=r"unittest( discover)?")
 RUFF = ToolAdapter(
     name="ruff",
@@ -87,7 +92,9 @@ class PythonSupport(RunSupport):
         if found is None or (found.tool and found.tool.name == "unittest"):
             return WRAPPER
         words = [posixpath.basename(word) for word in (*found.launcher, *found.program)]
-        is_python = any(re.fullmatch(rf"{_INTERPRETER}|coverage|django-admin|trial|.*\.py", word) for word in words)
+        is_python = any(
+            re.fullmatch(rf"{_INTERPRETER}|coverage|django-admin|trial|hatch|.*\.py", word) for word in words
+        )
         return WRAPPER if is_python or found.line.place.path.endswith(("tox.ini", "noxfile.py")) else None
 
     def own_launcher(self, launcher: list[str]) -> list[str] | None:

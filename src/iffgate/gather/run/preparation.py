@@ -1,0 +1,80 @@
+"""Which of the commands that CI runs before the tests are run here too.
+
+CI's machine is thrown away, and a maintainer's is not. So only what writes into the project is taken: no database is
+reset, no container started and nothing downloaded.
+"""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterable
+
+from iffgate.core.roles import is_manifest
+from iffgate.gather.checks.ci_commands import CiCommand, CommandLine, Preparation, Preparing
+from iffgate.gather.run.project_command import chained
+from iffgate.gather.run.support import all_support
+
+_FILE_COMMANDS = ("cp", "mkdir", "rm", "mv", "ln", "chmod", "rimraf")
+_MAY_LEAVE_THE_TREE = r"[$`]|(^|=)[/~]|(^|/)\.\.(/|$)"
+_REACHES_OUTSIDE = (
+    r"(?i)(?<![a-z])(sudo|docker|podman|kubectl|aws|gcloud|az|curl|wget|ssh|git|psql|mysql|redis|mongo\w*|(drop|create)?db"
+    r"|migrat\w+|seed|reset|start|serve|kill\w*)(?![a-z])"
+)
+_NAMED_LIKE_A_CHECK = r"(?i)lint|check|--version|test|coverage"
+
+
+def steps_before(found: CiCommand) -> str:
+    """Returns what the project's own test script does first, as in `"test": "tsc && mocha dist"`."""
+    return _chained(
+        (step for step in found.before if _is_in_same_script(step, found) and _prepares(step, found)), found
+    )
+
+
+def builds_before(found: CiCommand) -> str:
+    """Returns the build tasks that the job runs in earlier steps."""
+    builds = (step for step in found.before if step.kind is Preparing.BUILD and step.callers)
+    return _chained(
+        (step for step in builds if not _is_in_same_script(step, found) or not _prepares(step, found)), found
+    )
+
+
+def in_folder(line: str, folder: str, start: str) -> str:
+    """Returns a shell command that, run in the folder `start`, runs `line` in `folder`."""
+    if folder == start:
+        return line
+    return f"(cd {shlex.quote(posixpath.relpath(folder or '.', start or '.'))} && {line})"
+
+
+def _is_in_same_script(step: Preparation, found: CiCommand) -> bool:
+    return bool(found.callers) and found.callers[-1] in step.callers and step.step == found.step
+
+
+def _prepares(step: Preparation, found: CiCommand) -> bool:
+    line = _as_called(step, found)
+    if step.kind is Preparing.INSTALL or line.folder != found.line.folder:
+        return False
+    if any(support.compiles(step.line.words) for support in all_support()):
+        return True
+    if line.words[0] in _FILE_COMMANDS:
+        return not any(re.search(_MAY_LEAVE_THE_TREE, word) for word in line.words)
+    if step.is_check or re.search(_NAMED_LIKE_A_CHECK, line.text):
+        return False
+    # Developers run a manifest's scripts on their own machines. Any other script may be meant for CI alone.
+    return step.kind is Preparing.BUILD or is_manifest(line.place.path)
+
+
+def _as_called(step: Preparation, found: CiCommand) -> CommandLine:
+    """Returns the outermost command that leads to this step, and not to the tests as well."""
+    return next((caller for caller in step.callers if caller not in found.callers), step.line)
+
+
+def _chained(steps: Iterable[Preparation], found: CiCommand) -> str:
+    lines = (_as_called(step, found) for step in steps)
+    safe = (line for line in lines if is_safe(line))
+    return chained(*dict.fromkeys(in_folder(line.text, line.folder, found.line.folder) for line in safe))
+
+
+def is_safe(line: CommandLine) -> bool:
+    """Tells whether a command that is no known tool can be run on any machine, as far as its words say."""
+    reaches_outside = any(re.search(_REACHES_OUTSIDE, word) for word in line.words[:3])
+    return line.is_complete and not line.has_side_effects and not reaches_outside and "$" not in line.text
