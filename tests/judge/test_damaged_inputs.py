@@ -8,7 +8,7 @@ from iffgate.core.facts.change import Role
 from iffgate.core.policy import Policy
 from iffgate.core.roles import is_test, role_of
 from iffgate.measure.calibrate import calibrate
-from iffgate.measure.cases import Case, read_set
+from iffgate.measure.cases import LabelledCase, read_set
 from tests.support.repo import junit
 from tests.support.tools import ROOT
 
@@ -56,7 +56,7 @@ def stopped_by_reports():
     for number, (kind, text) in enumerate(STOPPING_REPORTS):
         reports = {"tests": {"junit.xml": PASSING}, kind: {"report": text}}
         policy = Policy(min_coverage=80) if kind == "coverage" else None
-        yield Case(
+        yield LabelledCase(
             f"{kind}-{number}", "bad", "", "", {"a.py": "a = 1\n"}, {"a.py": "a = 2\n"}, None, "", policy, reports
         )
 

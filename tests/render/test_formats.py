@@ -192,6 +192,8 @@ def test_two_rules_about_one_line_are_one_item_and_two_errors_of_one_rule_are_tw
     empty = Finding("test-cannot-fail", Verdict.MAYBE, "`test_a` is empty", "", "t.py", 7)
     idle = replace(empty, rule="test-passes-without-change", observed="`test_a` passes on the base too")
     assert markdown.render(result_of(empty, idle)).count("Same cause: `test_a` passes on the base too") == 1
+    on_two_lines = result_of(replace(empty, subject="test_a"), replace(idle, subject="test_a", line=8))
+    assert "Same cause" in markdown.render(on_two_lines)
     assert "ame cause" not in markdown.render(result_of(empty, replace(empty, observed="another")))
 
 

@@ -38,23 +38,23 @@ def by_cause(findings: Sequence[Finding]) -> list[Cause]:
     """Groups findings that are sorted worst first, and keeps that order."""
     groups: list[list[Finding]] = []
     by_detail: dict[object, list[Finding]] = {}
-    by_line: dict[tuple[str | None, int], list[Finding]] = {}
+    by_place: dict[object, list[Finding]] = {}
     for finding in findings:
         sign = _sign(finding)
+        places = [(finding.path, about) for about in (finding.line, finding.subject) if finding.path and about]
         group = by_detail.get(sign) if sign else None
-        if group is None and finding.line and finding.verdict is not Verdict.YES:
-            # Two rules about one line see one fault from two sides. One rule twice has found two faults.
-            same_line = by_line.get((finding.path, finding.line))
-            if same_line and all(each.rule != finding.rule for each in same_line) and not finding.detail:
-                group = same_line
+        if group is None and finding.verdict is not Verdict.YES and not finding.detail:
+            # Two rules about one line or one test see one fault from two sides. One rule twice has found two faults.
+            nearby = (by_place[place] for place in places if place in by_place)
+            group = next((each for each in nearby if all(other.rule != finding.rule for other in each)), None)
         if group is None:
             group = []
             groups.append(group)
         group.append(finding)
         if sign:
             by_detail.setdefault(sign, group)
-        if finding.line:
-            by_line.setdefault((finding.path, finding.line), group)
+        for place in places:
+            by_place.setdefault(place, group)
     return [_with_lead(group) for group in groups]
 
 
