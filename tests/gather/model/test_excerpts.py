@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from iffgate.core.facts.change import ChangedFile, Hunk, Role
 from iffgate.gather.model.excerpts import excerpt, pack
-from iffgate.gather.model.grounding import Sent
+from iffgate.gather.model.grounding import SentLines
 
 LINES = st.lists(st.sampled_from(["a", "b", "", "+c", "=== d", "é" * 9]), max_size=25)
 
@@ -47,7 +47,7 @@ NEW = [
     "    n = 1",
     "    return rounded(value)",
 ]
-SENT = Sent((excerpt(changed(OLD, NEW), 3),))
+SENT = SentLines((excerpt(changed(OLD, NEW), 3),))
 
 
 @pytest.mark.parametrize(

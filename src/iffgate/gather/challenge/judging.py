@@ -11,7 +11,7 @@ from iffgate.gather.challenge.context import Diff, diff_within
 from iffgate.gather.challenge.purpose import Purpose
 from iffgate.gather.model.call import Model, NoReply, Prompt
 from iffgate.gather.model.excerpts import harmless
-from iffgate.gather.model.grounding import Sent, occurs
+from iffgate.gather.model.grounding import SentLines, occurs
 from iffgate.gather.model.meter import Meter
 from iffgate.gather.model.prompt import ABOUT_SECTIONS, TEXT_SCHEMA, fenced, object_schema
 from iffgate.gather.model.replies import clause, read_json
@@ -69,7 +69,7 @@ def judge_failures(trials: Sequence[Trial], evidence: Evidence, model: Model, me
         reply = read_json(meter.ask(model, _prompt(purpose, diff, by_key), "judge challenges"))
     except NoReply as error:
         return Rulings(problem=str(error))
-    rulings = [_ruling(reply.get(key), trial, purpose, Sent(diff.excerpts)) for key, trial in by_key.items()]
+    rulings = [_ruling(reply.get(key), trial, purpose, SentLines(diff.excerpts)) for key, trial in by_key.items()]
     missing = rulings.count(None)
     problem = f"the model's answer on {count(missing, 'test')} is missing, malformed or misquoted" if missing else ""
     return Rulings(tuple(filter(None, rulings)), problem)
@@ -88,7 +88,7 @@ def _prompt(purpose: Purpose, diff: Diff, trials: Mapping[str, Trial]) -> Prompt
     return Prompt(_INSTRUCTIONS, fenced(sections) + "Answer for each test, in JSON.", object_schema(**answers))
 
 
-def _ruling(data: object, trial: Trial, purpose: Purpose, sent: Sent) -> Ruling | None:
+def _ruling(data: object, trial: Trial, purpose: Purpose, sent: SentLines) -> Ruling | None:
     """Checks one answer. Only words that are really in the task can excuse a break."""
     try:
         said = _Said.model_validate(data)

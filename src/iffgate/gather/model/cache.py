@@ -26,7 +26,7 @@ log = logging.getLogger("iffgate")
 
 
 class Cache:
-    """With no secret it keeps nothing. A fault in it is only ever a miss."""
+    """Stores and finds one model's replies. It keeps nothing without a secret to sign with, and never raises."""
 
     def __init__(self, model: Model, repository: Path) -> None:
         self._model = model
@@ -64,12 +64,13 @@ class Cache:
         return self._folder / f"{sha256(json.dumps(call).encode()).hexdigest()}.json"
 
     def _sign(self, file: Path, reply: object) -> str:
-        """The name is signed too, or a pass on one change could be copied to another."""
+        """Signs the file's name with the reply. Otherwise a pass on one change could be copied to another."""
         message = json.dumps(["iffgate reply", file.name, reply], sort_keys=True)
         return hmac.new(self._secret, message.encode(), sha256).hexdigest()
 
 
 def _users_secret(folder: Path, repository: Path) -> bytes:
+    """Returns the user's signing secret, which it makes on first use. Empty where a change's tests could read it."""
     in_ci = os.environ.get("CI") or os.environ.get("GITHUB_ACTIONS")
     if in_ci or not folder.is_absolute() or folder.resolve().is_relative_to(repository.resolve()):
         return b""

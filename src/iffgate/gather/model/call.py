@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 BYTES_PER_TOKEN = 3
-"""For planning. Most tokenizers get 3 to 4 from code, so this errs towards a prompt that fits."""
+"""Used to estimate a prompt's size. Most tokenizers get 3 to 4 from code, so this errs towards a prompt that fits."""
 
 CUT_OFF = "the model's reply was cut off"
 REFUSED = "the model refused to answer"
@@ -20,6 +20,7 @@ _PIECE = r"(?:[^\w\n]|_)?[^\W\d_]+|\d{1,3}| ?(?:[^\s\w]|_)+\n*|\s+(?!\S)|\s+"
 
 
 def size(text: str) -> int:
+    """Returns the length of the text in bytes."""
     return len(text.encode(errors="replace"))
 
 
@@ -64,14 +65,16 @@ class Prompt:
 
     @property
     def most_tokens(self) -> int:
-        """No token is shorter than a byte. Some servers put the schema in the prompt."""
+        """An upper bound: no token is shorter than a byte, and some servers put the schema in the prompt."""
         return self.size + len(json.dumps(self.schema)) + _TEMPLATE_TOKENS
 
     def was_truncated(self, counted: int) -> bool:
-        """Whether a server that counted this many tokens read only a part."""
+        """Tells whether a server that counted this many tokens must have dropped a part of the prompt."""
+        # Windows are powers of two, and a server that cuts a prompt counts just that many tokens, or one fewer.
+        filled_a_window = counted >= 2047 and (counted.bit_count() == 1 or (counted + 1).bit_count() == 1)
         pieces = sum(1 for _ in re.finditer(_PIECE, self.system + self.user))
-        filled_a_window = counted >= 2047 and 1 in (counted.bit_count(), (counted + 1).bit_count())
-        return filled_a_window or 0 < counted < min(pieces * 0.85, self.size / 4.5)
+        fewest_possible = min(pieces * 0.85, self.size / 4.5)
+        return filled_a_window or 0 < counted < fewest_possible
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ class Reply:
     tokens_out: int = 0
     """Both are 0 where the provider did not count."""
     flaw: str = ""
-    """Why the text is no answer, whatever it says."""
+    """Why the text cannot be used, such as that it was cut off."""
     cost_usd: float | None = None
     """What the provider itself says that the call cost."""
     cache_writes: int = 0

@@ -7,10 +7,10 @@ from pydantic import BaseModel, ValidationError
 
 from iffgate.core.facts.answers import Suggestion
 from iffgate.gather.model.call import Model, NoReply
-from iffgate.gather.model.grounding import Sent
+from iffgate.gather.model.grounding import SentLines
 from iffgate.gather.model.meter import Meter
-from iffgate.gather.model.prompt import MAX_SUGGESTIONS, Briefing, criticising
-from iffgate.gather.model.reading import Material
+from iffgate.gather.model.prompt import MAX_SUGGESTIONS, Briefing, critic_prompt
+from iffgate.gather.model.reading import ShownChange
 from iffgate.gather.model.replies import clause, read_json
 
 log = logging.getLogger("iffgate")
@@ -25,15 +25,15 @@ class _Reply(BaseModel):
     suggestions: list[_Said]
 
 
-def suggestions(model: Model, brief: Briefing, material: Material, meter: Meter) -> list[Suggestion]:
-    """Only those that quote the change."""
-    wording = partial(criticising, brief)
+def suggestions(model: Model, briefing: Briefing, change: ShownChange, meter: Meter) -> list[Suggestion]:
+    """Asks for suggestions, and returns those that quote the change."""
+    make_prompt = partial(critic_prompt, briefing)
     kept: list[Suggestion] = []
     try:
-        parts = material.parts(model, wording, meter) if material.shown else []
+        parts = change.parts(model, make_prompt, meter) if change.shown else []
         for part in parts:
-            reply = _Reply.model_validate(read_json(meter.ask(model, wording(part, len(parts) > 1), "criticise")))
-            sent = Sent(part)
+            reply = _Reply.model_validate(read_json(meter.ask(model, make_prompt(part, len(parts) > 1), "criticise")))
+            sent = SentLines(part)
             kept += [
                 Suggestion(clause(said.suggestion), found.quotation)
                 for said in reply.suggestions[:MAX_SUGGESTIONS]

@@ -54,13 +54,13 @@ Part = tuple[Excerpt, ...]
 
 
 def harmless(text: str) -> str:
-    """Untrusted text with no secret in it, no character that hides, and no token that ends a turn of a chat."""
+    """Returns untrusted text without secrets, invisible characters, or tokens that end a turn of a chat."""
     visible = _INVISIBLE.sub(lambda match: f"<U+{ord(match[0]):04X}>", redact(text))
     return _CHAT_TOKEN.sub(lambda match: match[0] + " ", visible)
 
 
 def why_withheld(file: ChangedFile, exclude: Sequence[str]) -> str:
-    """Empty for a file whose lines are sent."""
+    """Returns why a file's lines are kept from the model, or "" if they may be sent."""
     if any(globs.matches(exclude, path) for path in file.paths):
         return EXCLUDED
     if any(map(is_secret_file, file.paths)):
@@ -73,17 +73,19 @@ def why_withheld(file: ChangedFile, exclude: Sequence[str]) -> str:
 
 
 def excerpt(file: ChangedFile, context: int, withheld: str = "") -> Excerpt:
+    """Returns a file's diff with `context` lines around each edit, or only its heading if it is withheld."""
     heading = Line("", f"=== {_heading(file)}{f'; not shown: {withheld}' if withheld else ''}")
     lines = () if withheld else _diff(file, context)
     return Excerpt(file.path, (heading, *(line._replace(text=harmless(line.text)) for line in lines)))
 
 
 def name_of(path: str) -> str:
+    """Returns a path as it may stand in a prompt, on one line."""
     return harmless(path).replace("\n", "<U+000A>")
 
 
 def pack(excerpts: Sequence[Excerpt], room: int) -> tuple[list[Part], list[str]]:
-    """Parts of at most `room` bytes, and the files that cannot be cut so small. A file that fits stays whole."""
+    """Returns parts of at most `room` bytes, and the files that cannot be cut so small. A file that fits is whole."""
     parts: list[list[Excerpt]] = []
     left, too_wide = 0, []
     for whole in excerpts:
@@ -136,7 +138,7 @@ def _diff(file: ChangedFile, context: int) -> Iterator[Line]:
     old, new = (without_private_keys(split_lines(text)) for text in (file.old_text, file.new_text))
     done = 0  # lines of the head that have been shown or passed over
     for index, hunk in enumerate(file.hunks):
-        start = hunk.new_start - bool(hunk.new_count)
+        start = hunk.new_start - 1 if hunk.new_count else hunk.new_start  # a deletion names the line before it
         yield from _unchanged(new, done, start, lead=context if index else 0, tail=context)
         yield from (Line("-", text) for text in old[hunk.old_start - 1 : hunk.old_start - 1 + hunk.old_count])
         done = start + hunk.new_count
@@ -145,7 +147,7 @@ def _diff(file: ChangedFile, context: int) -> Iterator[Line]:
 
 
 def _unchanged(lines: Sequence[str], start: int, end: int, lead: int, tail: int) -> Iterator[Line]:
-    """The first `lead` and the last `tail` lines of a stretch, with a word on what lies between."""
+    """Yields the first `lead` and the last `tail` lines of a stretch, with a word on what lies between."""
     end = min(end, len(lines))
     skipped = range(start + lead, end - tail)
     if len(skipped) < 2:

@@ -43,14 +43,15 @@ class _Side:
             at = self.text.find(fragment, self.starts[last + 1])
 
 
-class Sent:
+class SentLines:
     """The lines of one part of the change."""
 
     def __init__(self, part: Part) -> None:
-        self._sides = [_side(excerpt, without) for without in "-+" for excerpt in part]
+        self._sides = [_side(excerpt, without="-") for excerpt in part]  # as the files are now
+        self._sides += [_side(excerpt, without="+") for excerpt in part]  # as they were
 
     def find(self, quote: str) -> Found | None:
-        """Each line of the quotation must be found. The place is that of the first one that the change wrote."""
+        """Returns where a quotation is, by its first added line. None unless every one of its lines was sent."""
         fragments = _fragments(quote)
         places = [self._place(fragment) for fragment in fragments[:_MAX_FRAGMENTS]]
         found = [(place[0], line) for place in places if place for line in place[1] if line.text.strip()]
@@ -66,21 +67,23 @@ class Sent:
 
     def _place(self, fragment: str) -> tuple[str, Sequence[Line]] | None:
         for form in dict.fromkeys([fragment, re.sub("^[+-]", "", fragment), fragment.strip("`")]):
-            places = [(side.path, lines) for side in self._sides for lines in side.holding(form)] if form else []
+            if not form:
+                continue
+            places = [(side.path, lines) for side in self._sides for lines in side.holding(form)]
             if places:  # code before a comment, and a changed line before an unchanged one
                 return min(places, key=lambda p: (_is_comment(p[0], p[1][0]), not p[1][0].mark.strip()))
         return None
 
 
 def occurs(quote: str, text: str) -> bool:
-    """For a quotation from plain text, such as the task."""
+    """Tells whether a quotation is in a plain text, such as the task. Case and white space are ignored."""
     fragments, squeezed = _fragments(quote), _squeezed(text).casefold()
     long_enough = sum(map(len, fragments)) >= min(_MIN_LENGTH, len(squeezed))
     return bool(fragments) and long_enough and all(part.casefold().rstrip(".") in squeezed for part in fragments)
 
 
 def _fragments(quote: str) -> list[str]:
-    """The lines of a quotation, without a code fence around them or the dots that stand for a gap."""
+    """Returns the lines of a quotation, without a code fence around them or the dots that stand for a gap."""
     pieces = re.split(r"\n|(?<!\S)(?:\.\.\.|…)(?!\S)", re.sub(r"(?m)^```\w*$", "", quote))
     return [squeezed for piece in pieces if (squeezed := _squeezed(piece)) not in ("", "+", "-")]
 

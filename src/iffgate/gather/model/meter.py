@@ -14,12 +14,14 @@ from iffgate.gather.model.redact import without_key
 from iffgate.util.text import quoted
 
 _MIN_REPLY_TOKENS = 256
-_FULL = 0.8
+_NEARLY_FULL = 0.8
 
 log = logging.getLogger("iffgate")
 
 
 class Meter:
+    """Makes the calls of one run, and counts what they use."""
+
     def __init__(self, policy: ModelPolicy, repository: Path) -> None:
         self._calls: list[ModelCall] = []
         self.warnings: list[str] = []
@@ -45,7 +47,7 @@ class Meter:
         return self.tokens_left - prompt.most_tokens - min(model.reply_tokens, self.tokens_left // 4)
 
     def ask(self, model: Model, prompt: Prompt, purpose: str) -> str:
-        """The text of the reply. Raises NoReply. A call is made only if even its worst case is within the budget."""
+        """Returns the reply's text, or raises NoReply. A call is made only if its worst case is within the budget."""
         prompt = replace(prompt, user=without_key(prompt.user, model.key))
         max_tokens = min(model.reply_tokens, self.tokens_left - prompt.most_tokens)
         if max_tokens < _MIN_REPLY_TOKENS:
@@ -54,7 +56,7 @@ class Meter:
         cached = cache.get(prompt, max_tokens)
         reply = cached or self._send(model, prompt, max_tokens, purpose)
         dropped_text = prompt.was_truncated(reply.tokens_in)
-        # A poor reply is kept too: a rerun must not be a second throw of the dice.
+        # A poor reply is kept too: otherwise an author could rerun until the model says yes.
         if not cached and not dropped_text:
             cache.put(prompt, max_tokens, reply)
         self._count(model, prompt, reply, purpose, cached is not None)
@@ -88,7 +90,7 @@ class Meter:
             self._calls.append(ModelCall(model.label, purpose, tokens_in, tokens_out, cost))
         if not reply.tokens_in:
             self._warn(f"{quoted(model.label)} did not count its tokens, so the figures are estimates")
-        if (share := (tokens_in + tokens_out) / model.window) > _FULL:
+        if (share := (tokens_in + tokens_out) / model.window) > _NEARLY_FULL:
             self._warn(f"a call to {quoted(model.label)} filled {share:.0%} of its window of {model.window:,} tokens")
 
     def _warn(self, warning: str) -> None:

@@ -100,10 +100,12 @@ def prose_for_model(text: str) -> str:
     return harmless("\n".join(without_private_keys(text.strip().replace("\r\n", "\n").split("\n"))))
 
 
-def verifying(brief: Briefing, questions: Sequence[Question], part: Part, split: bool) -> Prompt:
-    lines = [f"{key}: {_worded(question, brief)}" for key, question in zip(keys(questions), questions, strict=True)]
-    user = _message(brief, part, split, {"criteria": "\n".join(lines)}) + "Answer for each criterion, in JSON."
-    words = ["met", "not_met", "cannot_tell", "only_if", *["elsewhere"] * split]
+def review_prompt(briefing: Briefing, questions: Sequence[Question], part: Part, split: bool) -> Prompt:
+    lines = [f"{key}: {_worded(question, briefing)}" for key, question in zip(keys(questions), questions, strict=True)]
+    user = _message(briefing, part, split, {"criteria": "\n".join(lines)}) + "Answer for each criterion, in JSON."
+    words = ["met", "not_met", "cannot_tell", "only_if"]
+    if split:
+        words.append("elsewhere")
     answer = object_schema(
         expected=TEXT_SCHEMA,
         quote=TEXT_SCHEMA,
@@ -114,33 +116,34 @@ def verifying(brief: Briefing, questions: Sequence[Question], part: Part, split:
     schema = object_schema(**{key: {"$ref": "#/$defs/answer"} for key in keys(questions)}) | {
         "$defs": {"answer": answer}
     }
-    return Prompt(_VERIFY + _IN_PARTS * split, user, schema)
+    return Prompt(_VERIFY + _IN_PARTS if split else _VERIFY, user, schema)
 
 
-def criticising(brief: Briefing, part: Part, split: bool) -> Prompt:
+def critic_prompt(briefing: Briefing, part: Part, split: bool) -> Prompt:
     schema = object_schema(
         suggestions={"type": "array", "items": object_schema(quote=TEXT_SCHEMA, suggestion=TEXT_SCHEMA)}
     )
-    return Prompt(_CRITICISE, _message(brief, part, split, {}) + "Give your suggestions, in JSON.", schema)
+    return Prompt(_CRITICISE, _message(briefing, part, split, {}) + "Give your suggestions, in JSON.", schema)
 
 
 def keys(questions: Sequence[Question]) -> list[str]:
+    """Returns the short names under which the model answers: c1, c2 and so on."""
     return [f"c{number}" for number in range(1, len(questions) + 1)]
 
 
-def _worded(question: Question, brief: Briefing) -> str:
-    nameable = set(brief.files)
+def _worded(question: Question, briefing: Briefing) -> str:
+    nameable = set(briefing.files)
     about = some([name_of(path) for path in question.about if path in nameable], 10)
     return harmless(question.text) + (f" (about {about})" if about else "")
 
 
-def _message(brief: Briefing, part: Part, split: bool, last: dict[str, str]) -> str:
-    sections = {"task": brief.task, "results of automatic checks": brief.results}
+def _message(briefing: Briefing, part: Part, split: bool, last: dict[str, str]) -> str:
+    sections = {"task": briefing.task, "results of automatic checks": briefing.results}
     if split:
-        sections["files of the whole change"] = some([name_of(path) for path in brief.files], 30)
+        sections["files of the whole change"] = some([name_of(path) for path in briefing.files], 30)
     change = "".join(excerpt.text for excerpt in part)
-    if brief.excluded:
-        change += f"=== not shown: {count(brief.excluded, 'more changed file')}\n"
+    if briefing.excluded:
+        change += f"=== not shown: {count(briefing.excluded, 'more changed file')}\n"
     sections |= {"one part of the change" if split else "change": change.removesuffix("\n"), **last}
     return fenced(sections)
 

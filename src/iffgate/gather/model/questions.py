@@ -62,6 +62,6 @@ def _joined(earlier: Question | None, again: Question) -> Question:
 
 
 def asks_for_taste(criterion: str) -> bool:
-    """True where praise is all that it says. One concrete word makes it a question for the model."""
+    """Tells whether a criterion is only praise. One concrete word makes it a question for the model."""
     words, praise = set(re.findall(r"\w+", criterion.lower())), set(_PRAISE.split())
     return bool(words & praise) and words <= praise | set(_EMPTY.split())

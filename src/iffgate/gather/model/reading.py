@@ -13,25 +13,27 @@ from iffgate.util.text import quoted
 _CONTEXT_LINES = (60, 15, 3)
 _MIN_ROOM = 500
 
-Wording = Callable[[Part, bool], Prompt]
+MakePrompt = Callable[[Part, bool], Prompt]
 """Makes the prompt for a part; the flag says whether there are other parts."""
 
 
 class Unread(NoReply):
+    """The model did not read these files, so its answers could not cover the change."""
+
     def __init__(self, cause: str, paths: Sequence[str]) -> None:
         super().__init__(cause)
         self.paths = tuple(dict.fromkeys(paths))
 
 
 @dataclass(frozen=True)
-class Material:
+class ShownChange:
     """The changed files that the model may know of, each with the reason why its lines are withheld, if they are."""
 
     files: tuple[tuple[ChangedFile, str], ...]
     withheld: tuple[Withheld, ...]
 
     @classmethod
-    def of(cls, files: Sequence[ChangedFile], exclude: Sequence[str]) -> "Material":
+    def of(cls, files: Sequence[ChangedFile], exclude: Sequence[str]) -> "ShownChange":
         reasons = [(file, why_withheld(file, exclude)) for file in files]
         withheld = tuple(Withheld(file.path, why) for file, why in reasons if why)
         return cls(tuple((file, why) for file, why in reasons if why != EXCLUDED), withheld)
@@ -40,16 +42,16 @@ class Material:
     def shown(self) -> list[str]:
         return [file.path for file, why in self.files if not why]
 
-    def parts(self, model: Model, wording: Wording, meter: Meter) -> list[Part]:
-        """Raises Unread unless all of it can be read: no token is spent on a review that could not pass."""
+    def parts(self, model: Model, make_prompt: MakePrompt, meter: Meter) -> list[Part]:
+        """Returns the change in as few parts as fit. Raises Unread, before any call, unless all of it can be read."""
         if too_large := [file.path for file, why in self.files if file.too_large and not why]:
             raise Unread("a changed file is past the size limit", too_large)
-        bare = wording((), False)
+        bare = make_prompt((), False)
         whole_room = meter.room_beside(model, bare)
         for context in _CONTEXT_LINES:
             if whole := self._excerpts(context, whole_room):
                 return [tuple(whole)]
-        room = model.prompt_bytes - wording((), True).size
+        room = model.prompt_bytes - make_prompt((), True).size
         if room < _MIN_ROOM:
             cause = f"the task and its criteria alone fill the window of {quoted(model.label)}, {model.window:,} tokens"
             raise Unread(cause, self.shown)
@@ -61,12 +63,12 @@ class Material:
         parts, too_wide = pack(excerpts, room)
         if too_wide:
             raise Unread(f"a line is too long for one call to {quoted(model.label)}", too_wide)
-        if sum(wording(part, True).likely_tokens for part in parts) > meter.tokens_left:
+        if sum(make_prompt(part, True).likely_tokens for part in parts) > meter.tokens_left:
             raise Unread(meter.over_budget, self.shown)
         return parts
 
     def _excerpts(self, context: int, room: int) -> list[Excerpt] | None:
-        """None as soon as they pass `room` bytes, so that a huge change is refused quickly."""
+        """Returns each file's diff, or None as soon as they pass `room` bytes: a huge change is refused quickly."""
         excerpts = []
         for file, why in self.files:
             if not why and sum(hunk.old_count + hunk.new_count for hunk in file.hunks) * 2 > room:

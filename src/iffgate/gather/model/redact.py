@@ -63,12 +63,12 @@ def redact(text: str, key: str = "") -> str:
 
 
 def without_key(text: str, key: str) -> str:
-    """A shorter key is a placeholder for a local server, and may well be an ordinary word."""
+    """Removes a known key. A very short one is left: it is a local server's placeholder, perhaps a common word."""
     return text.replace(key, REDACTED) if len(key) >= 8 else text
 
 
 def without_private_keys(lines: Sequence[str]) -> list[str]:
-    """The lines of a whole file, so that a key is found even where an excerpt shows only its middle."""
+    """Removes private keys. Give it a whole file, since an excerpt may show only the middle of a key."""
     kept, inside = [], False
     for line in lines:
         if "PRIVATE KEY" in line and (edges := _KEY_EDGE.findall(line)):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from iffgate.core.facts.answers import Answer, Quotation, Status
 from iffgate.gather.model.call import ONLY_THINKING, NoReply
 from iffgate.gather.model.excerpts import Part, harmless
-from iffgate.gather.model.grounding import Sent, occurs
+from iffgate.gather.model.grounding import SentLines, occurs
 from iffgate.gather.model.prompt import Briefing, keys
 from iffgate.gather.model.questions import NO_SHORTCUTS, WHOLE_TASK, Question
 from iffgate.util.text import one_line, quoted
@@ -31,7 +31,7 @@ class _Said(BaseModel):
 
 
 def read_json(text: str) -> dict[str, Any]:
-    """The reply must be one object. JSON picked out of prose could be the change's own, quoted."""
+    """Returns the one JSON object that the reply must be. JSON inside prose could be a quotation from the change."""
     text = text.strip()
     if text.startswith("<think>"):
         text = text.partition("</think>")[2].strip()
@@ -50,19 +50,20 @@ def read_json(text: str) -> dict[str, Any]:
     return data
 
 
-def read_answers(text: str, brief: Briefing, questions: Sequence[Question], part: Part, split: bool) -> list[Answer]:
-    data, sent = read_json(text), Sent(part)
+def read_answers(text: str, briefing: Briefing, questions: Sequence[Question], part: Part, split: bool) -> list[Answer]:
+    """Returns one checked answer for each question. One that fails the check is NO_ANSWER, with the cause."""
+    data, sent = read_json(text), SentLines(part)
     answers = []
     for key, question in zip(keys(questions), questions, strict=True):
         try:
-            answers.append(_grounded(_said(data.get(key), split), question, brief, sent))
+            answers.append(_grounded(_said(data.get(key), split), question, briefing, sent))
         except NoReply as error:
             answers.append(Answer(question.text, Status.NO_ANSWER, str(error)))
     return answers
 
 
 def clause(text: str, limit: int = 400) -> str:
-    """A model's sentence, fit to stand inside a finding."""
+    """Returns a model's sentence on one line, without its full stop, to stand inside a finding."""
     line = one_line(text, limit).removesuffix(".")
     return line[0].lower() + line[1:] if re.match(r"(The|This|That|It|There|An?|No|Nothing|Only|Each) ", line) else line
 
@@ -85,30 +86,30 @@ def _said(data: object, split: bool) -> _Said:
     return said
 
 
-def _grounded(said: _Said, question: Question, brief: Briefing, sent: Sent) -> Answer:
+def _grounded(said: _Said, question: Question, briefing: Briefing, sent: SentLines) -> Answer:
     status, observed, condition = said.answer, clause(said.observed), ""
     if status in (Status.CANNOT_TELL, Status.ELSEWHERE):
         return Answer(question.text, status, observed or "it gave no reason")
     if not observed:
         raise NoReply("the model did not say what it observed")
-    quotation = _quotation(said, question, brief, sent)
+    quotation = _quotation(said, question, briefing, sent)
     if status is Status.ONLY_IF:
-        condition = _condition(said.condition or "", brief)
+        condition = _condition(said.condition or "", briefing)
     return Answer(question.text, status, observed, clause(said.expected), quotation, condition)
 
 
-def _quotation(said: _Said, question: Question, brief: Briefing, sent: Sent) -> Quotation:
-    """A pass must point at the change. A fault may be a gap, which can only be shown by what was asked."""
+def _quotation(said: _Said, question: Question, briefing: Briefing, sent: SentLines) -> Quotation:
+    """Finds the quotation. "Met" must quote the change; "not met" may quote the task, as the code may be missing."""
     passes = said.answer is not Status.NOT_MET
-    asked = brief.task if question.text == WHOLE_TASK else question.text
+    asked = briefing.task if question.text == WHOLE_TASK else question.text
     if found := sent.find(said.quote):
         comment_will_do = asked == NO_SHORTCUTS or re.search(_ABOUT_COMMENTS, asked)
         if passes and found.only_comments and not comment_will_do:
             raise NoReply("the model's only evidence is a comment, which is the author's own word")
         return found.quotation
-    elsewhere = [] if passes else [brief.task, harmless(question.text)]
+    elsewhere = [] if passes else [briefing.task, harmless(question.text)]
     if not passes or re.search(_ABOUT_CHECKS, question.text):
-        elsewhere.append(brief.results)
+        elsewhere.append(briefing.results)
     if any(occurs(said.quote, text) for text in elsewhere):
         return Quotation(one_line(said.quote))
     if not said.quote.strip():
@@ -116,13 +117,13 @@ def _quotation(said: _Said, question: Question, brief: Briefing, sent: Sent) -> 
     raise NoReply(f"the model's quotation {quoted(said.quote, 100)} is not a passage of the change")
 
 
-def _condition(text: str, brief: Briefing) -> str:
+def _condition(text: str, briefing: Briefing) -> str:
     """GitHub settles `#12`, `check NAME` and `label NAME` with no person, so the model may not invent those."""
     condition = one_line(text, 200).removesuffix(".")
     if not re.search(r"\w", condition) or condition.lower() in ("none", "n/a", "null", "empty"):
         raise NoReply('the model answered "only if" and named no condition')
     if reference := re.fullmatch(_LOOKED_UP, condition):
         name = reference[1] or reference[0]
-        if not re.search(rf"(?<![\w/]){re.escape(name)}(?!\w)", brief.task):
+        if not re.search(rf"(?<![\w/]){re.escape(name)}(?!\w)", briefing.task):
             return f"what the model calls {condition}"
     return condition

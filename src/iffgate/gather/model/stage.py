@@ -16,7 +16,7 @@ from iffgate.gather.model.meter import Meter
 from iffgate.gather.model.prompt import briefing_for
 from iffgate.gather.model.providers import choose_models
 from iffgate.gather.model.questions import NO_SHORTCUTS, questions_for
-from iffgate.gather.model.reading import Material
+from iffgate.gather.model.reading import ShownChange
 from iffgate.gather.model.verify import Verifier
 from iffgate.util.errors import UsageError
 
@@ -49,8 +49,8 @@ def review(evidence: Evidence, result: Result, models: Models) -> Evidence:
     """Puts the criteria to the model. `result` is the verdict so far."""
     policy, meter = evidence.policy.model, models.meter
     briefing = briefing_for(evidence, result)
-    material = Material.of(evidence.change.files, policy.exclude)
-    answers = Verifier(briefing, material, meter).answers(questions_for(evidence), models.first, models.stronger)
+    change = ShownChange.of(evidence.change.files, policy.exclude)
+    answers = Verifier(briefing, change, meter).answers(questions_for(evidence), models.first, models.stronger)
     calls = meter.take_calls()
     facts = ModelFacts(
         models.first.label,
@@ -60,12 +60,12 @@ def review(evidence: Evidence, result: Result, models: Models) -> Evidence:
     )
     if answers:
         asked = dict.fromkeys(call.model for call in calls)
-        facts = replace(facts, withheld=material.withheld, kin=_kin(list(asked), evidence.ci.agent))
+        facts = replace(facts, withheld=change.withheld, kin=_kin(list(asked), evidence.ci.agent))
     else:
         log.warning("the model had nothing to check: give a task, or put questions in the policy")
     # Advice on work that must be done again is wasted, and a model that just failed would fail again.
     if policy.critic and not any(answer.status in (Status.NOT_MET, Status.NO_ANSWER) for answer in answers):
-        facts = replace(facts, suggestions=tuple(suggestions(models.first, briefing, material, meter)))
+        facts = replace(facts, suggestions=tuple(suggestions(models.first, briefing, change, meter)))
     return replace(evidence, answers=facts, model_calls=(*evidence.model_calls, *calls, *meter.take_calls()))
 
 

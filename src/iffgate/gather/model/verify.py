@@ -7,9 +7,9 @@ from functools import partial
 from iffgate.core.facts.answers import Answer, Status
 from iffgate.gather.model.call import Model, NoReply
 from iffgate.gather.model.meter import Meter
-from iffgate.gather.model.prompt import Briefing, verifying
+from iffgate.gather.model.prompt import Briefing, review_prompt
 from iffgate.gather.model.questions import Question, asks_for_taste
-from iffgate.gather.model.reading import Material, Unread
+from iffgate.gather.model.reading import ShownChange, Unread
 from iffgate.gather.model.replies import read_answers
 from iffgate.util.text import quoted
 
@@ -21,8 +21,8 @@ Answers = dict[Question, list[Answer]]
 
 @dataclass(frozen=True)
 class Verifier:
-    brief: Briefing
-    material: Material
+    briefing: Briefing
+    change: ShownChange
     meter: Meter
 
     def answers(self, questions: Sequence[Question], model: Model, stronger: Model | None = None) -> list[Answer]:
@@ -39,10 +39,11 @@ class Verifier:
         return [answer for question in questions for answer in answers[question]]
 
     def _unaskable(self, question: Question) -> list[Answer]:
+        """Returns the answer to a question that is not worth a call, or nothing if it should be asked."""
         if asks_for_taste(question.text):
             return [Answer(question.text, Status.TASTE)]
-        withheld = {file.path for file in self.material.withheld}
-        if not self.material.shown or (question.about and withheld.issuperset(question.about)):
+        withheld = {file.path for file in self.change.withheld}
+        if not self.change.shown or (question.about and withheld.issuperset(question.about)):
             return [Answer(question.text, Status.CANNOT_TELL, "every file that it is about is kept from the model")]
         return []
 
@@ -59,20 +60,20 @@ class Verifier:
         return {question: [replace(a, model=model.label) for a in given] for question, given in answers.items()}
 
     def _ask_every_part(self, model: Model, questions: Sequence[Question], purpose: str) -> Answers:
-        wording = partial(verifying, self.brief, questions)
-        parts = self.material.parts(model, wording, self.meter)
+        make_prompt = partial(review_prompt, self.briefing, questions)
+        parts = self.change.parts(model, make_prompt, self.meter)
         split, by_part = len(parts) > 1, []
         for index, part in enumerate(parts):
             try:
-                text = self.meter.ask(model, wording(part, split), purpose)
-                by_part.append(read_answers(text, self.brief, questions, part, split))
+                text = self.meter.ask(model, make_prompt(part, split), purpose)
+                by_part.append(read_answers(text, self.briefing, questions, part, split))
             except NoReply as error:
                 raise Unread(str(error), [excerpt.path for rest in parts[index:] for excerpt in rest]) from None
         return {question: _merged(given) for question, *given in zip(questions, *by_part, strict=True)}
 
 
 def _merged(by_part: Sequence[Answer]) -> list[Answer]:
-    """The worst that any part says. So a criterion is met only if one part shows it and no other has a doubt."""
+    """Returns the worst that any part says: a criterion is met only if one part shows it and none has a doubt."""
     worst = min(by_part, key=lambda answer: list(Status).index(answer.status))
     if worst.status is Status.ELSEWHERE:
         return [Answer(worst.criterion, Status.CANNOT_TELL, "the change was read in parts, and no part showed it")]

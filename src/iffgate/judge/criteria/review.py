@@ -15,10 +15,10 @@ NOT_MET = Rule(
     one="criterion is not met, says the model",
     many="criteria are not met, says the model",
     means="The model read the change and found a criterion of the task or the policy not met. "
-    "Its quotation is in what it was sent.",
+    "iffgate checked that its quotation is real.",
     matters="Tests can pass on a change that does only a part of what was asked, or something else. "
     "But models err too: set this rule to `block` only for one that `iffgate calibrate` shows you can trust.",
-    fix="Fix the change so that it meets the criterion. If the model is wrong, a maintainer lifts the finding.",
+    fix="Fix the change so that it meets the criterion. If the model is wrong, a maintainer approves.",
 )
 ONLY_IF = Rule(
     id="criterion-conditional",
@@ -70,7 +70,7 @@ NO_ANSWER = Rule(
     many="model reviews gave no usable answer",
     means="The model failed, refused, was cut off, did not read the whole change, "
     "or gave an answer that is malformed or quotes something that it was not sent.",
-    matters="An answer that cannot be checked is no evidence, and a pass on a part is no pass.",
+    matters="An answer that cannot be checked, or that covers only a part of the change, is no evidence.",
     fix="Fix the cause that the finding names and run again, or check the criteria yourself and approve.",
     needs_person=True,
 )
@@ -82,7 +82,7 @@ WITHHELD = Rule(
     means="The lines of a changed file were not sent: the policy excludes it, its name is that of a secret, "
     "it is binary, or it is generated and its diff is long.",
     matters="The model's answers say nothing about this file.",
-    fix="Nothing, as a rule. Set this rule to `review` for paths where a person should look instead.",
+    fix="Nothing, usually. Set this rule to `review` for paths where a person should look instead.",
     needs_person=True,
 )
 SAME_FAMILY = Rule(
@@ -90,7 +90,7 @@ SAME_FAMILY = Rule(
     default=Verdict.YES,
     one="model is of the author's own family",
     many="models are of the author's own family",
-    means="The verifier and the agent that wrote the change come from the same family of models.",
+    means="The reviewing model and the agent that wrote the change come from the same family of models.",
     matters="Related models share blind spots, and tend to favour their own work.",
     fix="Name a model from another maker.",
     needs_person=True,
@@ -122,7 +122,8 @@ def judge(evidence: Evidence) -> Outcome:
     if facts is None:
         why = "not asked: the model comes last, and only if nothing says NO"
         return Outcome(why if Stage.MODEL in evidence.pending else "no model was asked", applies=False)
-    findings = [*filter(None, map(_finding, facts.answers)), *_unanswered(facts.answers)]
+    findings = [finding for answer in facts.answers if (finding := _finding(answer))]
+    findings += _unanswered(facts.answers)
     findings += _notes(facts, evidence.ci.agent or "")
     findings += _shortcuts(facts.shortcuts)
     if not facts.answers and not facts.shortcuts:
@@ -178,7 +179,7 @@ def _unanswered(answers: Sequence[Answer]) -> Iterator[Finding]:
         lines = [f"Not checked: {one_line(criterion)}" for criterion in criteria]
         lines += [f"Not read: {one_line(path)}" for path in unread]
         observed = f"{cause}; not read: {some([quoted(path) for path in unread])}" if unread else cause
-        expected = f"a grounded answer on {some([quoted(criterion, 80) for criterion in criteria], 2)}"
+        expected = f"a usable answer on {some([quoted(criterion, 80) for criterion in criteria], 2)}"
         yield NO_ANSWER.finding(observed, expected, subject="\n".join(criteria), detail="\n".join(lines))
 
 
@@ -188,7 +189,7 @@ def _notes(facts: ModelFacts, agent: str) -> Iterator[Finding]:
         yield WITHHELD.finding(observed, "the model's answers cover the other files", file.path, subject=file.path)
     for model in facts.kin:
         observed = f"{quoted(model)} judged a change by {quoted(agent)}, which is of the same family"
-        yield SAME_FAMILY.finding(observed, "an independent verifier", subject=model)
+        yield SAME_FAMILY.finding(observed, "a model from another maker", subject=model)
     for warning in facts.warnings:
         yield WARNING.finding(warning, "calls that are counted and fit the window with room to spare")
     for suggestion in facts.suggestions:
