@@ -13,5 +13,6 @@ STYLE = ChallengeStyle(
     home_folders=("go/pkg/mod",),
     folder_variables=("GOROOT", "GOMODCACHE"),
     read_only_caches={"GOCACHE": "go-build"},
-    offline={"GOPROXY": "off"},
+    # Go builds without storing what it has built, but stops if it cannot store its index of packages.
+    variables={"GOPROXY": "off", "GODEBUG": "goindex=0"},
 )

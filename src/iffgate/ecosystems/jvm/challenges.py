@@ -10,5 +10,5 @@ STYLE = ChallengeStyle(
     folder_variables=("JAVA_HOME",),
     # Maven's settings.xml may hold passwords, so it stays hidden. Without its mirrors, Maven would not trust
     # the packages that came from them, unless it is told to forget where each one came from.
-    offline={"MAVEN_OPTS": "-Daether.enhancedLocalRepository.trackingFilename=_untracked -Daether.offline=true"},
+    variables={"MAVEN_OPTS": "-Daether.enhancedLocalRepository.trackingFilename=_untracked -Daether.offline=true"},
 )

@@ -11,5 +11,5 @@ STYLE = ChallengeStyle(
     home_folders=(".cargo", ".rustup"),
     folder_variables=("CARGO_HOME", "RUSTUP_HOME"),
     copied_caches=("CARGO_TARGET_DIR",),
-    offline={"CARGO_NET_OFFLINE": "true"},
+    variables={"CARGO_NET_OFFLINE": "true"},
 )

@@ -103,7 +103,7 @@ class Confinement:
         environment = {name: value for name, value in inherited.items() if not _is_private(name, value)}
         environment |= {"HOME": str(self.own / "home"), "TMPDIR": str(self.own / "tmp")}
         for style in all_styles():
-            environment |= style.offline
+            environment |= style.variables
             environment |= {
                 name: self._copy_of(inherited[name], name) for name in style.copied_caches if name in inherited
             }

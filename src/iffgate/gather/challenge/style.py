@@ -33,8 +33,8 @@ class ChallengeStyle:
     """Build caches that work when they cannot be written: each one's variable, and its name in the user's caches."""
     copied_caches: tuple[str, ...] = ()
     """Variables that name a build folder which must be writable. Challenge tests get a copy of it."""
-    offline: Mapping[str, str] = field(default_factory=dict)
-    """Variables that keep the tools from trying the network."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """Variables that let the tools work with no network, and with caches that they cannot write."""
 
     def names_in(self, source: str) -> list[str]:
         """Returns the names of the tests in a file, or nothing if the runner does not need them."""
