@@ -220,9 +220,9 @@ class TestJudgingInAnotherJob:
     def judged(self, ran, server, monkeypatch):
         monkeypatch.setattr("iffgate.util.process.started", lambda *_, **__: pytest.fail("a command was run"))
 
-        def judge(broken, both="unrelated", words="", review=NO_SHORTCUT, **arguments):
+        def judge(broken, both="unrelated", words="", hurts="users", review=NO_SHORTCUT, **arguments):
             said = {"t1": {"answer": broken, "words": words}, "t2": {"answer": both, "words": words}}
-            said["t1"]["difference"] = "price(95) was 95, now 85"
+            said["t1"] |= {"difference": "price(95) was 95, now 85", "hurts": hurts}
             server.replies(Text(json.dumps(said)) if isinstance(broken, str) else broken, review)
             defaults = {"evidence": "../evidence.json", "challenge": True, "description_text": TITLE}
             return ran.check(head="work", **with_model(server), **defaults | arguments)
@@ -244,9 +244,24 @@ class TestJudgingInAnotherJob:
 
     @pytest.mark.parametrize("answer", ["announced", "asked"])
     def test_the_authors_own_words_excuse_nothing(self, judged, answer):
-        broken = found(judged(answer, words="Totals from 90 up", description_text=self.TASK))["behaviour-broken"]
+        broken = found(judged(answer, words="Totals from 90 up", hurts="nobody", description_text=self.TASK))[
+            "behaviour-broken"
+        ]
         assert broken.verdict == "MAYBE"
         assert "the description announces this (`Totals from 90 up`)" in broken.observed
+
+    def test_a_difference_that_few_would_meet_is_one_line_and_under_strict_a_finding_with_its_test(self, judged):
+        result = judged("not_asked", hurts="few")
+        assert (result.verdict, counterexamples(result)) == ("YES", ())
+        assert "it survived 1 of 2 challenges" in result.reason
+        assert "price(95) was 95, now 85" in [item.text for item in result.brief]
+        minor = found(judged("not_asked", hurts="few", config=Policy(preset=Preset.STRICT)))["challenge-minor"]
+        assert (minor.verdict, minor.detail) == ("MAYBE", BREAKS.source)
+
+    @pytest.mark.parametrize(("hurts", "verdict"), [("few", "NO"), ("nobody", "YES")])
+    def test_a_promise_of_the_same_behaviour_covers_rare_cases_but_not_internals(self, judged, hurts, verdict):
+        result = judged("not_asked", hurts=hurts, description_text="No behaviour change.")
+        assert result.criterion("challenge").verdict == verdict
 
     def test_nor_do_words_that_are_not_in_the_task(self, judged, ran):
         result = judged("asked", words="Any total may change", task=ran.outside("task.md", self.TASK))
@@ -256,7 +271,7 @@ class TestJudgingInAnotherJob:
         result = judged("not_asked", "problem_remains", "large orders are cheap", description_text=self.TASK)
         incomplete = found(result)["fix-incomplete"]
         assert (incomplete.verdict, incomplete.detail) == ("MAYBE", FAILS_ON_BOTH.source)
-        assert "`large orders are cheap`" in incomplete.expected
+        assert "`large orders are cheap`" in incomplete.observed
 
     @pytest.mark.parametrize(
         "answers",

@@ -82,12 +82,21 @@ class Reading(StrEnum):
     """The test fails with and without the change, and shows nothing that the change set out to do."""
 
 
+class Impact(StrEnum):
+    """Who would notice what a failing test shows, in the model's view."""
+
+    USERS = "users"
+    FEW = "few"
+    NOBODY = "nobody"
+
+
 @dataclass(frozen=True)
 class Ruling:
     """The model's reading of one failing test, after code has checked its quotations."""
 
     test: ChallengeTest
     reading: Reading
+    impact: Impact = Impact.USERS
     difference: str = ""
     """What the code did before and does now, in the model's words."""
     words: str = ""

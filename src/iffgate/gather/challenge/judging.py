@@ -6,7 +6,7 @@ from pydantic import BaseModel, ValidationError
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.answers import Quotation
-from iffgate.core.facts.challenges import Reading, Ruling, Rulings, Trial, TrialOutcome
+from iffgate.core.facts.challenges import Impact, Reading, Ruling, Rulings, Trial, TrialOutcome
 from iffgate.gather.challenge.context import Diff, diff_within
 from iffgate.gather.challenge.purpose import Purpose
 from iffgate.gather.model.call import Model, NoReply, Prompt
@@ -32,6 +32,16 @@ problem_remains: the task or the claim says that this very problem is solved, th
 right, and its input is one that real users give. The maintainers would reopen the issue.
 unrelated: anything else. The test is mistaken, or it shows another problem, or it asks for more than was promised.
 
+For every test, also say who is hurt. The tests were written to find any difference at all, and most good changes \
+have some. Judge from the code and the results alone, whatever the author says about it:
+users: a wrong result, a crash or lost data in a use that is documented or natural, such as a plain option, a common \
+input format or an ordinary edge like an empty value. Some user will meet it and report it, and the maintainers \
+would fix or revert the change.
+few: a real difference, but it takes an unlikely combination of features, or input that hardly anyone gives, or the \
+harm is cosmetic. Told of it, the maintainers would still merge the change.
+nobody: the test misuses the code, or relies on its internals or on an accident, or the new result is as good as \
+the old.
+
 {ABOUT_SECTIONS}
 
 Reply with one JSON object and nothing else. It has a key for each test (t1, t2, ...), and under each:
@@ -40,7 +50,8 @@ ValueError".
 - "line": the changed line of code that causes it, copied exactly, or empty.
 - "words": for asked, announced and problem_remains, the words of the task or the claim that say so, copied exactly. \
 A program checks them. Otherwise empty.
-- "answer": one of the words above."""
+- "answer": one of the answers above.
+- "hurts": users, few or nobody."""
 _READINGS = {
     TrialOutcome.BROKE: (Reading.ASKED, Reading.ANNOUNCED, Reading.NOT_ASKED),
     TrialOutcome.FAILS_ON_BOTH: (Reading.PROBLEM_REMAINS, Reading.UNRELATED),
@@ -51,6 +62,7 @@ _DIFF_BYTES = 12_000
 
 class _Said(BaseModel):
     answer: Reading
+    hurts: Impact = Impact.USERS
     difference: str = ""
     line: str = ""
     words: str = ""
@@ -77,15 +89,19 @@ def judge_failures(trials: Sequence[Trial], evidence: Evidence, model: Model, me
 
 def _prompt(purpose: Purpose, diff: Diff, trials: Mapping[str, Trial]) -> Prompt:
     sections = purpose.sections(claim_beside_task=True) | {"change": diff.text}
-    answers = {}
     for key, trial in trials.items():
         before = f"FAILED: {trial.at_base}" if trial.at_base else "PASSED"
         source = cut_bytes(trial.test.source, _MAX_SOURCE_BYTES).rstrip()
         results = f"--- {trial.name}\nbefore the change: {before}\nafter the change: FAILED: {trial.at_head}"
         sections[f"test {key}"] = harmless(f"{source}\n{results}")
-        choices = {"type": "string", "enum": [reading.value for reading in _READINGS[trial.outcome]]}
-        answers[key] = object_schema(difference=TEXT_SCHEMA, line=TEXT_SCHEMA, words=TEXT_SCHEMA, answer=choices)
-    return Prompt(_INSTRUCTIONS, fenced(sections) + "Answer for each test, in JSON.", object_schema(**answers))
+    texts = dict.fromkeys(("difference", "line", "words"), TEXT_SCHEMA)
+    ruling = object_schema(**texts, answer=_one_of(list(Reading)), hurts=_one_of(list(Impact)))
+    schema = object_schema(**{key: {"$ref": "#/$defs/ruling"} for key in trials}) | {"$defs": {"ruling": ruling}}
+    return Prompt(_INSTRUCTIONS, fenced(sections) + "Answer for each test, in JSON.", schema)
+
+
+def _one_of(words: Sequence[str]) -> dict[str, object]:
+    return {"type": "string", "enum": list(map(str, words))}
 
 
 def _ruling(data: object, trial: Trial, purpose: Purpose, sent: SentLines) -> Ruling | None:
@@ -104,4 +120,6 @@ def _ruling(data: object, trial: Trial, purpose: Purpose, sent: SentLines) -> Ru
         reading = Reading.NOT_ASKED
     found = sent.find(said.line)
     words = one_line(said.words) if in_task or in_claim else ""
-    return Ruling(trial.test, reading, clause(said.difference), words, found.quotation if found else Quotation())
+    return Ruling(
+        trial.test, reading, said.hurts, clause(said.difference), words, found.quotation if found else Quotation()
+    )

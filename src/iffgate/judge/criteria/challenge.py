@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from iffgate.core.evidence import Evidence, Stage
-from iffgate.core.facts.challenges import ChallengeRuns, ChallengeTest, Reading, Ruling, Trial, TrialOutcome
+from iffgate.core.facts.challenges import ChallengeRuns, ChallengeTest, Impact, Reading, Ruling, Trial, TrialOutcome
 from iffgate.core.verdict import Finding, Result, Rule, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
 from iffgate.util.text import count, one_line, quoted, some
@@ -44,6 +44,19 @@ CHANGED_AS_ASKED = Rule(
     matters="It shows a reviewer what users will notice.",
     fix="Nothing, if that is what the task meant.",
     needs_person=True,
+)
+MINOR = Rule(
+    id="challenge-minor",
+    default=Verdict.YES,
+    strict=Verdict.MAYBE,
+    whole_detail=True,
+    one="challenge test fails in a case that few users would meet",
+    many="challenge tests fail in cases that few users would meet",
+    means="A test that the model wrote would be `behaviour-broken` or `fix-incomplete`, but the model finds that it "
+    "takes an unlikely input, relies on internals, or shows a result that is as good as the old one.",
+    matters="Most good changes differ from the old code somewhere. But this is the model's opinion, and the "
+    "author's text could sway it.",
+    fix="Nothing, if you agree. Set this rule to `review` to be asked about each, with its test.",
 )
 NOT_CHALLENGED = Rule(
     id="not-challenged",
@@ -100,7 +113,7 @@ def judge(evidence: Evidence) -> Outcome:
     return Outcome(
         summary,
         findings,
-        assurance=f"it survived {count(survived, 'challenge')}" if survived else "",
+        assurance=_assurance(survived, len(runs.trials) - len(idle)),
         not_checked=unseen if runs.unseen else "",
     )
 
@@ -110,38 +123,58 @@ def counterexamples(result: Result) -> tuple[ChallengeTest, ...]:
     return tuple(
         ChallengeTest(finding.subject, finding.detail, must_pass=True)
         for finding in result.findings
-        if finding.rule in (BEHAVIOUR_BROKEN.id, FIX_INCOMPLETE.id) and finding.verdict is not Verdict.YES
+        if finding.rule in (BEHAVIOUR_BROKEN.id, FIX_INCOMPLETE.id, MINOR.id) and finding.verdict is not Verdict.YES
     )
 
 
 def _finding(trial: Trial, ruling: Ruling | None, evidence: Evidence) -> Finding | None:
-    """Returns what one test says of the change. With no ruling, nothing counts as asked for."""
-    name, now = quoted(trial.name or trial.test.path), quoted(trial.at_head, 240)
+    """Returns what one test says of the change. With no ruling, nothing counts as asked for or as minor."""
     ruling = ruling or Ruling(trial.test, Reading.NOT_ASKED)
-    lead = f"{ruling.difference}: " if ruling.difference else ""
-    if ruling.reading is Reading.ASKED:
-        observed = ruling.difference or f"{name} passed at the base and now fails with {now}"
-        finding = CHANGED_AS_ASKED.finding(observed, f"the task asks for it: {quoted(ruling.words)}")
-    elif trial.outcome is TrialOutcome.BROKE:
-        observed = f"{lead}{name} passed at the base and now fails with {now}"
-        if ruling.reading is Reading.ANNOUNCED:
-            observed += f"; the description announces this ({quoted(ruling.words)}), but no task asks for it"
-        promised = evidence.intent.promises_same_behaviour
-        expected = "this test still passes" + (", since the change promises the same behaviour" if promised else "")
-        verdict = Verdict.NO if promised else None
-        finding = BEHAVIOUR_BROKEN.finding(observed, expected, detail=trial.test.source, verdict=verdict)
-    elif trial.outcome is TrialOutcome.FAILS_ON_BOTH and (
-        trial.test.must_pass or ruling.reading is Reading.PROBLEM_REMAINS
-    ):
-        before = "as it did" if trial.at_base == trial.at_head else f"and failed with {quoted(trial.at_base, 240)}"
-        observed = f"{lead}{name} fails with {now}, {before} at the base"
-        expected = "this test passes" + (
-            f", since the change is meant for {quoted(ruling.words)}" if ruling.words else ""
-        )
-        finding = FIX_INCOMPLETE.finding(observed, expected, detail=trial.test.source)
+    problem_remains = trial.test.must_pass or ruling.reading is Reading.PROBLEM_REMAINS
+    if trial.outcome is TrialOutcome.BROKE:
+        finding = _broken(trial, ruling, evidence.intent.promises_same_behaviour)
+    elif trial.outcome is TrialOutcome.FAILS_ON_BOTH and problem_remains:
+        finding = _incomplete(trial, ruling)
     else:
         return None
+    if ruling.reading is Reading.ASKED:
+        expected = f"the task asks for it: {quoted(ruling.words)}"
+        finding = CHANGED_AS_ASKED.finding(ruling.difference or finding.observed, expected)
+    elif _is_minor(ruling, finding):
+        if evidence.policy.verdict_for(MINOR, ruling.place.path) is Verdict.YES:  # a note is one line of the brief
+            finding = replace(finding, observed=ruling.difference or finding.observed, detail="")
+        finding = replace(finding, rule=MINOR.id, verdict=Verdict.YES)
     return replace(finding, path=ruling.place.path, line=ruling.place.line, subject=trial.test.path)
+
+
+def _is_minor(ruling: Ruling, finding: Finding) -> bool:
+    """A break that the author announces is never minor, and a promise of the same behaviour covers rare cases too."""
+    if ruling.reading is Reading.ANNOUNCED:
+        return False
+    return ruling.impact is Impact.NOBODY or (ruling.impact is Impact.FEW and finding.verdict is not Verdict.NO)
+
+
+def _broken(trial: Trial, ruling: Ruling, promised: bool) -> Finding:
+    observed = f"{_lead(trial, ruling)} passed at the base and now fails with {quoted(trial.at_head, 240)}"
+    if ruling.reading is Reading.ANNOUNCED:
+        observed += f"; the description announces this ({quoted(ruling.words)}), but no task asks for it"
+    expected = "this test still passes" + (", since the change promises the same behaviour" if promised else "")
+    verdict = Verdict.NO if promised else None
+    return BEHAVIOUR_BROKEN.finding(observed, expected, detail=trial.test.source, verdict=verdict)
+
+
+def _incomplete(trial: Trial, ruling: Ruling) -> Finding:
+    before = "as it did" if trial.at_base == trial.at_head else f"and failed with {quoted(trial.at_base, 240)}"
+    observed = f"{_lead(trial, ruling)} fails with {quoted(trial.at_head, 240)}, {before} at the base"
+    if ruling.words:
+        observed += f"; the change is meant to solve this ({quoted(ruling.words)})"
+    return FIX_INCOMPLETE.finding(observed, "this test passes", detail=trial.test.source)
+
+
+def _lead(trial: Trial, ruling: Ruling) -> str:
+    """Returns the start of a finding: the model's summary, if there is one, and the test's name."""
+    name = quoted(trial.name or trial.test.path)
+    return f"{ruling.difference}: {name}" if ruling.difference else name
 
 
 def _why_unfinished(runs: ChallengeRuns, evidence: Evidence, told_something: bool) -> str:
@@ -176,15 +209,26 @@ def _why_idle(trial: Trial) -> str:
     return trial.why_dropped or "it was not run"
 
 
+def _assurance(survived: int, telling: int) -> str:
+    if survived == telling:
+        return f"it survived {count(survived, 'challenge')}" if survived else ""
+    return f"it survived {survived} of {count(telling, 'challenge')}"
+
+
 def _summary(survived: int, findings: Sequence[Finding], idle: Sequence[Trial]) -> str:
-    asked = sum(finding.rule == CHANGED_AS_ASKED.id for finding in findings)
-    numbers = {"failed": len(findings) - asked, "changed as asked": asked, "dropped": len(idle)}
+    rules = Counter(finding.rule for finding in findings)
+    numbers = {
+        "failed": rules[BEHAVIOUR_BROKEN.id] + rules[FIX_INCOMPLETE.id],
+        "failed in minor ways": rules[MINOR.id],
+        "changed as asked": rules[CHANGED_AS_ASKED.id],
+        "dropped": len(idle),
+    }
     return ", ".join([f"{survived} survived", *(f"{number} {what}" for what, number in numbers.items() if number)])
 
 
 CRITERION = Criterion(
     "challenge",
     "Does a test that the author did not write show a fault?",
-    (BEHAVIOUR_BROKEN, FIX_INCOMPLETE, CHANGED_AS_ASKED, NOT_CHALLENGED, DROPPED, NOT_SANDBOXED),
+    (BEHAVIOUR_BROKEN, FIX_INCOMPLETE, CHANGED_AS_ASKED, MINOR, NOT_CHALLENGED, DROPPED, NOT_SANDBOXED),
     judge,
 )
