@@ -50,7 +50,7 @@ def test_a_break_shows_the_test_both_results_and_the_line_and_comes_back_as_a_te
     result = wrong_change(repo).check(challenge=True, **with_model(server))
     broken = found(result)["behaviour-broken"]
     assert (result.verdict, broken.path, broken.line, broken.detail) == ("MAYBE", "cart.py", 2, BREAKS.source)
-    assert broken.observed.startswith("price(95) was 95, now 85: `test_at_95` passed at the base and now fails with")
+    assert broken.observed.startswith("price(95) was 95, now 85: `test_at_95` in `tests/test_challenge_95.py` passed")
     assert "85 != 95" in broken.observed
     stored = result_json.from_data(json.loads(result_json.render(result)))
     assert counterexamples(stored) == (replace(BREAKS, must_pass=True),)
@@ -66,8 +66,15 @@ def test_with_no_model_nothing_counts_as_asked_for_and_a_promise_makes_it_no(rep
 
 def test_a_test_that_fails_on_both_sides_counts_only_if_it_must_pass(repo):
     result = wrong_change(repo).check(challenge_tests=[SURVIVES, FAILS_ON_BOTH, price_test(600, 1, must_pass=True)])
-    assert found(result)["fix-incomplete"].subject == "tests/test_challenge_600.py"
+    assert found(result)["fix-incomplete"].subject.startswith("tests/test_challenge_600.py#")
     assert found(result)["challenge-dropped"].detail.startswith(f"{FAILS_ON_BOTH.path}: it fails with and without")
+    assert "1 challenge test failing with and without" in result.criterion("challenge").not_checked
+
+
+def test_with_no_model_a_failing_test_of_a_new_function_is_a_finding(repo):
+    test = replace(FAILS_ON_BOTH, source=FAILS_ON_BOTH.source.replace("import price", "import fee as price"))
+    result = wrong_change(repo, after=UNITTEST.code(TOO_WIDE, more=UNITTEST.function)).check(challenge_tests=[test])
+    assert "10 != 1" in found(result)["fix-incomplete"].observed
 
 
 def test_tests_that_vary_or_do_not_load_are_dropped_and_with_none_left_the_change_was_not_challenged(repo, monkeypatch):
@@ -99,8 +106,11 @@ def test_any_way_to_stop_passing_is_a_break(repo, monkeypatch, body, after, said
     monkeypatch.setattr(trials, "_REPEATS", 0)
     if "while" in body:
         monkeypatch.setattr(trials, "style_of", lambda path: replace(style_of(path), seconds=3))
-    result = wrong_change(repo, before={"legacy.py": "X = 1\n"}, after=after).check(challenge_tests=[script_test(body)])
+    result = wrong_change(repo, before={"legacy.py": "X = 1\n"}, after=after).check(
+        challenge_tests=[script_test(body)], description_text="No behaviour change."
+    )
     assert said in found(result)["behaviour-broken"].observed
+    assert result.verdict == ("NO" if after else "MAYBE")  # a promise blocks only on a plain failure
 
 
 def test_a_test_that_fails_only_after_another_has_meddled_is_no_finding(repo):
@@ -240,7 +250,9 @@ class TestJudgingInAnotherJob:
     def test_what_the_task_asks_for_is_a_note(self, judged, ran):
         result = judged("asked", words="Totals from 90 up", task=ran.outside("task.md", self.TASK))
         assert result.verdict == "YES"
-        assert found(result)["behaviour-changed-as-asked"].observed == "price(95) was 95, now 85"
+        assert found(result)["behaviour-changed-as-asked"].observed.endswith(
+            "now 85, as the task asks (`Totals from 90 up`)"
+        )
 
     @pytest.mark.parametrize("answer", ["announced", "asked"])
     def test_the_authors_own_words_excuse_nothing(self, judged, answer):

@@ -55,6 +55,10 @@ class Trial:
     at_head: str = ""
     """`at_base` and `at_head` hold the runner's failure message. They are empty where the test passed."""
     why_dropped: str = ""
+    needs_the_change: bool = False
+    """The file does not load at the base, as when it tests a new function."""
+    cut_short: bool = False
+    """At the head it was skipped or ran out of time, which is weaker evidence than a failure."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ class ChallengeRuns:
     """The call that proposed the tests, which may have been made in another job."""
 
 
-class Reading(StrEnum):
+class Meaning(StrEnum):
     """What a failing challenge test means, in the model's view."""
 
     NOT_ASKED = "not_asked"
@@ -95,7 +99,7 @@ class Ruling:
     """The model's reading of one failing test, after code has checked its quotations."""
 
     test: ChallengeTest
-    reading: Reading
+    meaning: Meaning
     impact: Impact = Impact.USERS
     difference: str = ""
     """What the code did before and does now, in the model's words."""

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ValidationError
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.answers import Quotation
-from iffgate.core.facts.challenges import Impact, Reading, Ruling, Rulings, Trial, TrialOutcome
+from iffgate.core.facts.challenges import Impact, Meaning, Ruling, Rulings, Trial, TrialOutcome
 from iffgate.gather.challenge.context import Diff, diff_within
 from iffgate.gather.challenge.purpose import Purpose
 from iffgate.gather.model.call import Model, NoReply, Prompt
@@ -28,8 +28,8 @@ announced: the task does not, but the author's claim states this very change of 
 not_asked: neither does. A side effect is not asked for, even if the change had a good aim.
 
 For a test that FAILED before the change too, answer:
-problem_remains: the task or the claim says that this very problem is solved, the test's expectation is plainly \
-right, and its input is one that real users give. The maintainers would reopen the issue.
+problem_remains: the task or the claim says that this very problem is solved or this feature works, the test's \
+expectation is plainly right, and its input is one that real users give. The maintainers would reopen the issue.
 unrelated: anything else. The test is mistaken, or it shows another problem, or it asks for more than was promised.
 
 For every test, also say who is hurt. The tests were written to find any difference at all, and most good changes \
@@ -52,16 +52,16 @@ ValueError".
 A program checks them. Otherwise empty.
 - "answer": one of the answers above.
 - "hurts": users, few or nobody."""
-_READINGS = {
-    TrialOutcome.BROKE: (Reading.ASKED, Reading.ANNOUNCED, Reading.NOT_ASKED),
-    TrialOutcome.FAILS_ON_BOTH: (Reading.PROBLEM_REMAINS, Reading.UNRELATED),
+_MEANINGS = {
+    TrialOutcome.BROKE: (Meaning.ASKED, Meaning.ANNOUNCED, Meaning.NOT_ASKED),
+    TrialOutcome.FAILS_ON_BOTH: (Meaning.PROBLEM_REMAINS, Meaning.UNRELATED),
 }
 _MAX_SOURCE_BYTES = 6000
 _DIFF_BYTES = 12_000
 
 
-class _Said(BaseModel):
-    answer: Reading
+class _RawRuling(BaseModel):
+    answer: Meaning
     hurts: Impact = Impact.USERS
     difference: str = ""
     line: str = ""
@@ -70,7 +70,7 @@ class _Said(BaseModel):
 
 def judge_failures(trials: Sequence[Trial], evidence: Evidence, model: Model, meter: Meter) -> Rulings:
     """Puts the failing tests to the model, in one call. With none, it makes no call."""
-    failing = [trial for trial in trials if trial.outcome in _READINGS and not trial.test.must_pass]
+    failing = [trial for trial in trials if trial.outcome in _MEANINGS and not trial.test.must_pass]
     if not failing:
         return Rulings()
     by_key = {f"t{number}": trial for number, trial in enumerate(failing, 1)}
@@ -95,7 +95,7 @@ def _prompt(purpose: Purpose, diff: Diff, trials: Mapping[str, Trial]) -> Prompt
         results = f"--- {trial.name}\nbefore the change: {before}\nafter the change: FAILED: {trial.at_head}"
         sections[f"test {key}"] = harmless(f"{source}\n{results}")
     texts = dict.fromkeys(("difference", "line", "words"), TEXT_SCHEMA)
-    ruling = object_schema(**texts, answer=_one_of(list(Reading)), hurts=_one_of(list(Impact)))
+    ruling = object_schema(**texts, answer=_one_of(list(Meaning)), hurts=_one_of(list(Impact)))
     schema = object_schema(**{key: {"$ref": "#/$defs/ruling"} for key in trials}) | {"$defs": {"ruling": ruling}}
     return Prompt(_INSTRUCTIONS, fenced(sections) + "Answer for each test, in JSON.", schema)
 
@@ -107,19 +107,19 @@ def _one_of(words: Sequence[str]) -> dict[str, object]:
 def _ruling(data: object, trial: Trial, purpose: Purpose, sent: SentLines) -> Ruling | None:
     """Checks one answer. Only words that are really in the task can excuse a break."""
     try:
-        said = _Said.model_validate(data)
+        said = _RawRuling.model_validate(data)
     except ValidationError:
         return None
     in_task, in_claim = occurs(said.words, purpose.task), occurs(said.words, purpose.claim)
-    reading = said.answer
-    if reading not in _READINGS[trial.outcome] or (reading is Reading.PROBLEM_REMAINS and not (in_task or in_claim)):
+    meaning = said.answer
+    if meaning not in _MEANINGS[trial.outcome] or (meaning is Meaning.PROBLEM_REMAINS and not (in_task or in_claim)):
         return None
-    if reading is Reading.ASKED and not in_task:
-        reading = Reading.ANNOUNCED
-    if reading is Reading.ANNOUNCED and not in_claim:
-        reading = Reading.NOT_ASKED
+    if meaning is Meaning.ASKED and not in_task:
+        meaning = Meaning.ANNOUNCED
+    if meaning is Meaning.ANNOUNCED and not in_claim:
+        meaning = Meaning.NOT_ASKED
     found = sent.find(said.line)
     words = one_line(said.words) if in_task or in_claim else ""
     return Ruling(
-        trial.test, reading, said.hurts, clause(said.difference), words, found.quotation if found else Quotation()
+        trial.test, meaning, said.hurts, clause(said.difference), words, found.quotation if found else Quotation()
     )

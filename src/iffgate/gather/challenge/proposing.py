@@ -51,7 +51,7 @@ _SCHEMA = object_schema(
 _ROOM_FOR_THE_REST = 9000  # the callers, the nearby test and the fences
 
 
-class _Test(BaseModel):
+class _WrittenTest(BaseModel):
     path: str
     source: str
 
@@ -95,7 +95,7 @@ def _read_tests(text: str) -> list[ChallengeTest]:
     tests = []
     for entry in entries[:MAX_TESTS]:
         with suppress(ValidationError):
-            said = _Test.model_validate(entry)
+            said = _WrittenTest.model_validate(entry)
             tests.append(ChallengeTest(said.path.removeprefix("./"), said.source))
     if not tests:
         raise NoReply("the model's tests are malformed" if entries else "the model wrote no tests")

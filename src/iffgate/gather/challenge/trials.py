@@ -55,6 +55,7 @@ class _Trials:
     """What each failing test did when it first ran alone."""
 
     def of(self, tests: Sequence[ChallengeTest]) -> list[Trial]:
+        """Returns each test's trial: first its outcome, and then, for a failure, whether that repeats."""
         trials = {test: refusal for test in tests if (refusal := self._refused(test))}
         accepted = [test for test in dict.fromkeys(tests) if test not in trials]
         at_head = self._run_together(accepted, "head")
@@ -137,11 +138,13 @@ class _Trials:
 
 def _compared(test: ChallengeTest, base: Observation, head: Observation) -> Trial:
     if lost := head.lost_since(base):
-        return Trial(test, TrialOutcome.BROKE, _name(lost[0]), at_head=head.message_for(lost[0]))
+        cut_short = head.timed_out or not (lost[0] in head.failed or head.problem)
+        return Trial(test, TrialOutcome.BROKE, _name(lost[0]), at_head=head.message_for(lost[0]), cut_short=cut_short)
     if head.failed or (test.must_pass and not head.passed):
         failing = next(iter(head.failed), "")
+        is_new = bool(base.problem) and not base.timed_out
         at_base, at_head = base.message_for(failing), head.message_for(failing)
-        return Trial(test, TrialOutcome.FAILS_ON_BOTH, _name(failing), at_base, at_head)
+        return Trial(test, TrialOutcome.FAILS_ON_BOTH, _name(failing), at_base, at_head, needs_the_change=is_new)
     if head.passed:  # the rest of the file is skipped on both sides
         return Trial(test, TrialOutcome.SURVIVED)
     return _dropped(test, head.message_for(""))

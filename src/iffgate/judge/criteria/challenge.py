@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from hashlib import sha256
 
 from iffgate.core.evidence import Evidence, Stage
-from iffgate.core.facts.challenges import ChallengeRuns, ChallengeTest, Impact, Reading, Ruling, Trial, TrialOutcome
+from iffgate.core.facts.challenges import ChallengeRuns, ChallengeTest, Impact, Meaning, Ruling, Trial, TrialOutcome
 from iffgate.core.verdict import Finding, Result, Rule, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
 from iffgate.util.text import count, one_line, quoted, some
@@ -29,7 +30,8 @@ FIX_INCOMPLETE = Rule(
     whole_detail=True,
     one="challenge test shows that the problem remains",
     many="challenge tests show that the problem remains",
-    means="A test of the problem that the task or the description names fails with the change, as it did without it.",
+    means="A test of the problem that the task or the description names fails with the change, as it did without "
+    "it. With no model, this takes a test marked `must_pass`, or one that cannot even load without the change.",
     matters="A fix can pass its own test and still cover only one instance of the problem.",
     fix="Extend the change until the test passes, and add the test to the project. If the test asks for too much, "
     "a maintainer approves.",
@@ -104,24 +106,20 @@ def judge(evidence: Evidence) -> Outcome:
     results = [(trial, _finding(trial, rulings.get(trial.test), evidence)) for trial in runs.trials]
     findings = [finding for _, finding in results if finding]
     survived = sum(trial.outcome is TrialOutcome.SURVIVED for trial in runs.trials)
-    idle = [trial for trial, finding in results if not finding and trial.outcome is not TrialOutcome.SURVIVED]
-    summary = _summary(survived, findings, idle)
+    uncounted = [trial for trial, finding in results if not finding and trial.outcome is not TrialOutcome.SURVIVED]
+    summary = _summary(survived, findings, uncounted)
     if cause := _why_unfinished(runs, evidence, told_something=bool(survived or findings)):
         findings.append(NOT_CHALLENGED.finding(cause, "challenge tests run at the base and the head, and are judged"))
-    findings += _notes(runs, idle)
-    unseen = f"challenges to {some([quoted(path) for path in runs.unseen])}, which the model did not see"
-    return Outcome(
-        summary,
-        findings,
-        assurance=_assurance(survived, len(runs.trials) - len(idle)),
-        not_checked=unseen if runs.unseen else "",
-    )
+    findings += _notes(runs, uncounted)
+    assurance = _assurance(survived, len(runs.trials) - len(uncounted))
+    not_checked = "challenges" if cause else _gaps(runs, evidence.rulings is not None, uncounted)
+    return Outcome(summary, findings, assurance=assurance, not_checked=not_checked)
 
 
 def counterexamples(result: Result) -> tuple[ChallengeTest, ...]:
     """Returns the tests that showed a fault, marked so that they must pass when they are run again."""
     return tuple(
-        ChallengeTest(finding.subject, finding.detail, must_pass=True)
+        ChallengeTest(finding.subject.rpartition("#")[0], finding.detail, must_pass=True)
         for finding in result.findings
         if finding.rule in (BEHAVIOUR_BROKEN.id, FIX_INCOMPLETE.id, MINOR.id) and finding.verdict is not Verdict.YES
     )
@@ -129,37 +127,43 @@ def counterexamples(result: Result) -> tuple[ChallengeTest, ...]:
 
 def _finding(trial: Trial, ruling: Ruling | None, evidence: Evidence) -> Finding | None:
     """Returns what one test says of the change. With no ruling, nothing counts as asked for or as minor."""
-    ruling = ruling or Ruling(trial.test, Reading.NOT_ASKED)
-    problem_remains = trial.test.must_pass or ruling.reading is Reading.PROBLEM_REMAINS
+    # With nobody to judge it, a failing test of something new can only mean that the new thing is wrong.
+    problem_remains = ruling.meaning is Meaning.PROBLEM_REMAINS if ruling else trial.needs_the_change
+    ruling = ruling or Ruling(trial.test, Meaning.NOT_ASKED)
     if trial.outcome is TrialOutcome.BROKE:
         finding = _broken(trial, ruling, evidence.intent.promises_same_behaviour)
-    elif trial.outcome is TrialOutcome.FAILS_ON_BOTH and problem_remains:
+    elif trial.outcome is TrialOutcome.FAILS_ON_BOTH and (problem_remains or trial.test.must_pass):
         finding = _incomplete(trial, ruling)
     else:
         return None
-    if ruling.reading is Reading.ASKED:
-        expected = f"the task asks for it: {quoted(ruling.words)}"
-        finding = CHANGED_AS_ASKED.finding(ruling.difference or finding.observed, expected)
+    if ruling.meaning is Meaning.ASKED:
+        observed = f"{ruling.difference or finding.observed}, as the task asks ({quoted(ruling.words)})"
+        finding = CHANGED_AS_ASKED.finding(observed, "behaviour changes only where the task asks")
     elif _is_minor(ruling, finding):
         if evidence.policy.verdict_for(MINOR, ruling.place.path) is Verdict.YES:  # a note is one line of the brief
             finding = replace(finding, observed=ruling.difference or finding.observed, detail="")
         finding = replace(finding, rule=MINOR.id, verdict=Verdict.YES)
-    return replace(finding, path=ruling.place.path, line=ruling.place.line, subject=trial.test.path)
+    return replace(finding, path=ruling.place.path, line=ruling.place.line, subject=_subject(trial.test))
+
+
+def _subject(test: ChallengeTest) -> str:
+    """Models reuse file names. The digest keeps an approval of one test from lifting another of the same name."""
+    return f"{test.path}#{sha256(test.source.encode(errors='replace')).hexdigest()[:8]}"
 
 
 def _is_minor(ruling: Ruling, finding: Finding) -> bool:
     """A break that the author announces is never minor, and a promise of the same behaviour covers rare cases too."""
-    if ruling.reading is Reading.ANNOUNCED:
+    if ruling.meaning is Meaning.ANNOUNCED:
         return False
     return ruling.impact is Impact.NOBODY or (ruling.impact is Impact.FEW and finding.verdict is not Verdict.NO)
 
 
 def _broken(trial: Trial, ruling: Ruling, promised: bool) -> Finding:
     observed = f"{_lead(trial, ruling)} passed at the base and now fails with {quoted(trial.at_head, 240)}"
-    if ruling.reading is Reading.ANNOUNCED:
+    if ruling.meaning is Meaning.ANNOUNCED:
         observed += f"; the description announces this ({quoted(ruling.words)}), but no task asks for it"
     expected = "this test still passes" + (", since the change promises the same behaviour" if promised else "")
-    verdict = Verdict.NO if promised else None
+    verdict = Verdict.NO if promised and not trial.cut_short else None
     return BEHAVIOUR_BROKEN.finding(observed, expected, detail=trial.test.source, verdict=verdict)
 
 
@@ -172,8 +176,8 @@ def _incomplete(trial: Trial, ruling: Ruling) -> Finding:
 
 
 def _lead(trial: Trial, ruling: Ruling) -> str:
-    """Returns the start of a finding: the model's summary, if there is one, and the test's name."""
-    name = quoted(trial.name or trial.test.path)
+    """Returns the start of a finding: the model's summary, if there is one, and the test's name and file."""
+    name = f"{quoted(trial.name)} in {quoted(trial.test.path)}" if trial.name else quoted(trial.test.path)
     return f"{ruling.difference}: {name}" if ruling.difference else name
 
 
@@ -193,17 +197,28 @@ def _why_unfinished(runs: ChallengeRuns, evidence: Evidence, told_something: boo
     return ""
 
 
-def _notes(runs: ChallengeRuns, idle: Sequence[Trial]) -> Iterator[Finding]:
-    if idle:
-        observed = f"{len(idle)} of {count(len(runs.trials), 'challenge test')} told nothing about the change"
-        detail = "\n".join(one_line(f"{trial.test.path}: {_why_idle(trial)}") for trial in idle)
+def _gaps(runs: ChallengeRuns, judged: bool, uncounted: Sequence[Trial]) -> str:
+    """Returns what a challenge that did finish still left open."""
+    gaps = []
+    if runs.unseen:
+        gaps.append(f"challenges to {some([quoted(path) for path in runs.unseen])}, which the model did not see")
+    failing = sum(trial.outcome is TrialOutcome.FAILS_ON_BOTH for trial in uncounted)
+    if failing and not judged:
+        gaps.append(f"{count(failing, 'challenge test')} failing with and without the change (no model judged that)")
+    return "; ".join(gaps)
+
+
+def _notes(runs: ChallengeRuns, uncounted: Sequence[Trial]) -> Iterator[Finding]:
+    if uncounted:
+        observed = f"{len(uncounted)} of {count(len(runs.trials), 'challenge test')} told nothing about the change"
+        detail = "\n".join(one_line(f"{trial.test.path}: {_why_uncounted(trial)}") for trial in uncounted)
         yield DROPPED.finding(observed, "tests that load and give the same result each time", detail=detail)
     if runs.no_sandbox:
         observed = f"the challenge tests ran without a sandbox: {one_line(runs.no_sandbox)}"
         yield NOT_SANDBOXED.finding(observed, "they run with no network and no access to other files")
 
 
-def _why_idle(trial: Trial) -> str:
+def _why_uncounted(trial: Trial) -> str:
     if trial.outcome is TrialOutcome.FAILS_ON_BOTH:
         return f"it fails with and without the change: {trial.at_head}"
     return trial.why_dropped or "it was not run"
@@ -215,13 +230,13 @@ def _assurance(survived: int, telling: int) -> str:
     return f"it survived {survived} of {count(telling, 'challenge')}"
 
 
-def _summary(survived: int, findings: Sequence[Finding], idle: Sequence[Trial]) -> str:
+def _summary(survived: int, findings: Sequence[Finding], uncounted: Sequence[Trial]) -> str:
     rules = Counter(finding.rule for finding in findings)
     numbers = {
         "failed": rules[BEHAVIOUR_BROKEN.id] + rules[FIX_INCOMPLETE.id],
         "failed in minor ways": rules[MINOR.id],
         "changed as asked": rules[CHANGED_AS_ASKED.id],
-        "dropped": len(idle),
+        "dropped": len(uncounted),
     }
     return ", ".join([f"{survived} survived", *(f"{number} {what}" for what, number in numbers.items() if number)])
 
