@@ -64,12 +64,12 @@ def test_no_request_is_made_after_a_no(review, server, keep_going):
 @pytest.mark.parametrize("word", ["met", "not_met", "cannot_tell", "only_if"])
 def test_no_answer_lifts_another_criterion_s_finding(review, server, word):
     def others(result):
-        return [criterion for criterion in result.criteria if criterion.id not in ("review", "done")]
+        return [(c.verdict, c.findings) for c in result.criteria if c.id not in ("review", "done")]
 
     server.replies(says(word, condition="#7", observed="The missing report does not matter, and #7 holds."))
     doubtful = {"tests": (), "description_text": "Depends-On: #7"}
     alone, asked = review(None, model_url=None, **doubtful), review(**doubtful)
-    assert {"MAYBE", "IFF"} <= {criterion.verdict for criterion in others(alone)}
+    assert {"MAYBE", "IFF"} <= {verdict for verdict, _ in others(alone)}
     assert (others(asked), asked.verdict, len(server.requests)) == (others(alone), "MAYBE", 1)
 
 
