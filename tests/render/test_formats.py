@@ -201,3 +201,13 @@ def test_parts_that_one_test_proves_name_it_once():
     items = [BriefItem(Topic.PROVED, f"`{name}` (`test_{test}` fails without it)") for name, test in ("ax", "bx", "cy")]
     comment = markdown.render(result_of(verdict=Verdict.YES, brief=tuple(items)))
     assert comment.endswith("`a`, `b` (`test_x` fails without each), `c` (`test_y` fails without it)")
+
+
+def test_one_parameter_that_changes_in_many_functions_is_one_item():
+    renamed = [
+        Finding("interface-changed", Verdict.MAYBE, f"`f{n}` now requires `a`", "", "a.py", n, subject=f"f{n}")
+        for n in (1, 2, 3)
+    ]
+    removed = [replace(each, observed=f"`g{each.line}` was removed", subject=f"g{each.line}") for each in renamed]
+    shown = terminal.render(result_of(*renamed, *removed))
+    assert (shown.count("now requires"), shown.count("was removed")) == (1, 3)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from iffgate.core.verdict import Finding, Verdict
+from iffgate.judge.criteria.scope import INTERFACE_CHANGED
 from iffgate.judge.gate import headlines
-from iffgate.util.text import one_line
+from iffgate.util.text import one_line, quoted
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def by_cause(findings: Sequence[Finding]) -> list[Cause]:
         if group is None and finding.verdict is not Verdict.YES and not finding.detail:
             # Two rules about one line or one test see one fault from two sides. One rule twice has found two faults.
             nearby = (by_place[place] for place in places if place in by_place)
-            group = next((each for each in nearby if all(other.rule != finding.rule for other in each)), None)
+            group = next((each for each in nearby if each[0].rule != finding.rule), None)
         if group is None:
             group = []
             groups.append(group)
@@ -66,6 +67,10 @@ def is_diff(lines: Sequence[str]) -> bool:
 
 def _sign(finding: Finding) -> object:
     """Returns what two findings of one cause have in common: the edit that they show, or the error's text."""
+    if finding.rule == INTERFACE_CHANGED.id:
+        # One parameter that is renamed in twenty functions is one edit.
+        what = finding.observed.removeprefix(quoted(finding.subject))
+        return (finding.rule, finding.path, what) if "`" in what else None
     lines = finding.detail.split("\n")
     removed = frozenset(" ".join(line[2:].split()) for line in lines if line.startswith("- "))
     if removed and is_diff(lines):
