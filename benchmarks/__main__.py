@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import venv
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks import inputs
@@ -103,15 +103,19 @@ def scaling(scratch: Path, rounds: int) -> Iterator[str]:
         report = inputs.ruff(scratch / f"old{size}.json", size, 1, lines=size)
         return check(folder, *tests, "--lint", report, "--base-lint", report)
 
-    def ci_jobs(size: int) -> Invocation:
+    def one_check_loosened(name: str, size: int, settings: Callable[[list[str]], dict[str, str]]) -> Invocation:
+        """Each command runs one folder of tests, and the change narrows the first. The gate must stop it."""
         commands = [f"pytest tests/lib{n}" for n in range(size)]
-        before, after = ({ci: inputs.workflow(commands, minutes)} for minutes in (10, 20))
-        return check(inputs.with_files(scratch / f"jobs{size}", before, after), *tests)
+        before = {f"tests/lib{n}/test_lib.py": "def test_lib(): ...\n" for n in range(size)} | settings(commands)
+        after = settings([f"{commands[0]} -k fast", *commands[1:]])
+        return check(inputs.with_files(scratch / f"{name}{size}", before, after), *tests, exit_code=3)
+
+    def ci_jobs(size: int) -> Invocation:
+        return one_check_loosened("jobs", size, lambda commands: {ci: inputs.workflow(commands)})
 
     def tox_environments(size: int) -> Invocation:
-        before = {ci: inputs.workflow(["tox"], 10), "tox.ini": inputs.tox(size, version=1)}
-        folder = inputs.with_files(scratch / f"tox{size}", before, {"tox.ini": inputs.tox(size, version=2)})
-        return check(folder, *tests)
+        runs_tox = {ci: inputs.workflow(["tox"])}
+        return one_check_loosened("tox", size, lambda commands: runs_tox | {"tox.ini": inputs.tox(commands)})
 
     for build, size, name in (
         (reports, 2000, "report files"),

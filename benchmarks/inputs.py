@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 FUNCTIONS = 25
@@ -25,28 +25,21 @@ def test_module(number: int, tests: int) -> str:
     return f"from shop import module_{number}\n\n\n" + "\n\n".join(cases)
 
 
-def workflow(commands: Iterable[str], minutes: int) -> str:
+def workflow(commands: Iterable[str]) -> str:
     """A job for each command."""
     jobs = (
-        f"  job{n}:\n    runs-on: ubuntu-latest\n    timeout-minutes: {minutes}\n"
+        f"  job{n}:\n    runs-on: ubuntu-latest\n"
         f"    steps:\n      - uses: actions/checkout@v4\n      - run: {command}\n"
         for n, command in enumerate(commands)
     )
     return "on: pull_request\njobs:\n" + "".join(jobs)
 
 
-def tox(environments: int, version: int) -> str:
-    """Environments that share one command, each with a line of its own for a pin and for a test path."""
-    names = [f"py312-lib{n}" for n in range(environments)]
-    return (
-        "[tox]\nenvlist =\n"
-        + "".join(f"    {name}\n" for name in names)
-        + "[testenv]\ndeps =\n"
-        + "".join(f"    lib{n}: lib{n}=={version}.0\n" for n in range(environments))
-        + "setenv =\n"
-        + "".join(f"    lib{n}: TESTPATH=tests/lib{n}\n" for n in range(environments))
-        + "commands =\n    pytest {env:TESTPATH} {posargs}\n"
-    )
+def tox(commands: Sequence[str]) -> str:
+    """An environment for each command."""
+    names = "".join(f"    env{n}\n" for n in range(len(commands)))
+    sections = "".join(f"[testenv:env{n}]\ncommands = {command}\n" for n, command in enumerate(commands))
+    return f"[tox]\nenvlist =\n{names}{sections}"
 
 
 def with_files(folder: Path, before: Mapping[str, str], after: Mapping[str, str]) -> Path:
