@@ -155,3 +155,18 @@ def test_a_program_that_is_looked_up_on_the_path(read, program):
 def test_a_step_that_also_installs_does_more(read):
     [command] = read(workflow("pip install -e . && pytest"))
     assert command.step_does_more
+
+
+def test_a_task_that_only_looks_after_test_data_is_no_test(read):
+    assert read({"Makefile": "reset-test-db:\n\tdropdb app\n"}, "make reset-test-db") == []
+
+
+@pytest.mark.parametrize("step", ["./gradlew test publishToSonatype", "TZ=A jest && TZ=B jest"])
+def test_a_step_with_another_goal_or_a_second_run_does_more(read, step):
+    [command] = read(workflow(step))
+    assert command.step_does_more
+
+
+def test_a_suite_whose_output_is_kept_gets_what_earlier_steps_export(read):
+    [command] = read(workflow("echo X=1 >> $GITHUB_ENV", "pytest | tee out.log"))
+    assert (command.line.text, command.line.environment) == ("pytest", {"X": "1"})

@@ -80,6 +80,7 @@ TOOLS = [
             selection("skip", Sense.EXEMPTS, flags="-skip= -test.skip=", separators=r"\|", test_names=patterns.safe),
             selection("short", Sense.CEILING, flags="-short -test.short"),
             selection("tags", Sense.DEMANDS, flags="-tags="),
+            Option("exec", Sense.EXEMPTS, flags="-exec=", separators=""),
             Option("race", Sense.FLOOR, flags="-race"),
             Option("vet", Sense.FLOOR, flags="-vet=", default=1, levels={"all": 2}),
             Option(

@@ -13,6 +13,7 @@ from iffgate.gather.checks.ci.github import FOREIGN_WORKFLOW
 from iffgate.gather.checks.ci.matrix import sensible_rows
 from iffgate.gather.checks.command_kinds import (
     builds_documentation,
+    has_publishing_goal,
     installs,
     needs_a_container,
     publishes,
@@ -175,7 +176,9 @@ def _of_job(scripts: Sequence[Script]) -> Iterator[CiCommand]:
         if _is_no_check(script, step) or any(publishes(leaf.call.command.words) for leaf in leaves):
             continue
         taken = [leaf.purpose in _WANTED and _is_required(leaf) and not _needs_a_secret(leaf, step) for leaf in leaves]
-        does_more = not all(taken) or any(leaf.call.script.is_repeated for leaf in leaves)
+        # Two runs that differ only in their variables are returned as one.
+        is_repeated = len({(leaf.call.words, leaf.call.script.folder) for leaf in leaves}) < len(leaves)
+        does_more = is_repeated or not all(taken) or any(map(_does_more, leaves))
         for leaf, is_taken in zip(leaves, taken, strict=True):
             line, callers = _line(leaf.call), tuple(map(_line, leaf.callers))
             if leaf.purpose and is_taken:
@@ -191,6 +194,10 @@ def _is_no_check(script: Script, step: CiStep) -> bool:
     if any(folder in upwards(script.folder) for folder in step.other_checkouts):
         return True
     return step.deploys or "autofix" in script.job or script.text.startswith(FOREIGN_WORKFLOW)
+
+
+def _does_more(leaf: _Leaf) -> bool:
+    return leaf.call.script.is_repeated or has_publishing_goal(leaf.call.arguments)
 
 
 def _preparing(leaf: _Leaf) -> Preparing:
@@ -213,10 +220,11 @@ def _leaves(scripts: Iterable[FollowedScript], callers: tuple[Call, ...]) -> Ite
         inner = list(_leaves(call.started or (), (*callers, call)))
         named = purpose_by_name(call.file or " ".join(call.words))
         if any(leaf.purpose for leaf in inner) or (inner and not named):
-            yield from inner
+            yield from inner  # `make test` that runs a known tool, or a task whose name says nothing.
         elif inner and call.file is None:
-            yield from _with_purpose(inner, named)
+            yield from _with_purpose(inner, named)  # `make test` that runs only unknown commands.
         else:
+            # A plain command, or a script such as `./runtests.sh` that must run whole.
             yield _Leaf(call, callers, None if installs(call.words) else named)
 
 
@@ -236,9 +244,13 @@ def _is_required(leaf: _Leaf) -> bool:
         return False
     if leaf.purpose is Purpose.BUILD and builds_documentation(call.words, call.script.task):
         return False
+    # A pipe to `tee` loses the status by mistake. The command is still the project's check.
+    script, command = call.script, call.command
+    if command.writes and not command.output_ignored and script.muted and script.muted.text == command.muted:
+        script = script.changed(muted=None)
     if not call.tools:
-        return not call.script.muted
-    return not next(checks_of(call.tools[0], call.arguments, call.script)).muted
+        return not script.muted
+    return not next(checks_of(call.tools[0], call.arguments, script)).muted
 
 
 def _needs_a_secret(leaf: _Leaf, step: CiStep) -> bool:

@@ -22,7 +22,7 @@ _PURPOSES = {
 }
 _NO_CHECK = re.compile(
     r"(?i)(?<![a-z])(install|setup|prepare|clean|fix|generate|docs?|docker|image|bench\w*|report|upload|release|deploy"
-    r"|start|serve|server|requirements)(?![a-z])"
+    r"|start|serve|server|requirements|reset|seed|drop|create|migrate|db|database|data|env|up|down|stop)(?![a-z])"
 )
 
 
@@ -39,6 +39,11 @@ def publishes(words: Sequence[str]) -> bool:
 def uploads(words: Sequence[str]) -> bool:
     """Tells whether the command sends a coverage report to a service."""
     return any(map(_UPLOADERS.search, _plain(words)[:4]))
+
+
+def has_publishing_goal(arguments: Sequence[str]) -> bool:
+    """Tells whether a build tool is also asked to send something, as in `test publishToSonatype`."""
+    return any(re.match(r"(.*:)?(publish|deploy|upload|sonar|coveralls)[\w:]*$", word) for word in arguments)
 
 
 def builds_documentation(words: Sequence[str], task: str) -> bool:

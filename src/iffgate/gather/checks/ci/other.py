@@ -28,9 +28,9 @@ def scripts(project: ProjectFiles) -> Iterator[Script]:
 
 def _below(node: Any, script: Script, keys: tuple[str | int, ...]) -> Iterator[Script]:
     place = script.project.place(script.job, *keys)
-    for key in _LAX_KEYS:
-        if table(node).get(key) is True:
-            script = script.but(f"`{key}` is set", place)
+    for lax in _LAX_KEYS:
+        if table(node).get(lax) is True:
+            script = script.but(f"`{lax}` is set", place)
     children: Iterable[tuple[str | int, Any]] = enumerate(node) if isinstance(node, list) else table(node).items()
     for key, value in children:
         if key in _COMMAND_KEYS and (lines := [line for line in items(value) if isinstance(line, str)]):
