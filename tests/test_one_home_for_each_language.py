@@ -23,11 +23,6 @@ MAY_NAME_A_LANGUAGE = (
     "agent_text/signals.py",  # spots the name of any file in a sentence, and treats them all alike
     "util/process.py",  # starts a file of iffgate's own
 )
-# Take a file off this list when its knowledge has moved to the ecosystems. Add none.
-STILL_NAME_A_LANGUAGE = {
-    "gather/model/redact.py",
-    "judge/criteria/guardrails/files.py",
-}
 
 LANGUAGES = {*NAMES, "java", "kotlin", "typescript", "csharp", "golang"} - {"other"}
 SUFFIXES = "|".join(suffix for each in all_conventions().values() for suffix in each.suffixes)
@@ -56,7 +51,7 @@ def languages_named(source):
 
 def test_no_code_outside_the_ecosystems_names_a_language():
     paths = (path.relative_to(SOURCE).as_posix() for path in SOURCE.rglob("*.py"))
-    checked = (path for path in paths if not path.startswith(MAY_NAME_A_LANGUAGE) and path not in STILL_NAME_A_LANGUAGE)
+    checked = (path for path in paths if not path.startswith(MAY_NAME_A_LANGUAGE))
     found = [
         f"{path}:{line}: {text!r}" for path in checked for line, text in languages_named((SOURCE / path).read_text())
     ]

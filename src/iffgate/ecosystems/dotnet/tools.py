@@ -46,11 +46,19 @@ _COVERLET = [
 ]
 
 
+def _names_in(term: str) -> str:
+    """Returns a pattern for the test names that a term such as `FullyQualifiedName!~Slow` speaks of."""
+    by_name = re.fullmatch(r"(?:FullyQualifiedName|Name|DisplayName)\s*!~\s*(.+)", term)
+    return re.escape(by_name[1]) if by_name else "(?!)"
+
+
 def _filter(text: str, source: Origin, spelled: str) -> Iterator[Setting]:
     """Reads `Category!=Slow&FullyQualifiedName~Cart`: a negated term leaves tests out, and any other selects some."""
     terms = [term.strip() for term in re.split(r"[&|()]", text) if term.strip()]
     if skipped := [term for term in terms if re.search("![=~]", term)]:
-        yield selection("tests left out", Sense.EXEMPTS, separators="").setting(skipped, source, spelled)
+        yield selection("tests left out", Sense.EXEMPTS, separators="", test_names=_names_in).setting(
+            skipped, source, spelled
+        )
     if selected := [term for term in terms if term not in skipped]:
         yield selection("filter", Sense.FILTER, separators="").setting(selected, source, spelled)
 
@@ -73,7 +81,7 @@ def _test_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
     for name in flag_values(words, "-s", "--settings"):
         path = join(source.folder, name)
         yield from _test_project_keys(source.project.data(path), Origin(source.project, path, source.folder))
-    for option in _COVERLET:
+    for option in (*_COVERLET, *_COMPILER):
         yield from option.read(_given_properties(words), source)
     for before, word in zip(["", *words], words, strict=False):
         path = join(source.folder, word.replace("\\", "/"))
@@ -144,7 +152,9 @@ def _severities(lines: Any, source: Origin) -> Iterator[Setting]:
             is_all_code = re.fullmatch(r"\*+(\.(cs|\{.*\bcs\b.*\}))?", glob)
             where = None if is_all_code else scope([glob], patterns.ignore, source.folder)
         elif found := re.match(r"(dotnet_(?:analyzer_)?diagnostic\S*)\.severity\s*=\s*(\w+)", line):
-            option = Option(found[1].lower(), Sense.FLOOR, default=1, levels=_SEVERITIES)
+            option = Option(
+                found[1].lower(), Sense.FLOOR, default=1, levels=_SEVERITIES, is_one_rule="analyzer_" not in found[1]
+            )
             yield option.setting(found[2], source, found[1], where)
 
 

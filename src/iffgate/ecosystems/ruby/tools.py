@@ -45,7 +45,9 @@ def _tags(tags: Iterable[str], source: Origin, spelled: str) -> Iterator[Setting
 
 
 def _rspec_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
-    return _tags(flag_values(words, "-t", "--tag"), source, "--tag")
+    yield from _tags(flag_values(words, "-t", "--tag"), source, "--tag")
+    if folders := flag_values(words, "--default-path"):
+        yield _FILES.setting(folders, source, "--default-path")
 
 
 def _rspec_helper(code: Any, source: Origin) -> Iterator[Setting]:
@@ -88,7 +90,9 @@ def _rubocop_keys(data: Any, source: Origin) -> Iterator[Setting]:
         elif where := scope(items(keys, "Exclude"), patterns.path, source.folder):
             yield _SKIPPED_COPS.setting([cop], source, cop, where)
         if (limit := dig(keys, "Max")) is not None:
-            yield Option(f"{cop} Max", Sense.CEILING, default=NOT_KNOWN).setting(limit, source, f"{cop}.Max")
+            yield Option(f"{cop} Max", Sense.CEILING, default=NOT_KNOWN, is_one_rule=True).setting(
+                limit, source, f"{cop}.Max"
+            )
 
 
 def _standard_keys(data: Any, source: Origin) -> Iterator[Setting]:
@@ -119,13 +123,14 @@ TOOLS = [
     Tool(
         "minitest",
         Purpose.TESTS,
-        "minitest, rails test, rails test:all, parallel_test",
+        "minitest, rails test, rails test:all, parallel_test, "
+        "rails db:test:prepare test, rails db:prepare test, rails db:setup test, rails db:schema:load test",
         RUBY,
         r"_test\.rb$|(^|/)test_(?!helper)[^/]*\.rb$",
         options=[
             _SKIPPED_FILES,
             selection("name", Sense.FILTER, flags="-n= --name= -i= --include=", separators=r"[/|]"),
-            selection("exclude", Sense.EXEMPTS, flags="-e= --exclude=", separators=r"[/|]"),
+            selection("exclude", Sense.EXEMPTS, flags="-e= --exclude=", separators=r"[/|]", test_names=patterns.safe),
         ],
         targets=_FILES,
         valued="-s --seed",
@@ -167,7 +172,7 @@ TOOLS = [
         idle="--auto-gen-config --show-cops -L --list-target-files",
     ),
     Tool(
-        "standard",
+        "standardrb",
         Purpose.LINT,
         "standardrb",
         RUBY,
