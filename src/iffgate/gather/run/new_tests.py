@@ -63,6 +63,6 @@ def test_commands(evidence: Evidence) -> list[tuple[str, str]]:
 @contextmanager
 def open_test_runner(evidence: Evidence, repository: Repository) -> Iterator[NewTestRunner]:
     """Use it after the commands stage, which finds out which test commands work."""
-    commands = [command for command, _ in head_runs(evidence)]
-    with open_executor(evidence.change, repository, commands) as executor:
-        yield NewTestRunner(executor, commands)
+    detected = detect(evidence.change.target_tree, evidence.policy.commands)
+    with open_executor(evidence.change, repository, detected) as executor:
+        yield NewTestRunner(executor, [command for command, _ in head_runs(evidence, detected)])

@@ -63,10 +63,10 @@ def run_commands(evidence: Evidence, repository: Repository, says_no: SaysNo, wh
 
 def run_proof(evidence: Evidence, repository: Repository, says_no: SaysNo) -> Evidence:
     """Runs the base's tests on the new code, the new tests on the base's code, and the change less each part."""
-    runs = evidence.runs
-    if not runs or not (heads := list(head_runs(evidence))):
+    runs, commands = evidence.runs, _detected(evidence)
+    if not runs or not (heads := list(head_runs(evidence, commands))):
         return evidence
-    with open_executor(evidence.change, repository, _detected(evidence)) as executor:
+    with open_executor(evidence.change, repository, commands) as executor:
         anchors = _merged([run_anchors(executor, command, evidence, head) for command, head in heads])
         runs = replace(runs, anchors=anchors, proof=ProofRuns())
         if anchors.broken and says_no(replace(evidence, runs=runs)):
@@ -87,10 +87,10 @@ def try_commands(repository: Repository, commit: str, policy: Mapping[str, Comma
     return runs.commands if runs else ()
 
 
-def head_runs(evidence: Evidence) -> Iterator[tuple[ProjectCommand, Attempt]]:
+def head_runs(evidence: Evidence, detected: Sequence[ProjectCommand]) -> Iterator[tuple[ProjectCommand, Attempt]]:
     """Yields each test command that reported at the head, as it ran there, with that report."""
     runs = {(run.name, run.shown): run for run in evidence.runs.commands} if evidence.runs else {}
-    for first in _needed(_detected(evidence), evidence):
+    for first in _needed(detected, evidence):
         for command in (first, *(replace(other, scope=first.scope) for other in first.alternatives)):
             forms = (form for form in (command, command.after_build) if (form.name, form.whole_line) in runs)
             reports = tuple(report for report in evidence.reports.tests if report.source == command.name)
