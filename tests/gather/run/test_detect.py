@@ -64,7 +64,7 @@ CARGO = {"cargo-build": "cargo test --workspace --no-run", "cargo-test": "cargo 
             {"mocha": "mocha a", "mocha-2": "c8 mocha b"},
         ),
         ({"package.json": package({"test": "npm test"})}, {"test": "npm test"}),
-        ({"package.json": package({"test": "jest | tee log"})}, {"test": "jest | tee log"}),
+        ({"package.json": package({"test": "jest | tee log"})}, {"jest": "jest"}),
         (
             {"package.json": package({"test": "jest"}), "yarn.lock": "__metadata:\n"},
             {"jest": "yarn exec jest"},

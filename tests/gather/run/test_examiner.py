@@ -1,8 +1,10 @@
 """Wrappers run as they are, and a command that cannot run the base's tests is never the author's fault."""
 
+import json
+
 import pytest
 
-from tests.support.projects import BOUNDARY, CASES, FIXED, PYTEST, UNITTEST, workflow
+from tests.support.projects import BOUNDARY, CASES, FIXED, MOCHA, PYTEST, UNITTEST, workflow
 from tests.support.repo import rules
 
 RUNTESTS = """
@@ -85,6 +87,13 @@ def test_an_ignored_file_that_only_the_change_needs_is_maybe(repo, needed_before
     before = {".gitignore": "rates.py\n", **PYTEST.code(more=importing if needed_before else "")}
     PYTEST.change(repo, PYTEST.code(FIXED, more=importing), before).write({"src/shop/rates.py": "RATE = 1\n"})
     assert rules(repo.check(run=True)) == expected
+
+
+def test_a_failing_test_does_not_start_a_build_that_ci_s_tests_do_without(repo, tmp_path):
+    scripts = {"test": "mocha", "build": f"touch {tmp_path / 'built'}"}
+    before = {**workflow(["npm test"]), "package.json": json.dumps({"scripts": scripts})}
+    assert rules(MOCHA.change(repo, MOCHA.code(off=20), before).check(run=True)) == {"test-failed": "NO"}
+    assert not (tmp_path / "built").exists()
 
 
 def test_a_submodule_is_at_the_commit_that_each_side_names(repo, tmp_path):

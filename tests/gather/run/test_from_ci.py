@@ -51,6 +51,11 @@ def test_a_suite_that_two_jobs_run_runs_once_and_a_second_suite_runs_too():
     assert [other.line for other in unit.alternatives] == ["coverage run -m pytest tests/unit/"]
 
 
+def test_a_script_that_runs_one_suite_in_two_time_zones_keeps_both():
+    files = {"package.json": package({"test": "TZ=UTC jest && TZ=Asia/Tokyo jest"})}
+    assert [command.variables["TZ"] for command in detect(Files(files))] == ["UTC", "Asia/Tokyo"]
+
+
 def test_a_linter_must_work_only_if_the_test_job_installs_it():
     found = detect(Files(workflow(["mypy .", "pytest"], ["ruff check"])))
     assert {command.name: command.optional for command in found} == {"ruff": True, "mypy": False, "pytest": False}

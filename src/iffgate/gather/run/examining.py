@@ -1,6 +1,7 @@
 """Runs one command on the head, and on the base where that is needed to tell new from old."""
 
 import logging
+import re
 from dataclasses import dataclass, replace
 
 from iffgate.core.evidence import Evidence
@@ -12,6 +13,7 @@ from iffgate.gather.run.baseline import run_base
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.failures import error_of, first_error, unreached
 from iffgate.gather.run.named_checks import run_check
+from iffgate.gather.run.preparation import builds_before
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
 from iffgate.gather.run.selecting import concerns, depending_on, new_test_files, old_test_files, only_these
 from iffgate.gather.run.support import support_for
@@ -103,7 +105,14 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
 def _may_lack_a_build(command: ProjectCommand, attempt: Attempt) -> bool:
     if command.kind in ("lint", "types"):
         return bool(_unresolved_imports(command, attempt))
-    return _passed(attempt) is False
+    if _passed(attempt) is not False:
+        return False
+    if command.ci and command.ci.step.workflow and not builds_before(command.ci):
+        # CI tests without this build, so it is worth its time only if something seems to be missing.
+        folders = "|".join(support_for(command.ecosystem).output_folders) or "(?!)"
+        names_output = any(re.search(rf"(?<!\w)({folders})/", case.message) for case in attempt.failures)
+        return names_output or not attempt.passed or bool(unreached(attempt))
+    return True
 
 
 def _cause(attempt: Attempt) -> str:

@@ -33,10 +33,10 @@ _WRITES_FIXES = ("--fix", "--write")
 
 def runnable(found: Iterable[CiCommand], files: ProjectFiles, why: str = "") -> list[ProjectCommand]:
     """Returns the commands that can run here. `why` replaces the place in CI as their origin."""
-    commands: dict[tuple[str, str], ProjectCommand] = {}
+    commands: dict[object, ProjectCommand] = {}
     for each in found:
         if command := _command(each, files, why or _origin(each)):
-            commands.setdefault((command.folder, command.line), command)
+            commands.setdefault((command.folder, command.line, *command.variables.items()), command)
     return list(commands.values())
 
 
