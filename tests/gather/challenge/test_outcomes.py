@@ -270,10 +270,16 @@ class TestJudgingInAnotherJob:
         minor = found(judged("not_asked", hurts="few", config=Policy(preset=Preset.STRICT)))["challenge-minor"]
         assert (minor.verdict, minor.detail) == ("MAYBE", BREAKS.source)
 
-    @pytest.mark.parametrize(("hurts", "verdict"), [("few", "NO"), ("nobody", "YES")])
-    def test_a_promise_of_the_same_behaviour_covers_rare_cases_but_not_internals(self, judged, hurts, verdict):
-        result = judged("not_asked", hurts=hurts, description_text="No behaviour change.")
-        assert result.criterion("challenge").verdict == verdict
+    @pytest.mark.parametrize(
+        ("said", "hurts", "verdict"),
+        [
+            ("No behaviour change.", "few", "NO"),
+            ("No behaviour change.", "nobody", "MAYBE"),
+            ("Refactor", "few", "MAYBE"),
+        ],
+    )
+    def test_no_break_is_minor_in_a_refactor(self, judged, said, hurts, verdict):
+        assert found(judged("not_asked", hurts=hurts, description_text=said))["behaviour-broken"].verdict == verdict
 
     def test_nor_do_words_that_are_not_in_the_task(self, judged, ran):
         result = judged("asked", words="Any total may change", task=ran.outside("task.md", self.TASK))

@@ -7,6 +7,7 @@ from hashlib import sha256
 
 from iffgate.core.evidence import Evidence, Stage
 from iffgate.core.facts.challenges import ChallengeRuns, ChallengeTest, Impact, Meaning, Ruling, Trial, TrialOutcome
+from iffgate.core.facts.intent import Intent
 from iffgate.core.verdict import Finding, Result, Rule, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
 from iffgate.util.text import count, one_line, quoted, some
@@ -55,7 +56,8 @@ MINOR = Rule(
     one="challenge test fails in a case that few users would meet",
     many="challenge tests fail in cases that few users would meet",
     means="A test that the model wrote would be `behaviour-broken` or `fix-incomplete`, but the model finds that it "
-    "takes an unlikely input, relies on internals, or shows a result that is as good as the old one.",
+    "takes an unlikely input, relies on internals, or shows a result that is as good as the old one. A break "
+    "in a change that is called a refactor is never minor.",
     matters="Most good changes differ from the old code somewhere. But this is the model's opinion, and the "
     "author's text could sway it.",
     fix="Nothing, if you agree. Set this rule to `review` to be asked about each, with its test.",
@@ -139,7 +141,7 @@ def _finding(trial: Trial, ruling: Ruling | None, evidence: Evidence) -> Finding
     if ruling.meaning is Meaning.ASKED:
         observed = f"{ruling.difference or finding.observed}, as the task asks ({quoted(ruling.words)})"
         finding = CHANGED_AS_ASKED.finding(observed, "behaviour changes only where the task asks")
-    elif _is_minor(ruling, finding):
+    elif _is_minor(trial, ruling, evidence.intent):
         if evidence.policy.verdict_for(MINOR, ruling.place.path) is Verdict.YES:  # a note is one line of the brief
             finding = replace(finding, observed=ruling.difference or finding.observed, detail="")
         finding = replace(finding, rule=MINOR.id, verdict=Verdict.YES)
@@ -151,11 +153,11 @@ def _subject(test: ChallengeTest) -> str:
     return f"{test.path}#{sha256(test.source.encode(errors='replace')).hexdigest()[:8]}"
 
 
-def _is_minor(ruling: Ruling, finding: Finding) -> bool:
-    """A break that the author announces is never minor, and a promise of the same behaviour covers rare cases too."""
-    if ruling.meaning is Meaning.ANNOUNCED:
+def _is_minor(trial: Trial, ruling: Ruling, intent: Intent) -> bool:
+    """A break is never minor if the author announces it, or calls the change a refactor."""
+    if trial.outcome is TrialOutcome.BROKE and (ruling.meaning is Meaning.ANNOUNCED or intent.is_called_refactor):
         return False
-    return ruling.impact is Impact.NOBODY or (ruling.impact is Impact.FEW and finding.verdict is not Verdict.NO)
+    return ruling.impact is not Impact.USERS
 
 
 def _broken(trial: Trial, ruling: Ruling, promised: bool) -> Finding:
@@ -163,7 +165,8 @@ def _broken(trial: Trial, ruling: Ruling, promised: bool) -> Finding:
     if ruling.meaning is Meaning.ANNOUNCED:
         observed += f"; the description announces this ({quoted(ruling.words)}), but no task asks for it"
     expected = "this test still passes" + (", since the change promises the same behaviour" if promised else "")
-    verdict = Verdict.NO if promised and not trial.cut_short else None
+    is_proof = not trial.cut_short and ruling.impact is not Impact.NOBODY  # internals may change in a refactor
+    verdict = Verdict.NO if promised and is_proof else None
     return BEHAVIOUR_BROKEN.finding(observed, expected, detail=trial.test.source, verdict=verdict)
 
 
