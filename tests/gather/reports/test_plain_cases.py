@@ -13,7 +13,7 @@ from iffgate.gather.reports.source import Hints
 from iffgate.gather.reports.xml_formats import junit
 
 PLAIN = '<testcase classname="a" name="b" file="" time="1"/>\n'
-SOUND = ["", "a", "a b", " a", "test", "é>'", "&amp;lt;", "&#10;&quot;", "&#27;[0m\x01"]
+SOUND = ["", "a", "a b", " a", "a name=", "test", "é>'", "&amp;lt;", "&#10;&quot;", "&#27;[0m\x01"]
 ODD = ["\t", "\n", "<", "&", "&e;", "&#xe000;", '" name="', '" status="failed']
 BODIES = ["/>", " />", ">\n</testcase>", ">", "><skipped/></testcase>", "><failure>no</failure></testcase>"]
 OUTPUTS = ["", "a]", "]]>", "&lt;", "&e;", "<failure/>", "<![CDATA[<failure/>]]>", "<![CDATA[]]><error/><![CDATA[]]>"]

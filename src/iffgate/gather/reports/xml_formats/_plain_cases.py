@@ -6,15 +6,16 @@ a case with nothing inside it, whose values need no decoding. A property test ho
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Protocol
 
 from iffgate.gather.reports.xml_formats._document import Document
 
 # A parser would decode `&`, refuse `<`, and turn a tab or a line end into a space.
-_LITERAL_VALUE = r'[^"&<\t\n]*+'
+# A value that ends in `=` could be taken for the start of the next attribute.
+_LITERAL_VALUE = r'[^"&<\t\n]*+(?<!=)'
 _WHITE_SPACE = r"[ \t\n]*+"
 _EMPTY_END = rf" ?(?:/>|>{_WHITE_SPACE}</testcase>){_WHITE_SPACE}"
-_WANTED_ATTRIBUTES = ("classname", "name", "file")
 
 
 class CaseReader(Protocol):
@@ -33,7 +34,7 @@ def without_plain_cases(text: str, document: Document, reader: CaseReader) -> It
         yield text
         return
     position = 0
-    for run in re.finditer(f"(?:{_case_pattern(attributes, ())})++", text):
+    for run in _run_pattern(attributes).finditer(text):
         yield text[position : run.start()]
         position = run.end()
         # The same text inside a comment or a failure's message is no case. The parser knows where it stands.
@@ -44,20 +45,23 @@ def without_plain_cases(text: str, document: Document, reader: CaseReader) -> It
     yield text[position:]
 
 
-def _add_run(run: str, attributes: Sequence[str], reader: CaseReader) -> None:
+def _add_run(run: str, attributes: tuple[str, ...], reader: CaseReader) -> None:
     """Hands `reader` the cases of an unbroken run of plain ones."""
-    wanted = [name for name in attributes if name in _WANTED_ATTRIBUTES]
-    rows = re.findall(_case_pattern(attributes, wanted), run)
-    columns = zip(*rows, strict=True) if len(wanted) > 1 else [rows]  # one group gives values, and not rows
-    values = dict(zip(wanted, columns, strict=True))
-    blank = [""] * len(rows)
-    reader.add_passed(values.get("classname", blank), values["name"], values.get("file", blank))
+    groups, names, files = (
+        _value_pattern(name).findall(run) if name in attributes else [] for name in ("classname", "name", "file")
+    )
+    blank = [""] * len(names)
+    reader.add_passed(groups or blank, names, files or blank)
 
 
-def _case_pattern(attributes: Sequence[str], captured: Sequence[str]) -> str:
-    """Returns a pattern for one empty case with exactly these attributes, and a group for each captured one."""
-    pattern = "<testcase"
-    for name in attributes:
-        value = f"({_LITERAL_VALUE})" if name in captured else _LITERAL_VALUE
-        pattern += f' {re.escape(name)}="{value}"'
-    return pattern + _EMPTY_END
+@cache
+def _value_pattern(name: str) -> re.Pattern[str]:
+    """Within a run no value holds a quotation mark, so this matches that attribute and nothing else."""
+    return re.compile(f' {name}="([^"]*+)"')
+
+
+@cache
+def _run_pattern(attributes: tuple[str, ...]) -> re.Pattern[str]:
+    """Returns a pattern for one or more empty cases with exactly these attributes."""
+    written = "".join(f' {re.escape(name)}="{_LITERAL_VALUE}"' for name in attributes)
+    return re.compile(f"(?:<testcase{written}{_EMPTY_END})++")

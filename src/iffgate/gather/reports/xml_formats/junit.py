@@ -199,9 +199,10 @@ def _outcome_of(element: Element) -> _Outcome:
     from junitparser import Skipped, xunit2
 
     case = xunit2.TestCase.fromelem(element)  # type: ignore[no-untyped-call]
-    skips = [result for result in case.result if isinstance(result, Skipped)]
-    failures = [result for result in case.result if not isinstance(result, Skipped)]
-    retries = case.interim_result
+    results = case.result
+    skips = [result for result in results if isinstance(result, Skipped)]
+    failures = [result for result in results if not isinstance(result, Skipped)]
+    retries = [] if skips and not failures else case.interim_result
     # node:test writes the failure of a test that is marked as not done yet, and passes the run.
     if failures and any(skip.type == "todo" for skip in skips):
         status, shown = Status.SKIPPED, skips
