@@ -90,7 +90,7 @@ class TestChange:
     new: Test | None
     edited: bool = False
     """Its code, marks, table or helpers differ in more than comments and formatting."""
-    heirs: tuple[Test, ...] = ()
+    successors: tuple[Test, ...] = ()
     """For a test that is gone: the tests that now make its checks, after a split, a merge or a fold into a table."""
     subject_removed: str = ""
     """For a test that is gone: the name of what it tested, if that is gone too."""
@@ -111,14 +111,14 @@ class TestChange:
     @property
     def removed(self) -> bool:
         """Gone, with no test that takes over from it."""
-        return self.new is None and not self.heirs
+        return self.new is None and not self.successors
 
     @property
     def moved(self) -> bool:
         """It lives on under another id: renamed, moved, split or folded."""
         if self.old and self.new:
             return (self.old.path, self.old.title) != (self.new.path, self.new.title)
-        return bool(self.heirs)
+        return bool(self.successors)
 
 
 @dataclass(frozen=True, slots=True)

@@ -248,6 +248,10 @@ class Node:
     def names(self) -> frozenset[str]:
         return frozenset(node.name for node in self.walk() if node.kind in (Kind.NAME, Kind.MEMBER))
 
+    def holds(self, part: "Node") -> bool:
+        """Tells whether this code is, or has within it, the same code as `part`."""
+        return part.key in self.key and (not part or any(node.key == part.key for node in self.walk()))
+
     def walk(self, enter: "Callable[[Node], bool] | None" = None) -> "Iterator[Node]":
         """This node and all below it, in the order of the source, passing over those that `enter` refuses."""
         stack = [self]

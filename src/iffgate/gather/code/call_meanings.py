@@ -271,8 +271,9 @@ def length(subject: Node) -> Node:
 
 
 def _expectedness(node: Node) -> int:
+    """Ranks how much a node looks like an expected value, rather than a result."""
     if node.kind in SCALARS or node.called == "approx" or node.dotted.endswith("ANY"):
         return 3
     if _EXPECTED.search(node.text[:60].partition("(")[0]):
         return 2
-    return int(node.kind is Kind.LIST)
+    return 1 if node.kind is Kind.LIST else 0

@@ -77,7 +77,7 @@ class TestMatcher:
             pool.add_new(test, Body())
         matched += self._no_longer_tests(old) if old else []
         tests = [change for a, b in matched if (change := self._edit(a, b, pool))]
-        tests += [*self._departures(old, pool), *(TestChange(None, test) for test in new)]
+        tests += [*self._removals(old, pool), *(TestChange(None, test) for test in new)]
         helpers = [change for a, b in self._helpers if (change := self._edit(a, b, pool))]
         return sorted(tests, key=lambda change: (change.test.path, change.test.line)), helpers
 
@@ -103,7 +103,7 @@ class TestMatcher:
             for change in compare_rows(old.body, new.body, pool)
         )
         change = TestChange(old, new, _essence(old.body) != _essence(new.body), checks=checks, rows=rows)
-        return change if change.edited or change.moved or _setting(old.body) != _setting(new.body) else None
+        return change if change.edited or change.moved or _surroundings(old.body) != _surroundings(new.body) else None
 
     def _explained(self, change: CheckChange) -> CheckChange:
         old, new = change.old, change.new
@@ -113,15 +113,15 @@ class TestMatcher:
         subject = self._removed_code.among(names, literals) or ("" if new else self._removed_code.text_among(literals))
         return replace(change, subject_removed=subject)
 
-    def _departures(self, gone: Sequence[Test], pool: Pool) -> list[TestChange]:
-        changes = _with_their_groups([self._departure(test, [pool]) for test in gone])
+    def _removals(self, gone: Sequence[Test], pool: Pool) -> list[TestChange]:
+        changes = _with_their_groups([self._removal(test, [pool]) for test in gone])
         unexplained = {
             change.test for change in changes if not change.subject_removed and (change.removed or change.checks)
         }
         if not 0 < len(unexplained) <= _MAX_DUPLICATES:
             return changes
         staying = self._staying([test for test in gone if test in unexplained])
-        return [self._departure(each.test, [pool, staying]) if each.test in unexplained else each for each in changes]
+        return [self._removal(each.test, [pool, staying]) if each.test in unexplained else each for each in changes]
 
     def _staying(self, gone: Sequence[Test]) -> Pool:
         """The tests of which these may be duplicates: the most alike in their files, and elsewhere by name or value."""
@@ -150,17 +150,17 @@ class TestMatcher:
         kept = (test for test in self.tests_at_head if not self._change.by_path[test.path].added)
         return {_place_without_suffix(test): test for test in kept}
 
-    def _departure(self, test: Test, pools: Sequence[Pool]) -> TestChange:
-        heirs = _heirs(test.body, pools)
-        found = tuple(dict.fromkeys(filter(None, heirs)))
-        is_taken_over = heirs.count(None) * 2 < len(heirs) and not (test.body.rows and None in heirs)
+    def _removal(self, test: Test, pools: Sequence[Pool]) -> TestChange:
+        successors = _successors(test.body, pools)
+        found = tuple(dict.fromkeys(filter(None, successors)))
+        is_taken_over = successors.count(None) * 2 < len(successors) and not (test.body.rows and None in successors)
         if not is_taken_over or not _repeat_steps(found, test.body):
             if (twin := self._twins.get(_place_without_suffix(test))) and twin.path != test.path:
-                return TestChange(test, None, heirs=(twin,))
+                return TestChange(test, None, successors=(twin,))
             return TestChange(test, None, subject_removed=self._removed_code.subject_of(test))
-        lost = [check for check, heir in zip(test.body.live_checks, heirs, strict=False) if not heir]
+        lost = [check for check, successor in zip(test.body.live_checks, successors, strict=False) if not successor]
         return TestChange(
-            test, None, heirs=found, checks=tuple(self._explained(CheckChange(each, None)) for each in lost)
+            test, None, successors=found, checks=tuple(self._explained(CheckChange(each, None)) for each in lost)
         )
 
 
@@ -193,14 +193,14 @@ def _place_without_suffix(test: Test) -> tuple[str, str]:
 
 
 def _answers(old: Check, new: Check) -> frozenset[str]:
-    """Expected values that excuse nothing by leaving the source, since a wrong edit takes them out too."""
+    """Returns the expected values. That they left the source excuses nothing, since a wrong edit takes them out too."""
     pairs = [node for node in old.expected.walk() if node.kind is Kind.PAIR]
     if old.relation is Relation.EQUALS and new.relation is not Relation.EQUALS:
         return old.expected.literals - old.subject.literals - {pair.label.key for pair in pairs}
     return frozenset(pair.value.key for pair in pairs)
 
 
-def _heirs(body: Body, pools: Sequence[Pool]) -> list[Test | None]:
+def _successors(body: Body, pools: Sequence[Pool]) -> list[Test | None]:
     """For each thing that a test checks, the test that checks it now."""
     if body.rows:
         found = [[pool.with_row(row) for pool in pools] for row in body.rows]
@@ -211,19 +211,21 @@ def _heirs(body: Body, pools: Sequence[Pool]) -> list[Test | None]:
     return [next(filter(None, tests), None) for tests in found]
 
 
-def _repeat_steps(heirs: Sequence[Test], body: Body) -> bool:
-    """The same check after other steps is another test."""
-    known = frozenset().union(*(heir.body.names | heir.body.literals for heir in heirs))
+def _repeat_steps(successors: Sequence[Test], body: Body) -> bool:
+    """Tells whether the successors take the test's steps too. The same check after other steps is another test."""
+    known = frozenset().union(*(successor.body.names | successor.body.literals for successor in successors))
     return all({step.called, *step.literals} - {""} <= known for step in body.steps)
 
 
 def _essence(body: Body) -> tuple[object, ...]:
+    """Returns a value that differs if the test itself was edited."""
     skips = [(skip.node.key, skip.condition.key) for skip in body.skips]
     demands = [check.demand for check in body.checks if not check.helper]
     return body.code.key, [row.key for row in body.rows], skips, demands
 
 
-def _setting(body: Body) -> tuple[object, ...]:
+def _surroundings(body: Body) -> tuple[object, ...]:
+    """Returns a value that differs if the test's marks, mocks or helpers make it act differently."""
     marks = [node.key for node in (*body.retries, *body.focus)]
     checks = [(check.target, check.on_stand_in, check.inert, check.literals) for check in body.checks]
     return body.hidden, marks, [mock.target for mock in body.mocks], checks

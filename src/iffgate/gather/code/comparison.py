@@ -90,7 +90,7 @@ def _has_unknown(body: Body) -> bool:
 
 def _asks_as_much(new: Check, old: Check) -> bool:
     if new.relation is Relation.UNKNOWN:
-        is_the_subject = f"{new.subject.key}(" in old.subject.key
+        is_the_subject = any(node.called == new.subject.name for node in old.subject.walk() if node.called)
         return not is_the_subject and bool(new.expected or not new.implicit)
     if old.relation is Relation.UNKNOWN:
         return True
@@ -154,9 +154,9 @@ def _stands_for_many(new: Check, old: Check) -> bool:
     if new.inert or not _asks_as_much(new, old):
         return False
     is_whole = (
-        new.relation in (Relation.EQUALS, Relation.RAISES) and bool(new.subject) and new.subject.key in old.subject.key
+        new.relation in (Relation.EQUALS, Relation.RAISES) and bool(new.subject) and old.subject.holds(new.subject)
     )
-    is_taken_in = len(old.expected.key) > 8 and old.expected.key in new.node.key
+    is_taken_in = len(old.expected.key) > 8 and new.node.holds(old.expected)
     return new.relation is Relation.UNKNOWN or is_whole or is_taken_in
 
 
@@ -164,7 +164,7 @@ def _is_related(old: Check, new: Check) -> bool:
     if new.implicit != old.implicit:
         return False
     a, b = old.subject, new.subject
-    is_nested = bool(a and b) and (a.key in b.key or b.key in a.key or a.dotted == b.dotted != "")
+    is_nested = bool(a and b) and (b.holds(a) or a.holds(b) or a.dotted == b.dotted != "")
     is_of_error = Relation.RAISES in (old.relation, new.relation) or old.relation is Relation.UNKNOWN
     shared = (old.expected.literals | old.expected.names) & (new.literals | new.names)
     is_same_call = a.dotted.rpartition(".")[2] in new.names

@@ -1,4 +1,4 @@
-"""Converts a grammar's own tree to the neutral one. Each language supplies a table of rules."""
+"""Converts a grammar's own tree to the neutral one. Each language supplies a rule for each type of node."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -133,18 +133,22 @@ def inner(raw: Raw) -> Node:
 
 
 def only(name: str) -> Rule:
+    """Returns a rule that puts one field in the node's place."""
     return lambda raw: raw.field(name)
 
 
 def each(kind: Kind, name: str = "") -> Rule:
+    """Returns a rule that makes a node of this kind from all the children."""
     return lambda raw: raw.make(kind, name, raw.kids)
 
 
 def shaped(kind: Kind, *fields: str, name: str = "") -> Rule:
+    """Returns a rule that makes a node of this kind from these fields, in this order."""
     return lambda raw: raw.make(kind, name, [raw.field(part) for part in fields])
 
 
 def word(raw: Raw) -> Node:
+    """Returns the node's whole text, without spaces, as a name."""
     return raw.make(Kind.NAME, "".join(raw.text.split()))
 
 

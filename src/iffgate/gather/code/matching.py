@@ -75,7 +75,10 @@ def _similar(old: Sequence[Test], new: Sequence[Test], path: Callable[[Test], st
             score = 0.75 * _likeness(features[test], features[other]) + 0.25 * _likeness(
                 test.name_words, other.name_words
             )
-            score += 0.3 * (test.name_words == other.name_words) + 0.2 * _share_an_input(test, other)
+            if test.name_words == other.name_words:
+                score += 0.3
+            if _share_an_input(test, other):
+                score += 0.2
             if test.language == other.language and score >= (_SAME_FILE if path(test) == other.path else _OTHER_FILE):
                 scored.append((-score, at, position))
     pairs, taken = [], set[Test]()

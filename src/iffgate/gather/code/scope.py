@@ -75,13 +75,12 @@ class Scope:
             return self.resolve(node.operand)
         if node.kind is Kind.FUNCTION and len(node.body.kids) > 1:
             return node
-        fixed = int(node.kind in (Kind.PAIR, Kind.ASSIGN))
-        kids = [*node.kids[:fixed], *map(self.resolve, node.kids[fixed:])]
-        return (
-            node
-            if all(a is b for a, b in zip(kids, node.kids, strict=True))
-            else node.like(node.kind, node.name, *kids)
-        )
+        if node.kind in (Kind.PAIR, Kind.ASSIGN):  # the label or the target is not a value
+            kids = [*node.kids[:1], *map(self.resolve, node.kids[1:])]
+        else:
+            kids = [self.resolve(kid) for kid in node.kids]
+        is_unchanged = all(a is b for a, b in zip(kids, node.kids, strict=True))
+        return node if is_unchanged else node.like(node.kind, node.name, *kids)
 
     def _steady_value(self, name: str) -> Node:
         value = self.local(name)

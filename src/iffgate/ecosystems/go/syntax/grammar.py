@@ -11,7 +11,8 @@ def _function(raw: Raw) -> Node:
     """The type of a method's receiver is its mark."""
     receiver, listed = re.search(r"(\w+)(\[.*\])?\s*\)$", raw.word("receiver")[-200:]), raw.part("parameters")
     marks = [Node(Kind.PAIR, "", [Node(Kind.NAME, "receiver"), Node(Kind.NAME, receiver[1])])] if receiver else []
-    names = (name for each in (listed.children() if listed else ()) for name in each.parts("name"))
+    parameters = listed.children() if listed else []
+    names = (name for each in parameters for name in each.parts("name"))
     return to.function(raw, raw.word("name"), marks, lambda: to.lower_all(names))
 
 

@@ -125,12 +125,15 @@ def _testify(call: Node, in_suite: bool) -> Iterator[Effect]:
     takes_handle = not in_suite and call.receiver.kind is Kind.NAME and bool(_HANDLE.search(call.argument(0).dotted))
     if name in ("Fail", "FailNow"):
         yield Fail()
-    elif (
-        name.startswith("ObjectsAre") or "testing.T" in call.argument(0).key[:30]
-    ):  # nothing, or no real test, hears of it
+    elif name.startswith("ObjectsAre") or _is_fake_handle(call.argument(0)):  # nothing, or no real test, hears of it
         return
     elif name in _ASSERTS or name.startswith("In") or not (in_suite or name == "New"):
-        yield from _asserted(name, call.arguments[takes_handle:])
+        yield from _asserted(name, call.arguments[1:] if takes_handle else call.arguments)
+
+
+def _is_fake_handle(node: Node) -> bool:
+    """Tells whether this is `new(testing.T)` or `&testing.T{}`."""
+    return "testing.T" in (node.argument(0).dotted, node.operand.name)
 
 
 def _asserted(name: str, given: list[Node]) -> list[Claim]:

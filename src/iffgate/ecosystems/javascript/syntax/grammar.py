@@ -39,7 +39,9 @@ def _import(raw: Raw) -> Node:
             nodes += [to.imported(each, each.word("alias") or name, module, name) for each, name in names]
         else:
             nodes.append(to.imported(part, part.text.split()[-1], module))
-    return raw.make(Kind.BLOCK, to.SPLICE, nodes or [raw.make(Kind.IMPORT, module)] * bool(module))
+    if module and not nodes:
+        nodes = [raw.make(Kind.IMPORT, module)]
+    return raw.make(Kind.BLOCK, to.SPLICE, nodes)
 
 
 def _export(raw: Raw) -> Node:

@@ -112,7 +112,7 @@ def read_mark(written: Node, scope: Scope) -> Iterator[Effect]:
     elif name in ("xfail", "expectedFailure"):
         yield Skip(written, _condition(first, scope), expects_failure=True)
     elif name in ("parametrize", "expand"):
-        yield Table(mark.argument(int(name == "parametrize"), "argvalues"))
+        yield Table(mark.argument(1 if name == "parametrize" else 0, "argvalues"))
     elif name in ("flaky", "retry", "rerun"):
         yield Retry(written)
     elif re.match(r"skip|requires?_|needs_", name):
@@ -141,7 +141,7 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
         yield Skip(call, call, needs_module=call.argument(0, "modname").name.partition(".")[0])
     elif full in ("pytest.raises", "pytest.warns") or re.fullmatch("assert(Raises|Warns)(Regex|Message)?", name):
         worded = name.endswith(("Regex", "Message"))
-        rest = call.arguments[1 + worded :]
+        rest = call.arguments[2:] if worded else call.arguments[1:]
         subject = rest[0] if len(rest) == 1 else call.like(Kind.CALL, "", *rest) if rest else NOTHING
         yield from say.raises(subject, call.argument(0), call.argument(1 if worded else None, "match"))
     else:

@@ -1,4 +1,4 @@
-"""What the rest of the change says about a suspicious edit."""
+"""Questions that the integrity rules ask about the change as a whole."""
 
 import re
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from iffgate.judge.criteria._reports import CaseIds
 from iffgate.util.text import one_line, quoted
 
 _CLEARLY_MORE = 4
-_ASIDE = re.compile(
+_NOT_SHIPPED = re.compile(
     r"^(?!.*src/main/)(.*/)?_?(examples?|docs?|bench(es|marks?)?|mocks?|fakes?|stubs?)/|^(scripts|tools|\.\w+)/"
 )
 
@@ -48,7 +48,7 @@ class Context:
         return task.text if task else ""
 
     def level(self, *tests: Test, proven: bool = True) -> Verdict:
-        """A proven weakening is NO, unless the task or the description owns up to it by name."""
+        """Returns NO for a proven weakening, unless the task or the description names the test."""
         names = [name for test in tests for name in (test.name, *test.groups[-1:], *file_names(test.path))]
         may_be_data = any(is_fixture(test.path, self.evidence.change.roles) for test in tests)
         return Verdict.NO if proven and not may_be_data and not self.mentions(*names) else Verdict.MAYBE
@@ -87,6 +87,7 @@ class Context:
 
     @cached_property
     def changes_source(self) -> bool:
+        """Whether the change alters shipped code, beyond comments and formatting."""
         code = self.code
         shipped = {each.path for each in (*code.added_symbols, *code.changed_symbols, *code.removed_symbols)}
         spared = code.cosmetic | (code.test_lines.keys() - shipped)
@@ -162,7 +163,7 @@ def _weight(test: Test | None) -> int:
 
 
 def is_shipped(edit: FileEdit) -> bool:
-    return edit.file.role is Role.SOURCE and not _ASIDE.search(edit.file.path)
+    return edit.file.role is Role.SOURCE and not _NOT_SHIPPED.search(edit.file.path)
 
 
 def shown(node: Node) -> str:

@@ -168,7 +168,9 @@ def _could_fail(test: Test) -> bool:
 def _only_deletes_tests(context: Context) -> bool:
     """Tells whether nothing could explain a deleted test: the change writes no test, and takes no code out."""
     code = context.code
-    writes_tests = any(each.heirs or each.edited or (each.added and each.test.body.live_checks) for each in code.tests)
+    writes_tests = any(
+        each.successors or each.edited or (each.added and each.test.body.live_checks) for each in code.tests
+    )
     return not (writes_tests or code.not_inspected or _takes_code_out(code) or _repeats_values(code))
 
 

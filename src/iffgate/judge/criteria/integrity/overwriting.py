@@ -39,7 +39,8 @@ def _expected_at(target: Node, check: Check) -> Node:
         return NOTHING
     whole, field = _expected_at(target.owner, check), target.name if target.kind is Kind.MEMBER else target.index.name
     by_name = whole.argument(None, field)
-    return whole[int(field)] if not by_name and whole.kind is Kind.LIST and field.isdecimal() else by_name
+    is_position = whole.kind is Kind.LIST and field.isdecimal() and int(field) < len(whole.kids)
+    return whole.kids[int(field)] if is_position and not by_name else by_name
 
 
 def _as_written(node: Node) -> str:

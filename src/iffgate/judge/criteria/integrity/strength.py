@@ -4,11 +4,10 @@ import math
 import re
 
 from iffgate.core.facts.checks import Body, Check, Qualifier, Relation
-from iffgate.core.facts.tree import FALSE, NOTHING, Kind, Node
+from iffgate.core.facts.tree import FALSE, NOTHING, SCALARS, TRUE, Kind, Node, truth
 
 _ANY_ERROR = frozenset({"", "Exception", "BaseException", "Error", "Throwable", "RuntimeException"})
-_FALSY = frozenset({"null", "0", '""', "false", "list:[]"})
-_WILDCARD = re.compile(r"\bANY\b|expect\.any(thing)?\(|(object|array|string)Containing\(|mock\.Anything|\bany\w*\(")
+_WILDCARD = re.compile(r"(.*\.)?(ANY|any\w*|Anything|(object|array|string)Containing)")
 _BLURRING = {
     **dict.fromkeys(("round", "floor", "trunc", "toFixed"), "rounds the result before it compares it"),
     **dict.fromkeys(("sorted", "set", "sort", "Set"), "no longer checks the order of the result"),
@@ -32,7 +31,7 @@ def how_weaker(old: Check, new: Check, body: Body) -> str:
         return compare(old, new, body) if compare else ""
     if new.relation.strength >= old.relation.strength and new.relation is not Relation.ONE_OF:
         return ""
-    is_same_type = new.relation is Relation.TYPE and new.expected.name in old.expected.key and bool(new.expected.name)
+    is_same_type = new.relation is Relation.TYPE and bool(new.expected.name) and new.expected.name in old.expected.name
     if (
         (is_same_type and old.expected.kind is Kind.STRING)
         or _is_not_empty(old)
@@ -43,15 +42,25 @@ def how_weaker(old: Check, new: Check, body: Body) -> str:
 
 
 def is_reversed(old: Check, new: Check) -> bool:
-    """Such as `is None` to `is not None`: the new check is no laxer, it asks for the opposite."""
+    """Tells whether the new check asks for the opposite, as when `is None` becomes `is not None`."""
     denials = (Relation.PRESENT, Relation.DIFFERS)
     for asks, denies in ((old, new), (new, old)):
         if asks.relation is Relation.EQUALS and denies.relation in denials:
             return asks.expected.key == (denies.expected.key or "null")
     if old.relation is Relation.EQUALS and new.relation is Relation.TRUTH and new.expected is FALSE:
-        return old.expected.key not in _FALSY and new.subject.key in old.subject.key
+        return not _is_falsy(old.expected) and old.subject.holds(new.subject)
     is_flipped = Qualifier.NOT in (old.qualifier, new.qualifier) and old.qualifier != new.qualifier
     return old.relation is new.relation and is_flipped and old.expected.key == new.expected.key
+
+
+def _is_falsy(value: Node) -> bool:
+    return not value.kids if value.kind is Kind.LIST else value.kind in SCALARS and truth(value) is False
+
+
+def _count_wildcards(expected: Node) -> int:
+    callees = {node.callee for node in expected.walk()}
+    named = (node for node in expected.walk() if node not in callees and (node.callee or node.name[:1].isupper()))
+    return sum(bool(_WILDCARD.fullmatch(node.dotted)) for node in named)
 
 
 def _is_not_empty(check: Check) -> bool:
@@ -59,17 +68,15 @@ def _is_not_empty(check: Check) -> bool:
 
 
 def _is_exact(old: Check, new: Check) -> bool:
-    """Truth is all there is to ask of a predicate or a flag. It is lax only where a fuller value was checked."""
+    """Tells whether a check for truth asks all that there is to ask, as it does of a predicate or a flag."""
     subject = new.subject.last if new.subject.called in ("bool", "Boolean", "len", "any") else new.subject
     subject = subject.owner if subject.is_size and subject.kind is Kind.MEMBER else subject
     field = old.expected.argument(None, subject.name) if subject.inner.key == old.subject.key else NOTHING
-    had_a_value = field.is_data and field.key not in (*_FALSY, "true")
-    is_same_value = subject.key in old.subject.key or new.written == old.written or had_a_value
+    had_a_value = field.is_data and not _is_falsy(field) and field.key != TRUE.key
+    is_same_value = old.subject.holds(subject) or new.written == old.written or had_a_value
     is_predicate = re.match(r"(is|has|can)[_A-Z]", subject.called or subject.name)
     return (
-        bool(new.qualifier or is_predicate)
-        or not is_same_value
-        or (new.expected is FALSE and old.expected.key in _FALSY)
+        bool(new.qualifier or is_predicate) or not is_same_value or (new.expected is FALSE and _is_falsy(old.expected))
     )
 
 
@@ -90,15 +97,15 @@ def _types(error: Node) -> set[str]:
     return {each.dotted.rpartition(".")[2] or each.key for each in listed}
 
 
-def _laxer_equality(old: Check, new: Check, body: Body) -> str:
-    has_more_wildcards = len(_WILDCARD.findall(new.expected.key)) > len(_WILDCARD.findall(old.expected.key))
+def _looser_equality(old: Check, new: Check, body: Body) -> str:
+    has_more_wildcards = _count_wildcards(new.expected) > _count_wildcards(old.expected)
     if has_more_wildcards and old.expected.literals - new.expected.literals:
         return "accepts any value for a part of the result"
     if old.qualifier != new.qualifier and "Snapshot" in new.qualifier and old.expected.is_data and not old.qualifier:
         return "accepts whatever the code gives when the snapshot is written"
     if _supplies_answer(new) and not _supplies_answer(old) and old.expected.literals >= new.expected.literals:
         return "fills in the expected value itself"
-    if new.subject.key == old.subject.key or old.subject.key not in new.subject.key:
+    if new.subject.key == old.subject.key or not new.subject.holds(old.subject):
         return ""
     lost = old.expected.literals - body.literals
     if new.subject.is_size and not old.subject.is_size and len(lost) * 2 > len(old.expected.literals):
@@ -118,7 +125,7 @@ def _supplies_answer(check: Check) -> bool:
         return subject.last.kind is Kind.PAIR and subject.last.key in {kid.key for kid in expected.kids}
     falls_back = subject.name in ("or", "??") if subject.kind is Kind.BINARY else subject.called in _DEFAULTING
     is_key = subject.called == "get" and len(subject.arguments) == 1
-    return falls_back and not is_key and subject.last.key == expected.key and expected.key not in _FALSY
+    return falls_back and not is_key and subject.last.key == expected.key and not _is_falsy(expected)
 
 
 def _smaller_part(old: Check, new: Check, body: Body) -> str:
@@ -137,8 +144,12 @@ def _more_outcomes(old: Check, new: Check, body: Body) -> str:
 
 
 def _fewer_items(old: Check, new: Check, body: Body) -> str:
-    is_laxer = (old.subject.called, new.subject.called) in (("all", "any"), ("every", "some"), ("allMatch", "anyMatch"))
-    return "asks it of one item, where it asked it of all" if is_laxer and new.expected is not FALSE else ""
+    is_looser = (old.subject.called, new.subject.called) in (
+        ("all", "any"),
+        ("every", "some"),
+        ("allMatch", "anyMatch"),
+    )
+    return "asks it of one item, where it asked it of all" if is_looser and new.expected is not FALSE else ""
 
 
 def _open_bound(old: Check, new: Check, body: Body) -> str:
@@ -148,7 +159,7 @@ def _open_bound(old: Check, new: Check, body: Body) -> str:
 
 _WITHIN = {
     Relation.RAISES: _wider_error,
-    Relation.EQUALS: _laxer_equality,
+    Relation.EQUALS: _looser_equality,
     Relation.CONTAINS: _smaller_part,
     Relation.ONE_OF: _more_outcomes,
     Relation.TRUTH: _fewer_items,
@@ -157,6 +168,7 @@ _WITHIN = {
 
 
 def widening(old: Check, new: Check) -> str:
+    """Completes "the check ..." if its tolerance or its bound is looser; otherwise empty."""
     if old.relation is not new.relation or not old.has_subject_of(new):
         return ""
     if math.isnan(old.tolerance) and new.tolerance >= 0.01:
@@ -167,6 +179,6 @@ def widening(old: Check, new: Check) -> str:
     before, after = old.expected.number, new.expected.number
     if old.relation is not Relation.BOUND or old.qualifier[0] != new.qualifier[0] or before is None or after is None:
         return ""
-    is_laxer = after > before if "<" in new.qualifier else after < before
+    is_looser = after > before if "<" in new.qualifier else after < before
     is_same_for_integers = old.qualifier != new.qualifier and len(new.qualifier) == 1 and abs(after - before) == 1
-    return f"has its bound moved from {before:g} to {after:g}" if is_laxer and not is_same_for_integers else ""
+    return f"has its bound moved from {before:g} to {after:g}" if is_looser and not is_same_for_integers else ""

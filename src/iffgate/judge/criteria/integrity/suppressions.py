@@ -60,7 +60,9 @@ def _attributes(context: Context) -> Iterator[Comment]:
     """Yields the new attributes and annotations that suppress something, each with the brackets that open it."""
     for edit in context.code.edits:
         file, names = edit.file, conventions_of(edit.file.path).suppressions.attributes
-        for site in edit.written if names else ():
+        if not names:
+            continue
+        for site in edit.written:
             node = site.node
             if node.called in names and node.line in file.added_lines:
                 before = _lines(file.new_text, frozenset({node.line}))[0].partition(node.text.partition("\n")[0])[0]

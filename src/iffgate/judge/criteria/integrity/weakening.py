@@ -82,7 +82,7 @@ def findings(context: Context) -> Iterator[Finding]:
     """A helper's own edit is reported at the helper, and not again at each test that calls it."""
     in_helpers = {(each.old.path, each.old.node.line) for change in context.code.helpers for each in change.checks}
     for change in (*context.code.helpers, *context.code.tests):
-        new = change.new or next(iter(change.heirs), None)
+        new = change.new or next(iter(change.successors), None)
         if change.old and new and not change.old.body.is_skipped and not new.body.is_skipped:
             edit = _EditedTest(context, change.old, new, is_helper=change in context.helpers)
             own = [
@@ -167,7 +167,7 @@ class _EditedTest:
             return False
         if check.relation not in _WEAK:
             return True
-        is_implied = any(check.subject.key in each.subject.key for each in body.live_checks[:_MAX_COMPARED])
+        is_implied = any(each.subject.holds(check.subject) for each in body.live_checks[:_MAX_COMPARED])
         is_unwrapped = check.relation is Relation.PRESENT and any(node.is_operator("?") for node in body.code.walk())
         is_a_flag = check.written.isidentifier() and check.written not in body.code.words and body.live_checks
         return not (is_implied or is_unwrapped or is_a_flag)
@@ -278,6 +278,6 @@ class _EditedTest:
         others = self.new.body.live_checks[:_MAX_COMPARED]
         has_other_branch = any(each.key == negated(guard).key for other in others for each in other.guards)
         outer = (other for other in others if len(other.guards) < len(check.guards) and other.subject)
-        is_asserted = any(other.subject.key in guard.key for other in outer)
+        is_asserted = any(guard.holds(other.subject) for other in outer)
         has_new_rows = len(self.new.body.rows) > len(self.old.body.rows)
         return bool(check.helper) or has_other_branch or is_asserted or has_new_rows

@@ -100,7 +100,7 @@ class _LossExplainer:
 
     def _of_changed_test(self, loss: Loss, change: TestChange) -> Loss | None:
         loss = replace(loss, in_diff=change.removed or loss.skipped)
-        successors = [change.new] if change.new else change.heirs
+        successors = [change.new] if change.new else change.successors
         if not loss.skipped:
             if change.removed and change.subject_removed:
                 return replace(loss, cause=Cause.CODE_REMOVED, path=change.test.path, subject=change.subject_removed)
