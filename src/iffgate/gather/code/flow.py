@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from iffgate.core.facts.checks import Circumstance, Inert, Mock, Relation, Skip
 from iffgate.core.facts.tree import NOTHING, TRUE, Kind, Node, is_logging, negated, truth
@@ -259,6 +260,7 @@ def _callbacks(call: Node) -> list[Node]:
     return [kid for node in outside for kid in node.kids if kid.kind is Kind.FUNCTION]
 
 
+@lru_cache(maxsize=64)  # a helper is followed once for each call
 def _volatile(function: Node) -> frozenset[str]:
     """Variables that a callback, a branch or a loop sets again, or whose address is taken."""
     nodes, straight = list(function.walk()), set(function.body.kids)

@@ -35,15 +35,21 @@ def _in_function(function: FunctionEdit, side: Side) -> Iterator[SpecialCase]:
     known = {rule.inputs for rule in before if rule.node.kind is not Kind.PAIR}
     listed = Counter(rule.subject for rule in before if rule.inputs - COMMON)
     is_a_table = bool(rules) and not function.old and not _computes(function.new)
+    entry_points = frozenset[str]()
     for node, subject, inputs, outputs in rules:
         is_by_design = len(inputs) == 1 and (is_a_table or listed[subject] >= 2)
         if inputs not in known and not is_by_design and side.touches(node.line, node.end_line):
-            yield SpecialCase(side.path, node, function.new.name, inputs, outputs, _entry_points(function, side))
+            entry_points = entry_points or _entry_points(function, side)
+            yield SpecialCase(side.path, node, function.new.name, inputs, outputs, entry_points)
 
 
 def _entry_points(function: FunctionEdit, side: Side) -> frozenset[str]:
     name = function.new.name
-    callers = (node for node, _ in side.document.definitions if node.kind is Kind.FUNCTION and name in node.words)
+    callers = (
+        node
+        for node, _ in side.document.definitions
+        if node.kind is Kind.FUNCTION and name in node.text and name in node.words
+    )
     is_constructor = function.owner and re.fullmatch(r"__\w+__|constructor|initialize", name)
     return frozenset({function.owner.name if is_constructor else name, *(node.name for node in callers)})
 

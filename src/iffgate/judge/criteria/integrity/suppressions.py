@@ -62,10 +62,11 @@ def _attributes(context: Context) -> Iterator[Comment]:
         file, names = edit.file, conventions_of(edit.file.path).suppressions.attributes
         if not names:
             continue
+        lines = split_lines(file.new_text)
         for site in edit.written:
             node = site.node
             if node.called in names and node.line in file.added_lines:
-                before = _lines(file.new_text, frozenset({node.line}))[0].partition(node.text.partition("\n")[0])[0]
+                before = lines[node.line - 1].partition(node.text.partition("\n")[0])[0]
                 opening = re.search(r"#?!?\[(\w+:\s*)?$", before)
                 yield Comment(file.path, node.line, f"{opening[0]}{node.text}]" if opening else node.text)
 
