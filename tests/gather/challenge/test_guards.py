@@ -143,6 +143,6 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, text, cause):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_reads_the_same_however_it_was_saved_and_may_hold_other_keys(tmp_path, encoding):
-    data = {"version": 1, "by": "us", "tests": [{"path": BREAKS.path, "source": BREAKS.source, "why": "né"}]}
+    data = {"version": "1", "by": "us", "tests": [{"path": BREAKS.path, "source": BREAKS.source, "why": "né"}]}
     (tmp_path / "ours.json").write_text(json.dumps(data, indent=2, ensure_ascii=False), encoding, newline="\r\n")
     assert read_tests(tmp_path / "ours.json").tests == (BREAKS,)

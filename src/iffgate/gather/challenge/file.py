@@ -38,7 +38,7 @@ def read_tests(path: Path) -> Proposal:
         raise UsageError(f"{path} is not JSON that iffgate can read") from None
     if not isinstance(data, dict) or not isinstance(data.get("tests"), list):
         raise UsageError(f'{path} must look like {{"version": 1, "tests": [{{"path": "...", "source": "..."}}]}}')
-    if data.get("version", VERSION) != VERSION:
+    if data.get("version", VERSION) not in (VERSION, str(VERSION)):
         raise UsageError(f"{path} has version {data['version']!r}, and this iffgate reads version {VERSION}")
     if len(data["tests"]) > MAX_TESTS:
         raise UsageError(f"{path} holds {len(data['tests']):,} test files, and the limit is {MAX_TESTS}")
