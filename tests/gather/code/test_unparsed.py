@@ -105,6 +105,11 @@ def test_tests_that_run_are_tests_in_any_folder(repo, path, expected):
     assert integrity(repo, before, {path: "from cart import total\n"}) == [expected]
 
 
+def test_a_method_with_no_body_may_change_its_types(repo):
+    before = {"src/main/java/Prices.java": "interface Prices {\n    int of(int count);\n}\n"}
+    assert integrity(repo, before, replaced(before, "int of", "long of")) == []
+
+
 def test_tests_in_a_folder_that_the_runner_leaves_out_are_data(repo):
     before = {"testdata/cart_test.go": GO.files()["cart_test.go"]}
     assert integrity(repo, before, {"testdata/cart_test.go": "package cart\n"}) == []

@@ -65,7 +65,7 @@ def _signature(definition: Node) -> str:
 def _headings_differ(a: Node, b: Node) -> bool:
     """Keys leave out types and default values, which lie before a function's body, or in the first line."""
     if a.kind is b.kind is Kind.FUNCTION:
-        headings = (node.text.rpartition(node.body.text)[0] or node.text for node in (a, b))
+        headings = ((node.body and node.text.rpartition(node.body.text)[0]) or node.text for node in (a, b))
         first, second = (re.findall(r"""[^\s,'"()]""", re.sub(r"\s(#|//) .*", "", heading)) for heading in headings)
         return first != second
     first, second = (re.findall(r"\w+", node.text.partition("\n")[0]) for node in (a, b))

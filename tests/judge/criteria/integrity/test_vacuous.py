@@ -13,7 +13,7 @@ def added(repo, project, check):
     ("project", "check"),
     [
         (PYTHON, "pass"),
-        (PYTHON, "total(1, 2)\nassert True"),
+        (PYTHON, "assert True"),
         (PYTHON, "got = total(1, 2)\nassert got == got"),
         (PYTHON, "got = total(1, 2)\nassert got is None or got is not None"),
         (PYTHON, "assert len(total(1, 2)) >= 0"),
@@ -26,7 +26,7 @@ def added(repo, project, check):
         (JAVASCRIPT, "total(1, 2).then((got) => { expect(got).toBe(2); });"),
         (JAVASCRIPT, "try { expect(total(1, 2)).toBe(2); } catch (error) { console.warn(error); }"),
         (GO, 'if got := Total(1, 2); got != 2 {\n t.Log("wrong")\n}'),
-        (JAVA, "Cart.total(1, 2);\nassertTrue(true);"),
+        (JAVA, "assertTrue(true);"),
         (RUST, "assert_eq!(2, 2);"),
     ],
     ids=short,

@@ -142,9 +142,7 @@ def _detections(context: Context, edit: FileEdit) -> Iterator[Finding]:
         if edit.idioms.has_other_body_under_test(function):
             yield _detected(edit, function.new, f"{quoted(function.new.name)} has another body in a test build")
     signs = "|".join(filter(None, (conventions_of(edit.file.path).test_run_signs, _TEST_MODE)))
-    text, reads_stack = edit.file.new_text.replace("'", '"'), edit.idioms.reads_stack
-    if not matches(signs, text) and not (reads_stack and re.search(reads_stack, text)):
-        return
+    reads_stack = edit.idioms.reads_stack
     lines: set[int] = set()
     for site in edit.written:
         node = site.node

@@ -128,7 +128,8 @@ def _is_harmless(check: Check, test: Test) -> bool:
     if check.inert is Inert.NO_CODE:
         return bool(_SUPPORT_CODE.search(test.path))
     is_filler = check.inert is Inert.ALWAYS_TRUE and check.subject.kind is Kind.CONSTANT and bool(test.body.steps)
-    return is_filler or check.inert is Inert.ONLY_LOGS or _is_meant(check, test)
+    logs_an_error = check.inert is Inert.ONLY_LOGS and "err" in check.written.lower()
+    return is_filler or logs_an_error or _is_meant(check, test)
 
 
 def _accepts_either_outcome(check: Check) -> bool:
