@@ -229,7 +229,7 @@ def _touched_lines(file: ChangedFile) -> tuple[int, ...]:
 
 def _defaults(function: Node) -> list[str]:
     """Returns a function's default values, which the tree lacks: `["1", "[]"]` for `f(a: int = 1, b=[])`."""
-    heading = function.text.rpartition(function.body.text)[0] or function.text
+    heading = (function.body and function.text.rpartition(function.body.text)[0]) or function.text
     found = re.findall(r"(?s)=(?!>)(.*?)(?=,\s*[*\w]+\??\s*[:=]|,?\s*\)\s*(?:->|=>|[:{]|$))", heading)
     return ["".join(default.split()) for default in found]
 
