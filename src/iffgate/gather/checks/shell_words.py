@@ -91,6 +91,8 @@ def _value(node: Node, variables: Mapping[str, str]) -> str:
             if found := re.fullmatch(r"\s*(?:\$\(|`) *(?:which|command -v) +([\w.-]+) *[)`]", written):
                 return found[1]
             return written if written.lstrip().startswith("$") else f"$({written.strip('`')})"
+        case "string_content":
+            return re.sub(r'\\(["\\])', r"\1", written)
         case "word":
             return re.sub(r"\\(.)", r"\1", written)
     return written
