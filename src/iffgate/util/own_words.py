@@ -9,7 +9,7 @@ _RELEASE_NOTES = re.compile(r"(?i)\W*(release notes?|change ?log|what['’]s cha
 # "I have searched for duplicates" is about the writer; "I can log in" is about the product.
 _ABOUT_THE_WRITER = re.compile(
     r"""(?xi) \W* (?:\([^)]*\)\W*)?
-    ( I(['’](ve|m|d)|\ (have|am|was|did|would|will|agree|accept|confirm|understand|read|use|\w+ed))\b
+    ( I(['’](ve|m|d)|\ (have|am|was|did|would|will|agree|accept|confirm|understand|read|use|(?!need)\w+ed))\b
     | my\ (code|changes?|commits?|PR|pull\ request)\b )"""
 )
 _FORM_HEADING = re.compile(
@@ -18,7 +18,9 @@ _FORM_HEADING = re.compile(
     | ^\W*(types?\ of\ changes?|(issue|change|PR)\ type|operating\ systems?|affected\ \w+|target\ audience
           |contribution|participation)\W*$"""
 )
-_CRITERIA_HEADING = re.compile(r"(?i)accept|criteri|\bdone\b|require|\btasks?\b|to-?do|expect|should|\bplan\b")
+_CRITERIA_HEADING = re.compile(
+    r"(?i)accept|criteri|\bdone\b|require|\btasks?\b|to-?do|expect|should|\bplan\b|how \w+ we know"
+)
 _SQUASH_START = re.compile(r"[^\n]*\(#\d+\)[ \r]*\n\s*\n\* ")
 
 

@@ -168,3 +168,22 @@ def test_only_an_outright_promise_of_the_same_behaviour_counts(description, prom
 )
 def test_a_task_names_a_test_as_its_runner_would(pattern, test_id, named):
     assert DoneCheck("test", pattern).names_test(test_id) is named
+
+
+@pytest.mark.parametrize(
+    "text", ["## Goals\n- [ ] I need to export", "## How will we know it works?\n- [ ] It exports"]
+)
+def test_boxes_that_speak_of_the_product_are_criteria(text):
+    assert len(parse_task(text, "task").checklist) == 1
+
+
+@pytest.mark.parametrize(
+    "text", ["This fixes #3 and depends on #12.", "Note that this depends on #12.", "Depends on:\nPR #12"]
+)
+def test_a_dependency_is_found_beside_other_words(text):
+    assert len(read_intent(None, text).dependencies) == 1
+
+
+@pytest.mark.parametrize("text", ["This isn't a pure refactor.", "This is not behaviour-preserving."])
+def test_a_denial_promises_nothing(text):
+    assert not read_intent(None, text).promises_same_behaviour

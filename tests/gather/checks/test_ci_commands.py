@@ -170,3 +170,8 @@ def test_a_step_with_another_goal_or_a_second_run_does_more(read, step):
 def test_a_suite_whose_output_is_kept_gets_what_earlier_steps_export(read):
     [command] = read(workflow("echo X=1 >> $GITHUB_ENV", "pytest | tee out.log"))
     assert (command.line.text, command.line.environment) == ("pytest", {"X": "1"})
+
+
+def test_an_escaped_quotation_mark_reaches_the_tool_without_its_backslash(read):
+    [command] = read(workflow(r'jest --coverageThreshold="{\"global\":1}"'))
+    assert command.arguments == ('--coverageThreshold={"global":1}',)

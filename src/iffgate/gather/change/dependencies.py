@@ -21,8 +21,8 @@ _IN_A_SENTENCE = re.compile(rf"(?i)\b{_KEYWORD}[\s*_:]+{_NOUN}[<`]?")
 _BETWEEN_REFERENCES = re.compile(rf"(?i)[>`*_]*(?:\s*\([^()]*\))?[\s,&+]*(?:and\s+)?(?:on\s+)?{_NOUN}[<`*_]*")
 # The sentence denies it, speaks of the past, or is about another pull request.
 _NOT_THIS_CHANGE_NOW = re.compile(
-    r"(?i)(\b(not|no longer|never|nothing|none|neither|was|were|previously|if|which|that|will be)\b|n['’]t|#\d+)"
-    r"[\w ]{0,15}$"
+    r"(?i)(\b(not|no longer|never|nothing|none|neither|was|were|previously|if|which|that(?! (this|it)\b)|will be)\b"
+    r"|n['’]t|#\d+\b(?! and\b))[\w ]{0,15}$"
 )
 _NOTHING = re.compile(r"(?i)[\W_]*((none|nothing|n/a|no (dependenc\w+|response|other))(?![a-z]).*|na|no|)[\W_]*")
 _CHECK_OR_LABEL = re.compile(r"(?i)(check|label)(?::\s*|\s+)[\"']?(.+?)[\"']?")
@@ -44,7 +44,7 @@ def dependencies_in(text: str) -> Iterator[str]:
             elif value := (labelled["value"] or "").strip():
                 yield from _named_by(value)
             elif following := " ".join(lines[number + 1 : number + 100]):
-                yield from _references_at(following, 0)
+                yield from _references_at(re.sub(rf"(?i)^{_NOUN}", "", following), 0)
             else:
                 for item in _items_below(passage, passages[index + 1 : index + 100]):
                     yield from _named_by(_plain(item.text))

@@ -146,4 +146,5 @@ def _is_outright_promise(sentence: str) -> bool:
     before, after = sentence[: promise.start()], sentence[promise.end() :]
     # "The default behaviour is unchanged" speaks of one part.
     names_a_part = promise["subject"] and not re.search(_WHOLE_BEHAVIOUR, before[-40:])
-    return not names_a_part and not re.match(_NARROWED, after)
+    denied = re.search(r"(?i)(\b(not|no|never)\b|n['’]t)[\w ]{0,15}$", before[-40:])
+    return not denied and not names_a_part and not re.match(_NARROWED, after)

@@ -32,6 +32,7 @@ TESTS_ADDED = [
     "The new test fails on the old code.",
 ]
 LOOSELY_WORDED = [
+    "Adds a flag to skip slow and e2e tests.",
     "- [x] Tests added",
     "Added rounding tests.",
     "Add half-cent rounding tests",

@@ -65,7 +65,10 @@ _WORDINGS = {
     ClaimKind.TESTS_ADDED: (
         rf"""{_DOER} {_ADDS}\ (?:{_NUMBER}\ )? {_ADJECTIVES} {_TESTS}\b [^.]{{0,40}}?
             \ (?:in|to)\ (?=\S*(?:test|spec)) {_PLACE}""",
-        rf"{_DOER} {_ADDS}\ (?:[^.,]{{1,90}}\ (?:and|with|plus)\ )? (?:{_NUMBER}\ )? {_ADJECTIVES} {_TESTS} {_END}",
+        rf"""{_DOER} {_ADDS}[ ]
+            (?: (?:(?![ ](?:to|for|that|which|in|of)[ ])[^.,]){{1,90}}[ ](?:and|with|plus)[ ]
+              | (?P<topic>[^.,]{{1,90}})[ ](?:and|with|plus)[ ] )??
+            (?:{_NUMBER}[ ])? {_ADJECTIVES} {_TESTS} {_END}""",
         r"^(?:the\ )?new\ (?:unit\ )?tests\ (?:cover|verify|check)\b",
         rf"""(?:^|,\ |and\ ) (?:{_NUMBER}\ )? {_ADJECTIVES} tests?(?:\ cases)?:?
             \ (?:(?:are|is|were|was|ha(?:ve|s)\ been)\ )? (?:also\ )? (?:added|included)\b
