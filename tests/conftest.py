@@ -44,6 +44,8 @@ def _isolated_environment(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        # Git would otherwise start a maintenance process after each commit and fetch.
+        patch.setenv("GIT_CONFIG_PARAMETERS", "'maintenance.auto=false' 'gc.auto=0'")
         for role in ("AUTHOR", "COMMITTER"):
             patch.setenv(f"GIT_{role}_NAME", "test")
             patch.setenv(f"GIT_{role}_EMAIL", "test@example.com")

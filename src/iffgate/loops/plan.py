@@ -6,7 +6,7 @@ from pathlib import Path
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.challenges import ChallengeTest
 from iffgate.core.facts.ci import CiFacts
-from iffgate.core.facts.intent import Task
+from iffgate.core.facts.intent import DoneCheck, Task
 from iffgate.core.facts.reports import Reports
 from iffgate.core.policy import Policy
 from iffgate.core.verdict import Result, Verdict
@@ -87,9 +87,14 @@ class Plan:
         return check(self.start, commit, config=policy, task=self.task, folder=self.root, ci=ci)
 
     def reports_at_start(self) -> Reports:
+        """Runs the tests on the starting commit."""
         gathered: list[Evidence] = []
-        policy, start = without_model(self.policy), self.start
-        check(start, start, config=policy, run=True, keep_going=True, folder=self.root, on_evidence=gathered.append)
+        # Naming every test keeps a suite that does not load yet from being taken for a wrong command.
+        task = replace(self.task, done=(DoneCheck("test", "*"),))
+        policy, start, root = without_model(self.policy), self.start, self.root
+        check(
+            start, start, config=policy, task=task, run=True, keep_going=True, folder=root, on_evidence=gathered.append
+        )
         return gathered[0].reports
 
 

@@ -61,6 +61,8 @@ class LintFinding:
     """As the report wrote it, where that is no file of the repository."""
     line: int | None = None
     end_line: int | None = None
+    only_in_merge: bool = False
+    """It is on a line of the tested merge that the head does not have, so the target branch wrote it."""
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,8 @@ def at_head(reports: Reports, to_head: Mapping[str, ChangedFile]) -> Reports:
         line = file.line_at_head(item.line) if item.line and file.new_path else None
         if isinstance(item, LintFinding):
             end_line = file.line_at_head(item.end_line) if line and item.end_line else None
-            return replace(item, path=file.path, line=line, end_line=end_line)
+            only_in_merge = bool(item.line) and line is None
+            return replace(item, path=file.path, line=line, end_line=end_line, only_in_merge=only_in_merge)
         return replace(item, path=file.new_path, line=line)
 
     def moved_lines(path: str, lines: Mapping[int, bool]) -> tuple[str, Mapping[int, bool]]:

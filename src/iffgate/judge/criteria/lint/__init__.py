@@ -96,7 +96,7 @@ def _judged(reports: list[LintReport], evidence: Evidence) -> Iterator[tuple[Rul
 def _lacks_a_line(finding: LintFinding, change: Change) -> bool:
     """Tells whether a finding is in a changed file, and names none of its lines. It may be about any of them."""
     file = change.by_path.get(finding.path or "")
-    if file is None or not file.hunks:
+    if file is None or not file.hunks or finding.only_in_merge:
         return False
     return not finding.line or finding.line > file.line_count + 1
 
