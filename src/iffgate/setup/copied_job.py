@@ -11,9 +11,9 @@ from iffgate.core.facts.change import Snapshot
 from iffgate.core.facts.settings import Purpose
 from iffgate.gather.checks.ci_commands import CiCommand, Preparation, Preparing
 from iffgate.gather.checks.formats import table
+from iffgate.gather.checks.workflow import Workflow
 from iffgate.gather.run.support import all_support
 from iffgate.util.text import quoted
-from iffgate.util.yaml_text import YamlText
 
 Yaml = dict[str, Any]
 
@@ -48,8 +48,7 @@ def copy_jobs(tree: Snapshot, commands: Sequence[CiCommand]) -> PreparedJob:
 
 def _copy(tree: Snapshot, commands: Sequence[CiCommand]) -> PreparedJob:
     where = commands[0].step
-    workflow = YamlText(tree.text(where.workflow) or "", where.workflow).data
-    workflow = _with_default_inputs(workflow)
+    workflow = _with_default_inputs(Workflow.parse(tree.text(where.workflow) or "", where.workflow).data)
     original = table(workflow, "jobs", where.job)
     copied = PreparedJob({"timeout-minutes": 60, "matrix": dict(where.matrix)})
     copied.job["runs-on"] = original["runs-on"] if _can_be_copied(original.get("runs-on")) else "ubuntu-latest"
@@ -143,7 +142,7 @@ def _can_be_copied(part: object) -> bool:
     return part is not None and not re.search(rf"{_ONLY_IN_THE_ORIGINAL}|\binputs\.", json.dumps(part))
 
 
-def _with_default_inputs(workflow: Yaml) -> Yaml:
+def _with_default_inputs(workflow: Mapping[str, Any]) -> Yaml:
     """Returns a reusable workflow with each input that has a default replaced by that default."""
     inputs = table(workflow, "on", "workflow_call", "inputs")
 

@@ -16,6 +16,9 @@ _NAMED_TEST_FILES = r"(\.(test|spec)\.[cm]?[jt]sx?|(^|/)__tests__/.*\.[cm]?[jt]s
 _MEASURES = ("lines", "statements", "functions", "branches")
 _SHARD = selection("shard", Sense.FILTER, flags="--shard=")
 _NO_TESTS = tolerance("passWithNoTests", "passWithNoTests", "--passWithNoTests --pass-with-no-tests")
+_NAME_FILTER = selection(
+    "name", Sense.FILTER, "testNamePattern", "-t= --testNamePattern=", separators="", test_names=patterns.safe
+)
 _PATH_FILTER = selection(
     "path filter", Sense.PATHS, flags="--testPathPattern= --testPathPatterns=", style=patterns.regex
 )
@@ -112,14 +115,7 @@ TOOLS = [
                 style=patterns.regex,
             ),
             _PATH_FILTER,
-            selection(
-                "name",
-                Sense.FILTER,
-                "testNamePattern",
-                "-t= --testNamePattern=",
-                separators="",
-                test_names=patterns.safe,
-            ),
+            _NAME_FILTER,
             selection("projects", Sense.FILTER, flags="--selectProjects="),
             selection("ignoreProjects", Sense.EXEMPTS, flags="--ignoreProjects="),
             selection(
@@ -158,14 +154,7 @@ TOOLS = [
             selection("include", Sense.PATHS, "include", separators=""),
             selection("dir", Sense.PATHS, "dir", "--dir="),
             selection("exclude", Sense.SKIPPED_PATHS, "exclude", "--exclude=", separators=""),
-            selection(
-                "name",
-                Sense.FILTER,
-                "testNamePattern",
-                "-t= --testNamePattern=",
-                separators="",
-                test_names=patterns.safe,
-            ),
+            _NAME_FILTER,
             selection("project", Sense.FILTER, flags="--project="),
             selection("changed", Sense.CEILING, "changed", "--changed"),
             selection("typecheck", Sense.FLOOR, "typecheck.enabled", "--typecheck"),
