@@ -231,6 +231,7 @@ def _given_tests(tests: File | Sequence[ChallengeTest] | None, folder: Path) -> 
 
 def _save_proposal(known: Evidence, models: Models, path: Path) -> None:
     """The file is written whatever happens, so that the cause of a failure reaches the job that gives the verdict."""
+    from iffgate.core.facts.challenges import Proposal
     from iffgate.gather.challenge.file import save_tests
     from iffgate.gather.challenge.proposing import propose
 

@@ -165,6 +165,12 @@ class TestProposing:
         assert "vault" not in request.text
         assert "1234" not in request.text
 
+    def test_a_fault_while_proposing_is_saved_as_the_cause(self, repo, server, monkeypatch):
+        monkeypatch.setattr("iffgate.gather.challenge.proposing.nearby_test", lambda _: 1 / 0)
+        saved = self.propose(wrong_change(repo), server)
+        assert saved["tests"] == []
+        assert "ZeroDivisionError" in saved["problem"]
+
     def test_a_task_takes_the_place_of_the_claim(self, repo, server):
         server.replies(proposes(BREAKS))
         self.propose(wrong_change(repo), server, task=repo.outside("task.md", "Fix 100."), description_text=TITLE)
