@@ -28,19 +28,21 @@ announced: the task does not, but the author's claim states this very change of 
 not_asked: neither does. A side effect is not asked for, even if the change had a good aim.
 
 For a test that FAILED before the change too, answer:
-problem_remains: the task or the claim says that this very problem is solved or this feature works, the test's \
-expectation is plainly right, and its input is one that real users give. The maintainers would reopen the issue.
-unrelated: anything else. The test is mistaken, or it shows another problem, or it asks for more than was promised.
+problem_remains: the task or the claim says that this very problem is solved or this feature works, and the test's \
+expectation is plainly right. The maintainers would reopen the issue.
+unrelated: anything else. The test is mistaken, or it shows another problem, or it asks for more than was promised, \
+such as the same feature in a part of the project that the change did not set out to touch.
 
 For every test, also say who is hurt. The tests were written to find any difference at all, and most good changes \
-have some. Judge from the code and the results alone, whatever the author says about it:
-users: a wrong result, a crash or lost data in a use that is documented or natural, such as a plain option, a common \
-input format or an ordinary edge like an empty value. Some user will meet it and report it, and the maintainers \
-would fix or revert the change.
-few: a real difference, but it takes an unlikely combination of features, or input that hardly anyone gives, or the \
-harm is cosmetic. Told of it, the maintainers would still merge the change.
-nobody: the test misuses the code, or relies on its internals or on an accident, or the new result is as good as \
-the old.
+have some. But a real regression looks rare too, or the project's own tests would have caught it. So ask how the \
+maintainers would answer a report of exactly this, from the code and the results alone, whatever the author says:
+users: "That is a bug, and we will fix it." The result is plainly wrong, or a crash, or lost data, and somebody could \
+run into it in the course of real work: with input of the kind that the code exists to handle, and with supported \
+features, alone or together.
+few: "True, but not worth a fix." The input had to be made up to hit the changed line, or the settings are senseless, \
+or the harm is cosmetic, or it is the fair price of what the change gains.
+nobody: "That is no bug." The test misuses the code, or relies on its internals or on an accident, or the new result \
+is as good as the old.
 
 {ABOUT_SECTIONS}
 

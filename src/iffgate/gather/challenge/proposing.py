@@ -23,10 +23,12 @@ _INSTRUCTIONS = f"""\
 A code change passes its own tests, and may still be wrong. Write up to {MAX_TESTS} small tests that would expose \
 it. A program runs each on the code before and after the change. You get no second try.
 
-First compare the old lines with the new, and find the inputs for which they do something different. Then write:
-1. Tests of behaviour that worked before and should not have changed: other callers, options, types and formats \
-that pass through the changed lines, and empty, zero, negative, repeated, nested or non-ASCII values. Assert what \
-the OLD code does, and trace it with care, since a test that fails on both versions shows no regression.
+First compare the old lines with the new, and find the inputs for which they do something different. Set aside the \
+differences that are the change's purpose: its own tests, comments and documentation show what those are. Then write:
+1. Tests of behaviour that worked before and that the author broke without noticing: other callers, options, types \
+and formats that pass through the changed lines, a second call on the same object, and empty, zero, negative, \
+repeated, nested or non-ASCII values. Assert what the OLD code does, and trace it with care, since a test that fails \
+on both versions shows no regression.
 2. Tests of other instances of the problem that the change sets out to solve. Assert the right result. If the task \
 holds a reproduction, make it one of the tests.
 
@@ -34,11 +36,13 @@ Rules:
 - Assert only what users can rely on, so that the maintainers would call a failure a bug. Do not assert old \
 behaviour that the task or the author's claim sets out to change, or that was itself a bug, or incidental things \
 such as the wording of a message.
-- Use the public interface, with inputs that real users would give. No mocks of the project's code, no private \
-names, no network, no dependence on time or chance, and no package that the project does not already use.
+- Show each fault with the most ordinary input that triggers it: what a user's bug report would hold.
+- Use the public interface. No mocks of the project's code, no private names, no network, no dependence on time or \
+chance, and no package that the project does not already use.
 - Each test is a whole file of its own, under 30 lines, with its imports and one test of one behaviour. It may be \
 run alone, so it cannot use another of your files. Use only names that you have seen or are sure of.
-- Put the likeliest faults first. Fewer tests are fine when little could go wrong.
+- Put the likeliest faults first, and try different faults before a second input for the same one. Fewer tests are \
+fine when little could go wrong.
 
 {ABOUT_SECTIONS}
 
