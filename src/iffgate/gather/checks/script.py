@@ -28,6 +28,8 @@ class ShellCommand:
     """Files that its output is sent to."""
     input: str = ""
     """Its here-document."""
+    branches: tuple[str, ...] = ()
+    """Tells apart the `else` branches that it stands in, where the condition could not be worked out."""
 
 
 @dataclass(frozen=True)

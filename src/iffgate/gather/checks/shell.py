@@ -44,6 +44,7 @@ class _Context:
     last: bool = True
     """Its status is the script's, or is looked at."""
     conditions: tuple[str, ...] = ()
+    branches: tuple[str, ...] = ()
     may_be_skipped: bool = False
     retried: bool = False
     writes: tuple[str, ...] = ()
@@ -158,7 +159,8 @@ class Shell:
         own = context.but("it stands under `if false`") if text(tests[-1]) == "false" else context
         yield from self._branch(body, own, tests[-1])
         for other in others:
-            yield from self._branch([other], context, tests[-1])
+            otherwise = (*context.branches, f"not {text(tests[-1])}")
+            yield from self._branch([other], replace(context, branches=otherwise), tests[-1])
 
     _elif_clause = _if_statement
 
@@ -270,6 +272,7 @@ class Shell:
             context.retried,
             context.writes,
             context.input,
+            context.branches,
         )
 
     def _function_call(self, words: Sequence[str], context: _Context) -> Iterator[ShellCommand]:
