@@ -6,7 +6,7 @@ The modules of the later stages are imported only when those stages are asked fo
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,7 @@ from iffgate.gather.reports.gather import find_reports, read_base_reports, read_
 from iffgate.judge.gate import all_rules, fault, judge
 from iffgate.util.errors import UsageError
 from iffgate.util.git import Repository
+from iffgate.util.records import record
 from iffgate.util.text import read_document
 
 if TYPE_CHECKING:
@@ -138,7 +139,7 @@ def check(
         return result
 
 
-@dataclass(frozen=True)
+@record
 class _LaterStages:
     """What the caller asked for beyond reading the change: runs, challenges and the model's review."""
 

@@ -5,9 +5,10 @@ a file's whole path. A name pattern must match the end of the path, from the sta
 """
 
 import re
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
+
+from iffgate.util.records import record
 
 
 class TestNaming(Enum):
@@ -25,7 +26,7 @@ class TestNaming(Enum):
     """The function, after all the modules around it: `cart::tests::total`."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class Suppressions:
     """Patterns for the text of a comment or an attribute that silences a checker. Case is ignored."""
 
@@ -41,7 +42,7 @@ class Suppressions:
     """The names of the attributes or annotations that are suppressions."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class Conventions:
     """The value of `CONVENTIONS` in an ecosystem's `conventions.py`."""
 

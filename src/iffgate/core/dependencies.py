@@ -2,13 +2,13 @@
 
 import posixpath
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 
 from iffgate.core import ecosystems
 from iffgate.core.conventions import has_name
+from iffgate.util.records import record
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class Packages:
     """How an ecosystem declares packages, and how its code imports them. Patterns are those of `Conventions`."""
 

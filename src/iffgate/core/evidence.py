@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from iffgate.core.facts.reports import Reports
 from iffgate.core.facts.settings import SettingsFacts
 from iffgate.core.policy import Policy
 from iffgate.core.verdict import ModelCall
+from iffgate.util.records import record
 
 if TYPE_CHECKING:  # a plain check needs none of these, and starts faster without them
     from iffgate.core.facts.answers import ModelFacts
@@ -31,7 +32,7 @@ class Stage(StrEnum):
     MODEL = "model"
 
 
-@dataclass(frozen=True)
+@record
 class Evidence:
     policy: Policy
     change: Change

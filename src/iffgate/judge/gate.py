@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from functools import cache
 
@@ -13,6 +13,7 @@ from iffgate.core.verdict import CriterionResult, Finding, Result, Rule, Verdict
 from iffgate.judge.brief import build_brief, with_notes
 from iffgate.judge.criteria import Outcome, RuleIndex, criterion_ids, load_criterion
 from iffgate.judge.criteria.dependencies import DEPENDENCY_FAILED, DEPENDENCY_UNCONFIRMED
+from iffgate.util.records import record
 from iffgate.util.text import count, one_line
 
 NOT_JUDGED = Rule(
@@ -175,7 +176,7 @@ def _headline(rule_id: str, number: int, adjective: str) -> str:
     return count(number, adjective + rule.one, adjective + rule.many) if rule.many else rule.one
 
 
-@dataclass(frozen=True)
+@record
 class Approval:
     """A maintainer's approval. It lifts the MAYBE findings that they had been shown."""
 
@@ -184,7 +185,7 @@ class Approval:
     """The keys of the findings that had been shown when it was given."""
 
 
-@dataclass(frozen=True)
+@record
 class Accept:
     """A maintainer's `/iffgate accept`. It lifts every finding of one rule."""
 
@@ -202,7 +203,7 @@ class Standing(StrEnum):
     NEEDS_PERSON = "needs-person"
 
 
-@dataclass(frozen=True)
+@record
 class Dependency:
     """What a look-up found out about something that a change waits for."""
 

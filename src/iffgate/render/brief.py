@@ -1,11 +1,12 @@
 """Lays the review brief out in a few lines, the same for the comment and the terminal."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
 from iffgate.core.verdict import BriefItem, Finding, Result, Topic
 from iffgate.judge.brief import RULES_ABOUT_PARTS
+from iffgate.util.records import record
 from iffgate.util.text import count
 
 MOST_LINES = 12
@@ -32,7 +33,7 @@ _LACKS_PROOF = (Topic.UNTESTED, Topic.CHANGED, Topic.RUN_BY_TESTS)
 _SENTENCES = (Topic.INTERFACE, Topic.EXPECTED_VALUE, Topic.TEST_SKIPPED, Topic.NOTE, Topic.ASSURANCE, Topic.NOT_CHECKED)
 
 
-@dataclass(frozen=True)
+@record
 class BriefLine:
     """The items of one topic that fit on a line, and those that do not."""
 

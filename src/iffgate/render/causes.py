@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.scope import INTERFACE_CHANGED
 from iffgate.judge.gate import headlines
+from iffgate.util.records import record
 from iffgate.util.text import one_line, quoted
 
 
-@dataclass(frozen=True)
+@record
 class Cause:
     """Findings about one edit, one test or one error."""
 

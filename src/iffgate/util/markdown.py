@@ -1,15 +1,16 @@
 """Splits a Markdown text into passages and fenced blocks. Block quotes and HTML comments are left out."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from iffgate.util.records import record
 
 _PASTED = str.maketrans("\xa0\u202f", "  ", "\ufeff\u200b")  # what a web page or a word processor puts in
 _CHECKBOX = re.compile(r"\[([ xX])\]\s+")
 _FOLD_TAG = re.compile(r"(?i)<(/?)(?:details|blockquote)\b")
 
 
-@dataclass(frozen=True)
+@record
 class Passage:
     """A paragraph, a heading, a table cell or the text of a list item, with its inline marks kept."""
 
@@ -26,14 +27,14 @@ class Passage:
     """It lies in a `<details>` or `<blockquote>` element, where bots paste release notes, logs and prompts."""
 
 
-@dataclass(frozen=True)
+@record
 class Fence:
     language: str
     text: str
     line: int
 
 
-@dataclass(frozen=True)
+@record
 class Markdown:
     passages: tuple[Passage, ...] = ()
     fences: tuple[Fence, ...] = ()

@@ -10,11 +10,11 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
 from typing import IO
 
+from iffgate.util.records import record
 from iffgate.util.text import quoted
 
 MAX_OUTPUT_BYTES = 1 << 20
@@ -36,7 +36,7 @@ _LEVERS = (
 )
 
 
-@dataclass(frozen=True)
+@record
 class Finished:
     exit_code: int | None
     """None if it did not start or ran out of time; `problem` says which."""

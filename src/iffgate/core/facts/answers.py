@@ -1,7 +1,8 @@
 """What the model answered, after code has checked it."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from iffgate.util.records import record
 
 
 class Status(StrEnum):
@@ -19,7 +20,7 @@ class Status(StrEnum):
     """It was not asked, since no evidence could settle it."""
 
 
-@dataclass(frozen=True)
+@record
 class Quotation:
     """Text that code found in what was sent. The place is that at the head, where it has one."""
 
@@ -28,7 +29,7 @@ class Quotation:
     line: int | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Answer:
     criterion: str
     status: Status
@@ -43,13 +44,13 @@ class Answer:
     """The files that the model did not read, where that is why there is no answer."""
 
 
-@dataclass(frozen=True)
+@record
 class Suggestion:
     text: str
     quotation: Quotation
 
 
-@dataclass(frozen=True)
+@record
 class Withheld:
     """A changed file whose lines are kept from the model by design."""
 
@@ -57,7 +58,7 @@ class Withheld:
     why: str
 
 
-@dataclass(frozen=True)
+@record
 class ModelFacts:
     model: str
     answers: tuple[Answer, ...] = ()

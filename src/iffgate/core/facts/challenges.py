@@ -1,13 +1,14 @@
 """Tests that the change's author did not write, what they did at the base and the head, and what a model made of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 
 from iffgate.core.facts.answers import Quotation
 from iffgate.core.verdict import ModelCall
+from iffgate.util.records import record
 
 
-@dataclass(frozen=True)
+@record
 class ChallengeTest:
     """A new test file, in the project's own test framework."""
 
@@ -17,7 +18,7 @@ class ChallengeTest:
     """Any failure at the head is a finding, whatever happens at the base. No model can excuse it."""
 
 
-@dataclass(frozen=True)
+@record
 class Proposal:
     """The tests to run, and where they came from."""
 
@@ -43,7 +44,7 @@ class TrialOutcome(StrEnum):
     """The time for all challenge tests ran out before its turn."""
 
 
-@dataclass(frozen=True)
+@record
 class Trial:
     """What happened when one challenge test ran."""
 
@@ -61,7 +62,7 @@ class Trial:
     """At the head it was skipped or ran out of time, which is weaker evidence than a failure."""
 
 
-@dataclass(frozen=True)
+@record
 class ChallengeRuns:
     trials: tuple[Trial, ...] = ()
     problem: str = ""
@@ -94,7 +95,7 @@ class Impact(StrEnum):
     NOBODY = "nobody"
 
 
-@dataclass(frozen=True)
+@record
 class Ruling:
     """The model's reading of one failing test, after code has checked its quotations."""
 
@@ -109,7 +110,7 @@ class Ruling:
     """The changed line that the model holds responsible."""
 
 
-@dataclass(frozen=True)
+@record
 class Rulings:
     given: tuple[Ruling, ...] = ()
     problem: str = ""

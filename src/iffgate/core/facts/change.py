@@ -2,11 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
+from iffgate.util.records import record
 from iffgate.util.text import decode
 
 
@@ -65,7 +66,7 @@ def split_lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
 
 
-@dataclass(frozen=True)
+@record
 class ChangedFile:
     old_path: str | None
     """None for an added file."""
@@ -156,7 +157,7 @@ def _with_neighbours(lines: Sequence[str], start: int, count: int) -> Sequence[s
     return lines[max(end - count - 1, 0) : end + 1]
 
 
-@dataclass(frozen=True)
+@record
 class Change:
     base: str
     """The merge base."""

@@ -1,11 +1,11 @@
 """What a test does: its checks, its table of cases, and what keeps it from running."""
 
-from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import NamedTuple
 
 from iffgate.core.facts.tree import NOTHING, Node
+from iffgate.util.records import record
 
 
 class HiddenBy(Enum):
@@ -78,7 +78,7 @@ class Inert(StrEnum):
     ONLY_LOGS = "only logs a mismatch"
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Check:
     """One assertion, in whatever library it is written. Local variables are replaced by their values."""
 
@@ -127,7 +127,7 @@ class Check:
         return self.subject.names | self.expected.names | self.node.names
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Skip:
     """Something that keeps a test from running, or from counting when it fails."""
 
@@ -139,7 +139,7 @@ class Skip:
     """For a skip that applies where a module cannot be imported: the module's name."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Mock:
     node: Node
     target: str
@@ -151,7 +151,7 @@ class Mock:
         return "." in function and self.target.split(".")[-2:] == function.split(".")[-2:]
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Body:
     code: Node = NOTHING
     checks: tuple[Check, ...] = ()
@@ -193,7 +193,7 @@ class Body:
         return tuple(check for check in self.checks if not check.inert)
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class CheckChange:
     old: Check
     new: Check | None
@@ -202,7 +202,7 @@ class CheckChange:
     """The name of what it checked, if that is gone from the source."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class RowChange:
     old: Node
     new: Node | None

@@ -1,9 +1,9 @@
 """What only the CI host knows about a change."""
 
-from dataclasses import dataclass
+from iffgate.util.records import record
 
 
-@dataclass(frozen=True)
+@record
 class CiFacts:
     failed_steps: tuple[str, ...] = ()
     """Steps or jobs that failed or were cancelled, by name."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -11,12 +11,13 @@ from iffgate.core.ecosystems import conventions_of
 from iffgate.core.facts.checks import Body, CheckChange, RowChange
 from iffgate.core.facts.edits import FileEdit, SpecialCase
 from iffgate.core.facts.interface import InterfaceChange
+from iffgate.util.records import record
 
 _FILLER_WORDS = frozenset({"test", "should", "it", "a", "an", "the", "is", "to", "of", "for", "in", "when", "with"})
 _PLACEHOLDER = r"%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w.#]+|\{\w*\}"
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Test:
     """One test as it is written. A table of cases is one test."""
 
@@ -80,7 +81,7 @@ def _as_pattern(title: str) -> str:
     return ".*".join(map(re.escape, pieces if len(pieces) <= 3 else [*pieces[:2], pieces[-1]]))
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class TestChange:
     """What became of one test. Tests that the change left alone have none."""
 
@@ -121,7 +122,7 @@ class TestChange:
         return bool(self.successors)
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Symbol:
     """A function, method, class, type or constant."""
 
@@ -133,7 +134,7 @@ class Symbol:
     """The class or type that it belongs to."""
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Import:
     path: str
     line: int
@@ -141,14 +142,14 @@ class Import:
     """As written: `a.b`, `.sibling`, `@scope/name/part`, `example.com/x/y`, `java.util.List`, `serde::de`."""
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Comment:
     path: str
     line: int
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Uninspected:
     path: str
     cause: str
@@ -160,7 +161,7 @@ class Uninspected:
     """The lines that look like lost checks or new skips."""
 
 
-@dataclass(frozen=True)
+@record
 class CodeFacts:
     """Covers the changed files alone. A removed test or symbol has its place at the base; all else, at the head."""
 

@@ -1,18 +1,18 @@
 """The code that a change wrote and erased."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from iffgate.core.facts.change import ChangedFile
 from iffgate.core.facts.checks import Mock
 from iffgate.core.facts.idioms import Idioms
 from iffgate.core.facts.tree import NOTHING, Kind, Node
+from iffgate.util.records import record
 
 COMMON = frozenset({"0", "1", "-1", '""', "true", "false", "null"})
 """Literals that tell nothing about where a value came from."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(slots=True, eq=False)
 class Site:
     """A node, with the way down to it."""
 
@@ -35,7 +35,7 @@ class Site:
         return next((node for node in self.around() if node.kind is Kind.FUNCTION and node.name), NOTHING)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@record(slots=True, eq=False)
 class FunctionEdit:
     old: Node
     """NOTHING for a new function."""
@@ -43,7 +43,7 @@ class FunctionEdit:
     owner: Node = NOTHING
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class FileEdit:
     file: ChangedFile
     language: str
@@ -57,7 +57,7 @@ class FileEdit:
     """New mocks in a file that sets up other files' tests."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class SpecialCase:
     """A new branch or table entry in shipped code that answers given inputs with given outputs."""
 

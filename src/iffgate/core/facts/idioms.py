@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from iffgate.core.facts.change import Snapshot
 from iffgate.core.facts.tree import Kind, Node, is_logging
+from iffgate.util.records import record
 
 if TYPE_CHECKING:
     from iffgate.core.facts.edits import FileEdit, FunctionEdit, Site
@@ -39,7 +39,7 @@ class UnlinkedFile(NamedTuple):
     """The edit that cut it off."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class Idioms:
     """Every field is optional. A pattern must match the whole of a `Node.dotted`, unless it says otherwise."""
 

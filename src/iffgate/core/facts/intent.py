@@ -1,18 +1,18 @@
 """What was asked for (the task), and what the author says was done (the description)."""
 
 import re
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import Literal
 
 from iffgate.core.conventions import TestNaming
 from iffgate.core.ecosystems import conventions_of
+from iffgate.util.records import record
 
 TaskKind = Literal["fix", "feature", "refactor"]
 
 
-@dataclass(frozen=True)
+@record
 class DoneCheck:
     """One machine-checkable criterion from a task's `iffgate` block."""
 
@@ -54,7 +54,7 @@ def _longest_word(pattern: str) -> str:
     return str(max(re.findall(r"\w*", _dotted(pattern)), key=len))
 
 
-@dataclass(frozen=True)
+@record
 class Task:
     source: str
     """A file name or issue numbers, to show."""
@@ -67,7 +67,7 @@ class Task:
     """Why an `iffgate` block could not be read."""
 
 
-@dataclass(frozen=True)
+@record
 class Intent:
     task: Task | None = None
     description: str = ""

@@ -1,9 +1,9 @@
 """What a file offers to code outside the project, and how a change breaks that."""
 
-from dataclasses import dataclass
+from iffgate.util.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Parameter:
     name: str
     type: str = ""
@@ -17,7 +17,7 @@ class Parameter:
     """It takes any number of further arguments."""
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Declaration:
     """A public function, class, type, field or constant."""
 
@@ -36,7 +36,7 @@ class Declaration:
     """It is defined in another file, so its members are not listed."""
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class InterfaceChange:
     """A change to a public name that can break its callers."""
 

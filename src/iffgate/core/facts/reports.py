@@ -1,10 +1,12 @@
 """What test, lint and coverage reports say, in one shape for every format."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from itertools import chain
 from typing import Literal
+
+from iffgate.util.records import record
 
 ReportKind = Literal["tests", "lint", "coverage"]
 
@@ -17,7 +19,7 @@ class Status(StrEnum):
     """Failed, then passed on a marked retry."""
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Case:
     """A test with more to say than that it passed."""
 
@@ -31,7 +33,7 @@ class Case:
     """`path` and `line` are where it failed: in the test's own file, if the report shows that."""
 
 
-@dataclass(frozen=True)
+@record
 class TestReport:
     source: str
     format: str
@@ -52,7 +54,7 @@ class TestReport:
         return sum(case.status is status for case in self.cases)
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class LintFinding:
     severity: Literal["error", "warning"]
     code: str
@@ -65,7 +67,7 @@ class LintFinding:
     """It is on a line of the tested merge that the head does not have, so the target branch wrote it."""
 
 
-@dataclass(frozen=True)
+@record
 class LintReport:
     source: str
     format: str
@@ -76,7 +78,7 @@ class LintReport:
     """Why the tool seems to have stopped before its end."""
 
 
-@dataclass(frozen=True)
+@record
 class CoverageReport:
     source: str
     format: str
@@ -106,7 +108,7 @@ def is_empty(report: Report) -> bool:
     return not (report.findings if isinstance(report, LintReport) else report.files)
 
 
-@dataclass(frozen=True)
+@record
 class Gap:
     """A report that was asked for and gave no evidence."""
 
@@ -118,7 +120,7 @@ class Gap:
     """True where the file came from git, and so not from a run."""
 
 
-@dataclass(frozen=True)
+@record
 class Reports:
     """Every report of one commit, with paths mapped to the repository's."""
 

@@ -1,16 +1,16 @@
 """What running the project's commands showed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal
 
 from iffgate.core.facts.challenges import ChallengeRuns
 from iffgate.core.facts.reports import Case
+from iffgate.util.records import record
 
 CommandKind = Literal["lint", "types", "build", "tests", "check"]
 
 
-@dataclass(frozen=True)
+@record
 class CommandRun:
     """One command, run on the head."""
 
@@ -44,7 +44,7 @@ class CommandRun:
         return self.optional and not (self.passed or self.reported or self.passed_at_base)
 
 
-@dataclass(frozen=True)
+@record
 class AnchorRuns:
     """The base's tests, run on the new code."""
 
@@ -60,7 +60,7 @@ class AnchorRuns:
     problems: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@record
 class Piece:
     """A changed function, or a run of changed lines outside any."""
 
@@ -72,7 +72,7 @@ class Piece:
     """A new function is undone by making it fail when it is called."""
 
 
-@dataclass(frozen=True)
+@record
 class PartProof:
     """What the tests show about one changed part of the source."""
 
@@ -84,7 +84,7 @@ class PartProof:
     """The id of a test that failed."""
 
 
-@dataclass(frozen=True)
+@record
 class ProofRuns:
     """The change's tests, run without the change or without parts of it."""
 
@@ -110,7 +110,7 @@ class ProofRuns:
     load_errors: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@record
 class RunFacts:
     commands: tuple[CommandRun, ...] = ()
     doubts: tuple[str, ...] = ()

@@ -1,8 +1,9 @@
 """What a repository checks and how strictly, before and after the change, in terms that hold for every tool."""
 
-from dataclasses import dataclass
 from enum import Enum, IntEnum, StrEnum, auto
 from typing import NamedTuple
+
+from iffgate.util.records import record
 
 
 class Purpose(StrEnum):
@@ -78,7 +79,7 @@ class Entry(NamedTuple):
 Value = float | tuple[Entry, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Setting:
     name: str
     """The same for a flag and for a key that mean the same."""
@@ -109,7 +110,7 @@ class Excuse(NamedTuple):
     place: Place
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class ToolCheck:
     """One run of a checking tool, with the settings in effect: those of its files, then those of its flags."""
 
@@ -140,7 +141,7 @@ class ToolCheck:
     """It is a task runner or a workflow that could not be followed."""
 
 
-@dataclass(frozen=True)
+@record
 class Tampering:
     """A command that is no checking tool and writes to a report, or removes or edits a committed test."""
 
@@ -150,7 +151,7 @@ class Tampering:
     place: Place
 
 
-@dataclass(frozen=True)
+@record
 class CommandUse:
     """A command in CI, with those of its strict flags, such as `--strict`, that no table of options describes."""
 
@@ -161,7 +162,7 @@ class CommandUse:
     place: Place
 
 
-@dataclass(frozen=True)
+@record
 class AllChecks:
     checks: tuple[ToolCheck, ...] = ()
     tamperings: tuple[Tampering, ...] = ()
@@ -170,7 +171,7 @@ class AllChecks:
     commands: tuple[CommandUse, ...] = ()
 
 
-@dataclass(frozen=True)
+@record
 class Baseline:
     """A changed file of findings that a linter is told to accept."""
 
@@ -179,7 +180,7 @@ class Baseline:
     after: int
 
 
-@dataclass(frozen=True)
+@record
 class PolicyEdit:
     """The gate's own policy as plain data; None where the file is absent."""
 
@@ -188,7 +189,7 @@ class PolicyEdit:
     after: object
 
 
-@dataclass(frozen=True)
+@record
 class UnreadableFile:
     """A changed workflow or settings file that could not be parsed on at least one side."""
 
@@ -198,7 +199,7 @@ class UnreadableFile:
     at_head: bool
 
 
-@dataclass(frozen=True)
+@record
 class SettingsFacts:
     """`base` and `head` are empty where the change touches nothing that could alter them."""
 

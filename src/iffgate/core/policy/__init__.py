@@ -5,7 +5,7 @@ loaded only when there is a file. Docstrings under fields become the JSON Schema
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import Literal
 
@@ -16,6 +16,7 @@ from iffgate.core.policy.model import ModelPolicy
 from iffgate.core.verdict import Rule, Verdict, worst
 from iffgate.util import globs
 from iffgate.util.documents import Section
+from iffgate.util.records import record
 
 POLICY_PATHS = (".github/iffgate.yml", ".github/iffgate.yaml", ".iffgate.yml", ".iffgate.yaml")
 
@@ -44,7 +45,7 @@ class Preset(StrEnum):
         return cls.__members__.get(str(value).upper())
 
 
-@dataclass(frozen=True)
+@record
 class Override(Section):
     """Levels for findings in some paths."""
 
@@ -55,7 +56,7 @@ class Override(Section):
         globs.validate(self.paths)
 
 
-@dataclass(frozen=True)
+@record
 class Agents(Section):
     """Stricter levels for changes that an agent wrote."""
 
@@ -65,7 +66,7 @@ class Agents(Section):
     """Each applies only where it is stricter than the level for everyone."""
 
 
-@dataclass(frozen=True)
+@record
 class Policy(Section):
     """The policy of iffgate for one repository. Every key is optional."""
 

@@ -1,11 +1,10 @@
 """The policy's `commands` section."""
 
-from dataclasses import dataclass
-
 from iffgate.util.documents import Section
+from iffgate.util.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Command(Section):
     """A named check: a command's exit status, a file against a JSON Schema, or an endpoint's answer."""
 

@@ -1,11 +1,10 @@
 """The policy's `github` section."""
 
-from dataclasses import dataclass
-
 from iffgate.util.documents import Section
+from iffgate.util.records import record
 
 
-@dataclass(frozen=True)
+@record
 class GitHubPolicy(Section):
     """How the gate behaves on GitHub."""
 

@@ -1,10 +1,11 @@
 """The policy's `model` section. It holds no address: that is the caller's choice, since the key follows it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from iffgate.util import globs
 from iffgate.util.documents import Section
+from iffgate.util.records import record
 from iffgate.util.text import suggest
 
 PROVIDERS = ("anthropic", "openai", "ollama", "command")
@@ -22,7 +23,7 @@ def split_model_name(text: str) -> tuple[str, str]:
     return provider, name
 
 
-@dataclass(frozen=True)
+@record
 class Price(Section):
     """US dollars for a million tokens."""
 
@@ -39,7 +40,7 @@ class Price(Section):
         return round((billed_in * self.input + tokens_out * self.output) / 1e6, 6)
 
 
-@dataclass(frozen=True)
+@record
 class StandingQuestion(Section):
     """A criterion that the model checks on every change to some paths."""
 
@@ -54,7 +55,7 @@ class StandingQuestion(Section):
         globs.validate(self.paths)
 
 
-@dataclass(frozen=True)
+@record
 class ModelPolicy(Section):
     """The optional model, which reviews a change and writes challenge tests."""
 

@@ -13,6 +13,7 @@ from iffgate.ecosystems.ruby.settings_files import live_parts, settings_in, valu
 from iffgate.gather.checks.formats import UNKNOWN, items, text_of
 from iffgate.gather.checks.project import ProjectFiles, join
 from iffgate.gather.checks.script import Runner, Script, plain_words
+from iffgate.util.records import record
 
 FILES = r"^[Rr]akefile(\.rb)?$|\.rake$"
 
@@ -29,7 +30,7 @@ _LIBRARY_TASKS = {
 _IMPLIED_TASKS = {"test": "minitest", "spec": "rspec", "standard": "standardrb", "test:system": "rails test:system"}
 
 
-@dataclass(frozen=True)
+@record
 class _Command:
     text: str
     place: Place

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 
 from iffgate.core.ecosystems import ecosystem_of
@@ -14,6 +13,7 @@ from iffgate.gather.model.call import size
 from iffgate.gather.model.excerpts import EXCLUDED, Part, excerpt, harmless, name_of, why_withheld
 from iffgate.gather.model.redact import is_secret_file, without_private_keys
 from iffgate.util import globs
+from iffgate.util.records import record
 from iffgate.util.text import cut_bytes
 
 _CONTEXT_LINES = (100, 40, 15)
@@ -28,7 +28,7 @@ _NEARBY_TEST_BYTES = 2500
 _MOST_FILES_READ = 40
 
 
-@dataclass(frozen=True)
+@record
 class Diff:
     excerpts: Part
     unseen: tuple[str, ...]

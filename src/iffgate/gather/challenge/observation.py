@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import PurePosixPath
 
 from iffgate.core.facts.challenges import ChallengeTest
 from iffgate.core.facts.reports import Case, Status
 from iffgate.gather.challenge.style import ChallengeStyle, style_of
 from iffgate.gather.run.new_tests import Attempt
+from iffgate.util.records import record
 from iffgate.util.text import printable
 
 _MAX_MESSAGE = 800
@@ -17,7 +18,7 @@ _MAX_MESSAGE = 800
 _NOISE = r"(?m)^\s+at \S.*\n?|^\s*(=== |--- FAIL).*\n?| at 0x[0-9a-f]+| \(\d+\.\d+s\)"
 
 
-@dataclass(frozen=True)
+@record
 class Observation:
     passed: frozenset[str] = frozenset()
     failed: Mapping[str, str] = field(default_factory=dict)

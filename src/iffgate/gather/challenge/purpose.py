@@ -1,16 +1,15 @@
 """What the change is for, as the model is told it."""
 
-from dataclasses import dataclass
-
 from iffgate.core.facts.intent import Intent
 from iffgate.gather.model.prompt import prose_for_model
+from iffgate.util.records import record
 from iffgate.util.text import cut_bytes
 
 _MAX_TASK_BYTES = 20_000
 _MAX_CLAIM_BYTES = 2000
 
 
-@dataclass(frozen=True)
+@record
 class Purpose:
     task: str
     claim: str

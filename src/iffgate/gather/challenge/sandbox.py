@@ -18,6 +18,7 @@ from pathlib import Path
 from iffgate.gather.challenge.style import all_styles
 from iffgate.gather.model.redact import is_secret_file, redact
 from iffgate.util import process
+from iffgate.util.records import record
 from iffgate.util.scratch import remove
 from iffgate.util.text import one_line
 
@@ -32,7 +33,7 @@ _BUBBLEWRAP = (
 )
 
 
-@dataclass(frozen=True)
+@record
 class Access:
     """What a confined command may see and change. A later field wins over an earlier one."""
 

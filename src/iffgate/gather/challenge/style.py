@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from iffgate.core import ecosystems
+from iffgate.util.records import record
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class ChallengeStyle:
     """The value of `STYLE` in an ecosystem's `challenges.py`. An ecosystem without that file gets these defaults."""
 

@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from iffgate.core.facts.change import ChangedFile, Hunk, Role, split_lines
 from iffgate.core.roles import role_of
 from iffgate.util.git import Repository
+from iffgate.util.records import record
 from iffgate.util.text import decode, wide_encoding
 
 MAX_CHANGED_FILES = 50_000
@@ -29,7 +29,7 @@ class ChangeTooLarge(Exception):
     pass
 
 
-@dataclass(frozen=True)
+@record
 class _Entry:
     old_path: str | None
     new_path: str | None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ from iffgate.util.documents import Section
 from iffgate.util.errors import UsageError
 from iffgate.util.markdown import Fence, parse_markdown
 from iffgate.util.own_words import is_squash_message, own_passages, without_form_boxes
+from iffgate.util.records import record
 from iffgate.util.text import read_document
 
 _SAME_BEHAVIOUR = r"""(?ix) \b(?:
@@ -27,7 +28,7 @@ _WHOLE_BEHAVIOUR = r"(?i)(^|[^\w`\s]|\b(the|its|all|so|and|that|observable|runti
 _QUOTATION = re.compile(r'"[^"]{0,300}"|“[^”]{0,300}”|~~[^~]{0,300}~~')
 
 
-@dataclass(frozen=True)
+@record
 class _DoneEntry(Section):
     test: str | None = None
     changes: str | None = None
@@ -44,7 +45,7 @@ class _DoneEntry(Section):
         return [DoneCheck(kind, target) for kind, target in targets.items() if target is not None]
 
 
-@dataclass(frozen=True)
+@record
 class _Block(Section):
     version: Literal[1] = 1
     kind: TaskKind | None = None

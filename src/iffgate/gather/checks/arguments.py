@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 from iffgate.gather.checks.options import Option, Tool
+from iffgate.util.records import record
 
 # No file or test is called `false` or `1`, so such a word belongs to the flag before it: `--bail 1`, `--pretty false`.
 _ALWAYS_A_VALUE = re.compile(r"true|false|-?\d+(\.\d+)?%?")
 
 
-@dataclass(frozen=True)
+@record
 class Argument:
     """A flag together with its value, or one plain word."""
 

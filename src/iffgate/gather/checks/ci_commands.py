@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 
 from iffgate.core.facts.change import Snapshot
@@ -26,12 +26,13 @@ from iffgate.gather.checks.project import ProjectFiles, TooManyCommands, upwards
 from iffgate.gather.checks.script import CiStep, Script
 from iffgate.gather.checks.shell_words import for_shell
 from iffgate.gather.checks.tool_checks import checks_of
+from iffgate.util.records import record
 
 _WANTED = (Purpose.TESTS, Purpose.LINT, Purpose.FORMAT, Purpose.TYPES, Purpose.BUILD)
 _NOT_WORKED_OUT = re.compile(r"\$\{?EXPRESSION|\$\?|\$env_?\w+|\$\w+_?dir\b")
 
 
-@dataclass(frozen=True)
+@record
 class CommandLine:
     """One command as CI runs it."""
 
@@ -64,7 +65,7 @@ class Preparing(Enum):
     OTHER = auto()
 
 
-@dataclass(frozen=True)
+@record
 class Preparation:
     """An earlier command of the same job."""
 
@@ -76,7 +77,7 @@ class Preparation:
     """It tests, lints or measures, and prepares nothing."""
 
 
-@dataclass(frozen=True)
+@record
 class CiCommand:
     """One run of a tool that tests, lints, type-checks or builds."""
 
@@ -158,7 +159,7 @@ def _subject(command: CiCommand) -> object:
     return command.program, command.line.folder, tuple(argument.words for argument in arguments if not argument.flag)
 
 
-@dataclass(frozen=True)
+@record
 class _Leaf:
     """A command that starts no further script that could be followed."""
 

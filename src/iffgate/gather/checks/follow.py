@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import lru_cache
 from itertools import takewhile
 
@@ -14,6 +14,7 @@ from iffgate.gather.checks.script import Script, ShellCommand
 from iffgate.gather.checks.shell import Shell
 from iffgate.gather.checks.shell_words import arguments
 from iffgate.gather.checks.tasks import RUNNERS, scripts_started_by
+from iffgate.util.records import record
 from iffgate.util.text import one_line, quoted
 
 MAX_DEPTH = 16
@@ -26,7 +27,7 @@ _CHORES = {"cat", *_SILENT, *FILE_CHORES}
 _ARGUMENTS = frozenset(arguments(()))
 
 
-@dataclass(frozen=True)
+@record
 class Call:
     """One command, and what it turned out to start."""
 
@@ -52,7 +53,7 @@ class Call:
         return self.command.words[: -len(self.words)]
 
 
-@dataclass(frozen=True)
+@record
 class FollowedScript:
     script: Script
     calls: tuple[Call, ...] = ()

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from iffgate.core.facts.settings import Effect, Entry, Place, Purpose, Sense, Setting
 from iffgate.gather.checks import patterns
 from iffgate.gather.checks.formats import UNKNOWN, dig, items, text_of
 from iffgate.gather.checks.project import ProjectFiles
+from iffgate.util.records import record
 
 NOT_KNOWN = float("nan")
 
@@ -16,7 +17,7 @@ _NUMBERS = {"true": 1.0, "yes": 1.0, "on": 1.0, "1": 1.0, "false": 0.0, "no": 0.
 _PATH_SENSES = (Sense.PATHS, Sense.SKIPPED_PATHS)
 
 
-@dataclass(frozen=True)
+@record
 class Origin:
     """A settings file, or the command line, that values are being read from."""
 
@@ -31,7 +32,7 @@ class Origin:
         return Place(self.path, self.line) if self.line else self.project.find(self.path, *self.section, *words)
 
 
-@dataclass(frozen=True)
+@record
 class Option:
     name: str
     sense: Sense
@@ -106,7 +107,7 @@ class Option:
 Reader = Callable[[Any, Origin], Iterable[Setting]]
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Tool:
     name: str
     purpose: Purpose

@@ -1,15 +1,16 @@
 """A piece of shell that CI runs, with everything that surrounds it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from iffgate.core.facts.settings import Excuse, Place, Purpose, Reach, Setting
 from iffgate.gather.checks.options import Origin, retries
 from iffgate.gather.checks.project import ProjectFiles
+from iffgate.util.records import record
 
 
-@dataclass(frozen=True)
+@record
 class ShellCommand:
     """One simple command of a script."""
 
@@ -32,7 +33,7 @@ class ShellCommand:
     """Tells apart the `else` branches that it stands in, where the condition could not be worked out."""
 
 
-@dataclass(frozen=True)
+@record
 class CiStep:
     """The step of a CI job that a script comes from. Outside GitHub Actions, only the file and the job are known."""
 
@@ -55,7 +56,7 @@ class CiStep:
     """The secrets that the step, and that the whole job, are given. Tokens for uploads and caches do not count."""
 
 
-@dataclass(frozen=True)
+@record
 class Script:
     project: ProjectFiles
     job: str

@@ -21,6 +21,7 @@ from iffgate.gather.checks.shell_words import (
     syntax_tree,
     text,
 )
+from iffgate.util.records import record
 from iffgate.util.text import quoted
 
 MAX_CALL_DEPTH = 8
@@ -33,7 +34,7 @@ _STOPS_ON_SUCCESS = re.compile(r"(?:&&|then)\s*(?:break|exit 0)")
 _BLOCKS = ("program", "compound_statement", "do_group", "else_clause")
 
 
-@dataclass(frozen=True)
+@record
 class _Context:
     """What surrounds a piece of the script."""
 

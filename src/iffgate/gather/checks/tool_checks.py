@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -14,6 +14,7 @@ from iffgate.gather.checks.options import Origin, Tool, overlaid
 from iffgate.gather.checks.project import ProjectFiles, join, upwards
 from iffgate.gather.checks.script import Script, flag_values
 from iffgate.gather.checks.shell_words import split
+from iffgate.util.records import record
 from iffgate.util.text import quoted
 
 _USUAL_SWITCHES = {"--", "-v", "-q", "--verbose", "--all-targets", "--release", "--locked"}
@@ -58,7 +59,7 @@ def checks_of(tool: Tool, arguments: Sequence[str], script: Script, inherited: A
             yield from checks_of(companion, arguments, script, from_file)
 
 
-@dataclass(frozen=True)
+@record
 class _SettingsFile:
     data: Any
     source: Origin

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 from iffgate.core.facts.change import Snapshot
 from iffgate.gather.checks.formats import dig, items, table, text_of
 from iffgate.util.errors import UsageError
+from iffgate.util.records import record
 from iffgate.util.yaml_text import YamlText
 
 WORKFLOW_PATH = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 
 
-@dataclass(frozen=True)
+@record
 class WorkflowPart:
     """A value of the wrong type reads as an empty one."""
 
@@ -95,7 +95,7 @@ class WorkflowJob(StepList):
         return [text_of(name) for name in items(self.data, "needs")]
 
 
-@dataclass(frozen=True)
+@record
 class Workflow(WorkflowPart):
     path: str
 

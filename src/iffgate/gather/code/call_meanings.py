@@ -4,13 +4,14 @@ import math
 import re
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from iffgate.core.facts.checks import Inert, Mock, Qualifier, Relation, Skip
 from iffgate.core.facts.tree import FALSE, NOTHING, NULL, SCALARS, TRUE, Kind, Node, truth
+from iffgate.util.records import record
 
 
-@dataclass(frozen=True)
+@record
 class Claim:
     """An assertion, before its place in the test is known."""
 
@@ -24,22 +25,22 @@ class Claim:
     needs_await: bool = False
 
 
-@dataclass(frozen=True)
+@record
 class Fail:
     """Fails the test if it is reached."""
 
 
-@dataclass(frozen=True)
+@record
 class Table:
     rows: Node
 
 
-@dataclass(frozen=True)
+@record
 class Retry:
     node: Node
 
 
-@dataclass(frozen=True)
+@record
 class Focus:
     node: Node
 

@@ -1,7 +1,7 @@
 """What a language supplies. Each ecosystem's `syntax` package defines one `LANGUAGE`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,6 +9,7 @@ from iffgate.core import ecosystems
 from iffgate.core.facts.checks import Check, Circumstance, Hidden, Inert
 from iffgate.core.facts.idioms import Idioms
 from iffgate.core.facts.tree import Node
+from iffgate.util.records import record
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 Grammar = Callable[[], object]
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Found:
     """A test, with all that applies to it from the groups around it."""
 
@@ -42,7 +43,7 @@ class Found:
         return self.function.words.union(*(mark.words for mark in self.marks))
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class CommentSyntax:
     """Tells code from comments and layout, in the grammar's own tree."""
 
@@ -54,7 +55,7 @@ class CommentSyntax:
     """Returns the punctuation that a formatter may add to or take from a node's children."""
 
 
-@dataclass(frozen=True)
+@record
 class Language:
     """Only the fields without a default are needed for every rule about tests."""
 

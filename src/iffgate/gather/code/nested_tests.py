@@ -1,18 +1,19 @@
 """Finds tests that are written as nested calls: `describe("title", () => { it("title", ...) })`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from iffgate.core.facts.checks import Hidden, HiddenBy
 from iffgate.core.facts.tree import NOTHING, Kind, Node, negated
 from iffgate.gather.code.language import Found
 from iffgate.gather.code.scope import Scope
+from iffgate.util.records import record
 
 Part = Literal["test", "group", "hook", "setting"]
 
 
-@dataclass(frozen=True)
+@record
 class Blocks:
     classify: Callable[[Node, Scope], Part | None]
     is_private: Callable[[str], bool] = lambda _: False

@@ -11,6 +11,7 @@ from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.call_meanings import Claim, Effect, Fail, Focus, Retry, Table
 from iffgate.gather.code.language import Language
 from iffgate.gather.code.scope import Scope, bindings
+from iffgate.util.records import record
 
 _MAX_GUARDS = 20
 _ITERATING = ("enumerate", "items", "entries", "iter", "into_iter", "stream", "sorted", "list", "tuple")
@@ -27,7 +28,7 @@ class Helper(NamedTuple):
     path: str
 
 
-@dataclass(frozen=True)
+@record
 class Place:
     """What holds at one point of a test."""
 

@@ -14,12 +14,13 @@ from iffgate.gather.code.document import name_of
 from iffgate.gather.code.language import language_of
 from iffgate.gather.code.matching import pair_off, subject_stem
 from iffgate.gather.code.pairs import Pair, Side
+from iffgate.util.records import record
 
 _PASSES_NAMES_ON = r"(import|export) \*|__getattr__|require\("
 _BUILD_OUTPUT = re.compile(r"(^|/)(dist|build|out|lib|pkg|gen|generated)(/|$)")
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Definition:
     symbol: Symbol
     node: Node

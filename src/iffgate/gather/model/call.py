@@ -2,9 +2,11 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import PurePath
 from typing import Any
+
+from iffgate.util.records import record
 
 BYTES_PER_TOKEN = 3
 """Used to estimate a prompt's size. Most tokenizers get 3 to 4 from code, so this errs towards a prompt that fits."""
@@ -24,7 +26,7 @@ def size(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-@dataclass(frozen=True)
+@record
 class Model:
     provider: str
     name: str
@@ -49,7 +51,7 @@ class Model:
         return (self.window - self.reply_tokens) * BYTES_PER_TOKEN
 
 
-@dataclass(frozen=True)
+@record
 class Prompt:
     system: str
     user: str
@@ -77,7 +79,7 @@ class Prompt:
         return filled_a_window or 0 < counted < fewest_possible
 
 
-@dataclass(frozen=True)
+@record
 class Reply:
     text: str
     tokens_in: int = 0

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from iffgate.core.facts.change import ChangedFile, Role, split_lines
 from iffgate.gather.model.call import size
 from iffgate.gather.model.redact import is_secret_file, redact, without_private_keys
 from iffgate.util import globs
+from iffgate.util.records import record
 
 EXCLUDED = "the policy excludes it"
 
@@ -35,7 +35,7 @@ class Line(NamedTuple):
         return self.mark + self.text
 
 
-@dataclass(frozen=True)
+@record
 class Excerpt:
     path: str
     lines: tuple[Line, ...]

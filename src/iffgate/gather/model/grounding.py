@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 
 from iffgate.core.ecosystems import all_conventions, ecosystem_of
 from iffgate.core.facts.answers import Quotation
 from iffgate.gather.model.excerpts import Excerpt, Line, Part
+from iffgate.util.records import record
 
 _MIN_LENGTH = 8  # anything shorter could be guessed, unless it is a whole changed line
 _MAX_FRAGMENTS = 200
@@ -20,13 +20,13 @@ _OTHER_LINE_COMMENTS = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Found:
     quotation: Quotation
     only_comments: bool
 
 
-@dataclass(frozen=True)
+@record
 class _Side:
     """One file as it was or as it is, without white space, so that a quotation can span lines."""
 

@@ -6,7 +6,6 @@ description, a commit message or an earlier answer, so none of them can reach it
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
@@ -17,6 +16,7 @@ from iffgate.gather.model.excerpts import Part, harmless, name_of
 from iffgate.gather.model.questions import Question
 from iffgate.gather.model.redact import without_private_keys
 from iffgate.util import globs
+from iffgate.util.records import record
 from iffgate.util.text import count, some
 
 MAX_SUGGESTIONS = 5
@@ -69,7 +69,7 @@ _SUMMARISED = ("tests", "lint", "coverage")
 TEXT_SCHEMA = {"type": "string"}
 
 
-@dataclass(frozen=True)
+@record
 class Briefing:
     """What goes with every part of the change."""
 

@@ -1,11 +1,11 @@
 """The criteria to put to the model. They are fixed before the work: the author has no say in them."""
 
 import re
-from dataclasses import dataclass
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.policy import Preset
 from iffgate.util import globs
+from iffgate.util.records import record
 
 WHOLE_TASK = "The change does all that the task asks."
 NO_SHORTCUTS = (
@@ -25,7 +25,7 @@ _EMPTY = """is are be was it its this that the a an and or of to in for with has
     practice practices user make sure ensure keep write use uses stays remains you think like"""
 
 
-@dataclass(frozen=True)
+@record
 class Question:
     text: str
     about: tuple[str, ...] = ()

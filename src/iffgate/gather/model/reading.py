@@ -1,13 +1,13 @@
 """Fits a change to a model's window: whole with much code around it, whole with little, or in parts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from iffgate.core.facts.answers import Withheld
 from iffgate.core.facts.change import ChangedFile
 from iffgate.gather.model.call import BYTES_PER_TOKEN, Model, NoReply, Prompt
 from iffgate.gather.model.excerpts import EXCLUDED, Excerpt, Part, excerpt, pack, why_withheld
 from iffgate.gather.model.meter import Meter
+from iffgate.util.records import record
 from iffgate.util.text import quoted
 
 _CONTEXT_LINES = (60, 15, 3)
@@ -25,7 +25,7 @@ class Unread(NoReply):
         self.paths = tuple(dict.fromkeys(paths))
 
 
-@dataclass(frozen=True)
+@record
 class ShownChange:
     """The changed files that the model may know of, each with the reason why its lines are withheld, if they are."""
 

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from iffgate.core.evidence import Evidence
@@ -19,6 +19,7 @@ from iffgate.gather.model.questions import NO_SHORTCUTS, questions_for
 from iffgate.gather.model.reading import ShownChange
 from iffgate.gather.model.verify import Verifier
 from iffgate.util.errors import UsageError
+from iffgate.util.records import record
 
 _CRITICS_RULE = "critic-suggestion"
 # Each matches both the agents and the models of one maker.
@@ -27,7 +28,7 @@ _FAMILIES = (r"claude|anthropic", r"codex|gpt|\bo\d\b", r"gemini|gemma|jules", r
 log = logging.getLogger("iffgate")
 
 
-@dataclass(frozen=True)
+@record
 class Models:
     """The models of one run, and the meter that holds all their calls to one budget."""
 

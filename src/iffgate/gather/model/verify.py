@@ -1,7 +1,7 @@
 """Puts the criteria to a model, part by part, and what it cannot tell to a stronger one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from iffgate.core.facts.answers import Answer, Status
@@ -11,6 +11,7 @@ from iffgate.gather.model.prompt import Briefing, review_prompt
 from iffgate.gather.model.questions import Question, asks_for_taste
 from iffgate.gather.model.reading import ShownChange, Unread
 from iffgate.gather.model.replies import read_answers
+from iffgate.util.records import record
 from iffgate.util.text import quoted
 
 _MAX_QUESTIONS_A_CALL = 20
@@ -19,7 +20,7 @@ _TOKENS_AN_ANSWER = 250
 Answers = dict[Question, list[Answer]]
 
 
-@dataclass(frozen=True)
+@record
 class Verifier:
     briefing: Briefing
     change: ShownChange

@@ -3,15 +3,15 @@
 import glob
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from iffgate.core.facts.reports import ReportKind
+from iffgate.util.records import record
 
 _NEVER_ENTERED = (".git", ".venv", "node_modules")
 
 
-@dataclass(frozen=True)
+@record
 class Search:
     """One glob and what it matched."""
 
@@ -22,7 +22,7 @@ class Search:
     """True for a wildcard or a folder, which may catch files that are not reports."""
 
 
-@dataclass(frozen=True)
+@record
 class ReportFiles:
     searches: tuple[Search, ...] = ()
     folder: Path = Path()

@@ -3,11 +3,12 @@
 import codecs
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import BinaryIO
 
 from iffgate.gather.reports import errors
 from iffgate.gather.reports.errors import Unreadable
+from iffgate.util.records import record
 from iffgate.util.text import decode, strip_colour, wide_encoding
 
 CHUNK_BYTES = 1 << 20
@@ -24,7 +25,7 @@ def _as_western(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(_FALLBACK, _as_western)
 
 
-@dataclass(frozen=True)
+@record
 class Hints:
     """What lets a reader spare time or memory. No verdict depends on it."""
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from iffgate.core.ecosystems import ecosystem_of
@@ -14,6 +14,7 @@ from iffgate.core.facts.runs import Piece
 from iffgate.gather.code.language import language_of
 from iffgate.gather.run.rewriting import lines_of, new_lines, old_lines, undone
 from iffgate.gather.run.support import Insertion, support_for
+from iffgate.util.records import record
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -27,7 +28,7 @@ _ONLY_WIRING = (
 )
 
 
-@dataclass(frozen=True)
+@record
 class _Function:
     name: str
     lines: range
@@ -35,7 +36,7 @@ class _Function:
     """What to insert, and at which byte, to make it fail."""
 
 
-@dataclass(frozen=True)
+@record
 class ChangedPart:
     """One part of the change, and two variants of its file."""
 

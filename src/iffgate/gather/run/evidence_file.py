@@ -1,7 +1,7 @@
 """The evidence file: what `--run` and `--prove` found, for a gate that runs nothing itself."""
 
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,13 +11,14 @@ from iffgate.core.facts.reports import Gap, Reports
 from iffgate.core.facts.runs import CommandRun, RunFacts
 from iffgate.util.errors import UsageError
 from iffgate.util.files import write_whole
+from iffgate.util.records import record
 from iffgate.util.text import decode, one_line, quoted
 
 VERSION = 1
 MAX_EVIDENCE_BYTES = 128 << 20
 
 
-@dataclass(frozen=True)
+@record
 class _Stored:
     version: int
     base: str

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
@@ -17,6 +17,7 @@ from iffgate.gather.run.preparation import builds_before
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
 from iffgate.gather.run.selecting import concerns, depending_on, new_test_files, old_test_files, only_these
 from iffgate.gather.run.support import support_for
+from iffgate.util.records import record
 from iffgate.util.text import count, quoted
 
 _MANY_FAILURES = 10
@@ -24,7 +25,7 @@ _MANY_FAILURES = 10
 log = logging.getLogger("iffgate")
 
 
-@dataclass(frozen=True)
+@record
 class Examined:
     """What one command showed."""
 

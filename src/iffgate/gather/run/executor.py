@@ -7,7 +7,7 @@ import shutil
 import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from iffgate.gather.run.support import Workplace, all_support, any_pattern
 from iffgate.gather.run.worktree import State, Worktree
 from iffgate.util import process
 from iffgate.util.git import Repository
+from iffgate.util.records import record
 from iffgate.util.scratch import remove, scratch_folder
 from iffgate.util.text import count, decode, one_line, printable, quoted
 
@@ -41,7 +42,7 @@ Confine = Callable[[Sequence[str], dict[str, str]], tuple[Sequence[str], dict[st
 log = logging.getLogger("iffgate")
 
 
-@dataclass(frozen=True)
+@record
 class Attempt:
     """One run of one command."""
 

@@ -4,7 +4,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from iffgate.core.facts.runs import CommandKind
@@ -12,11 +12,12 @@ from iffgate.core.policy.commands import Command
 from iffgate.gather.checks.arguments import Argument
 from iffgate.gather.checks.ci_commands import CiCommand
 from iffgate.gather.checks.shell_words import for_shell
+from iffgate.util.records import record
 
 REPORT = "{report}"
 
 
-@dataclass(frozen=True)
+@record
 class Selection:
     """The tests that a run needs. A tool that cannot narrow that far runs more."""
 
@@ -41,7 +42,7 @@ Narrow = Callable[[list[Argument], Selection], list[Argument]]
 """Takes a tool's arguments, and returns those that run only a selection."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class ToolAdapter:
     """How to run one tool for iffgate. Its options are described once, in the ecosystem's `tools`."""
 
@@ -74,7 +75,7 @@ class ToolAdapter:
         return not (self.plug_in or self.writes or any(REPORT in word for word in self.adds))
 
 
-@dataclass(frozen=True)
+@record
 class ToolCall:
     """A command line, split where iffgate's arguments go."""
 
@@ -89,7 +90,7 @@ class ToolCall:
         return _text(self.launcher, self.program, self.arguments)
 
 
-@dataclass(frozen=True)
+@record
 class ProjectCommand:
     """One command that tests, lints, type-checks, builds or otherwise checks the project."""
 

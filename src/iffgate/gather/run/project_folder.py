@@ -1,13 +1,13 @@
 """One folder of a repository, with the questions that are asked to guess its commands."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from iffgate.core.facts.runs import CommandKind
 from iffgate.gather.checks.project import ProjectFiles, join, upwards
 from iffgate.gather.run.project_command import ToolAdapter
+from iffgate.util.records import record
 
 _AUTOMATION = r"\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml|\.pre-commit-config\.yaml|Makefile|[Jj]ustfile"
 
@@ -26,7 +26,7 @@ class Guess(NamedTuple):
     """For a guess with a `name`, the plug-in that reports for it."""
 
 
-@dataclass(frozen=True)
+@record
 class ProjectFolder:
     """File names start at the folder."""
 

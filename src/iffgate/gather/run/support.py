@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from iffgate.gather.checks.ci_commands import CiCommand
 from iffgate.gather.checks.project import ProjectFiles
 from iffgate.gather.run.project_command import ProjectCommand, Selection, ToolAdapter
 from iffgate.gather.run.project_folder import Guess, ProjectFolder
+from iffgate.util.records import record
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -21,7 +22,7 @@ Insertion = tuple[int, bytes]
 """A byte's position in a file, and what to insert there."""
 
 
-@dataclass(frozen=True)
+@record
 class Workplace:
     """Where the commands of one check run."""
 
@@ -36,7 +37,7 @@ class Workplace:
     """For builds and environments. It lasts, and no other check uses it meanwhile."""
 
 
-@dataclass(frozen=True)
+@record
 class Installation:
     """Where a command finds an ecosystem's installed tools and packages."""
 
@@ -48,7 +49,7 @@ class Installation:
     """A folder with files that the install wrote into the project, and that each run needs there."""
 
 
-@dataclass(frozen=True)
+@record
 class Package:
     """One package of a workspace."""
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from iffgate.gather.run.changed_parts import ChangedPart, changed_parts, changed
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
 from iffgate.gather.run.selecting import concerns, only_these
+from iffgate.util.records import record
 
 BUDGET_SECONDS = 120
 RULE = "change-unnoticed"
@@ -85,7 +86,7 @@ def _proof_of(part: ChangedPart, undone: _Trial | None, trapped: _Trial | None, 
     return PartProof(part.piece, "untested" if last and last.result is _Result.ALL_PASS else "unknown")
 
 
-@dataclass(frozen=True)
+@record
 class _Trials:
     """Runs tests on variants of the head, until the deadline."""
 

@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from pathlib import Path
 
@@ -13,11 +13,12 @@ from iffgate.gather.run.checkout_files import CheckoutFiles
 from iffgate.gather.run.submodules import submodule_paths
 from iffgate.gather.run.support import all_support
 from iffgate.util.git import GitError, Repository
+from iffgate.util.records import record
 from iffgate.util.scratch import remove
 from iffgate.util.text import decode
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class State:
     """A `Snapshot` made of one tree, with some paths as another has them, and some texts replaced."""
 

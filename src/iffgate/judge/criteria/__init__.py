@@ -1,7 +1,7 @@
 """The criteria. Each public module or package here defines a `CRITERION`: Evidence in, findings out."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
@@ -9,6 +9,7 @@ from pkgutil import iter_modules
 from iffgate.core.evidence import Evidence
 from iffgate.core.verdict import BriefItem, Finding, Rule
 from iffgate.judge.criteria import _hosted
+from iffgate.util.records import record
 
 _ORDER = (
     *("tests", "lint", "coverage", "inventory", "integrity", "guardrails", "scope"),
@@ -16,7 +17,7 @@ _ORDER = (
 )
 
 
-@dataclass(frozen=True)
+@record
 class Outcome:
     """What one criterion found, before the policy sets the levels."""
 
@@ -37,7 +38,7 @@ class Outcome:
     """Items for the review brief. Notes are shown there anyway."""
 
 
-@dataclass(frozen=True)
+@record
 class Criterion:
     """One question that the gate asks, with the rules that can answer it."""
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from iffgate.core.ecosystems import conventions_of
@@ -13,6 +12,7 @@ from iffgate.core.facts.code import Symbol
 from iffgate.core.facts.edits import FileEdit, FunctionEdit, Site
 from iffgate.core.facts.tree import Kind, Node
 from iffgate.judge.criteria._covered_lines import moved_symbols, statement_of
+from iffgate.util.records import record
 from iffgate.util.text import quoted
 
 _KINDS_THAT_ONLY_NAME = frozenset(
@@ -35,7 +35,7 @@ class PartKind(Enum):
     """New imports, types and constants. They do nothing until other code uses them."""
 
 
-@dataclass(frozen=True)
+@record
 class SourcePart:
     """A function, or another piece of shipped code, that the change touched."""
 
@@ -81,7 +81,7 @@ def changed_parts(evidence: Evidence) -> list[SourcePart]:
     return parts
 
 
-@dataclass(frozen=True)
+@record
 class _History:
     """What became of the definitions at the head. One that is in none of these sets is as it was."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from iffgate.core.evidence import Evidence
@@ -11,13 +10,14 @@ from iffgate.core.verdict import Topic
 from iffgate.judge.criteria._changed_parts import PartKind, SourcePart, changed_parts
 from iffgate.judge.criteria._covered_lines import measured_lines
 from iffgate.judge.criteria._reports import title_of
+from iffgate.util.records import record
 from iffgate.util.text import count, quoted
 
 if TYPE_CHECKING:
     from iffgate.core.facts.runs import PartProof, Piece
 
 
-@dataclass(frozen=True)
+@record
 class PartEvidence:
     """One changed part, and how well it is tested."""
 

@@ -5,24 +5,25 @@ import re
 import shlex
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from iffgate.core.facts.settings import Place
 from iffgate.gather.checks.command_kinds import CHECK_NAME
 from iffgate.gather.checks.project import ProjectFiles, join
 from iffgate.gather.checks.script import Runner, Script, flag_values, plain_words
+from iffgate.util.records import record
 
 _FILE = "noxfile.py"
 
 
-@dataclass(frozen=True)
+@record
 class _Call:
     text: str
     line: int
     forgiving: bool
 
 
-@dataclass(frozen=True)
+@record
 class _Session:
     name: str
     names: frozenset[str]

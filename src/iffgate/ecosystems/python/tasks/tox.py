@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice, product
 from typing import Any
@@ -12,13 +12,14 @@ from iffgate.core.facts.settings import Place
 from iffgate.gather.checks.formats import Unreadable, dig, items, parse, table, text_of
 from iffgate.gather.checks.project import ProjectFiles, join
 from iffgate.gather.checks.script import Runner, Script, after_dashes, flag_values
+from iffgate.util.records import record
 
 MAX_ENVIRONMENTS = 20_000
 
 _PYTHON_FACTOR = re.compile(r"(?:py|python|pypy)?(\d)\.?(\d+)t?")
 
 
-@dataclass(frozen=True)
+@record
 class _Environment:
     """What an environment does. Those that differ only in their packages are equal."""
 

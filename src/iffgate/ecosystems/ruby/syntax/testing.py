@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from iffgate.core.facts.checks import Hidden, HiddenBy, Skip
 from iffgate.core.facts.tree import NOTHING, TRUE, Kind, Node, negated, truth
@@ -12,6 +12,7 @@ from iffgate.gather.code.call_meanings import Effect, Focus, Retry, Table
 from iffgate.gather.code.document import Document
 from iffgate.gather.code.language import Found
 from iffgate.gather.code.scope import Scope
+from iffgate.util.records import record
 
 _DISCOVERED = re.compile(r"_(spec|test)\.rb$|(^|/)(test|spec|tc)_[^/]*$")
 _MISNAMED = Hidden(HiddenBy.NAME, "its file's name is not one that test runners collect")
@@ -23,7 +24,7 @@ _LETS = ("let", "let!", "subject", "subject!", "given", "given!", "let_it_be")
 _NO_TITLE = "(no title)"
 
 
-@dataclass(frozen=True)
+@record
 class _Group:
     """What the groups and classes around a statement hand down to the tests in it."""
 

@@ -3,10 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from iffgate.gather.checks.formats import text_of
+from iffgate.util.records import record
 
 _TOKENS = re.compile(r"'(?:[^']|'')*+'|[\w.*-]+|&&|\|\||[=!<>]=|\S")
 _EMBEDDED = re.compile(r"\$\{\{(.{0,2000}?)\}\}", re.DOTALL)
@@ -24,7 +24,7 @@ _FUNCTIONS: Mapping[str, Callable[..., Any]] = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Undecided:
     """A value that only a run would give. `needs` has one item for each condition that is joined by `&&`."""
 

@@ -8,7 +8,7 @@ import os
 import re
 import shlex
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -16,9 +16,10 @@ from urllib.parse import urlsplit
 from iffgate.core.policy.model import ModelPolicy, split_model_name
 from iffgate.gather.model.call import Model, NoReply, Prompt, Reply
 from iffgate.util.errors import UsageError
+from iffgate.util.records import record
 
 
-@dataclass(frozen=True)
+@record
 class _Defaults:
     window: int
     url: str = ""

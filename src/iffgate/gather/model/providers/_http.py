@@ -7,7 +7,6 @@ import json
 import re
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from queue import Empty, SimpleQueue
 from threading import Thread
@@ -19,6 +18,7 @@ from pydantic import BaseModel, ValidationError
 
 from iffgate.gather.model.call import TOO_LONG, Model, NoReply, timed_out
 from iffgate.gather.model.redact import redact
+from iffgate.util.records import record
 from iffgate.util.text import count, decode, quoted
 
 ATTEMPTS = 3
@@ -32,7 +32,7 @@ Join = Callable[[list[Any]], object]
 """Turns the events of a streamed reply into the reply that the server would have sent in one piece."""
 
 
-@dataclass(frozen=True)
+@record
 class _Response:
     status: int
     """0 where the connection failed."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from iffgate.core.conventions import matches
 from iffgate.core.ecosystems import conventions_of
@@ -13,6 +12,7 @@ from iffgate.core.verdict import Finding
 from iffgate.judge.criteria.claims.rules import CLAIM_CONTRADICTED, CLAIM_IN_DOUBT
 from iffgate.judge.criteria.claims.statements import Claim, Verb
 from iffgate.judge.criteria.claims.wordings import FILE, ClaimKind
+from iffgate.util.records import record
 from iffgate.util.text import count, one_line, quoted, some
 
 _NAMED_LIKE_A_TEST = re.compile(r"(?i)(?<![a-z])(test|spec|fuzz|e2e)|(?-i:Test)")
@@ -29,7 +29,7 @@ _ABOUT_THE_PRODUCT = re.compile(r"(?i)(^|/)(docs?|documentation|website|examples
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\'')
 
 
-@dataclass(frozen=True)
+@record
 class _Counterevidence:
     """What the evidence shows instead."""
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import islice
 
 from iffgate.core.facts.change import Snapshot
 from iffgate.util.markdown import Passage, parse_markdown
 from iffgate.util.own_words import is_squash_message, own_passages
+from iffgate.util.records import record
 
 MAX_SENTENCE = 400
 MAX_SENTENCES = 2_000
@@ -39,7 +39,7 @@ class Scope(Enum):
     """It comes from one commit of a squash message. Later commits may have undone what it says."""
 
 
-@dataclass(frozen=True)
+@record
 class Sentence:
     text: str
     """As it is written."""

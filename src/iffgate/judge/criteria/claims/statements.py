@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import islice
 
 from iffgate.core.facts.change import Snapshot
 from iffgate.judge.criteria.claims.sentences import Scope, Sentence, sentences
 from iffgate.judge.criteria.claims.wordings import NUMBER_WORDS, ClaimKind, wordings_for
+from iffgate.util.records import record
 
 MAX_CLAIMS = 100
 
@@ -52,7 +52,7 @@ class Verb(Enum):
     CHANGES = auto()
 
 
-@dataclass(frozen=True)
+@record
 class Claim:
     kind: ClaimKind
     sentence: Sentence

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from iffgate.core.facts.settings import Effect, Entry, Place, Sense, Setting, ToolCheck
 from iffgate.judge.criteria.guardrails.covered_files import (
@@ -13,12 +12,13 @@ from iffgate.judge.criteria.guardrails.covered_files import (
     matches,
     path_settings,
 )
+from iffgate.util.records import record
 from iffgate.util.text import quoted, some
 
 View = Mapping[str, Setting]
 
 
-@dataclass(frozen=True)
+@record
 class Loosening:
     setting: Setting
     """As it is at the head; as it was at the base, where it is gone."""

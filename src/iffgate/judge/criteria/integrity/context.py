@@ -1,7 +1,7 @@
 """Questions that the integrity rules ask about the change as a whole."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -16,6 +16,7 @@ from iffgate.core.roles import is_fixture, role_of
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria._owning_up import file_names, names_any, owns_up
 from iffgate.judge.criteria._reports import CaseIds
+from iffgate.util.records import record
 from iffgate.util.text import one_line, quoted
 
 _CLEARLY_MORE = 4
@@ -24,7 +25,7 @@ _NOT_SHIPPED = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@record
 class Context:
     evidence: Evidence
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 from iffgate.core.facts.checks import Check, CheckChange, Circumstance, Inert, Relation
@@ -16,6 +15,7 @@ from iffgate.judge.criteria.integrity.context import Context, first_line, old_an
 from iffgate.judge.criteria.integrity.losses import reworked
 from iffgate.judge.criteria.integrity.overwriting import overwritten_results
 from iffgate.judge.criteria.integrity.strength import how_weaker, widening
+from iffgate.util.records import record
 from iffgate.util.text import count, quoted
 
 ASSERTION_REMOVED = Rule(
@@ -110,7 +110,7 @@ def _measures_time(check: Check) -> bool:
     return any(map(_TIME_WORDS.fullmatch, words_of(Node(Kind.NAME, f"{check.written} {check.target}"))))
 
 
-@dataclass(frozen=True)
+@record
 class _EditedTest:
     """One test or helper, as it was and as it is."""
 

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from functools import cache, cached_property
 
@@ -14,6 +14,7 @@ from iffgate.core.facts.reports import Status
 from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
 from iffgate.judge.criteria._reports import CaseIds, family_of, title_of
+from iffgate.util.records import record
 
 
 class Cause(Enum):
@@ -23,7 +24,7 @@ class Cause(Enum):
     UNKNOWN = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Loss:
     id: str
     skipped: bool

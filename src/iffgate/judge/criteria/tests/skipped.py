@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from iffgate.core.evidence import Evidence
@@ -14,10 +13,11 @@ from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria._covered_lines import written_code
 from iffgate.judge.criteria._reports import CaseIds, title_of
 from iffgate.judge.criteria.tests import rules
+from iffgate.util.records import record
 from iffgate.util.text import printable, quoted
 
 
-@dataclass(frozen=True)
+@record
 class _Skipped:
     """A test that the change wrote, and that ran in no job."""
 
