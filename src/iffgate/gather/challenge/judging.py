@@ -24,7 +24,8 @@ author says.
 
 For a test that PASSED before the change, answer:
 asked: the task asks for the new behaviour, or it follows necessarily from what the task asks.
-announced: the task does not, but the author's claim states this very change of behaviour.
+announced: the task does not, but the author's claim says outright that this very use now behaves differently. It is \
+not enough that it names the edit or the aim from which the difference follows.
 not_asked: neither does. A side effect is not asked for, even if the change had a good aim.
 
 For a test that FAILED before the change too, answer:
