@@ -13,6 +13,7 @@ os.environ["SETTINGS"] = "loaded"
 result = unittest.TextTestRunner(failfast=True).run(unittest.defaultTestLoader.discover("tests"))
 sys.exit(not result.wasSuccessful())
 """
+LINT_TASK = {"Makefile": "lint:\n\tsh lint.sh\n"}
 NEEDS_SETTINGS = "\n    @classmethod\n    def setUpClass(cls):\n        import os\n        os.environ['SETTINGS']\n"
 
 
@@ -109,3 +110,27 @@ def test_a_submodule_is_at_the_commit_that_each_side_names(repo, tmp_path):
     repo.git("-C", "data", "checkout", "--quiet", old)
     result = repo.check(run=True, head="work")
     assert (result.criterion("tests").summary, rules(result, "commands")) == ("1 passed", {})
+
+
+@pytest.mark.parametrize(
+    ("checker", "broken", "expected"),
+    [
+        ("ruff check", {"ruff.toml": "from-a-newer-release = true\n"}, []),
+        ("make lint", {**LINT_TASK, "lint.sh": "echo gave up after $$ms; exit 2\n"}, []),
+        (
+            "make lint",
+            {**LINT_TASK, "lint.sh": "grep -n total src/shop/cart.py; exit 1\n"},
+            ["command-already-failing"],
+        ),
+    ],
+)
+def test_a_checker_that_breaks_down_alike_on_the_base_is_only_not_checked(repo, checker, broken, expected):
+    result = PYTEST.change(repo, PYTEST.code(FIXED), {**workflow([checker, "pytest"]), **broken}).check(run=True)
+    assert list(rules(result)) == expected
+    assert ("it fails here on the base too" in result.criterion("commands").not_checked) == (not expected)
+
+
+def test_a_project_without_a_test_command_is_told_how_to_name_one(repo):
+    (finding,) = repo.change({"cart.py": "a = 1\n"}, {"cart.py": "a = 2\n"}).check(run=True).criterion("tests").findings
+    assert finding.observed.startswith("no command that runs tests was found")
+    assert "unit: {run: YOUR COMMAND" in finding.detail

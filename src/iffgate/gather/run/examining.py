@@ -21,6 +21,8 @@ from iffgate.util.records import record
 from iffgate.util.text import count, quoted
 
 _MANY_FAILURES = 10
+_LINES_OF_A_BREAKDOWN = 30
+_DURATION = r"\b[\d.]+ ?(ms|s|seconds)\b"
 
 log = logging.getLogger("iffgate")
 
@@ -69,9 +71,10 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
             command, head, built = command.after_build, after_build, True
             if _passed(head):
                 executor.needed_builds.add(build)
-    passed_at_base = None
+    passed_at_base, broken_at_base = None, False
     if head.exit_code and not _is_explained(head):
-        passed_at_base = _passed(_at_base(executor, command))
+        at_base = _at_base(executor, command)
+        passed_at_base, broken_at_base = _passed(at_base), _breaks_down_alike(command, head, at_base)
     if passed_at_base:  # Try once more before the change is blamed: the first run may have met a slow registry.
         head = _at_head(executor, command)
     base: list[Attempt] = []
@@ -97,10 +100,22 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
         seconds=round(head.seconds, 1),
         optional=command.optional,
         folder=command.folder,
+        broken_at_base=broken_at_base,
     )
     # Where it failed before it could report, the failure is the finding.
     reports = head.reports if passed or explained else replace(head.reports, gaps=())
     return Examined(command, run, head, reports, sum((_as_baseline(command, each) for each in base), Reports()))
+
+
+def _breaks_down_alike(command: ProjectCommand, head: Attempt, base: Attempt) -> bool:
+    """Tells whether a checker that failed without a report does the same on the base, as one that is too old does."""
+    if command.named or command.kind not in ("lint", "types") or base.exit_code != head.exit_code:
+        return False
+    if command.tool:
+        return not _is_explained(base)
+    # Its findings cannot be read, so only the same short output shows that the change added none.
+    head_words, base_words = (re.sub(_DURATION, "", attempt.output) for attempt in (head, base))
+    return head_words == base_words and head_words.count("\n") < _LINES_OF_A_BREAKDOWN
 
 
 def _may_lack_a_build(command: ProjectCommand, attempt: Attempt) -> bool:

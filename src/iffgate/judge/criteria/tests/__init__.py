@@ -12,6 +12,10 @@ from iffgate.judge.criteria.tests.freshness import unreported_tests
 from iffgate.judge.criteria.tests.skipped import skipped_findings
 from iffgate.util.text import count, quoted, some
 
+_NAMING_A_COMMAND = """# Add this to .github/iffgate.yml. A runner that iffgate knows needs no `tests`.
+commands:
+  unit: {run: YOUR COMMAND, tests: [THE REPORT THAT IT WRITES]}"""
+
 
 def judge(evidence: Evidence) -> Outcome:
     reports = evidence.reports.tests
@@ -42,8 +46,11 @@ def _missing_evidence(evidence: Evidence, ran: int) -> list[Finding]:
     if reports:
         observed = f"no test ran in {some([quoted(report.source) for report in reports])}"
         return [rules.NO_EVIDENCE.finding(observed, expected, subject="none ran")]
-    if evidence.runs is not None:
+    if evidence.runs and any(run.kind == "tests" for run in evidence.runs.commands):
         return [rules.NO_EVIDENCE.finding("no command wrote a test report", expected, subject="none")]
+    if evidence.runs:
+        observed = "no command that runs tests was found in the CI, the project's files or the policy"
+        return [rules.NO_EVIDENCE.finding(observed, expected, subject="none", detail=_NAMING_A_COMMAND)]
     return [rules.NO_EVIDENCE.finding("no test report was given", "a report from `--tests` or `--run`", subject="none")]
 
 
