@@ -163,7 +163,7 @@ def test_a_task_that_only_looks_after_test_data_is_no_test(read):
 
 @pytest.mark.parametrize("step", ["./gradlew test publishToSonatype", "TZ=A jest && TZ=B jest"])
 def test_a_step_with_another_goal_or_a_second_run_does_more(read, step):
-    [command] = read(workflow(step))
+    command = read(workflow(step))[0]
     assert command.step_does_more
 
 

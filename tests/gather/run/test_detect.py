@@ -134,3 +134,7 @@ def test_names_from_a_change_stay_text_in_a_command():
     line = command.shell_line("r.json", Selection(("-a; touch $(x)'*.js",), ("`y` $HOME",)))
     printed = subprocess.run(["sh", "-c", f"printf '%s\\n' {line}"], capture_output=True, text=True, check=True).stdout
     assert {"./-a; touch $(x)'*.js", "--testNamePattern=`y` \\$HOME"} <= set(printed.splitlines())
+
+
+def test_minitest_files_may_lie_directly_in_the_test_folder():
+    assert lines({"Rakefile": "Rake::TestTask.new", "test/test_cart.rb": ""}) == {"minitest": "rake test"}

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from iffgate.core.policy.commands import Command
-from iffgate.ecosystems.python.commands.environments import tox_environment
+from iffgate.ecosystems.python.commands.environments import hook_release, tox_environment
 from iffgate.gather.run.detect import detect
 from iffgate.gather.run.project_command import Selection
 from tests.gather.run.test_detect import Files, lines, package
@@ -155,3 +155,83 @@ def test_gradle_is_not_asked_for_a_task_that_the_project_lacks(plugin):
 def test_tox_s_environment_is_ci_s_for_the_python_that_is_here(named, expected):
     listed = ["py311-dj42", "py311-dj51", "py311-djmain", "py313-dj51", "typing"]
     assert tox_environment(named, listed, "3.11") == expected
+
+
+def test_a_step_that_runs_one_suite_in_two_time_zones_keeps_both():
+    files = {**workflow(["npm test"]), "package.json": package({"test": "TZ=UTC jest && TZ=Asia/Tokyo jest"})}
+    assert [command.variables["TZ"] for command in detect(Files(files))] == ["UTC", "Asia/Tokyo"]
+
+
+def test_of_two_branches_that_run_one_suite_the_second_is_only_tried_if_the_first_fails():
+    (command,) = detect(Files(workflow(["if pip show -q coverage; then pytest --cov; else pytest -q; fi"])))
+    assert (command.line, [other.line for other in command.alternatives]) == ("pytest --cov", ["pytest -q"])
+
+
+def test_two_branches_that_run_different_tests_both_run():
+    files = workflow(["if pip show -q flask; then pytest tests/web; else pytest tests/core; fi"])
+    assert list(lines(files).values()) == ["pytest tests/web", "pytest tests/core"]
+
+
+@pytest.mark.parametrize(
+    ("step", "suite"),
+    [
+        ("go test -fuzz=FuzzParse -fuzztime=60s .", "go test ./..."),
+        ("go test -bench=. -run='^$' -count=10", "go test ./..."),
+        ("pytest bench --benchmark-only", "pytest tests"),
+        ("tee test-output.txt", "pytest tests"),
+        ("command -v lint", "pytest tests"),
+    ],
+)
+def test_fuzzing_benchmarks_and_utilities_are_no_suites(step, suite):
+    assert list(lines(workflow([step, suite])).values()) == [suite]
+
+
+def test_setup_py_test_is_a_suite():
+    assert lines({**workflow(["python setup.py test"]), "setup.py": ""}) == {"setup.py": "python3 setup.py test"}
+
+
+def test_a_build_is_never_a_task_that_runs_tests():
+    scripts = {"test": "vitest run && npm run test:build", "test:build": "npm run build", "build": "tsup"}
+    files = {**workflow(["npm test", "vitest run e2e"]), "package.json": json.dumps({"scripts": scripts}, indent=1)}
+    found = detect(Files(files))
+    assert {command.line for command in found if command.kind == "build"} == {"npm run build"}
+    assert "npm test" not in [command.spare_build for command in found]
+
+
+def test_a_linter_that_an_action_installs_need_not_be_here():
+    steps = [{"uses": "golangci/golangci-lint-action@v6"}, {"run": "go test ./..."}]
+    ci = json.dumps({"on": "pull_request", "jobs": {"test": {"runs-on": "ubuntu-latest", "steps": steps}}})
+    found = detect(Files({".github/workflows/ci.yml": ci}))
+    assert {command.name: command.optional for command in found} == {"golangci-lint": True, "go-test": False}
+
+
+def test_without_ci_tox_says_how_to_test_and_the_plain_runner_is_tried_next():
+    tox = "[testenv]\nsetenv = DJANGO_SETTINGS_MODULE=tests.settings\ncommands = django-admin test\n"
+    (command,) = detect(Files({"tox.ini": tox, "tests/test_a.py": "def test_a(): ...\n"}))
+    assert (command.line, command.variables) == ("django-admin test", {"DJANGO_SETTINGS_MODULE": "tests.settings"})
+    assert [other.line for other in command.alternatives] == ["python3 -m pytest"]
+
+
+def test_a_runner_behind_a_package_of_scripts_is_known_by_the_tests_imports():
+    files = {"package.json": package({"test": "ts-scripts test"}), "src/a.spec.ts": 'import { it } from "vitest";'}
+    (command,) = detect(Files({**workflow(["npm test"]), **files}))
+    assert [other.line for other in command.alternatives] == ["vitest run"]
+
+
+def test_ruff_is_asked_to_check_where_ci_leaves_that_word_out():
+    assert lines(workflow(["ruff src", "pytest"]))["ruff"] == "ruff check src"
+
+
+@pytest.mark.parametrize(
+    ("rev", "release"),
+    [("v0.4.4", "0.4.4"), ("'v0.11.0'", "0.11.0"), ("76e4732  # frozen: v0.9.1", "0.9.1"), ("main", "")],
+)
+def test_a_hook_s_linter_is_installed_in_the_release_that_the_hook_list_names(rev, release):
+    other = "- repo: https://github.com/psf/black\n  rev: 24.1.0\n"
+    hooks = f"repos:\n{other}- repo: https://github.com/astral-sh/ruff-pre-commit\n  rev: {rev}\n{other}"
+    assert hook_release(hooks, "ruff") == release
+
+
+def test_only_tests_are_tried_without_bundler():
+    found = detect(Files(workflow(["bundle exec rubocop", "bundle exec rspec"])))
+    assert [[other.line for other in command.alternatives] for command in found] == [[], ["rspec"]]

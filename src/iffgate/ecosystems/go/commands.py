@@ -37,7 +37,7 @@ GO_TEST = ToolAdapter(
     ecosystem="go",
     programs=r"go test|gotestsum|gotest|richgo test",
     adds=("-json", "-count=1"),
-    removes=("-json", "-count", "-failfast", "-update", "--update"),
+    removes=("-json", "-count", "-failfast", "-update", "--update", "-bench", "-benchtime"),
     leading=("-C",),
     suffix=".jsonl",
     test_files=r"_test\.go$",
@@ -78,6 +78,10 @@ class GoSupport(RunSupport):
             yield Guess("go vet ./...", f"{where} runs it")
         if project.matching(GO_TEST.test_files):
             yield Guess("go test ./...", why)
+
+    def runs_no_test(self, command: ProjectCommand) -> bool:
+        arguments = command.call.arguments if command.call and command.tool is GO_TEST else ()
+        return any(each.flag == "-fuzz" or (each.flag == "-run" and each.values == ("^$",)) for each in arguments)
 
     def prepared(self, command: ProjectCommand, project: ProjectFolder) -> ProjectCommand:
         """Calls `go test` itself in place of a tool that only formats its output."""

@@ -66,7 +66,7 @@ class RubySupport(RunSupport):
         bundled = "bundle exec " if project.has("Gemfile") else ""
         if where := project.saying(r"\.rubocop\.yml"):
             yield Guess(f"{bundled}rubocop", f"{where} sets it up")
-        specs, tests = project.matching(r"^spec/.*_spec\.rb$"), project.matching(rf"^test/.*({_TEST_FILES})")
+        specs, tests = project.matching(r"^spec/.*_spec\.rb$"), project.matching(rf"^(?=test/).*({_TEST_FILES})")
         uses_minitest = project.saying(r"spec/\w*helper\.rb", "minitest")
         if specs and not uses_minitest:
             yield Guess(f"{bundled}rspec", f"{project.path(specs[0])} is written for it")
@@ -84,10 +84,13 @@ class RubySupport(RunSupport):
         return WRAPPER if is_ruby else None
 
     def prepared(self, command: ProjectCommand, project: ProjectFolder) -> ProjectCommand:
-        """Where the Gemfile's gems are not all installed, the system's gems may still run the tests."""
+        """Where the Gemfile's gems are not all installed, the system's gems may still run the tests.
+
+        They do not lint: another release of RuboCop would report what the project's own accepts.
+        """
         command = _through_rake(command)
         call = command.call
-        if not call or call.launcher[:2] != _BUNDLER:
+        if not call or call.launcher[:2] != _BUNDLER or command.kind != "tests":
             return command
         bare = replace(call, launcher=call.launcher[2:], plain_launcher=call.plain_launcher[2:])
         variables = {name: value for name, value in command.variables.items() if not name.startswith("BUNDLE_")}

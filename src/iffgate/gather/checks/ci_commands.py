@@ -29,7 +29,7 @@ from iffgate.gather.checks.tool_checks import checks_of
 from iffgate.util.records import record
 
 _WANTED = (Purpose.TESTS, Purpose.LINT, Purpose.FORMAT, Purpose.TYPES, Purpose.BUILD)
-_NOT_WORKED_OUT = re.compile(r"\$\{?EXPRESSION|\$\?|\$env_?\w+|\$\w+_?dir\b")
+_NOT_WORKED_OUT = re.compile(r"\$\{?EXPRESSION|\$\?|\$env_?\w+|\$\w+_?dir\b|\{env:|\$\{@")
 
 
 @record
@@ -73,8 +73,12 @@ class Preparation:
     line: CommandLine
     callers: tuple[CommandLine, ...]
     step: CiStep
-    is_check: bool = False
-    """It tests, lints or measures, and prepares nothing."""
+    purpose: Purpose | None = None
+
+    @property
+    def is_check(self) -> bool:
+        """Whether it tests, lints or measures, and prepares nothing."""
+        return self.purpose not in (None, Purpose.BUILD)
 
 
 @record
@@ -99,6 +103,10 @@ class CiCommand:
     """False if it runs only after a merge."""
     step_does_more: bool = False
     """Its step also runs something that is not among the commands that are returned, such as an install."""
+    in_several_environments: bool = False
+    """Its task runner repeats it, as tox does for each version of Python."""
+    branches: tuple[str, ...] = ()
+    """The `else` branches that it stands in, where only CI knows which branch runs."""
 
     @property
     def outer(self) -> CommandLine:
@@ -130,10 +138,22 @@ def ci_commands(tree: Snapshot, versions: Sequence[str] = ()) -> list[CiCommand]
         pass  # Those found so far are still right.
     on_linux = {command.tool.name for command in commands if command.tool}
     commands += [command for command in on_macos if command.tool and command.tool.name not in on_linux]
-    distinct: dict[object, CiCommand] = {}
-    for command in sorted(commands, key=lambda command: not command.on_pull_requests):
-        distinct.setdefault((command.program, command.arguments, command.line.folder), command)
-    return list(distinct.values())
+    return list(_distinct(sorted(commands, key=lambda command: not command.on_pull_requests)))
+
+
+def _distinct(commands: Iterable[CiCommand]) -> Iterator[CiCommand]:
+    """Yields each command once, unless one step runs it with several settings, such as time zones."""
+    seen: dict[object, list[CiCommand]] = {}
+    for command in commands:
+        same = seen.setdefault((command.program, command.arguments, command.line.folder), [])
+        if all(_is_another_setting(command, other) for other in same):
+            same.append(command)
+            yield command
+
+
+def _is_another_setting(one: CiCommand, other: CiCommand) -> bool:
+    is_same_task = one.step == other.step and one.callers[:1] == other.callers[:1] and not one.in_several_environments
+    return is_same_task and one.purpose is Purpose.TESTS and one.line.environment != other.line.environment
 
 
 def commands_in(tree: Snapshot, text: str, folder: str = "") -> list[CiCommand]:
@@ -186,8 +206,7 @@ def _of_job(scripts: Sequence[Script]) -> Iterator[CiCommand]:
                 command = _command(leaf, leaf.purpose, line, callers, step)
                 yield replace(command, before=tuple(before), step_does_more=does_more)
             if not uploads(line.words):
-                is_check = leaf.purpose not in (None, Purpose.BUILD)
-                before.append(Preparation(_preparing(leaf), line, callers, step, is_check))
+                before.append(Preparation(_preparing(leaf), line, callers, step, leaf.purpose))
 
 
 def _is_no_check(script: Script, step: CiStep) -> bool:
@@ -220,6 +239,8 @@ def _leaves(scripts: Iterable[FollowedScript], callers: tuple[Call, ...]) -> Ite
             continue
         inner = list(_leaves(call.started or (), (*callers, call)))
         named = purpose_by_name(call.file or " ".join(call.words))
+        if call.file and call.words[1:2] == ("test",):  # As in `setup.py test`.
+            named = Purpose.TESTS
         if any(leaf.purpose for leaf in inner) or (inner and not named):
             yield from inner  # `make test` that runs a known tool, or a task whose name says nothing.
         elif inner and call.file is None:
@@ -274,6 +295,8 @@ def _command(
         callers,
         step,
         on_pull_requests=call.script.reach is Reach.PULL_REQUEST,
+        in_several_environments=call.script.is_repeated,
+        branches=tuple(branch for each in (*leaf.callers, call) for branch in each.command.branches),
     )
 
 

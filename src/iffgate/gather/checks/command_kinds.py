@@ -14,6 +14,8 @@ _INSTALL_VERBS = {"install", "i", "ci", "sync", "add", "download", "fetch", "res
 _PUBLISH_VERBS = {"publish", "deploy", "gh-deploy", "release", "push", "upload", "login"}
 _UPLOADERS = re.compile(r"(?i)codecov|coveralls|codacy|sonar|cc-test-reporter")
 _CONTAINERS = {"docker", "docker-compose", "podman", "kubectl", "sudo", "nix", "nix-shell", "vagrant"}
+_UTILITIES = {"test", "git", "find", "grep", "chmod", "tee", "command", "which", "sed", "tail", "head", "tar", "diff"}
+"""Their arguments may be named for a purpose, and they still do not serve it."""
 _PURPOSES = {
     Purpose.TYPES: r"type.?check(s|ing)?|check.?types|typing",
     Purpose.LINT: r"lint(s|er|ers|ing)?",
@@ -58,7 +60,7 @@ def purpose_by_name(name: str, whole: bool = False) -> Purpose | None:
     """Returns what a command or a script file is named for. With `whole`, the name of a step must say nothing else."""
     words = [posixpath.basename(word) for word in _plain(name.split())]
     name = " ".join(words if whole else words[:3])
-    if _NO_CHECK.search(name) or (not whole and words[:1] in (["test"], ["git"], ["find"], ["grep"], ["chmod"])):
+    if _NO_CHECK.search(name) or (not whole and _UTILITIES.intersection(words[:1])):
         return None
     for purpose, pattern in _PURPOSES.items():
         if whole and re.fullmatch(rf"(?i)(run )?(the |all |unit )?({pattern})", name):

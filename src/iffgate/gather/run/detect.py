@@ -54,11 +54,16 @@ def _project_commands(tree: Snapshot) -> list[ProjectCommand]:
     guessed_tests = [command for command in guesses if command.kind == "tests"]
     test_jobs = {_job_of(command) for command in suites}
     others = [
-        replace(command, optional=_job_of(command) not in test_jobs or bool(command.ci and own_environment(command.ci)))
+        replace(command, optional=_job_of(command) not in test_jobs or _installs_itself(command))
         for command in without_repeats([command for command in from_ci if command.kind != "tests"])
     ]
     tests = [_with_guesses(suite, suites, guesses) for suite in suites] or guessed_tests
     return [with_build(command, [*guesses, *others]) for command in (*others, *tests)]
+
+
+def _installs_itself(command: ProjectCommand) -> bool:
+    """Tells whether an action or a task runner brings the tool, so that the job's install steps do not."""
+    return command.ci is not None and bool(command.ci.step.action or own_environment(command.ci))
 
 
 def _required_by_ci(tree: Snapshot) -> list[CiCommand]:
@@ -110,8 +115,8 @@ def _with_guesses(
 
     if command.kind != "tests" or sum(map(is_alike, suites)) > 1:
         return command
-    guess = next((guess for guess in guesses if is_alike(guess) and guess.tool), None)
-    spare = [guess, *guess.alternatives] if guess else []
+    chains = ([each for each in (guess, *guess.alternatives) if each.tool and is_alike(each)] for guess in guesses)
+    spare = next(filter(None, chains), [])
     tried = {(each.line, bool(each.variables)) for each in (command, *command.alternatives)}
     untried = (with_build(guess, guesses) for guess in spare if (guess.line, bool(guess.variables)) not in tried)
     return replace(command, alternatives=(*command.alternatives, *untried))

@@ -27,6 +27,7 @@ _KINDS: dict[Purpose, CommandKind] = {
 }
 # These describe CI's machine, and not the project.
 _MACHINE_VARIABLES = r"PATH|HOME|PWD|SHELL|TMPDIR|(GITHUB|RUNNER|IFFGATE)_\w+"
+_BUILD_TASK = r"(?<!-)(?<!test:)\b(build|compile|all)\b"
 _HOOK_LIST = ".pre-commit-config.yaml"
 _WRITES_FIXES = ("--fix", "--write")
 
@@ -74,7 +75,7 @@ def _command(found: CiCommand, files: ProjectFiles, why: str) -> ProjectCommand 
         command = replace(command, build=steps_before(found))
         if not tool or not support.builds_by_itself:
             command = replace(command, spare_build=builds_before(found))
-    return support.prepared(command, project)
+    return None if support.runs_no_test(command) else support.prepared(command, project)
 
 
 def _outer_call(found: CiCommand) -> CiCommand:
@@ -120,10 +121,10 @@ def _call(found: CiCommand) -> ToolCall | None:
 
 def _scripted_build(found: CiCommand, why: str) -> ProjectCommand | None:
     """Returns the task that builds, such as `make all`, as one command. A bare step may well make a release."""
-    task = next((caller for caller in found.callers if re.search(r"\b(build|compile|all)\b", caller.text)), None)
+    task = next((caller for caller in found.callers if re.search(_BUILD_TASK, caller.text)), None)
     if not task or not is_safe(task):
         return None
-    name = "-".join(task.words[:2]) if task.words[0] == "make" else "build"
+    name = f"make-{task.words[-1]}" if task.words[0] == "make" else "build"
     return ProjectCommand(name, "build", task.text, why, task.folder, variables=_variables(task), ci=found)
 
 
@@ -186,7 +187,8 @@ def _selects(argument: Argument) -> bool:
 
 
 def _place_in_ci(command: ProjectCommand) -> object:
-    return command.ci and (command.ci.step.workflow, command.ci.step.job, own_environment(command.ci))
+    found = command.ci
+    return found and (found.step.workflow, found.step.job, own_environment(found), found.branches)
 
 
 class TaskEnvironment(NamedTuple):

@@ -111,5 +111,10 @@ def _of_folder(tree: Snapshot, project: ProjectFolder, support: RunSupport) -> l
         # A script may run more than what it was guessed for. Of that, only tools that report are taken.
         wanted = (each for each in found if each.kind != "build" and (each.tool or each.kind == "tests"))
         own = (each for each in wanted if not re.search(_NOT_THE_PRODUCT, f"{each.folder}/") or each.kind != "tests")
-        commands += [each for each in own if (each.folder, each.line) not in known]
+        new = [each for each in own if (each.folder, each.line) not in known]
+        suites = [index for index, command in enumerate(commands) if command.kind == "tests"]
+        if not guess.is_spare or not suites:
+            commands += new
+        elif len(suites) == 1:
+            commands[suites[0]] = replace(commands[suites[0]], alternatives=tuple(new))
     return commands

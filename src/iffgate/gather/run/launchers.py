@@ -6,7 +6,7 @@ from typing import NamedTuple
 from iffgate.gather.checks.ci_commands import CiCommand
 from iffgate.gather.run.support import all_support
 
-_INSTALLED_PROGRAM = r"^(?:\S*/)?(?:\.?v?env|\$\w+|\.bin)/(?:bin/)?(?=[\w.-]+$)"
+_INSTALLED_PROGRAM = r"^(?:\S*/)?(?:\.?v?env[\d.]*|\$\w+|\.bin)/(?:bin/)?(?=[\w.-]+$)"
 
 
 class Launchers(NamedTuple):

@@ -9,6 +9,7 @@ import re
 import shlex
 from collections.abc import Iterable
 
+from iffgate.core.facts.settings import Purpose
 from iffgate.core.roles import is_manifest
 from iffgate.gather.checks.ci_commands import CiCommand, CommandLine, Preparation, Preparing
 from iffgate.gather.run.project_command import chained
@@ -64,8 +65,10 @@ def _prepares(step: Preparation, found: CiCommand) -> bool:
 
 
 def _as_called(step: Preparation, found: CiCommand) -> CommandLine:
-    """Returns the outermost command that leads to this step, and not to the tests as well."""
-    return next((caller for caller in step.callers if caller not in found.callers), step.line)
+    """Returns the outermost command that leads to this step, and not to these or other tests as well."""
+    tests = (each for each in found.before if each.purpose is Purpose.TESTS)
+    checking = [*found.callers, *(caller for each in tests for caller in each.callers)]
+    return next((caller for caller in step.callers if caller not in checking), step.line)
 
 
 def _chained(steps: Iterable[Preparation], found: CiCommand) -> str:

@@ -22,6 +22,8 @@ class Guess(NamedTuple):
     """With a `name`, it is not followed: it runs as it is written, as a command of this kind."""
     only_without: CommandKind | None = None
     """It counts only if the earlier guesses gave no command of this kind."""
+    is_spare: bool = False
+    """If an earlier guess gave the one suite, this is tried only where that does not work."""
     tool: ToolAdapter | None = None
     """For a guess with a `name`, the plug-in that reports for it."""
 

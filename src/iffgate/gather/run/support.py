@@ -132,6 +132,10 @@ class RunSupport:
         """Tells whether a checker's command also writes code, which tests may load."""
         return False
 
+    def runs_no_test(self, command: ProjectCommand) -> bool:
+        """Tells whether a test runner is started for another purpose, such as benchmarks."""
+        return False
+
     def prepared(self, command: ProjectCommand, project: ProjectFolder) -> ProjectCommand:
         """Returns the command as it must be written to work in a scratch tree."""
         return command

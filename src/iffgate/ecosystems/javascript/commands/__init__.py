@@ -34,6 +34,7 @@ _USUAL = (
     (ESLINT, "eslint", "eslint .", r"^(eslint\.config\.|\.eslintrc)"),
     (TSC, "typescript", "tsc --noEmit", r"^tsconfig\.json$"),
 )
+_SAMPLED_FILES = 3
 _RUNNER_SETTINGS = r"(jest|vitest)\.(config|workspace)\.\w+|\.mocharc\.\w+"
 _RUNNER_KEYS = ("jest", "mocha")
 _DEPENDENCY_TABLES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
@@ -75,6 +76,10 @@ class JavaScriptSupport(RunSupport):
         for tool, dependency, line, needs in _USUAL:
             if dependency in dependencies and project.matching(needs):
                 yield Guess(line, f"{where} depends on it", only_without=tool.kind)
+        sample = " ".join(map(project.text, project.matching(TEST_FILES)[:_SAMPLED_FILES]))
+        if "vitest" not in dependencies and re.search(r"""from ["']vitest["']""", sample):
+            # A package of shared scripts may bring the runner, and hide its call.
+            yield Guess("vitest run", "the tests are written for it", is_spare=True)
         if "no test specified" not in (script := scripts.get("test") or "no test specified"):
             yield Guess(script, f"{where} has a test script", "test", "tests", only_without="tests")
         if "build" in scripts:

@@ -32,7 +32,7 @@ RUFF = ToolAdapter(
     name="ruff",
     kind="lint",
     ecosystem="python",
-    programs="ruff check",
+    programs="ruff( check)?",
     adds=("--no-fix", "--output-format=json", "--output-file={report}"),
     removes=("--fix", "--no-fix", "--output-format", "--output-file", "-o", "--diff", "--show-fixes"),
     suffix=".json",
@@ -114,22 +114,23 @@ class PythonSupport(RunSupport):
         interpreter = before[:-1] if before[-1:] == ["-m"] else [*before, "python3"]
         return [*interpreter, "-m"] if _names_a_module(launcher) else interpreter
 
+    def runs_no_test(self, command: ProjectCommand) -> bool:
+        arguments = command.call.arguments if command.call else ()
+        return any(argument.flag in ("--benchmark-only", "--codspeed") for argument in arguments)
+
     def prepared(self, command: ProjectCommand, project: ProjectFolder) -> ProjectCommand:
-        """Many systems have `python3` and no `python`. And `coverage run` needs a file, where we have only a name."""
-        call = command.call
-        if (
-            call
-            and "coverage" in call.launcher
-            and not _names_a_module(call.launcher)
-            and call.program[0].replace("-", "").isalnum()
-        ):
-            launcher = (*call.launcher, "-m")
-            program = (call.program[0].removesuffix("-admin"), *call.program[1:])
-            call = replace(call, launcher=launcher, plain_launcher=(*call.plain_launcher, "-m"), program=program)
-            return replace(command, call=call, line=call.text)
-        if not call or call.launcher or not re.fullmatch(_INTERPRETER, call.program[0]):
+        if not (call := command.call):
             return command
-        call = replace(call, program=("python3", *call.program[1:]))
+        first, *rest = call.program
+        if "coverage" in call.launcher and not _names_a_module(call.launcher) and first.replace("-", "").isalnum():
+            # `coverage run` needs a file, where we have only a name.
+            call = replace(call, launcher=(*call.launcher, "-m"), plain_launcher=(*call.plain_launcher, "-m"))
+            first = first.removesuffix("-admin")
+        elif not call.launcher and re.fullmatch(_INTERPRETER, first):
+            first = "python3"  # Many systems have no `python`.
+        if command.tool is RUFF:
+            rest = ["check"]  # Its action, and its early releases, do without this word.
+        call = replace(call, program=(first, *rest))
         return replace(command, call=call, line=call.text)
 
     def packages(self, files: ProjectFiles) -> Sequence[Package]:

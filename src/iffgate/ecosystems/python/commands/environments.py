@@ -48,8 +48,10 @@ def installation(command: ProjectCommand, place: Workplace) -> Installation:
     """Returns the first environment that has the command's tool. Failing that, the project's own, or none."""
     tool, own = _tool_of(command), list(_existing(command.folder, place))
     task = _task_of(command)
+    found = next(_of_pinned_hook(command, tool, place), None)
     # Only the tool shows whether an environment was made for a tox command, or just holds tox itself.
-    found = next((each for each in own if _has(each, tool)), None) if tool or not task else None
+    if not found and (tool or not task):
+        found = next((each for each in own if _has(each, tool)), None)
     if not found and (task or command.ecosystem == "python" or tool) and not _is_a_hook(command):
         found = next((each for each in _made(command, place) if _has(each, tool)), None)
     found = found or next(iter(own), None) or _holding_pytest()
@@ -102,6 +104,20 @@ def _holding_pytest() -> Path | None:
 def _is_a_hook(command: ProjectCommand) -> bool:
     """pre-commit installs a hook's tool by itself, so the project's lock file need not have it."""
     return command.ci is not None and own_environment(command.ci) is not None and _task_of(command) is None
+
+
+def _of_pinned_hook(command: ProjectCommand, tool: str, place: Workplace) -> Iterator[Path]:
+    """Installs the release that a hook list names. Another release would report what the project's own accepts."""
+    if command.ci and tool and _is_a_hook(command) and shutil.which("uv"):
+        hook_list = ProjectFiles(place.change.target_tree).text(command.ci.line.place.path) or ""
+        if release := hook_release(hook_list, tool):
+            yield from _Maker(place, "", ("pre-commit", tool, release)).with_packages([f"{tool}=={release}"])
+
+
+def hook_release(hook_list: str, tool: str) -> str:
+    """Returns the version in the `rev` of a tool's hook, or in the comment behind a commit. Empty if there is none."""
+    found = re.search(rf"repo:.*/{tool}-pre-commit\S*\s+rev:.*?(?<![\w.])v?(\d+\.\d+\.\d+)\b", hook_list)
+    return found[1] if found else ""
 
 
 def _task_of(command: ProjectCommand) -> TaskEnvironment | None:

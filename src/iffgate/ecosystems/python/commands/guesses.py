@@ -24,8 +24,10 @@ def guess(project: ProjectFolder) -> Iterator[Guess]:
         yield Guess(f"mypy {_mypy_targets(project, where)}", f"{where} sets it up")
     if where := project.saying(r"pyrightconfig\.json") or project.saying(_SETTINGS, r"^\[tool\.pyright\]"):
         yield Guess("pyright", f"{where} sets it up")
+    if where := project.saying(r"tox\.(ini|toml)|pyproject\.toml", r"^\[(testenv|(tool\.tox\.)?env_run_base)\]"):
+        yield Guess("tox -e py", f"{where} runs it")
     if tests := _tests(project):
-        yield tests
+        yield tests._replace(is_spare=True)
 
 
 def _tests(project: ProjectFolder) -> Guess | None:
