@@ -22,6 +22,7 @@ def record(cls: Any = None, /, *, eq: bool = True, kw_only: bool = False, slots:
     """Takes the options of `dataclass`. With `eq=False`, a record is equal only to itself."""
 
     def define(cls: Any) -> Any:
+        cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` would work out a signature to put there
         cls = dataclass(cls, eq=False, repr=False, kw_only=kw_only, slots=slots)
         if "__repr__" not in vars(cls):
             cls.__repr__ = _shown

@@ -10,11 +10,18 @@ from typing import Any
 from iffgate.core.facts.reports import ReportKind
 from iffgate.gather.reports.errors import Unreadable
 
+_MOST_COMMON = ("junit", "cobertura", "eslint", "ruff")
+
+
+def formats_in(package: str) -> Iterator[Any]:
+    """Loads the formats one by one, the most common first, so that a search which ends early loads few."""
+    return (import_module(f"{package}.{name}") for name in _names_in(package))
+
 
 @cache
-def formats_in(package: str) -> Sequence[Any]:
-    names = sorted(module.name for module in iter_modules(import_module(package).__path__))
-    return [import_module(f"{package}.{name}") for name in names if not name.startswith("_")]
+def _names_in(package: str) -> Sequence[str]:
+    names = [module.name for module in iter_modules(import_module(package).__path__) if not module.name.startswith("_")]
+    return sorted(names, key=lambda name: (name not in _MOST_COMMON, name))
 
 
 @contextmanager

@@ -6,6 +6,7 @@ A file may hold many documents, as JSON Lines or one after another, with a tool'
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from iffgate.core.facts.reports import LintReport, Report
@@ -30,7 +31,7 @@ def find(head: str) -> int | None:
 def read(source: ReportText, start: int) -> Report:
     by_format: dict[Any, list[Any]] = {}
     for document in _documents(source.text(), start):
-        module = next((m for m in (*by_format, *formats_in(__name__)) if m.recognises(document)), None)
+        module = next((m for m in chain(by_format, formats_in(__name__)) if m.recognises(document)), None)
         if module:
             by_format.setdefault(module, []).append(document)
     if not by_format:

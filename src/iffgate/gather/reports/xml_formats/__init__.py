@@ -16,6 +16,8 @@ from iffgate.gather.reports.xml_formats._document import Document
 
 def find(head: str) -> int | None:
     """Where XML starts, after a tool's banner."""
+    if not head.startswith("<") and "\n<" not in head:
+        return None
     roots = "|".join(root for module in formats_in(__name__) for root in module.ROOTS)
     found = re.search(rf"^<(\?xml |({roots})[\s>])", head, re.MULTILINE)
     return found.start() if found else None

@@ -11,6 +11,7 @@ from typing import Protocol
 
 from iffgate.gather.reports.xml_formats._document import Document
 
+_SAMPLE = 4096
 # A parser would decode `&`, refuse `<`, and turn a tab or a line end into a space.
 # A value that ends in `=` could be taken for the start of the next attribute.
 _LITERAL_VALUE = r'[^"&<\t\n]*+(?<!=)'
@@ -29,8 +30,11 @@ class CaseReader(Protocol):
 
 def without_plain_cases(text: str, document: Document, reader: CaseReader) -> Iterator[str]:
     """Yields the parts of `text` that need the parser, and hands the plain cases between them to `reader`."""
+    if not reader.plain_attributes:  # the parser's first cases show what the others look like
+        yield text[:_SAMPLE]
+        text = text[_SAMPLE:]
     attributes = reader.plain_attributes
-    if not attributes:
+    if not attributes or not text:
         yield text
         return
     position = 0

@@ -196,6 +196,9 @@ def _outcome_of(element: Element) -> _Outcome:
     by_attributes = _status_by_attributes(element.attrib)
     if len(element) == 0:
         return _Outcome(by_attributes)
+    if len(element) == 1 and (skip := element[0]).tag == "skipped" and not len(skip) and by_attributes != Status.FAILED:
+        detail = skip.text or ""  # a plain skip is common, and junitparser is slow to load and to ask
+        return _Outcome(Status.SKIPPED, skip.get("message", ""), detail if detail.strip() else "", skip)
     from junitparser import Skipped, xunit2
 
     case = xunit2.TestCase.fromelem(element)  # type: ignore[no-untyped-call]
