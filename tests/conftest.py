@@ -42,6 +42,7 @@ def _isolated_environment(tmp_path_factory):
         patch.setenv("PATH", os.pathsep.join([*map(str, tools), os.environ["PATH"]]))
         patch.setenv("GOCACHE", os.environ.get("GOCACHE") or str(Path.home() / ".cache" / "go-build"))
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # our plug-ins would slow each small project's run
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         # Git would otherwise start a maintenance process after each commit and fetch.

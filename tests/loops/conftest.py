@@ -13,9 +13,8 @@ from tests.loops.shop import FILES, TASK
 
 
 @pytest.fixture
-def shop(repo, monkeypatch):
+def shop(repo):
     """A small project whose one real bug fails a real pytest test."""
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # this project's plugins would slow each of its runs
     repo.commit(FILES)
     return repo
 

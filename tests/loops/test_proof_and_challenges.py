@@ -19,8 +19,7 @@ def writes(limit):
 
 
 @pytest.fixture(autouse=True)
-def _project(repo, monkeypatch):
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+def _project(repo):
     repo.commit(FILES)
 
 

@@ -76,7 +76,7 @@ def test_pytest_that_exits_half_way_is_no_pass(repo):
 def test_pytest_rerun_of_a_new_test(repo):
     tests = "tries = []\n\ndef test_settles():\n    tries.append(1)\n    assert len(tries) == 2\n"
     repo.change({"a.py": ""}, {"test_a.py": tests})
-    assert failures(repo, run(repo, "pytest --reruns 1 --junitxml=$OUT"))[1] == [
+    assert failures(repo, run(repo, "pytest -p rerunfailures --reruns 1 --junitxml=$OUT"))[1] == [
         ("changed-test-flaky", "test_a::test_settles", "test_a.py", 3)
     ]
 
