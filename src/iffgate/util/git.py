@@ -1,6 +1,7 @@
 """Git, through plumbing only, so that the user's settings change nothing and the repository is never written."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
@@ -86,6 +87,9 @@ class Repository:
         return os.fsdecode(self.run(*arguments)).removesuffix("\n")
 
     def find_commit(self, ref: str) -> str | None:
+        if re.fullmatch(r"[\w./-]+", ref):  # spares a process; a wrong expression such as `@{u}` would end the batch
+            found, *about = self._ask(f"info {ref}^{{commit}}").split()
+            return found.decode() if about[:1] == [b"commit"] else None
         arguments = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
         return self.run(*arguments, exit_codes=(0, 1, 128)).decode().strip() or None
 

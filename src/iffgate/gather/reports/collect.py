@@ -26,7 +26,7 @@ class Output:
         return "".join(self._pieces)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Tests:
     passed: list[str] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
@@ -71,7 +71,7 @@ class Tests:
         return TestReport(source, format, self.passed, cases, run_failures, self.files, self.unfinished)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Coverage:
     files: dict[str, dict[int, bool]] = field(default_factory=dict)
     _size: int = 0

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,18 +29,22 @@ def read_stream(file: BinaryIO, name: str, hints: Hints | None = None) -> Report
         raise Empty("is empty")
     if re.match(r"<[?!A-Za-z]|<$", start):
         return xml_formats.read(source, len(source.head) - len(start))
-    # A log may quote another format, so what starts first wins. A compiler's lines could be any tool's banner.
-    readers = [
-        (xml_formats.find(source.head), xml_formats.read),
-        (line_formats.find(source.head), line_formats.read),
-        (json_formats.find(source.head), json_formats.read),
-    ]
     refusal = Unreadable("is in no format that iffgate reads")
-    for position, read in sorted(((at, read) for at, read in readers if at is not None), key=lambda pair: pair[0]):
+    for position, read in _readers(source.head):
         try:
             return read(source, position)
         except NotAReport as error:
             refusal = error
+    # A compiler's lines come last, since they could be any tool's banner.
     if report := line_formats.read_diagnostics(source) or json_formats.read_clean(source):
         return report
     raise NotAReport("is JSON in no format that iffgate reads") if json_formats.is_sound(source.head) else refusal
+
+
+def _readers(head: str) -> Iterator[tuple[int, Callable[[ReportText, int], Report]]]:
+    """Yields where each syntax starts, with its reader. A log may quote another format, so the first to start wins."""
+    syntaxes = [xml_formats, line_formats, json_formats]
+    if head.startswith("[") and json_formats.find(head) == 0:  # spares loading the others
+        yield 0, syntaxes.pop().read
+    found = ((syntax.find(head), syntax.read) for syntax in syntaxes)
+    yield from sorted(((at, read) for at, read in found if at is not None), key=lambda pair: pair[0])

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -27,8 +26,7 @@ _SKIPPED_WORDS = frozenset(
 _NOT_STARTED = ("Unable to find executable", "Required Files Missing", "Fixture dependency failed", "Failed to start")
 
 
-@dataclass(slots=True)
-class _Suite:
+class _Suite(NamedTuple):
     name: str
     file: str
     claimed: int
