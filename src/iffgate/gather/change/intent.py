@@ -4,16 +4,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from iffgate.core.facts.intent import DoneCheck, Intent, Task, TaskKind
 from iffgate.util import globs
 from iffgate.util.documents import Section
 from iffgate.util.errors import UsageError
-from iffgate.util.markdown import Fence, parse_markdown
-from iffgate.util.own_words import is_squash_message, own_passages, without_form_boxes
 from iffgate.util.records import record
 from iffgate.util.text import read_document
+
+if TYPE_CHECKING:  # a check with no task and no description loads nothing that reads them
+    from iffgate.util.markdown import Fence
 
 _SAME_BEHAVIOUR = r"""(?ix) \b(?:
       (?:no|without(?:\ any)?|zero)\ (?:(?:user-visible|observable|intended)\ )?
@@ -54,6 +55,9 @@ class _Block(Section):
 
 def parse_task(text: str, source: str) -> Task:
     """Reads a task. An `iffgate` block that cannot be read goes into `problems`, and raises nothing."""
+    from iffgate.util.markdown import parse_markdown
+    from iffgate.util.own_words import without_form_boxes
+
     markdown = parse_markdown(text)
     blocks, problems = [], []
     for fence in markdown.fences:
@@ -118,7 +122,7 @@ def read_intent(task: Task | None, description: str) -> Intent:
     )
 
 
-def _parse_block(fence: Fence, source: str) -> _Block:
+def _parse_block(fence: "Fence", source: str) -> _Block:
     from iffgate.util.documents.load import load
     from iffgate.util.yaml_text import YamlText, as_meant
 
@@ -131,6 +135,8 @@ def _shared_kind(kinds: Sequence[TaskKind | None]) -> TaskKind | None:
 
 
 def _promises_same_behaviour(text: str) -> bool:
+    from iffgate.util.own_words import is_squash_message, own_passages
+
     passages = own_passages(text)
     if is_squash_message(text):
         passages = passages[:1]
