@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from iffgate.gather.run.failures import first_error
 from tests.support.projects import BOUNDARY, CASES, FIXED, MOCHA, PYTEST, UNITTEST, workflow
 from tests.support.repo import rules
 
@@ -134,3 +135,8 @@ def test_a_project_without_a_test_command_is_told_how_to_name_one(repo):
     (finding,) = repo.change({"cart.py": "a = 1\n"}, {"cart.py": "a = 2\n"}).check(run=True).criterion("tests").findings
     assert finding.observed.startswith("no command that runs tests was found")
     assert "unit: {run: YOUR COMMAND" in finding.detail
+
+
+def test_the_cause_of_a_ruby_crash_is_shown_without_its_place():
+    output = "/usr/lib/resolver.rb:271:in `block in verify': Could not find gem 'idn' (Bundler::GemNotFound)\n\tfrom x"
+    assert first_error(output) == "Could not find gem 'idn' (Bundler::GemNotFound)"

@@ -38,12 +38,7 @@ class CommandRun:
     """Another CI job runs this checker, so it is only a note if it does not work here."""
     folder: str = ""
     broken_at_base: bool = False
-    """It is a detected checker that breaks down on the base too, so it says nothing about the change."""
-
-    @property
-    def checks_nothing(self) -> bool:
-        """Whether it is only listed as not checked, and raises no finding."""
-        return self.broken_at_base or self.left_to_ci
+    """It is a detected checker that fails in the same words on the base, so it says nothing about the change."""
 
     @property
     def left_to_ci(self) -> bool:

@@ -111,11 +111,9 @@ def _breaks_down_alike(command: ProjectCommand, head: Attempt, base: Attempt) ->
     """Tells whether a checker that failed without a report does the same on the base, as one that is too old does."""
     if command.named or command.kind not in ("lint", "types") or base.exit_code != head.exit_code:
         return False
-    if command.tool:
-        return not _is_explained(base)
-    # Its findings cannot be read, so only the same short output shows that the change added none.
-    head_words, base_words = (re.sub(_DURATION, "", attempt.output) for attempt in (head, base))
-    return head_words == base_words and head_words.count("\n") < _LINES_OF_A_BREAKDOWN
+    # It may have found faults that cannot be read, so only the same whole output shows that the change added none.
+    said, said_at_base = (re.sub(_DURATION, "", attempt.output) for attempt in (head, base))
+    return said == said_at_base and 0 < len(said.splitlines()) < _LINES_OF_A_BREAKDOWN and not _is_explained(base)
 
 
 def _may_lack_a_build(command: ProjectCommand, attempt: Attempt) -> bool:

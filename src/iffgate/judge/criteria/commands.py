@@ -22,10 +22,11 @@ FAILED = Rule(
 ALREADY_FAILING = Rule(
     id="command-already-failing",
     default=Verdict.MAYBE,
+    strict=Verdict.MAYBE,
     one="command was already failing",
     many="commands were already failing",
-    means="A command fails on the change, and does not pass on the base either. A detected linter or type checker "
-    "that breaks down on both is only listed as not checked.",
+    means="A command fails on the change, and does not pass on the base either. It is a note for a detected linter "
+    "or type checker that fails in the same words on both.",
     matters="The change may not be the cause, but a check that always fails cannot notice what it breaks.",
     fix="Fix it on the target branch, install what it lacks, or give it `skip: true` under `commands` in the policy.",
     needs_person=True,
@@ -79,18 +80,18 @@ def judge(evidence: Evidence) -> Outcome:
     if not runs.commands:
         why = "only prose changed" if evidence.change.prose_only else "none detected, and the policy names none"
         return Outcome(why, findings, applies=False)
-    ran = [quoted(run.name) for run in runs.commands if not run.checks_nothing and run.passed is not None]
-    unchecked = [f"{quoted(run.name)} ({_why_not_checked(run)})" for run in runs.commands if run.checks_nothing]
+    not_checked = [run for run in runs.commands if run.left_to_ci or run.broken_at_base]
+    ran = [quoted(run.name) for run in runs.commands if run not in not_checked and run.passed is not None]
+    unchecked = [f"{quoted(run.name)} ({_why_not_checked(run)})" for run in not_checked]
     return Outcome(f"ran {some(ran, 8)}" if ran else "none could be run", findings, not_checked=some(unchecked))
 
 
 def _why_not_checked(run: CommandRun) -> str:
-    cause = one_line(run.cause, 120)
-    return cause if run.passed is None else f"it fails here on the base too: {cause}"
+    return one_line(run.cause, 100) if run.passed is None else "it fails here on the base too"
 
 
 def _findings(run: CommandRun) -> Iterator[Finding]:
-    if run.passed or run.reported or run.checks_nothing:
+    if run.passed or run.reported or run.left_to_ci:
         return
     rule, verb = FAILED, "fails"
     if run.passed is None:
@@ -104,6 +105,7 @@ def _findings(run: CommandRun) -> Iterator[Finding]:
         "the command runs to its end, and passes",
         subject=printable(run.name),
         detail=printable("\n".join(filter(None, parts))),
+        verdict=Verdict.YES if run.broken_at_base else None,
     )
 
 
