@@ -182,6 +182,13 @@ def test_docs_only(repo, after, expected):
     assert wrongly_judged(repo.change(BASE, after), claims, expected) == []
 
 
+@pytest.mark.parametrize(("limit", "expected"), [(1, {}), (2, CONTRADICTED)])
+def test_a_help_text_of_several_lines_is_documentation(repo, limit, expected):
+    text = '# {0}\nLIMIT = option({1}, help="""\n    {0}\n""")\n'
+    repo.change(BASE | {"cart.py": text.format("The most.", 1)}, {"cart.py": text.format("At most so many.", limit)})
+    assert judged(repo, "Docs only.") == expected
+
+
 def test_files_and_symbols_that_are_named(repo):
     repo.change(BASE, FIX)
     absent = [

@@ -26,7 +26,10 @@ _PLACEHOLDER = re.compile(
     | (\#|//|/\*)\ *(TODO|FIXME)\W+(actually\ |really\ )?(implement|finish|complete|replace\b.*\b(real|actual))"""
 )
 _ABOUT_THE_PRODUCT = re.compile(r"(?i)(^|/)(docs?|documentation|website|examples?|samples?|benchmarks?)/")
-_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)*+\'')
+_STRING_OR_COMMENT = re.compile(
+    r"""(?mx) (?P<comment> ^[ \t]*+ (?: (?: \#[ ] | //[/! ] | /?\*++(?:[ /]|$) ) .* | "{3} (?s:.){0,20000}? "{3} ) )
+    | "{3} (?s:.){0,20000}? "{3} | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' """
+)
 
 
 @record
@@ -165,16 +168,20 @@ def _only(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
 
 
 def _changes_logic(file: ChangedFile, evidence: Evidence) -> bool:
-    """Whether anything changed but the wording of messages and the tests inside the file."""
+    """Whether anything changed but comments, the wording of messages and the tests inside the file."""
 
-    def without_prose(lines: Iterable[str]) -> list[str]:
-        return "".join(_STRING.sub(lambda text: '""' if " " in text[0] else text[0], line) for line in lines).split()
+    def without_prose(text: str, is_test: Callable[[int], bool]) -> list[str]:
+        code = "\n".join(line for number, line in enumerate(split_lines(text), 1) if not is_test(number))
+        return _STRING_OR_COMMENT.sub(_without_words, code).split()
 
     old_tests = evidence.code.old_test_lines.get(file.old_path or "", ())
-    new = (line for number, line in _added(file) if not evidence.code.is_test_code(file.path, number))
-    numbered = enumerate(split_lines(file.old_text), 1)
-    old = (line for n, line in numbered if n in file.removed_lines and not any(n in lines for lines in old_tests))
-    return without_prose(old) != without_prose(new)
+    old = without_prose(file.old_text, lambda number: any(number in lines for lines in old_tests))
+    return old != without_prose(file.new_text, lambda number: evidence.code.is_test_code(file.path, number))
+
+
+def _without_words(found: re.Match[str]) -> str:
+    """A string with no blank in it is a key or a name, and no message."""
+    return "" if found["comment"] else '""' if " " in found[0] else found[0]
 
 
 def _files_called(name: str, evidence: Evidence) -> list[ChangedFile]:
