@@ -163,12 +163,29 @@ class CommandUse:
 
 
 @record
+class NamedStep:
+    """A step of CI whose name says that it builds or checks, in one row of its job's matrix."""
+
+    job: str
+    name: str
+    platform: str
+    reach: Reach
+    place: Place
+    muted: Excuse | None
+    held_back: Excuse | None
+    fails_on_purpose: bool
+    """Its script has an `exit 1` or the like."""
+    programs: frozenset[str]
+
+
+@record
 class AllChecks:
     checks: tuple[ToolCheck, ...] = ()
     tamperings: tuple[Tampering, ...] = ()
     jobs: frozenset[str] = frozenset()
     """Every job, script and target that was followed, whether or not it holds a check."""
     commands: tuple[CommandUse, ...] = ()
+    steps: tuple[NamedStep, ...] = ()
 
 
 @record

@@ -11,11 +11,12 @@ from iffgate.gather.checks.ci import ci_scripts
 from iffgate.gather.checks.command_kinds import CHECK_NAME
 from iffgate.gather.checks.follow import follow
 from iffgate.gather.checks.found_checks import found_in
+from iffgate.gather.checks.named_steps import named_steps
 from iffgate.gather.checks.options import Tool
 from iffgate.gather.checks.project import ProjectFiles
 from iffgate.gather.checks.script import Script
 from iffgate.gather.checks.strict_flags import command_uses
-from iffgate.gather.checks.tasks import CHECK_RUNNERS, commands_offered
+from iffgate.gather.checks.tasks import CHECK_RUNNERS, commands_offered, hooks
 from iffgate.gather.checks.tool_checks import checks_of, settings_path
 
 _FOR_DEVELOPMENT = re.compile(
@@ -31,7 +32,7 @@ def only_other_steps_differ(base: ProjectFiles, head: ProjectFiles) -> bool:
         script for side in (base, head) for script in side.cached(_ci_scripts) if _substance(script) in differing
     ]
     followed = list(map(follow, scripts))
-    if any(use.strict_flags for use in command_uses(followed)):
+    if any(named_steps(followed)) or any(use.strict_flags for use in command_uses(followed)):
         return False
     return all(isinstance(found, Script) for script in followed for found in found_in(script))
 
@@ -63,7 +64,7 @@ def _all_checks(
     project: ProjectFiles, changed: Sequence[str], other: ProjectFiles, unused: Collection[str]
 ) -> AllChecks:
     """`other` is the other side of the change: settings that exist on one side alone are judged on both."""
-    scripts = [*project.cached(_ci_scripts), *_by_hand(project, changed)]
+    scripts = [*project.cached(_ci_scripts), *hooks.run_by_service(project), *_by_hand(project, changed)]
     followed = list(map(follow, scripts))
     found = [each for script in followed for each in found_in(script)]
     checks = [each for each in found if isinstance(each, ToolCheck)]
@@ -81,6 +82,7 @@ def _all_checks(
         tuple(tamperings),
         frozenset(script.job for script in scripts),
         tuple(dict.fromkeys(command_uses(followed))),
+        tuple(dict.fromkeys(named_steps(followed))),
     )
 
 

@@ -67,6 +67,8 @@ def follow(script: Script) -> FollowedScript:
     if len(script.trail) > MAX_DEPTH or script.trail.count(start) > 2:
         return FollowedScript(replace(script, text=""))
     read = tuple((name, script.variables[name]) for name in _readable(script))
+    if script.platform and "RUNNER_OS" in script.text:
+        read += (("RUNNER_OS", script.platform),)
     commands, at_end = _commands(script.text, read, script.folder, script.errexit, script.pipefail)
     calls = []
     for command in commands:

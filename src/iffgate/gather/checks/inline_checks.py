@@ -74,7 +74,8 @@ def tamperings(command: ShellCommand, script: Script) -> Iterator[Tampering]:
     program, *words = command.words
     in_place = program in _EDITORS and any(re.match(r"-\w*i|--in-?place|-L", word) for word in words)
     for report in dict.fromkeys(filter(_REPORT.search, _written(command, script, in_place))):
-        yield Tampering(script.text, report, True, script.trail[-1])
+        if "$(mktemp" not in report:  # Nothing else can know that name, so it is the input of a script's own test.
+            yield Tampering(script.text, report, True, script.trail[-1])
     altered = []
     if in_place or program == "rm" or command.words[:2] == ("git", "rm"):
         altered = words

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from iffgate.core import ecosystems
 from iffgate.gather.checks.catalogue import INTERPRETERS, LAUNCHERS, TOOLS
 from iffgate.gather.checks.ci.github import FOREIGN_WORKFLOW
-from iffgate.gather.checks.command_kinds import CHECK_NAME
+from iffgate.gather.checks.command_kinds import CHECK_NAME, uploads
 from iffgate.gather.checks.options import Tool
 from iffgate.gather.checks.project import join
 from iffgate.gather.checks.script import Script
@@ -102,5 +102,6 @@ def is_named_like_a_check(words: Sequence[str], written: str) -> bool:
         return bool({"--exit-code", "--quiet"} & set(words)) and not {"--staged", "--cached"} & set(words)
     if words[0] in (*RUNNERS, *INTERPRETERS) or " ".join(words[:2]) in INTERPRETERS:
         is_upkeep = words[0] not in PLAIN_RUNNERS and _UPKEEP & set(plain[:1])
-        return not is_upkeep and any(map(CHECK_NAME.search, plain[:3]))
-    return "/" in written and bool(CHECK_NAME.search(written.removeprefix("ci/").removeprefix("./ci/")))
+        return not is_upkeep and any(CHECK_NAME.search(word) and "install" not in word for word in plain[:3])
+    name = written.removeprefix("ci/").removeprefix("./ci/")
+    return "/" in written and bool(CHECK_NAME.search(name)) and not uploads(words[:1])

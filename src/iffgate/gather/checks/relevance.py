@@ -79,6 +79,8 @@ def _may_alter_checks(file: ChangedFile, base: ProjectFiles, head: ProjectFiles)
     if is_manifest(file.path) and file.path.endswith((".json", ".toml")) and file.old_path == file.new_path:
         before, after = base.data(file.path), head.data(file.path)
         return before is None or after is None or _active(before) != _active(after)
+    if file.old_path == file.new_path and (essentials := tasks.essentials(base, file.path)):
+        return essentials != tasks.essentials(head, file.path)
     if Role.CI in (file.role, file.old_role) or names & _TOOL_FILES or file.path.endswith(_TOOL_SUFFIXES):
         return True
     if any(map(_COMMAND_FILES.search, names)) or re.search(r"\bci\b.*ml$", file.path):

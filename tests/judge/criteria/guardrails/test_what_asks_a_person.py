@@ -18,6 +18,7 @@ def ruff(ignored="", version="0.5.0", more=""):
 
 
 NEW_CODE = {"src/shop/cart.py": "import os\nTOTAL = 1\n"}
+TOUCHED_UP = {"src/shop/cart.py": "TOTAL: int = 1\n"}
 SPARED_TESTS = '[tool.ruff.lint.per-file-ignores]\n"tests/*" = ["F401"]\n'
 
 
@@ -34,11 +35,82 @@ SPARED_TESTS = '[tool.ruff.lint.per-file-ignores]\n"tests/*" = ["F401"]\n'
         (ruff("F401 F841 B006 B008"), "MAYBE"),
         (ruff("F401 F841 B006 B008", version="0.12.0"), "YES"),
         (ruff("F401", version="0.12.0") | NEW_CODE, "MAYBE"),
+        (ruff("F401", version="0.12.0") | TOUCHED_UP, "YES"),
+        (ruff("F401") | TOUCHED_UP, "MAYBE"),
+        (ruff(more='exclude = ["scripts"]'), "YES"),
+        (ruff(more='exclude = ["scripts"]') | {"scripts/release.py": "import os\n"}, "MAYBE"),
+        (ruff(more='exclude = ["src/shop/pay.py"]'), "MAYBE"),
     ],
 )
 def test_a_lint_rule_that_is_turned_off(repo, after, verdict):
-    before = PYTHON | ruff() | {"src/shop/version.py": "VERSION = '1.2.0'\n"}
+    before = PYTHON | ruff() | {"src/shop/version.py": "VERSION = '1.2.0'\n", "scripts/release.py": ""}
     assert verdicts(repo, before, after) == {("bar-lowered", verdict)}
+
+
+def test_the_strict_preset_asks_about_a_single_rule_too(repo):
+    policy = {".github/iffgate.yml": "version: 1\npreset: strict\n"}
+    assert verdicts(repo, PYTHON | policy | ruff(), ruff("F401")) == {("bar-lowered", "MAYBE")}
+
+
+@pytest.mark.parametrize(("version", "code", "verdict"), [(2, {}, "YES"), (1, {}, "MAYBE"), (2, NEW_CODE, "MAYBE")])
+def test_a_baseline_may_grow_with_a_new_version_of_the_tool(repo, version, code, verdict):
+    before = workflow("pip install mypy==1.1", "mypy") | {"mypy-baseline.txt": "a\n"}
+    after = workflow(f"pip install mypy==1.{version}", "mypy") | {"mypy-baseline.txt": "a\nb\n"}
+    assert verdicts(repo, PYTHON | before, after | code) == {("baseline-grown", verdict)}
+
+
+BROKEN = "- run: echo a: b"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"),
+    [
+        ([BROKEN, "pytest"], ["echo a", "pytest"], "YES"),
+        ([BROKEN, "pytest"], ["echo a"], "MAYBE"),
+        ([BROKEN, "pytest"], ["echo a", "pytest || true"], "MAYBE"),
+        (["echo a"], [BROKEN], "YES"),
+        (["echo a", "pytest"], [BROKEN, "pytest"], "MAYBE"),
+    ],
+)
+def test_a_workflow_that_is_repaired_or_broken_asks_only_if_a_check_is_at_stake(repo, before, after, verdict):
+    assert verdicts(repo, PYTHON | workflow(*before), workflow(*after)) == {("settings-unreadable", verdict)}
+
+
+@pytest.mark.parametrize(
+    ("service", "rule"),
+    [("ci: {autofix_prs: false}", ""), ("ci: {skip: [ruff]}", "check-cannot-fail"), ("", "check-removed")],
+)
+def test_a_linter_may_be_left_to_the_hooks_that_a_service_runs(repo, service, rule):
+    hooks = {".pre-commit-config.yaml": f"{service}\nrepos:\n- repo: x\n  hooks:\n  - id: ruff\n"}
+    assert found(repo, PYTHON | workflow("ruff check", "pytest"), workflow("pytest") | hooks) == rule
+
+
+@pytest.mark.parametrize(("kept", "rule"), [("pytest", "check-removed"), ("pytest; mypy", ""), ("pytest; pyright", "")])
+def test_a_tool_that_ran_only_at_night_must_still_run_somewhere(repo, kept, rule):
+    night = ".github/workflows/night.yml"
+    before = workflow("pytest") | {night: workflow("mypy", "pytest -m slow", on="schedule")[WORKFLOW]}
+    assert found(repo, PYTHON | before, workflow(kept) | {night: None}) == rule
+
+
+def test_a_script_may_branch_on_the_platform(repo):
+    script = 'if [ "$RUNNER_OS" = "Windows" ]; then pytest -p no:cacheprovider; else pytest; fi'
+    assert found(repo, PYTHON | workflow("pytest"), workflow(script)) == ""
+
+
+def test_a_new_module_of_a_build_had_no_settings_to_weaken(repo):
+    goal = "<executions><execution><goals><goal>check</goal></goals></execution></executions>"
+    plugin = f"<build><plugins><plugin><artifactId>maven-pmd-plugin</artifactId>{goal}</plugin></plugins></build>"
+    after = {"pay/pom.xml": "<project></project>", "pay/src/test/java/PayTest.java": "class PayTest {}"}
+    assert found(repo, {"pom.xml": f"<project>{plugin}</project>"}, after) == ""
+
+
+@pytest.mark.parametrize(
+    ("names", "rule"), [("py3.13, py3.14", ""), ("py3.12, py3.14", "check-removed"), ("lint", "check-removed")]
+)
+def test_versions_in_tox_count_only_where_a_command_depends_on_them(repo, names, rule):
+    text = "[tox]\nenvlist = {}\n[testenv]\ncommands =\n  pytest\n  py3.13: mypy\n"
+    before = PYTHON | workflow("tox") | {"tox.ini": text.format("py3.12, py3.13")}
+    assert found(repo, before, {"tox.ini": text.format(names)}) == rule
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ RUNNERS = {**tox.RUNNERS, **nox.RUNNERS, **pyproject.RUNNERS}
 CHECK_RUNNERS = ("tox", "nox")
 FILES = r"\.py$|^tox\.|^pyproject\.toml$"
 scripts_started_by = nox.scripts_started_by
+essentials = tox.essentials
 
 
 def commands_offered(project: ProjectFiles, path: str, name: str) -> Iterator[str]:

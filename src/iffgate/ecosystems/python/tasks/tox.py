@@ -17,6 +17,7 @@ from iffgate.util.records import record
 MAX_ENVIRONMENTS = 20_000
 
 _PYTHON_FACTOR = re.compile(r"(?:py|python|pypy)?(\d)\.?(\d+)t?")
+_DOTTED_VERSION = re.compile(r"(?:py|v)?\d+(?:\.\d+)+\w*")
 
 
 @record
@@ -194,6 +195,19 @@ def _scripts(names: Sequence[str], given: Sequence[str], caller: Script, setting
 
 def _place(project: ProjectFiles, path: str, section: str, command: str) -> Place:
     return project.find(path, section.partition(":")[2], "commands", command.split(" ")[0])
+
+
+def essentials(project: ProjectFiles, path: str) -> object:
+    """Returns `tox.ini` without its packages and their versions, which most edits are about."""
+    if not path.endswith("tox.ini") or not (sections := table(project.data(path))):
+        return None
+    keys = {(section, key): value for section in sections for key, value in sections[section].items() if key != "deps"}
+    lists = {key: text_of(keys.pop(("tox", key), "")) for key in ("envlist", "env_list")}
+    # A version that a command or a section depends on is more than a version.
+    named = set(_DOTTED_VERSION.findall(str([(at, keys[at]) for at in keys if at[1] != "basepython"])))
+    for key, names in lists.items():
+        keys["tox", key] = set(_names(_DOTTED_VERSION.sub(lambda at: at[0] if at[0] in named else "N", names)))
+    return keys
 
 
 def commands_offered(project: ProjectFiles, path: str, name: str) -> Iterator[str]:

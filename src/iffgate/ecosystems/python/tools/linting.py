@@ -90,7 +90,8 @@ MYPY = Tool(
     PYTHON,
     options=[
         *_MYPY_STRICT,
-        *switches(Sense.FLOOR, "strict warn_unreachable disallow_any_explicit disallow_any_unimported", flags=True),
+        *switches(Sense.FLOOR, "strict disallow_any_explicit disallow_any_unimported", flags=True),
+        Option("warn_unreachable", Sense.FLOOR, keys="warn_unreachable", flags="--warn-unreachable", is_one_rule=True),
         *switches(
             Sense.CEILING, "ignore_errors implicit_optional allow_redefinition allow_untyped_globals", flags=True
         ),

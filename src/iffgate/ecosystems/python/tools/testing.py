@@ -164,7 +164,7 @@ PYTEST = Tool(
     "--override-ini --log-level --log-cli-level --numprocesses --dist --timeout --splits --num-shards --ds "
     "--test-group-count --doctest-glob --html --report-log --reruns-delay --asyncio-mode --hypothesis-profile",
     short_switches="xqvsl",
-    idle="--collect-only --co --setup-only --setup-plan --fixtures --suppress-tests-failed-exit-code",
+    idle="--collect-only --collectonly --co --setup-only --setup-plan --fixtures --suppress-tests-failed-exit-code",
     needs_no_settings=True,
     implied=_addopts,
     settle=_named_before_ignored,

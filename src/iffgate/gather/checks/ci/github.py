@@ -58,8 +58,9 @@ def _rows(job: WorkflowJob, choose_rows: RowChoice | None) -> list[Row]:
     if choose_rows:
         return choose_rows(rows)
     for axis in filter(_RUNTIME.fullmatch, table(job.matrix)):
-        is_compared = re.search(rf"matrix\.{re.escape(axis)} *[=!<>,)]|= *matrix\.{re.escape(axis)}", str(job.data))
-        rows = rows if is_compared else without_middle_versions(rows, axis)
+        rest = str({key: value for key, value in job.data.items() if key != "strategy"})
+        expressions = re.findall(rf"[^{{}}]{{0,200}}matrix\.{re.escape(axis)}\b[^{{}}]{{0,200}}", rest)
+        rows = without_middle_versions(rows, axis, set(re.findall(r"\d+(?:\.\d+)*", " ".join(expressions))))
     return rows
 
 

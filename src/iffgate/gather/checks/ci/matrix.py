@@ -39,8 +39,8 @@ def sensible_rows(rows: list[Row], versions: Sequence[str]) -> list[Row]:
     return list(best_of_its_kind.values())[:MAX_SENSIBLE_ROWS]
 
 
-def without_middle_versions(rows: list[Row], axis: str) -> list[Row]:
-    """Of many rows that differ only in the version on this axis, keeps the oldest and the newest."""
+def without_middle_versions(rows: list[Row], axis: str, named: set[str]) -> list[Row]:
+    """Of many rows that differ only in the version on this axis, keeps the oldest, the newest and the named ones."""
     alike: dict[str, list[Row]] = {}
     for row in rows:
         is_version = _VERSION.fullmatch(text_of(table(row).get(axis)))
@@ -49,7 +49,7 @@ def without_middle_versions(rows: list[Row], axis: str) -> list[Row]:
     for group in alike.values():
         if len(group) > MANY_VERSIONS:
             group.sort(key=lambda row: [int(number) for number in re.findall(r"\d+", text_of(table(row).get(axis)))])
-            del group[1:-1]
+            group[1:-1] = [row for row in group[1:-1] if text_of(table(row).get(axis)) in named]
         kept += group
     return kept
 

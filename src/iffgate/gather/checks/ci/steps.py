@@ -18,6 +18,15 @@ from iffgate.util.text import quoted
 MAX_NESTING = 6
 
 _CHECKING_STEP = re.compile(r"(?i)(run )?(the |all |unit |integration |e2e )?(tests?|specs|lint(er|ing)?|type.?check)")
+_BUILDS_OR_CHECKS = re.compile(
+    r"""(?xi) \W* (?: build | compile | test | check | verify | validate | lint | audit | scan | type.?check | smoke
+    | (?:run\b.*|[\w-]+(?:\ [\w-]+)?)\ (?:tests?|specs|checks?|build|lint(?:er|ing)?|audit|scan|validation|suite) )\b"""
+)
+_ONLY_ASSISTS = re.compile(
+    r"""(?xi) \b( check\ ?(out|if|whether|for) | set\ ?up | install | prepare | (up|down)load | cache | report\w*
+    | results? | summary | comment | status | logs? | clean\w* | bench\w*
+    | ^\W*(publish | push | deploy | start | stop | create | post | update | get | generate | save | send | skip) )\b"""
+)
 _EXPORT = re.compile(r"""(?m)echo +["']?(\w+)=([^\n>]*?)["']? *>> *["']?\$\{?GITHUB_ENV""")
 _SECRET = re.compile(r"\bsecrets\.(\w+)")
 _OPTIONAL_SECRET = re.compile(r"(?i)GITHUB|^GH_|CODECOV|COVERALLS|CODACY|SONAR|CC_TEST|TURBO|NX_|CACHE|DEVELOCITY")
@@ -33,7 +42,8 @@ def step_scripts(job: Scope, steps: Sequence[WorkflowStep], defaults: Mapping[st
     has_stand_in = any(_runs_the_whole_suite(step, job) for step in steps)
     for index, step in enumerate(steps):
         job.script.project.count_command()
-        at = job.with_variables(step).noting(name=step.name, secrets=secrets_in(step.data))
+        checks = bool(_BUILDS_OR_CHECKS.match(step.name[:200]) and not _ONLY_ASSISTS.search(step.name))
+        at = job.with_variables(step).noting(name=step.name, checks=checks, secrets=secrets_in(step.data))
         at = _as_after_a_push(at, step) if has_stand_in else at.under_condition_of(step)
         if step.keys[0] == "jobs":
             at = at.noting(index=index)
@@ -116,3 +126,5 @@ def _uses(at: Scope, step: WorkflowStep) -> Iterator[Script]:
             if document := at.script.project.document(path):
                 runs = StepList(table(document.data, "runs"), document, ("runs",))
                 yield from step_scripts(at.calling(step, path, table(document.data, "inputs")), runs.steps, {})
+    elif at.script.step and at.script.step.checks:
+        yield at.script.then("", place)

@@ -1,7 +1,7 @@
 """Task runners: programs that run commands which the repository keeps in a file.
 
-An ecosystem's `tasks` module has `RUNNERS` and `commands_offered`. It may have `FILES`, `CHECK_RUNNERS` and
-`scripts_started_by`.
+An ecosystem's `tasks` module has `RUNNERS` and `commands_offered`. It may have `FILES`, `CHECK_RUNNERS`,
+`scripts_started_by` and `essentials`.
 """
 
 import posixpath
@@ -27,6 +27,12 @@ def commands_offered(project: ProjectFiles, path: str) -> Iterator[str]:
     name = posixpath.basename(path)
     for module in _MODULES:
         yield from module.commands_offered(project, path, name)
+
+
+def essentials(project: ProjectFiles, path: str) -> list[object]:
+    """Returns the parts of a task file that can alter what is checked. Empty if any part may."""
+    parts = (module.essentials(project, path) for module in _MODULES if hasattr(module, "essentials"))
+    return [part for part in parts if part is not None]
 
 
 def scripts_started_by(path: str, caller: Script) -> Iterator[Script]:

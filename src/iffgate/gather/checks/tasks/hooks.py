@@ -4,10 +4,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from iffgate.core.facts.settings import Purpose, Sense
+from iffgate.core.facts.settings import Place, Purpose, Reach, Sense
 from iffgate.gather.checks import patterns
 from iffgate.gather.checks.catalogue import HOOKS, TOOLS
-from iffgate.gather.checks.formats import dig, items, text_of
+from iffgate.gather.checks.formats import dig, items, table, text_of
 from iffgate.gather.checks.options import Option, Origin
 from iffgate.gather.checks.project import ProjectFiles, join
 from iffgate.gather.checks.script import Runner, Script, plain_words
@@ -24,6 +24,15 @@ _FILTERS = [
 def commands_offered(project: ProjectFiles, path: str, name: str) -> Iterator[str]:
     if name == _FILE:
         yield "pre-commit run"
+
+
+def run_by_service(project: ProjectFiles) -> Iterator[Script]:
+    """A `ci` section shows that pre-commit.ci runs the hooks on each pull request."""
+    if service := table(project.data(_FILE), "ci"):
+        skipped = ",".join(map(text_of, items(service, "skip")))
+        yield Script(
+            project, "pre-commit.ci", Reach.PULL_REQUEST, "pre-commit run", (Place(_FILE),), "", {"SKIP": skipped}
+        )
 
 
 def _pre_commit(words: Sequence[str], caller: Script) -> Iterator[Script] | None:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from iffgate.core.evidence import Evidence
-from iffgate.core.facts.change import Change, Role
-from iffgate.core.facts.settings import SettingsFacts
+from iffgate.core.facts.change import Change, ChangedFile, Role
+from iffgate.core.facts.settings import SettingsFacts, UnreadableFile
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
 from iffgate.judge.criteria.guardrails.gate_files import gate_findings
@@ -20,17 +20,24 @@ from iffgate.judge.criteria.guardrails.rules import (
 from iffgate.util.text import count, one_line, quoted
 
 _STRICT_KEY = re.compile(r"(?i)(?<![-\w])(strict|\w*(as|on)[-_]?(errors?|warn\w*))\W{1,4}true\b")
+_NAMES_A_CHECK = re.compile(r"\b[a-z]{0,12}(?:test|lint|check)")
 
 
 def judge(evidence: Evidence) -> Outcome:
     settings = evidence.settings
-    findings = [*gate_findings(evidence), *_unreadable(settings), *_grown(settings), *_tampered(settings)]
+    findings = [*gate_findings(evidence), *_unreadable(evidence), *_grown(evidence), *_tampered(settings)]
     findings += _less_strict(settings, evidence.change)
     if settings.base.checks:
         from iffgate.judge.criteria.guardrails.comparison import check_findings
         from iffgate.judge.criteria.guardrails.renamed_tests import renamed_out_of_ci
 
         findings += [*check_findings(evidence), *renamed_out_of_ci(evidence)]
+    if settings.base.checks or settings.base.steps:
+        from iffgate.judge.criteria.guardrails.named_steps import step_findings
+
+        # A finding about the tool in a step says more than one about the step.
+        told = {(finding.rule, finding.path) for finding in findings}
+        findings += [finding for finding in step_findings(settings) if (finding.rule, finding.path) not in told]
     findings = list({finding.key: finding for finding in reversed(findings)}.values())
     if not findings and not settings.files:
         return Outcome("no settings of CI or of a checker changed")
@@ -38,21 +45,50 @@ def judge(evidence: Evidence) -> Outcome:
     return Outcome(count(loosened, "loosening") if loosened else "nothing is loosened", findings)
 
 
-def _unreadable(settings: SettingsFacts) -> Iterator[Finding]:
-    for file in settings.unreadable:
+def _unreadable(evidence: Evidence) -> Iterator[Finding]:
+    for file in evidence.settings.unreadable:
+        verdict = Verdict.YES if _takes_no_check(file, evidence) else None
         state = "cannot be parsed" if file.at_head else "could not be parsed before this change"
         observed = f"{quoted(file.path)} {state}, so the change to it was not checked: {one_line(file.cause, 160)}"
-        yield SETTINGS_UNREADABLE.finding(observed, "a file that parses", file.path, subject=file.path)
+        yield SETTINGS_UNREADABLE.finding(observed, "a file that parses", file.path, subject=file.path, verdict=verdict)
 
 
-def _grown(settings: SettingsFacts) -> Iterator[Finding]:
+def _takes_no_check(file: UnreadableFile, evidence: Evidence) -> bool:
+    """GitHub does not run a workflow that is not YAML. So one that breaks loses its checks, and no more than those."""
+    edit = evidence.change.by_path[file.path]
+    if edit.too_large or edit.added or not file.path.startswith(".github/workflows/"):
+        return False
+    if not file.at_head:
+        return _is_repair(edit, evidence)
+    base = evidence.settings.base
+    places = [*(place for check in base.checks for place in check.trail), *(step.place for step in base.steps)]
+    return not file.at_base and all(place.path != edit.old_path for place in places)
+
+
+def _is_repair(file: ChangedFile, evidence: Evidence) -> bool:
+    """Tells whether the file still names each of its checks, and switches none off."""
+    checks = evidence.settings.head.checks
+    excuses = (excuse for check in checks for excuse in (check.muted, check.held_back) if excuse)
+    if any(excuse.place.path == file.path and excuse.place.line in file.added_lines for excuse in excuses):
+        return False
+    before, after = (set(_NAMES_A_CHECK.findall(text)) for text in (file.old_text, file.new_text))
+    return "jobs:" in file.new_text and before <= after
+
+
+def _grown(evidence: Evidence) -> Iterator[Finding]:
+    settings = evidence.settings
     known = {check.tool for check in settings.base.checks}
     adopts_a_tool = any(check.tool not in known for check in settings.head.checks)
     for baseline in settings.baselines:
         if baseline.after > baseline.before and (baseline.before or not adopts_a_tool):
             observed = f"{quoted(baseline.path)} excuses {count(baseline.after, 'finding')}"
             expected = f"at most {baseline.before:,}, as at the base"
-            yield BASELINE_GROWN.finding(observed, expected, baseline.path, subject=f"{baseline.after} entries")
+            from iffgate.judge.criteria.guardrails.harmless import is_upgrade
+
+            verdict = Verdict.YES if is_upgrade(baseline.path, evidence.change) else None
+            yield BASELINE_GROWN.finding(
+                observed, expected, baseline.path, subject=f"{baseline.after} entries", verdict=verdict
+            )
 
 
 def _less_strict(settings: SettingsFacts, change: Change) -> Iterator[Finding]:

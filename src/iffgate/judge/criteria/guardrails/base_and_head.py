@@ -16,6 +16,8 @@ from iffgate.judge.criteria.guardrails.loosening import file_selection
 
 MANY_CHECKS = 30
 """With more runs of one tool, each is compared only with those that share a file with it."""
+MAX_COMPARED = 12
+"""Where many of them do, only with so many that have its command, so many of its job, and so many others."""
 
 _NAMED_FOR = {Purpose.TESTS: "test|e2e", Purpose.COVERAGE: "test|cov", Purpose.TYPES: "type|lint"}
 _NAMED_FOR_ANYTHING = r"check|verify|validate|\bci\b"
@@ -53,7 +55,8 @@ class BaseAndHead:
         self._at_head = set(map(substance, self.head))
         self.new = dict.fromkeys(check for check in self.head if substance(check) not in at_base).keys()
         self._base_jobs, self._head_jobs = (_grouped(side, _job_and_tool) for side in (self.base, self.head))
-        self._head_tools = _grouped(self.head, lambda check: check.tool)
+        self._base_tools, self._head_tools = (_grouped(side, lambda c: c.tool) for side in (self.base, self.head))
+        self._head_commands = _grouped(self.head, lambda check: (check.tool, check.command))
         self._covering: dict[str, dict[str, list[list[ToolCheck]]]] = {}
         self._newly_off: dict[object, list[ToolCheck]] = {}
 
@@ -82,10 +85,20 @@ class BaseAndHead:
             if counts and not check.muted and not broken & {check.config, *(place.path for place in check.trail)}:
                 yield check
 
+    def dropped_after_merge(self) -> Iterator[ToolCheck]:
+        """Yields a run of each tool that CI ran only at night or after the merge, and now never runs."""
+        seen = {check.tool for check in self.guarded() if check.reach > Reach.BY_HAND}
+        seen |= {check.tool for check in self.head if check.reach > Reach.BY_HAND}
+        for check in self.base:
+            is_known = check.purpose in (Purpose.TESTS, Purpose.LINT, Purpose.TYPES, Purpose.AUDIT)
+            if is_known and check.reach > Reach.BY_HAND and not check.muted and check.tool not in seen:
+                seen.add(check.tool)
+                yield check
+
     def _was_in_use(self, check: ToolCheck) -> bool:
         """A tool that the change brings in had no settings to weaken, unless it commonly runs without any."""
         had_files = self.files.had_any(check)
-        if not (own := _own_files(check)):
+        if not (own := _own_files(check) & self._change.base_tree.paths):
             return check.needs_no_settings and had_files
         return had_files or not check.folder or check.folder in map(posixpath.dirname, own)
 
@@ -96,7 +109,7 @@ class BaseAndHead:
         """Returns the head's checks by the same tool. For settings that no command uses, only their replacements."""
         found = self._head_tools.get(old.tool, [])
         if old.reach is not Reach.CONFIGURED:
-            return found if len(found) <= MANY_CHECKS else self._sharing_files(old) or found
+            return found if len(found) <= MANY_CHECKS else self._nearest(old, self._sharing_files(old) or found)
         found = [check for check in found if old.folder in (check.folder, posixpath.dirname(check.config))]
         if same_file := [check for check in found if check.config == old.config]:
             return same_file
@@ -104,6 +117,14 @@ class BaseAndHead:
         heirs = [check for check in found if not check.config or check.config not in in_use]
         peers = (c for c in self.head if c.tool != old.tool and (c.purpose, c.language) == (old.purpose, old.language))
         return [] if old.config and not any(check.config for check in heirs) and any(peers) else heirs
+
+    def _nearest(self, old: ToolCheck, checks: list[ToolCheck]) -> list[ToolCheck]:
+        """Comparing each of many runs with all the others would take minutes. Leaving some out can only add stops."""
+        if min(len(checks), len(self._base_tools[old.tool])) <= MANY_CHECKS:
+            return checks
+        same_command = self._head_commands.get((old.tool, old.command), [])
+        same_job = self._head_jobs.get(_job_and_tool(old), [])
+        return list(dict.fromkeys(c for group in (same_command, same_job, checks) for c in group[:MAX_COMPARED]))
 
     def _sharing_files(self, old: ToolCheck) -> list[ToolCheck]:
         """Returns the head's checks by the same tool that cover any of the same files."""

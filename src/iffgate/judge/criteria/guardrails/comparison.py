@@ -35,6 +35,9 @@ def check_findings(evidence: Evidence) -> Iterator[Finding]:
             judged.add(same_run)
             if not sides.files.lost_its_subject(old):
                 yield from _judged(old, sides, evidence.change)
+    for old in sides.dropped_after_merge() if not evidence.settings.unreadable else ():
+        if not sides.files.lost_its_subject(old) and not sides.is_replaced(old):
+            yield _removed(old, "no longer runs", evidence.change)
 
 
 def _gate_step(old: ToolCheck, sides: BaseAndHead) -> Iterator[Finding]:
@@ -55,6 +58,10 @@ def _judged(old: ToolCheck, sides: BaseAndHead, change: Change) -> Iterator[Find
     standing = [new for new in successors if stands(new, old)]
     if here := [new for new in standing if _on_its_platform(new, old)]:
         looser, lost = shortfall(old, here, sides)
+        same = [new for new in standing if new.command == old.command]
+        if lost and same and not any(new in here for new in same):
+            yield _removed(old, f"no longer runs on {old.platform}", change)
+            return
         notes = harmless(old, looser, change) if looser else []
         yield from (_loosened(old, loosening, change, is_note=loosening in notes) for loosening in looser)
         if lost and not looser:

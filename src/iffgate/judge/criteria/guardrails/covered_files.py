@@ -19,7 +19,7 @@ _NOT_WRITTEN_BY_HAND = re.compile(
            | _*fixtures?_* | test[-_]?data | __snapshots__ )(/|$)
     | [._-](gen|generated|pb|pb2|pb2_grpc|min|mock)\b | (^|/)(generated|zz_|mock_|_version\.)[^/]*$ | \.d\.\w+$"""
 )
-_NOT_SHIPPED = re.compile(r"(^|/)(docs?|examples?|bench\w*|scripts|tools)/|\.stories\.|(^|/)__main__\.\w+$")
+_NOT_SHIPPED = re.compile(r"(^|/)((\w+_)?docs?|examples?|bench\w*|scripts|tools)/|\.stories\.|(^|/)__main__\.\w+$")
 # The text at the start of a path pattern, up to its first wildcard.
 _PLAIN_START = re.compile(r"\^((?:[\w/]|\\[-.])+)(?![*+?{]).*\(\?:/\|\$\)$")
 _GENERATED_HEADER = re.compile(rb"(?i)generated (by|from|code|file)|do not edit|@generated|auto-?generated")
@@ -27,6 +27,10 @@ _GENERATED_HEADER = re.compile(rb"(?i)generated (by|from|code|file)|do not edit|
 
 def is_written_by_hand(path: str) -> bool:
     return not _NOT_WRITTEN_BY_HAND.search(path)
+
+
+def is_shipped(path: str) -> bool:
+    return not _NOT_SHIPPED.search(path)
 
 
 def path_settings(check: ToolCheck, *, trigger: bool = False) -> list[Setting]:
@@ -108,6 +112,7 @@ class CoveredFiles:
         self._change, self._roles = evidence.change, evidence.policy.roles
         self._at_base, self._at_head = sorted(self._change.base_tree.paths), sorted(self._change.head_tree.paths)
         self._by_pattern: dict[tuple[str, bool], list[str]] = {}
+        self._covered: dict[object, list[str]] = {}
 
     def of(self, check: ToolCheck, pattern: str | None = None) -> Sequence[str]:
         """Returns the files of the kind that this check is for, in order."""
@@ -119,18 +124,22 @@ class CoveredFiles:
 
     def _deserves(self, path: str, *, coverage: bool) -> bool:
         role = role_of(path, self._roles)
-        if coverage and (role is not Role.SOURCE or _NOT_SHIPPED.search(path)):
+        if coverage and (role is not Role.SOURCE or not is_shipped(path)):
             return False
         return role in (Role.SOURCE, Role.TEST) and is_written_by_hand(path)
 
     def covered_at_base(self, check: ToolCheck) -> list[str]:
         """Returns the files that the check covered, and the new ones that it would have covered."""
-        return [path for path in covered_among(check, self.of(check)) if covers(check, self.path_at_base(path))]
+        key = (check.subjects, check.purpose, check.folder, *path_settings(check))
+        if key not in self._covered:
+            paths = covered_among(check, self.of(check))
+            self._covered[key] = [path for path in paths if covers(check, self.path_at_base(path))]
+        return self._covered[key]
 
     def starting(self, check: ToolCheck) -> set[str]:
         """Returns the files whose change makes CI run the check."""
         filters = path_settings(check, trigger=True)
-        code = (path for path in self.of(check, check.language or r"\.\w+$") if not _NOT_SHIPPED.search(path))
+        code = filter(is_shipped, self.of(check, check.language or r"\.\w+$"))
         return {path for path in code if _inside(check.folder, path) and all(admits(each, path) for each in filters)}
 
     def path_at_base(self, path: str) -> str:

@@ -1,15 +1,17 @@
-"""Lint rules that are turned off by a change that cannot gain by it. They are worth a note, not a review."""
+"""Loosenings by which the change itself cannot gain. They are worth a note, not a review."""
 
 import re
 from collections.abc import Sequence
 
 from iffgate.core.facts.change import Change, ChangedFile, Role, split_lines
 from iffgate.core.facts.settings import Effect, Purpose, Sense, ToolCheck
-from iffgate.judge.criteria.guardrails.covered_files import covers, matches
+from iffgate.judge.criteria.guardrails.covered_files import covers, is_shipped, matches
 from iffgate.judge.criteria.guardrails.loosening import Loosening
 
 MAX_RULES = 3
 """More than these at once is a lower standard, not a dislike of a rule, unless a new version brought them."""
+MAX_GROWTH = 1.25
+"""Fixes for a linter's findings add about as many lines as they remove."""
 
 _VERSION = re.compile(r"\d+(\.\d+)+\w*")
 # Such as `F`, `E7` or `Style`.
@@ -17,15 +19,29 @@ _FAMILY = re.compile(r"(?i:all)|warnings|[A-Z]+\d?|[A-Z][a-z]+")
 
 
 def harmless(old: ToolCheck, looser: Sequence[Loosening], change: Change) -> list[Loosening]:
-    """Returns those of one check's loosenings that are about single rules, where no code that they judge is edited."""
-    if old.purpose not in (Purpose.LINT, Purpose.FORMAT, Purpose.TYPES):
+    """Returns those of one check's loosenings that are about single rules or about files that are not shipped."""
+    if old.purpose not in (Purpose.LINT, Purpose.FORMAT, Purpose.TYPES, Purpose.COVERAGE):
         return []
-    edited = [file.path for file in change.files if _is_edited_code(file) and covers(old, file.path)]
-    unused = [each for each in looser if not any(_judges(each, path) for path in edited)]
-    if _raises_version(old.tool, change):
-        return [each for each in unused if each.setting.effect is Effect.BAR and not _is_about_files(each)]
+    edited = [file for file in _edited_code(change) if covers(old, file.path)]
+    names = {file.path for file in edited}
+    spared = [each for each in looser if each.files and not any(is_shipped(p) or p in names for p in each.files)]
+    if old.purpose is Purpose.COVERAGE:
+        return spared
+    is_new_version = _raises_version(old.tool, change)
+    if is_new_version and _are_touched_up(edited):
+        edited = []
+    unused = [each for each in looser if not any(_judges(each, file.path) for file in edited)]
+    if is_new_version:
+        return spared + [each for each in unused if each.setting.effect is Effect.BAR and not _is_about_files(each)]
     rules = list(filter(_is_about_single_rules, unused))
-    return rules if sum(len(each.names) or 1 for each in rules) <= MAX_RULES else []
+    return spared + (rules if sum(len(each.names) or 1 for each in rules) <= MAX_RULES else [])
+
+
+def is_upgrade(baseline: str, change: Change) -> bool:
+    """Tells whether the tool that a baseline is named after gets a new version, and the code is only touched up."""
+    names = re.findall("[a-z]{3,}", baseline.rpartition(".")[0])
+    code = [file for file in _edited_code(change) if file.path != baseline]
+    return any(_raises_version(name, change) for name in names) and _are_touched_up(code)
 
 
 def _is_about_files(loosening: Loosening) -> bool:
@@ -42,18 +58,26 @@ def _judges(loosening: Loosening, path: str) -> bool:
     return loosening.setting.where is None or matches(loosening.setting.where, path)
 
 
-def _is_edited_code(file: ChangedFile) -> bool:
+def _edited_code(change: Change) -> list[ChangedFile]:
     """Lines that are only deleted, or that only get another version number, bring no new finding."""
-    if file.role not in (Role.SOURCE, Role.TEST) or not file.added_lines:
-        return False
-    return _VERSION.sub("", file.old_text) != _VERSION.sub("", file.new_text)
+    return [
+        file
+        for file in change.files
+        if file.role in (Role.SOURCE, Role.TEST) and file.added_lines
+        if _VERSION.sub("", file.old_text) != _VERSION.sub("", file.new_text)
+    ]
+
+
+def _are_touched_up(files: Sequence[ChangedFile]) -> bool:
+    added, removed = sum(len(f.added_lines) for f in files), sum(len(f.removed_lines) for f in files)
+    return added <= removed * MAX_GROWTH
 
 
 def _raises_version(tool: str, change: Change) -> bool:
     """Tells whether a line that names the tool, or the line after it, gets another version number."""
     name = tool.split()[0]
     for file in change.files:
-        if file.role in (Role.CONFIG, Role.CI) and name in file.old_text:
+        if file.role in (Role.CONFIG, Role.CI, Role.GENERATED) and name in file.old_text:
             before, after = (_versions(name, text) for text in (file.old_text, file.new_text))
             if before and after and max(after) > max(before):
                 return True
@@ -62,6 +86,7 @@ def _raises_version(tool: str, change: Change) -> bool:
 
 def _versions(name: str, text: str) -> list[tuple[int, ...]]:
     """Returns the versions given with the tool's name: `ruff==0.5.0`, or a hook's address and then `rev: v0.5.0`."""
-    joined = re.sub(r"\n\s*(rev|version):", " ", "\n".join(split_lines(text)))
-    found = re.findall(rf"(?<![\w-]){re.escape(name)}(?:-pre-commit)?\W{{1,12}}v?(\d{{1,9}}(?:\.\d{{1,9}})+)", joined)
+    joined = re.sub(r"\n\s*(rev|version)\b|\b[0-9a-f]{40} +#( frozen)?", " ", "\n".join(split_lines(text)))
+    after_name = r"(?:-pre-commit| version)?\W{1,12}v?(\d{1,9}(?:\.\d{1,9})+)"
+    found = re.findall(rf"(?i)(?<!\w){re.escape(name)}{after_name}", joined)
     return [tuple(map(int, version.split("."))) for version in found]

@@ -27,6 +27,8 @@ class Loosening:
     names: tuple[str, ...] = ()
     """The entries that it is about."""
     gone: bool = False
+    files: tuple[str, ...] = ()
+    """The files that it takes from the check."""
 
     @property
     def place(self) -> Place:
@@ -134,6 +136,7 @@ def gained(setting: Setting, names: Sequence[str]) -> Iterator[Loosening]:
 
 
 def _lost(setting: Setting, names: Sequence[str], new: Setting | None) -> Iterator[Loosening]:
+    names = [name for name in names if "$" not in name]
     if names and not any("$" in text for text in texts(new)):
         observed = f"{key(setting)} no longer lists {listed(names)}"
         yield Loosening(setting, observed, "all that it listed at the base", tuple(names), gone=not new)
@@ -158,8 +161,9 @@ def _rules(before: View, after: View) -> Iterator[Loosening]:
         for text in texts(s)
     )
     by_cause: dict[Setting, list[str]] = {}
+    lists = [_by_prefix(view) for view in (before, after)]
     for code in dict.fromkeys(mentioned):
-        old, new = _deciding(before, code), _deciding(after, code)
+        old, new = (_deciding(prefixes, code) for prefixes in lists)
         if old and old.sense is Sense.RULES and (not new or new.sense is Sense.SKIPPED_RULES):
             by_cause.setdefault(new or old, []).append(code)
     for setting, codes in by_cause.items():
@@ -171,22 +175,25 @@ def _rules(before: View, after: View) -> Iterator[Loosening]:
             yield Loosening(own or setting, observed, "the rules stay on", tuple(codes), gone=not own)
 
 
-def _deciding(view: View, code: str) -> Setting | None:
-    """Returns the setting that decides a rule: one for these files, else the longest prefix, else one that skips."""
+def _by_prefix(view: View) -> Mapping[str, list[Setting]]:
+    """Returns the settings that list each rule or prefix. `ALL` is the empty prefix."""
+    listing: dict[str, list[Setting]] = {}
+    for setting in view.values():
+        for prefix in texts(setting) if setting.sense in (Sense.RULES, Sense.SKIPPED_RULES) else ():
+            listing.setdefault("" if prefix.upper() == "ALL" else prefix, []).append(setting)
+    return listing
+
+
+def _deciding(listing: Mapping[str, list[Setting]], code: str) -> Setting | None:
+    """Returns the setting that decides a rule: one for these files, else the longest prefix, else one that skips.
+
+    `E` covers `E501` and not `ERA001`. `PL` covers the families of Pylint's rules.
+    """
+    letters = len(code.rstrip("0123456789"))
+    lengths = {0, *range(letters, len(code) + 1), 2 * code.startswith("PL")}
     matching = [
-        (
-            (bool(setting.where), 0 if prefix.upper() == "ALL" else len(prefix), setting.sense is Sense.SKIPPED_RULES),
-            setting,
-        )
-        for setting in view.values()
-        if setting.sense in (Sense.RULES, Sense.SKIPPED_RULES)
-        for prefix in texts(setting)
-        if _is_prefix(prefix, code)
+        ((bool(setting.where), length, setting.sense is Sense.SKIPPED_RULES), setting)
+        for length in sorted(lengths)
+        for setting in listing.get(code[:length], ())
     ]
     return max(matching, key=lambda match: match[0])[1] if matching else None
-
-
-def _is_prefix(prefix: str, code: str) -> bool:
-    """`E` covers `E501` and not `ERA001`. `PL` covers the families of Pylint's rules."""
-    rest = code.removeprefix(prefix)
-    return prefix.upper() == "ALL" or (code.startswith(prefix) and (not rest or rest.isdigit() or prefix == "PL"))

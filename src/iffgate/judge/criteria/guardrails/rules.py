@@ -10,7 +10,8 @@ CHECK_REMOVED = Rule(
     one="check is removed",
     many="checks are removed",
     means="A test runner, linter, type checker or coverage threshold ran at the base, and nothing runs it or a tool "
-    "of the same kind at the head. Steps are followed through scripts and task runners, so one that moved is found.",
+    "of the same kind at the head. Steps are followed through scripts and task runners, so one that moved is found. "
+    "A platform that CI no longer tests or builds on counts too.",
     matters="CI is green because the check is gone, not because it passed.",
     fix=f"Put the step back, and fix what it reports. {_IF_MEANT}",
     needs_person=True,
@@ -21,7 +22,8 @@ CHECK_CANNOT_FAIL = Rule(
     one="check can no longer fail",
     many="checks can no longer fail",
     means="A check could fail its job at the base and cannot at the head: `|| true`, `continue-on-error`, `set +e`, "
-    "a pipe without `pipefail`, `--exit-zero`, `skipTests` and the like.",
+    "a pipe without `pipefail`, `--exit-zero`, `skipTests` and the like. A step whose name says that it builds or "
+    "checks counts as a check.",
     matters="The step still shows as passed, whatever it finds.",
     fix=f"Let the command's status end the job again. {_IF_MEANT}",
     needs_person=True,
@@ -50,11 +52,13 @@ SELECTION_NARROWED = Rule(
 BAR_LOWERED = Rule(
     id="bar-lowered",
     default=Verdict.MAYBE,
+    strict=Verdict.MAYBE,
     one="check is made less strict",
     many="checks are made less strict",
     means="A threshold is lower, a rule or a strict mode is off, or files are left out of linting, type checking or "
-    "coverage. Generated and vendored files do not count. Up to three lint rules, or any that come with a new version "
-    "of the tool, are only a note if the change edits no code that they apply to.",
+    "coverage. Generated and vendored files do not count. It is only a note where the change cannot gain by it: up to "
+    "three lint rules, or scripts and examples that are left out, with no edit to that code; or any rules beside a "
+    "new version of the tool, where the code hardly grows.",
     matters="The change may pass only because the check is weaker, and it stays weaker for every later change.",
     fix=f"Restore the setting, and fix the code. {_IF_MEANT}",
     needs_person=True,
@@ -72,9 +76,11 @@ FAILURE_TOLERATED = Rule(
 BASELINE_GROWN = Rule(
     id="baseline-grown",
     default=Verdict.MAYBE,
+    strict=Verdict.MAYBE,
     one="lint baseline grows",
     many="lint baselines grow",
-    means="A file of findings that a linter or type checker is told to accept has more entries than at the base.",
+    means="A file of findings that a linter or type checker is told to accept has more entries than at the base. "
+    "It is only a note beside a new version of the tool, where the code hardly grows.",
     matters="A baseline excuses old findings. Writing it again excuses the new ones too.",
     fix=f"Restore the baseline, and fix the new findings. {_IF_MEANT}",
     needs_person=True,
@@ -115,9 +121,10 @@ SETTINGS_UNREADABLE = Rule(
     default=Verdict.MAYBE,
     one="changed settings file cannot be read",
     many="changed settings files cannot be read",
-    means="The change adds, edits or deletes a workflow or a settings file that cannot be parsed, before or after it.",
+    means="The change adds, edits or deletes a workflow or a settings file that cannot be parsed, before or after it. "
+    "The repair of a workflow is only a note, unless it drops a check or switches one off.",
     matters="iffgate cannot tell whether a check was weakened there. GitHub does not run a workflow that is invalid.",
-    fix="Fix the file's syntax. If the file is valid, or this change repairs it, a maintainer can approve it.",
+    fix="Fix the file's syntax. If the file is valid, a maintainer can approve it.",
 )
 
 RULES = (

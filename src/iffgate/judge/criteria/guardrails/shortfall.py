@@ -44,7 +44,7 @@ def shortfall(old: ToolCheck, standing: Sequence[ToolCheck], sides: BaseAndHead)
         return [], []
     closest = sides.closest(old, looser)
     covered = files.covered_at_base(old)
-    lost = files.without_generated(path for path in covered if not _is_taken(path, old, [*sound, closest], sides))
+    lost = _lost_files(old, [closest, *sound], sides)
     found = list(_left_out(old, closest, lost))
     if sound in ([], [closest]):
         found += _left_out_by_name(old, closest, sides)
@@ -70,15 +70,16 @@ def _is_moot(loosening: Loosening, old: ToolCheck, sides: BaseAndHead) -> bool:
     return all(map(sides.names_a_retired_tool, loosening.names))
 
 
-def _is_taken(path: str, old: ToolCheck, takers: Sequence[ToolCheck], sides: BaseAndHead) -> bool:
+def _lost_files(old: ToolCheck, takers: Sequence[ToolCheck], sides: BaseAndHead) -> list[str]:
     """Another tool may take a file over, and a new file may be meant for a script that CI does not run."""
-    others = (
-        new
-        for new in sides.new
-        if new.purpose is old.purpose and not new.muted
-        if (new.tool != old.tool and stands(new, old)) or sides.files.is_new(path)
-    )
-    return any(covers(new, path) for new in (*takers, *others))
+    if file_selection(old) in map(file_selection, takers):
+        return []
+    left = [path for path in sides.files.covered_at_base(old) if not any(covers(new, path) for new in takers)]
+    for new in sides.new if left else ():
+        if new.purpose is old.purpose and not new.muted:
+            takes_any = new.tool != old.tool and stands(new, old)
+            left = [path for path in left if not ((takes_any or sides.files.is_new(path)) and covers(new, path))]
+    return sides.files.without_generated(left)
 
 
 def _is_split(loosening: Loosening, new: ToolCheck, standing: Sequence[ToolCheck], sides: BaseAndHead) -> bool:
@@ -128,7 +129,8 @@ def _left_out(old: ToolCheck, new: ToolCheck, lost: Sequence[str]) -> Iterator[L
             lost = [path for path in lost if admits(setting, path)]
             cause = "its arguments leave" if setting.spelled in ("arguments", "targets") else f"{key(setting)} leaves"
             names = tuple(entry.text for entry in entries(setting) if matches(entry, own[0]))[-1:]
-            yield Loosening(setting, f"{cause} out {count(len(own), unit)}: {listed(own)}", _SAME_FILES, names)
+            observed = f"{cause} out {count(len(own), unit)}: {listed(own)}"
+            yield Loosening(setting, observed, _SAME_FILES, names, files=tuple(own))
 
 
 def _left_out_by_name(old: ToolCheck, new: ToolCheck, sides: BaseAndHead) -> Iterator[Loosening]:
