@@ -116,19 +116,19 @@ def test_a_submodule_is_at_the_commit_that_each_side_names(repo, tmp_path):
 @pytest.mark.parametrize(
     ("checker", "broken", "expected"),
     [
-        ("ruff check", {"ruff.toml": "from-a-newer-release = true\n"}, []),
-        ("make lint", {**LINT_TASK, "lint.sh": "echo gave up after $$ms; exit 2\n"}, []),
+        ("ruff check", {"ruff.toml": "from-a-newer-release = true\n"}, "YES"),
+        ("make lint", {**LINT_TASK, "lint.sh": "echo gave up after $$ms; exit 2\n"}, "YES"),
         (
             "make lint",
             {**LINT_TASK, "lint.sh": "grep -n total src/shop/cart.py; exit 1\n"},
-            ["command-already-failing"],
+            "MAYBE",
         ),
     ],
 )
-def test_a_checker_that_breaks_down_alike_on_the_base_is_only_not_checked(repo, checker, broken, expected):
+def test_a_checker_that_breaks_down_alike_on_the_base_is_only_a_note(repo, checker, broken, expected):
     result = PYTEST.change(repo, PYTEST.code(FIXED), {**workflow([checker, "pytest"]), **broken}).check(run=True)
-    assert list(rules(result)) == expected
-    assert ("it fails here on the base too" in result.criterion("commands").not_checked) == (not expected)
+    (finding,) = result.criterion("commands").findings
+    assert (finding.rule, finding.verdict, result.verdict) == ("command-already-failing", expected, expected)
 
 
 def test_a_project_without_a_test_command_is_told_how_to_name_one(repo):

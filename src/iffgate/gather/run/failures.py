@@ -7,7 +7,8 @@ from iffgate.gather.run.executor import Attempt
 from iffgate.gather.run.support import any_pattern
 
 _NAMED_ERROR = (
-    r"(?m)^(?:E +)?\W{0,3}((?:[\w.:]*(?:Error|Exception|Configured)\b:|.*\berror\b[^:\n]{0,12}:).*"
+    r"(?m)^(?:E +)?(?:\S+:\d+:in [`'][^']*': )?\W{0,3}"
+    r"((?:[\w.:]*(?:Error|Exception|Configured)\b:|.*\berror\b[^:\n]{0,12}:).*"
     r"|.*\([\w:]+(?:Error|NotFound)\))$"
 )
 
