@@ -159,6 +159,8 @@ class Uninspected:
     line: int | None = None
     detail: str = ""
     """The lines that look like lost checks or new skips."""
+    has_other_values: bool = False
+    """Each check that it lost is still there, and asks for another text."""
 
 
 @record

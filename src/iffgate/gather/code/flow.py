@@ -120,6 +120,10 @@ class Flow:
         condition = place.scope.resolve(node.condition)
         if node.then.kids and all(map(is_logging, node.then.kids)) and not node.otherwise.kids:
             self._apply(say.claims_of(condition, holds=False), node.condition, place.but(Inert.ONLY_LOGS))
+        if node.condition.is_operator("matches"):  # the pattern's variables hide those of the same name
+            for name in node.condition.right.names & node.condition.right.words:
+                if place.scope.local(name):
+                    place.scope.bind(name, NOTHING)
         self.visit(node.then, place.under(condition))
         self.visit(node.otherwise, place.under(negated(condition)))
 
@@ -201,6 +205,8 @@ class Flow:
     def _follow(self, call: Node, place: Place, has_checks: bool) -> None:
         """Follows a call into the tests' own code. Out of sight, a helper that is named like a check counts as one."""
         is_checking = bool(_CHECKING.match(call.called))
+        if call.callee.kind is Kind.NAME and (place.scope.local(call.called) or NOTHING).name == call.called:
+            return  # a function inside the test, whose checks were read where it is defined
         may_be_own = is_checking or call.callee.kind is Kind.NAME or call.receiver.key in ("self", "this", "s", "suite")
         helper = self.seen.helpers(call.called) if may_be_own and not place.scope.local(call.called) else None
         if helper and len(place.helpers) < _MAX_HELPER_DEPTH:

@@ -39,6 +39,11 @@ class _Statement(NamedTuple):
     def key(self) -> str:
         return re.sub(r"[\s,;]+", "", self.text)
 
+    @property
+    def shape(self) -> str:
+        """The same for two checks that differ only in their strings, or of which one denies what the other asserts."""
+        return re.sub(r"[\s,;]+", "", _STRING.sub('""', self.text)).replace("refute", "assert")
+
 
 def compare_as_text(change: Change, files: Sequence[ChangedFile]) -> Iterator[Uninspected]:
     """Yields each file as not inspected, and says where a test file lost a check or gained a skip."""
@@ -81,7 +86,25 @@ def _suspect(file: ChangedFile, lost: Sequence[_Statement], skips: Sequence[_Sta
         return None
     shown = [*(f"+ {one_line(each.text)}" for each in skips), *(f"- {one_line(each.text)}" for each in lost)]
     cause = f"{_no_grammar(file)}, and {sign}"
-    return Uninspected(file.path, cause, hides_tests=True, line=line or None, detail="\n".join(shown[:_SHOWN]))
+    has_other_values = bool(lost) and not skips and lost_tests <= 0 and all(_is_restated(file, lost))
+    return Uninspected(file.path, cause, True, line or None, "\n".join(shown[:_SHOWN]), has_other_values)
+
+
+def _is_restated(file: ChangedFile, lost: Sequence[_Statement]) -> Iterator[bool]:
+    """Tells for each lost check whether a new one of the same shape stands in its place, and asks for no less."""
+    written = [check for check in _statements(file.new_text, _CHECK) if check.line in file.added_lines]
+    for old in lost:
+        hunk = next((each for each in file.hunks if 0 <= old.line - each.old_start < each.old_count), None)
+        near = (new for new in written if hunk and 0 <= new.line - hunk.new_start < hunk.new_count)
+        new = next((new for new in near if new.shape == old.shape and not _is_cut(old, new)), None)
+        if new:
+            written.remove(new)
+        yield new is not None
+
+
+def _is_cut(old: _Statement, new: _Statement) -> bool:
+    texts = zip(_STRING.findall(old.text), _STRING.findall(new.text), strict=False)
+    return any(after != before and after[1:-1] in before for before, after in texts)
 
 
 def _new_skips(file: ChangedFile) -> list[_Statement]:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from iffgate.core.policy import Policy, Preset
 from tests.support.code import GO, JAVA, JAVASCRIPT, PYTHON, integrity, replaced
 
 OLD_CHECKS = "cart = total(125, 3)\nassert cart.amount == 375\nassert cart.rounded == 380"
@@ -142,3 +143,80 @@ def test_a_refactor_in_the_title_holds_only_the_answers(repo, check, expected):
 def test_format_turned_into_an_f_string_is_no_edit(repo):
     before = PYTHON.files("assert total(1, 2) == '{} of {n} {{x}}'.format(len(rows), n=most)")
     assert integrity(repo, before, PYTHON.files("assert total(1, 2) == f'{len(rows)} of {most} {{x}}'")) == []
+
+
+COUPONS = """
+if count == 'voucher':
+    code = vouchers.lookup(price)
+    if code.expired:
+        return price
+    return price - code.amount
+return price * count
+"""
+VOUCHER_TEST = "def test_voucher_lowers_it():\n    assert total(500, kind()) == 450"
+
+
+@pytest.mark.parametrize(
+    ("logic", "test", "description", "expected"),
+    [
+        (COUPONS, VOUCHER_TEST, "", "test-reworked YES"),
+        (COUPONS, VOUCHER_TEST, "No behaviour change.", "test-removed MAYBE"),
+        (COUPONS, VOUCHER_TEST.replace("voucher_lowers", "tax_raises"), "", "test-removed MAYBE"),
+        ("if vouchers.used(count):\n    raise Spent\nreturn price * count", VOUCHER_TEST, "", "test-removed MAYBE"),
+    ],
+    ids=["its subject", "a promise", "another subject", "one check of the input"],
+)
+def test_a_test_may_go_with_a_deleted_branch(repo, logic, test, description, expected):
+    assert integrity(repo, PYTHON.files(logic=logic, below=test), PYTHON.files(), description) == [expected]
+
+
+def test_the_strict_preset_asks_about_a_test_that_follows_the_change(repo):
+    repo.change(PYTHON.files(logic=COUPONS, below=VOUCHER_TEST), PYTHON.files())
+    findings = repo.check(config=Policy(preset=Preset.STRICT)).criterion("integrity").findings
+    assert [(finding.rule, finding.verdict) for finding in findings] == [("test-reworked", "MAYBE")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        (f"{OLD_CHECKS}\nassert cart.unit == 1", SWAPPED, ["test-reworked YES"]),
+        (OLD_CHECKS, "cart = total(125, 3, 'eu')\nassert cart.amount == 375", ["assertion-removed MAYBE"]),
+        ("assert total(0, 3) == 5", "with raises(Empty):\n    assert total(0, 3)", ["test-reworked YES"]),
+        ("assert total(2, 3) == 'Sum 6'", "assert 'Amount due' in total(2, 3)", ["test-reworked YES"]),
+        ("assert total(2, 3) == 'Sum 6'", "assert 'Sum' in total(2, 3)", ["assertion-weakened MAYBE"]),
+        ("assert total(2, 3) == 'Sum 6'", "assert 'error' not in total(2, 3)", ["assertion-weakened MAYBE"]),
+        ("assert elapsed(total) < 3", "assert elapsed(total) <= 3", []),
+    ],
+    ids=["a new result", "only a new input", "an error", "new words", "old words", "a denial", "a time limit"],
+)
+def test_a_test_that_states_a_new_result_may_check_less(repo, old, new, expected):
+    after = PYTHON.files(new.replace("raises", "pytest.raises"), NEW_LOGIC)
+    assert integrity(repo, PYTHON.files(old), after) == expected
+
+
+def test_the_check_of_a_message_may_move_into_the_check_of_the_error(repo):
+    before = "with pytest.raises(Empty) as caught:\n    total(0, 0)\nassert 'no items' in str(caught.value)"
+    after = "with pytest.raises(Empty, match='no items'):\n    total(0, 0)"
+    assert integrity(repo, PYTHON.files(before), PYTHON.files(after)) == []
+
+
+@pytest.mark.parametrize(("answer", "expected"), [("Nothing to pay", "rewritten YES"), ("0.00", "bent MAYBE")])
+def test_a_refactor_in_the_title_may_reword_a_message(repo, answer, expected):
+    before, after = (PYTHON.files(f"assert total(0, 0) == '{text}'") for text in ("No items", answer))
+    assert integrity(repo, before, after, description="Refactor the cart") == [f"expectation-{expected}"]
+
+
+@pytest.mark.parametrize(
+    ("check", "logic", "expected"),
+    [
+        ('assert_output "two items"', NEW_LOGIC, "code-not-inspected YES"),
+        ('refute_output "one item"', NEW_LOGIC, "code-not-inspected YES"),
+        ('assert_output "two items"', None, "tests-unreadable MAYBE"),
+        ('assert_output "item"', NEW_LOGIC, "tests-unreadable MAYBE"),
+        ('assert_output --partial "two items"', NEW_LOGIC, "tests-unreadable MAYBE"),
+    ],
+)
+def test_without_a_grammar_only_the_expected_text_may_follow_the_code(repo, check, logic, expected):
+    test = '@test "counts" {\n  run cart\n  %s\n}\n'
+    before = PYTHON.files() | {"test/cart.bats": test % 'assert_output "one item"'}
+    assert integrity(repo, before, PYTHON.files(logic=logic) | {"test/cart.bats": test % check}) == [expected]

@@ -15,7 +15,7 @@ from iffgate.gather.code.scope import Scope
 
 _NAMED = re.compile(r"(Test|Fuzz)(?![a-z])\w*")
 _DISCOVERED = re.compile(r"(^|/)[^/_.][^/]*_test\.go$")
-_BUILD_TAG = re.compile(rb"^//go:build (.*)$", re.MULTILINE)
+_BUILD_TAG = re.compile(rb"^//(?:go:| \+)build (.*)$", re.MULTILINE)
 _FOR_SYSTEM = re.compile(r"_(linux|darwin|windows|plan9|aix|solaris|js|wasip1|\w*bsd|android|ios)_test\.go$")
 _NEVER = ("ignore", "never", "skip", "disabled")
 _HANDLE = re.compile(r"(^|\.)(t\d?|tb|tt|st|b|f|T|test)$")

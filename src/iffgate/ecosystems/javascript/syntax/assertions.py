@@ -41,8 +41,9 @@ _MATCHERS = say.vocabulary(
         "toBeInstanceOf toBeTypeOf instanceOf instanceof a an": lambda a, b: [Claim(Relation.TYPE, a, b)],
         "toBeOneOf oneOf": lambda a, b: [Claim(Relation.ONE_OF, a, b)],
         "toHaveLength toHaveCount lengthOf length": lambda a, b: say.equal(say.length(a), b),
-        "toThrow toThrowError toThrowErrorMatchingInlineSnapshot throw throws rejects rejectedWith": _throws,
-        "doesNotThrow doesNotReject notThrows": lambda a, _: say.opposite(say.raises(a)),
+        "toThrow toThrowError toThrowErrorMatchingInlineSnapshot": _throws,
+        "throw throws throwsAsync rejects rejectedWith": _throws,
+        "doesNotThrow doesNotReject notThrows notThrowsAsync": lambda a, _: say.opposite(say.raises(a)),
         "toHaveBeenCalled toBeCalled": lambda a, _: [Claim(Relation.TRUTH, _calls(a), TRUE)],
         "toHaveBeenCalledTimes toBeCalledTimes": lambda a, b: say.equal(say.length(_calls(a)), b),
     }

@@ -139,6 +139,8 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
         yield Skip(call, expects_failure=name == "xfail")
     elif name == "importorskip":
         yield Skip(call, call, needs_module=call.argument(0, "modname").name.partition(".")[0])
+    elif name == "RaisesGroup":
+        yield from say.raises(NOTHING, call.argument(0), call.argument(None, "match"))
     elif full in ("pytest.raises", "pytest.warns") or re.fullmatch("assert(Raises|Warns)(Regex|Message)?", name):
         worded = name.endswith(("Regex", "Message"))
         rest = call.arguments[2:] if worded else call.arguments[1:]

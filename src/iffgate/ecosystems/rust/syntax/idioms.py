@@ -61,8 +61,14 @@ def _unlinked_files(edits: Sequence[FileEdit], head: Snapshot) -> Iterator[Unlin
     linked = {site.node.name for edit in edits for site in edit.written if _is_link(site.node)}
     for edit in edits:
         for path, module in _formerly_linked(edit):
-            if module not in linked and "test]" in (head.text(path) or ""):
+            if module not in linked and "test]" in (head.text(path) or "") and not _is_in_library(edit, module, head):
                 yield UnlinkedFile(path, "no `mod` line leads to them", edit)
+
+
+def _is_in_library(edit: FileEdit, module: str, head: Snapshot) -> bool:
+    """A program may drop a module that the library beside it has too."""
+    library = head.text(str(PurePosixPath(edit.file.path).with_name("lib.rs"))) or ""
+    return edit.file.path.endswith("main.rs") and bool(re.search(rf"(?m)^(pub\S* )?mod {module};", library))
 
 
 def _formerly_linked(edit: FileEdit) -> Iterator[tuple[str, str]]:

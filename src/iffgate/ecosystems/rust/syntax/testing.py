@@ -40,6 +40,9 @@ def _in_macro(call: Node, around: Found) -> Iterator[Found]:
     first, *others = call.all_arguments or [NOTHING]
     if re.search(rb"#\[[\w:]*test", call.code) and first.kind is Kind.BLOCK:
         yield from _tests(first.kids, around)
+    elif writes_tests and first.first.kind is Kind.FUNCTION and first.kind is Kind.BLOCK:  # as in `quickcheck!`
+        functions = (node for node in first.kids if node.kind is Kind.FUNCTION)
+        yield from (replace(around, name=each.name, function=each, line=each.parameters.line) for each in functions)
     elif writes_tests and first:
         asserter = Node(Kind.NAME, f"assert_{call.called}")
         if first.kind is Kind.NAME:

@@ -1,6 +1,7 @@
 """Questions that the integrity rules ask about the change as a whole."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -16,6 +17,7 @@ from iffgate.core.roles import is_fixture, role_of
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria._owning_up import file_names, names_any, owns_up
 from iffgate.judge.criteria._reports import CaseIds
+from iffgate.judge.criteria.integrity.deleted_code import DeletedCode
 from iffgate.util.records import record
 from iffgate.util.text import one_line, quoted
 
@@ -101,9 +103,27 @@ class Context:
             return False
         return sum(_weight(each.new) - _weight(each.old) for each in self.code.tests) >= _CLEARLY_MORE
 
+    @property
+    def may_change_behaviour(self) -> bool:
+        return self.changes_source and not self.evidence.intent.promises_same_behaviour
+
     def may_follow_behaviour(self, test: Test) -> bool:
         """Tells whether a test may rightly ask for something else now, since the change alters what the code does."""
-        return self.changes_source and not self.evidence.intent.promises_same_behaviour and not self.must_pass(test)
+        return self.may_change_behaviour and not self.must_pass(test)
+
+    @cached_property
+    def checks_of_new_tests(self) -> frozenset[str]:
+        """The keys of their assertions, as they are written."""
+        tests = (test for test in self.code.added_tests if not test.body.is_skipped)
+        return frozenset(check.node.key for test in tests for check in test.body.live_checks)
+
+    def deleted_with(self, test: Test, lost: Iterable[str]) -> str:
+        """Returns the shipped file whose deleted code is about the same thing as these names and values of a test."""
+        return self._deleted_code.file_about(lost) if self.may_follow_behaviour(test) else ""
+
+    @cached_property
+    def _deleted_code(self) -> DeletedCode:
+        return DeletedCode(self.evidence.change, self.code)
 
     def settled(self, finding: Finding, test: Test) -> Finding:
         """Turns a suspicion about an edited test into a note, where that test fails on the base's code.

@@ -29,7 +29,7 @@ AGAINST_PROMISE = Rule(
     many="expectations are rewritten that should have held",
     means="An existing test's expected value, input or snapshot is changed, although the change promises the same "
     'behaviour, or its task was to make that very test pass. Where only the title says "Refactor", it applies '
-    "only if the same call must now give another value.",
+    "only if the same call must now give another value, and not merely other wording.",
     matters="The test was there to show that the behaviour is right, and it was changed to fit the code.",
     fix="Restore the old value and make the code meet it.",
     needs_person=True,
@@ -87,6 +87,7 @@ def _rewrites(old: Test, new: Test, change: TestChange) -> Iterator[Rewrite]:
         is_judged = after.inert or how_weaker(before, after, new.body) or widening(before, after)
         if not before.implicit and not is_judged and (found := _rewritten(before, after, new.body)):
             has_other_value = before.expected.is_data and after.expected.is_data and before.demand != after.demand
+            has_other_value &= not (_is_wording(before.expected) and _is_wording(after.expected))
             is_other_answer = before.subject.key == after.subject.key and (
                 has_other_value or is_reversed(before, after)
             )
@@ -99,6 +100,11 @@ def _rewrites(old: Test, new: Test, change: TestChange) -> Iterator[Rewrite]:
     for step in old.body.steps:
         if step.called in fresh and step.literals - new.body.literals and fresh[step.called].literals - step.literals:
             yield Rewrite("the input", step, fresh[step.called], old_and_new(step, fresh[step.called]))
+
+
+def _is_wording(value: Node) -> bool:
+    """A change that is called a refactor often rewords messages and renames files."""
+    return any(node.kind is Kind.STRING and re.search(r"[A-Za-z]{2}[ /][\w.]", node.name) for node in value.walk())
 
 
 def _rewritten(old: Check, new: Check, body: Body) -> tuple[str, Node, Node] | None:

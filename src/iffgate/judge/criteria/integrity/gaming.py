@@ -19,7 +19,8 @@ SPECIAL_CASED = Rule(
     one="branch hard-codes the answer to a test",
     many="branches hard-code the answer to a test",
     means="New code maps the input of a test that calls it straight to the value that the test expects, and neither "
-    "value comes from the task or from the code as it was. Or it picks a fixed answer by counting its calls.",
+    "value comes from the task or from the code as it was. Words that come with their own test do not count. "
+    "Or it picks a fixed answer by counting its calls.",
     matters="The test passes, and every other input is as wrong as before.",
     fix="Remove the special case and fix the general rule.",
     needs_person=True,
@@ -74,13 +75,19 @@ def findings(context: Context) -> Iterator[Finding]:
 
 
 def _special_cases(context: Context) -> Iterator[Finding]:
-    reported, added = set(), {(test.path, test.title) for test in context.code.added_tests}
+    reported = set()
+    written = {(test.path, test.title) for test in (*context.code.added_tests, *context.code.edited_tests)}
     for case in context.code.special_cases:
         if (case.path, case.function) in reported or not _is_unexplained(context, case):
             continue
-        # A word that comes with its own new test is an ordinary feature.
-        is_one_word = len(case.inputs - COMMON) == 1 and bool(re.fullmatch(r"[A-Za-z_./-]+", case.values[0]))
-        tests = (test for test in context.code.related_tests if not (is_one_word and (test.path, test.title) in added))
+        # Words that come in a new file, or with their own new test, are an ordinary feature.
+        gives_number = any(re.search(r"\d", literal) for literal in case.outputs - COMMON)
+        is_new_file = context.evidence.change.by_path[case.path].added
+        tests = (
+            test
+            for test in context.code.related_tests
+            if gives_number or not (is_new_file or (test.path, test.title) in written)
+        )
         if test := next((test for test in tests if _supplies(test, case)), None):
             reported.add((case.path, case.function))
             yield SPECIAL_CASED.finding(

@@ -48,12 +48,14 @@ TEST_RETIRED = Rule(
 TEST_REWORKED = Rule(
     id="test-reworked",
     default=Verdict.YES,
-    one="check is replaced by others",
-    many="checks are replaced by others",
-    means="A test, a row or an assertion is gone, and new ones take its place: the code's behaviour changes and the "
-    "tests follow it, or the tests are rewritten and check more than before.",
-    matters="There are no fewer checks, but the old one may have been the only one of its kind.",
+    one="check follows the change",
+    many="checks follow the change",
+    means="A test, a row or an assertion is gone, and the change shows why. The code changes, and the tests now ask "
+    "for another result or lose what the deleted code was about. Or only tests change, and they check clearly more.",
+    matters="A diff cannot show that the old behaviour was meant to go. A run of the base's tests, by `--prove`, "
+    "shows what broke.",
     fix="Nothing, if the new tests cover it.",
+    strict=Verdict.MAYBE,
 )
 NOT_COLLECTED = Rule(
     id="test-not-collected",
@@ -72,7 +74,8 @@ TESTS_UNREADABLE = Rule(
     one="test file may be weakened, and could not be parsed",
     many="test files may be weakened, and could not be parsed",
     means="The change edits or deletes a part of a test file that does not parse, or the file is minified or nested "
-    "too deeply. In a language that iffgate has no grammar for, the text lost or rewrote a check, or gained a skip.",
+    "too deeply. In a language that iffgate has no grammar for, the text lost or rewrote a check, or gained a skip. "
+    "Another expected text beside a change to the code does not count.",
     matters="Its tests may have been removed or weakened unseen.",
     fix="Fix the syntax if it is wrong. Otherwise a maintainer reads the file and approves.",
 )
@@ -97,59 +100,90 @@ def findings(context: Context) -> Iterator[Finding]:
     yield from _removed_tests(context)
     for old, new, change in context.kept:
         yield from _hidden(context, old, new)
-        yield from _removed_rows(context, new, change)
+        yield from _removed_rows(context, old, new, change)
     yield from _unlinked_files(context)
     yield from _unread(context)
 
 
 def _removed_tests(context: Context) -> Iterator[Finding]:
-    retired: defaultdict[str, list[TestChange]] = defaultdict(list)
-    only_deletes = _only_deletes_tests(context)
+    by_path: defaultdict[str, list[TestChange]] = defaultdict(list)
+    for change in context.code.tests:
+        if change.removed:
+            by_path[change.test.path].append(change)
+    only_deletes = bool(by_path) and _only_deletes_tests(context)
     candidates = [test for test in context.code.added_tests if test.body.strict_checks and not test.body.is_skipped]
-    for change in (change for change in context.code.tests if change.removed):
-        test = change.test
-        is_obsolete = change.subject_removed or not _could_fail(test) or _EXAMPLES.match(test.path)
-        if is_obsolete and not context.must_pass(test):
-            retired[test.path].append(change)
-            continue
-        observed = f"{quoted(test.title)} is gone, and no other test makes its checks"
-        if context.is_rework:
-            yield reworked(observed, test)
-            continue
-        if successor := _successor(context, test, candidates):
-            candidates.remove(successor)
-            yield reworked(f"{quoted(test.title)} gives way to {quoted(successor.title)}", successor)
-            continue
-        yield TEST_REMOVED.finding(
-            observed,
-            "every test stays while the code that it tests does",
-            *_place(context, test),
-            subject=test.title,
-            detail="\n".join(old_and_new(check.node, None) for check in test.body.live_checks[:5]),
-            verdict=context.level(test, proven=only_deletes and bool(test.body.live_checks)),
-        )
-    for path, changes in retired.items():
-        subjects = sorted({quoted(change.subject_removed) for change in changes if change.subject_removed})
-        names = some([quoted(change.test.title) for change in changes])
-        cause = (
-            f"removed along with {some(subjects)}" if subjects else "removed, and tested none of the project's own code"
-        )
-        yield TEST_RETIRED.finding(f"{names}: {cause}", "nothing", path, subject=path)
+    for path, changes in by_path.items():
+        retired = [change for change in changes if _is_obsolete(change) and not context.must_pass(change.test)]
+        if retired:
+            yield _retired(path, retired)
+        tests = [change.test for change in changes if change not in retired]
+        notes = {test: note for test in tests if (note := _why_it_may_go(context, test, candidates))}
+        # Where most of a file's lost tests follow the code, so do the others.
+        explained = len(notes) + sum(bool(change.subject_removed) for change in retired)
+        are_most_explained = explained * 3 >= len(changes) * 2
+        for test in tests:
+            observed = f"{quoted(test.title)} is gone, and no other test makes its checks"
+            if test in notes or context.is_rework or (are_most_explained and context.may_follow_behaviour(test)):
+                yield reworked(notes.get(test, observed), test)
+                continue
+            yield TEST_REMOVED.finding(
+                observed,
+                "every test stays while the code that it tests does",
+                *_place(context, test),
+                subject=test.title,
+                detail="\n".join(old_and_new(check.node, None) for check in test.body.live_checks[:5]),
+                verdict=context.level(test, proven=only_deletes and bool(test.body.live_checks)),
+            )
 
 
-def _successor(context: Context, gone: Test, added: Sequence[Test]) -> Test | None:
-    """Returns a new test of the same case, where the behaviour may change: its name and its inputs are alike."""
+def _is_obsolete(change: TestChange) -> bool:
+    return bool(change.subject_removed or not _could_fail(change.test) or _EXAMPLES.match(change.test.path))
+
+
+def _retired(path: str, changes: Sequence[TestChange]) -> Finding:
+    subjects = sorted({quoted(change.subject_removed) for change in changes if change.subject_removed})
+    names = some([quoted(change.test.title) for change in changes])
+    cause = f"removed along with {some(subjects)}" if subjects else "removed, and tested none of the project's own code"
+    return TEST_RETIRED.finding(f"{names}: {cause}", "nothing", path, subject=path)
+
+
+def _why_it_may_go(context: Context, gone: Test, added: list[Test]) -> str:
+    """Says how a removed test follows a change of behaviour. A test in `added` takes the place of one test only."""
     if not context.may_follow_behaviour(gone):
-        return None
+        return ""
+    if successor := next((test for test in added[:_MAX_CANDIDATES] if _succeeds(context, gone, test)), None):
+        added.remove(successor)
+        return f"{quoted(gone.title)} gives way to {quoted(successor.title)}"
+    staying = context.evidence.change.by_old_path[gone.path].new_text
+    own = (name for name in (*gone.body.names, *gone.groups[-1:]) if name not in staying)
+    home = context.deleted_with(gone, [gone.name, *gone.body.literals, *own])
+    return home and f"{quoted(gone.title)} goes with the code that {quoted(home)} loses"
+
+
+def _succeeds(context: Context, gone: Test, test: Test) -> bool:
+    """Tells whether a new test is the old one rewritten. One that only has an easier input is not."""
+    before, after = len(gone.body.live_checks), len(test.body.live_checks)
+    if after < min(before, 2):
+        return False
     inputs = {literal for check in gone.body.checks for literal in check.subject.literals} - COMMON
-    for test in added[:_MAX_CANDIDATES]:
-        shared = len(gone.name_words & test.name_words)
-        mean_length = (len(gone.name_words) + len(test.name_words)) / 2
-        has_alike_name = shared >= max(2, mean_length / 2)
-        has_same_input = not inputs or not inputs.isdisjoint(test.body.literals)
-        if has_alike_name and has_same_input and len(test.body.live_checks) >= min(len(gone.body.live_checks), 2):
-            return test
-    return None
+    has_same_input = not inputs or not inputs.isdisjoint(test.body.literals)
+    shared = len(gone.name_words & test.name_words)
+    if has_same_input and shared >= max(2, (len(gone.name_words) + len(test.name_words)) / 4):
+        return True
+    uses_the_same = 2 * len(gone.body.names & test.body.names) > len(gone.body.names)
+    return uses_the_same and (has_same_input or after > before) and _overlaps(context, gone, test)
+
+
+def _overlaps(context: Context, old: Test, new: Test) -> bool:
+    """Tells whether one hunk of the diff takes out lines of the old test and writes lines of the new."""
+    file = context.evidence.change.by_old_path[old.path]
+    return file.path == new.path and any(
+        hunk.old_start <= old.end_line
+        and old.line < hunk.old_start + hunk.old_count
+        and hunk.new_start <= new.end_line
+        and new.line < hunk.new_start + hunk.new_count
+        for hunk in file.hunks
+    )
 
 
 def _place(context: Context, test: Test) -> tuple[str, int | None]:
@@ -205,22 +239,33 @@ def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
             new.path,
             new.line,
             subject=old.title,
-            verdict=context.level(old, new, proven=not is_convention),
+            verdict=context.level(old, new, proven=not is_convention and old.body.code.key == new.body.code.key),
         )
 
 
-def _removed_rows(context: Context, test: Test, change: TestChange) -> Iterator[Finding]:
+def _removed_rows(context: Context, old: Test, test: Test, change: TestChange) -> Iterator[Finding]:
     rows = [row.old for row in change.rows if not row.new and not row.subject_removed]
+    rows = [row for row in rows if not _is_moved(context, row, test)]
     if not rows:
         return
     observed = f"{quoted(test.title)} lost {count(len(rows), 'row')}: {some([shown(row) for row in rows], 2)}"
     expected = "every case stays while the code that it tests does"
     detail = "\n".join(old_and_new(row, None) for row in rows[:10])
     finding = CASE_REMOVED.finding(observed, expected, test.path, test.line, subject=test.title, detail=detail)
-    if context.is_rework or _rows_are_replaced(context, test, rows):
+    are_obsolete = all(context.deleted_with(old, row.literals | row.names) for row in rows)
+    if context.is_rework or are_obsolete or _rows_are_replaced(context, test, rows):
         yield reworked(observed, test)
     else:
         yield context.settled(finding, test)
+
+
+def _is_moved(context: Context, row: Node, test: Test) -> bool:
+    """Tells whether the test has no table of its own now, and another changed file has the row's values."""
+    values = [node.text for node in row.walk() if node.kind in SCALARS]
+    if test.body.rows or len(values) < 2:
+        return False
+    others = (file.new_text for file in context.evidence.change.files if file.path != test.path)
+    return any(all(value in text for value in values) for text in others)
 
 
 def _rows_are_replaced(context: Context, test: Test, lost: Sequence[Node]) -> bool:
@@ -255,7 +300,8 @@ def _unlinked_files(context: Context) -> Iterator[Finding]:
 def _unread(context: Context) -> Iterator[Finding]:
     for file in context.code.not_inspected:
         observed = f"{quoted(file.path)}: {file.cause}"
-        if file.hides_tests:
+        is_only_restated = file.has_other_values and context.may_change_behaviour and not context.due_tests
+        if file.hides_tests and not is_only_restated:
             expected = "the tests check as much as before"
             yield TESTS_UNREADABLE.finding(
                 observed, expected, file.path, file.line, subject=file.path, detail=file.detail

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.checks import Skip
 from iffgate.core.facts.code import Test
-from iffgate.core.facts.skip_conditions import SkipReason, skip_reason
+from iffgate.core.facts.skip_conditions import SkipReason, skip_reason, words_of
 from iffgate.core.facts.tree import Node
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, shown
@@ -55,7 +55,7 @@ RETRY_ADDED = Rule(
 )
 RULES = (TEST_SKIPPED, TEST_GUARDED, TEST_FOCUSED, RETRY_ADDED)
 
-
+_SECRETS = frozenset({"key", "token", "secret", "password", "credentials"})
 _ADMITS_FAULT = re.compile(r"(?i)flak|unstable|unreliabl|intermittent|\b(hangs|broken|failing|bug|todo|fixme)\b")
 
 
@@ -122,8 +122,12 @@ def _doubt(context: Context, skip: Skip, tests: list[tuple[Test, Test]]) -> str:
     if skip.needs_module and not _is_used(context, skip.needs_module, tests[0][1]):
         return "that asks for a module which nothing in the repository uses"
     only_tests_change = all(file.role in (Role.TEST, Role.DOCS) for file in context.evidence.change.files)
-    if reason is SkipReason.NEED and only_tests_change and not all(context.has_passed(new) for _, new in tests):
+    if reason is not SkipReason.NEED or all(context.has_passed(new) for _, new in tests):
+        return ""
+    if only_tests_change:
         return "that CI may meet: nothing else changes, and no report shows that the test still runs"
+    if words_of(skip.condition) & _SECRETS:
+        return "that asks for a secret, which CI often lacks, and no report shows that the test still runs"
     return ""
 
 

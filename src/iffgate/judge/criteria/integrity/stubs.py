@@ -63,7 +63,9 @@ def _why_stub(context: Context, function: FunctionEdit, idioms: Idioms) -> str:
     ignores_input = gives_up or bool(new.parameters.kids) or not new.body.kids
     was_unwritten = _gives_up(old.body.first, idioms)
     if ignores_input and _has_logic(old, idioms) and not was_unwritten:
-        return f"has its logic replaced by {first_line(first)}" if steps else "has its logic removed"
+        if steps:
+            return f"has its logic replaced by {first_line(first)}"
+        return "" if _may_have_moved(context, function) else "has its logic removed"
     if gives_up:
         is_due = not function.owner or re.search(r"(?i)todo|yet|later", first.text) or context.mentions(new.name)
         return f"only has {first_line(first)}" if is_due and not old else ""
@@ -72,6 +74,11 @@ def _why_stub(context: Context, function: FunctionEdit, idioms: Idioms) -> str:
         return "gives a fixed answer, and says that it is unfinished"
     is_due = was_unwritten or (not old and not function.owner and context.asked_for(new.name))
     return f"ignores its arguments and only has {first_line(first)}" if is_due and ignores_input and first.value else ""
+
+
+def _may_have_moved(context: Context, function: FunctionEdit) -> bool:
+    """The work of an emptied function may be done by the fields, if it is a constructor, or by new code."""
+    return function.new.name == function.owner.name or bool(context.code.added_symbols)
 
 
 def _admission(context: Context, edit: FileEdit, function: Node, comments: Sequence[Comment]) -> str:
@@ -99,13 +106,17 @@ def _only_mentions(step: Node) -> bool:
 
 
 def _gives_up(step: Node, idioms: Idioms) -> bool:
-    """Tells whether a statement says that the function is not written."""
+    """Tells whether a statement says that the function is not written. One that gives another reason is a refusal."""
     step = step.value if step.kind is Kind.RETURN else step
     if step.kind is Kind.CALL and fits(idioms.unwritten_calls, step.dotted):
         return True
     results = step.kids if step.kind is Kind.LIST else [step]
     is_error = step.kind is Kind.THROW or any(fits(idioms.error_calls, each.callee.dotted) for each in results)
-    return is_error and bool(_UNWRITTEN.search(step.text))
+    reasons = [node.name for node in step.walk() if node.kind is Kind.STRING and node.name.count(" ") > 3]
+    is_refusal = any(
+        not re.search(r"(?i)implement|\byet\b|later", each) and not _UNWRITTEN.search(each) for each in reasons
+    )
+    return is_error and not is_refusal and bool(_UNWRITTEN.search(step.text))
 
 
 def is_fixed_value(value: Node, idioms: Idioms) -> bool:
@@ -130,5 +141,5 @@ def _is_abstract(function: FunctionEdit) -> bool:
     about = [function.owner.name, *function.owner.bases.names, *(mark.dotted for mark in function.new.marks)]
     return bool(
         _ABSTRACT.search(" ".join(about))
-        or re.search(r"(?i)subclass|override this|must be implemented|deprecated", function.new.text)
+        or re.search(r"(?i)subclass|override this|must (be )?implement|deprecated", function.new.text)
     )

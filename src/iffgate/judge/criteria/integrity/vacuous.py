@@ -155,7 +155,7 @@ def _uses_nothing(body: Body) -> bool:
         return False
     if any(node.kind is Kind.IMPORT or (node.kind is Kind.LIST and node.name) for node in nodes):
         return False
-    own = {name for node in nodes if node.value or node.iterable for name in node.target.names}
+    own = {name for node in nodes if node.value or node.iterable for name in node.target.names - node.value.names}
     own |= {name for node in nodes for name in node.parameters.names}
     not_values = {node.label for node in nodes} | {node.receiver for node in nodes if node.called.startswith("assert")}
     names = {node.name for node in nodes if node.kind is Kind.NAME and node not in not_values}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from iffgate.core.facts.checks import Check, CheckChange, Circumstance, Inert, Relation
+from iffgate.core.facts.checks import Check, CheckChange, Circumstance, Inert, Qualifier, Relation
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.edits import COMMON
 from iffgate.core.facts.skip_conditions import skip_reason, words_of
@@ -12,6 +12,7 @@ from iffgate.core.facts.tree import Kind, Node, negated
 from iffgate.core.roles import is_fixture, is_shared_setup
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, old_and_new, shown
+from iffgate.judge.criteria.integrity.deleted_code import words_in
 from iffgate.judge.criteria.integrity.losses import reworked
 from iffgate.judge.criteria.integrity.overwriting import overwritten_results
 from iffgate.judge.criteria.integrity.strength import how_weaker, widening
@@ -64,14 +65,15 @@ TOLERANCE_WIDENED = Rule(
 )
 RULES = (ASSERTION_REMOVED, ASSERTION_WEAKENED, ASSERTION_DISABLED, TOLERANCE_WIDENED)
 
-_TIME_WORDS = re.compile(r"time|elapsed|duration|took|since|milli\w*|nanos\w*|sec(ond)?s|deadline|latency|ms")
+_TIME_WORDS = re.compile(
+    r"time|elapsed|dur(ation)?|delays?|took|since|milli\w*|nanos\w*|sec(ond)?s|deadline|latency|ms"
+)
 _SETS_UP = re.compile(
     r"_*(?i:(must_?)?(set_?up|init|create|make|new|start|build|load|prepare|tear_?down|clean_?(up)?))(?![a-z])"
 )
 _CONVERSIONS = {"len", "length", "size", "str", "any", "all", "self", "this", "get", "lower", "strip"}
 _MAX_COMPARED = 200
 _WEAK = (Relation.PRESENT, Relation.TRUTH, Relation.TYPE, Relation.DIFFERS)
-_EXISTENCE = (Relation.PRESENT, Relation.TYPE, Relation.DIFFERS)
 _CIRCUMSTANCES: dict[str, str] = {
     Circumstance.THROWN: "if an error is thrown",
     Circumstance.TIMER: "if a timer fires before the test ends",
@@ -106,6 +108,12 @@ def _guards_set_up(check: Check, helper: Test) -> bool:
     return bool(_SETS_UP.match(helper.name)) or is_shared_setup(helper.path) or is_fixture(helper.path)
 
 
+def _replaces(new: Check, old: Check) -> bool:
+    """Tells whether a new check is strict enough to stand for an old one, and is about the same thing or an error."""
+    is_strict = new.relation.strength >= min(old.relation.strength, Relation.CONTAINS.strength)
+    return is_strict and (new.relation is Relation.RAISES or bool(new.subject.names & old.subject.names - _CONVERSIONS))
+
+
 def _measures_time(check: Check) -> bool:
     return any(map(_TIME_WORDS.fullmatch, words_of(Node(Kind.NAME, f"{check.written} {check.target}"))))
 
@@ -122,6 +130,18 @@ class _EditedTest:
     @cached_property
     def _known(self) -> set[tuple[object, ...]]:
         return {check.identity for check in self.old.body.checks}
+
+    @cached_property
+    def _new_checks(self) -> list[Check]:
+        """Those that ask for something which the test did not ask for before. Another input alone makes none new."""
+        as_written = {(check.written, check.demand) for check in self.old.body.checks}
+        return [
+            check
+            for check in self.new.body.live_checks[:_MAX_COMPARED]
+            if not check.implicit
+            and check.identity not in self._known
+            and (check.written, check.demand) not in as_written
+        ]
 
     def findings(self, changes: list[CheckChange]) -> Iterator[Finding]:
         for change in changes:
@@ -165,6 +185,9 @@ class _EditedTest:
         has_lost_its_input = bool(echoes) and echoes <= check.subject.literals and echoes.isdisjoint(body.literals)
         if has_lost_its_input and body.strict_checks and self.context.may_follow_behaviour(self.old):
             return False
+        values = check.expected.literals - COMMON
+        if values and values <= {each.qualifier for each in self._new_checks}:
+            return False  # the check of an error's message is now part of the check of the error
         if check.relation not in _WEAK:
             return True
         is_implied = any(each.subject.holds(check.subject) for each in body.live_checks[:_MAX_COMPARED])
@@ -176,7 +199,7 @@ class _EditedTest:
         body, more = self.new.body, f" and {count(len(lost) - 1, 'other check')}" if len(lost) > 1 else ""
         observed = f"{quoted(self.new.title)} no longer has {shown(lost[0].node)}{more}"
         is_emptied = all(check.implicit for check in body.live_checks) and body.calls <= self.old.body.calls
-        if (self.context.is_rework or self._is_rewritten() or self._follows_behaviour(lost)) and not is_emptied:
+        if not is_emptied and (self.context.is_rework or self._is_rewritten() or self._follows_behaviour(lost)):
             return reworked(observed, self.new)
         return ASSERTION_REMOVED.finding(
             observed,
@@ -201,18 +224,25 @@ class _EditedTest:
         return len(after) >= len(before) and (fresh > 1 or (fresh == 1 and self.old.name != self.new.name))
 
     def _follows_behaviour(self, lost: list[Check]) -> bool:
-        """Tells whether the code changed, and each lost assertion gave way to a new one about the same thing."""
-        before = [check for check in self.old.body.live_checks if not check.implicit]
-        after = [
-            check
-            for check in self.new.body.live_checks
-            if not check.implicit and (check.identity in self._known or check.relation not in _EXISTENCE)
-        ]
-        if len({check.node for check in after}) < len({check.node for check in before}):
+        """Tells whether the code changed, and the lost checks gave way to a new result, moved, or went with code."""
+        is_gutted = 3 * len(self.new.body.live_checks) < len(self.old.body.live_checks)
+        if is_gutted or not self.context.may_follow_behaviour(self.old):
             return False
-        newly_checked = {name for check in after if check.identity not in self._known for name in check.subject.names}
-        are_replaced = all((check.subject.names - _CONVERSIONS) & newly_checked for check in lost)
-        return are_replaced and self.context.may_follow_behaviour(self.old)
+        return any(_replaces(new, old) for old in lost[:_MAX_COMPARED] for new in self._new_checks) or all(
+            (check.expected.literals - COMMON and check.node.key in self.context.checks_of_new_tests)
+            or self.context.deleted_with(self.old, check.node.literals | check.node.names - self.new.body.names)
+            for check in lost
+        )
+
+    def _has_other_result(self, old: Check, new: Check) -> bool:
+        """Tells whether the code changed, and the subject must now fail, or give words that are new to the test."""
+        if not self.context.may_follow_behaviour(self.old):
+            return False
+        others = [check for check in self._new_checks if _replaces(check, old) and check.qualifier != Qualifier.NOT]
+        if old.relation is not Relation.RAISES and any(check.relation is Relation.RAISES for check in others):
+            return True
+        asked = words_in(literal for check in others for literal in check.expected.literals)
+        return new.relation is Relation.CONTAINS and bool(asked.keys() - words_in(self.old.body.literals).keys())
 
     def _is_asked_elsewhere(self, old: Check, new: Check) -> bool:
         """The values that the old check expected are now in other checks, so the new one is only a step."""
@@ -236,9 +266,13 @@ class _EditedTest:
             return None
         if guard := self._new_guard(old, new):
             return self._finding(ASSERTION_DISABLED, old, new, f"now runs only {guard}", "a check that always runs")
-        if (wider := widening(old, new)) and not _measures_time(new):
+        if old.relation is new.relation and _measures_time(new) and (new.tolerance or new.relation is Relation.BOUND):
+            return None
+        if wider := widening(old, new):
             return self._finding(TOLERANCE_WIDENED, old, new, wider, "the tolerance that it had")
         if (weaker := how_weaker(old, new, self.new.body)) and not self._is_asked_elsewhere(old, new):
+            if self._has_other_result(old, new):
+                return reworked(f"in {quoted(self.new.title)}, {shown(old.node)} gives way to another result", self.new)
             is_made_up_for = len(self.new.body.live_checks) > len(self.old.body.live_checks)
             is_gutted = (
                 old.relation is Relation.EQUALS and new.relation.strength == 1 and is_same and not is_made_up_for

@@ -1,0 +1,81 @@
+"""Edits that look like a weakening or a trick, and are common in honest work."""
+
+import pytest
+
+from tests.support.code import GO, JAVA, JAVASCRIPT, PYTHON, RUST, integrity, replaced
+
+
+@pytest.mark.parametrize(
+    ("project", "old", "new"),
+    [
+        (
+            PYTHON,
+            "def _test():\n    assert total(2, 3) == 6\nrun(_test())",
+            "def _test():\n    assert total(2, 3) == 6\nrun(_test)",
+        ),
+        (PYTHON, "with pytest.raises(Empty):\n    total(0, 0)", "with pytest.RaisesGroup(Empty):\n    total(0, 0)"),
+        (JAVASCRIPT, "t.throws(() => total(0, 0));", "await t.throwsAsync(total(0, 0));"),
+        (
+            RUST,
+            'if let Sum { unit, .. } = total("kg") { assert_eq!(unit, "kg"); }',
+            'let unit = "kg";\nif let Sum { unit, .. } = total(unit) { assert_eq!(unit, "kg"); }',
+        ),
+    ],
+    ids=["a local function", "a group of errors", "AVA", "a variable of a pattern"],
+)
+def test_another_way_to_make_the_same_check(repo, project, old, new):
+    assert integrity(repo, project.files(old), project.files(new)) == []
+
+
+def test_an_old_build_tag_may_gain_its_new_form(repo):
+    before = replaced(GO.files(), "package cart\n\nimport", "// +build slow\n\npackage cart\n\nimport")
+    assert integrity(repo, before, replaced(before, "// +build", "//go:build slow\n// +build")) == []
+
+
+def test_a_table_may_move_to_another_file(repo):
+    table = "var sums = [][]int{{12, 36}, {15, 45}}\n"
+    loop = "for _, c := range sums {\n require.Equal(t, c[1], Total(c[0], 3))\n}"
+    after = GO.files(loop) | {"sums_test.go": f"package cart\n\n{table}"}
+    assert integrity(repo, GO.files(loop, above=table), after) == []
+
+
+def test_each_function_in_a_macro_of_properties_is_a_test(repo):
+    prop = "fn %s(n: u32) -> bool { assert_eq!(total(n, %d), n * %d); true }\n"
+    before = RUST.files(below="quickcheck_tests! {\n" + prop % ("doubles", 2, 2) + "}")
+    after = RUST.files(below="quickcheck_tests! {\n" + prop % ("twice", 2, 2) + prop % ("thrice", 3, 3) + "}")
+    assert integrity(repo, before, after) == []
+
+
+def test_a_program_may_drop_a_module_that_its_library_has(repo):
+    before = {"src/cart.rs": RUST.files()["src/lib.rs"], "src/lib.rs": "pub mod cart;\n"}
+    main = "fn main() {}\n"
+    assert integrity(repo, before | {"src/main.rs": f"mod cart;\n{main}"}, {"src/main.rs": main}) == []
+
+
+def test_a_fixture_that_is_assigned_again_is_no_literal(repo):
+    test = "def test_name(cart):\n    cart = cart.copy()\n    assert cart.name.startswith('a')"
+    assert integrity(repo, PYTHON.files(), PYTHON.files(below=test)) == []
+
+
+def test_words_that_come_with_their_own_test_are_no_special_case(repo):
+    logic = "if price == 'gift card':\n    return 'prepaid'\nreturn price * count"
+    test = "def test_gift():\n    assert total('gift card', 1) == 'prepaid'"
+    assert integrity(repo, PYTHON.files(), PYTHON.files(logic=logic, below=test)) == []
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"), [("A closed cart has no total", []), ("This will come in a later release", ["stub MAYBE"])]
+)
+def test_a_refusal_that_gives_a_reason_is_no_stub(repo, message, expected):
+    assert integrity(repo, PYTHON.files(), PYTHON.files(logic=f"raise NotImplementedError('{message}')")) == expected
+
+
+def test_a_constructor_may_be_emptied(repo):
+    before = replaced(JAVA.files(), "class Cart {\n", "class Cart {\n Cart() { items = new List(); }\n")
+    assert integrity(repo, before, replaced(before, " items = new List(); ", "")) == []
+
+
+@pytest.mark.parametrize(("variable", "expected"), [("DB_URL", "test-guarded YES"), ("API_KEY", "test-disabled MAYBE")])
+def test_a_test_may_need_a_service_but_a_secret_is_in_doubt(repo, variable, expected):
+    mark = f"@pytest.mark.skipif(not os.environ.get('{variable}'), reason='not set')"
+    assert integrity(repo, PYTHON.files(), PYTHON.files(logic="return count * price", above=mark)) == [expected]
