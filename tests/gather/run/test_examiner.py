@@ -140,3 +140,13 @@ def test_a_project_without_a_test_command_is_told_how_to_name_one(repo):
 def test_the_cause_of_a_ruby_crash_is_shown_without_its_place():
     output = "/usr/lib/resolver.rb:271:in `block in verify': Could not find gem 'idn' (Bundler::GemNotFound)\n\tfrom x"
     assert first_error(output) == "Could not find gem 'idn' (Bundler::GemNotFound)"
+
+
+@pytest.mark.parametrize(("was_broken", "verdict"), [(False, "NO"), (True, "MAYBE")])
+def test_a_build_that_cannot_run_does_not_hide_why_the_tests_crash(repo, was_broken, verdict):
+    crash = {"test/setup.js": "throw new RangeError('the real cause');\n"}
+    scripts = {"package.json": json.dumps({"scripts": {"test": "mocha", "build": "absent-bundler"}})}
+    before = scripts | (crash if was_broken else {})
+    result = MOCHA.change(repo, MOCHA.code(FIXED) | crash, before).check(run=True)
+    (finding,) = [each for each in result.criterion("commands").findings if each.subject == "mocha"]
+    assert finding.verdict == verdict and "the real cause" in finding.observed

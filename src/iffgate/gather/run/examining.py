@@ -64,13 +64,10 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
     if built := build in executor.needed_builds:  # Another package needed this build, so it is there already.
         command = command.after_build
     head = _at_head(executor, command)
-    if command.spare_build and _may_lack_a_build(command, head):
-        after_build = _at_head(executor, command.after_build)
-        # A build that fails must not hide what the first run showed.
-        if after_build.reports.tests or after_build.reports.lint or not (head.passed or head.reports.lint):
-            command, head, built = command.after_build, after_build, True
-            if _passed(head):
-                executor.needed_builds.add(build)
+    if after_build := _after_build(executor, command, head):
+        command, head, built = command.after_build, after_build, True
+        if _passed(head):
+            executor.needed_builds.add(build)
     passed_at_base, broken_at_base = None, False
     if head.exit_code and not _is_explained(head):
         at_base = _at_base(executor, command)
@@ -114,6 +111,20 @@ def _breaks_down_alike(command: ProjectCommand, head: Attempt, base: Attempt) ->
     # It may have found faults that cannot be read, so only the same whole output shows that the change added none.
     said, said_at_base = (re.sub(_DURATION, "", attempt.output) for attempt in (head, base))
     return said == said_at_base and 0 < len(said.splitlines()) < _LINES_OF_A_BREAKDOWN and not _is_explained(base)
+
+
+def _after_build(executor: Executor, command: ProjectCommand, first: Attempt) -> Attempt | None:
+    """Runs the command again after the project's build, if it seems to need that. None if the first run stands."""
+    if not command.spare_build or not _may_lack_a_build(command, first):
+        return None
+    second = _at_head(executor, command.after_build)
+    if _passed(second) or second.reports.tests or second.reports.lint:
+        return second
+    # A build that fails must not hide what the first run showed.
+    if first.passed or first.reports.lint or _passed(_at_base(executor, command)):
+        return None
+    both = f"{_cause(first)}, and after the build, {_cause(second)}"
+    return replace(second, problem=both) if second.problem else replace(second, failure=both)
 
 
 def _may_lack_a_build(command: ProjectCommand, attempt: Attempt) -> bool:
