@@ -164,10 +164,11 @@ class CommandUse:
 
 @record
 class NamedStep:
-    """A step of CI whose name says that it builds or checks, in one row of its job's matrix."""
+    """A step or a whole job whose name says that it builds or checks, in one row of the job's matrix."""
 
     job: str
     name: str
+    """Such as "the step `Verify`"."""
     platform: str
     reach: Reach
     place: Place
@@ -186,6 +187,8 @@ class AllChecks:
     """Every job, script and target that was followed, whether or not it holds a check."""
     commands: tuple[CommandUse, ...] = ()
     steps: tuple[NamedStep, ...] = ()
+    platforms: frozenset[tuple[str, str]] = frozenset()
+    """Each job of a pull request, with each platform that it runs on."""
 
 
 @record

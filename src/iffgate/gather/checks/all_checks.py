@@ -5,7 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
+from iffgate.core.facts.change import Role
 from iffgate.core.facts.settings import AllChecks, Place, Purpose, Reach, Tampering, ToolCheck
+from iffgate.core.roles import NO_DECLARED_ROLES, role_of
 from iffgate.gather.checks.catalogue import TOOLS
 from iffgate.gather.checks.ci import ci_scripts
 from iffgate.gather.checks.command_kinds import CHECK_NAME
@@ -26,6 +28,8 @@ _FOR_DEVELOPMENT = re.compile(
 
 def only_other_steps_differ(base: ProjectFiles, head: ProjectFiles) -> bool:
     """Tells whether the steps that differ between two versions of the CI files neither check nor tamper."""
+    if _platforms(base) - _platforms(head):
+        return False
     before, after = (Counter(map(_substance, side.cached(_ci_scripts))) for side in (base, head))
     differing = (before - after) + (after - before)
     scripts = [
@@ -53,18 +57,28 @@ def checks_before_and_after(
 ) -> tuple[AllChecks, AllChecks]:
     """Returns the checks before and after a change to these files."""
     if not changed:
-        return (unchanged := _all_checks(head, changed, base, ())), unchanged
-    before = _all_checks(base, changed, head, ())
+        return (unchanged := _all_checks(head, changed, base, (), ())), unchanged
+    # The service also runs with no settings of its own, so to delete those does not switch it off.
+    hooked = list(hooks.run_by_service(head))
+    before = _all_checks(base, changed, head, (), list(hooks.run_by_service(base)) if hooked else ())
     # A first job for some of the tests takes nothing from settings that no command was known to use.
     unused = {each.config for each in before.checks if (each.reach, each.purpose) == (Reach.CONFIGURED, Purpose.TESTS)}
-    return before, _all_checks(head, changed, base, unused)
+    return before, _all_checks(head, changed, base, unused, hooked)
 
 
 def _all_checks(
-    project: ProjectFiles, changed: Sequence[str], other: ProjectFiles, unused: Collection[str]
+    project: ProjectFiles,
+    changed: Sequence[str],
+    other: ProjectFiles,
+    unused: Collection[str],
+    hooked: Sequence[Script],
 ) -> AllChecks:
     """`other` is the other side of the change: settings that exist on one side alone are judged on both."""
-    scripts = [*project.cached(_ci_scripts), *hooks.run_by_service(project), *_by_hand(project, changed)]
+    in_ci = project.cached(_ci_scripts)
+    before_merge = [script for script in in_ci if script.reach > Reach.OCCASIONAL]
+    if before_merge and not any(role_of(path, NO_DECLARED_ROLES) is Role.CI for path in changed):
+        in_ci = before_merge  # Releases and nightly jobs are often most of CI.
+    scripts = [*in_ci, *hooked, *_by_hand(project, changed)]
     followed = list(map(follow, scripts))
     found = [each for script in followed for each in found_in(script)]
     checks = [each for each in found if isinstance(each, ToolCheck)]
@@ -83,7 +97,13 @@ def _all_checks(
         frozenset(script.job for script in scripts),
         tuple(dict.fromkeys(command_uses(followed))),
         tuple(dict.fromkeys(named_steps(followed))),
+        _platforms(project),
     )
+
+
+def _platforms(project: ProjectFiles) -> frozenset[tuple[str, str]]:
+    scripts = project.cached(_ci_scripts)
+    return frozenset((script.job, script.platform) for script in scripts if script.reach is Reach.PULL_REQUEST)
 
 
 def _by_hand(project: ProjectFiles, changed: Sequence[str]) -> Iterator[Script]:

@@ -113,7 +113,12 @@ def _surroundings(command: ShellCommand, script: Script, place: Place) -> Script
 def _call(command: ShellCommand, written: Sequence[str], script: Script) -> Call:
     call = Call(command, script, tuple(written))
     words = [program(written[0]), *written[1:]]
-    if words[0] in _CHORES or _ASKS_FOR_HELP & set(words[1:2]) or "--version" in words[1:3]:
+    if (
+        words[0] in _CHORES
+        or words[:2] == ["command", "-v"]
+        or _ASKS_FOR_HELP & set(words[1:2])
+        or "--version" in words[1:3]
+    ):
         return replace(call, is_chore=True)
     tools, tool_arguments = tools_started(words)
     if tools:

@@ -1,4 +1,4 @@
-"""The steps of CI whose names say that they build or check, whatever they run."""
+"""The steps and jobs of CI whose names say that they build or check, whatever they run."""
 
 from collections.abc import Iterable, Iterator
 
@@ -10,10 +10,10 @@ from iffgate.gather.checks.shell_words import FAILS
 def named_steps(scripts: Iterable[FollowedScript]) -> Iterator[NamedStep]:
     for followed in scripts:
         script = followed.script
-        if script.step and script.step.checks:
+        if script.step and script.step.title:
             yield NamedStep(
                 script.job,
-                script.step.name,
+                script.step.title,
                 script.platform,
                 script.reach,
                 script.trail[-1],

@@ -20,7 +20,7 @@ _COMMAND_FILES = re.compile(rf"\.(sh|bash)$|{tasks.FILES}")
 # A file with another name is used when a flag names it, and that name mostly holds the usual one: `jest.e2e.json`.
 _USUAL_NAMES = {
     re.split(r"[.-]", name.lstrip("."))[0].removesuffix("rc") for name in _TOOL_FILES if not is_manifest(name)
-}
+} - {"config", "helper"}
 _IDLE_KEYS = re.compile(r"(?i).*dependencies|version|project|build-system|dependency-groups|packageManager|engines")
 
 

@@ -43,8 +43,8 @@ class CiStep:
     index: int | None = None
     """Its position among the job's steps, from 0. Inside a composite action, that of the step which uses the action."""
     name: str = ""
-    checks: bool = False
-    """Its name says that it builds or checks something."""
+    title: str = ""
+    """Such as "the step `Verify`", where its name says that it builds or checks something."""
     matrix: Mapping[str, Any] = field(default_factory=dict)
     """Its row. Empty where the script stands for several rows."""
     action: str = ""

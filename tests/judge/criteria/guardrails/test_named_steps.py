@@ -27,8 +27,19 @@ def test_a_step_may_be_rewritten_or_removed_but_not_switched_off(repo, before, a
     assert found(repo, workflow(before), workflow(after)) == rule
 
 
-def built_on(*systems):
-    return workflow(ACTION, job=f"runs-on: ${{{{ matrix.os }}}}\nstrategy: {{matrix: {{os: {list(systems)}}}}}")
+@pytest.mark.parametrize(("name", "rule"), [("security", "check-cannot-fail"), ("notify", "")])
+def test_a_job_is_known_by_its_name_too(repo, name, rule):
+    job = f"{name}:\n  runs-on: ubuntu-latest\n  steps: [uses: acme/tool@v1]\n"
+    assert found(repo, workflow("true", more=job), workflow("true", more=f"{job}  continue-on-error: true")) == rule
+
+
+def test_one_platform_is_enough_for_a_linter(repo):
+    before, after = (built_on("ubuntu-24.04", *more, command="ruff check") for more in (["macos-15"], []))
+    assert found(repo, before, after) == ""
+
+
+def built_on(*systems, command="./pipeline"):
+    return workflow(command, job=f"runs-on: ${{{{ matrix.os }}}}\nstrategy: {{matrix: {{os: {list(systems)}}}}}")
 
 
 @pytest.mark.parametrize(

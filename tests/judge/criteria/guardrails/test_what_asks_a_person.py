@@ -73,16 +73,22 @@ BROKEN = "- run: echo a: b"
     ],
 )
 def test_a_workflow_that_is_repaired_or_broken_asks_only_if_a_check_is_at_stake(repo, before, after, verdict):
-    assert verdicts(repo, PYTHON | workflow(*before), workflow(*after)) == {("settings-unreadable", verdict)}
+    old, new = ({WORKFLOW: workflow(*steps)[WORKFLOW].replace("  test:", "  job:")} for steps in (before, after))
+    assert verdicts(repo, PYTHON | old, new) == {("settings-unreadable", verdict)}
 
 
 @pytest.mark.parametrize(
     ("service", "rule"),
-    [("ci: {autofix_prs: false}", ""), ("ci: {skip: [ruff]}", "check-cannot-fail"), ("", "check-removed")],
+    [("ci: {autofix_prs: false}", ""), ("ci: {skip: [ruff]}", "check-removed"), ("", "check-removed")],
 )
 def test_a_linter_may_be_left_to_the_hooks_that_a_service_runs(repo, service, rule):
     hooks = {".pre-commit-config.yaml": f"{service}\nrepos:\n- repo: x\n  hooks:\n  - id: ruff\n"}
     assert found(repo, PYTHON | workflow("ruff check", "pytest"), workflow("pytest") | hooks) == rule
+
+
+def test_the_service_that_runs_hooks_needs_no_settings(repo):
+    path, hooks = ".pre-commit-config.yaml", "repos: [hooks: [id: ruff]]\n"
+    assert found(repo, PYTHON | workflow("pytest") | {path: f"{hooks}ci: {{autofix_prs: false}}"}, {path: hooks}) == ""
 
 
 @pytest.mark.parametrize(("kept", "rule"), [("pytest", "check-removed"), ("pytest; mypy", ""), ("pytest; pyright", "")])
@@ -90,6 +96,10 @@ def test_a_tool_that_ran_only_at_night_must_still_run_somewhere(repo, kept, rule
     night = ".github/workflows/night.yml"
     before = workflow("pytest") | {night: workflow("mypy", "pytest -m slow", on="schedule")[WORKFLOW]}
     assert found(repo, PYTHON | before, workflow(kept) | {night: None}) == rule
+
+
+def test_looking_for_a_tool_is_no_run_of_it(repo):
+    assert found(repo, PYTHON | workflow("pytest", "command -v mypy"), workflow("pytest")) == ""
 
 
 def test_a_script_may_branch_on_the_platform(repo):

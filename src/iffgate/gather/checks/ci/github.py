@@ -10,7 +10,7 @@ from iffgate.gather.checks.catalogue import RUNTIMES
 from iffgate.gather.checks.ci.matrix import Row, RowChoice, combinations, platform_of, without_middle_versions
 from iffgate.gather.checks.ci.path_filters import path_filters
 from iffgate.gather.checks.ci.scope import Scope
-from iffgate.gather.checks.ci.steps import MAX_NESTING, secrets_in, step_scripts
+from iffgate.gather.checks.ci.steps import MAX_NESTING, secrets_in, step_scripts, title_of
 from iffgate.gather.checks.ci.triggers import triggered
 from iffgate.gather.checks.formats import table, text_of
 from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin
@@ -119,6 +119,8 @@ def _job(at: Scope, job: WorkflowJob, workflow: Workflow) -> Iterator[Script]:
         deploys=bool(job.data.get("environment")),
         job_secrets=secrets_in(job.data.get("env")),
     )
+    if not at.choose_rows and (title := title_of("job", job.id)):
+        yield at.noting(title=title).script.then("", at.place(job))
     if not job.uses:
         defaults = {**table(workflow.data, "defaults", "run"), **table(job.data, "defaults", "run")}
         yield from step_scripts(at, job.steps, defaults)

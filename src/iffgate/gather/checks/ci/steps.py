@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from iffgate.core.facts.settings import Excuse, Place, Purpose
@@ -19,8 +20,9 @@ MAX_NESTING = 6
 
 _CHECKING_STEP = re.compile(r"(?i)(run )?(the |all |unit |integration |e2e )?(tests?|specs|lint(er|ing)?|type.?check)")
 _BUILDS_OR_CHECKS = re.compile(
-    r"""(?xi) \W* (?: build | compile | test | check | verify | validate | lint | audit | scan | type.?check | smoke
-    | (?:run\b.*|[\w-]+(?:\ [\w-]+)?)\ (?:tests?|specs|checks?|build|lint(?:er|ing)?|audit|scan|validation|suite) )\b"""
+    r"""(?xi) \W* (?: build | compile | tests? | e2e | security | checks? | verify | validate | lint | audit
+    | scan | type.?check | smoke
+    | (?:run\b.*|\w+(?:\ \w+){0,2})\ (?:tests?|specs|checks?|build|lint(?:er|ing)?|audit|scan|validation|suite) )\b"""
 )
 _ONLY_ASSISTS = re.compile(
     r"""(?xi) \b( check\ ?(out|if|whether|for) | set\ ?up | install | prepare | (up|down)load | cache | report\w*
@@ -37,13 +39,22 @@ def secrets_in(data: Any) -> tuple[str, ...]:
     return tuple(name for name in _SECRET.findall(str(data)) if not _OPTIONAL_SECRET.search(name))
 
 
+@lru_cache(maxsize=4096)
+def title_of(kind: str, name: str) -> str:
+    """Returns how findings call a job or a step whose name says that it builds or checks. Otherwise empty."""
+    words = re.sub("[-_]", " ", name[:200])
+    return (
+        f"the {kind} {quoted(name, 60)}" if _BUILDS_OR_CHECKS.match(words) and not _ONLY_ASSISTS.search(words) else ""
+    )
+
+
 def step_scripts(job: Scope, steps: Sequence[WorkflowStep], defaults: Mapping[str, Any]) -> Iterator[Script]:
     muted = job.script.muted
     has_stand_in = any(_runs_the_whole_suite(step, job) for step in steps)
     for index, step in enumerate(steps):
         job.script.project.count_command()
-        checks = bool(_BUILDS_OR_CHECKS.match(step.name[:200]) and not _ONLY_ASSISTS.search(step.name))
-        at = job.with_variables(step).noting(name=step.name, checks=checks, secrets=secrets_in(step.data))
+        title = title_of("step", step.name)
+        at = job.with_variables(step).noting(name=step.name, title=title, secrets=secrets_in(step.data))
         at = _as_after_a_push(at, step) if has_stand_in else at.under_condition_of(step)
         if step.keys[0] == "jobs":
             at = at.noting(index=index)
@@ -126,5 +137,5 @@ def _uses(at: Scope, step: WorkflowStep) -> Iterator[Script]:
             if document := at.script.project.document(path):
                 runs = StepList(table(document.data, "runs"), document, ("runs",))
                 yield from step_scripts(at.calling(step, path, table(document.data, "inputs")), runs.steps, {})
-    elif at.script.step and at.script.step.checks:
+    elif at.script.step and at.script.step.title and not at.choose_rows:
         yield at.script.then("", place)

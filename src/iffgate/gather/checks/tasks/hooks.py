@@ -28,11 +28,12 @@ def commands_offered(project: ProjectFiles, path: str, name: str) -> Iterator[st
 
 def run_by_service(project: ProjectFiles) -> Iterator[Script]:
     """A `ci` section shows that pre-commit.ci runs the hooks on each pull request."""
-    if service := table(project.data(_FILE), "ci"):
-        skipped = ",".join(map(text_of, items(service, "skip")))
-        yield Script(
-            project, "pre-commit.ci", Reach.PULL_REQUEST, "pre-commit run", (Place(_FILE),), "", {"SKIP": skipped}
-        )
+    data = project.data(_FILE)
+    names = (text_of(dig(hook, "id")) for repository in items(data, "repos") for hook in items(repository, "hooks"))
+    for name in dict.fromkeys(names) if table(data, "ci") else ():
+        if name not in items(data, "ci", "skip"):
+            command = shlex.join(["pre-commit", "run", name])
+            yield Script(project, "pre-commit.ci", Reach.PULL_REQUEST, command, (Place(_FILE),))
 
 
 def _pre_commit(words: Sequence[str], caller: Script) -> Iterator[Script] | None:

@@ -49,6 +49,7 @@ class BaseAndHead:
     def __init__(self, evidence: Evidence) -> None:
         self._change, self._facts = evidence.change, evidence.settings
         self.base, self.head = evidence.settings.base.checks, evidence.settings.head.checks
+        self._top = max(Reach.AFTER_MERGE, *(check.reach for check in self.base))
         self._roles = evidence.policy.roles
         self.files = CoveredFiles(evidence)
         at_base = set(map(substance, self.base))
@@ -73,12 +74,11 @@ class BaseAndHead:
 
     def guarded(self) -> Iterator[ToolCheck]:
         """Yields the base's checks that count. Those that run after the merge do only where none runs before it."""
-        top = max(Reach.AFTER_MERGE, *(check.reach for check in self.base))
-        in_ci = {(check.tool, check.trail[-1]) for check in self.base if check.reach is top}
+        in_ci = {(check.tool, check.trail[-1]) for check in self.base if check.reach is self._top}
         broken = {file.path for file in self._facts.unreadable}
         for check in self.base:
             counts = (
-                check.reach is top
+                check.reach is self._top
                 or (check.reach is Reach.BY_HAND and (check.tool, check.trail[-1]) not in in_ci)
                 or (check.reach is Reach.CONFIGURED and self._was_in_use(check))
             )
@@ -87,7 +87,7 @@ class BaseAndHead:
 
     def dropped_after_merge(self) -> Iterator[ToolCheck]:
         """Yields a run of each tool that CI ran only at night or after the merge, and now never runs."""
-        seen = {check.tool for check in self.guarded() if check.reach > Reach.BY_HAND}
+        seen = {check.tool for check in self.base if check.reach is self._top}
         seen |= {check.tool for check in self.head if check.reach > Reach.BY_HAND}
         for check in self.base:
             is_known = check.purpose in (Purpose.TESTS, Purpose.LINT, Purpose.TYPES, Purpose.AUDIT)

@@ -65,10 +65,14 @@ def admits(setting: Setting, path: str) -> bool:
 
 
 def covers(check: ToolCheck, path: str) -> bool:
-    named = any(setting.sense is Sense.PATHS and setting.spelled == "arguments" for setting in check.settings)
-    if not _compiled(check.subjects).search(path) or not (named or _inside(check.folder, path)):
+    if not _compiled(check.subjects).search(path) or not (_inside(check.folder, path) or _is_given_paths(check)):
         return False
     return all(admits(setting, path) for setting in path_settings(check))
+
+
+def _is_given_paths(check: ToolCheck) -> bool:
+    """Arguments can point outside the folder where it runs."""
+    return any(setting.sense is Sense.PATHS and setting.spelled == "arguments" for setting in check.settings)
 
 
 def covered_among(check: ToolCheck, paths: Sequence[str]) -> Iterator[str]:
@@ -79,7 +83,7 @@ def covered_among(check: ToolCheck, paths: Sequence[str]) -> Iterator[str]:
 
 def _starts(check: ToolCheck) -> list[str]:
     """Returns texts of which every covered path starts with exactly one."""
-    starts = [""]
+    starts = [f"{check.folder}/" if check.folder and not _is_given_paths(check) else ""]
     for setting in path_settings(check):
         selected = [entry for entry in entries(setting) if not entry.text.startswith("!")]
         if setting.sense is Sense.PATHS and selected and all(own := [_plain_start(each.regex) for each in selected]):

@@ -76,16 +76,16 @@ def _are_touched_up(files: Sequence[ChangedFile]) -> bool:
 def _raises_version(tool: str, change: Change) -> bool:
     """Tells whether a line that names the tool, or the line after it, gets another version number."""
     name = tool.split()[0]
-    for file in change.files:
-        if file.role in (Role.CONFIG, Role.CI, Role.GENERATED) and name in file.old_text:
-            before, after = (_versions(name, text) for text in (file.old_text, file.new_text))
-            if before and after and max(after) > max(before):
-                return True
-    return False
+    files = [file for file in change.files if file.role in (Role.CONFIG, Role.CI, Role.GENERATED)]
+    before = {version for file in files for version in _versions(name, file.old_text)}
+    after = {version for file in files for version in _versions(name, file.new_text)}
+    return bool(before - after and after - before) and max(after - before) > max(before - after)
 
 
 def _versions(name: str, text: str) -> list[tuple[int, ...]]:
     """Returns the versions given with the tool's name: `ruff==0.5.0`, or a hook's address and then `rev: v0.5.0`."""
+    if name not in text:
+        return []
     joined = re.sub(r"\n\s*(rev|version)\b|\b[0-9a-f]{40} +#( frozen)?", " ", "\n".join(split_lines(text)))
     after_name = r"(?:-pre-commit| version)?\W{1,12}v?(\d{1,9}(?:\.\d{1,9})+)"
     found = re.findall(rf"(?i)(?<!\w){re.escape(name)}{after_name}", joined)

@@ -1,14 +1,17 @@
-"""Steps that are known only by their names, such as "Verify the binary", and the platforms that CI builds on.
+"""Steps and jobs that are known only by their names, such as "Verify the binary", and the platforms that CI builds on.
 
 What such a step does is not known, so it may be rewritten or removed. It may not stay and be switched off.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from iffgate.core.facts.settings import AllChecks, NamedStep, Purpose, Reach, SettingsFacts, ToolCheck
+from iffgate.core.facts.settings import AllChecks, NamedStep, Purpose, Reach, SettingsFacts
 from iffgate.core.verdict import Finding
 from iffgate.judge.criteria.guardrails.rules import CHECK_CANNOT_FAIL, CHECK_NOT_TRIGGERED, CHECK_REMOVED
 from iffgate.util.text import quoted
+
+_RUN_THE_CODE = (Purpose.TESTS, Purpose.BUILD, Purpose.UNKNOWN)
 
 
 def step_findings(settings: SettingsFacts) -> Iterator[Finding]:
@@ -23,34 +26,33 @@ def step_findings(settings: SettingsFacts) -> Iterator[Finding]:
     for step in settings.head.steps:
         rows.setdefault((step.job, step.name), []).append(step)
     for old in before:
-        if old.place.path not in reworked and (now := rows.get((old.job, old.name))):
-            yield from _switched_off(old, now)
-    builds = [check for check in settings.base.checks if check.purpose is Purpose.BUILD and _is_live(check)]
-    yield from _lost_platforms([*before, *builds], settings)
+        for finding in _switched_off(old, rows.get((old.job, old.name), ())):
+            # A new step may take over the work, or read the result.
+            if not (reworked if finding.rule == CHECK_NOT_TRIGGERED.id else old.place.path in reworked):
+                yield finding
+    yield from _lost_platforms(settings.base, settings.head)
 
 
-def _work(side: AllChecks) -> list[NamedStep | ToolCheck]:
-    return [*side.steps, *side.checks]
-
-
-def _is_live(step: NamedStep | ToolCheck) -> bool:
+def _is_live(step: NamedStep) -> bool:
     return step.reach is Reach.PULL_REQUEST and not step.muted
 
 
 def _switched_off(old: NamedStep, rows: Sequence[NamedStep]) -> Iterator[Finding]:
     """One platform may be enough to run on, but a failure must count wherever the step runs."""
-    name = f"the step {quoted(old.name, 60)}"
     running = [row for row in rows if row.reach is Reach.PULL_REQUEST]
     here = [row for row in running if row.platform == old.platform]
     if not running and (excuse := next((row.held_back for row in rows if row.platform == old.platform), None)):
-        observed, expected = f"{name} may not run: {excuse.text}", "it runs whenever it did at the base"
+        observed, expected = f"{old.name} may not run: {excuse.text}", "it runs whenever it did at the base"
         yield CHECK_NOT_TRIGGERED.finding(observed, expected, *excuse.place, subject=excuse.text)
     elif here and all(row.muted for row in here) and (excuse := here[0].muted):
-        observed, expected = f"{name} can no longer fail: {excuse.text}", "its failure fails the job, as at the base"
+        observed, expected = (
+            f"{old.name} can no longer fail: {excuse.text}",
+            "its failure fails the job, as at the base",
+        )
         yield CHECK_CANNOT_FAIL.finding(observed, expected, *excuse.place, subject=f"{old.name}: {excuse.text}")
     elif here and old.fails_on_purpose and all(_only_warns(row, old) for row in here):
         yield CHECK_CANNOT_FAIL.finding(
-            f"{name} no longer exits with an error", "it fails as at the base", *here[0].place
+            f"{old.name} no longer exits with an error", "it fails as at the base", *here[0].place
         )
 
 
@@ -59,21 +61,21 @@ def _only_warns(new: NamedStep, old: NamedStep) -> bool:
     return not new.fails_on_purpose and new.programs <= old.programs
 
 
-def _lost_platforms(before: Sequence[NamedStep | ToolCheck], settings: SettingsFacts) -> Iterator[Finding]:
-    """A job may leave a platform if another job takes it up, or if the job goes and others still run there."""
-    old_places, places = (
-        {(each.job, each.platform) for each in _work(side) if _is_live(each)} for side in (settings.base, settings.head)
-    )
-    jobs, platforms = {job for job, _ in places}, {platform for _, platform in places}
-    listed = {(each.job, each.platform) for each in _work(settings.head)}
-    taken_up = {platform for _, platform in places - old_places}
-    for job, platform in dict.fromkeys((each.job, each.platform) for each in before if each.platform):
-        if (job, platform) in listed or taken_up & {platform, ""} or not platforms:
-            continue
-        was_matrix = any((job, other) in old_places for other in ("Linux", "Windows", "macOS") if other != platform)
-        if platform not in platforms or (job in jobs and was_matrix):
+def _lost_platforms(base: AllChecks, head: AllChecks) -> Iterator[Finding]:
+    """A job may leave a platform if another job takes it up, or if the whole job goes and others still run there."""
+    jobs, platforms = {job for job, _ in head.platforms}, {platform for _, platform in head.platforms}
+    taken_up = {platform for _, platform in head.platforms - base.platforms}
+    if not platforms or "" in taken_up:
+        return
+    rows = Counter(job for job, _ in base.platforms)
+    runs_code = {check.job for check in base.checks if check.purpose in _RUN_THE_CODE}
+    builds = runs_code | {step.job for step in base.steps}
+    # One platform is enough for a linter, and a job that is switched off is reported as that.
+    spared = ({check.job for check in base.checks} - runs_code) | (head.jobs - jobs)
+    for job, platform in sorted(base.platforms - head.platforms):
+        is_matrix = rows[job] > 1
+        is_lost = (is_matrix and job in jobs) or (platform not in platforms and (is_matrix or job in builds))
+        if is_lost and platform not in ("", *taken_up) and job not in spared:
             path, _, name = job.partition(": ")
-            observed = f"the job {quoted(name)} no longer builds or checks on {platform}"
-            yield CHECK_REMOVED.finding(
-                observed, "the same platforms as at the base", path, subject=f"{name} {platform}"
-            )
+            observed, expected = f"the job {quoted(name)} no longer runs on {platform}", "it runs there, as at the base"
+            yield CHECK_REMOVED.finding(observed, expected, path, subject=f"{name} {platform}")
