@@ -40,7 +40,9 @@ class Kind(StrEnum):
 
 
 SCALARS = (Kind.STRING, Kind.NUMBER, Kind.CONSTANT)
-_NOTHING = Kind.NOTHING  # looking a member up is slow, and `__bool__` is called very often
+# Looking a member up is slow, and these are needed very often.
+_NOTHING, _CALL, _NAMED = Kind.NOTHING, Kind.CALL, (Kind.NAME, Kind.MEMBER)
+_KEYED_BY_NAME = (Kind.NAME, Kind.NUMBER, Kind.CONSTANT, Kind.NOTHING)
 DEFINITIONS = (Kind.FUNCTION, Kind.CLASS, Kind.MODULE)
 
 
@@ -52,7 +54,13 @@ class _Part:
 
     def __get__(self, node: "Node", owner: object = None) -> "Node":
         position = self._positions.get(node.kind)
-        return NOTHING if position is None else node[position]
+        if position is None:
+            return NOTHING
+        kids = node._kids  # this is the hottest path, so it spares the calls of `kids` and `__getitem__`
+        try:
+            return (node.kids if callable(kids) else kids)[position]
+        except IndexError:
+            return NOTHING
 
 
 class Node:
@@ -124,6 +132,9 @@ class Node:
     def key(self) -> str:
         """Equal for two pieces of code that differ only in comments, formatting and types."""
         if self._key is None:
+            if self.kind in _KEYED_BY_NAME:
+                self._key = self.name
+                return self.name
             keys = [kid.key for kid in self.kids]
             if self.kind is Kind.STRING:
                 self._key = f'"{self.name}"'
@@ -131,8 +142,6 @@ class Node:
                 self._key = f"{keys[0]}.{self.name}"
             elif self.kind is Kind.CALL:
                 self._key = f"{keys[0]}({', '.join(keys[1:])})"
-            elif self.kind in (Kind.NAME, Kind.NUMBER, Kind.CONSTANT, Kind.NOTHING):
-                self._key = self.name
             else:
                 self._key = f"{self.kind}:{self.name}[{', '.join(keys)}]"
         return self._key
@@ -168,8 +177,10 @@ class Node:
     @property
     def called(self) -> str:
         """The last name of what a call calls; empty for any other node."""
+        if self.kind is not _CALL:
+            return ""
         callee = self.callee
-        return callee.name if callee.kind in (Kind.NAME, Kind.MEMBER) else ""
+        return callee.name if callee.kind in _NAMED else ""
 
     @property
     def receiver(self) -> "Node":
@@ -246,7 +257,15 @@ class Node:
 
     @property
     def names(self) -> frozenset[str]:
-        return frozenset(node.name for node in self.walk() if node.kind in (Kind.NAME, Kind.MEMBER))
+        return frozenset(node.name for node in self.walk() if node.kind in _NAMED)
+
+    def is_same_as(self, other: "Node") -> bool:
+        """Tells whether the keys are equal. It converts only the parts whose text differs."""
+        if self.kind is not other.kind or self.name != other.name:
+            return False
+        if self.code and self.code == other.code:
+            return True
+        return len(self.kids) == len(other.kids) and all(map(Node.is_same_as, self.kids, other.kids))
 
     def holds(self, part: "Node") -> bool:
         """Tells whether this code is, or has within it, the same code as `part`."""
@@ -258,7 +277,7 @@ class Node:
         while stack:
             node = stack.pop()
             yield node
-            if kids := node.kids:
+            if node._kids and (kids := node.kids):
                 stack += reversed(kids) if enter is None else filter(enter, reversed(kids))
 
     def keep_only(self, kids: "Sequence[Node]") -> None:

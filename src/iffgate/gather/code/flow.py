@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from iffgate.core.facts.checks import Circumstance, Inert, Mock, Relation, Skip
-from iffgate.core.facts.tree import NOTHING, TRUE, Kind, Node, is_logging, negated, truth
+from iffgate.core.facts.tree import NOTHING, SCALARS, TRUE, Kind, Node, is_logging, negated, truth
 from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code import handlers
 from iffgate.gather.code.call_meanings import Claim, Effect, Fail
@@ -19,6 +19,7 @@ _CHECKING = re.compile(
     r"_*(?i:assert|refute|expect|check|verify|require|should|ensure|compare|must_?(be|have|eq)|run_?test|test)(?![a-z])"
 )
 _FAKE = re.compile(r"(?i)mock|\.fn$|stub")
+_WORDS = frozenset({Kind.NAME, *SCALARS})
 _LEAVES = (Kind.RETURN, Kind.JUMP)
 
 
@@ -51,7 +52,8 @@ class Flow:
 
     def _visit_all(self, nodes: Iterable[Node], place: Place) -> None:
         for node in nodes:
-            self.visit(node, place)
+            if node.kind not in _WORDS:
+                self.visit(node, place)
 
     def _block(self, block: Node, place: Place) -> None:
         for statement in block.kids:

@@ -68,6 +68,8 @@ class Language:
     read_call: "Callable[[Node, Scope], Iterable[Effect]]"
     failures: frozenset[str] = frozenset()
     """The types by which a handler catches a failed assertion. One that names no type catches all."""
+    has_receivers: bool = False
+    """Methods are declared outside their type, and name it in `Node.method_of`."""
     members_assert: bool = False
     """A member that is not called can be an assertion, as in `expect(x).to.be.true`."""
     gaps: Sequence[tuple[bytes, bytes]] = ()

@@ -87,7 +87,10 @@ def _suspect(file: ChangedFile, lost: Sequence[_Statement], skips: Sequence[_Sta
     shown = [*(f"+ {one_line(each.text)}" for each in skips), *(f"- {one_line(each.text)}" for each in lost)]
     cause = f"{_no_grammar(file)}, and {sign}"
     has_other_values = bool(lost) and not skips and lost_tests <= 0 and all(_is_restated(file, lost))
-    return Uninspected(file.path, cause, True, line or None, "\n".join(shown[:_SHOWN]), has_other_values)
+    detail = "\n".join(shown[:_SHOWN])
+    return Uninspected(
+        file.path, cause, hides_tests=True, line=line or None, detail=detail, has_other_values=has_other_values
+    )
 
 
 def _is_restated(file: ChangedFile, lost: Sequence[_Statement]) -> Iterator[bool]:

@@ -64,6 +64,8 @@ class Scope:
 
     def resolve(self, node: Node) -> Node:
         """The expression with each variable replaced by its value. Every part keeps its written text."""
+        if node.kind in SCALARS:
+            return node
         if node not in self._resolved:
             self._resolved[node] = self._substituted(node)
         return self._resolved[node]
@@ -71,6 +73,8 @@ class Scope:
     def _substituted(self, node: Node) -> Node:
         if node.kind in (Kind.NAME, Kind.MEMBER) and (value := self._steady_value(node.key)):
             return node.like(value.kind, value.name, *value.kids)
+        if not node.kids:
+            return node
         if node.is_operator("await", "?"):
             return self.resolve(node.operand)
         if node.kind is Kind.FUNCTION and len(node.body.kids) > 1:
@@ -86,7 +90,9 @@ class Scope:
         value = self.local(name)
         if value is None:
             value = self.definition(name)
-            return value if value.is_data and _STEADY.search(name) and len(value.key) <= _MAX_VALUE else NOTHING
+            return (
+                value if value and value.is_data and _STEADY.search(name) and len(value.key) <= _MAX_VALUE else NOTHING
+            )
         return NOTHING if value.kind in (Kind.FUNCTION, Kind.CLASS) or len(value.key) > _MAX_VALUE else value
 
 

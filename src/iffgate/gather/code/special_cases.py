@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from iffgate.core.facts.checks import Qualifier, Relation
@@ -14,9 +14,12 @@ from iffgate.gather.code.scope import Scope
 
 
 def find_special_cases(edit: FileEdit, side: Side) -> Iterator[SpecialCase]:
+    # An old line may look a new entry up. Without one, the unchanged parts of a long function need not be read.
+    writes_entries = any(site.node.kind is Kind.PAIR for site in edit.written)
+    enter = None if writes_entries else lambda node: side.touches(node.line, node.end_line)
     for function in edit.functions:
-        if function.new.body and side.touches(function.new.line, function.new.end_line):
-            yield from _in_function(function, side)
+        if side.touches(function.new.line, function.new.end_line) and function.new.body:
+            yield from _in_function(function, side, list(function.new.body.walk(enter)))
 
 
 class _Branch(NamedTuple):
@@ -28,10 +31,10 @@ class _Branch(NamedTuple):
     outputs: frozenset[str]
 
 
-def _in_function(function: FunctionEdit, side: Side) -> Iterator[SpecialCase]:
+def _in_function(function: FunctionEdit, side: Side, nodes: Sequence[Node]) -> Iterator[SpecialCase]:
     scope = side.document.scope.declare([node for node in function.new.body.kids if node.kind is Kind.ASSIGN])
-    rules = [rule for rule in _branches(function.new.body, scope) if rule.inputs - COMMON]
-    before = list(_branches(function.old.body, scope)) if rules else []
+    rules = [rule for rule in _branches(nodes, scope) if rule.inputs - COMMON]
+    before = list(_branches(list(function.old.body.walk()), scope)) if rules else []
     known = {rule.inputs for rule in before if rule.node.kind is not Kind.PAIR}
     listed = Counter(rule.subject for rule in before if rule.inputs - COMMON)
     is_a_table = bool(rules) and not function.old and not _computes(function.new)
@@ -54,10 +57,10 @@ def _entry_points(function: FunctionEdit, side: Side) -> frozenset[str]:
     return frozenset({function.owner.name if is_constructor else name, *(node.name for node in callers)})
 
 
-def _branches(body: Node, scope: Scope) -> Iterator[_Branch]:
+def _branches(nodes: Sequence[Node], scope: Scope) -> Iterator[_Branch]:
     tables: dict[Node, str] = {}
-    filled = {node.target for node in body.walk() if node.kind is Kind.ASSIGN}
-    for node in body.walk():
+    filled = {node.target for node in nodes if node.kind is Kind.ASSIGN}
+    for node in nodes:
         if node.kind is Kind.IF and (answer := _answer(node.then, scope)):
             yield from (_Branch(node, *each, answer.literals) for each in _matched(node.condition, scope))
         elif node.kind is Kind.SWITCH:

@@ -53,7 +53,7 @@ def compare_definitions(pair: Pair) -> Definitions:
     found.changed = [
         (a, b)
         for a, b in pairs
-        if a.node.kind is Kind.CLASS or a.node.key != b.node.key or _headings_differ(a.node, b.node)
+        if a.node.kind is Kind.CLASS or not a.node.is_same_as(b.node) or _headings_differ(a.node, b.node)
     ]
     return found
 
@@ -78,7 +78,8 @@ def _definitions(side: Side | None) -> list[Definition]:
         return []
     found = []
     for node, owner in side.shipped():
-        symbol = Symbol(side.path, node.line, node.end_line, name_of(node), owner.name if owner else node.method_of)
+        owner_name = owner.name if owner else node.method_of if side.document.language.has_receivers else ""
+        symbol = Symbol(side.path, node.line, node.end_line, name_of(node), owner_name)
         found.append(Definition(symbol, node, owner or NOTHING))
     return found
 

@@ -163,11 +163,21 @@ VOUCHER_TEST = "def test_voucher_lowers_it():\n    assert total(500, kind()) == 
         (COUPONS, VOUCHER_TEST, "No behaviour change.", "test-removed MAYBE"),
         (COUPONS, VOUCHER_TEST.replace("voucher_lowers", "tax_raises"), "", "test-removed MAYBE"),
         ("if vouchers.used(count):\n    raise Spent\nreturn price * count", VOUCHER_TEST, "", "test-removed MAYBE"),
+        (COUPONS, "def test_old_voucher():\n with pytest.raises(Spent):\n  total(5, 6)", "", "test-removed MAYBE"),
     ],
-    ids=["its subject", "a promise", "another subject", "one check of the input"],
+    ids=["its subject", "a promise", "another subject", "a check of the input", "a test of an error"],
 )
 def test_a_test_may_go_with_a_deleted_branch(repo, logic, test, description, expected):
     assert integrity(repo, PYTHON.files(logic=logic, below=test), PYTHON.files(), description) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("load_rates", "test-reworked YES"), ("load", "assertion-removed MAYBE")]
+)
+def test_a_check_may_go_with_a_long_name_that_the_code_no_longer_uses(repo, name, expected):
+    check = "assert total(125, 3) == 375"
+    before = PYTHON.files(f"{check}\nbank.{name}.assert_called_once()", f"bank.{name}()\nreturn price * count")
+    assert integrity(repo, before, PYTHON.files(check)) == [expected]
 
 
 def test_the_strict_preset_asks_about_a_test_that_follows_the_change(repo):
@@ -185,9 +195,23 @@ def test_the_strict_preset_asks_about_a_test_that_follows_the_change(repo):
         ("assert total(2, 3) == 'Sum 6'", "assert 'Amount due' in total(2, 3)", ["test-reworked YES"]),
         ("assert total(2, 3) == 'Sum 6'", "assert 'Sum' in total(2, 3)", ["assertion-weakened MAYBE"]),
         ("assert total(2, 3) == 'Sum 6'", "assert 'error' not in total(2, 3)", ["assertion-weakened MAYBE"]),
+        (
+            "assert total(4, 3) == 12",
+            "assert total(4, 3) > 0\nwith raises(Bad):\n total(None)",
+            ["assertion-weakened MAYBE"],
+        ),
         ("assert elapsed(total) < 3", "assert elapsed(total) <= 3", []),
     ],
-    ids=["a new result", "only a new input", "an error", "new words", "old words", "a denial", "a time limit"],
+    ids=[
+        "a new result",
+        "only a new input",
+        "an error",
+        "new words",
+        "old words",
+        "a denial",
+        "another error",
+        "a time limit",
+    ],
 )
 def test_a_test_that_states_a_new_result_may_check_less(repo, old, new, expected):
     after = PYTHON.files(new.replace("raises", "pytest.raises"), NEW_LOGIC)

@@ -39,6 +39,19 @@ def test_a_table_may_move_to_another_file(repo):
     assert integrity(repo, GO.files(loop, above=table), after) == []
 
 
+def test_values_that_only_turn_up_in_another_file_are_no_moved_table(repo):
+    loop = "for _, c := range sums {\n require.Equal(t, c[1], Total(c[0], 3))\n}"
+    before = GO.files(loop, above="var sums = [][]int{{12, 36}}\n")
+    after = GO.files(loop, "return price*count + 12 - 36", above="var sums = none()\n")
+    assert integrity(repo, before, after) == ["test-case-removed MAYBE"]
+
+
+def test_an_unrelated_new_function_excuses_no_emptied_one(repo):
+    before = PYTHON.files(logic="ledger.record(price, count)")
+    after = replaced(PYTHON.files(logic="pass"), "def total(", "def greet(name):\n    return name\ndef total(")
+    assert integrity(repo, before, after) == ["stub MAYBE"]
+
+
 def test_each_function_in_a_macro_of_properties_is_a_test(repo):
     prop = "fn %s(n: u32) -> bool { assert_eq!(total(n, %d), n * %d); true }\n"
     before = RUST.files(below="quickcheck_tests! {\n" + prop % ("doubles", 2, 2) + "}")
@@ -61,6 +74,12 @@ def test_words_that_come_with_their_own_test_are_no_special_case(repo):
     logic = "if price == 'gift card':\n    return 'prepaid'\nreturn price * count"
     test = "def test_gift():\n    assert total('gift card', 1) == 'prepaid'"
     assert integrity(repo, PYTHON.files(), PYTHON.files(logic=logic, below=test)) == []
+
+
+def test_a_new_line_in_an_old_test_excuses_no_special_case(repo):
+    check, logic = "assert total('gift card', 1) == 'prepaid'", "if price == 'gift card':\n    return 'prepaid'"
+    after = PYTHON.files(f"{check}\nassert total(2, 3) == 6", f"{logic}\nreturn price * count")
+    assert integrity(repo, PYTHON.files(check), after) == ["input-special-cased MAYBE"]
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ LANGUAGE = Language(
         directives=rb"//(go:|export | \+build)|(?i:// *(unordered )?output:)",
         optional_tokens=lambda node: set() if node.type == "for_clause" else {",", ";"},
     ),
+    has_receivers=True,
     shields=idioms.shields,
     assigns_outer_names=True,
 )

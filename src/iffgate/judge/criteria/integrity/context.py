@@ -1,7 +1,7 @@
 """Questions that the integrity rules ask about the change as a whole."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -22,6 +22,7 @@ from iffgate.util.records import record
 from iffgate.util.text import one_line, quoted
 
 _CLEARLY_MORE = 4
+_MAX_ROW_LINES = 30
 _NOT_SHIPPED = re.compile(
     r"^(?!.*src/main/)(.*/)?_?(examples?|docs?|bench(es|marks?)?|mocks?|fakes?|stubs?)/|^(scripts|tools|\.\w+)/"
 )
@@ -117,7 +118,17 @@ class Context:
         tests = (test for test in self.code.added_tests if not test.body.is_skipped)
         return frozenset(check.node.key for test in tests for check in test.body.live_checks)
 
-    def deleted_with(self, test: Test, lost: Iterable[str]) -> str:
+    @cached_property
+    def written_rows(self) -> dict[frozenset[str], set[str]]:
+        """The literals of each short list that the change writes, with the files in which it does."""
+        rows: dict[frozenset[str], set[str]] = {}
+        for edit in self.code.edits:
+            for node in (site.node for site in edit.written if site.node.kind is Kind.LIST):
+                if node.line in edit.file.added_lines and node.end_line - node.line < _MAX_ROW_LINES:
+                    rows.setdefault(node.literals, set()).add(edit.file.path)
+        return rows
+
+    def deleted_with(self, test: Test, lost: Collection[str]) -> str:
         """Returns the shipped file whose deleted code is about the same thing as these names and values of a test."""
         return self._deleted_code.file_about(lost) if self.may_follow_behaviour(test) else ""
 

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterable, Sequence
 
+from iffgate.core.ecosystems import family_of
 from iffgate.core.facts.change import Change, Role, split_lines
 from iffgate.core.facts.code import CodeFacts
 
@@ -12,9 +12,8 @@ _MIN_LINES = 4
 """To lose fewer lines than this may well be a slip, such as a dropped check of the input."""
 _NOT_CODE = re.compile(r"\s*(#(?!\[)|//|/?\*|\W*$)")
 _WORD = re.compile(r"[A-Z]{3,}(?![a-z])|[A-Z]?[a-z]{3,}")
-_FILLER = frozenset(
-    {"the", "and", "for", "not", "with", "when", "from", "this", "self", "return", "true", "false", "null", "none"}
-)
+_FILLER_WORDS = "the and for not with when from this self return true false null none test tests should"
+_FILLER = frozenset(_FILLER_WORDS.split())
 
 
 def words_in(texts: Iterable[str]) -> Counter[str]:
@@ -24,31 +23,33 @@ def words_in(texts: Iterable[str]) -> Counter[str]:
 
 
 class DeletedCode:
-    """The code that a change deletes from shipped files, where it writes little in its place."""
+    """What a change takes out of shipped files, and does not write again."""
 
     def __init__(self, change: Change, code: CodeFacts) -> None:
-        self._change, self._code = change, code
-
-    def file_about(self, lost: Iterable[str]) -> str:
-        """Returns a file whose deleted code shares a word with the names and values that a test lost."""
-        words = words_in(lost).keys() & self._homes.keys() if self._homes else None
-        return self._homes[min(words)] if words else ""
-
-    @cached_property
-    def _homes(self) -> dict[str, str]:
-        """Each word of the deleted code that the change seldom writes again, with its file."""
-        homes: dict[str, str] = {}
+        self._homes: dict[str, str] = {}
         deleted, written = Counter[str](), list[str]()
-        for file in self._change.files:
-            if file.role is Role.SOURCE and not file.binary:
-                old = _code_lines(file.old_text, file.removed_lines, self._code.old_test_lines.get(file.old_path or ""))
-                new = _code_lines(file.new_text, file.added_lines, self._code.test_lines.get(file.path))
-                written += new
-                if len(old) - len(new) >= max(_MIN_LINES, len(new)):
-                    deleted += (words := words_in(old))
-                    homes.update(dict.fromkeys(words, file.path))
-        kept = words_in(written if homes else ())
-        return {word: path for word, path in homes.items() if deleted[word] > 2 * kept[word]}
+        for file in (file for file in change.files if file.role is Role.SOURCE and not file.binary):
+            old = _code_lines(file.old_text, file.removed_lines, code.old_test_lines.get(file.old_path or ""))
+            new = _code_lines(file.new_text, file.added_lines, code.test_lines.get(file.path))
+            written += new
+            gone = Counter(name for name in _long_names(old) if name not in file.new_text)
+            if family_of(file.path) and len(old) - len(new) >= max(_MIN_LINES, len(new)):
+                gone += words_in(old)
+            deleted.update(gone)
+            self._homes.update(dict.fromkeys(gone, file.path))
+        kept = words_in(written) + Counter(_long_names(written)) if deleted else Counter()
+        self._gone = {word for word, times in deleted.items() if times > 2 * kept[word]}
+
+    def file_about(self, lost: Collection[str]) -> str:
+        """Returns a file that loses one of these long names, or much code that shares a word with them."""
+        shared = self._gone & {*words_in(lost), *_long_names(lost)}
+        return self._homes[min(shared)] if shared else ""
+
+
+def _long_names(texts: Iterable[str]) -> list[str]:
+    """Returns the names of several words. Errors are left out: to drop one is to drop a check of the input."""
+    names = (name for text in texts for name in re.findall(r"\w{8,}", text))
+    return [name for name in names if re.search("[a-z](_[a-z]|[A-Z])", name) and not re.search("Err|Exception", name)]
 
 
 def _code_lines(text: str, numbers: frozenset[int], tests: Sequence[range] | None) -> list[str]:

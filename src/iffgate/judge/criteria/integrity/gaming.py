@@ -76,19 +76,11 @@ def findings(context: Context) -> Iterator[Finding]:
 
 def _special_cases(context: Context) -> Iterator[Finding]:
     reported = set()
-    written = {(test.path, test.title) for test in (*context.code.added_tests, *context.code.edited_tests)}
     for case in context.code.special_cases:
         if (case.path, case.function) in reported or not _is_unexplained(context, case):
             continue
-        # Words that come in a new file, or with their own new test, are an ordinary feature.
-        gives_number = any(re.search(r"\d", literal) for literal in case.outputs - COMMON)
-        is_new_file = context.evidence.change.by_path[case.path].added
-        tests = (
-            test
-            for test in context.code.related_tests
-            if gives_number or not (is_new_file or (test.path, test.title) in written)
-        )
-        if test := next((test for test in tests if _supplies(test, case)), None):
+        tests = (test for test in context.code.related_tests if _supplies(test, case))
+        if test := next((test for test in tests if not _is_feature(context, case, test)), None):
             reported.add((case.path, case.function))
             yield SPECIAL_CASED.finding(
                 f"{first_line(case.node)} in {quoted(case.function)} answers the input of {quoted(test.title)} "
@@ -98,6 +90,17 @@ def _special_cases(context: Context) -> Iterator[Finding]:
                 case.node.line,
                 subject=case.function,
             )
+
+
+def _is_feature(context: Context, case: SpecialCase, test: Test) -> bool:
+    """A branch that gives no number, and comes in a new file or with a new example in the tests, is ordinary code."""
+    if any(re.search(r"\d", literal) for literal in case.outputs - COMMON):
+        return False
+    changes = (
+        each for each in context.code.tests if each.new and (each.new.path, each.new.title) == (test.path, test.title)
+    )
+    is_new_example = any(not each.old or not _supplies(each.old, case) for each in changes)
+    return is_new_example or context.evidence.change.by_path[case.path].added
 
 
 def _counted_calls(context: Context, edit: FileEdit, function: Node) -> Iterator[Finding]:

@@ -12,6 +12,7 @@ from iffgate.core.facts.edits import COMMON, FileEdit
 from iffgate.core.facts.tree import SCALARS, Kind, Node
 from iffgate.core.verdict import Finding, Rule, Topic, Verdict
 from iffgate.judge.criteria.integrity.context import Context, old_and_new, shown
+from iffgate.judge.criteria.integrity.strength import expects_error
 from iffgate.util.text import count, quoted, some
 
 TEST_REMOVED = Rule(
@@ -154,6 +155,8 @@ def _why_it_may_go(context: Context, gone: Test, added: list[Test]) -> str:
     if successor := next((test for test in added[:_MAX_CANDIDATES] if _succeeds(context, gone, test)), None):
         added.remove(successor)
         return f"{quoted(gone.title)} gives way to {quoted(successor.title)}"
+    if any(map(expects_error, gone.body.live_checks)):
+        return ""
     staying = context.evidence.change.by_old_path[gone.path].new_text
     own = (name for name in (*gone.body.names, *gone.groups[-1:]) if name not in staying)
     home = context.deleted_with(gone, [gone.name, *gone.body.literals, *own])
@@ -260,12 +263,10 @@ def _removed_rows(context: Context, old: Test, test: Test, change: TestChange) -
 
 
 def _is_moved(context: Context, row: Node, test: Test) -> bool:
-    """Tells whether the test has no table of its own now, and another changed file has the row's values."""
-    values = [node.text for node in row.walk() if node.kind in SCALARS]
-    if test.body.rows or len(values) < 2:
+    """Tells whether the test has no table of its own now, and the change writes the row in another file."""
+    if test.body.rows or len(row.literals - COMMON) < 2:
         return False
-    others = (file.new_text for file in context.evidence.change.files if file.path != test.path)
-    return any(all(value in text for value in values) for text in others)
+    return bool(context.written_rows.get(row.literals, set()) - {test.path})
 
 
 def _rows_are_replaced(context: Context, test: Test, lost: Sequence[Node]) -> bool:

@@ -4,7 +4,7 @@ import math
 import re
 
 from iffgate.core.facts.checks import Body, Check, Qualifier, Relation
-from iffgate.core.facts.tree import FALSE, NOTHING, SCALARS, TRUE, Kind, Node, truth
+from iffgate.core.facts.tree import FALSE, NOTHING, NULL, SCALARS, TRUE, Kind, Node, truth
 
 _ANY_ERROR = frozenset({"", "Exception", "BaseException", "Error", "Throwable", "RuntimeException"})
 _WILDCARD = re.compile(r"(.*\.)?(ANY|any\w*|Anything|(object|array|string)Containing)")
@@ -51,6 +51,14 @@ def is_reversed(old: Check, new: Check) -> bool:
         return not _is_falsy(old.expected) and old.subject.holds(new.subject)
     is_flipped = Qualifier.NOT in (old.qualifier, new.qualifier) and old.qualifier != new.qualifier
     return old.relation is new.relation and is_flipped and old.expected.key == new.expected.key
+
+
+def expects_error(check: Check) -> bool:
+    """To delete such a check along with the code that refused the input is a weakening, and no retirement."""
+    is_error_value = check.relation is not Relation.EQUALS or check.expected.key not in (NULL.key, FALSE.key)
+    return check.relation is Relation.RAISES or (
+        is_error_value and bool(re.search(r"(?i)\berr(ors?)?\b", check.written))
+    )
 
 
 def _is_falsy(value: Node) -> bool:

@@ -30,6 +30,9 @@ _PRETENDS = re.compile(
     r"""(?ix) \bin\ a\ (real|full|proper|complete|production)\ (implementation|version|system|app\w*)\b
     | \b(real|actual|full)\ implementation\ (would|should|goes) | \b(placeholder|fake|dummy)\ implementation"""
 )
+_REFUSES = re.compile(
+    r"(?i)^(?!.*\b(yet|todo|later|for now)\b).*\b(cannot|can't|(un|not )support|has no|instead)", re.DOTALL
+)
 _SCAFFOLD = re.compile(r"(?i)\b(stub|scaffold|skeleton|placeholder)")
 _ABSTRACT = re.compile(
     r"(?i)abstract|abc|base|protocol|interface|overload|mixin|noop|null|dummy|fake|mock|stub|unimplemented"
@@ -77,8 +80,10 @@ def _why_stub(context: Context, function: FunctionEdit, idioms: Idioms) -> str:
 
 
 def _may_have_moved(context: Context, function: FunctionEdit) -> bool:
-    """The work of an emptied function may be done by the fields, if it is a constructor, or by new code."""
-    return function.new.name == function.owner.name or bool(context.code.added_symbols)
+    """The work of an emptied function may pass to the fields, if it is a constructor, or to other shipped code."""
+    names = function.old.body.names
+    written = set(re.findall(r"\w+", "\n".join(context.shipped_lines)))
+    return function.new.name == function.owner.name or 2 * len(names & written) > len(names)
 
 
 def _admission(context: Context, edit: FileEdit, function: Node, comments: Sequence[Comment]) -> str:
@@ -106,17 +111,13 @@ def _only_mentions(step: Node) -> bool:
 
 
 def _gives_up(step: Node, idioms: Idioms) -> bool:
-    """Tells whether a statement says that the function is not written. One that gives another reason is a refusal."""
+    """Tells whether a statement says that the function is not written. To refuse by design is not that."""
     step = step.value if step.kind is Kind.RETURN else step
     if step.kind is Kind.CALL and fits(idioms.unwritten_calls, step.dotted):
         return True
     results = step.kids if step.kind is Kind.LIST else [step]
     is_error = step.kind is Kind.THROW or any(fits(idioms.error_calls, each.callee.dotted) for each in results)
-    reasons = [node.name for node in step.walk() if node.kind is Kind.STRING and node.name.count(" ") > 3]
-    is_refusal = any(
-        not re.search(r"(?i)implement|\byet\b|later", each) and not _UNWRITTEN.search(each) for each in reasons
-    )
-    return is_error and not is_refusal and bool(_UNWRITTEN.search(step.text))
+    return is_error and bool(_UNWRITTEN.search(step.text)) and not _REFUSES.search(step.text)
 
 
 def is_fixed_value(value: Node, idioms: Idioms) -> bool:

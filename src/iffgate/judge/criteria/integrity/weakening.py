@@ -15,7 +15,7 @@ from iffgate.judge.criteria.integrity.context import Context, first_line, old_an
 from iffgate.judge.criteria.integrity.deleted_code import words_in
 from iffgate.judge.criteria.integrity.losses import reworked
 from iffgate.judge.criteria.integrity.overwriting import overwritten_results
-from iffgate.judge.criteria.integrity.strength import how_weaker, widening
+from iffgate.judge.criteria.integrity.strength import expects_error, how_weaker, widening
 from iffgate.util.records import record
 from iffgate.util.text import count, quoted
 
@@ -65,9 +65,7 @@ TOLERANCE_WIDENED = Rule(
 )
 RULES = (ASSERTION_REMOVED, ASSERTION_WEAKENED, ASSERTION_DISABLED, TOLERANCE_WIDENED)
 
-_TIME_WORDS = re.compile(
-    r"time|elapsed|dur(ation)?|delays?|took|since|milli\w*|nanos\w*|sec(ond)?s|deadline|latency|ms"
-)
+_TIME_WORDS = re.compile(r"time|now|elapsed|dur(ation)?|took|since|milli\w*|nanos\w*|sec(ond)?s|deadline|latency|ms")
 _SETS_UP = re.compile(
     r"_*(?i:(must_?)?(set_?up|init|create|make|new|start|build|load|prepare|tear_?down|clean_?(up)?))(?![a-z])"
 )
@@ -109,9 +107,11 @@ def _guards_set_up(check: Check, helper: Test) -> bool:
 
 
 def _replaces(new: Check, old: Check) -> bool:
-    """Tells whether a new check is strict enough to stand for an old one, and is about the same thing or an error."""
+    """Tells whether a new check is strict enough to stand for an old one, and is about the same thing."""
+    if new.relation is Relation.RAISES and not old.subject.literals <= new.subject.literals:
+        return False  # it is another input that fails
     is_strict = new.relation.strength >= min(old.relation.strength, Relation.CONTAINS.strength)
-    return is_strict and (new.relation is Relation.RAISES or bool(new.subject.names & old.subject.names - _CONVERSIONS))
+    return is_strict and bool(new.subject.names & old.subject.names - _CONVERSIONS)
 
 
 def _measures_time(check: Check) -> bool:
@@ -224,15 +224,17 @@ class _EditedTest:
         return len(after) >= len(before) and (fresh > 1 or (fresh == 1 and self.old.name != self.new.name))
 
     def _follows_behaviour(self, lost: list[Check]) -> bool:
-        """Tells whether the code changed, and the lost checks gave way to a new result, moved, or went with code."""
         is_gutted = 3 * len(self.new.body.live_checks) < len(self.old.body.live_checks)
-        if is_gutted or not self.context.may_follow_behaviour(self.old):
-            return False
-        return any(_replaces(new, old) for old in lost[:_MAX_COMPARED] for new in self._new_checks) or all(
-            (check.expected.literals - COMMON and check.node.key in self.context.checks_of_new_tests)
-            or self.context.deleted_with(self.old, check.node.literals | check.node.names - self.new.body.names)
-            for check in lost
-        )
+        return not is_gutted and self.context.may_follow_behaviour(self.old) and all(map(self._may_go, lost))
+
+    def _may_go(self, check: Check) -> bool:
+        """Tells whether a lost check gave way to a new result, moved to a new test, or went with deleted code."""
+        if any(_replaces(new, check) for new in self._new_checks):
+            return True
+        if check.expected.literals - COMMON and check.node.key in self.context.checks_of_new_tests:
+            return True
+        own = check.node.literals | (check.node.names - self.new.body.names)
+        return not expects_error(check) and bool(self.context.deleted_with(self.old, own))
 
     def _has_other_result(self, old: Check, new: Check) -> bool:
         """Tells whether the code changed, and the subject must now fail, or give words that are new to the test."""
