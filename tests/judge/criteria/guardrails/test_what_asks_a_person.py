@@ -102,6 +102,12 @@ def test_looking_for_a_tool_is_no_run_of_it(repo):
     assert found(repo, PYTHON | workflow("pytest", "command -v mypy"), workflow("pytest")) == ""
 
 
+@pytest.mark.parametrize(("code", "rule"), [("site/page.ts", ""), ("site/page.test.ts", "check-not-triggered")])
+def test_a_package_in_which_a_check_covers_nothing_need_not_start_it(repo, code, rule):
+    before = JAVASCRIPT | workflow("jest") | {"site/package.json": "{}", code: "export {};"}
+    assert found(repo, before, workflow("jest", on="{pull_request: {paths-ignore: ['site/**']}}")) == rule
+
+
 def test_a_script_may_branch_on_the_platform(repo):
     script = 'if [ "$RUNNER_OS" = "Windows" ]; then pytest -p no:cacheprovider; else pytest; fi'
     assert found(repo, PYTHON | workflow("pytest"), workflow(script)) == ""

@@ -26,8 +26,8 @@ _BUILDS_OR_CHECKS = re.compile(
 )
 _ONLY_ASSISTS = re.compile(
     r"""(?xi) \b( check\ ?(out|if|whether|for) | set\ ?up | install | prepare | (up|down)load | cache | report\w*
-    | results? | summary | comment | status | logs? | clean\w* | bench\w*
-    | ^\W*(publish | push | deploy | start | stop | create | post | update | get | generate | save | send | skip) )\b"""
+    | results? | summary | comment | status | logs? | clean\w* | bench\w* | publish | push | deploy
+    | ^\W*(start | stop | create | post | update | get | generate | save | send | skip) )\b"""
 )
 _EXPORT = re.compile(r"""(?m)echo +["']?(\w+)=([^\n>]*?)["']? *>> *["']?\$\{?GITHUB_ENV""")
 _SECRET = re.compile(r"\bsecrets\.(\w+)")

@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.settings import Effect, Entry, Purpose, Sense, Setting, ToolCheck
-from iffgate.core.roles import role_of
+from iffgate.core.roles import is_manifest, role_of
 
 MAX_HEADERS_READ = 200
 
@@ -145,6 +145,22 @@ class CoveredFiles:
         filters = path_settings(check, trigger=True)
         code = filter(is_shipped, self.of(check, check.language or r"\.\w+$"))
         return {path for path in code if _inside(check.folder, path) and all(admits(each, path) for each in filters)}
+
+    def in_packages_of(self, check: ToolCheck, paths: Iterable[str]) -> list[str]:
+        """Leaves out the files of packages in which the check covers nothing, such as a website beside a library."""
+        packages = set(map(self._package_of, self.covered_at_base(check)))
+        return [path for path in paths if not packages or self._package_of(path) in {"", *packages}]
+
+    def _package_of(self, path: str) -> str:
+        while path := path.rpartition("/")[0]:
+            if path in self._packages:
+                break
+        return path
+
+    @cached_property
+    def _packages(self) -> set[str]:
+        """Only those of the base count, so a new manifest cannot take a folder from a check."""
+        return {path.rpartition("/")[0] for path in self._at_base if is_manifest(path)}
 
     def path_at_base(self, path: str) -> str:
         file = self._change.by_path.get(path)

@@ -50,7 +50,7 @@ def loosenings(old: ToolCheck, new: ToolCheck, files: CoveredFiles) -> list[Loos
         for loosening in _between(before, after):
             found.setdefault((loosening.setting.spelled, loosening.names), loosening)
     if _values(path_settings(old, trigger=True)) != _values(path_settings(new, trigger=True)):
-        lost = sorted(files.starting(old) - files.starting(new))
+        lost = files.in_packages_of(old, sorted(files.starting(old) - files.starting(new)))
         blamed = [s for s in path_settings(new, trigger=True) if lost and not admits(s, lost[0])]
         for setting in blamed[:1]:
             observed = f"{quoted(setting.spelled)} keeps it from running on a change to {listed(lost)}"
