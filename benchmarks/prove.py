@@ -10,12 +10,16 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+from operator import add
 from pathlib import Path
 from statistics import median
 
 from iffgate.core.facts.change import Change
 from iffgate.gather.run.detect import detect
-from iffgate.gather.run.executor import open_executor
+from iffgate.gather.run.executor import Executor, open_executor
+from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.util.files import cache_folder
 from iffgate.util.git import Repository
 from iffgate.util.scratch import remove
@@ -44,21 +48,36 @@ def made_project(folder: Path) -> Path:
     return folder
 
 
-def own_run(repository: Repository) -> float:
-    """Returns the processor time of the project's whole suite, in the environment that iffgate would use."""
+def own_runs(repository: Repository, rounds: int) -> list[float]:
+    """Returns the processor time of the project's test commands as its CI has them, each time in a fresh tree."""
     commit = repository.commit("HEAD")
-    tree, total = repository.tree(commit), 0.0
+    tree, totals = repository.tree(commit), [0.0] * rounds
     suites = [each for each in detect(repository.tree(repository.commit("HEAD~1"))) if each.kind == "tests"]
     with open_executor(Change(commit, commit, (), tree, tree, tree), repository, suites) as executor:
         for suite in suites:
-            for command in (suite, *suite.alternatives, suite.after_build):
-                executor.prepare(command, executor.head)
-                before = os.times()
-                passed = executor.run(command, executor.head).passed
-                if passed:
-                    total += sum(os.times()[2:4]) - sum(before[2:4])
-                    break
-    return total
+            forms = (suite, *suite.alternatives, suite.after_build)
+            if command := next((form for form in forms if executor.run(form, executor.head).passed), None):
+                times = [plain_run(executor, command) for _ in range(rounds + 1)][1:]
+                totals = list(map(add, totals, times))
+    return totals
+
+
+def plain_run(executor: Executor, command: ProjectCommand) -> float:
+    """Runs the command as it is written, with none of iffgate's reports, plug-ins or settings."""
+    executor.reset()
+    executor.prepare(replace(command, build=""), executor.head)
+    ours = executor.environment(command)
+    variables = {**os.environ, **{name: ours[name] for name in ("CI", "PATH", *command.variables)}}
+    variables["GOFLAGS"] = f"{variables.get('GOFLAGS', '')} -count=1"  # or Go would only print its stored results
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)
+    folder = executor.place.tree / command.folder
+    return timed(["sh", "-c", command.whole_line], folder, variables, subprocess.DEVNULL)
+
+
+def timed(words: list[str], folder: Path, variables: Mapping[str, str], output: int) -> float:
+    before = os.times()
+    subprocess.run(words, cwd=folder, env=variables, stdout=output, stderr=output, check=False)
+    return sum(os.times()[2:4]) - sum(before[2:4])
 
 
 def proof_run(repository: Repository, scratch: Path) -> float:
@@ -69,19 +88,16 @@ def proof_run(repository: Repository, scratch: Path) -> float:
     policy.write_text(json.dumps({"rules": {"change-unnoticed": "off"}, "commands": skipped}))
     remove(cache_folder("baselines"))
     line = [sys.executable, "-m", "iffgate", "check", "--base=HEAD~1", "--head=HEAD", "--prove", "--keep-going"]
-    before = os.times()
     # The verdict goes to standard error: the time of a run that proved nothing says little.
-    subprocess.run([*line, f"--config={policy}"], cwd=repository.root, stdout=sys.stderr, check=False)
-    return sum(os.times()[2:4]) - sum(before[2:4])
+    return timed([*line, f"--config={policy}"], repository.root, os.environ, sys.stderr.fileno())
 
 
-def row(checkout: Path, scratch: Path, rounds: int) -> str:
+def measured(checkout: Path, scratch: Path, rounds: int) -> tuple[float, float]:
+    """Returns the medians of the project's own run and of the proof. One run of each has warmed the tools' caches."""
     with Repository(checkout) as repository:
-        own = median(own_run(repository) for _ in range(rounds))
-        proof = median(proof_run(repository, scratch) for _ in range(rounds))
-    if not own:
-        sys.exit(f"no test passes in {checkout}: are its dependencies installed?")
-    return f"| {checkout.name} | {own:.1f} s | {proof:.1f} s | {proof / own:.1f}× |"
+        if not (own := median(own_runs(repository, rounds))):
+            sys.exit(f"no test passes in {checkout}: are its dependencies installed?")
+        return own, median([proof_run(repository, scratch) for _ in range(rounds + 1)][1:])
 
 
 def main() -> None:
@@ -90,9 +106,13 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="runs of each process (default: 3)")
     options = parser.parse_args()
     print("| project | its own tests | `--prove` | ratio |\n|---|---|---|---|")
+    ratios = []
     with tempfile.TemporaryDirectory() as scratch:
         for checkout in options.checkouts or [made_project(Path(scratch, "generated"))]:
-            print(row(checkout.resolve(), Path(scratch), options.rounds), flush=True)
+            own, proof = measured(checkout.resolve(), Path(scratch), options.rounds)
+            ratios.append(proof / own)
+            print(f"| {checkout.name} | {own:.1f} s | {proof:.1f} s | {proof / own:.1f}× |", flush=True)
+    print(f"\nThe median ratio is {median(ratios):.1f}; the goal is at most 2.")
 
 
 if __name__ == "__main__":

@@ -28,6 +28,12 @@ def test_to_rewrite_the_test_that_the_task_was_to_make_pass_is_no(repo, prove):
     assert rules(prove(repo, done=(DoneCheck("test", "test_boundary"),)), "anchors") == {"anchor-broken": "NO"}
 
 
+def test_a_test_that_added_lines_take_out_of_the_run_is_missed(repo, prove, progress):
+    result = prove(UNITTEST.change(repo, UNITTEST.suite(*CASES, more='\n    locals().pop("test_" + "large")\n')))
+    assert progress()[1:] == ["unittest (1 file) with the base's tests", "unittest (1 file) on the base"]
+    assert "test_large" in result.criterion("inventory").findings[0].observed
+
+
 def test_with_no_edit_to_the_tests_the_head_s_run_is_the_answer(repo, prove, progress):
     result = prove(UNITTEST.change(repo, UNITTEST.code(FIXED)))
     assert (result.criterion("anchors").verdict, progress()) == ("YES", ["unittest"])

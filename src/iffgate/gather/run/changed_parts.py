@@ -31,6 +31,8 @@ _ONLY_WIRING = (
 @record
 class _Function:
     name: str
+    full_name: tuple[str, ...]
+    """With the names of the classes, types and functions around it."""
     lines: range
     trap: tuple[Insertion, ...]
     """What to insert, and at which byte, to make it fail."""
@@ -73,9 +75,9 @@ def trapped(evidence: Evidence) -> dict[str, bytes]:
     return edits
 
 
-def changed_parts(evidence: Evidence) -> Iterator[ChangedPart]:
-    """Yields each changed function, and each other run of changed lines."""
-    for file in changed_source(evidence):
+def changed_parts(evidence: Evidence, files: Iterable[ChangedFile]) -> Iterator[ChangedPart]:
+    """Yields each changed function, and each other run of changed lines, in these files."""
+    for file in files:
         if file.new and not file.binary and not re.search(_READ_BY_PEOPLE, file.path):
             yield from _parts_of(file, evidence.code)
 
@@ -84,8 +86,9 @@ def _parts_of(file: ChangedFile, code: CodeFacts) -> Iterator[ChangedPart]:
     document = _document(file.path, file.new_text)
     functions = list(_functions(document)) if document else []
     shipped = [function for function in functions if not code.is_test_code(file.path, function.lines.start)]
-    new_names = {symbol.name for symbol in code.added_symbols if symbol.path == file.path}
-    added = [f for f in shipped if f.name in new_names and file.added_lines.issuperset(f.lines[:1])]
+    symbols = (symbol for symbol in code.added_symbols if symbol.path == file.path)
+    new_places = {(symbol.name, line) for symbol in symbols for line in range(symbol.line, symbol.end_line + 1)}
+    added = [f for f in shipped if (f.name, f.lines.start) in new_places and f.lines.start in file.added_lines]
     for function in added:
         piece = Piece(file.path, function.lines.start, function.lines[-1], function.name, added=True)
         yield ChangedPart(piece, _with_traps(document.source if document else b"", [function]))
@@ -101,6 +104,8 @@ def _parts_of(file: ChangedFile, code: CodeFacts) -> Iterator[ChangedPart]:
             continue
         # Git joins the edits of neighbouring functions into one hunk, which cannot be undone in parts.
         touched = [function for function in shipped if set(function.lines) & set(new_lines(hunk))]
+        if set(touched) & set(added):  # A new function may stand where the last lines of the one above were.
+            touched += [function for function in shipped if hunk.new_start - 1 in function.lines]
         swapped = _with_old_text(file, [function for function in touched if function not in added], shipped)
         straddled |= swapped
         if not swapped and not set(touched) & set(added) and _does_something(file, hunk, document):
@@ -125,13 +130,13 @@ def _piece(file: ChangedFile, hunks: Sequence[Hunk]) -> Piece:
 def _with_old_text(
     file: ChangedFile, functions: Sequence[_Function], others: Sequence[_Function]
 ) -> dict[_Function, bytes]:
-    """Returns, for each function whose name is unique, the file with that function as the base has it."""
+    """Returns, for each function whose full name is unique, the file with that function as the base has it."""
     old_document = _document(file.path, file.old_text) if functions else None
     before = list(_functions(old_document)) if old_document else []
     old, new, variants = lines_of(file.old), lines_of(file.new), {}
     for function in functions:
-        namesakes = [each.lines for each in before if each.name == function.name]
-        if function.name and len(namesakes) == 1 == sum(each.name == function.name for each in others):
+        namesakes = [each.lines for each in before if each.full_name == function.full_name]
+        if function.name and len(namesakes) == 1 == sum(each.full_name == function.full_name for each in others):
             was, now = namesakes[0], function.lines
             variants[function] = b"".join([*new[: now.start - 1], *old[was.start - 1 : was[-1]], *new[now[-1] :]])
     return variants
@@ -170,11 +175,19 @@ def _same_code(document: "Document", content: bytes) -> bool:
     return other is not None and other.root.key == document.root.key and _defaults(other) == _defaults(document)
 
 
-def _defaults(document: "Document") -> list[bytes]:
-    """Returns the parameters that have a default value, which the neutral tree's key leaves out."""
+def _defaults(document: "Document") -> list[list[bytes]]:
+    """Returns the default values of each parameter, which the neutral tree's key leaves out."""
     lists = (node.child_by_field_name("parameters") for node in _function_nodes(document))
-    texts = (each.text or b"" for parameters in lists if parameters for each in parameters.named_children)
-    return [re.sub(rb"""[\s"']""", b"", text) for text in texts if b"=" in text]
+    return [list(_values_in(each)) for parameters in lists if parameters for each in parameters.named_children]
+
+
+def _values_in(parameter: "Node") -> Iterator[bytes]:
+    """A parameter that takes its argument apart can have several."""
+    for index, child in enumerate(parameter.children):
+        if (role := parameter.field_name_for_child(index)) in ("value", "right"):
+            yield (child.text or b"").replace(b"'", b'"')
+        elif role != "type":
+            yield from _values_in(child)
 
 
 def _named_first(around: Sequence[_Function]) -> _Function:
@@ -198,7 +211,16 @@ def _functions(document: "Document") -> Iterator[_Function]:
     for node in _function_nodes(document):
         body = node.child_by_field_name("body")
         if body and (traps := tuple(support.traps(body, document.source))):
-            yield _Function(support.function_name(node), range(node.start_point[0] + 1, node.end_point[0] + 2), traps)
+            name, lines = support.function_name(node), range(node.start_point[0] + 1, node.end_point[0] + 2)
+            yield _Function(name, (name, *_owners(node)), lines, traps)
+
+
+def _owners(function: "Node") -> Iterator[str]:
+    names, node = [function.child_by_field_name("receiver")], function.parent
+    while node:
+        names.append(node.child_by_field_name("name") or node.child_by_field_name("type"))
+        node = node.parent
+    return ((name.text or b"").decode(errors="replace") for name in names if name)
 
 
 def _with_traps(source: bytes, functions: Iterable[_Function]) -> bytes:

@@ -11,7 +11,7 @@ from iffgate.core.facts.reports import Status
 from iffgate.core.facts.runs import ProofRuns
 from iffgate.core.roles import is_lock_file
 from iffgate.core.test_locations import TestFiles
-from iffgate.gather.run.changed_parts import changed_parts, trapped
+from iffgate.gather.run.changed_parts import changed_parts, changed_source, trapped
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.failures import error_of, unreached, wrong_results
 from iffgate.gather.run.project_command import ProjectCommand, Selection
@@ -115,7 +115,7 @@ def _cannot_run(attempt: Attempt, added: dict[str, Test], state: State, head: At
 
 def _may_only_look(evidence: Evidence) -> bool:
     """Tells whether a test could notice the change without calling it: by a new name, or by reading its text."""
-    pieces = [part.piece for part in changed_parts(evidence)]
+    pieces = [part.piece for part in changed_parts(evidence, changed_source(evidence))]
     reads_source = any_pattern(lambda support: support.reads_source)
     only_functions = all(piece.name for piece in pieces)  # else the test may be about a constant, or data
     return only_functions and (any(piece.added for piece in pieces) or bool(_new_tests_with(reads_source, evidence)))

@@ -43,7 +43,8 @@ def run_undoings(
     executor: Executor, evidence: Evidence, heads: Sequence[tuple[ProjectCommand, Attempt]], proof: ProofRuns
 ) -> ProofRuns:
     """Adds to the proof what the tests show about each part."""
-    parts = [part for part in changed_parts(evidence) if evidence.policy.level(RULE, part.piece.path) is not Level.OFF]
+    files = [file for file in changed_source(evidence) if evidence.policy.level(RULE, file.path) is not Level.OFF]
+    parts = list(changed_parts(evidence, files))
     is_whole_change = len(parts) == 1 and sum(len(file.hunks) for file in changed_source(evidence)) == 1
     if proof.biting and is_whole_change:
         test = (proof.wrong_without or proof.biting)[0]  # That run has been made.

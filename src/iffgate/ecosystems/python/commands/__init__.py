@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from iffgate.core.facts.change import ChangedFile, Snapshot
 from iffgate.core.roles import is_fixture
-from iffgate.ecosystems.python.commands import environments, guesses, redirect
+from iffgate.ecosystems.python.commands import bytecode, environments, guesses, redirect
 from iffgate.gather.checks.ci_commands import CiCommand
 from iffgate.gather.checks.formats import dig, table, text_of
 from iffgate.gather.checks.project import ProjectFiles
@@ -153,9 +153,12 @@ class PythonSupport(RunSupport):
         side = "base" if state.id == place.change.base_tree.id else "head"
         return {
             **redirect.variables(command, place, inherited),
-            "PYTHONDONTWRITEBYTECODE": "1",  # No stale bytecode in the scratch tree, and none in the environment.
+            **bytecode.variables(place),
             "MYPY_CACHE_DIR": str(place.cache / f"mypy-{side}"),  # mypy tells files apart by their size and second.
         }
+
+    def supply(self, place: Workplace, state: Snapshot) -> None:
+        bytecode.drop_outdated(place)
 
     def is_built_from(self, output: str, source: str) -> bool:
         """mypyc and Cython put the extension beside the module, and Python prefers it."""

@@ -5,13 +5,13 @@ Each Python that a command starts loads this from PYTHONPATH. That is the projec
 it has only the standard library to offer, and may be as old as 3.8.
 """
 
-# ruff: noqa: PTH110, PTH120, PTH123 - loading pathlib here would slow every process, and change what a test finds loaded
+# ruff: noqa: PTH110, PTH118, PTH120, PTH123 - loading pathlib here would slow every process, and change what a test finds loaded
 from __future__ import annotations
 
 import atexit
 import os
 import sys
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,6 +79,20 @@ def report_unittest_runs(loader: Any) -> None:
     loader.exec_module = load_and_wrap
 
 
+def use_installed_bytecode(cache: str) -> None:
+    """With a cache of its own, Python would pass over the compiled files that came with it and with its packages."""
+    read = SourceFileLoader.get_data
+
+    def get_data(self: Any, path: str) -> bytes:
+        if inside(str(path), cache) and not os.path.exists(path):
+            folder, name = os.path.split(str(path)[len(cache) :])
+            if not inside(folder, SCRATCH) and (installed(folder) or inside(folder, STANDARD_LIBRARY)):
+                path = os.path.join(folder, "__pycache__", name)
+        return read(self, path)
+
+    SourceFileLoader.get_data = get_data  # type: ignore[method-assign]
+
+
 def report_pytest_runs() -> None:
     options = os.environ.get("PYTEST_ADDOPTS", "")
     if PYTEST_OPTIONS not in options:
@@ -114,6 +128,8 @@ def run_next_sitecustomize() -> None:
 
 
 if SCRATCH:
+    if sys.pycache_prefix:
+        use_installed_bytecode(sys.pycache_prefix)
     sys.path[:] = map(in_scratch, sys.path)
     first_installed = next((index for index, entry in enumerate(sys.path) if installed(entry)), len(sys.path))
     sys.path[first_installed:first_installed] = ROOTS
