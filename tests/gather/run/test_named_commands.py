@@ -56,6 +56,14 @@ def test_a_test_command_of_any_kind_is_judged_by_its_report(repo):
     assert rules(result, "tests") == {"test-failed": "NO"}
 
 
+@pytest.mark.parametrize(("printed", "reason"), [("1..1\\nok 1 - adds", "1 test passes"), ("ok - built", "")])
+def test_a_named_script_counts_as_tests_if_it_prints_a_whole_report(repo, printed, reason):
+    policy = repo.outside("policy.yml", f"commands:\n  unit:\n    run: printf '{printed}\\n'\n")
+    result = repo.change({"a.sh": "echo 1\n"}, {"a.sh": "echo 2\n"}).check(run=True, config=policy)
+    assert result.criterion("commands").verdict == "YES"
+    assert result.criterion("tests").assurance == reason
+
+
 def test_make_s_test_target_can_report_in_tap(repo):
     makefile = "test:\n\t@echo 1..1; grep -q 1 n && echo ok 1 - one || { echo not ok 1 - one; false; }\n"
     result = repo.change({"Makefile": makefile, "n": "1"}, {"n": "2"}).check(run=True)

@@ -157,9 +157,15 @@ class Executor:
         attempt = self.concluded(finished)
         if attempt.problem:
             return attempt
-        if command.kind == "tests":
+        reports = self._reports(command, state, report, finished)
+        if _is_plain_script(command) and not (finished.exit_code and state in (self.head, self.base)):
+            # Where it fails, its status alone counts: it may have failed for more than the tests that it lists.
+            printed = self._reports(replace(command, kind="tests", named=None), state, report, finished)
+            if any(printed.outcomes()) and not any(each.unfinished for each in printed.tests):
+                reports = replace(reports, tests=printed.tests)
+        if command.kind == "tests" or reports.tests:
             self._note_doubts(command, state, finished)
-        return replace(attempt, reports=self._reports(command, state, report, finished))
+        return replace(attempt, reports=reports)
 
     def concluded(self, finished: process.Finished) -> Attempt:
         """Returns the attempt that a finished process stands for, without reports."""
@@ -272,6 +278,11 @@ def _report_globs(command: ProjectCommand) -> dict[ReportKind, Sequence[str]]:
     if not command.named:
         return {"tests": own}
     return {"tests": command.named.tests or own, "lint": command.named.lint, "coverage": command.named.coverage}
+
+
+def _is_plain_script(command: ProjectCommand) -> bool:
+    """Tells whether the policy names a command of which nothing is known. It may print a report such as TAP."""
+    return command.kind == "check" and command.named is not None and not command.tool
 
 
 def _reports_in_output(command: ProjectCommand) -> bool:
