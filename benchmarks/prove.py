@@ -12,9 +12,9 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
-from operator import add
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from iffgate.core.facts.change import Change
 from iffgate.gather.run.detect import detect
@@ -28,6 +28,11 @@ MODULES, TESTS = 20, 25
 
 _SOURCE = "def primes_below(n):\n    return sum(all(k % d for d in range(2, int(k**0.5) + 1)) for k in range({}, n))\n"
 _TEST = "\n\ndef test_{0}():\n    assert primes_below({0}) {1}\n"
+
+
+class Run(NamedTuple):
+    seconds: float
+    exit_code: int
 
 
 def made_project(folder: Path) -> Path:
@@ -56,13 +61,14 @@ def own_runs(repository: Repository, rounds: int) -> list[float]:
     with open_executor(Change(commit, commit, (), tree, tree, tree), repository, suites) as executor:
         for suite in suites:
             forms = (suite, *suite.alternatives, suite.after_build)
-            if command := next((form for form in forms if executor.run(form, executor.head).passed), None):
-                times = [plain_run(executor, command) for _ in range(rounds + 1)][1:]
-                totals = list(map(add, totals, times))
+            # The search for the form that works also warms the tools' caches.
+            if not (command := next((form for form in forms if plain_run(executor, form).exit_code == 0), None)):
+                sys.exit(f"{suite.line} fails in {repository.root}: are its dependencies installed?")
+            totals = [total + plain_run(executor, command).seconds for total in totals]
     return totals
 
 
-def plain_run(executor: Executor, command: ProjectCommand) -> float:
+def plain_run(executor: Executor, command: ProjectCommand) -> Run:
     """Runs the command as it is written, with none of iffgate's reports, plug-ins or settings."""
     executor.reset()
     executor.prepare(replace(command, build=""), executor.head)
@@ -74,10 +80,10 @@ def plain_run(executor: Executor, command: ProjectCommand) -> float:
     return timed(["sh", "-c", command.whole_line], folder, variables, subprocess.DEVNULL)
 
 
-def timed(words: list[str], folder: Path, variables: Mapping[str, str], output: int) -> float:
+def timed(words: list[str], folder: Path, variables: Mapping[str, str], output: int) -> Run:
     before = os.times()
-    subprocess.run(words, cwd=folder, env=variables, stdout=output, stderr=output, check=False)
-    return sum(os.times()[2:4]) - sum(before[2:4])
+    done = subprocess.run(words, cwd=folder, env=variables, stdout=output, stderr=output, check=False)
+    return Run(sum(os.times()[2:4]) - sum(before[2:4]), done.returncode)
 
 
 def proof_run(repository: Repository, scratch: Path) -> float:
@@ -89,15 +95,7 @@ def proof_run(repository: Repository, scratch: Path) -> float:
     remove(cache_folder("baselines"))
     line = [sys.executable, "-m", "iffgate", "check", "--base=HEAD~1", "--head=HEAD", "--prove", "--keep-going"]
     # The verdict goes to standard error: the time of a run that proved nothing says little.
-    return timed([*line, f"--config={policy}"], repository.root, os.environ, sys.stderr.fileno())
-
-
-def measured(checkout: Path, scratch: Path, rounds: int) -> tuple[float, float]:
-    """Returns the medians of the project's own run and of the proof. One run of each has warmed the tools' caches."""
-    with Repository(checkout) as repository:
-        if not (own := median(own_runs(repository, rounds))):
-            sys.exit(f"no test passes in {checkout}: are its dependencies installed?")
-        return own, median([proof_run(repository, scratch) for _ in range(rounds + 1)][1:])
+    return timed([*line, f"--config={policy}"], repository.root, os.environ, sys.stderr.fileno()).seconds
 
 
 def main() -> None:
@@ -109,7 +107,9 @@ def main() -> None:
     ratios = []
     with tempfile.TemporaryDirectory() as scratch:
         for checkout in options.checkouts or [made_project(Path(scratch, "generated"))]:
-            own, proof = measured(checkout.resolve(), Path(scratch), options.rounds)
+            with Repository(checkout) as repository:
+                own = median(own_runs(repository, options.rounds))
+                proof = median(proof_run(repository, Path(scratch)) for _ in range(options.rounds))
             ratios.append(proof / own)
             print(f"| {checkout.name} | {own:.1f} s | {proof:.1f} s | {proof / own:.1f}× |", flush=True)
     print(f"\nThe median ratio is {median(ratios):.1f}; the goal is at most 2.")
