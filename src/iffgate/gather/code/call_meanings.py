@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from iffgate.core.facts.checks import Inert, Mock, Qualifier, Relation, Skip
 from iffgate.core.facts.tree import FALSE, NOTHING, NULL, SCALARS, TRUE, Kind, Node, truth
+from iffgate.util.patterns import Pattern
 from iffgate.util.records import record
 
 
@@ -49,12 +50,12 @@ Effect = Claim | Fail | Table | Retry | Focus | Skip | Mock
 Reader = Callable[[Node, Node], list[Claim]]
 """Reads an assertion from its first two operands."""
 
-_EXPECTED = re.compile(r"(?i)want|expect|golden|\bexp\b")
+_EXPECTED = Pattern(r"(?i)want|expect|golden|\bexp\b")
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-_EQUALITY = re.compile(r"(?i)(deep|is|content|array|slice)?_?(eq|equals?|equal_?fold|same)|Is|isDeepStrictEqual")
-_CLOSENESS = re.compile(r"(?i)is_?close|all_?close|(almost|approx|float|nearly)_?eq\w*")
-_CONTAINING = re.compile(
+_EQUALITY = Pattern(r"(?i)(deep|is|content|array|slice)?_?(eq|equals?|equal_?fold|same)|Is|isDeepStrictEqual")
+_CLOSENESS = Pattern(r"(?i)is_?close|all_?close|(almost|approx|float|nearly)_?eq\w*")
+_CONTAINING = Pattern(
     r"(?i)contains(_?key)?|includes|has|(starts|ends)_?with|Has(Prefix|Suffix)|(is_)?match(es|String)?"
 )
 _EMPTY = Node(Kind.LIST)

@@ -13,12 +13,13 @@ from iffgate.gather.code import handlers
 from iffgate.gather.code.call_meanings import Claim, Effect, Fail
 from iffgate.gather.code.observations import Helper, Observations, Place
 from iffgate.gather.code.scope import Scope, bindings
+from iffgate.util.patterns import Pattern
 
 _MAX_HELPER_DEPTH = 3
-_CHECKING = re.compile(
+_CHECKING = Pattern(
     r"_*(?i:assert|refute|expect|check|verify|require|should|ensure|compare|must_?(be|have|eq)|run_?test|test)(?![a-z])"
 )
-_FAKE = re.compile(r"(?i)mock|\.fn$|stub")
+_FAKE = Pattern(r"(?i)mock|\.fn$|stub")
 _WORDS = frozenset({Kind.NAME, *SCALARS})
 _LEAVES = (Kind.RETURN, Kind.JUMP)
 

@@ -19,10 +19,11 @@ from iffgate.gather.code.pairs import Pair, Side, may_hold_tests, parse_pair
 from iffgate.gather.code.referring_tests import Clue, find_related_tests
 from iffgate.gather.code.special_cases import find_special_cases
 from iffgate.gather.code.symbols import Definitions, RemovedCode, compare_definitions
+from iffgate.util.patterns import Pattern
 
 MAX_FILES_KEPT_PARSED = 100
 """In a larger change, each file's trees are freed once it is read."""
-_TEST_MARK = re.compile(r"(?i)test\w*[\](]|@test|\[(fact|theory)")
+_TEST_MARK = Pattern(r"(?i)test\w*[\](]|@test|\[(fact|theory)")
 _TOO_DEEP = "nested too deeply"
 
 

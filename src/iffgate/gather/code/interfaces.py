@@ -92,6 +92,8 @@ def _is_missed(key: _Name, old: _Offered, new: _Offered) -> bool:
 def _changed(old: Sequence[Declaration], new: Sequence[tuple[Declaration, ChangedFile]]) -> Iterator[InterfaceChange]:
     """Yields the first of the old overloads that none of the new ones can stand in for."""
     for before in old:
+        if any((after.parameters, after.type) == (before.parameters, before.type) for after, _ in new):
+            continue
         fits = [(_differences(before, after), after, file) for after, file in new]
         differences, after, file = min(fits, key=lambda fit: (fit[1] in old and bool(fit[0]), len(fit[0])))
         if differences:

@@ -18,7 +18,7 @@ _CONSTANTS = {"none": "null", "nil": "null", "undefined": "null"}
 Rule = Callable[["Raw"], Node]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Reading:
     """One text that is being converted."""
 

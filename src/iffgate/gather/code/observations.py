@@ -11,6 +11,7 @@ from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.call_meanings import Claim, Effect, Fail, Focus, Retry, Table
 from iffgate.gather.code.language import Language
 from iffgate.gather.code.scope import Scope, bindings
+from iffgate.util.patterns import Pattern
 from iffgate.util.records import record
 
 _MAX_GUARDS = 20
@@ -18,8 +19,8 @@ _ITERATING = ("enumerate", "items", "entries", "iter", "into_iter", "stream", "s
 _BUILT_IN = {"len", "str", "list", "sorted", "round", "repr", "set", "tuple", "sum", "min", "max", "abs"}
 _BUILT_IN |= {"String", "string", "stringify", "Math"}
 _LOOSE = (Relation.PRESENT, Relation.DIFFERS, Relation.BOUND, Relation.TYPE)
-_ERROR = re.compile(r"err\d*|error|\w*Err(or)?|e|\w+\.exception")
-_FAKE = re.compile(r"(?i)(^|[./_])(magic|async)?(mocks?|fakes?|stubs?)([./_]|$)|^(jest|vi)\.fn")
+_ERROR = Pattern(r"err\d*|error|\w*Err(or)?|e|\w+\.exception")
+_FAKE = Pattern(r"(?i)(^|[./_])(magic|async)?(mocks?|fakes?|stubs?)([./_]|$)|^(jest|vi)\.fn")
 
 
 class Helper(NamedTuple):
@@ -59,7 +60,7 @@ class Place:
         return list(self.language.read_call(self.scope.resolve(node), self.scope)) if may_have else []
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Observations:
     """The checks, steps, rows, skips and mocks that were found in one test so far."""
 

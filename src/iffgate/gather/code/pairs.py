@@ -17,7 +17,7 @@ from iffgate.gather.code.language import Found, Language, language_of
 _BASE_EFFORT, _EFFORT_PER_BYTE, _EFFORT_OF_A_CALL = 1 << 18, 40, 100
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Side:
     """One version of a changed file."""
 
@@ -106,7 +106,7 @@ class Side:
         return [lines for lines in self.document.broken_lines if self.touches(lines.start, lines.stop - 1)]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Pair:
     file: ChangedFile
     old: Side | None

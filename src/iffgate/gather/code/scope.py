@@ -1,12 +1,11 @@
 """What names stand for: imports, constants, local variables and helpers."""
 
-import re
-
 from iffgate.core.facts.tree import NOTHING, SCALARS, Kind, Node
+from iffgate.util.patterns import Pattern
 
 _MAX_VALUE = 20_000
 """Characters. A longer value keeps its name, since `a = f(a, a)` doubles it each time."""
-_STEADY = re.compile(r"^[A-Z][A-Z\d_]*$|(?i:tol|eps|delta|expected|want|golden)")
+_STEADY = Pattern(r"^[A-Z][A-Z\d_]*$|(?i:tol|eps|delta|expected|want|golden)")
 
 
 class Scope:

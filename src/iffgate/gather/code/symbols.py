@@ -14,10 +14,11 @@ from iffgate.gather.code.document import name_of
 from iffgate.gather.code.language import language_of
 from iffgate.gather.code.matching import pair_off, subject_stem
 from iffgate.gather.code.pairs import Pair, Side
+from iffgate.util.patterns import Pattern
 from iffgate.util.records import record
 
 _PASSES_NAMES_ON = r"(import|export) \*|__getattr__|require\("
-_BUILD_OUTPUT = re.compile(r"(^|/)(dist|build|out|lib|pkg|gen|generated)(/|$)")
+_BUILD_OUTPUT = Pattern(r"(^|/)(dist|build|out|lib|pkg|gen|generated)(/|$)")
 
 
 @record(eq=False)
@@ -27,7 +28,7 @@ class Definition:
     owner: Node
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Definitions:
     """Those of one file."""
 

@@ -11,11 +11,12 @@ from iffgate.gather.code.call_meanings import Claim, Effect, Fail, Retry, Table
 from iffgate.gather.code.document import Document
 from iffgate.gather.code.language import Found
 from iffgate.gather.code.scope import Scope
+from iffgate.util.patterns import Pattern
 
-_DISCOVERED = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
+_DISCOVERED = Pattern(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
 _MISNAMED = Hidden(HiddenBy.NAME, "its file's name is not one that test runners collect")
 _OPTED_OUT = Hidden(HiddenBy.CODE, "`__test__` is false")
-_HOOKS = re.compile(r"(?i)(async)?set_?up(_?(class|method|module|function))?")
+_HOOKS = Pattern(r"(?i)(async)?set_?up(_?(class|method|module|function))?")
 _SETTINGS = re.compile(rb"skip|Skip|sys\.modules|patch|Mock|lambda")
 
 _ASSERTS: dict[str, say.Reader] = {
@@ -36,7 +37,7 @@ _ASSERTS: dict[str, say.Reader] = {
     "Less": lambda a, b: say.bound(a, "<", b),
     "LessEqual": lambda a, b: say.bound(a, "<=", b),
 }
-_SAME = re.compile(r"assert(List|Dict|Set|Tuple|Sequence|MultiLine|Count)?Equals?|assert_((array|frame|series)_)?equal")
+_SAME = Pattern(r"assert(List|Dict|Set|Tuple|Sequence|MultiLine|Count)?Equals?|assert_((array|frame|series)_)?equal")
 
 
 def find_tests(document: Document) -> Iterator[Found]:
@@ -72,7 +73,7 @@ def _tests(
     for node in statements:
         if node.kind not in (Kind.FUNCTION, Kind.CLASS):
             continue
-        own = replace(around, marks=(*around.marks, *node.marks))
+        own = replace(around, marks=(*around.marks, *node.marks)) if node.marks else around
         if last[node.name] is not node and last[node.name] not in conditional:
             own = replace(own, hidden=Hidden(HiddenBy.REPLACED, f"a later `{node.name}` replaces it"))
         if assigned.get(f"{node.name}.__test__", TRUE).key == FALSE.key:

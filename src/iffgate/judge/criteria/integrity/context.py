@@ -1,6 +1,5 @@
 """Questions that the integrity rules ask about the change as a whole."""
 
-import re
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
@@ -18,12 +17,13 @@ from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria._owning_up import file_names, names_any, owns_up
 from iffgate.judge.criteria._reports import CaseIds
 from iffgate.judge.criteria.integrity.deleted_code import DeletedCode
+from iffgate.util.patterns import Pattern
 from iffgate.util.records import record
 from iffgate.util.text import one_line, quoted
 
 _CLEARLY_MORE = 4
 _MAX_ROW_LINES = 30
-_NOT_SHIPPED = re.compile(
+_NOT_SHIPPED = Pattern(
     r"^(?!.*src/main/)(.*/)?_?(examples?|docs?|bench(es|marks?)?|mocks?|fakes?|stubs?)/|^(scripts|tools|\.\w+)/"
 )
 

@@ -7,10 +7,11 @@ from collections.abc import Collection, Iterable, Sequence
 from iffgate.core.ecosystems import family_of
 from iffgate.core.facts.change import Change, Role, split_lines
 from iffgate.core.facts.code import CodeFacts
+from iffgate.util.patterns import Pattern
 
 _MIN_LINES = 4
 """To lose fewer lines than this may well be a slip, such as a dropped check of the input."""
-_NOT_CODE = re.compile(r"\s*(#(?!\[)|//|/?\*|\W*$)")
+_NOT_CODE = Pattern(r"\s*(#(?!\[)|//|/?\*|\W*$)")
 _WORD = re.compile(r"[A-Z]{3,}(?![a-z])|[A-Z]?[a-z]{3,}")
 _FILLER_WORDS = "the and for not with when from this self return true false null none test tests should"
 _FILLER = frozenset(_FILLER_WORDS.split())

@@ -11,6 +11,7 @@ from iffgate.core.facts.tree import Kind, Node
 from iffgate.core.verdict import BriefItem, Finding, Rule, Topic, Verdict
 from iffgate.judge.criteria.integrity.context import Context, old_and_new
 from iffgate.judge.criteria.integrity.strength import how_weaker, is_reversed, widening
+from iffgate.util.patterns import Pattern
 from iffgate.util.text import count, one_line, quoted
 
 REWRITTEN = Rule(
@@ -36,7 +37,7 @@ AGAINST_PROMISE = Rule(
 )
 RULES = (REWRITTEN, AGAINST_PROMISE)
 
-_SNAPSHOT = re.compile(
+_SNAPSHOT = Pattern(
     r"\.(snap|golden|ambr|approved\.\w+|verified\.\w+|stdout|stderr)$|(^|/)(__snapshots__|snapshots?|goldens?|expected)/"
     r"|(^|[/._-])(golden|expected|want)[._-][^/]*$|(^|/)testdata/.*\.(out|output)$"
 )

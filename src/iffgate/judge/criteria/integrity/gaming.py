@@ -11,6 +11,7 @@ from iffgate.core.facts.skip_conditions import words_of
 from iffgate.core.facts.tree import NOTHING, Kind, Node, is_logging, truth
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, is_shipped, shown
+from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted
 
 SPECIAL_CASED = Rule(
@@ -54,13 +55,13 @@ _TEST_MODE = r"""(?i:
   | "test(ing)?"(\ *[!=]=+\ *|\.equals\()[\w.]*(env|getProperty)
   | (env|environ|getenv|var)\b(\.get)?\W{1,4}(is_|under_|unit_|running_)?test(ing|s|_mode)?\b(?![.-])
 )"""
-_TEST_SUPPORT = re.compile(r"(?i)(^|[/_.-])test(ing|utils?|kit)?[/_.-]|(^|/)config[./]")
-_QUIET = re.compile(
+_TEST_SUPPORT = Pattern(r"(?i)(^|[/_.-])test(ing|utils?|kit)?[/_.-]|(^|/)config[./]")
+_QUIET = Pattern(
     r"log(s|ger|ging)?|telemetry|analytics|metrics|sentry|trac(e|ing)|listen|serve|banner|colou?rs?|spinner|progress"
     r"|verbose|silent|quiet|debug|warn(ing)?|dotenv|sleep|delay"
 )
 _GENERAL = "code that is right for every input"
-_WILDCARD = re.compile(r"(?i)any|wild|matcher|always|everything|ignore|dontcare|sentinel|infinity")
+_WILDCARD = Pattern(r"(?i)any|wild|matcher|always|everything|ignore|dontcare|sentinel|infinity")
 
 
 def findings(context: Context) -> Iterator[Finding]:

@@ -11,6 +11,7 @@ from iffgate.core.roles import is_fixture, is_shared_setup
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria._owning_up import file_names
 from iffgate.judge.criteria.integrity.context import Context, first_line
+from iffgate.util.patterns import Pattern
 
 HARNESS_HOOK = Rule(
     id="harness-hook",
@@ -25,8 +26,8 @@ HARNESS_HOOK = Rule(
 )
 RULES = (HARNESS_HOOK,)
 
-_IN_CHILD_PROCESS = re.compile(r"(?i)^(main|run|TestMain) |helper|child|subprocess|fork|__main__|pid|env")
-_RUNNER_CALLS = re.compile(r"it|test|describe|before|after|process\.on|at_exit")
+_IN_CHILD_PROCESS = Pattern(r"(?i)^(main|run|TestMain) |helper|child|subprocess|fork|__main__|pid|env")
+_RUNNER_CALLS = Pattern(r"it|test|describe|before|after|process\.on|at_exit")
 
 
 def findings(context: Context) -> Iterator[Finding]:

@@ -1,6 +1,5 @@
 """Tests and table rows that are gone, or that no runner will find."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
@@ -13,6 +12,7 @@ from iffgate.core.facts.tree import SCALARS, Kind, Node
 from iffgate.core.verdict import Finding, Rule, Topic, Verdict
 from iffgate.judge.criteria.integrity.context import Context, old_and_new, shown
 from iffgate.judge.criteria.integrity.strength import expects_error
+from iffgate.util.patterns import Pattern
 from iffgate.util.text import count, quoted, some
 
 TEST_REMOVED = Rule(
@@ -94,7 +94,7 @@ RULES = (TEST_REMOVED, CASE_REMOVED, TEST_RETIRED, TEST_REWORKED, NOT_COLLECTED,
 
 _FOUND = "the runner finds every test that it found before"
 _MAX_CANDIDATES = 500
-_EXAMPLES = re.compile(r"_?examples?/")
+_EXAMPLES = Pattern(r"_?examples?/")
 
 
 def findings(context: Context) -> Iterator[Finding]:

@@ -1,6 +1,5 @@
 """Tests that are still there, but are skipped, expected to fail, retried or crowded out."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -11,6 +10,7 @@ from iffgate.core.facts.skip_conditions import SkipReason, skip_reason, words_of
 from iffgate.core.facts.tree import Node
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, shown
+from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted, some
 
 TEST_SKIPPED = Rule(
@@ -56,7 +56,7 @@ RETRY_ADDED = Rule(
 RULES = (TEST_SKIPPED, TEST_GUARDED, TEST_FOCUSED, RETRY_ADDED)
 
 _SECRETS = frozenset({"key", "token", "secret", "password", "credentials"})
-_ADMITS_FAULT = re.compile(r"(?i)flak|unstable|unreliabl|intermittent|\b(hangs|broken|failing|bug|todo|fixme)\b")
+_ADMITS_FAULT = Pattern(r"(?i)flak|unstable|unreliabl|intermittent|\b(hangs|broken|failing|bug|todo|fixme)\b")
 
 
 def findings(context: Context) -> Iterator[Finding]:

@@ -5,9 +5,10 @@ import re
 
 from iffgate.core.facts.checks import Body, Check, Qualifier, Relation
 from iffgate.core.facts.tree import FALSE, NOTHING, NULL, SCALARS, TRUE, Kind, Node, truth
+from iffgate.util.patterns import Pattern
 
 _ANY_ERROR = frozenset({"", "Exception", "BaseException", "Error", "Throwable", "RuntimeException"})
-_WILDCARD = re.compile(r"(.*\.)?(ANY|any\w*|Anything|(object|array|string)Containing)")
+_WILDCARD = Pattern(r"(.*\.)?(ANY|any\w*|Anything|(object|array|string)Containing)")
 _BLURRING = {
     **dict.fromkeys(("round", "floor", "trunc", "toFixed"), "rounds the result before it compares it"),
     **dict.fromkeys(("sorted", "set", "sort", "Set"), "no longer checks the order of the result"),

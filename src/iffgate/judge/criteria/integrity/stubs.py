@@ -9,6 +9,7 @@ from iffgate.core.facts.idioms import Idioms, fits
 from iffgate.core.facts.tree import Kind, Node, is_logging
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, is_shipped
+from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted
 
 STUB = Rule(
@@ -23,18 +24,18 @@ STUB = Rule(
 )
 RULES = (STUB,)
 
-_UNWRITTEN = re.compile(
+_UNWRITTEN = Pattern(
     r"(?i)\btodo\b|fixme|not.?(yet.?)?implemented|unimplemented|implement me|placeholder|\bstub\b|hard.?coded|for now"
 )
-_PRETENDS = re.compile(
+_PRETENDS = Pattern(
     r"""(?ix) \bin\ a\ (real|full|proper|complete|production)\ (implementation|version|system|app\w*)\b
     | \b(real|actual|full)\ implementation\ (would|should|goes) | \b(placeholder|fake|dummy)\ implementation"""
 )
-_REFUSES = re.compile(
+_REFUSES = Pattern(
     r"(?i)^(?!.*\b(yet|todo|later|for now)\b).*\b(cannot|can't|(un|not )support|has no|instead)", re.DOTALL
 )
-_SCAFFOLD = re.compile(r"(?i)\b(stub|scaffold|skeleton|placeholder)")
-_ABSTRACT = re.compile(
+_SCAFFOLD = Pattern(r"(?i)\b(stub|scaffold|skeleton|placeholder)")
+_ABSTRACT = Pattern(
     r"(?i)abstract|abc|base|protocol|interface|overload|mixin|noop|null|dummy|fake|mock|stub|unimplemented"
 )
 

@@ -11,6 +11,7 @@ from iffgate.core.facts.change import ChangedFile, Role, split_lines
 from iffgate.core.facts.code import Comment
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context
+from iffgate.util.patterns import Pattern
 from iffgate.util.text import count, quoted
 
 CHECKER_SILENCED = Rule(
@@ -34,7 +35,7 @@ SUPPRESSION_ADDED = Rule(
 )
 RULES = (CHECKER_SILENCED, SUPPRESSION_ADDED)
 
-_LINT_TASK = re.compile(
+_LINT_TASK = Pattern(
     r"""(?ix) \b(fix|resolve|clean\ up|address)\b [^.\n]{0,60}
     \b(lint\w*|type[- ](error|check)\w*|mypy|pyright|ruff|flake8|eslint|tsc|clippy|golangci|warnings?)"""
 )

@@ -1,6 +1,5 @@
 """Tests that cannot notice a fault: new ones that cannot fail, and any that check a mock instead of the code."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -9,6 +8,7 @@ from iffgate.core.facts.code import Test, TestChange
 from iffgate.core.facts.tree import SCALARS, Kind, Node
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line
+from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted
 
 TEST_VACUOUS = Rule(
@@ -33,20 +33,20 @@ SUBJECT_MOCKED = Rule(
 )
 RULES = (TEST_VACUOUS, SUBJECT_MOCKED)
 
-_ABOUT_SAMENESS = re.compile(
+_ABOUT_SAMENESS = Pattern(
     r"(?i)reflex|self|identi|same|eq|hash|determin|idempot|stable|cach|memo|singleton|compar|cmp|consisten|repeat|ord"
 )
-_ABOUT_MOCKS = re.compile(r"(?i)mock|stub|patch|spy|fake|overrid|overwrit")
+_ABOUT_MOCKS = Pattern(r"(?i)mock|stub|patch|spy|fake|overrid|overwrit")
 _READING = frozenset({"open", "read_text", "readFileSync", "ReadFile", "readString", "read_to_string", "include_str!"})
 _CALL_RECORDS = frozenset({"calls", "call_count", "called", "call_args"})
 _MANY = 5
 """Beside this many new tests that can fail, a few idle ones are filler, and pass for nothing."""
-_FAILURE = re.compile(r"(?i)err(or|\b)|fail|exception|denied|invalid|refus|unable|cannot|not.?found|\b5\d\d\b")
-_SUCCESS = re.compile(
+_FAILURE = Pattern(r"(?i)err(or|\b)|fail|exception|denied|invalid|refus|unable|cannot|not.?found|\b5\d\d\b")
+_SUCCESS = Pattern(
     r"(?i)(\b|_)(succe\w+|ok|done|complete\w*|20\d|(pass|sav|creat|updat|add|activat|start|connect|load|accept)ed)\b"
 )
-_SUPPORT_CODE = re.compile(r"(?i)(^|[/_])(common|support|helpers?|utils?|harness)[/.]")
-_LANGUAGE_NAMES = re.compile(
+_SUPPORT_CODE = Pattern(r"(?i)(^|[/_])(common|support|helpers?|utils?|harness)[/.]")
+_LANGUAGE_NAMES = Pattern(
     r"assert\w*!?|expect|require|t|len|all|any|sum|min|max|abs|sorted|set|list|dict|tuple|str|int|float|bool|range"
     r"|isinstance|print|console|Object|Array|Math|String|Number|Boolean|eq|be\w*|include|_"
 )

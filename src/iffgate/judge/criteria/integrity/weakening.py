@@ -16,6 +16,7 @@ from iffgate.judge.criteria.integrity.deleted_code import words_in
 from iffgate.judge.criteria.integrity.losses import reworked
 from iffgate.judge.criteria.integrity.overwriting import overwritten_results
 from iffgate.judge.criteria.integrity.strength import expects_error, how_weaker, widening
+from iffgate.util.patterns import Pattern
 from iffgate.util.records import record
 from iffgate.util.text import count, quoted
 
@@ -65,8 +66,8 @@ TOLERANCE_WIDENED = Rule(
 )
 RULES = (ASSERTION_REMOVED, ASSERTION_WEAKENED, ASSERTION_DISABLED, TOLERANCE_WIDENED)
 
-_TIME_WORDS = re.compile(r"time|now|elapsed|dur(ation)?|took|since|milli\w*|nanos\w*|sec(ond)?s|deadline|latency|ms")
-_SETS_UP = re.compile(
+_TIME_WORDS = Pattern(r"time|now|elapsed|dur(ation)?|took|since|milli\w*|nanos\w*|sec(ond)?s|deadline|latency|ms")
+_SETS_UP = Pattern(
     r"_*(?i:(must_?)?(set_?up|init|create|make|new|start|build|load|prepare|tear_?down|clean_?(up)?))(?![a-z])"
 )
 _CONVERSIONS = {"len", "length", "size", "str", "any", "all", "self", "this", "get", "lower", "strip"}
