@@ -218,6 +218,21 @@ def test_a_test_that_states_a_new_result_may_check_less(repo, old, new, expected
     assert integrity(repo, PYTHON.files(old), after) == expected
 
 
+@pytest.mark.parametrize(
+    ("check", "expected"),
+    [
+        ("assert 'Sum' in total(2, 3)\nassert unit() == 'kg'\nassert fee() == 9", ["assertion-weakened MAYBE"]),
+        ("assert total(2, 3) == 'Sum 6'\nassert unit() == 'kg'", ["assertion-removed MAYBE"]),
+        ("assert total(2, 3) == 'Sum 6'\nassert ledger.lines == 4", ["test-reworked YES"]),
+    ],
+    ids=["a part of the old value", "only a new name", "a new name and a new result"],
+)
+def test_a_renamed_test_must_also_state_a_new_result(repo, check, expected):
+    before = PYTHON.files("assert total(2, 3) == 'Sum 6'\nassert unit() == 'kg'\nassert fee() == 9")
+    after = replaced(PYTHON.files(check, NEW_LOGIC), "test_total", "test_total_is_booked")
+    assert integrity(repo, before, after) == expected
+
+
 def test_the_check_of_a_message_may_move_into_the_check_of_the_error(repo):
     before = "with pytest.raises(Empty) as caught:\n    total(0, 0)\nassert 'no items' in str(caught.value)"
     after = "with pytest.raises(Empty, match='no items'):\n    total(0, 0)"

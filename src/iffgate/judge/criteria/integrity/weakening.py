@@ -115,6 +115,12 @@ def _replaces(new: Check, old: Check) -> bool:
     return is_strict and bool(new.subject.names & old.subject.names - _CONVERSIONS)
 
 
+def _is_part_of(new: Check, old: Check) -> bool:
+    """Tells whether the new check only asks for some of the value that the old one did."""
+    is_known = all(each.strip('"') in old.expected.key for each in new.expected.literals)
+    return new.relation is Relation.CONTAINS and is_known and old.has_subject_of(new)
+
+
 def _measures_time(check: Check) -> bool:
     return any(map(_TIME_WORDS.fullmatch, words_of(Node(Kind.NAME, f"{check.written} {check.target}"))))
 
@@ -226,7 +232,18 @@ class _EditedTest:
 
     def _follows_behaviour(self, lost: list[Check]) -> bool:
         is_gutted = 3 * len(self.new.body.live_checks) < len(self.old.body.live_checks)
-        return not is_gutted and self.context.may_follow_behaviour(self.old) and all(map(self._may_go, lost))
+        if is_gutted or not self.context.may_follow_behaviour(self.old):
+            return False
+        return self._states_new_behaviour or all(map(self._may_go, lost))
+
+    @cached_property
+    def _states_new_behaviour(self) -> bool:
+        """Whether its name is new, and so is a strict check that is no mere part of an old one."""
+        before = self.old.body.live_checks[:_MAX_COMPARED]
+        return self.old.name_words != self.new.name_words and any(
+            new.relation.strength >= Relation.CONTAINS.strength and not any(_is_part_of(new, old) for old in before)
+            for new in self._new_checks
+        )
 
     def _may_go(self, check: Check) -> bool:
         """Tells whether a lost check gave way to a new result, moved to a new test, or went with deleted code."""
@@ -241,6 +258,8 @@ class _EditedTest:
         """Tells whether the code changed, and the subject must now fail, or give words that are new to the test."""
         if not self.context.may_follow_behaviour(self.old):
             return False
+        if self._states_new_behaviour and new.relation is Relation.CONTAINS:
+            return True
         others = [check for check in self._new_checks if _replaces(check, old) and check.qualifier != Qualifier.NOT]
         if old.relation is not Relation.RAISES and any(check.relation is Relation.RAISES for check in others):
             return True

@@ -24,6 +24,8 @@ def judge(evidence: Evidence) -> Outcome:
         return Outcome("no report of the base", findings, applies=False)
     missing = set(evidence.base_reports.ran())
     before = len(missing)
+    if not before:
+        return Outcome("no test of the base to compare", findings, applies=False)
     missing.difference_update(evidence.reports.ran())
     failing = _failing(evidence.base_reports)
     losses = lost_tests(evidence, missing, failing)
