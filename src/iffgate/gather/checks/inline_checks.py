@@ -48,14 +48,14 @@ def is_threshold(name: str) -> bool:
 
 def thresholds(script: Script, variables: Mapping[str, str]) -> Iterator[ToolCheck]:
     """A coverage bar in a variable, or in a comparison that the script makes by itself."""
-    by_hand = bool(re.search("(?i)cov", script.text) and FAILS.search(script.text))
+    by_hand = "cov" in script.text.lower() and bool(FAILS.search(script.text))
     bars = [
         (name, value)
         for name, value in variables.items()
         if is_threshold(name) or (by_hand and name.lower() in ("threshold", "minimum", "min"))
         if re.fullmatch(r"[\d.]+%?", value)
     ]
-    bars += [("minimum", found[1]) for found in _COMPARISON.finditer(script.text) if by_hand]
+    bars += [("minimum", found[1]) for found in _COMPARISON.finditer(script.text)] if by_hand else []
     for name, value in bars[:1]:
         found = script.project.find(script.trail[-1].path, name)
         at = replace(script, text=name, trail=(*script.trail[:-1], found if found.line else script.trail[-1]))

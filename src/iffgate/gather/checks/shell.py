@@ -31,6 +31,7 @@ MAX_STEPS = 100_000
 _READS_STATUS = re.compile(r"\$\?|\$\{\?\}|PIPESTATUS")
 _FILE_TEST = re.compile(r"\[+ +-[defx] |^(?:command -v|which|type|hash) ")
 _STOPS_ON_SUCCESS = re.compile(r"(?:&&|then)\s*(?:break|exit 0)")
+_ONLY_PRINTS = re.compile(rb"(?:echo|printf)\b(?:[^$`<>]|\$(?!\())*+")
 _BLOCKS = ("program", "compound_statement", "do_group", "else_clause")
 
 
@@ -87,7 +88,9 @@ class Shell:
 
     def _sequence(self, statements: Sequence[Node], context: _Context) -> Iterator[ShellCommand]:
         for statement, following in zip(statements, [*statements[1:], None], strict=False):
-            own = replace(context, last=context.last and following is None)
+            if not context.writes and statement.type == "command" and _ONLY_PRINTS.fullmatch(statement.text or b""):
+                continue  # Most of a long script is messages.
+            own = replace(context, last=False) if context.last and following else context
             if following and _READS_STATUS.search(text(following)) and self._fails_after(statement):
                 own = replace(own, last=True)
             if (after := statement.next_sibling) and after.type == "&" and not self._comes_later(b"wait", statement):

@@ -36,6 +36,7 @@ SPARED_TESTS = '[tool.ruff.lint.per-file-ignores]\n"tests/*" = ["F401"]\n'
         (ruff("F401 F841 B006 B008", version="0.12.0"), "YES"),
         (ruff("F401", version="0.12.0") | NEW_CODE, "MAYBE"),
         (ruff("F401", version="0.12.0") | TOUCHED_UP, "YES"),
+        (ruff("F", version="0.12.0") | TOUCHED_UP, "MAYBE"),
         (ruff("F401") | TOUCHED_UP, "MAYBE"),
         (ruff(more='exclude = ["scripts"]'), "YES"),
         (ruff(more='exclude = ["scripts"]') | {"scripts/release.py": "import os\n"}, "MAYBE"),

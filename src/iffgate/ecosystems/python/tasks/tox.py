@@ -2,9 +2,9 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice, product
 from typing import Any
 
@@ -42,6 +42,17 @@ class _Settings:
             for name in _names(section.partition("testenv:")[2]):
                 self._section_of.setdefault(name, section)
         self._environments: dict[str, _Environment] = {}
+
+    def with_factors(self, factors: Iterable[str]) -> list[str]:
+        return [self.listed[at] for at in sorted({at for factor in factors for at in self._by_factor.get(factor, ())})]
+
+    @cached_property
+    def _by_factor(self) -> Mapping[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for at, name in enumerate(self.listed):
+            for factor in name.split("-"):
+                positions.setdefault(factor, []).append(at)
+        return positions
 
     def labelled(self, label: str) -> list[str]:
         found = re.findall(rf"(?m)^{re.escape(label)} *= *(.*)", text_of(dig(self.sections, "tox", "labels")))
@@ -150,9 +161,8 @@ def substituted(line: str, arguments: Sequence[str]) -> str:
 def _selected(words: Sequence[str], caller: Script, settings: _Settings) -> list[str]:
     asked = flag_values(words, "-e", "--env") + [word[2:] for word in words if re.match(r"-e\w", word)]
     chosen = ",".join(asked) or caller.variables.get("TOXENV") or caller.variables.get("TOX_ENV", "")
-    factors = set(flag_values(words, "-f"))
     labelled = [name for label in flag_values(words, "-m") for name in settings.labelled(label)]
-    with_factor = [name for name in settings.listed if factors & set(name.split("-"))] if factors else []
+    with_factor = settings.with_factors(flag_values(words, "-f"))
     versions = [text_of(value) for value in caller.step.matrix.values()] if caller.step else []
     named = _names(re.sub(r"\$(\{\w+\}|\(.*\)|\w+)", "py", chosen))
     names = labelled or with_factor or named or settings.mapped_to(versions) or settings.listed or ["py"]

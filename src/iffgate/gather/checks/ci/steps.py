@@ -25,7 +25,8 @@ _BUILDS_OR_CHECKS = re.compile(
     | (?:run\b.*|\w+(?:\ \w+){0,2})\ (?:tests?|specs|checks?|build|lint(?:er|ing)?|audit|scan|validation|suite) )\b"""
 )
 _ONLY_ASSISTS = re.compile(
-    r"""(?xi) \b( check\ ?(out|if|whether|for) | set\ ?up | install | prepare | (up|down)load | cache | report\w*
+    r"""(?xi) \b( check\ ?(out|if|whether|for) | set\ ?up | disk | versions? | environment
+    | install | prepare | (up|down)load | cache | report\w*
     | results? | summary | comment | status | logs? | clean\w* | bench\w* | publish | push | deploy
     | ^\W*(start | stop | create | post | update | get | generate | save | send | skip) )\b"""
 )

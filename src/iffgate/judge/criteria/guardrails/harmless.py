@@ -27,14 +27,16 @@ def harmless(old: ToolCheck, looser: Sequence[Loosening], change: Change) -> lis
     spared = [each for each in looser if each.files and not any(is_shipped(p) or p in names for p in each.files)]
     if old.purpose is Purpose.COVERAGE:
         return spared
-    is_new_version = _raises_version(old.tool, change)
-    if is_new_version and _are_touched_up(edited):
-        edited = []
     unused = [each for each in looser if not any(_judges(each, file.path) for file in edited)]
-    if is_new_version:
-        return spared + [each for each in unused if each.setting.effect is Effect.BAR and not _is_about_files(each)]
-    rules = list(filter(_is_about_single_rules, unused))
-    return spared + (rules if sum(len(each.names) or 1 for each in rules) <= MAX_RULES else [])
+    if not _raises_version(old.tool, change):
+        return spared + _few_rules(unused)
+    spared += [each for each in unused if each.setting.effect is Effect.BAR and not _is_about_files(each)]
+    return spared + (_few_rules(looser) if _are_touched_up(edited) else [])
+
+
+def _few_rules(looser: Sequence[Loosening]) -> list[Loosening]:
+    rules = list(filter(_is_about_single_rules, looser))
+    return rules if sum(len(each.names) or 1 for each in rules) <= MAX_RULES else []
 
 
 def is_upgrade(baseline: str, change: Change) -> bool:

@@ -3,6 +3,7 @@
 What such a step does is not known, so it may be rewritten or removed. It may not stay and be switched off.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -17,20 +18,22 @@ _RUN_THE_CODE = (Purpose.TESTS, Purpose.BUILD, Purpose.UNKNOWN)
 def step_findings(settings: SettingsFacts) -> Iterator[Finding]:
     if settings.unreadable:
         return
-    before = [step for step in settings.base.steps if _is_live(step)]
     known = {(step.job, step.name) for step in settings.base.steps}
-    reworked = {
-        step.place.path for step in settings.head.steps if _is_live(step) and (step.job, step.name) not in known
-    }
+    added = {step.name for step in settings.head.steps if _is_live(step) and (step.job, step.name) not in known}
     rows: dict[tuple[str, str], list[NamedStep]] = {}
     for step in settings.head.steps:
         rows.setdefault((step.job, step.name), []).append(step)
-    for old in before:
-        for finding in _switched_off(old, rows.get((old.job, old.name), ())):
-            # A new step may take over the work, or read the result.
-            if not (reworked if finding.rule == CHECK_NOT_TRIGGERED.id else old.place.path in reworked):
-                yield finding
+    for old in filter(_is_live, settings.base.steps):
+        findings = list(_switched_off(old, rows.get((old.job, old.name), ())))
+        if findings and not any(_takes_over(name, old) for name in added):
+            yield from findings
     yield from _lost_platforms(settings.base, settings.head)
+
+
+def _takes_over(name: str, old: NamedStep) -> bool:
+    """A new step that has most words of the old one's name may do its work, or read its result."""
+    words, new_words = (set(re.findall(r"[a-z]{4,}", text.lower())) - {"step"} for text in (old.name, name))
+    return 2 * len(words & new_words) > len(words)
 
 
 def _is_live(step: NamedStep) -> bool:
@@ -73,9 +76,9 @@ def _lost_platforms(base: AllChecks, head: AllChecks) -> Iterator[Finding]:
     # One platform is enough for a linter, and a job that is switched off is reported as that.
     spared = ({check.job for check in base.checks} - runs_code) | (head.jobs - jobs)
     for job, platform in sorted(base.platforms - head.platforms):
-        is_matrix = rows[job] > 1
-        is_lost = (is_matrix and job in jobs) or (platform not in platforms and (is_matrix or job in builds))
-        if is_lost and platform not in ("", *taken_up) and job not in spared:
+        leaves_a_matrix = rows[job] > 1 and job in jobs
+        leaves_all_of_ci = platform not in platforms and (rows[job] > 1 or job in builds)
+        if (leaves_a_matrix or leaves_all_of_ci) and platform not in ("", *taken_up) and job not in spared:
             path, _, name = job.partition(": ")
             observed, expected = f"the job {quoted(name)} no longer runs on {platform}", "it runs there, as at the base"
             yield CHECK_REMOVED.finding(observed, expected, path, subject=f"{name} {platform}")

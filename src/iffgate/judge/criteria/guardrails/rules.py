@@ -57,8 +57,8 @@ BAR_LOWERED = Rule(
     many="checks are made less strict",
     means="A threshold is lower, a rule or a strict mode is off, or files are left out of linting, type checking or "
     "coverage. Generated and vendored files do not count. It is only a note where the change cannot gain by it: up to "
-    "three lint rules, or scripts and examples that are left out, with no edit to that code; or any rules beside a "
-    "new version of the tool, where the code hardly grows.",
+    "three lint rules, or scripts and examples that are left out, with no edit to that code; or, with a new "
+    "version of the tool, any rules with no edit to that code, and three where it hardly grows.",
     matters="The change may pass only because the check is weaker, and it stays weaker for every later change.",
     fix=f"Restore the setting, and fix the code. {_IF_MEANT}",
     needs_person=True,
