@@ -81,7 +81,8 @@ class _Reader:
         return 0 < self._depth < MAX_DEPTH
 
     def add_passed(self, groups: Sequence[str], names: Sequence[str], files: Sequence[str]) -> None:
-        identities = list(map(self._identity, groups, names, files))
+        as_written = self._suites[-1].name == "pytest"  # spares a call for each case
+        identities = list(zip(groups, names, strict=True) if as_written else map(self._identity, groups, names, files))
         ids, known = [f"{group}::{name}" if group else name for group, name in identities], self._document.hints.ids
         self.tests.passed += map(known.get, ids, ids) if known else ids
         if (suite_file := self._suites[-1].file) or any(files):
