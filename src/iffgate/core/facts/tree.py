@@ -115,8 +115,9 @@ class Node:
 
     def __getitem__(self, index: int) -> "Node":
         """Returns a child by its position, or NOTHING. Prefer the named parts."""
+        kids = self._kids
         try:
-            return self.kids[index]
+            return (self.kids if callable(kids) else kids)[index]
         except IndexError:
             return NOTHING
 

@@ -1,5 +1,7 @@
 """Turns source code into facts that hold for every language."""
 
+import gc
+
 from iffgate.core.ecosystems import family_of, is_readable
 from iffgate.core.facts.change import Change, ChangedFile, Role
 from iffgate.core.facts.code import CodeFacts, Uninspected
@@ -16,9 +18,17 @@ def inspect_code(change: Change) -> CodeFacts:
         others += compare_as_text(change, [file for file in files if not any(map(is_readable, file.paths))])
     if not readable:
         return CodeFacts(not_inspected=tuple(others))
-    from iffgate.gather.code.inspection import inspect_files
+    from iffgate.gather.code.inspection import MAX_FILES_KEPT_PARSED, inspect_files
 
-    return inspect_files(change, readable, others)
+    # While every tree is kept there is next to no garbage, and looking for it would take much of the time.
+    pauses = gc.isenabled() and len(readable) <= MAX_FILES_KEPT_PARSED
+    if pauses:
+        gc.disable()
+    try:
+        return inspect_files(change, readable, others)
+    finally:
+        if pauses:
+            gc.enable()
 
 
 def _is_code(file: ChangedFile) -> bool:

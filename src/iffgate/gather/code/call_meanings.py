@@ -12,7 +12,7 @@ from iffgate.util.patterns import Pattern
 from iffgate.util.records import record
 
 
-@record
+@record(slots=True)
 class Claim:
     """An assertion, before its place in the test is known."""
 

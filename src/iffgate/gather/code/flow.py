@@ -207,15 +207,16 @@ class Flow:
 
     def _follow(self, call: Node, place: Place, has_checks: bool) -> None:
         """Follows a call into the tests' own code. Out of sight, a helper that is named like a check counts as one."""
-        is_checking = bool(_CHECKING.match(call.called))
-        if call.callee.kind is Kind.NAME and (place.scope.local(call.called) or NOTHING).name == call.called:
+        name, is_plain = call.called, call.callee.kind is Kind.NAME
+        is_checking, local = bool(_CHECKING.match(name)), place.scope.local(name)
+        if is_plain and local and local.name == name:
             return  # a function inside the test, whose checks were read where it is defined
-        may_be_own = is_checking or call.callee.kind is Kind.NAME or call.receiver.key in ("self", "this", "s", "suite")
-        helper = self.seen.helpers(call.called) if may_be_own and not place.scope.local(call.called) else None
+        may_be_own = is_checking or is_plain or _is_named(call.receiver, "self", "this", "s", "suite")
+        helper = self.seen.helpers(name) if may_be_own and not local else None
         if helper and len(place.helpers) < _MAX_HELPER_DEPTH:
-            if call.called not in place.helpers:
+            if name not in place.helpers:
                 self._enter(place.scope.resolve(call), helper, place)
-        elif (is_checking or call.argument(0).key == "t") and not (has_checks and call.callee.kind is Kind.NAME):
+        elif (is_checking or _is_named(call.argument(0), "t")) and not (has_checks and is_plain):
             self.seen.add(_opaque(place.scope.resolve(call), is_checking), call, place)
 
     def _enter(self, call: Node, helper: Helper, place: Place) -> None:
@@ -242,6 +243,10 @@ _VISITORS: dict[Kind, Callable[[Flow, Node, Place], None]] = {
     Kind.TRY: Flow._try,
     Kind.WITH: Flow._with,
 }
+
+
+def _is_named(node: Node, *names: str) -> bool:
+    return node.kind is Kind.NAME and node.name in names
 
 
 def _reports_error(statement: Node) -> bool:

@@ -29,7 +29,7 @@ class Helper(NamedTuple):
     path: str
 
 
-@record
+@record(slots=True)
 class Place:
     """What holds at one point of a test."""
 

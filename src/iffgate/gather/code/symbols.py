@@ -21,7 +21,7 @@ _PASSES_NAMES_ON = r"(import|export) \*|__getattr__|require\("
 _BUILD_OUTPUT = Pattern(r"(^|/)(dist|build|out|lib|pkg|gen|generated)(/|$)")
 
 
-@record(eq=False)
+@record(eq=False, slots=True)
 class Definition:
     symbol: Symbol
     node: Node

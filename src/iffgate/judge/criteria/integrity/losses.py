@@ -242,7 +242,7 @@ def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
             new.path,
             new.line,
             subject=old.title,
-            verdict=context.level(old, new, proven=not is_convention and old.body.code.key == new.body.code.key),
+            verdict=context.level(old, new, proven=not is_convention and old.body.code.names == new.body.code.names),
         )
 
 
