@@ -177,6 +177,7 @@ def test_two_branches_that_run_different_tests_both_run():
     [
         ("go test -fuzz=FuzzParse -fuzztime=60s .", "go test ./..."),
         ("go test -bench=. -run='^$' -count=10", "go test ./..."),
+        ("go test -run=NONE -bench=. ./...", "go test ./..."),
         ("pytest bench --benchmark-only", "pytest tests"),
         ("tee test-output.txt", "pytest tests"),
         ("command -v lint", "pytest tests"),
@@ -228,10 +229,17 @@ def test_ruff_is_asked_to_check_where_ci_leaves_that_word_out():
 )
 def test_a_hook_s_linter_is_installed_in_the_release_that_the_hook_list_names(rev, release):
     other = "- repo: https://github.com/psf/black\n  rev: 24.1.0\n"
-    hooks = f"repos:\n{other}- repo: https://github.com/astral-sh/ruff-pre-commit\n  rev: {rev}\n{other}"
+    hooks = (
+        f"repos:\n{other}- repo: https://github.com/astral-sh/ruff-pre-commit\n  # Ruff version.\n  rev: {rev}\n{other}"
+    )
     assert hook_release(hooks, "ruff") == release
 
 
 def test_only_tests_are_tried_without_bundler():
     found = detect(Files(workflow(["bundle exec rubocop", "bundle exec rspec"])))
     assert [[other.line for other in command.alternatives] for command in found] == [[], ["rspec"]]
+
+
+def test_a_make_build_is_named_after_its_target():
+    files = {**workflow(["make -j2 build PREFIX=out", "pytest"]), "Makefile": "build:\n\tcc a.c\n"}
+    assert list(lines(files)) == ["make-build", "pytest"]

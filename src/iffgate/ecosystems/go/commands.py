@@ -81,7 +81,8 @@ class GoSupport(RunSupport):
 
     def runs_no_test(self, command: ProjectCommand) -> bool:
         arguments = command.call.arguments if command.call and command.tool is GO_TEST else ()
-        return any(each.flag == "-fuzz" or (each.flag == "-run" and each.values == ("^$",)) for each in arguments)
+        flags = {argument.flag for argument in arguments}
+        return "-fuzz" in flags or {"-bench", "-run"} <= flags  # Beside `-bench`, `-run` is there to match no test.
 
     def prepared(self, command: ProjectCommand, project: ProjectFolder) -> ProjectCommand:
         """Calls `go test` itself in place of a tool that only formats its output."""

@@ -106,7 +106,7 @@ class CiCommand:
     in_several_environments: bool = False
     """Its task runner repeats it, as tox does for each version of Python."""
     branches: tuple[str, ...] = ()
-    """The `else` branches that it stands in, where only CI knows which branch runs."""
+    """The undecided shell conditions under whose `else` it is written. CI runs only one branch of each."""
 
     @property
     def outer(self) -> CommandLine:

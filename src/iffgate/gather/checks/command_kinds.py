@@ -15,7 +15,7 @@ _PUBLISH_VERBS = {"publish", "deploy", "gh-deploy", "release", "push", "upload",
 _UPLOADERS = re.compile(r"(?i)codecov|coveralls|codacy|sonar|cc-test-reporter")
 _CONTAINERS = {"docker", "docker-compose", "podman", "kubectl", "sudo", "nix", "nix-shell", "vagrant"}
 _UTILITIES = {"test", "git", "find", "grep", "chmod", "tee", "command", "which", "sed", "tail", "head", "tar", "diff"}
-"""Their arguments may be named for a purpose, and they still do not serve it."""
+"""Programs that check nothing, even where an argument says so, as in `tee test-output.txt`."""
 _PURPOSES = {
     Purpose.TYPES: r"type.?check(s|ing)?|check.?types|typing",
     Purpose.LINT: r"lint(s|er|ers|ing)?",

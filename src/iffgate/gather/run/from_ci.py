@@ -124,7 +124,8 @@ def _scripted_build(found: CiCommand, why: str) -> ProjectCommand | None:
     task = next((caller for caller in found.callers if re.search(_BUILD_TASK, caller.text)), None)
     if not task or not is_safe(task):
         return None
-    name = f"make-{task.words[-1]}" if task.words[0] == "make" else "build"
+    targets = (word for word in task.words if re.search(_BUILD_TASK, word) and "=" not in word)
+    name = f"make-{next(targets, 'build')}" if task.words[0] == "make" else "build"
     return ProjectCommand(name, "build", task.text, why, task.folder, variables=_variables(task), ci=found)
 
 

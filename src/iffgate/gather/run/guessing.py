@@ -116,5 +116,6 @@ def _of_folder(tree: Snapshot, project: ProjectFolder, support: RunSupport) -> l
         if not guess.is_spare or not suites:
             commands += new
         elif len(suites) == 1:
-            commands[suites[0]] = replace(commands[suites[0]], alternatives=tuple(new))
+            suite = commands[suites[0]]
+            commands[suites[0]] = replace(suite, alternatives=(*suite.alternatives, *new))
     return commands

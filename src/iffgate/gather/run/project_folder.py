@@ -23,7 +23,7 @@ class Guess(NamedTuple):
     only_without: CommandKind | None = None
     """It counts only if the earlier guesses gave no command of this kind."""
     is_spare: bool = False
-    """If an earlier guess gave the one suite, this is tried only where that does not work."""
+    """If earlier guesses found a test command, this one runs only when that cannot run the base's tests."""
     tool: ToolAdapter | None = None
     """For a guess with a `name`, the plug-in that reports for it."""
 

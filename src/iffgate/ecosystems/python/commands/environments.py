@@ -116,7 +116,7 @@ def _of_pinned_hook(command: ProjectCommand, tool: str, place: Workplace) -> Ite
 
 def hook_release(hook_list: str, tool: str) -> str:
     """Returns the version in the `rev` of a tool's hook, or in the comment behind a commit. Empty if there is none."""
-    found = re.search(rf"repo:.*/{tool}-pre-commit\S*\s+rev:.*?(?<![\w.])v?(\d+\.\d+\.\d+)\b", hook_list)
+    found = re.search(rf"repo:.*/{tool}-pre-commit.*(?:\s+#.*)*\s+rev:.*?(?<![\w.])v?(\d+\.\d+\.\d+)\b", hook_list)
     return found[1] if found else ""
 
 
