@@ -150,3 +150,10 @@ def test_a_build_that_cannot_run_does_not_hide_why_the_tests_crash(repo, was_bro
     result = MOCHA.change(repo, MOCHA.code(FIXED) | crash, before).check(run=True)
     (finding,) = [each for each in result.criterion("commands").findings if each.subject == "mocha"]
     assert finding.verdict == verdict and "the real cause" in finding.observed
+
+
+def test_where_no_new_test_fails_at_the_base_the_skipped_ones_are_counted(repo, prove):
+    skipped = "\n\nimport pytest\n@pytest.mark.skip\ndef test_edge():\n    assert price(100) == 90\n"
+    result = prove(PYTEST.change(repo, PYTEST.code(FIXED) | PYTEST.suite(*CASES, ("tiny", 1, 1), more=skipped)))
+    (finding,) = [each for each in result.findings if each.rule == "test-passes-without-change"]
+    assert finding.observed.endswith("passes on the base's code too, and 1 other new test was skipped here")

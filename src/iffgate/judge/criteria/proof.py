@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.code import Test
+from iffgate.core.facts.reports import Status
 from iffgate.core.facts.runs import Piece, ProofRuns
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
@@ -130,9 +131,16 @@ def _unproved(proof: ProofRuns, evidence: Evidence) -> Iterator[Finding]:
         how = "even when each changed function raises an error"
         yield _about(NEVER_CALLS, proof.never_call, how, "a test that calls the new code", evidence)
     elif idle:
-        yield _about(PASSES_WITHOUT, idle, "on the base's code too", expected, evidence)
+        yield _about(PASSES_WITHOUT, idle, f"on the base's code too{_and_skipped(evidence)}", expected, evidence)
     elif intent.is_fix and not proof.problems and not any(part.state == "proved" for part in proof.parts):
         yield UNPROVED.finding("no test is shown to fail without the fix", expected, subject="fix")
+
+
+def _and_skipped(evidence: Evidence) -> str:
+    """The tests that would show the change may be those that cannot run on this machine."""
+    skipped = {test_id for test_id, status in evidence.reports.outcomes() if status is Status.SKIPPED}
+    new = _among(sorted(skipped.difference(evidence.reports.ran())), evidence.code.added_tests)
+    return f", and {count(len(new), 'other new test was', 'other new tests were')} skipped here" if new else ""
 
 
 def _about(rule: Rule, ids: Sequence[str], how: str, expected: str, evidence: Evidence) -> Finding:
