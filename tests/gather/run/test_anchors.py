@@ -28,10 +28,12 @@ def test_to_rewrite_the_test_that_the_task_was_to_make_pass_is_no(repo, prove):
     assert rules(prove(repo, done=(DoneCheck("test", "test_boundary"),)), "anchors") == {"anchor-broken": "NO"}
 
 
-def test_a_test_that_added_lines_take_out_of_the_run_is_missed(repo, prove, progress):
-    result = prove(UNITTEST.change(repo, UNITTEST.suite(*CASES, more='\n    locals().pop("test_" + "large")\n')))
-    assert progress()[1:] == ["unittest (1 file) with the base's tests", "unittest (1 file) on the base"]
-    assert "test_large" in result.criterion("inventory").findings[0].observed
+def test_a_case_that_goes_with_a_table_in_the_source_is_missed(repo, prove):
+    """The base's tests on the new code do not list it either, so only a run of the base shows it."""
+    each = "\n    import cart\n\n    for size in cart.SIZES:\n        locals()[f'test_{size}'] = lambda self: None\n"
+    before = {**UNITTEST.code(more="SIZES = [1, 2]\n"), **UNITTEST.suite(*CASES, more=each)}
+    after = {**UNITTEST.code(FIXED, more="SIZES = [1]\n"), **UNITTEST.suite(*CASES, BOUNDARY, more=each)}
+    assert "test_2" in prove(UNITTEST.change(repo, after, before)).criterion("inventory").findings[0].observed
 
 
 def test_with_no_edit_to_the_tests_the_head_s_run_is_the_answer(repo, prove, progress):

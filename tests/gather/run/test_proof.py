@@ -58,6 +58,7 @@ def test_a_proof_runs_only_the_tests_that_it_needs(repo, prove, progress):
     assert result.verdict == "YES"
     assert progress() == [
         "unittest",
+        "unittest (1 file) on the base",
         "unittest (1 file) with the base's tests",
         "unittest (1 test) without the change",
     ]

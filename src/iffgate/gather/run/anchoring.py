@@ -5,17 +5,15 @@ from dataclasses import replace
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, Hunk, Role
-from iffgate.core.facts.reports import Case, Reports
+from iffgate.core.facts.reports import Case
 from iffgate.core.facts.runs import AnchorRuns
 from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
-from iffgate.gather.run.baseline import run_base
-from iffgate.gather.run.examining import as_baseline
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.failures import unreached, wrong_results
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
 from iffgate.gather.run.rewriting import old_lines, undone, with_old_tests
-from iffgate.gather.run.selecting import concerns, depending_on, is_data, may_change_collection, old_test_files
+from iffgate.gather.run.selecting import concerns, depending_on, is_data, old_test_files
 from iffgate.gather.run.signature_edits import SignatureEdits
 from iffgate.gather.run.support import support_for
 from iffgate.gather.run.worktree import State
@@ -24,10 +22,7 @@ from iffgate.util.text import quoted
 _TIME_LIMIT_FACTOR = 5  # The change may have removed a slow test, so the head's time says less here.
 
 
-def run_anchors(
-    executor: Executor, command: ProjectCommand, evidence: Evidence, head: Attempt
-) -> tuple[AnchorRuns, Reports]:
-    """Returns what the base's tests show, and the base's own report if it takes that to tell whether one was lost."""
+def run_anchors(executor: Executor, command: ProjectCommand, evidence: Evidence, head: Attempt) -> AnchorRuns:
     change, support = evidence.change, support_for(command.ecosystem)
     files = [file for file in change.files if any(concerns(command, path) for path in file.paths)]
     tests = old_test_files(change, command)
@@ -38,7 +33,7 @@ def run_anchors(
         if (text := with_old_tests(file, evidence.code) or support.with_old_settings(file, command)) is not None
     }
     if not (restored := (*tests, *settings, *edits)):
-        return AnchorRuns(), Reports()
+        return AnchorRuns()
     added = [file.path for file in files if file.role is Role.TEST and file.path not in change.base_tree.paths]
     from_base = frozenset([*tests, *added, *settings])
     state = replace(
@@ -46,11 +41,6 @@ def run_anchors(
     )
     selection = EVERYTHING if settings or edits else depending_on(tests, command, change)
     attempt, broken, unfit = _steady_run(executor, command, state, selection, head)
-    base = Reports()
-    base_has_run = head.failures or may_change_collection(change, command)
-    if not base_has_run and not _all_still_run(attempt, head):
-        base = as_baseline(command, run_base(executor, command, selection))
-        evidence = replace(evidence, base_reports=evidence.base_reports + base)
     refitted: list[Case] = []
     if unfit:
         state = _with_new_names(executor, evidence, files)
@@ -65,15 +55,7 @@ def run_anchors(
         unfit = [first_errors.get(case.id, case) for case in still_unfit]
     problem = attempt.problem or ("" if unfit or refitted else _unreported(attempt, tests, evidence))
     problems = (f"{quoted(command.name)} gave no answer with the base's tests: {problem}",) if problem else ()
-    return AnchorRuns(restored, len(attempt.passed), tuple(broken), tuple(unfit), tuple(refitted), problems), base
-
-
-def _all_still_run(old_tests: Attempt, head: Attempt) -> bool:
-    """Tells whether the base's tests gave a whole report, and each that it lists is in the head's report too."""
-    is_whole = not any(report.unfinished for report in old_tests.reports.tests) and not old_tests.reports.gaps
-    listed, at_head = ({test_id for test_id, _ in each.reports.outcomes()} for each in (old_tests, head))
-    all_load = bool(old_tests.passed) and not unreached(old_tests)
-    return is_whole and all_load and listed <= at_head and set(old_tests.reports.ran()) <= set(head.reports.ran())
+    return AnchorRuns(restored, len(attempt.passed), tuple(broken), tuple(unfit), tuple(refitted), problems)
 
 
 def _steady_run(

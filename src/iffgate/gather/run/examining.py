@@ -4,7 +4,8 @@ import logging
 import re
 from dataclasses import replace
 
-from iffgate.core.evidence import Evidence, Stage
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.change import Role
 from iffgate.core.facts.reports import Gap, Reports, Status, TestReport
 from iffgate.core.facts.runs import CommandRun
 from iffgate.core.roles import is_shared_setup
@@ -14,7 +15,7 @@ from iffgate.gather.run.failures import error_of, first_error, unreached
 from iffgate.gather.run.named_checks import run_check
 from iffgate.gather.run.preparation import builds_before
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
-from iffgate.gather.run.selecting import depending_on, may_change_collection, new_test_files, old_test_files, only_these
+from iffgate.gather.run.selecting import concerns, depending_on, new_test_files, old_test_files, only_these
 from iffgate.gather.run.support import support_for
 from iffgate.util.records import record
 from iffgate.util.text import count, quoted
@@ -100,7 +101,7 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
     )
     # Where it failed before it could report, the failure is the finding.
     reports = head.reports if passed or explained else replace(head.reports, gaps=())
-    return Examined(command, run, head, reports, sum((as_baseline(command, each) for each in base), Reports()))
+    return Examined(command, run, head, reports, sum((_as_baseline(command, each) for each in base), Reports()))
 
 
 def _breaks_down_alike(command: ProjectCommand, head: Attempt, base: Attempt) -> bool:
@@ -204,7 +205,7 @@ def _broad_failure(attempt: Attempt, paths: frozenset[str]) -> str:
     return f"{passed:,} passed and {failed} {what} ({quoted(error_of(failures[0]))})"
 
 
-def as_baseline(command: ProjectCommand, attempt: Attempt) -> Reports:
+def _as_baseline(command: ProjectCommand, attempt: Attempt) -> Reports:
     """A selection may rightly hold no test, so only a run that gave no answer leaves a gap."""
     if attempt.problem and command.kind == "tests":
         return Reports(gaps=(Gap("tests", f"{command.name} on the base", f"gave no answer: {attempt.problem}"),))
@@ -215,8 +216,8 @@ def _with_reruns(
     executor: Executor, command: ProjectCommand, head: Attempt, evidence: Evidence
 ) -> tuple[Attempt, list[Attempt]]:
     """Returns the head's run with flaky tests marked, and the runs of the base that explain it."""
+    wanted = _may_have_lost_tests(executor, command)
     failed = {case.id for case in head.failures}
-    wanted = _may_have_lost_tests(executor, command, anchors_follow=Stage.PROOF in evidence.pending and not failed)
     if failed:
         # An error in loading or setting up has no name that a runner could select.
         failing = EVERYTHING if _outside_tests(head) else only_these(failed, command, executor.head, head.reports)
@@ -246,13 +247,12 @@ def _outside_tests(attempt: Attempt) -> bool:
     )
 
 
-def _may_have_lost_tests(executor: Executor, command: ProjectCommand, anchors_follow: bool) -> Selection | None:
+def _may_have_lost_tests(executor: Executor, command: ProjectCommand) -> Selection | None:
     """Returns the base's tests that the change could have taken out of the run without a record."""
-    change = executor.change
-    if may_change_collection(change, command):
+    change, support = executor.change, support_for(command.ecosystem)
+    files = [file for file in change.files if any(concerns(command, path) for path in file.paths)]
+    if any(Role.CONFIG in (file.role, file.old_role) or support.may_hold_tests(file) for file in files):
         return EVERYTHING
-    if anchors_follow:  # That run lists the base's tests, and asks the base itself if the head lacks one.
-        return None
     paths = [*old_test_files(change, command), *filter(is_shared_setup, new_test_files(change, command))]
     return depending_on(paths, command, change) if paths else None
 

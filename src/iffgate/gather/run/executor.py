@@ -152,13 +152,14 @@ class Executor:
         if command.tool and command.tool.plug_in:
             environment |= plug_in_variables(self.place, selection)
         # Only the two commits themselves are held to the project's coverage threshold.
-        line = command.shell_line(report, selection, measuring=state is self.head or state is self.base)
+        is_a_commit = state is self.head or state is self.base
+        line = command.shell_line(report, selection, measuring=is_a_commit)
         finished = self._execute(command, line, environment, seconds)
         attempt = self.concluded(finished)
         if attempt.problem:
             return attempt
         reports = self._reports(command, state, report, finished)
-        if _is_plain_script(command) and not (finished.exit_code and state in (self.head, self.base)):
+        if _is_plain_script(command) and not (finished.exit_code and is_a_commit):
             # Where it fails, its status alone counts: it may have failed for more than the tests that it lists.
             printed = self._reports(replace(command, kind="tests", named=None), state, report, finished)
             if any(printed.outcomes()) and not any(each.unfinished for each in printed.tests):

@@ -46,13 +46,6 @@ def new_test_files(change: Change, command: ProjectCommand) -> list[str]:
     return [path for path in new if path and concerns(command, path)]
 
 
-def may_change_collection(change: Change, command: ProjectCommand) -> bool:
-    """Tells whether the change could take tests out of the run by more than its edits to test files."""
-    files = (file for file in change.files if any(concerns(command, path) for path in file.paths))
-    support = support_for(command.ecosystem)
-    return any(Role.CONFIG in (file.role, file.old_role) or support.may_hold_tests(file) for file in files)
-
-
 def depending_on(paths: Sequence[str], command: ProjectCommand, change: Change) -> Selection:
     """Returns the tests that these files can affect. Any test may use a helper, a fixture or a setting."""
     files = [re.sub(r"(^|/)__snapshots__/([^/]+)\.snap$", r"\1\2", path) for path in paths]

@@ -67,9 +67,7 @@ def run_proof(evidence: Evidence, repository: Repository, says_no: SaysNo) -> Ev
     if not runs or not (heads := list(head_runs(evidence, commands))):
         return evidence
     with open_executor(evidence.change, repository, commands) as executor:
-        each, base_reports = zip(*(run_anchors(executor, one, evidence, head) for one, head in heads), strict=True)
-        anchors = _merged(each)
-        evidence = replace(evidence, base_reports=sum(base_reports, evidence.base_reports))
+        anchors = _merged([run_anchors(executor, command, evidence, head) for command, head in heads])
         runs = replace(runs, anchors=anchors, proof=ProofRuns())
         if anchors.broken and says_no(replace(evidence, runs=runs)):
             return replace(evidence, runs=replace(runs, proof=None), pending=(Stage.PROOF, *evidence.pending))
