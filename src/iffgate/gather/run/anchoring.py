@@ -67,7 +67,8 @@ def _steady_run(
     attempt = executor.run(command, state, selection, seconds)
     broken = [case for case in wrong_results(attempt) if case.id not in known]
     if broken:
-        again = executor.run(command, replace(state, label=f"{state.label}, again"), selection, seconds)
+        # In the whole suite: a test may fail alone because it needs what an earlier one leaves behind.
+        again = executor.run(command, replace(state, label=f"{state.label}, again"), EVERYTHING, seconds)
         broken = [case for case in broken if case.id not in again.passed]
     return attempt, broken, [case for case in unreached(attempt) if case.id not in known]
 
