@@ -157,3 +157,11 @@ def test_where_no_new_test_fails_at_the_base_the_skipped_ones_are_counted(repo, 
     result = prove(PYTEST.change(repo, PYTEST.code(FIXED) | PYTEST.suite(*CASES, ("tiny", 1, 1), more=skipped)))
     (finding,) = [each for each in result.findings if each.rule == "test-passes-without-change"]
     assert finding.observed.endswith("passes on the base's code too, and 1 other new test was skipped here")
+
+
+def test_an_old_test_that_needs_another_file_s_state_is_not_blamed_on_the_change(repo, prove):
+    needs_state = "\n\ndef test_after():\n    import os\n    assert os.environ.get('SEEN')\n"
+    first = {"tests/test_a.py": "import os\n\n\ndef test_first():\n    os.environ['SEEN'] = 'yes'\n"}
+    after = PYTEST.code(FIXED) | PYTEST.suite(*CASES, BOUNDARY, more=needs_state)
+    result = prove(PYTEST.change(repo, after, first | PYTEST.suite(*CASES, more=needs_state)))
+    assert result.verdict == "YES"
