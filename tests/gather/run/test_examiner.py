@@ -27,7 +27,7 @@ def test_a_wrapper_around_unittest_reports_and_proves_unchanged(repo, prove, pro
     after = {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, BOUNDARY, more=NEEDS_SETTINGS)}
     result = prove(UNITTEST.change(repo, after, before))
     assert result.reason.startswith("3 tests pass; 1 new test fails without this change")
-    assert progress()[-1] == "runtests.py (1 test) without the change"
+    assert progress()[-2] == "runtests.py (1 test) without the change"
 
 
 def test_a_wrapper_around_pytest_runs_past_the_first_failure_and_a_test_s_own_run_does_not_count(repo):

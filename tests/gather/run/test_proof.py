@@ -61,7 +61,16 @@ def test_a_proof_runs_only_the_tests_that_it_needs(repo, prove, progress):
         "unittest (1 file) on the base",
         "unittest (1 file) with the base's tests",
         "unittest (1 test) without the change",
+        "unittest (1 test) with the change, to compare",
     ]
+
+
+def test_a_new_test_that_fails_only_without_the_test_before_it_is_no_proof(repo, prove):
+    first = "\n    def test_open(self):\n        CartTest.prices = [price(50)]\n"
+    second = "\n    def test_reopen(self):\n        self.assertEqual(getattr(self, 'prices', []), [price(50)])\n"
+    after = {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, more=first + second)}
+    result = prove(UNITTEST.change(repo, after, UNITTEST.suite(*CASES, more=first)))
+    assert result.criterion("proof").verdict == "MAYBE"
 
 
 def mixed_change(repo):

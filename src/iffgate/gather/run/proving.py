@@ -14,7 +14,7 @@ from iffgate.core.test_locations import TestFiles
 from iffgate.gather.run.changed_parts import changed_parts, changed_source, trapped
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.failures import error_of, unreached, wrong_results
-from iffgate.gather.run.project_command import ProjectCommand, Selection
+from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
 from iffgate.gather.run.rewriting import with_new_tests
 from iffgate.gather.run.selecting import concerns, depending_on, new_test_files, only_these
 from iffgate.gather.run.support import any_pattern
@@ -41,6 +41,8 @@ def run_without_change(executor: Executor, command: ProjectCommand, evidence: Ev
             and _ends_in_time(executor, command, selection, head)
         ):
             return ProofRuns(biting=_leaves(written), hanging=_leaves(written))
+        if attempt.failures and _fail_alone(executor, command, selection, head):
+            attempt = executor.run(command, state, EVERYTHING, head.time_limit(command))
         if attempt.problem:
             return ProofRuns(problems=(f"{quoted(command.name)} gave no answer without the change: {attempt.problem}",))
         idle |= written & attempt.passed
@@ -62,6 +64,15 @@ def run_without_change(executor: Executor, command: ProjectCommand, evidence: Ev
         # Only edited tests are left. They use a new name, which shows that the name is new and nothing more.
         return ProofRuns(cannot_load=_leaves(written), load_errors=(error,))
     return ProofRuns(idle=_leaves(idle))
+
+
+def _fail_alone(executor: Executor, command: ProjectCommand, selection: Selection, head: Attempt) -> bool:
+    """Tells whether selected tests fail with the change too, because they need what another test leaves behind."""
+    if selection == EVERYTHING:
+        return False
+    state = replace(executor.head, label="with the change, to compare")
+    attempt = executor.run(command, state, selection, head.time_limit(command))
+    return bool(attempt.problem or {case.id for case in attempt.failures} - {case.id for case in head.failures})
 
 
 def _ends_in_time(executor: Executor, command: ProjectCommand, selection: Selection, head: Attempt) -> bool:
