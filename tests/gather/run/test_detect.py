@@ -138,3 +138,8 @@ def test_names_from_a_change_stay_text_in_a_command():
 
 def test_minitest_files_may_lie_directly_in_the_test_folder():
     assert lines({"Rakefile": "Rake::TestTask.new", "test/test_cart.rb": ""}) == {"minitest": "rake test"}
+
+
+def test_a_rake_task_that_cannot_be_followed_is_run_by_its_own_name():
+    rakefile = 'run = proc { sh "ruby test/test.rb" }\ntask "spec" do\n  run.call\nend\ntask default: :spec\n'
+    assert list(lines({"Rakefile": rakefile, "test/test.rb": ""}).values()) == ["rake spec"]

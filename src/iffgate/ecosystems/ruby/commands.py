@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _PROBE = Path(__file__).with_name("probe")
-_TEST_FILES = r"_(spec|test)\.rb$|(^|/)(test|spec)_(?!helper)[^/]+\.rb$"
+_TEST_FILES = r"_(spec|test)\.rb$|(^|/)(test|spec)_(?!helper)[^/]+\.rb$|(^|/)test/tests?\.rb$"
 _BUNDLER = ("bundle", "exec")
 _VENDORED_GEMS = "vendor/bundle"
-_EVERY_MINITEST_FILE = 'Dir["test/**/{*_test,test_*}.rb"].sort.each { |file| require "./#{file}" }'
+_EVERY_MINITEST_FILE = 'Dir["test/**/{*_test,test_*,test,tests}.rb"].sort.each { |file| require "./#{file}" }'
 
 
 def _with_new_files(arguments: list[Argument], wanted: Selection) -> list[Argument]:
@@ -72,8 +72,8 @@ class RubySupport(RunSupport):
             yield Guess(f"{bundled}rspec", f"{project.path(specs[0])} is written for it")
         elif tests and project.has("bin/rails"):
             yield Guess("bin/rails test", f"{project.path(tests[0])} is written for it")
-        elif (specs or tests) and (where := project.saying("Rakefile", r"TestTask|task\W+(test|spec)\b")):
-            yield Guess(f"{bundled}rake {'test' if tests else 'spec'}", f"{where} has that task")
+        elif (specs or tests) and (task := _test_task(project.text("Rakefile"))):
+            yield Guess(f"{bundled}rake {task}", f"{project.path('Rakefile')} has that task")
         elif tests:
             line = f"{bundled}ruby -Ilib -Itest -e '{_EVERY_MINITEST_FILE}'"
             yield Guess(line, f"{project.path(tests[0])} is written for it", "minitest", "tests", tool=WRAPPER)
@@ -133,6 +133,13 @@ class RubySupport(RunSupport):
         if body.type == "body_statement":
             return [(body.start_byte, self.trap)]
         return [(body.start_byte, b"(" + self.trap), (body.end_byte, b")")]  # A method that is written `def f = x`.
+
+
+def _test_task(rakefile: str) -> str:
+    """Returns the name of the task that runs the tests, whichever folder holds them. Empty if there is none."""
+    if named := re.search(r"(?m)^[^#\n]*(?:\btask|TestTask\.\w+)[ (:'\"]+(test|spec)\b", rakefile):
+        return named[1]
+    return "test" if re.search(r"(?m)^[^#\n]*TestTask", rakefile) else ""
 
 
 def _through_rake(command: ProjectCommand) -> ProjectCommand:
