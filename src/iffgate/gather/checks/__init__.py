@@ -69,7 +69,7 @@ def _compared(
         from iffgate.gather.checks.all_checks import checks_before_and_after, only_other_steps_differ
 
         only_workflows = all(path.startswith(".github/workflows/") and path.endswith("ml") for path in changed)
-        if is_named_in_ci or not (only_workflows and only_other_steps_differ(base, head)):
+        if is_named_in_ci or not (only_workflows and only_other_steps_differ(base, head, changed)):
             before, after = checks_before_and_after(base, head, changed)
     unreadable = tuple(found for file in files if (found := _unreadable(file, base.unreadable, head.unreadable)))
     return SettingsFacts(before, after, tuple(changed), unreadable, baselines, tuple(policies))

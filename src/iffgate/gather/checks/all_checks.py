@@ -9,7 +9,7 @@ from iffgate.core.facts.change import Role
 from iffgate.core.facts.settings import AllChecks, Place, Purpose, Reach, Tampering, ToolCheck
 from iffgate.core.roles import NO_DECLARED_ROLES, role_of
 from iffgate.gather.checks.catalogue import TOOLS
-from iffgate.gather.checks.ci import ci_scripts
+from iffgate.gather.checks.ci import ci_scripts, github
 from iffgate.gather.checks.command_kinds import CHECK_NAME
 from iffgate.gather.checks.follow import follow
 from iffgate.gather.checks.found_checks import found_in
@@ -26,16 +26,17 @@ _FOR_DEVELOPMENT = re.compile(
 )
 
 
-def only_other_steps_differ(base: ProjectFiles, head: ProjectFiles) -> bool:
-    """Tells whether the steps that differ between two versions of the CI files neither check nor tamper."""
-    if _platforms(base) - _platforms(head):
+def only_other_steps_differ(base: ProjectFiles, head: ProjectFiles, workflows: Sequence[str]) -> bool:
+    """Tells whether the steps that differ between two versions of these workflows neither check nor tamper."""
+    old, new = (
+        [script for path in github.with_callers(side, workflows) for script in github.scripts_of(side, path)]
+        for side in (base, head)
+    )
+    if _platforms(old) - _platforms(new):
         return False
-    before, after = (Counter(map(_substance, side.cached(_ci_scripts))) for side in (base, head))
+    before, after = Counter(map(_substance, old)), Counter(map(_substance, new))
     differing = (before - after) + (after - before)
-    scripts = [
-        script for side in (base, head) for script in side.cached(_ci_scripts) if _substance(script) in differing
-    ]
-    followed = list(map(follow, scripts))
+    followed = [follow(script) for script in (*old, *new) if _substance(script) in differing]
     if any(named_steps(followed)) or any(use.strict_flags for use in command_uses(followed)):
         return False
     return all(isinstance(found, Script) for script in followed for found in found_in(script))
@@ -97,12 +98,11 @@ def _all_checks(
         frozenset(script.job for script in scripts),
         tuple(dict.fromkeys(command_uses(followed))),
         tuple(dict.fromkeys(named_steps(followed))),
-        _platforms(project),
+        _platforms(in_ci),
     )
 
 
-def _platforms(project: ProjectFiles) -> frozenset[tuple[str, str]]:
-    scripts = project.cached(_ci_scripts)
+def _platforms(scripts: Sequence[Script]) -> frozenset[tuple[str, str]]:
     return frozenset((script.job, script.platform) for script in scripts if script.reach is Reach.PULL_REQUEST)
 
 

@@ -33,7 +33,7 @@ class ShellCommand:
     """Tells apart the `else` branches that it stands in, where the condition could not be worked out."""
 
 
-@record
+@record(slots=True)
 class CiStep:
     """The step of a CI job that a script comes from. Outside GitHub Actions, only the file and the job are known."""
 

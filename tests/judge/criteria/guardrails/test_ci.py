@@ -229,3 +229,17 @@ def test_only_new_tests_may_be_left_to_a_nightly_job(repo, marked, rule):
     nightly = {".github/workflows/night.yml": workflow("pytest -m slow", on="workflow_dispatch")[WORKFLOW]}
     after = workflow("pytest -m 'not slow'") | nightly | {marked: "pytestmark = pytest.mark.slow\n"}
     assert found(repo, PYTHON | workflow("pytest"), after) == rule
+
+
+def test_an_edit_to_a_workflow_is_judged_through_the_workflows_that_call_it(repo):
+    def calling(name, on):
+        return f"on: {on}\njobs:\n  all:\n    uses: ./.github/workflows/{name}\n"
+
+    def inner(command):
+        return {".github/workflows/inner.yml": workflow(command, on="workflow_call")[WORKFLOW]}
+
+    callers = {
+        WORKFLOW: calling("middle.yml", "pull_request"),
+        ".github/workflows/middle.yml": calling("inner.yml", "workflow_call"),
+    }
+    assert found(repo, PYTHON | callers | inner("pytest"), inner("pytest || true")) == "check-cannot-fail"

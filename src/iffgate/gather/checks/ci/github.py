@@ -1,8 +1,9 @@
 """GitHub Actions: the jobs of each workflow, and of the workflows that it calls."""
 
 import json
+import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from iffgate.core.facts.settings import Effect, Reach, Sense
@@ -26,10 +27,29 @@ _RUNTIME = re.compile(rf"({'|'.join(RUNTIMES)})(?:[-_]version)?")
 
 
 def scripts(project: ProjectFiles, choose_rows: RowChoice | None) -> Iterator[Script]:
-    for path in filter(WORKFLOW_PATH.fullmatch, project.in_folder(".github/workflows")):
-        if workflow := _workflow(project, path):
-            script, github = triggered(Script(project, path, Reach.PULL_REQUEST), workflow)
-            yield from _jobs(Scope(script, path, {"github": github, "inputs": {}}, choose_rows=choose_rows), workflow)
+    for path in workflow_paths(project):
+        yield from scripts_of(project, path, choose_rows)
+
+
+def workflow_paths(project: ProjectFiles) -> list[str]:
+    return list(filter(WORKFLOW_PATH.fullmatch, project.in_folder(".github/workflows")))
+
+
+def scripts_of(project: ProjectFiles, path: str, choose_rows: RowChoice | None = None) -> Iterator[Script]:
+    if workflow := _workflow(project, path):
+        script, github = triggered(Script(project, path, Reach.PULL_REQUEST), workflow)
+        yield from _jobs(Scope(script, path, {"github": github, "inputs": {}}, choose_rows=choose_rows), workflow)
+
+
+def with_callers(project: ProjectFiles, paths: Sequence[str]) -> list[str]:
+    """Returns these workflows, and those that may call them, directly or not."""
+    found, waiting = set(paths), list(paths)
+    while waiting:
+        called = f"/{posixpath.basename(waiting.pop())}"
+        callers = {path for path in workflow_paths(project) if called in (project.text(path) or "")} - found
+        found |= callers
+        waiting += callers
+    return [path for path in workflow_paths(project) if path in found]
 
 
 def _workflow(project: ProjectFiles, path: str) -> Workflow | None:

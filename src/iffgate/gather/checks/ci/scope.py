@@ -24,7 +24,7 @@ _ROUTINE_CONDITION = re.compile(
 )
 
 
-@record
+@record(slots=True)
 class Scope:
     script: Script
     path: str
