@@ -56,7 +56,7 @@ MINOR = Rule(
     one="challenge test fails in a case that few users would meet",
     many="challenge tests fail in cases that few users would meet",
     means="A test that the model wrote would be `behaviour-broken` or `fix-incomplete`, but the model finds that it "
-    "takes an unlikely input, relies on internals, or shows a result that is as good as the old one. A break "
+    "takes a made-up input, relies on internals, or shows a result that is hardly worse than the old one. A break "
     "in a change that is called a refactor is never minor.",
     matters="Most good changes differ from the old code somewhere. But this is the model's opinion, and the "
     "author's text could sway it.",
