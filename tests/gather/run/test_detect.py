@@ -143,3 +143,12 @@ def test_minitest_files_may_lie_directly_in_the_test_folder():
 def test_a_rake_task_that_cannot_be_followed_is_run_by_its_own_name():
     rakefile = 'run = proc { sh "ruby test/test.rb" }\ntask "spec" do\n  run.call\nend\ntask default: :spec\n'
     assert list(lines({"Rakefile": rakefile, "test/test.rb": ""}).values()) == ["rake spec"]
+
+
+@pytest.mark.parametrize(
+    ("release", "is_printed"), [("2.5.3", True), ("^8.4.0", True), ("^9.0.0", False), ("10", False)]
+)
+def test_an_old_mocha_is_given_only_the_options_that_it_knows(release, is_printed):
+    manifest = json.dumps({"scripts": {"test": "mocha"}, "devDependencies": {"mocha": release}})
+    (command,) = detect(Files({"package.json": manifest}))
+    assert (command.shell_line("report.json") == "mocha --reporter=json") == is_printed

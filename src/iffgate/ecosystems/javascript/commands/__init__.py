@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING
 from iffgate.core.facts.change import ChangedFile, Snapshot
 from iffgate.core.facts.runs import CommandKind
 from iffgate.ecosystems.javascript.commands import installed
-from iffgate.ecosystems.javascript.commands.adapters import ESLINT, JEST, MOCHA, NODE_TEST, TEST_FILES, TSC, VITEST
+from iffgate.ecosystems.javascript.commands.adapters import (
+    ESLINT,
+    JEST,
+    MOCHA,
+    NODE_TEST,
+    OLD_MOCHA,
+    TEST_FILES,
+    TSC,
+    VITEST,
+)
 from iffgate.ecosystems.javascript.workspace import workspace_packages
 from iffgate.gather.checks.formats import dig, table, text_of
 from iffgate.gather.checks.project import ProjectFiles, upwards
@@ -108,6 +117,8 @@ class JavaScriptSupport(RunSupport):
             if first.words in (("watch",), ("dev",)):
                 call = replace(command.call, arguments=tuple(rest))
                 command = replace(command, call=call, line=call.text)
+        if command.tool is MOCHA and _has_old_mocha(project):
+            command = replace(command, tool=OLD_MOCHA)
         return _through_yarn(command) if _uses_plug_and_play(project) else command
 
     def packages(self, files: ProjectFiles) -> Sequence[Package]:
@@ -170,6 +181,11 @@ class JavaScriptSupport(RunSupport):
         if body.type == "statement_block":
             return super().traps(body, source)
         return [(body.start_byte, b"{ " + self.trap + b" return ("), (body.end_byte, b") }")]
+
+
+def _has_old_mocha(project: ProjectFolder) -> bool:
+    ranges = (dig(each.data("package.json"), "devDependencies", "mocha") for each in (project, project.root))
+    return bool(re.fullmatch(r"[~^]?[1-8](\.[\dx]+)*|~?9\.0\.\d+", text_of(next(filter(None, ranges), ""))))
 
 
 def _uses_plug_and_play(project: ProjectFolder) -> bool:

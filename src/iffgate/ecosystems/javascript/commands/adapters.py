@@ -1,6 +1,7 @@
 """How to get reports from Vitest, Jest, Mocha, node:test, ESLint and tsc, and how to select tests."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from iffgate.gather.checks.arguments import Argument
 from iffgate.gather.run.project_command import Narrow, Selection, ToolAdapter, any_of, literal
@@ -79,6 +80,8 @@ MOCHA = ToolAdapter(
     test_files=rf"{TEST_FILES}|{_IN_TEST_FOLDER}",
     narrow=_narrow_mocha,
 )
+OLD_MOCHA = replace(MOCHA, adds=("--reporter=json",))
+"""Before release 9.1 it can only print its report, and before 6 it refuses `--no-bail`."""
 NODE_TEST = ToolAdapter(
     name="node-test",
     kind="tests",
