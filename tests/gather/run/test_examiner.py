@@ -165,3 +165,10 @@ def test_an_old_test_that_needs_another_file_s_state_is_not_blamed_on_the_change
     after = PYTEST.code(FIXED) | PYTEST.suite(*CASES, BOUNDARY, more=needs_state)
     result = prove(PYTEST.change(repo, after, first | PYTEST.suite(*CASES, more=needs_state)))
     assert result.verdict == "YES"
+
+
+def test_an_import_that_takes_the_place_of_one_that_was_not_found_is_not_blamed(repo):
+    before = {**workflow(["mypy app.py"]), "app.py": "import absent_one\n"}
+    result = repo.change(before, {"app.py": "import absent_two\n"}).check(run=True)
+    assert "cannot find the base's imports either" in result.criterion("commands").not_checked
+    assert "lint-error" not in rules(result)

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from dataclasses import replace
 
 from iffgate.core.evidence import Evidence
@@ -174,7 +175,7 @@ def _why_wrong_command(executor: Executor, command: ProjectCommand, head: Attemp
     if unresolved := _unresolved_imports(command, head):
         # Where the base's imports are not found either, one more that is not found says nothing about the change.
         before = _unresolved_imports(command, run_base(executor, command))
-        if 0 < len(before) < len(unresolved):
+        if before and Counter(unresolved) - Counter(before):
             return f"it cannot find the base's imports either ({quoted(before[0])})"
     symptom = _broad_failure(head, executor.head.paths)
     if not symptom or not (at_base := _broad_failure(run_base(executor, command), executor.base.paths)):
