@@ -172,3 +172,7 @@ def test_an_import_that_takes_the_place_of_one_that_was_not_found_is_not_blamed(
     result = repo.change(before, {"app.py": "import absent_two\n"}).check(run=True)
     assert "cannot find the base's imports either" in result.criterion("commands").not_checked
     assert "lint-error" not in rules(result)
+
+
+def test_a_frame_of_a_stack_trace_is_not_the_cause():
+    assert first_error("    at failureErrorWithLog (main.js:14:15)\nlaunch failed") == "launch failed"

@@ -45,5 +45,6 @@ def error_of(case: Case) -> str:
 
 def first_error(output: str) -> str:
     """Returns the line that best says what went wrong. Empty for a run that only found no test to select."""
+    output = re.sub(r"(?m)^\s+at .*", "", output)  # A frame of a stack trace may have "error" in its name.
     found = re.search(_NAMED_ERROR, output) or re.search(r"(?im)^(.*(?:error|fail|fatal|\*\*\*).*)$", output)
     return found[1].strip() if found else ""
