@@ -103,11 +103,11 @@ def test_the_releases_packed_reports_are_judged_again(github, step):
 
 @pytest.mark.parametrize("digest", [policy_digest, first_release.policy_digest])
 def test_a_policys_digest_ignores_class_names_and_unset_keys(digest):
-    @dataclass(frozen=True)
+    @dataclass
     class Section(GitHubPolicy):
         newer: bool = False
 
-    later = make_dataclass("Later", [("github", Section, field(default_factory=Section))], bases=(Policy,), frozen=True)
+    later = make_dataclass("Later", [("github", Section, field(default_factory=Section))], bases=(Policy,))
     assert digest(later(protected=("a",))) == digest(Policy(protected=("a",))) != digest(Policy())
     assert digest(later(github=Section(newer=True))) != digest(Policy())
 

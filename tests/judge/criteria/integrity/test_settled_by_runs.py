@@ -20,8 +20,7 @@ BEFORE = {
 
 
 @pytest.mark.parametrize(("part", "verdict"), [("items ", "YES"), ("2 items", "MAYBE")])
-def test_a_looser_check_is_a_note_only_if_it_fails_without_the_change(repo, monkeypatch, part, verdict):
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+def test_a_looser_check_is_a_note_only_if_it_fails_without_the_change(repo, part, verdict):
     after = {
         "cart.py": "def label(count):\n    return f'{count} items in your cart'\n",
         "test_cart.py": TEST % f"self.assertIn('{part}', label(2))",
