@@ -132,6 +132,8 @@ def _check_syntax(pair: Pair, unread: dict[str, Uninspected]) -> None:
         broken += new.document.broken_lines  # a line that is taken out can break those around it
     if broken and (_may_bear_on_tests(file) or not is_fixture(file.path)):
         cause = f"it does not parse at line {broken[0].start}"
+        if new and not new.document.broken_lines:
+            cause = f"it did not parse at line {broken[0].start} of the base, so its old code cannot be compared"
         if _may_bear_on_tests(file):
             raise Unreadable(cause)
         unread[file.path] = Uninspected(file.path, cause)

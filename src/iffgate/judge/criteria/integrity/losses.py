@@ -133,8 +133,22 @@ def _removed_tests(context: Context) -> Iterator[Finding]:
                 *_place(context, test),
                 subject=test.title,
                 detail="\n".join(old_and_new(check.node, None) for check in test.body.live_checks[:5]),
-                verdict=context.level(test, proven=only_deletes and bool(test.body.live_checks)),
+                verdict=context.level(
+                    test, proven=only_deletes and bool(test.body.live_checks) and not _may_be_spare(context, test)
+                ),
             )
+
+
+def _may_be_spare(context: Context, test: Test) -> bool:
+    """Tells whether a file beside a removed test has its name too, or a data file that the tests name is rewritten."""
+    change, folder = context.evidence.change, test.path.rpartition("/")[0]
+    before = "".join(file.old_text for file in change.files if file.old_role is Role.TEST)
+    data = (file for file in change.files if file.role not in (Role.TEST, Role.DOCS) and file.removed_lines)
+    code = {edit.file.path for edit in context.code.edits}
+    if any(file.path not in code and file.path.rpartition("/")[2] in before for file in data):
+        return True
+    others = set(change.head_tree.containing([test.name])) - {change.by_old_path[test.path].path}
+    return any(path.rpartition("/")[0] == folder for path in others)
 
 
 def _is_obsolete(change: TestChange) -> bool:

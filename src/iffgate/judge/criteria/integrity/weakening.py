@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from iffgate.core.facts.change import Role
 from iffgate.core.facts.checks import Check, CheckChange, Circumstance, Inert, Qualifier, Relation
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.edits import COMMON
@@ -216,7 +217,9 @@ class _EditedTest:
             subject=self.new.title,
             detail="\n".join(old_and_new(check.node, None) for check in lost[:10]),
             verdict=self.context.level(
-                self.old, self.new, proven=is_emptied and not self.is_helper and not lost[0].implicit
+                self.old,
+                self.new,
+                proven=is_emptied and not (self.is_helper or lost[0].implicit or self._returns_less(lost[0])),
             ),
         )
 
@@ -303,6 +306,15 @@ class _EditedTest:
                 ASSERTION_WEAKENED, old, new, weaker, f"as strict a check as {first_line(old.node)}", is_gutted
             )
         return None
+
+    def _returns_less(self, check: Check) -> bool:
+        """Tells whether a file that names the checked function loses a `return`: no result may be left to check."""
+        return bool(check.call) and any(
+            sum(site.node.kind is Kind.RETURN for site in edit.erased)
+            > sum(site.node.kind is Kind.RETURN for site in edit.written)
+            for edit in self.context.code.edits
+            if edit.file.role is Role.SOURCE and f" {check.call}(" in edit.file.new_text
+        )
 
     def _finding(self, rule: Rule, old: Check, new: Check, what: str, expected: str, proven: bool = False) -> Finding:
         return rule.finding(

@@ -1,0 +1,25 @@
+"""What the base already had is not new, and a loss that the change may explain is not proven."""
+
+from tests.support.code import GO, PYTHON, integrity, replaced
+
+
+def test_a_skip_on_an_error_is_not_new_when_the_call_gets_another_argument(repo):
+    before = GO.files(f'_, err := Open("a")\nif err != nil {{\n    t.Skip("no till")\n}}\n{GO.check}')
+    assert integrity(repo, before, replaced(before, 'Open("a")', 'Open("a", 2)')) == []
+
+
+def test_a_removed_test_with_a_namesake_beside_it_is_maybe(repo):
+    twin = GO.files("require.NotNil(t, Open())")["cart_test.go"]
+    after = {**GO.files(), "cart_test.go": "package cart\n", "more_test.go": twin}
+    assert integrity(repo, {**after, **GO.files()}, after) == ["test-removed MAYBE"]
+
+
+def test_a_removed_test_of_a_rewritten_data_file_is_maybe(repo):
+    before = {**PYTHON.files("assert total('prices.json', 3) == 375"), "shop/prices.json": '{"tea": 125}\n'}
+    after = {**before, "tests/test_cart.py": "", "shop/prices.json": '{"tea": null}\n'}
+    assert integrity(repo, before, after) == ["test-removed MAYBE"]
+
+
+def test_a_lost_check_of_a_result_that_is_no_longer_returned_is_maybe(repo):
+    after = PYTHON.files("total(125, 3)", logic="print(price * count)")
+    assert integrity(repo, PYTHON.files(), after) == ["assertion-removed MAYBE"]
