@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.guardrails import PYTHON, found, found_in_file, workflow
+from tests.support.guardrails import PYTHON, findings, found, found_in_file, workflow
 
 
 @pytest.mark.parametrize(
@@ -75,3 +75,8 @@ def test_instructions_for_agents(repo, after, rule):
 def test_a_baseline_may_only_shrink(repo, path, small, large, grows):
     before, after = (small, large) if grows else (large, small)
     assert found_in_file(repo, PYTHON, path, before, after) == ("baseline-grown" if grows else "")
+
+
+def test_a_grown_baseline_says_by_how_much(repo):
+    [finding] = findings(repo, PYTHON | {"mypy-baseline.txt": "a\nb\n"}, {"mypy-baseline.txt": "a\nb\nc\n"})
+    assert finding.observed == "`mypy-baseline.txt` grows by 1 to 3 entries"

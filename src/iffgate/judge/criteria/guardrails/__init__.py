@@ -82,7 +82,8 @@ def _grown(evidence: Evidence) -> Iterator[Finding]:
     adopts_a_tool = any(check.tool not in known for check in settings.head.checks)
     for baseline in settings.baselines:
         if baseline.after > baseline.before and (baseline.before or not adopts_a_tool):
-            observed = f"{quoted(baseline.path)} excuses {count(baseline.after, 'finding')}"
+            grown = baseline.after - baseline.before
+            observed = f"{quoted(baseline.path)} grows by {grown:,} to {count(baseline.after, 'entry', 'entries')}"
             expected = f"at most {baseline.before:,}, as at the base"
             from iffgate.judge.criteria.guardrails.harmless import is_upgrade
 
