@@ -13,6 +13,8 @@ from iffgate.gather.checks.workflow import Workflow
 from iffgate.util.text import quoted
 
 _USUAL_TARGETS = ("main", "master", "develop", "dev", "trunk", "next", "canary")
+# GitHub's and Mergify's merge queues test a pull request on such a branch before they merge it.
+_QUEUE_BRANCHES = ("gh-readonly-queue/main/pr-1", "mergify/merge-queue/1")
 _PATH_FILTERS = [
     Option("trigger paths", Sense.PATHS, Effect.TRIGGER, "paths", separators=""),
     Option("trigger paths-ignore", Sense.SKIPPED_PATHS, Effect.TRIGGER, "paths-ignore", separators=""),
@@ -53,11 +55,19 @@ def _reach(event: str, filters: Any) -> tuple[Reach, str]:
     if event == "push" and (
         items(filters, "branches") or items(filters, "branches-ignore") or not items(filters, "tags")
     ):
-        if _runs_on("topic", filters):
+        if _runs_on("topic", filters) or _runs_in_queue(filters):
             return Reach.PULL_REQUEST, ""
         if any(_runs_on(branch, filters) for branch in _USUAL_TARGETS):
             return Reach.AFTER_MERGE, ""
     return Reach.PULL_REQUEST if event in ("merge_group", "workflow_run") else Reach.OCCASIONAL, ""
+
+
+def _runs_in_queue(filters: Any) -> bool:
+    patterns = [text_of(pattern) for pattern in items(filters, "branches")]
+    named = [pattern for pattern in patterns if "queue" in pattern]
+    if any(pattern.startswith("!") for pattern in named):
+        return False
+    return any(fnmatchcase(branch, pattern) for branch in _QUEUE_BRANCHES for pattern in named)
 
 
 def _targets(filters: Any) -> tuple[str, ...]:
