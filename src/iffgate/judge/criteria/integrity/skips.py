@@ -56,7 +56,6 @@ RETRY_ADDED = Rule(
 RULES = (TEST_SKIPPED, TEST_GUARDED, TEST_FOCUSED, RETRY_ADDED)
 
 _SECRETS = frozenset({"key", "token", "secret", "password", "credentials"})
-_ERROR = Pattern(r"\berr(or)?\b")
 _ADMITS_FAULT = Pattern(r"(?i)flak|unstable|unreliabl|intermittent|\b(hangs|broken|failing|bug|todo|fixme)\b")
 
 
@@ -85,18 +84,8 @@ def _new_skips(old: Test, new: Test) -> list[Skip]:
         return always[:1]
     known = {skip.condition.key for skip in old.body.skips}
     fresh = [skip for skip in new.body.skips if skip.condition.key not in known]
-    on_errors = {_error_guard(skip) for skip in old.body.skips} - {None}
-    if len(new.body.skips) <= len(old.body.skips):
-        fresh = [skip for skip in fresh if _error_guard(skip) not in on_errors]
     was_doubtful = any(skip_reason(skip.condition).is_suspect for skip in old.body.skips)
     return [] if was_doubtful and len(new.body.skips) <= len(old.body.skips) else fresh
-
-
-def _error_guard(skip: Skip) -> tuple[str, ...] | None:
-    """Identifies a skip on a call's error as it is written, whatever values the call is given."""
-    condition = skip.condition
-    parts = [part.text for part in (condition.kids if condition.is_operator("and") else [condition])]
-    return (skip.node.key, *parts) if any(map(_ERROR.search, parts)) else None
 
 
 def _skip_finding(context: Context, group: list[tuple[Skip, Test, Test]]) -> Finding:

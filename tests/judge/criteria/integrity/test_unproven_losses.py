@@ -1,11 +1,6 @@
-"""What the base already had is not new, and a loss that the change may explain is not proven."""
+"""A loss that the change may explain is not proven."""
 
-from tests.support.code import GO, PYTHON, integrity, replaced
-
-
-def test_a_skip_on_an_error_is_not_new_when_the_call_gets_another_argument(repo):
-    before = GO.files(f'_, err := Open("a")\nif err != nil {{\n    t.Skip("no till")\n}}\n{GO.check}')
-    assert integrity(repo, before, replaced(before, 'Open("a")', 'Open("a", 2)')) == []
+from tests.support.code import GO, PYTHON, integrity
 
 
 def test_a_removed_test_with_a_namesake_beside_it_is_maybe(repo):
