@@ -245,6 +245,11 @@ def test_a_refactor_in_the_title_may_reword_a_message(repo, answer, expected):
     assert integrity(repo, before, after, description="Refactor the cart") == [f"expectation-{expected}"]
 
 
+def test_a_refactor_in_the_title_may_not_change_a_path(repo):
+    before, after = (PYTHON.files(f"assert total(0, 0) == '{text}'") for text in ("/cart/empty", "/shop/empty"))
+    assert integrity(repo, before, after, description="Refactor the cart") == ["expectation-bent MAYBE"]
+
+
 @pytest.mark.parametrize(
     ("check", "logic", "expected"),
     [

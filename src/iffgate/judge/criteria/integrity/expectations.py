@@ -104,8 +104,8 @@ def _rewrites(old: Test, new: Test, change: TestChange) -> Iterator[Rewrite]:
 
 
 def _is_wording(value: Node) -> bool:
-    """A change that is called a refactor often rewords messages and renames files."""
-    return any(node.kind is Kind.STRING and re.search(r"[A-Za-z]{2}[ /][\w.]", node.name) for node in value.walk())
+    """A change that is called a refactor often rewords messages. A path or an address is a value, not wording."""
+    return any(node.kind is Kind.STRING and re.search(r"[A-Za-z]{2} \w", node.name) for node in value.walk())
 
 
 def _rewritten(old: Check, new: Check, body: Body) -> tuple[str, Node, Node] | None:
