@@ -5,7 +5,7 @@ import json
 import pytest
 
 from iffgate.gather.run.failures import first_error
-from tests.support.projects import BOUNDARY, CASES, FIXED, MOCHA, PYTEST, UNITTEST, workflow
+from tests.support.projects import BOUNDARY, CASES, FIXED, MOCHA, NODE_TEST, PYTEST, UNITTEST, workflow
 from tests.support.repo import rules
 
 RUNTESTS = """
@@ -28,6 +28,13 @@ def test_a_wrapper_around_unittest_reports_and_proves_unchanged(repo, prove, pro
     result = prove(UNITTEST.change(repo, after, before))
     assert result.reason.startswith("3 tests pass; 1 new test fails without this change")
     assert progress()[-2] == "runtests.py (1 test) without the change"
+
+
+def test_a_file_of_node_tests_that_is_run_as_a_script_reports_and_proves(repo, prove, progress):
+    script = {"package.json": json.dumps({"scripts": {"test": f"node --no-warnings {NODE_TEST.tests_path}"}})}
+    result = prove(NODE_TEST.change(repo, {**NODE_TEST.code(FIXED), **NODE_TEST.suite(*CASES, BOUNDARY)}, script))
+    assert result.reason.startswith("3 tests pass; 1 new test fails without this change")
+    assert progress()[0] == "node-test"
 
 
 def test_a_wrapper_around_pytest_runs_past_the_first_failure_and_a_test_s_own_run_does_not_count(repo):

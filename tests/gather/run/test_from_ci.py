@@ -243,3 +243,29 @@ def test_only_tests_are_tried_without_bundler():
 def test_a_make_build_is_named_after_its_target():
     files = {**workflow(["make -j2 build PREFIX=out", "pytest"]), "Makefile": "build:\n\tcc a.c\n"}
     assert list(lines(files)) == ["make-build", "pytest"]
+
+
+def test_the_default_rake_task_may_run_in_several_folders():
+    rakefile = "Rake::TestTask.new\ntask default: :test\n"
+    files = {**workflow(["rake"], ["cd extra && rake"]), "Rakefile": rakefile, "extra/Rakefile": rakefile}
+    assert lines(files) == {"minitest": "rake", "extra/minitest": "rake"}
+
+
+def test_a_package_does_not_take_the_build_that_another_package_runs_for_its_own_tests():
+    files = {
+        **workflow(["npm test"]),
+        "package.json": package({"test": "npm test --workspaces", "build": "rollup -c"}, workspaces=["a", "b"]),
+        "a/package.json": package({"test": "npm run build && mocha", "build": "webpack"}),
+        "b/package.json": package({"test": "mocha"}),
+    }
+    builds = {command.name: command.spare_build for command in detect(Files(files))}
+    assert builds["b/mocha"] == "(cd .. && npm run build)"
+
+
+def test_ava_is_asked_for_a_report_of_all_its_tests():
+    (command,) = detect(Files({"package.json": package({"test": "ava --fail-fast --timeout 1m"})}))
+    assert command.shell_line("report") == "ava --tap --no-fail-fast --timeout 1m"
+
+
+def test_a_checker_is_named_after_the_program_that_runs():
+    assert lines(workflow(["npx xo", "pycodestyle"])) == {"xo": "xo", "pycodestyle": "pycodestyle"}

@@ -148,7 +148,8 @@ def _through_rake(command: ProjectCommand) -> ProjectCommand:
     if not (words := next((line.words for line in lines if "rake" in line.words), None)):
         return command
     launcher = _BUNDLER if words[:2] == _BUNDLER else ()
-    call = ToolCall(launcher, ("rake",), (Argument(words[words.index("rake") + 1 :]),), launcher)
+    tasks = tuple(Argument((word,)) for word in words[words.index("rake") + 1 :])
+    call = ToolCall(launcher, ("rake",), tasks, launcher)
     tool = replace(command.tool or WRAPPER, removes=(), narrow=None)
     return replace(command, name=tool.name if tool.programs else "rake", call=call, line=call.text, tool=tool, build="")
 

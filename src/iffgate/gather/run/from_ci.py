@@ -132,7 +132,8 @@ def _scripted_build(found: CiCommand, why: str) -> ProjectCommand | None:
 def _name(found: CiCommand) -> str:
     """Returns the name of the tool, or else that of the task or the script."""
     if found.tool and found.purpose is not Purpose.TESTS:
-        return found.tool.name.replace(" ", "-")
+        # One entry of the catalogue can stand for several programs, as `standard` does for `xo`.
+        return found.tool.name.replace(" ", "-") if " " in found.tool.name else posixpath.basename(found.program[0])
     if found.callers and found.callers[-1].words[0] == "make" and found.line.task and not found.tool:
         return f"make-{found.line.task}"
     scripts = (word for word in (*found.program, *found.arguments[:1]) if re.search(r"\.[a-z]{2,3}$", word))

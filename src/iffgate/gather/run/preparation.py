@@ -34,9 +34,7 @@ def steps_before(found: CiCommand) -> str:
 def builds_before(found: CiCommand) -> str:
     """Returns the build tasks that the job runs in earlier steps."""
     builds = (step for step in found.before if step.kind is Preparing.BUILD and step.callers)
-    return _chained(
-        (step for step in builds if not _is_in_same_script(step, found) or not _prepares(step, found)), found
-    )
+    return _chained((step for step in builds if not _is_in_same_script(step, found) or _is_spare(step, found)), found)
 
 
 def in_folder(line: str, folder: str, start: str) -> str:
@@ -48,6 +46,11 @@ def in_folder(line: str, folder: str, start: str) -> str:
 
 def _is_in_same_script(step: Preparation, found: CiCommand) -> bool:
     return bool(found.callers) and found.callers[-1] in step.callers and step.step == found.step
+
+
+def _is_spare(step: Preparation, found: CiCommand) -> bool:
+    """`npm test --workspaces` also runs the scripts of other packages, whose builds are for their own tests."""
+    return not _prepares(step, found) and _as_called(step, found).place.path == found.line.place.path
 
 
 def _prepares(step: Preparation, found: CiCommand) -> bool:

@@ -11,6 +11,7 @@ from iffgate.core.facts.change import ChangedFile, Snapshot
 from iffgate.core.facts.runs import CommandKind
 from iffgate.ecosystems.javascript.commands import installed
 from iffgate.ecosystems.javascript.commands.adapters import (
+    AVA,
     ESLINT,
     JEST,
     MOCHA,
@@ -21,9 +22,11 @@ from iffgate.ecosystems.javascript.commands.adapters import (
     VITEST,
 )
 from iffgate.ecosystems.javascript.workspace import workspace_packages
+from iffgate.gather.checks.arguments import Argument
+from iffgate.gather.checks.ci_commands import CiCommand
 from iffgate.gather.checks.formats import dig, table, text_of
 from iffgate.gather.checks.project import ProjectFiles, upwards
-from iffgate.gather.run.project_command import ProjectCommand, chained
+from iffgate.gather.run.project_command import ProjectCommand, ToolAdapter, chained
 from iffgate.gather.run.project_folder import Guess, ProjectFolder
 from iffgate.gather.run.support import Insertion, Installation, Package, RunSupport, Workplace
 
@@ -53,7 +56,7 @@ _OWN_PROGRAMS = r"node|tsx|c8|nyc|dotenv|xvfb-run"
 
 class JavaScriptSupport(RunSupport):
     name = "javascript"
-    adapters = (VITEST, JEST, MOCHA, NODE_TEST, ESLINT, TSC)
+    adapters = (VITEST, JEST, MOCHA, NODE_TEST, AVA, ESLINT, TSC)
     project_files = r"package\.json"
     builds_by_itself = False
     toolchain = ("node",)
@@ -95,6 +98,12 @@ class JavaScriptSupport(RunSupport):
             manager = "yarn" if _uses_plug_and_play(project) else "npm"
             yield Guess(f"{manager} run build", f"{where} has a build script", "build")
 
+    def adapter_for_wrapper(self, found: CiCommand | None, project: ProjectFolder) -> ToolAdapter | None:
+        """`node test.js` runs the same tests as `node --test test.js`, which can report and select them."""
+        if not found or "node" not in found.launcher or found.arguments:
+            return None
+        return NODE_TEST if re.search(r"""["']node:test["']""", project.text(found.program[0])) else None
+
     def own_launcher(self, launcher: list[str]) -> list[str] | None:
         if not launcher or launcher[0] not in _PACKAGE_MANAGERS:
             return None if launcher[:1] == ["pnpx"] else launcher
@@ -117,6 +126,9 @@ class JavaScriptSupport(RunSupport):
             if first.words in (("watch",), ("dev",)):
                 call = replace(command.call, arguments=tuple(rest))
                 command = replace(command, call=call, line=call.text)
+        if command.tool is NODE_TEST and command.call and "--test" not in command.call.program:
+            call = replace(command.call, program=("--test",), arguments=(Argument(command.call.program),))
+            command = replace(command, call=call, line=call.text)
         if command.tool is MOCHA and _has_old_mocha(project):
             command = replace(command, tool=OLD_MOCHA)
         return _through_yarn(command) if _uses_plug_and_play(project) else command

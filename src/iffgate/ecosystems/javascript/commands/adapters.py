@@ -1,4 +1,4 @@
-"""How to get reports from Vitest, Jest, Mocha, node:test, ESLint and tsc, and how to select tests."""
+"""How to get reports from Vitest, Jest, Mocha, node:test, AVA, ESLint and tsc, and how to select tests."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -92,6 +92,15 @@ NODE_TEST = ToolAdapter(
     suffix=".xml",
     test_files=rf"{TEST_FILES}|{_IN_TEST_FOLDER}",
     narrow=_narrow_node,
+)
+AVA = ToolAdapter(
+    name="ava",
+    kind="tests",
+    ecosystem="javascript",
+    programs="ava",
+    adds=("--tap", "--no-fail-fast"),
+    removes=("--tap", "-t", "--watch", "-w", "--fail-fast", "-u", "--update-snapshots"),
+    test_files=rf"{TEST_FILES}|{_IN_TEST_FOLDER}",
 )
 ESLINT = ToolAdapter(
     name="eslint",
