@@ -2,7 +2,9 @@
 
 import pytest
 
+from iffgate.core.facts.intent import Intent, Task
 from iffgate.gather.run import executor, undoing
+from iffgate.judge.criteria._runs import may_not_show_here
 from tests.support.projects import BOUNDARY, CASES, FIXED, UNITTEST
 from tests.support.repo import rules
 
@@ -21,6 +23,36 @@ IDLE = {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, ("huge", 900, 890))}
 )
 def test_new_tests_that_pass_without_the_change_are_fine_only_in_a_refactor(repo, prove, asked, verdict):
     assert prove(UNITTEST.change(repo, IDLE), **asked).criterion("proof").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("title", "task", "excused"),
+    [
+        ("Only read the rates when needed", None, True),
+        ("fix(types): narrow the total", None, True),
+        ("Fix the price on Windows", None, True),
+        ("Support Python 3.99", None, True),
+        ("Fix a warning for some-sdk 2.x", None, True),
+        ("Give the discount at 100", None, False),
+        ("Fix the price of windows", None, False),
+        ("Fix the price on Windows", Task("task.md", "100 gets no discount"), False),
+        ("", Task("task.md", "Fix the price on Windows", "fix"), False),
+    ],
+)
+def test_a_title_can_name_a_change_that_no_test_here_shows(title, task, excused):
+    assert may_not_show_here(Intent(task, title=title)) is excused
+
+
+def test_for_such_a_change_an_idle_test_is_a_note(repo, prove):
+    result = prove(UNITTEST.change(repo, IDLE), description_text="Fix the price on Windows")
+    assert rules(result, "proof") == {"test-passes-without-change": "YES"}
+
+
+@pytest.mark.parametrize(("condition", "verdict"), [("__import__('os').name == 'nt'", "YES"), (FIXED, "MAYBE")])
+def test_a_skipped_test_excuses_idle_ones_only_if_the_code_has_its_condition(repo, prove, condition, verdict):
+    skipped = "\n    @unittest.skipIf(__import__('os').name != 'nt', '')\n    def test_nt(self):\n        price(1)\n"
+    after = {**UNITTEST.code(f"total > 100 or {condition}"), **UNITTEST.suite(*CASES, ("huge", 900, 890), more=skipped)}
+    assert rules(prove(UNITTEST.change(repo, after)), "proof") == {"test-passes-without-change": verdict}
 
 
 def test_tests_for_existing_behaviour_need_no_proof(repo, prove):

@@ -60,6 +60,8 @@ class AnchorRuns:
     refitted: tuple[Case, ...] = ()
     """Those that could not call it either, and that pass with the new names and arguments and the old values."""
     problems: tuple[str, ...] = ()
+    adapted: tuple[Case, ...] = ()
+    """Tests that fail as they were. Once a mock or a list mirrors the source, they pass, and fail on the base."""
 
 
 @record

@@ -11,8 +11,9 @@ from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.failures import unreached, wrong_results
+from iffgate.gather.run.mirrored_edits import mirroring_hunks
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
-from iffgate.gather.run.rewriting import old_lines, undone, with_old_tests
+from iffgate.gather.run.rewriting import undone, with_old_tests
 from iffgate.gather.run.selecting import concerns, depending_on, is_data, old_test_files
 from iffgate.gather.run.signature_edits import SignatureEdits
 from iffgate.gather.run.support import support_for
@@ -41,12 +42,16 @@ def run_anchors(executor: Executor, command: ProjectCommand, evidence: Evidence,
     )
     selection = EVERYTHING if settings or edits else depending_on(tests, command, change)
     attempt, broken, unfit = _steady_run(executor, command, state, selection, head)
+    mirrored = _pass_once_mirrored(executor, command, evidence, state, selection, head) if broken or unfit else set()
+    adapted = [case for case in (*broken, *unfit) if case.id in mirrored]
+    unfit = [case for case in unfit if case.id not in mirrored]
     refitted: list[Case] = []
     if unfit:
         state = _with_new_names(executor, evidence, files)
         if selection != EVERYTHING:
             selection = depending_on([*tests, *added], command, change)
         attempt, also_broken, still_unfit = _steady_run(executor, command, state, selection, head)
+        also_broken, still_unfit = ([c for c in cases if c.id not in mirrored] for cases in (also_broken, still_unfit))
         broken = list({case.id: case for case in (*also_broken, *broken)}.values())
         if not (still_unfit or also_broken or attempt.problem):
             refitted = unfit
@@ -55,7 +60,26 @@ def run_anchors(executor: Executor, command: ProjectCommand, evidence: Evidence,
         unfit = [first_errors.get(case.id, case) for case in still_unfit]
     problem = attempt.problem or ("" if unfit or refitted else _unreported(attempt, tests, evidence))
     problems = (f"{quoted(command.name)} gave no answer with the base's tests: {problem}",) if problem else ()
-    return AnchorRuns(restored, len(attempt.passed), tuple(broken), tuple(unfit), tuple(refitted), problems)
+    broken = [case for case in broken if case.id not in mirrored]
+    return AnchorRuns(restored, len(attempt.passed), (*broken,), (*unfit,), (*refitted,), problems, (*adapted,))
+
+
+def _pass_once_mirrored(
+    executor: Executor, command: ProjectCommand, evidence: Evidence, state: State, selection: Selection, head: Attempt
+) -> set[str]:
+    """Returns the old tests that, with only the edits that mirror the source, pass on the new code and not the old."""
+    edits = {
+        file.path: undone(file, set(file.hunks) - set(kept))
+        for file in evidence.change.files
+        if file.old_path == file.new_path and file.path in state.from_other and not is_data(file.path)
+        if (kept := mirroring_hunks(file, evidence))
+    }
+    if not edits:
+        return set()
+    on_new = replace(state, label="with the base's values and the new mocks or lists", edits={**state.edits, **edits})
+    on_old = replace(executor.base, label="on the base, with the new mocks or lists", edits=edits)
+    passed = executor.run(command, on_new, selection, head.time_limit(command)).passed
+    return {case.id for case in executor.run(command, on_old, selection, head.time_limit(command)).failures} & passed
 
 
 def _steady_run(
@@ -69,7 +93,10 @@ def _steady_run(
     if broken:
         # In the whole suite: a test may fail alone because it needs what an earlier one leaves behind.
         again = executor.run(command, replace(state, label=f"{state.label}, again"), EVERYTHING, seconds)
-        broken = [case for case in broken if case.id not in again.passed]
+        # A selection can also reach a test that the command itself leaves out.
+        is_whole = again.passed and not unreached(again) and not any(each.unfinished for each in again.reports.tests)
+        failed = {case.id for case in again.failures}
+        broken = [case for case in broken if case.id in failed or not (is_whole or case.id in again.passed)]
     return attempt, broken, [case for case in unreached(attempt) if case.id not in known]
 
 
@@ -119,4 +146,4 @@ def _test_hunks(file: ChangedFile, old_test_lines: Mapping[str, Sequence[range]]
     if file.old_role is Role.TEST:
         return file.hunks
     spans = old_test_lines.get(file.old_path or "", ())
-    return [hunk for hunk in file.hunks if any(line in span for span in spans for line in old_lines(hunk))]
+    return [hunk for hunk in file.hunks if any(line in span for span in spans for line in hunk.old_lines)]

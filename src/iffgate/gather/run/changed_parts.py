@@ -12,7 +12,7 @@ from iffgate.core.facts.change import ChangedFile, Hunk, Role
 from iffgate.core.facts.code import CodeFacts
 from iffgate.core.facts.runs import Piece
 from iffgate.gather.code.language import language_of
-from iffgate.gather.run.rewriting import lines_of, new_lines, old_lines, undone
+from iffgate.gather.run.rewriting import lines_of, undone
 from iffgate.gather.run.support import Insertion, support_for
 from iffgate.util.records import record
 
@@ -67,7 +67,7 @@ def trapped(evidence: Evidence) -> dict[str, bytes]:
         if document := _document(file.path, file.new_text):
             functions = list(_functions(document))
             hunks = _shipped_hunks(file, evidence.code)
-            lines = (line for hunk in hunks for line in new_lines(hunk) or [hunk.new_start])
+            lines = (line for hunk in hunks for line in hunk.new_lines or [hunk.new_start])
             shipped = (line for line in lines if not evidence.code.is_test_code(file.path, line))
             nests = ([function for function in functions if line in function.lines] for line in shipped)
             if touched := {_named_first(around) for around in nests if around}:
@@ -97,13 +97,13 @@ def _parts_of(file: ChangedFile, code: CodeFacts) -> Iterator[ChangedPart]:
     groups: dict[_Function | Hunk, list[Hunk]] = defaultdict(list)
     straddled: dict[_Function, bytes] = {}
     for hunk in _shipped_hunks(file, code):
-        lines = new_lines(hunk) or range(hunk.new_start, hunk.new_start + 2)
+        lines = hunk.new_lines or range(hunk.new_start, hunk.new_start + 2)
         around = [function for function in shipped if lines[0] in function.lines and lines[-1] in function.lines]
         if around and around[0] not in added:
             groups[_named_first(around)].append(hunk)
             continue
         # Git joins the edits of neighbouring functions into one hunk, which cannot be undone in parts.
-        touched = [function for function in shipped if set(function.lines) & set(new_lines(hunk))]
+        touched = [function for function in shipped if set(function.lines) & set(hunk.new_lines)]
         if set(touched) & set(added):  # A new function may stand where the last lines of the one above were.
             touched += [function for function in shipped if hunk.new_start - 1 in function.lines]
         swapped = _with_old_text(file, [function for function in touched if function not in added], shipped)
@@ -152,7 +152,7 @@ def _shipped_hunks(file: ChangedFile, code: CodeFacts) -> list[Hunk]:
     def ships(text: Sequence[bytes], numbers: range, tests: Sequence[range]) -> bool:
         return any(text[number - 1].strip() and not any(number in span for span in tests) for number in numbers)
 
-    return [h for h in file.hunks if ships(old, old_lines(h), old_tests) or ships(new, new_lines(h), new_tests)]
+    return [h for h in file.hunks if ships(old, h.old_lines, old_tests) or ships(new, h.new_lines, new_tests)]
 
 
 def _does_something(file: ChangedFile, hunk: Hunk, document: "Document | None") -> bool:

@@ -15,23 +15,25 @@ _NAMED_ERROR = (
 
 def wrong_results(attempt: Attempt) -> list[Case]:
     """Returns the tests that ran and failed."""
-    return [case for case in attempt.cases(Status.FAILED) if not _misses_interface(case)]
+    return [case for case in attempt.cases(Status.FAILED) if not _misses_interface(case, attempt)]
 
 
 def unreached(attempt: Attempt) -> list[Case]:
     """Returns the tests that name what is not there, the files that do not load, and a run that does not build."""
-    found = [case for case in attempt.cases(Status.FAILED) if _misses_interface(case)]
+    found = [case for case in attempt.cases(Status.FAILED) if _misses_interface(case, attempt)]
     found += [case for report in attempt.reports.tests for case in report.run_failures]
     if attempt.exit_code and not attempt.failures and not attempt.passed and (error := first_error(attempt.output)):
         found.append(Case("", Status.FAILED, error, attempt.output))
     return found
 
 
-def _misses_interface(case: Case) -> bool:
+def _misses_interface(case: Case, attempt: Attempt) -> bool:
     headline = (case.message.strip() or case.detail.strip()).partition("\n")[0]
     is_assertion = headline.startswith(("assert", "AssertionError", "Error: expect"))
     pattern = any_pattern(lambda support: support.missing_interface)
-    return "::" not in case.id or (not is_assertion and bool(re.search(pattern, headline)))
+    # An id without a name stands for a file, except in TAP, whose tests need no group.
+    is_file = "::" not in case.id and all(report.format != "tap" for report in attempt.reports.tests)
+    return is_file or (not is_assertion and bool(re.search(pattern, headline)))
 
 
 def error_of(case: Case) -> str:

@@ -12,20 +12,12 @@ def lines_of(content: bytes | None) -> list[bytes]:
     return [line if line.endswith(b"\n") else line + b"\n" for line in re.findall(rb"[^\n]*\n|[^\n]+", content or b"")]
 
 
-def old_lines(hunk: Hunk) -> range:
-    return range(hunk.old_start, hunk.old_start + hunk.old_count)
-
-
-def new_lines(hunk: Hunk) -> range:
-    return range(hunk.new_start, hunk.new_start + hunk.new_count)
-
-
 def undone(file: ChangedFile, hunks: Iterable[Hunk]) -> bytes:
     """The head's file, with these hunks as they were at the base."""
     old, new = lines_of(file.old), lines_of(file.new)
     for hunk in sorted(hunks, reverse=True):
         start = hunk.new_start - 1 if hunk.new_count else hunk.new_start
-        new[start : start + hunk.new_count] = [old[number - 1] for number in old_lines(hunk)]
+        new[start : start + hunk.new_count] = [old[number - 1] for number in hunk.old_lines]
     return b"".join(new)
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from iffgate.core.facts.change import Change, ChangedFile, Hunk, Role, split_lines
 from iffgate.core.facts.code import CodeFacts, Test
-from iffgate.gather.run.rewriting import new_lines, old_lines
+from iffgate.core.roles import is_shared_setup
 
 _TOKEN = r"""(?x) (?P<comment>(?<!\S)(?://|\#(?![\[!])).*)
     | (?P<value>"(?:\\.|[^"\\])*" | '(?:\\.|[^'\\\n])*' | `[^`]*` | \d[\w.]* | [=!<>]==? | [-+*/%<>!] | &&|\|\|
@@ -35,9 +35,9 @@ class SignatureEdits:
     def follows(self, file: ChangedFile, hunk: Hunk) -> bool:
         old_text, new_text = split_lines(file.old_text), split_lines(file.new_text)
         gone = self._lines_of_departed_tests(file)
-        old = [old_text[number - 1] for number in old_lines(hunk) if number not in gone]
+        old = [old_text[number - 1] for number in hunk.old_lines if number not in gone]
         added = _lines_in(self._code.added_tests, file.path)
-        new = [new_text[number - 1] for number in new_lines(hunk) if number not in added]
+        new = [new_text[number - 1] for number in hunk.new_lines if number not in added]
         before, after = (list(self._tokens(_without_imports(lines))) for lines in (old, new))
         if not before and old and not new:
             # An import that is only removed may be one that the base's tests still use.
@@ -46,12 +46,29 @@ class SignatureEdits:
             return not any(_overrides(line, file.old_text) for line in new)
         lost = {text for kind, text in before if kind == "name"} - {text for kind, text in after if kind == "name"}
         lost -= {name for name in lost if _is_renamed_variable(name, file)}
+        if self._inlines(lost, "\n".join(new), "\n".join(old)) and self._only_sets_up(file, hunk):
+            return True
         arguments = iter(_texts(after, "argument"))
         return (
             lost <= self._retired_names | self._test_names
             and _texts(before, "value") == _texts(after, "value")
             and all(argument in arguments for argument in _texts(before, "argument"))
         )
+
+    def _inlines(self, lost: set[str], new: str, old: str) -> bool:
+        """Tells whether names of removed definitions give way to the text of those definitions."""
+        removed = [symbol for symbol in self._code.removed_symbols if words_in(symbol.name) <= lost]
+        lines = (
+            split_lines(self._change.by_old_path[each.path].old_text)[each.line - 1 : each.end_line] for each in removed
+        )
+        known = "\n".join([old, *map("\n".join, lines)])
+        is_known = words_in(new) <= words_in(known) and values_in(new) <= values_in(known)
+        return bool(removed) and lost <= self._retired_names and is_known
+
+    def _only_sets_up(self, file: ChangedFile, hunk: Hunk) -> bool:
+        """In a test or in its helper, the removed definition could be the very thing that was tested."""
+        helpers = _lines_in((change.test for change in self._code.helpers), file.path)
+        return is_shared_setup(file.path) and helpers.isdisjoint(hunk.new_lines)
 
     def _tokens(self, text: str) -> Iterator[tuple[str, str]]:
         """Names; values passed to a function that the change wrote, which may gain more; and all other values."""
@@ -90,13 +107,10 @@ class SignatureEdits:
     @cached_property
     def _retired_names(self) -> set[str]:
         """Definitions, modules and words of the source that the change did away with."""
-        before = {word for file in self._sources for word in re.findall(r"\w+", f"{file.old_path} {file.old_text}")}
-        after = {
-            word for file in self._sources for word in re.findall(r"\w+", f"{file.new_path} {self._shipped(file)}")
-        }
+        before = words_in(" ".join(f"{file.old_path} {file.old_text}" for file in self._sources))
+        after = words_in(" ".join(f"{file.new_path} {self._shipped(file)}" for file in self._sources))
         unused = before - after
-        holders = (self._change.head_tree.text(path) or "" for path in self._other_holders(unused))
-        elsewhere = {word for text in holders for word in re.findall(r"\w+", text)}
+        elsewhere = words_in(" ".join(self._change.head_tree.text(path) or "" for path in self._other_holders(unused)))
         return (unused - elsewhere) | {symbol.name for symbol in self._code.removed_symbols}
 
     def _other_holders(self, words: set[str]) -> list[str]:
@@ -110,6 +124,20 @@ class SignatureEdits:
         return "\n".join(line for number, line in lines if not self._code.is_test_code(file.path, number))
 
 
+def words_in(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
+
+
+def values_in(text: str) -> set[str]:
+    """Returns the literals and operators in some code."""
+    return {token[0] for token in re.finditer(_TOKEN, text) if token.lastgroup == "value"}
+
+
+def is_import(lines: Sequence[str]) -> bool:
+    """A bare name or path on a line is an import only among other imports: in a table it is a value."""
+    return all(re.match(_PART_OF_IMPORT, line) and not re.match(_TABLE_ROW, line) for line in lines)
+
+
 def _lines_in(tests: Iterable[Test], path: str | None) -> set[int]:
     return {number for test in tests if test.path == path for number in range(test.line, test.end_line + 1)}
 
@@ -121,16 +149,11 @@ def _overrides(line: str, old_text: str) -> bool:
 
 
 def _is_renamed_variable(name: str, file: ChangedFile) -> bool:
-    return bool(re.search(rf"\b{re.escape(name)}\s*:?=(?!=)", file.old_text)) and name not in re.findall(
-        r"\w+", file.new_text
-    )
+    return bool(re.search(rf"\b{re.escape(name)}\s*:?=(?!=)", file.old_text)) and name not in words_in(file.new_text)
 
 
 def _without_imports(lines: Sequence[str]) -> str:
-    """A bare name or path on a line is an import only among other imports: in a table it is a value."""
-    if all(re.match(_PART_OF_IMPORT, line) and not re.match(_TABLE_ROW, line) for line in lines):
-        return ""
-    return "\n".join(line for line in lines if not re.match(_WHOLE_IMPORT, line))
+    return "" if is_import(lines) else "\n".join(line for line in lines if not re.match(_WHOLE_IMPORT, line))
 
 
 def _texts(tokens: Sequence[tuple[str, str]], kind: str) -> list[str]:

@@ -40,8 +40,9 @@ FOLLOWED = Rule(
     default=Verdict.YES,
     one="existing test was adapted to a changed interface",
     many="existing tests were adapted to a changed interface",
-    means="Tests of the base pass once they use the new names and signatures, with their values as they were; "
-    "or the task asked for what they tested to be removed.",
+    means="Tests of the base pass, with their values as they were, once they use the new names and signatures, mock "
+    "what the code now calls, or list an item that the code's own list gained; or the task asked for what they "
+    "tested to be removed.",
     matters="Callers outside the repository need the same edit.",
     fix="Nothing, if the change of interface is meant.",
 )
@@ -66,9 +67,11 @@ def judge(evidence: Evidence) -> Outcome:
         for test_change in evidence.code.tests
         if test_change.subject_removed and _was_needed(test_change, anchors)
     ]
-    parents = {case.id.rpartition("/")[0] for case in anchors.broken}  # A test fails along with its subtest.
+    adapted = [case for case in anchors.adapted if _may_be_adapted(case, evidence)]
+    failed = [*anchors.broken, *(case for case in anchors.adapted if case not in adapted)]
+    parents = {case.id.rpartition("/")[0] for case in failed}  # A test fails along with its subtest.
     broken: dict[TestChange | str, list[Case]] = {}  # the cases of one table make one finding
-    for case in sorted(anchors.broken, key=lambda case: case.id):
+    for case in sorted(failed, key=lambda case: case.id):
         if case.id not in parents and (test_change := _test_change(case, evidence)) not in retired:
             broken.setdefault(test_change or case.id.partition("[")[0], []).append(case)
     findings = [
@@ -81,8 +84,21 @@ def judge(evidence: Evidence) -> Outcome:
         names = some([quoted(case.id) for case in anchors.refitted if case.id]) or "the base's tests"
         observed = f"{names} needed the change's new names or signatures, and no new value"
         findings.append(FOLLOWED.finding(observed, "the change of interface is meant", subject="interface"))
+    if adapted:
+        names = some([quoted(case.id) for case in adapted])
+        observed = f"{names} needed only a mock of what the code now calls, or an item that the code's own list gained"
+        detail = _old_and_new(_test_change(adapted[0], evidence), anchors, evidence)
+        findings.append(FOLLOWED.finding(observed, "the change is meant", subject="mocks and lists", detail=detail))
     failing = f", {len(broken) + len(anchors.unfit):,} not" if broken or anchors.unfit else ""
     return Outcome(count(anchors.held, "test of the base passes", "tests of the base pass") + failing, findings)
+
+
+def _may_be_adapted(case: Case, evidence: Evidence) -> bool:
+    """A longer list is another behaviour, which a promise rules out. Another mock is not."""
+    change = _test_change(case, evidence)
+    targets = ({mock.target for mock in test.body.mocks} for test in (change.old, change.new) if test) if change else ()
+    has_other_mocks = len(set(map(frozenset, targets))) > 1
+    return not evidence.intent.names_test(case.id) and (has_other_mocks or not evidence.intent.promises_same_behaviour)
 
 
 def _by_cause(groups: Iterable[list[Case]], anchors: AnchorRuns, evidence: Evidence) -> list[list[Case]]:

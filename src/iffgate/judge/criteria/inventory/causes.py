@@ -14,6 +14,7 @@ from iffgate.core.facts.reports import Status
 from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
 from iffgate.judge.criteria._reports import CaseIds, family_of, title_of
+from iffgate.judge.criteria._runs import is_folded
 from iffgate.util.records import record
 
 
@@ -105,6 +106,8 @@ class _LossExplainer:
         if not loss.skipped:
             if change.removed and change.subject_removed:
                 return replace(loss, cause=Cause.CODE_REMOVED, path=change.test.path, subject=change.subject_removed)
+            if change.removed and loss.id not in self._failing and is_folded(change.test, self._evidence):
+                return None
             runs_elsewhere = change.moved and any(any(self._running.of(test)) for test in successors)
             if runs_elsewhere or (successors and self._has_new_id(loss.id)):
                 return self._of_failing_row(loss, change.test.path)
