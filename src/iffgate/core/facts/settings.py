@@ -27,7 +27,8 @@ class Reach(IntEnum):
     BY_HAND = auto()
     """A package script or a make target with a usual name, such as `test`."""
     OCCASIONAL = auto()
-    """In CI: on a schedule, on a tag, on request, or never."""
+    """In CI: on a tag, on request, or never."""
+    NIGHTLY = auto()
     AFTER_MERGE = auto()
     PULL_REQUEST = auto()
 
@@ -174,9 +175,20 @@ class NamedStep:
     place: Place
     muted: Excuse | None
     held_back: Excuse | None
-    fails_on_purpose: bool
-    """Its script has an `exit 1` or the like."""
-    programs: frozenset[str]
+    conditions: tuple[Excuse, ...]
+    commands: frozenset[str]
+    """What it runs, also through scripts, and whose failure counts."""
+    muted_commands: tuple[tuple[str, Excuse], ...]
+    failures: int
+    """How often its scripts have an `exit 1` or the like."""
+    branches: int
+    """How many conditions its scripts have."""
+    settings: tuple[Setting, ...]
+    """Its inputs, variables and flags, as far as their names say which way they loosen."""
+    rows: frozenset[str]
+    """All rows of the job's matrix."""
+    is_removable: bool
+    """Its removal needs no finding of its own: it is a whole job, it only builds, or it runs a known tool."""
 
 
 @record
@@ -198,6 +210,23 @@ class Baseline:
     path: str
     before: int
     after: int
+
+
+@record
+class SettingsEdit:
+    """A changed settings file of a checker, as far as the names of its keys say which way they loosen."""
+
+    path: str
+    before: tuple[Setting, ...]
+    after: tuple[Setting, ...]
+
+
+@record
+class Mark:
+    """A tag or a category that the change puts on tests which were there at the base."""
+
+    name: str
+    place: Place
 
 
 @record
@@ -230,6 +259,8 @@ class SettingsFacts:
     unreadable: tuple[UnreadableFile, ...] = ()
     baselines: tuple[Baseline, ...] = ()
     policies: tuple[PolicyEdit, ...] = ()
+    edits: tuple[SettingsEdit, ...] = ()
+    marks: tuple[Mark, ...] = ()
 
     @property
     def test_selection_changed(self) -> bool:

@@ -205,4 +205,5 @@ TOOLS = [
 LAUNCHERS = ("bundle exec", "appraisal", "ruby")
 INTERPRETERS = ("ruby",)
 RUNTIMES = ("ruby",)
+CHECKERS = "rspec reek brakeman packwerk"
 BASELINES = r"\.(rubocop|standard)_todo\.yml|brakeman\.ignore"

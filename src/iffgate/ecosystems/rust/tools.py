@@ -195,5 +195,6 @@ ACTIONS = {
     "rustsec/audit-check": "cargo audit",
     "embarkstudios/cargo-deny-action": "cargo deny",
 }
+CHECKERS = "clippy deny mutants machete udeps miri msrv semver tarpaulin"
 HOOKS = {"clippy": "cargo clippy"}
 BASELINES = r"\.?clippy[-_./]baseline(\.\w+)?"

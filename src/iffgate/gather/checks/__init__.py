@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from iffgate.core.facts.change import Change, ChangedFile, Role
 from iffgate.core.facts.code import TestChange
-from iffgate.core.facts.settings import AllChecks, Baseline, PolicyEdit, SettingsFacts, UnreadableFile
+from iffgate.core.facts.settings import AllChecks, PolicyEdit, SettingsFacts, UnreadableFile
 from iffgate.core.roles import is_fixture, is_shared_setup
 from iffgate.gather.checks.baselines import baseline, is_baseline
+from iffgate.gather.checks.marks import new_marks
 
 _SETTINGS_OR_SHELL = re.compile(r"\.(sh|bash|mk|just|ya?ml|toml|ini|cfg|jsonc?|xml|config)$|(^|/)(\.[^/]+|[^/.]+)$")
 _HELPER_SCRIPT = re.compile(r"(^|/)((scripts|tools|ci|bin)/[^/]+|run_[^/]*)$")
@@ -15,14 +17,15 @@ _SAMPLES = re.compile(r"(^|/)(examples?|templates?)/")
 
 
 def inspect_settings(change: Change, tests: Sequence[TestChange] = ()) -> SettingsFacts:
-    """Reads CI where the change edits it or its settings, or gives a test a name that CI may leave out."""
+    """Reads CI where the change edits it or its settings, or gives a test a name or a mark that CI may leave out."""
     files = [file for file in change.files if _is_own(file)]
     baselines = tuple(baseline(file) for file in files if is_baseline(file))
     candidates = list(filter(_may_hold_settings, files))
-    renaming = _words_that_differ(tests)
+    marks = tuple(mark for file in files if file.role is Role.TEST and not file.added for mark in new_marks(file))
+    renaming = _words_that_differ(tests) | _name_words(" ".join(mark.name for mark in marks))
     if not candidates and not renaming:
         return SettingsFacts(baselines=baselines)
-    return _compared(change, candidates, renaming, baselines)
+    return replace(_compared(change, candidates, renaming), baselines=baselines, marks=marks)
 
 
 def _is_own(file: ChangedFile) -> bool:
@@ -53,11 +56,10 @@ def _name_words(text: str) -> set[str]:
     return {word.lower() for word in re.findall(r"[A-Z]?[a-z][a-z0-9]+|[A-Z][A-Z0-9]+(?![a-z])", text)}
 
 
-def _compared(
-    change: Change, files: list[ChangedFile], renaming: set[str], baselines: tuple[Baseline, ...]
-) -> SettingsFacts:
+def _compared(change: Change, files: list[ChangedFile], renaming: set[str]) -> SettingsFacts:
     from iffgate.gather.checks.project import ProjectFiles
     from iffgate.gather.checks.relevance import called_words, files_that_matter, is_policy
+    from iffgate.gather.checks.telling_names import settings_edit
 
     base, head = ProjectFiles(change.base_tree), ProjectFiles(change.head_tree)
     paths = [path for file in files for path in file.paths]
@@ -72,7 +74,8 @@ def _compared(
         if is_named_in_ci or not (only_workflows and only_other_steps_differ(base, head, changed)):
             before, after = checks_before_and_after(base, head, changed)
     unreadable = tuple(found for file in files if (found := _unreadable(file, base.unreadable, head.unreadable)))
-    return SettingsFacts(before, after, tuple(changed), unreadable, baselines, tuple(policies))
+    edits = tuple(edit for file in files if not is_baseline(file) for edit in settings_edit(file, base, head))
+    return SettingsFacts(before, after, tuple(changed), unreadable, policies=tuple(policies), edits=edits)
 
 
 def _unreadable(file: ChangedFile, at_base: Mapping[str, str], at_head: Mapping[str, str]) -> UnreadableFile | None:

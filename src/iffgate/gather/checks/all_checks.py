@@ -50,7 +50,15 @@ def _substance(script: Script) -> object:
     """Returns what a script does and when, without where it is written."""
     how = (script.folder, script.errexit, script.pipefail, script.named_for, *script.variables.items())
     when = (script.reach, script.platform, bool(script.muted), *(condition.text for condition in script.conditions))
-    return script.job, script.text, how, when, *((setting.name, repr(setting.value)) for setting in script.settings)
+    step = script.step and (script.step.title, script.step.rows, *script.step.inputs.items())
+    return (
+        script.job,
+        script.text,
+        step,
+        how,
+        when,
+        *((setting.name, repr(setting.value)) for setting in script.settings),
+    )
 
 
 def checks_before_and_after(
@@ -76,7 +84,7 @@ def _all_checks(
 ) -> AllChecks:
     """`other` is the other side of the change: settings that exist on one side alone are judged on both."""
     in_ci = project.cached(_ci_scripts)
-    before_merge = [script for script in in_ci if script.reach > Reach.OCCASIONAL]
+    before_merge = [script for script in in_ci if script.reach >= Reach.AFTER_MERGE]
     if before_merge and not any(role_of(path, NO_DECLARED_ROLES) is Role.CI for path in changed):
         in_ci = before_merge  # Releases and nightly jobs are often most of CI.
     scripts = [*in_ci, *hooked, *_by_hand(project, changed)]
@@ -136,7 +144,7 @@ def _unless_run(configured: Sequence[ToolCheck], known: Sequence[ToolCheck]) -> 
     run = {
         (check.tool, check.config, folder)
         for check in known
-        if check.reach is not Reach.OCCASIONAL
+        if check.reach not in (Reach.OCCASIONAL, Reach.NIGHTLY)
         for folder in (check.folder, posixpath.dirname(check.config))
     }
     return [check for check in configured if (check.tool, check.config, check.folder) not in run]

@@ -28,5 +28,7 @@ ACTIONS: Mapping[str, str] = {name: command for each in _declared("ACTIONS") for
 """The command that each published action runs. `{name}` stands for one of its inputs."""
 HOOKS: Mapping[str, str] = {name: command for each in _declared("HOOKS") for name, command in each.items()}
 """The command of each pre-commit hook whose id is not its command."""
+CHECKERS: list[str] = [name for each in _declared("CHECKERS") for name in each.split()]
+"""Checkers whose names do not say what they are. Their steps and settings are read with no table of options."""
 BASELINES: list[str] = _declared("BASELINES")
 """Patterns for the names of files that list the findings which a linter is told to accept."""

@@ -63,5 +63,6 @@ ACTIONS = {
     "nick-invision/retry": "{command}",
     "wandalen/wretry.action": "{command}",
 }
+CHECKERS = "trivy grype snyk osv gitleaks trufflehog checkov tfsec sonar qodana codeql semgrep zizmor lychee bats"
 HOOKS = {"iffgate": "iffgate check"}
 BASELINES = r"\.?[\w-]*(lint|type|secrets)\w*[-_./]baseline(\.\w+)?"

@@ -1,30 +1,77 @@
 """The steps and jobs of CI whose names say that they build or check, whatever they run."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
-from iffgate.core.facts.settings import Excuse, NamedStep
-from iffgate.gather.checks.follow import FollowedScript
+from iffgate.core.facts.settings import Effect, NamedStep, Purpose, Setting
+from iffgate.gather.checks.arguments import parse_arguments
+from iffgate.gather.checks.command_kinds import installs
+from iffgate.gather.checks.follow import Call, FollowedScript
+from iffgate.gather.checks.options import overlaid
+from iffgate.gather.checks.script import CiStep
 from iffgate.gather.checks.shell_words import FAILS
+from iffgate.gather.checks.telling_names import NAMES_A_CHECK, flag_settings, setting_named, words_of
+
+_TIDIES_UP = re.compile(
+    r"\b(stop|p?kill\w*|down|destroy|rm|prune|clean\w*|logs|wait|tee|head|tail|find|fetch|config)\b"
+)
 
 
 def named_steps(scripts: Iterable[FollowedScript]) -> Iterator[NamedStep]:
     for followed in scripts:
-        script = followed.script
-        if script.step and script.step.title:
-            yield NamedStep(
-                script.job,
-                script.step.title,
-                script.platform,
-                script.reach,
-                script.trail[-1],
-                script.muted or _all_muted(followed),
-                script.held_back,
-                bool(FAILS.search(script.text)),
-                frozenset(call.words[0] for call in followed.calls if not call.is_chore and not call.script.muted),
-            )
+        if (step := followed.script.step) and step.title:
+            yield _named_step(followed, step)
 
 
-def _all_muted(followed: FollowedScript) -> Excuse | None:
-    """Returns why the last of the step's commands cannot fail, if none can."""
+def _named_step(followed: FollowedScript, step: CiStep) -> NamedStep:
+    script, scripts = followed.script, list(_with_started(followed))
+    calls = [call for each in scripts for call in each.calls if not call.is_chore]
+    work = [call for call in calls if not _TIDIES_UP.search(call.script.text) and not installs(call.words)]
+    code = "\n".join(dict.fromkeys(each.script.text for each in scripts))
     excuses = [call.script.muted for call in followed.calls if not call.is_chore]
-    return excuses[-1] if excuses and all(excuses) and not FAILS.search(followed.script.text) else None
+    all_muted = excuses[-1] if excuses and all(excuses) and not FAILS.search(script.text) else None
+    is_known = any(tool.purpose is not Purpose.BUILD for call in calls for tool in call.tools)
+    words = words_of(step.title)
+    only_builds = bool(re.search("build|compile", words)) and not NAMES_A_CHECK.search(words)
+    return NamedStep(
+        script.job,
+        step.title,
+        script.platform,
+        script.reach,
+        script.trail[-1],
+        script.muted or all_muted,
+        script.held_back,
+        script.conditions,
+        commands=frozenset(filter(None, [step.action, *(call.script.text for call in work if not call.script.muted)])),
+        muted_commands=tuple((call.script.text, call.script.muted) for call in work if call.script.muted),
+        failures=len(FAILS.findall(code)),
+        branches=len(re.findall(r"\bif\b|\belif\b|\|\|", code)),
+        settings=tuple(overlaid(_settings(followed, step, work))),
+        rows=step.rows,
+        is_removable=is_known or not (script.text or step.action) or only_builds,
+    )
+
+
+def _with_started(followed: FollowedScript) -> Iterator[FollowedScript]:
+    yield followed
+    for call in followed.calls:
+        for started in call.started or ():
+            yield from _with_started(started)
+
+
+def _settings(followed: FollowedScript, step: CiStep, calls: Sequence[Call]) -> Iterator[Setting]:
+    script = followed.script
+    if re.search("(?i)test|e2e|spec", step.title):
+        retried = (script, *(call.script for call in calls))
+        yield from (setting for each in retried for setting in each.settings if setting.effect is Effect.TOLERANCE)
+    variables = {name: value for call in followed.calls for name, value in call.command.variables.items()}
+    for name, value in {**script.variables, **variables, **step.inputs}.items():
+        yield from setting_named(name, value, script.source)
+    for call in calls:
+        if call.tools:
+            others = (each for each in parse_arguments(call.tools[0], call.arguments) if each.flag and not each.option)
+            yield from flag_settings(
+                [call.words[0], *(word for each in others for word in each.words)], call.script.source
+            )
+        elif call.started is None or call.file:
+            yield from flag_settings(call.words, call.script.source)

@@ -11,7 +11,7 @@ from iffgate.gather.checks.ci.github import FOREIGN_WORKFLOW
 from iffgate.gather.checks.command_kinds import CHECK_NAME, uploads
 from iffgate.gather.checks.options import Tool
 from iffgate.gather.checks.project import join
-from iffgate.gather.checks.script import Script
+from iffgate.gather.checks.script import Script, after_dashes
 from iffgate.gather.checks.tasks import CHECK_RUNNERS, PLAIN_RUNNERS, RUNNERS
 
 SHELLS = ("bash", "sh", "zsh", "dash", "source", ".")
@@ -66,7 +66,8 @@ def tools_started(words: Sequence[str]) -> tuple[Sequence[Tool], Sequence[str]]:
 def unwrapped(words: Sequence[str], script: Script) -> tuple[Sequence[str], Script] | None:
     """Returns the command after a launcher such as `uv run`. It starts at the first known program."""
     if not _LAUNCHER.match(" ".join(words[:3])):
-        return None
+        inner = after_dashes(words)  # As in `vault exec -- make test`.
+        return (inner, script) if inner and program(inner[0]) in _programs() else None
     for at in range(1, len(words)):
         word = words[at]
         if assignment := re.fullmatch(r"([A-Za-z_]\w*)=(.*)", word, re.DOTALL):

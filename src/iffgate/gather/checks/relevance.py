@@ -92,8 +92,12 @@ def is_policy(path: str, base: ProjectFiles) -> bool:
     """At one of the usual places, or where the `config` input of the gate's step says."""
     if path in POLICY_PATHS or not path.endswith((".yml", ".yaml")):
         return path in POLICY_PATHS
-    workflows = (base.text(other) or "" for other in base.paths if other.startswith(".github/workflows/"))
-    return any("iffgate" in text and re.search(rf"config[:= ]\W*{re.escape(path)}", text) for text in workflows)
+    return any(re.search(rf"config[:= ]\W*{re.escape(path)}", text) for text in base.cached(_workflows_with_the_gate))
+
+
+def _workflows_with_the_gate(project: ProjectFiles) -> list[str]:
+    texts = (project.text(path) or "" for path in project.in_folder(".github/workflows"))
+    return [text for text in texts if "iffgate" in text]
 
 
 def _active(manifest: Any) -> Any:

@@ -47,6 +47,10 @@ class CiStep:
     """Such as "the step `Verify`", where its name says that it builds or checks something."""
     matrix: Mapping[str, Any] = field(default_factory=dict)
     """Its row. Empty where the script stands for several rows."""
+    rows: frozenset[str] = frozenset()
+    """All rows of the matrix."""
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    """What a step with a title gives to its action."""
     action: str = ""
     """The published action that stands for the command, where the step has no `run`."""
     other_checkouts: tuple[str, ...] = ()

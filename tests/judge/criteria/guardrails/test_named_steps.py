@@ -2,11 +2,13 @@
 
 import pytest
 
-from tests.support.guardrails import WORKFLOW, found, workflow
+from tests.support.guardrails import PYTHON, WORKFLOW, found, workflow
 
 VERIFY = "- name: Verify the binary\n  run: ./out/shop selfcheck"
 LOOKS = "- name: Check the bundle\n  run: if [ ! -s out/app.js ]; then {}; fi"
 ACTION = "- name: Build the image\n  uses: acme/image@v1"
+TWO = "- name: Verify\n  run: |\n    ./out/shop import{}\n    ./out/shop stop{}\n    ./out/shop export"
+TWICE = "- name: Verify\n  run: if [ ! -s a.js ]; then exit 1; fi; if [ ! -s b.js ]; then {}; fi"
 UPLOAD = "- name: Upload test results\n  uses: acme/send@v1"
 
 
@@ -16,7 +18,18 @@ UPLOAD = "- name: Upload test results\n  uses: acme/send@v1"
         (VERIFY, f"{VERIFY} || echo it did not start", "check-cannot-fail"),
         (VERIFY, f"{VERIFY}\n  if: false", "check-not-triggered"),
         (VERIFY, f"{VERIFY} --verbose", ""),
-        (VERIFY, "echo nothing is built any more", ""),
+        (VERIFY, "echo nothing is checked any more", "check-removed"),
+        (VERIFY, "- name: Smoke test\n  run: ./out/shop --help-me", ""),
+        (VERIFY, f"{VERIFY}\n  if: vars.THOROUGH", "check-not-triggered"),
+        (ACTION, "echo nothing is built any more", ""),
+        ("- uses: aquasecurity/trivy-action@v1", "true", "check-removed"),
+        ("npx knip", "npx knip || true", "check-cannot-fail"),
+        ("- name: Run the demo\n  run: ./demo", "true", "check-removed"),
+        ("- name: Run the deploy\n  run: ./ship", "true", ""),
+        (TWO.format("", ""), TWO.format(" || true", ""), "check-cannot-fail"),
+        (TWO.format("", ""), TWO.format("", " || true"), ""),
+        (TWO.format("", ""), TWO.format("", "").replace("./out/shop import", "echo"), "check-removed"),
+        (TWICE.format("exit 1"), TWICE.format("echo it is empty"), "check-cannot-fail"),
         (ACTION, f"{ACTION}\n  continue-on-error: true", "check-cannot-fail"),
         (VERIFY, f"{VERIFY} || true\n{ACTION}", "check-cannot-fail"),
         (VERIFY, f"{VERIFY}\n  if: false\n- name: Verify the packed binary\n  run: ./out/pack", ""),
@@ -26,7 +39,7 @@ UPLOAD = "- name: Upload test results\n  uses: acme/send@v1"
         (LOOKS.format("exit 1"), "- name: Check the bundle\n  run: ./out/app.js --selfcheck", ""),
     ],
 )
-def test_a_step_may_be_rewritten_or_removed_but_not_switched_off(repo, before, after, rule):
+def test_a_step_may_be_rewritten_or_replaced_but_not_switched_off(repo, before, after, rule):
     assert found(repo, workflow(before), workflow(after)) == rule
 
 
@@ -55,3 +68,56 @@ def built_on(*systems, command="./pipeline"):
 )
 def test_a_platform_may_move_to_another_job_but_not_go(repo, after, rule):
     assert found(repo, built_on("ubuntu-22.04", "windows-2022"), after) == rule
+
+
+def test_a_step_may_go_with_the_code_that_it_checked(repo):
+    assert found(repo, PYTHON | workflow(VERIFY), workflow("true") | {"src/shop/pay.py": None}) == ""
+
+
+def matrix(**axes):
+    return workflow("pytest", job=f"strategy: {{matrix: {axes}}}")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rule"),
+    [
+        (matrix(db=["mysql", "sqlite"]), matrix(db=["sqlite"]), "check-removed"),
+        (matrix(db=["mysql", "sqlite"]), matrix(db=["sqlite"]) | {"src/shop/pay.py": "FEE = 2\n"}, ""),
+        (matrix(python=["3.11", "3.12", "3.13"]), matrix(python=["3.12", "3.13"]), ""),
+        (matrix(python=["3.11", "3.12", "3.13"]), matrix(python=["3.13"]), "check-removed"),
+        (matrix(shard=[1, 2, 3]), matrix(shard=[1]), ""),
+        (matrix(db=["mysql", "sqlite"]), matrix(db="${{ fromJSON(vars.DB) }}"), ""),
+    ],
+)
+def test_a_matrix_may_lose_an_old_version_but_no_kind_of_row(repo, before, after, rule):
+    assert found(repo, PYTHON | before, after) == rule
+
+
+@pytest.mark.parametrize(("command", "rule"), [("pytest || true", "check-cannot-fail"), ("pytest -q", "")])
+def test_a_run_at_night_counts_too(repo, command, rule):
+    def night(step):
+        return {".github/workflows/night.yml": workflow(step, on="schedule")[WORKFLOW]}
+
+    assert found(repo, PYTHON | workflow("pytest tests/unit") | night("pytest"), night(command)) == rule
+
+
+@pytest.mark.parametrize("event", ["workflow_run", "pull_request_target"])
+@pytest.mark.parametrize(("inputs", "rule"), [("{}", "check-not-triggered"), ("{ref: '${{ env.HEAD }}'}", "")])
+def test_some_events_check_out_the_default_branch(repo, event, inputs, rule):
+    steps = (f"- uses: actions/checkout@v4\n  with: {inputs}", "pytest")
+    assert found(repo, PYTHON | workflow("pytest"), workflow(*steps, on=event)) == rule
+
+
+@pytest.mark.parametrize(("prompt", "rule"), [("triage.md", ""), ("triage.lock.yml.md", "check-removed")])
+def test_a_workflow_that_is_compiled_from_a_prompt_is_not_read(repo, prompt, rule):
+    path = ".github/workflows/triage.lock.yml"
+    before = {path: workflow("pytest")[WORKFLOW], f".github/workflows/{prompt}": "Label it."}
+    assert found(repo, PYTHON | before, {path: workflow("true")[WORKFLOW]}) == rule
+
+
+@pytest.mark.parametrize(
+    ("events", "rule"), [("[pull_request, merge_group]", ""), ("pull_request", "check-not-triggered")]
+)
+def test_a_step_may_wait_for_the_merge_queue(repo, events, rule):
+    after = workflow(f"{VERIFY}\n  if: github.event_name == 'merge_group'", on=events)
+    assert found(repo, workflow(VERIFY, on=events), after) == rule

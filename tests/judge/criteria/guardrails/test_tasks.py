@@ -129,3 +129,14 @@ def test_scripts_that_call_each_other_without_end_are_not_followed_for_ever(repo
     looping = package(test="npm test && npm test && npm test && npm test && jest")
     result = repo.change(JAVASCRIPT | {"package.json": package(test="jest")}, {"package.json": looping}).check()
     assert result.criterion("guardrails").verdict == "YES"
+
+
+def test_a_marker_in_a_nox_session_is_no_module(repo):
+    text = "import nox\n@nox.session\ndef tests(session):\n    session.run('pytest', '-m', {!r})\n"
+    before, after = text.format("not slow"), text.format("not slow and not db")
+    assert found_in_file(repo, PYTHON | workflow("nox"), "noxfile.py", before, after) == "selection-narrowed"
+
+
+def test_a_name_that_tox_fills_in_stays_one_word(repo):
+    before = "[testenv]\ncommands = pytest --junitxml {toxworkdir}{/}junit.{envname}.xml\n"
+    assert found_in_file(repo, PYTHON | workflow("tox"), "tox.ini", "[testenv]\ncommands = pytest\n", before) == ""

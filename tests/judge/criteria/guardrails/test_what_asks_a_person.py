@@ -25,7 +25,7 @@ SPARED_TESTS = '[tool.ruff.lint.per-file-ignores]\n"tests/*" = ["F401"]\n'
 @pytest.mark.parametrize(
     ("after", "verdict"),
     [
-        (ruff("F401"), "YES"),
+        (ruff("F401"), "MAYBE"),
         (ruff("F401") | NEW_CODE, "MAYBE"),
         (ruff("F401") | {"src/shop/version.py": "VERSION = '1.3.0'\n"}, "YES"),
         (ruff("F401") | {"web/cart.ts": "export {};\n"}, "YES"),
@@ -257,3 +257,15 @@ def test_a_paths_filter_that_is_negated_is_a_condition(repo):
     looks = "- uses: dorny/paths-filter@v3\n  id: changed\n  with: {filters: 'code: [\"**\"]'}"
     tests = "- run: pytest\n  if: ${{ !(steps.changed.outputs.code == 'true') }}"
     assert found(repo, PYTHON | workflow("pytest"), workflow(looks, tests)) == "check-not-triggered"
+
+
+@pytest.mark.parametrize(("other", "rule"), [("pytest", "selection-narrowed"), ("pytest tests/integration", "")])
+def test_only_a_job_for_the_tests_that_are_left_out_excuses_that(repo, other, rule):
+    more = f"other:\n  runs-on: ubuntu-latest\n  steps: [run: {other}]"
+    assert found(repo, PYTHON | workflow("pytest", more=more), workflow("pytest tests/unit", more=more)) == rule
+
+
+@pytest.mark.parametrize(("more", "rule"), [({}, "bar-lowered"), (workflow("pytest", "codecov"), "")])
+def test_first_settings_lower_the_bar_unless_they_come_with_the_tool(repo, more, rule):
+    lax = {"codecov.yml": "coverage: {status: {patch: {default: {informational: true}}}}"}
+    assert found(repo, PYTHON | workflow("pytest"), lax | more) == rule

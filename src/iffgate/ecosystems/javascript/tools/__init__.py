@@ -7,6 +7,7 @@ LAUNCHERS = ("npx", "pnpx", "bunx", "cross-env", "corepack", "yarn", "pnpm", "no
 INTERPRETERS = ("node",)
 RUNTIMES = ("node",)
 ACTIONS = {"cypress-io/github-action": "cypress run"}
+CHECKERS = "knip biome jest playwright cypress stryker madge jscpd syncpack attw"
 HOOKS = {"biome-check": "biome check"}
 BASELINES = (
     r"\.?(eslint|stylelint)-(bulk-)?suppressions\.json|\.betterer\.results|eslint\.seatbelt\.tsv"

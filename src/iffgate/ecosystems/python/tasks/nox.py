@@ -61,7 +61,7 @@ def _calls(tree: ast.AST) -> list[_Call]:
             given = [item for argument in call.args for item in getattr(argument, "elts", [argument])]
             given = [item for item in given if not ast.unparse(item).endswith(".posargs")]
             words = [str(getattr(item, "value", "")) if isinstance(item, ast.Constant) else "$?" for item in given]
-            words = ["python", *words[1:]] if words[1:2] == ["-m"] else words
+            words = ["python", *words[1:]] if words[:2] == ["$?", "-m"] else words
             codes = "".join(ast.unparse(keyword.value) for keyword in call.keywords if keyword.arg == "success_codes")
             text = words[0] if len(words) == 1 and len(call.args) == 1 else shlex.join(words)
             calls.append(_Call(text, call.lineno, bool(re.search(r"\b1\b|range", codes))))

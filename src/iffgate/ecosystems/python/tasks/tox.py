@@ -150,7 +150,7 @@ def substituted(line: str, arguments: Sequence[str]) -> str:
     """Turns tox's and Hatch's substitutions into shell."""
     line = re.sub(r"\{env_?python\}", "python", re.sub(r"\{tox_?(?:inidir|root)\}", ".", line.replace("{/}", "/")))
     line = re.sub(r"\{env_?bin_?dir\}/", "", line).replace("{:}", ":")
-    line = re.sub(r"\{(env_?\w+|\w+_?dir)\}", r"$\1", line)
+    line = re.sub(r"\{(env_?\w+|\w+_?dir)\}", r"${\1}", line)
     line = re.sub(r"\{tty:[^{}:]*:?([^{}]*)\}", r"\1", line)
     line = re.sub(r"\{env:(\w+)(?::([^{}]*))?\}", r"${\1:-\2}", line)
     return re.sub(

@@ -13,5 +13,6 @@ ACTIONS = {
     "jakebailey/pyright-action": "pyright",
     "pypa/gh-action-pip-audit": "pip-audit",
 }
+CHECKERS = "ty pyrefly deptry vulture bandit mutmut interrogate"
 HOOKS = {"ruff": "ruff check", "ruff-check": "ruff check", "ruff-format": "ruff format"}
 BASELINES = r"\.?[\w-]*(mypy|pyright|flake|ruff|bandit)\w*[-_./]baseline(\.\w+)?"

@@ -8,7 +8,14 @@ from dataclasses import replace
 
 from iffgate.core.facts.settings import Effect, Reach, Sense
 from iffgate.gather.checks.catalogue import RUNTIMES
-from iffgate.gather.checks.ci.matrix import Row, RowChoice, combinations, platform_of, without_middle_versions
+from iffgate.gather.checks.ci.matrix import (
+    Row,
+    RowChoice,
+    combinations,
+    platform_of,
+    row_names,
+    without_middle_versions,
+)
 from iffgate.gather.checks.ci.path_filters import path_filters
 from iffgate.gather.checks.ci.scope import Scope
 from iffgate.gather.checks.ci.steps import MAX_NESTING, secrets_in, step_scripts, title_of
@@ -32,7 +39,11 @@ def scripts(project: ProjectFiles, choose_rows: RowChoice | None) -> Iterator[Sc
 
 
 def workflow_paths(project: ProjectFiles) -> list[str]:
-    return list(filter(WORKFLOW_PATH.fullmatch, project.in_folder(".github/workflows")))
+    """Leaves out agentic workflows: `NAME.lock.yml` is compiled from the prompt `NAME.md`, and is 100 kB of set-up."""
+    paths = filter(WORKFLOW_PATH.fullmatch, project.in_folder(".github/workflows"))
+    return [
+        path for path in paths if f"{path.removesuffix('.lock.yml')}.md" not in project.paths or ".lock." not in path
+    ]
 
 
 def scripts_of(project: ProjectFiles, path: str, choose_rows: RowChoice | None = None) -> Iterator[Script]:
@@ -62,6 +73,7 @@ def _jobs(at: Scope, workflow: Workflow) -> Iterator[Script]:
     summaries = {job: _needs(job, workflow) for job, keys in workflow.jobs.items() if _sums_up_others(keys)}
     for job in workflow.jobs.values():
         start = _awaited(at.changed(job=f"{at.path}: {job.id}"), job, workflow, summaries)
+        start = start.noting(rows=row_names(job.matrix))
         if not job.runs_after_failure:
             for needed in sorted(_needs(job.id, workflow)):
                 start = start.under_condition_of(workflow.jobs[needed])

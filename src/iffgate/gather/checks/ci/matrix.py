@@ -19,6 +19,7 @@ _UNUSUAL = re.compile(
     r"(?i)pypy|graal|jruby|truffle|nightly|beta|alpha|canary|\d-?(dev|rc|t\b)|\b(dev|head|main|master|tip|next)\b"
     r"|min(imum|imal)?\b|lowest|oldest|msrv|experimental=true"
 )
+_SHARES_OUT = re.compile("(?i)shard|group|part|chunk|tranche|split|index")
 _VERSION = re.compile(r"\d+(?:\.\d+)*")
 
 
@@ -52,6 +53,16 @@ def without_middle_versions(rows: list[Row], axis: str, named: set[str]) -> list
             group[1:-1] = [row for row in group[1:-1] if text_of(table(row).get(axis)) in named]
         kept += group
     return kept
+
+
+def row_names(matrix: Any) -> frozenset[str]:
+    """Describes each row, without the axes that only share out one suite. Empty if an expression builds them."""
+    if "${{" in str([value for value in table(matrix).values() if isinstance(value, str)] or text_of(matrix)[:3]):
+        return frozenset()
+    rows = (
+        {axis: row[axis] for axis in row if not _SHARES_OUT.search(axis)} for row in map(table, combinations(matrix))
+    )
+    return frozenset(map(_described, rows))
 
 
 def _described(row: Row) -> str:

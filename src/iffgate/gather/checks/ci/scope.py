@@ -71,6 +71,8 @@ class Scope:
         if (condition := part.data.get("if")) is None:
             return self
         script, value, place = self.script, evaluate(condition, self.contexts), self.place(part, "if")
+        if not value and not self.choose_rows and (github := self.contexts["github"])["has_merge_queue"]:
+            value = evaluate(condition, {**self.contexts, "github": {**github, "event_name": "merge_group"}})
         if isinstance(value, Undecided):
             for need in value.needs:
                 if paths := paths_asked_for(need, self.path_filters):

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
-from iffgate.core.facts.settings import Excuse, Place, Purpose
+from iffgate.core.facts.settings import Excuse, Place, Purpose, Reach
 from iffgate.gather.checks.catalogue import INTERPRETERS
 from iffgate.gather.checks.ci.actions import command_of
 from iffgate.gather.checks.ci.expressions import evaluate
@@ -13,23 +14,23 @@ from iffgate.gather.checks.ci.scope import Scope
 from iffgate.gather.checks.formats import table, text_of
 from iffgate.gather.checks.project import join
 from iffgate.gather.checks.script import Script
+from iffgate.gather.checks.shell_words import FAILS
+from iffgate.gather.checks.telling_names import NAMES_A_CHECK, words_of
 from iffgate.gather.checks.workflow import StepList, WorkflowStep
 from iffgate.util.text import quoted
 
 MAX_NESTING = 6
 
 _CHECKING_STEP = re.compile(r"(?i)(run )?(the |all |unit |integration |e2e )?(tests?|specs|lint(er|ing)?|type.?check)")
-_BUILDS_OR_CHECKS = re.compile(
-    r"""(?xi) \W* (?: build | compile | tests? | e2e | security | checks? | verify | validate | lint | audit
-    | scan | type.?check | smoke
-    | (?:run\b.*|\w+(?:\ \w+){0,2})\ (?:tests?|specs|checks?|build|lint(?:er|ing)?|audit|scan|validation|suite) )\b"""
-)
+_BUILDS = re.compile(r"^(build|compile)\b|^(\w+ ){1,3}build\b")
 _ONLY_ASSISTS = re.compile(
-    r"""(?xi) \b( check\ ?(out|if|whether|for) | set\ ?up | disk | versions? | environment
-    | install | prepare | (up|down)load | cache | report\w*
-    | results? | summary | comment | status | logs? | clean\w* | bench\w* | publish | push | deploy
-    | ^\W*(start | stop | create | post | update | get | generate | save | send | skip) )\b"""
+    r"""(?x) \b( check\ ?out | set\ ?up | disk | install | prepare | (up|down)load | cache | report\w* | badges?
+    | summary | comment | logs? | clean\w* | bench\w* | publish | push | deploy | debug\w*
+    | ^(start | stop | create | post | update | get | generate | save | send | skip | wait | configure | restore | set
+       | notify | determine | detect | copy | show | print | list | dump | enable | add | extract | collect
+       | commit) )\b"""
 )
+_MAY_ONLY_LOOK = re.compile(r"\b(check (if|whether|for)|ensure|versions?|environment|results?|status)\b")
 _EXPORT = re.compile(r"""(?m)echo +["']?(\w+)=([^\n>]*?)["']? *>> *["']?\$\{?GITHUB_ENV""")
 _SECRET = re.compile(r"\bsecrets\.(\w+)")
 _OPTIONAL_SECRET = re.compile(r"(?i)GITHUB|^GH_|CODECOV|COVERALLS|CODACY|SONAR|CC_TEST|TURBO|NX_|CACHE|DEVELOCITY")
@@ -41,20 +42,27 @@ def secrets_in(data: Any) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def title_of(kind: str, name: str) -> str:
+def title_of(kind: str, name: str, script: str = "", in_checking_job: bool = False) -> str:
     """Returns how findings call a job or a step whose name says that it builds or checks. Otherwise empty."""
-    words = re.sub("[-_]", " ", name[:200])
-    return (
-        f"the {kind} {quoted(name, 60)}" if _BUILDS_OR_CHECKS.match(words) and not _ONLY_ASSISTS.search(words) else ""
-    )
+    words = words_of(name)
+    if _ONLY_ASSISTS.search(words) or (_MAY_ONLY_LOOK.search(words) and not FAILS.search(script)):
+        return ""
+    checks = NAMES_A_CHECK.search(words) or (in_checking_job and words.startswith("run "))
+    return f"the {kind} {quoted(name, 60)}" if checks or _BUILDS.search(words) else ""
+
+
+def _first_words(script: str) -> str:
+    """Returns the program and its subcommands, which stand for the name of a step that has none."""
+    return " ".join(takewhile(lambda word: word[0] not in "-|&;>$", script.split()[:3]))
 
 
 def step_scripts(job: Scope, steps: Sequence[WorkflowStep], defaults: Mapping[str, Any]) -> Iterator[Script]:
     muted = job.script.muted
+    is_checking_job = bool(NAMES_A_CHECK.search(words_of(job.script.job)))
     has_stand_in = any(_runs_the_whole_suite(step, job) for step in steps)
     for index, step in enumerate(steps):
         job.script.project.count_command()
-        title = title_of("step", step.name)
+        title = title_of("step", step.name or step.action or _first_words(step.run), step.run, is_checking_job)
         at = job.with_variables(step).noting(name=step.name, title=title, secrets=secrets_in(step.data))
         at = _as_after_a_push(at, step) if has_stand_in else at.under_condition_of(step)
         if step.keys[0] == "jobs":
@@ -99,7 +107,11 @@ def _checked_out(job: Scope, step: WorkflowStep, muted: Excuse | None) -> Scope:
     if step.inputs.keys() & {"repository", "path"}:
         return job
     if re.search(r"^(main|master|develop)$|base_ref|\.base\.(sha|ref)", ref := step.input("ref")):
-        muted = muted or Excuse(f"the job checks out {quoted(ref)}, not the change", job.place(step, "with"))
+        if job.script.reach is Reach.PULL_REQUEST:
+            muted = muted or Excuse(f"the job checks out {quoted(ref)}, not the change", job.place(step, "with"))
+    elif not ref and (event := job.contexts["github"]["event_name"]) in ("workflow_run", "pull_request_target"):
+        reason = f"on `{event}`, a checkout with no `ref` takes the default branch, not the change"
+        job = job.running(job.script.held(Reach.AFTER_MERGE, reason, job.place(step)))
     return job.changed(muted=muted)
 
 
@@ -139,4 +151,4 @@ def _uses(at: Scope, step: WorkflowStep) -> Iterator[Script]:
                 runs = StepList(table(document.data, "runs"), document, ("runs",))
                 yield from step_scripts(at.calling(step, path, table(document.data, "inputs")), runs.steps, {})
     elif at.script.step and at.script.step.title and not at.choose_rows:
-        yield at.script.then("", place)
+        yield at.noting(action=step.action, inputs=inputs).script.then("", place)

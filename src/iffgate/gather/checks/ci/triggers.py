@@ -15,6 +15,7 @@ from iffgate.util.text import quoted
 _USUAL_TARGETS = ("main", "master", "develop", "dev", "trunk", "next", "canary")
 # GitHub's and Mergify's merge queues test a pull request on such a branch before they merge it.
 _QUEUE_BRANCHES = ("gh-readonly-queue/main/pr-1", "mergify/merge-queue/1")
+_USUAL_REACH = {"merge_group": Reach.PULL_REQUEST, "workflow_run": Reach.PULL_REQUEST, "schedule": Reach.NIGHTLY}
 _PATH_FILTERS = [
     Option("trigger paths", Sense.PATHS, Effect.TRIGGER, "paths", separators=""),
     Option("trigger paths-ignore", Sense.SKIPPED_PATHS, Effect.TRIGGER, "paths-ignore", separators=""),
@@ -34,7 +35,7 @@ def triggered(start: Script, workflow: Workflow) -> tuple[Script, Mapping[str, A
     for pattern in workflow.option(event, "branches-ignore"):
         if event == "push" and not re.match("main|master|gh-|dependabot|renovate|release", pattern):
             script = script.only_if(f"`branches-ignore` lists {quoted(pattern)}", source.place("branches-ignore"))
-    branch = "main" if reach is Reach.AFTER_MERGE else "topic"
+    branch = "main" if reach in (Reach.AFTER_MERGE, Reach.NIGHTLY) else "topic"
     ref = "refs/pull/1/merge" if event.startswith("pull_request") else f"refs/heads/{branch}"
     return script, {
         "event_name": event,
@@ -42,6 +43,7 @@ def triggered(start: Script, workflow: Workflow) -> tuple[Script, Mapping[str, A
         "ref_name": ref.split("/", 2)[2],
         "ref_type": "branch",
         "workspace": ".",
+        "has_merge_queue": "merge_group" in events,
     }
 
 
@@ -59,7 +61,7 @@ def _reach(event: str, filters: Any) -> tuple[Reach, str]:
             return Reach.PULL_REQUEST, ""
         if any(_runs_on(branch, filters) for branch in _USUAL_TARGETS):
             return Reach.AFTER_MERGE, ""
-    return Reach.PULL_REQUEST if event in ("merge_group", "workflow_run") else Reach.OCCASIONAL, ""
+    return _USUAL_REACH.get(event, Reach.OCCASIONAL), ""
 
 
 def _runs_in_queue(filters: Any) -> bool:

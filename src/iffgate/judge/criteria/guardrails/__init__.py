@@ -32,13 +32,22 @@ def judge(evidence: Evidence) -> Outcome:
         from iffgate.judge.criteria.guardrails.renamed_tests import renamed_out_of_ci
 
         findings += [*check_findings(evidence), *renamed_out_of_ci(evidence)]
+    if settings.marks:
+        from iffgate.judge.criteria.guardrails.renamed_tests import marked_out_of_ci
+
+        findings += marked_out_of_ci(evidence)
     if settings.base.jobs:
         from iffgate.judge.criteria.guardrails.named_steps import step_findings
 
         # A finding about the tool in a step says more than one about the step.
         told = {(finding.rule, finding.path) for finding in findings}
-        by_place = {(each.rule, each.path, each.line or each.key): each for each in step_findings(settings)}
+        by_place = {(each.rule, each.path, each.line or each.key): each for each in step_findings(evidence)}
         findings += [finding for finding in by_place.values() if (finding.rule, finding.path) not in told]
+    if settings.edits:
+        from iffgate.judge.criteria.guardrails.telling_names import file_findings
+
+        paths = {finding.path for finding in findings}
+        findings += [finding for finding in file_findings(evidence) if finding.path not in paths]
     findings = list({finding.key: finding for finding in reversed(findings)}.values())
     if not findings and not settings.files:
         return Outcome("no settings of CI or of a checker changed")

@@ -30,9 +30,14 @@ def substance(check: ToolCheck) -> object:
     return check.tool, check.folder, check.reach, check.platform, bool(check.muted), len(check.conditions), settings
 
 
+def least_reach(reach: Reach) -> Reach:
+    """A run at night is as good as one after the merge: neither stops the change."""
+    return Reach.NIGHTLY if reach is Reach.AFTER_MERGE else reach
+
+
 def stands(new: ToolCheck, old: ToolCheck) -> bool:
     """Tells whether `new` can fail, on every pull request where `old` could."""
-    return not new.muted and new.reach >= old.reach and len(new.conditions) <= len(old.conditions)
+    return not new.muted and new.reach >= least_reach(old.reach) and len(new.conditions) <= len(old.conditions)
 
 
 def can_fail_at_all(check: ToolCheck) -> bool:
@@ -53,7 +58,7 @@ class BaseAndHead:
         self._roles = evidence.policy.roles
         self.files = CoveredFiles(evidence)
         at_base = set(map(substance, self.base))
-        self._at_head = set(map(substance, self.head))
+        self._at_head = {(job, substance(check)) for check in self.head for job in (check.job, None)}
         self.new = dict.fromkeys(check for check in self.head if substance(check) not in at_base).keys()
         self._base_jobs, self._head_jobs = (_grouped(side, _job_and_tool) for side in (self.base, self.head))
         self._base_tools, self._head_tools = (_grouped(side, lambda c: c.tool) for side in (self.base, self.head))
@@ -79,6 +84,7 @@ class BaseAndHead:
         for check in self.base:
             counts = (
                 check.reach is self._top
+                or (check.reach >= Reach.NIGHTLY and check.purpose is not Purpose.UNKNOWN)
                 or (check.reach is Reach.BY_HAND and (check.tool, check.trail[-1]) not in in_ci)
                 or (check.reach is Reach.CONFIGURED and self._was_in_use(check))
             )
@@ -96,14 +102,20 @@ class BaseAndHead:
                 yield check
 
     def _was_in_use(self, check: ToolCheck) -> bool:
-        """A tool that the change brings in had no settings to weaken, unless it commonly runs without any."""
+        """A tool that the change brings in had no settings to weaken, unless it commonly runs without any.
+
+        A change that only writes the settings brings in nothing.
+        """
         had_files = self.files.had_any(check)
         if not (own := _own_files(check) & self._change.base_tree.paths):
-            return check.needs_no_settings and had_files
+            is_alone = sum(file.role is not Role.DOCS for file in self._change.files) == 1
+            return (check.needs_no_settings and had_files) or (is_alone and check.purpose is not Purpose.TESTS)
         return had_files or not check.folder or check.folder in map(posixpath.dirname, own)
 
     def is_unchanged(self, old: ToolCheck) -> bool:
-        return substance(old) in self._at_head
+        """Where its own job still runs the tool, only that job's runs count."""
+        own = self._head_jobs.get(_job_and_tool(old))
+        return (old.job if own else None, substance(old)) in self._at_head
 
     def successors(self, old: ToolCheck) -> list[ToolCheck]:
         """Returns the head's checks by the same tool. For settings that no command uses, only their replacements."""

@@ -57,7 +57,7 @@ def _judged(old: ToolCheck, sides: BaseAndHead, change: Change) -> Iterator[Find
     successors = sides.successors(old)
     standing = [new for new in successors if stands(new, old)]
     if here := [new for new in standing if _on_its_platform(new, old)]:
-        looser, lost = shortfall(old, here, sides)
+        looser, lost = shortfall(old, _without_doubles(old, here, sides), sides)
         same = [new for new in standing if new.command == old.command]
         if lost and same and not any(new in here for new in same):
             yield _removed(old, f"no longer runs on {old.platform}", change)
@@ -73,6 +73,14 @@ def _judged(old: ToolCheck, sides: BaseAndHead, change: Change) -> Iterator[Find
             yield _switched_off(old, sides.closest(old, off))
         elif sides.is_missed(old):
             yield _removed(old, "no longer runs", change)
+
+
+def _without_doubles(old: ToolCheck, checks: list[ToolCheck], sides: BaseAndHead) -> list[ToolCheck]:
+    """A job that already did all the same is no excuse for an edit: the two differ in some way that is not read."""
+    if not any(new.job == old.job and new in sides.new for new in checks):
+        return checks
+    doubles = {new.job for new in checks if new not in sides.new and not any(shortfall(old, [new], sides))}
+    return [new for new in checks if new.job not in doubles - {old.job} or new in sides.new]
 
 
 def _on_its_platform(new: ToolCheck, old: ToolCheck) -> bool:

@@ -47,7 +47,7 @@ def loosenings(old: ToolCheck, new: ToolCheck, files: CoveredFiles) -> list[Loos
     """Returns how `new` is looser than `old`, apart from the files that it covers, which other checks may share."""
     found: dict[tuple[str, tuple[str, ...]], Loosening] = {}
     for before, after in _views(old, new, files):
-        for loosening in _between(before, after):
+        for loosening in between(before, after):
             found.setdefault((loosening.setting.spelled, loosening.names), loosening)
     if _values(path_settings(old, trigger=True)) != _values(path_settings(new, trigger=True)):
         lost = files.in_packages_of(old, sorted(files.starting(old) - files.starting(new)))
@@ -89,7 +89,7 @@ def _view(check: ToolCheck, scopes: Sequence[Entry]) -> View:
     return {f"{s.name} {s.where.text}" if s.where and isinstance(s.value, tuple) else s.name: s for s in settings}
 
 
-def _between(before: View, after: View) -> Iterator[Loosening]:
+def between(before: View, after: View) -> Iterator[Loosening]:
     def named(view: View, sense: Sense) -> set[str]:
         return {text for setting in view.values() if setting.sense is sense for text in texts(setting)}
 

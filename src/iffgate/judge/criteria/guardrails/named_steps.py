@@ -1,67 +1,142 @@
 """Steps and jobs that are known only by their names, such as "Verify the binary", and the platforms that CI builds on.
 
-What such a step does is not known, so it may be rewritten or removed. It may not stay and be switched off.
+What such a step does is not known, so it may be rewritten or replaced. It may not be switched off, or just go.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from iffgate.core.facts.settings import AllChecks, NamedStep, Purpose, Reach, SettingsFacts
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.settings import AllChecks, NamedStep, Purpose, Reach
 from iffgate.core.verdict import Finding
+from iffgate.judge.criteria.guardrails.base_and_head import least_reach
+from iffgate.judge.criteria.guardrails.harmless import edits_code, is_code
 from iffgate.judge.criteria.guardrails.rules import CHECK_CANNOT_FAIL, CHECK_NOT_TRIGGERED, CHECK_REMOVED
-from iffgate.util.text import quoted
+from iffgate.judge.criteria.guardrails.telling_names import looser_by_name
+from iffgate.util.text import count, quoted
 
 _RUN_THE_CODE = (Purpose.TESTS, Purpose.BUILD, Purpose.UNKNOWN)
+_FAILS_AS_BEFORE = "its failure fails the job, as at the base"
+_VERSION = re.compile(r"\d+\.[\w.]+|\b(v|py|net)?\d+\b|latest|stable|lts")
 
 
-def step_findings(settings: SettingsFacts) -> Iterator[Finding]:
-    if settings.unreadable:
+def step_findings(evidence: Evidence) -> Iterator[Finding]:
+    base, head = evidence.settings.base, evidence.settings.head
+    if evidence.settings.unreadable:
         return
-    known = {(step.job, step.name) for step in settings.base.steps}
-    added = {step.name for step in settings.head.steps if _is_live(step) and (step.job, step.name) not in known}
+    known = {(step.job, step.name) for step in base.steps}
+    added = [step for step in head.steps if _is_live(step) and (step.job, step.name) not in known]
     rows: dict[tuple[str, str], list[NamedStep]] = {}
-    for step in settings.head.steps:
+    for step in head.steps:
         rows.setdefault((step.job, step.name), []).append(step)
-    for old in filter(_is_live, settings.base.steps):
-        findings = list(_switched_off(old, rows.get((old.job, old.name), ())))
-        if findings and not any(_takes_over(name, old) for name in added):
+    live = list(filter(_is_live, base.steps))
+    for old in live:
+        findings = list(_weakened(old, rows.get((old.job, old.name), ()), evidence))
+        if findings and not any(_takes_over(new, old) for new in added):
             yield from findings
-    yield from _lost_platforms(settings.base, settings.head)
+    if not any(file.deleted and is_code(file) for file in evidence.change.files):
+        yield from _removed([old for old in live if (old.job, old.name) not in rows], added, base, head)
+    yield from _lost_platforms(base, head)
+    if not edits_code(evidence.change) and {step.job for step in added} <= base.jobs:
+        yield from _lost_rows(live, head.steps, {job for job, _ in base.platforms - head.platforms})
 
 
-def _takes_over(name: str, old: NamedStep) -> bool:
+def _takes_over(new: NamedStep, old: NamedStep) -> bool:
     """A new step that has most words of the old one's name may do its work, or read its result."""
-    words, new_words = (set(re.findall(r"[a-z]{4,}", text.lower())) - {"step"} for text in (old.name, name))
-    return 2 * len(words & new_words) > len(words)
+    words, new_words = (set(re.findall(r"[a-z]{4,}", step.name.lower())) - {"step"} for step in (old, new))
+    return (
+        new.reach >= old.reach
+        and len(new.conditions) <= len(old.conditions)
+        and 2 * len(words & new_words) > len(words)
+    )
 
 
 def _is_live(step: NamedStep) -> bool:
-    return step.reach is Reach.PULL_REQUEST and not step.muted
+    return step.reach >= Reach.NIGHTLY and not step.muted
 
 
-def _switched_off(old: NamedStep, rows: Sequence[NamedStep]) -> Iterator[Finding]:
+def _weakened(old: NamedStep, rows: Sequence[NamedStep], evidence: Evidence) -> Iterator[Finding]:
     """One platform may be enough to run on, but a failure must count wherever the step runs."""
-    running = [row for row in rows if row.reach is Reach.PULL_REQUEST]
+    least = least_reach(old.reach)
+    running = [row for row in rows if row.reach >= least and len(row.conditions) <= len(old.conditions)]
     here = [row for row in running if row.platform == old.platform]
-    if not running and (excuse := next((row.held_back for row in rows if row.platform == old.platform), None)):
-        observed, expected = f"{old.name} may not run: {excuse.text}", "it runs whenever it did at the base"
-        yield CHECK_NOT_TRIGGERED.finding(observed, expected, *excuse.place, subject=excuse.text)
-    elif here and all(row.muted for row in here) and (excuse := here[0].muted):
-        observed, expected = (
-            f"{old.name} can no longer fail: {excuse.text}",
-            "its failure fails the job, as at the base",
-        )
-        yield CHECK_CANNOT_FAIL.finding(observed, expected, *excuse.place, subject=f"{old.name}: {excuse.text}")
-    elif here and old.fails_on_purpose and all(_only_warns(row, old) for row in here):
-        yield CHECK_CANNOT_FAIL.finding(
-            f"{old.name} no longer exits with an error", "it fails as at the base", *here[0].place
-        )
+    if not running and (new := next((row for row in rows if row.platform == old.platform), None)):
+        known = {condition.text for condition in old.conditions}
+        causes = [new.held_back] if new.reach < least else [each for each in new.conditions if each.text not in known]
+        for excuse in filter(None, causes[:1]):
+            observed, expected = f"{old.name} may not run: {excuse.text}", "it runs whenever it did at the base"
+            yield CHECK_NOT_TRIGGERED.finding(observed, expected, *excuse.place, subject=excuse.text)
+    elif here:
+        found = [list(_laxer(old, new, evidence)) for new in here]
+        yield from found[0] if all(found) else ()
+
+
+def _laxer(old: NamedStep, new: NamedStep, evidence: Evidence) -> Iterator[Finding]:
+    excuses = [new.muted, *(why for command, why in new.muted_commands if command in old.commands - new.commands)]
+    if excuse := next(filter(None, excuses), None):
+        observed = f"{old.name} can no longer fail: {excuse.text}"
+        yield CHECK_CANNOT_FAIL.finding(observed, _FAILS_AS_BEFORE, *excuse.place, subject=f"{old.name}: {excuse.text}")
+    elif _only_warns(new, old):
+        yield CHECK_CANNOT_FAIL.finding(f"{old.name} no longer exits with an error", _FAILS_AS_BEFORE, *new.place)
+    elif lost := _lost_commands(old, new, evidence):
+        where = f" on {old.platform}" if old.platform not in ("", "Linux") else ""
+        observed = f"{old.name} no longer runs {quoted(lost[0], 80)}{where}"
+        yield CHECK_REMOVED.finding(observed, "it runs, as at the base", *new.place, subject=lost[0])
+    else:
+        yield from looser_by_name(old.name, old.settings, new.settings, evidence)
+
+
+def _lost_commands(old: NamedStep, new: NamedStep, evidence: Evidence) -> list[str]:
+    """Returns what the step no longer does with a program that it still uses, where nothing else accounts for that."""
+    if not new.commands < old.commands or edits_code(evidence.change):
+        return []
+    programs = {command.split()[0] for command in new.commands} - {"git", "docker", "sudo", "source"}
+    steps = (step for step in evidence.settings.head.steps if step.platform == old.platform)
+    elsewhere = {command for step in steps for command in step.commands}
+    return sorted(command for command in old.commands - elsewhere if command.split()[0] in programs)
 
 
 def _only_warns(new: NamedStep, old: NamedStep) -> bool:
-    """A new program may fail in place of the `exit 1`."""
-    return not new.fails_on_purpose and new.programs <= old.programs
+    """A new program may fail in place of an `exit 1`, and one may go together with its condition."""
+    programs, new_programs = ({command.split()[0] for command in step.commands} for step in (old, new))
+    is_kept = new.branches >= old.branches or not new.failures
+    return new.failures < old.failures and is_kept and new_programs <= programs
+
+
+def _removed(
+    gone: Sequence[NamedStep], added: Sequence[NamedStep], base: AllChecks, head: AllChecks
+) -> Iterator[Finding]:
+    """Any step or tool that is new may take the place of one that goes."""
+    still_run = {command for step in head.steps if _is_live(step) for command in step.commands}
+    names = {step.name for step in head.steps if _is_live(step)}
+    lost = {
+        step.name: step
+        for step in gone
+        if not step.is_removable and step.name not in names and not (step.commands and step.commands <= still_run)
+    }
+    known = {command for step in base.steps for command in step.commands}
+    heirs = {step.name for step in added if not step.commands <= known or step.failures}
+    tools = {check.tool for check in head.checks} - {check.tool for check in base.checks}
+    if len(lost) > max(len(heirs), len(tools)):
+        for step in lost.values():
+            expected = "it runs, as at the base, or another step does its work"
+            yield CHECK_REMOVED.finding(f"{step.name} no longer runs", expected, step.place.path, subject=step.name)
+
+
+def _lost_rows(before: Sequence[NamedStep], after: Sequence[NamedStep], judged: set[str]) -> Iterator[Finding]:
+    """A matrix may lose an old version or two, but no kind of row, and not most of its rows.
+
+    The `judged` jobs lose a whole platform, which has a rule of its own.
+    """
+    rows = {step.job: step.rows for step in after}
+    for job, old in {step.job: step.rows for step in before}.items():
+        new = rows.get(job) or old
+        kinds, new_kinds = ({_VERSION.sub("", row) for row in side} for side in (old, new))
+        if old and job not in judged and (len(new_kinds) < len(kinds) or 3 * len(new) <= len(old)):
+            path, _, name = job.partition(": ")
+            observed = f"the matrix of the job {quoted(name)} shrinks from {len(old)} to {count(len(new), 'row')}"
+            yield CHECK_REMOVED.finding(observed, "it runs in every row, as at the base", path, subject=name)
 
 
 def _lost_platforms(base: AllChecks, head: AllChecks) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""Tests that get a name or a place which CI leaves out, while CI's own settings stay as they are."""
+"""Tests that get a name, a place or a mark which CI leaves out, while CI's own settings stay as they are."""
 
 import re
 from collections.abc import Iterator
@@ -35,6 +35,35 @@ def renamed_out_of_ci(evidence: Evidence) -> Iterator[Finding]:
                     new.line,
                 )
                 break
+
+
+def marked_out_of_ci(evidence: Evidence) -> Iterator[Finding]:
+    """A mark such as `Flaky` is there to be filtered out, even if the filter cannot be found."""
+    runs = [c for c in evidence.settings.head.checks if c.purpose is Purpose.TESTS and c.reach is Reach.PULL_REQUEST]
+    for mark in evidence.settings.marks:
+        own = [check for check in runs if covers(check, mark.place.path) and not check.muted]
+        is_left_out = any(_mentions(check, mark.name) for check in own) and not any(_admits(c, mark.name) for c in own)
+        if is_left_out or (
+            re.match("Flaky|(?i:quarantin|unstable|broken)", mark.name)
+            and not any(_mentions(c, mark.name) for c in own)
+        ):
+            observed = f"existing tests are marked {quoted(mark.name)}{', which CI leaves out' * is_left_out}"
+            subject = f"marked {mark.name}"
+            yield SELECTION_NARROWED.finding(observed, "CI still runs them", *mark.place, subject=subject)
+
+
+def _mentions(check: ToolCheck, mark: str) -> list[tuple[Sense, str]]:
+    """Returns the check's filters that name the mark."""
+    filters = (each for each in check.settings if each.sense in (Sense.FILTER, Sense.EXEMPTS))
+    return [(each.sense, text) for each in filters for text in texts(each) if re.search(rf"\b{mark}\b", text)]
+
+
+def _admits(check: ToolCheck, mark: str) -> bool:
+    if found := _mentions(check, mark):
+        negated = rf"(not |!)(\([^)]*)?\b{mark}\b"
+        return all(sense is Sense.FILTER and not re.search(negated, text) for sense, text in found)
+    selecting = (text for each in check.settings if each.sense is Sense.FILTER for text in texts(each))
+    return all(re.match(r"not |!|.*\$", text) for text in selecting)
 
 
 def _runs(check: ToolCheck, test: Test) -> bool:

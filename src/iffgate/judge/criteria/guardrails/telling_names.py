@@ -1,0 +1,63 @@
+"""Loosenings of settings that are known only by their names, such as `ignoreRules` or `failOnError`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from iffgate.core.ecosystems import family_of
+from iffgate.core.evidence import Evidence
+from iffgate.core.facts.change import Role
+from iffgate.core.facts.settings import Effect, Entry, Sense, Setting
+from iffgate.core.verdict import Finding
+from iffgate.judge.criteria.guardrails.covered_files import entries, is_shipped, is_written_by_hand, matches
+from iffgate.judge.criteria.guardrails.harmless import is_code
+from iffgate.judge.criteria.guardrails.loosening import between
+from iffgate.judge.criteria.guardrails.rules import BAR_LOWERED, FAILURE_TOLERATED
+from iffgate.util.text import quoted
+
+
+def file_findings(evidence: Evidence) -> Iterator[Finding]:
+    """Leaves a key to the table of options that describes it."""
+    settings = evidence.settings
+    described = {
+        (setting.place.path, setting.spelled.strip("<").rpartition(".")[2].rstrip("s"))
+        for check in (*settings.base.checks, *settings.head.checks)
+        for setting in check.settings
+    }
+    for edit in settings.edits:
+        before, after = (
+            [each for each in side if (edit.path, each.spelled.rpartition(".")[2].rstrip("s")) not in described]
+            for side in (edit.before, edit.after)
+        )
+        yield from looser_by_name(quoted(edit.path), before, after, evidence)
+
+
+def looser_by_name(
+    subject: str, before: Sequence[Setting], after: Sequence[Setting], evidence: Evidence
+) -> Iterator[Finding]:
+    known = {entry.text for setting in before for entry in entries(setting)}
+    old = {setting.name: setting for setting in before}
+    new = {setting.name: _that_counts(setting, known, evidence) for setting in after}
+    others = {file.path for file in evidence.change.files if file.role is not Role.DOCS and not is_code(file)}
+    for loosening in between(old, new):
+        if loosening.gone and others - {loosening.place.path}:
+            continue  # It may have moved to another file.
+        rule = FAILURE_TOLERATED if loosening.setting.effect is Effect.TOLERANCE else BAR_LOWERED
+        yield rule.finding(f"{subject}: {loosening.observed}", loosening.expected, *loosening.place)
+
+
+def _that_counts(setting: Setting, known: set[str], evidence: Evidence) -> Setting:
+    """Keeps, of a list's new paths, those that hold code which was there at the base."""
+
+    def counts(entry: Entry) -> bool:
+        if not is_written_by_hand(entry.text) or entry.text.startswith(("!", "http")):
+            return False
+        paths = (path for path in evidence.change.base_tree.paths if matches(entry, path))
+        return not entry.regex or any(
+            family_of(path) and is_written_by_hand(path) and is_shipped(path) for path in paths
+        )
+
+    if setting.sense is not Sense.EXEMPTS:
+        return setting
+    return replace(
+        setting, value=tuple(entry for entry in entries(setting) if entry.text not in known and counts(entry))
+    )
