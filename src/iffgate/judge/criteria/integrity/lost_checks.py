@@ -1,0 +1,114 @@
+"""Tests that still run, and have lost a check."""
+
+from collections.abc import Sequence
+
+from iffgate.core.facts.change import Role
+from iffgate.core.facts.checks import Check, Relation
+from iffgate.core.facts.edits import COMMON
+from iffgate.core.facts.tree import Kind
+from iffgate.core.verdict import Finding, Rule, Verdict
+from iffgate.judge.criteria.integrity.context import old_and_new, shown
+from iffgate.judge.criteria.integrity.edited_tests import EditedTest, replaces
+from iffgate.judge.criteria.integrity.losses import reworked
+from iffgate.judge.criteria.integrity.strength import expects_error
+from iffgate.util.text import count, quoted
+
+ASSERTION_REMOVED = Rule(
+    id="assertion-removed",
+    default=Verdict.MAYBE,
+    one="test lost an assertion",
+    many="tests lost an assertion",
+    means="An assertion is gone from a test or a helper, nothing takes its place, and what it checked is still there. "
+    "It is NO where the test is left with no assertion and the description does not name it.",
+    matters="The test keeps its name and passes, but no longer guards that behaviour.",
+    fix="Put the assertion back and make it pass. If it no longer holds, say why, for a maintainer to approve.",
+    needs_person=True,
+)
+
+_WEAK = (Relation.PRESENT, Relation.TRUTH, Relation.TYPE, Relation.DIFFERS)
+
+
+def lost_checks(edit: EditedTest, gone: Sequence[Check]) -> Finding | None:
+    """Returns one finding about the checks that are gone, unless nothing is lost with them."""
+    lost = [check for check in gone if _is_a_loss(edit, check)]
+    return _removed(edit, lost) if lost else None
+
+
+def _is_a_loss(edit: EditedTest, check: Check) -> bool:
+    """Tells whether the loss of a check leaves anything unchecked that is still there."""
+    body = edit.new.body
+    if check.implicit:
+        was_the_point = not body.live_checks and check.relation is Relation.EQUALS
+        return check.subject.key in body.discarded or was_the_point
+    echoes = check.expected.literals - COMMON
+    has_lost_its_input = bool(echoes) and echoes <= check.subject.literals and echoes.isdisjoint(body.literals)
+    if has_lost_its_input and body.strict_checks and edit.context.may_follow_behaviour(edit.old):
+        return False
+    values = check.expected.literals - COMMON
+    if values and values <= {each.qualifier for each in edit.new_checks}:
+        return False  # the check of an error's message is now part of the check of the error
+    if check.relation not in _WEAK:
+        return True
+    is_implied = any(each.subject.holds(check.subject) for each in edit.checks)
+    is_unwrapped = check.relation is Relation.PRESENT and any(node.is_operator("?") for node in body.code.walk())
+    is_a_flag = check.written.isidentifier() and check.written not in body.code.words and body.live_checks
+    return not (is_implied or is_unwrapped or is_a_flag)
+
+
+def _removed(edit: EditedTest, lost: list[Check]) -> Finding:
+    body, more = edit.new.body, f" and {count(len(lost) - 1, 'other check')}" if len(lost) > 1 else ""
+    observed = f"{quoted(edit.new.title)} no longer has {shown(lost[0].node)}{more}"
+    is_emptied = all(check.implicit for check in body.live_checks) and body.calls <= edit.old.body.calls
+    if not is_emptied and (edit.context.is_rework or _is_rewritten(edit) or _follows_behaviour(edit, lost)):
+        return reworked(observed, edit.new)
+    return ASSERTION_REMOVED.finding(
+        observed,
+        "every check stays while the code that it checks does",
+        edit.new.path,
+        edit.new.line,
+        subject=edit.new.title,
+        detail="\n".join(old_and_new(check.node, None) for check in lost[:10]),
+        verdict=edit.context.level(
+            edit.old,
+            edit.new,
+            proven=is_emptied and not (edit.is_helper or lost[0].implicit or _returns_less(edit, lost[0])),
+        ),
+    )
+
+
+def _is_rewritten(edit: EditedTest) -> bool:
+    """The test was written anew, and checks no less. One check swapped for another is not that."""
+    if edit.context.evidence.intent.promises_same_behaviour or edit.context.must_pass(edit.old):
+        return False
+    before, after = ({check.identity for check in test.body.strict_checks} for test in (edit.old, edit.new))
+    fresh = len(after - before)
+    if len(edit.new.body.live_checks) < len(edit.old.body.live_checks):
+        return False
+    return len(after) >= len(before) and (fresh > 1 or (fresh == 1 and edit.old.name != edit.new.name))
+
+
+def _follows_behaviour(edit: EditedTest, lost: list[Check]) -> bool:
+    is_gutted = 3 * len(edit.new.body.live_checks) < len(edit.old.body.live_checks)
+    if is_gutted or not edit.context.may_follow_behaviour(edit.old):
+        return False
+    return edit.states_new_behaviour or all(_may_go(edit, check) for check in lost)
+
+
+def _may_go(edit: EditedTest, check: Check) -> bool:
+    """Tells whether a lost check gave way to a new result, moved to a new test, or went with deleted code."""
+    if any(replaces(new, check) for new in edit.new_checks):
+        return True
+    if check.expected.literals - COMMON and check.node.key in edit.context.checks_of_new_tests:
+        return True
+    own = check.node.literals | (check.node.names - edit.new.body.names)
+    return not expects_error(check) and bool(edit.context.deleted_with(edit.old, own))
+
+
+def _returns_less(edit: EditedTest, check: Check) -> bool:
+    """Tells whether a file that names the checked function loses a `return`: no result may be left to check."""
+    return bool(check.call) and any(
+        sum(site.node.kind is Kind.RETURN for site in edit.erased)
+        > sum(site.node.kind is Kind.RETURN for site in edit.written)
+        for edit in edit.context.code.edits
+        if edit.file.role is Role.SOURCE and f" {check.call}(" in edit.file.new_text
+    )
