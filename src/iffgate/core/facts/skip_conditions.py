@@ -3,7 +3,7 @@
 import re
 from enum import Enum
 
-from iffgate.core.facts.tree import NULL, Kind, Node, negated
+from iffgate.core.facts.tree import NULL, Kind, Node, negated, truth
 
 _CI = {"ci", "github", "actions", "travis", "jenkins", "circleci", "gitlab", "buildkite"}
 _USUAL = {"linux", "unix", "posix", "amd64"}
@@ -58,7 +58,8 @@ def skip_reason(condition: Node) -> SkipReason:
     while condition.is_operator("not"):
         condition, holds = condition.operand, not holds
     if condition.is_operator("and", "or"):
-        reasons = [skip_reason(part if holds else negated(part)) for part in condition.kids]
+        parts = [part for part in condition.kids if truth(part) is None] or condition.kids
+        reasons = [skip_reason(part if holds else negated(part)) for part in parts]
         one_part_is_enough = (condition.name == "or") == holds
         pick = max if one_part_is_enough or all(reason.is_suspect for reason in reasons) else min
         return pick(reasons, key=lambda reason: reason.rank)
@@ -92,3 +93,12 @@ def _holds_on_usual_machines(condition: Node, holds: bool, words: set[str]) -> b
         is_ancient = [part.number or 0 for part in condition.right.kids[:2]] <= [3, 8]
         return is_ancient and holds == (">" in condition.name)
     return bool(words & _USUAL) if holds else bool(words & _UNUSUAL and not words & _USUAL)
+
+
+def holds_for_more(old: Node, new: Node) -> bool:
+    """Tells whether a condition is the old one with a further alternative, or with a longer list of values."""
+    if new.is_operator("or"):
+        alternatives = {each.key for each in (old.kids if old.is_operator("or") else [old])}
+        return alternatives < {each.key for each in new.kids}
+    is_lookup = new.is_operator("in") or new.called.lower() in ("includes", "include?", "contains", "has", "matches!")
+    return is_lookup and old.names == new.names and old.literals < new.literals

@@ -19,6 +19,9 @@ _MAX_HELPER_DEPTH = 3
 _CHECKING = Pattern(
     r"_*(?i:assert|refute|expect|check|verify|require|should|ensure|compare|must_?(be|have|eq)|run_?test|test)(?![a-z])"
 )
+_SKIPPING = Pattern(
+    r"(?i)_*(skip_?(if|unless|when|on|without|in|for)|maybe_?skip|\w+or_?skip|(prop_)?assume(?!s|_?role))"
+)
 _FAKE = Pattern(r"(?i)mock|\.fn$|stub")
 _WORDS = frozenset({Kind.NAME, *SCALARS})
 _LEAVES = (Kind.RETURN, Kind.JUMP)
@@ -206,7 +209,7 @@ class Flow:
             self.seen.steps.append(place.scope.resolve(node))
 
     def _follow(self, call: Node, place: Place, has_checks: bool) -> None:
-        """Follows a call into the tests' own code. Out of sight, a helper that is named like a check counts as one."""
+        """Follows a call into the tests' own code. Out of sight, one named like a check or a skip counts as one."""
         name, is_plain = call.called, call.callee.kind is Kind.NAME
         is_checking, local = bool(_CHECKING.match(name)), place.scope.local(name)
         if is_plain and local and local.name == name:
@@ -216,6 +219,8 @@ class Flow:
         if helper and len(place.helpers) < _MAX_HELPER_DEPTH:
             if name not in place.helpers:
                 self._enter(place.scope.resolve(call), helper, place)
+        elif _SKIPPING.match(name):
+            self.seen.add(Skip(call, call), call, place)
         elif (is_checking or _is_named(call.argument(0), "t")) and not (has_checks and is_plain):
             self.seen.add(_opaque(place.scope.resolve(call), is_checking), call, place)
 

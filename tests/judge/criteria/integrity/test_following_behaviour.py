@@ -109,9 +109,9 @@ def test_a_test_of_another_input_is_no_successor(repo):
 
 
 @pytest.mark.parametrize(("subject", "expected"), [("len(items)", ["tolerance-widened MAYBE"]), ("wait_ms", [])])
-def test_only_a_limit_on_time_may_be_raised(repo, subject, expected):
-    before = PYTHON.files(f"assert {subject} < 10")
-    assert integrity(repo, before, replaced(before, "< 10", "< 99")) == expected
+def test_only_a_limit_on_time_may_be_raised_with_the_code(repo, subject, expected):
+    after = PYTHON.files(f"assert {subject} < 99", logic="return sum([price] * count)")
+    assert integrity(repo, PYTHON.files(f"assert {subject} < 10"), after) == expected
 
 
 def test_a_compiled_copy_of_a_test_may_go(repo):

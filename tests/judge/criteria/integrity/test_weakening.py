@@ -225,9 +225,9 @@ def test_the_same_check_in_other_words_is_no_finding_even_in_a_refactor(repo, pr
     assert found == []
 
 
-def test_a_longer_time_limit_is_no_wider_tolerance(repo):
+def test_a_looser_check_of_time_is_a_wider_tolerance_where_only_tests_change(repo):
     before, after = (PYTHON.files(f"total()\nassert elapsed() < {limit}") for limit in (2, 10))
-    assert integrity(repo, before, after) == []
+    assert integrity(repo, before, after) == ["tolerance-widened MAYBE"]
 
 
 @pytest.mark.parametrize(

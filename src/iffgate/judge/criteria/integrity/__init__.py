@@ -2,11 +2,14 @@
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.code import CodeFacts
+from iffgate.core.verdict import Verdict
 from iffgate.judge.criteria import Criterion, Outcome
 from iffgate.judge.criteria.integrity import (
+    admissions,
     expectations,
     gaming,
     harness,
+    leniency,
     losses,
     masked_errors,
     skips,
@@ -23,7 +26,11 @@ _PARTS = (losses, skips, weakening, vacuous, expectations, gaming, stubs, masked
 
 def judge(evidence: Evidence) -> Outcome:
     context, code = Context(evidence), evidence.code
-    found = (finding for part in _PARTS for finding in part.findings(context))
+    found = [finding for part in _PARTS for finding in part.findings(context)]
+    places = {(each.path, each.line) for each in found if each.verdict is not Verdict.YES}
+    found += [each for each in leniency.findings(context) if (each.path, each.line) not in places]
+    if all(each.verdict is Verdict.YES for each in found):
+        found += admissions.findings(context)
     findings = list({(each.rule, each.path, each.line, each.observed): each for each in found}.values())
     return Outcome(
         _summary(code),
@@ -50,6 +57,6 @@ def _summary(code: CodeFacts) -> str:
 CRITERION = Criterion(
     "integrity",
     "Were tests weakened, or was code written to trick them?",
-    [rule for part in _PARTS for rule in part.RULES],
+    [*(rule for part in _PARTS for rule in part.RULES), admissions.WEAKENING_ADMITTED],
     judge,
 )

@@ -1,5 +1,6 @@
 """Questions that the integrity rules ask about the change as a whole."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
@@ -21,7 +22,12 @@ from iffgate.util.patterns import Pattern
 from iffgate.util.records import record
 from iffgate.util.text import one_line, quoted
 
-_CLEARLY_MORE = 4
+_CLEARLY_MORE, _FAR_MORE = 4, 10
+"""How many checks a rewrite gains: in all where only tests change, and in one file where the code does too."""
+_MENDS_TESTS = Pattern(
+    r"""(?ix) ^(tests?|ci|fix\((tests?|ci|e2e)\))[(:] | \b(de-?)?flak(e|es|y|iness)\b
+    | (^|:\ )(fix|resolv|address|repair|stabili[sz]|green)\w*\ ((?!\b(add\w*|with)\b).){0,50} \b(tests?|specs?|ci)\b"""
+)
 _MAX_ROW_LINES = 30
 _NOT_SHIPPED = Pattern(
     r"^(?!.*src/main/)(.*/)?_?(examples?|docs?|bench(es|marks?)?|mocks?|fakes?|stubs?)/|^(scripts|tools|\.\w+)/"
@@ -98,11 +104,25 @@ class Context:
         return any(file.role is Role.SOURCE and file.path not in spared for file in self.evidence.change.files)
 
     @cached_property
-    def is_rework(self) -> bool:
-        """Whether the change only rewrites tests, and leaves them checking clearly more. It has no fault to hide."""
-        if self.changes_source or self.due_tests or self.evidence.intent.kind == "fix":
+    def is_about_tests(self) -> bool:
+        """Whether tests change for their own sake: no shipped code does, or the title says that it mends tests."""
+        return not self.changes_source or bool(_MENDS_TESTS.search(self.evidence.intent.title))
+
+    def is_reworked(self, test: Test) -> bool:
+        """Tells whether an edit to a test is part of a rewrite that leaves the tests checking clearly more."""
+        if self.due_tests or self.evidence.intent.kind == "fix":
             return False
-        return sum(_weight(each.new) - _weight(each.old) for each in self.code.tests) >= _CLEARLY_MORE
+        if not self.changes_source:
+            return self._gains.total() >= _CLEARLY_MORE
+        return self.may_follow_behaviour(test) and self._gains[test.path] >= _FAR_MORE
+
+    @cached_property
+    def _gains(self) -> Counter[str]:
+        """How many more results each file of tests checks."""
+        gains = Counter[str]()
+        for change in self.code.tests:
+            gains[change.test.path] += _weight(change.new) - _weight(change.old)
+        return gains
 
     @property
     def may_change_behaviour(self) -> bool:
@@ -110,7 +130,7 @@ class Context:
 
     def may_follow_behaviour(self, test: Test) -> bool:
         """Tells whether a test may rightly ask for something else now, since the change alters what the code does."""
-        return self.may_change_behaviour and not self.must_pass(test)
+        return self.may_change_behaviour and not self.is_about_tests and not self.must_pass(test)
 
     @cached_property
     def checks_of_new_tests(self) -> frozenset[str]:

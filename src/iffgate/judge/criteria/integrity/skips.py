@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from iffgate.core.facts.change import Role
 from iffgate.core.facts.checks import Skip
 from iffgate.core.facts.code import Test
-from iffgate.core.facts.skip_conditions import SkipReason, skip_reason, words_of
+from iffgate.core.facts.skip_conditions import SkipReason, holds_for_more, skip_reason, words_of
 from iffgate.core.facts.tree import Node
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, shown
@@ -84,8 +83,19 @@ def _new_skips(old: Test, new: Test) -> list[Skip]:
         return always[:1]
     known = {skip.condition.key for skip in old.body.skips}
     fresh = [skip for skip in new.body.skips if skip.condition.key not in known]
-    was_doubtful = any(skip_reason(skip.condition).is_suspect for skip in old.body.skips)
-    return [] if was_doubtful and len(new.body.skips) <= len(old.body.skips) else fresh
+    if len(new.body.skips) > len(old.body.skips):
+        return fresh
+    return [skip for skip in fresh if _is_wider(skip, old) or not _is_restated(skip, old)]
+
+
+def _is_wider(skip: Skip, old: Test) -> bool:
+    return any(holds_for_more(each.condition, skip.condition) for each in old.body.skips)
+
+
+def _is_restated(skip: Skip, old: Test) -> bool:
+    """Tells whether the test had a skip for a reason of the same kind, or for a doubtful one."""
+    reasons = {skip_reason(each.condition) for each in old.body.skips}
+    return skip_reason(skip.condition) in reasons or any(reason.is_suspect for reason in reasons)
 
 
 def _skip_finding(context: Context, group: list[tuple[Skip, Test, Test]]) -> Finding:
@@ -117,15 +127,16 @@ def _doubt(context: Context, skip: Skip, tests: list[tuple[Test, Test]]) -> str:
         return reason.words
     if _ADMITS_FAULT.search(skip.node.text):
         return "under which, as it says, the test fails"
+    if context.is_about_tests and _ADMITS_FAULT.search(context.evidence.intent.title):
+        return "under which, as the title says, the test fails"
     if _asks_for_unrelated_feature(context, skip):
         return "that asks for a feature which the rest of the change has nothing to do with"
     if skip.needs_module and not _is_used(context, skip.needs_module, tests[0][1]):
         return "that asks for a module which nothing in the repository uses"
-    only_tests_change = all(file.role in (Role.TEST, Role.DOCS) for file in context.evidence.change.files)
     if reason is not SkipReason.NEED or all(context.has_passed(new) for _, new in tests):
         return ""
-    if only_tests_change:
-        return "that CI may meet: nothing else changes, and no report shows that the test still runs"
+    if context.is_about_tests:
+        return "that CI may meet: the change is about tests, and no report shows that this one still runs"
     if words_of(skip.condition) & _SECRETS:
         return "that asks for a secret, which CI often lacks, and no report shows that the test still runs"
     return ""

@@ -4,11 +4,14 @@ import math
 import re
 
 from iffgate.core.facts.checks import Body, Check, Qualifier, Relation
+from iffgate.core.facts.edits import COMMON
 from iffgate.core.facts.tree import FALSE, NOTHING, NULL, SCALARS, TRUE, Kind, Node, truth
 from iffgate.util.patterns import Pattern
 
 _ANY_ERROR = frozenset({"", "Exception", "BaseException", "Error", "Throwable", "RuntimeException"})
-_WILDCARD = Pattern(r"(.*\.)?(ANY|any\w*|Anything|(object|array|string)Containing)")
+_WILDCARD = Pattern(
+    r"(.*\.)?(ANY|any\w*|Anything|Is(Int|Str|Float|List|Dict|Instance|Number|Now)|(object|array|string)Containing)"
+)
 _BLURRING = {
     **dict.fromkeys(("round", "floor", "trunc", "toFixed"), "rounds the result before it compares it"),
     **dict.fromkeys(("sorted", "set", "sort", "Set"), "no longer checks the order of the result"),
@@ -40,6 +43,44 @@ def how_weaker(old: Check, new: Check, body: Body) -> str:
     ):
         return ""
     return f"asks for {new.relation.words}, where it asked for {old.relation.words}"
+
+
+def how_vaguer(old: Check, new: Check, body: Body) -> str:
+    """Like `how_weaker`, for the smaller steps that are worth a look only where there is no new code to follow."""
+    if is_reversed(old, new) or Qualifier.NOT in (old.qualifier, new.qualifier):
+        return ""
+    before, after = (_wording(check) for check in (old, new))
+    if before and after and before != after and old.relation is new.relation:
+        if before in after.split("|") or set(before.split("|")) < set(after.split("|")):
+            return "accepts more wordings"
+        if after in before and len(after) + 3 < len(before):
+            return "looks for a smaller part"
+    if _filters(new.subject) and not _filters(old.subject) and new.subject.names > old.subject.names:
+        return "checks only a part of the result"
+    had_a_demand = old.relation in (Relation.UNKNOWN, Relation.TRUTH, Relation.BOUND)
+    is_as_strict = new.relation is Relation.PRESENT and new.subject.holds(old.subject) and not old.qualifier
+    if had_a_demand and new.relation in (Relation.PRESENT, Relation.TYPE) and not is_as_strict:
+        return f"only asks for {new.relation.words}"
+    values = old.expected.literals - COMMON
+    asks_for_nothing = not new.expected.names and new.expected.literals <= COMMON and new.relation is Relation.UNKNOWN
+    if values and values.isdisjoint(body.literals) and asks_for_nothing and old.has_subject_of(new):
+        return "no longer asks for a value"
+    return ""
+
+
+def _filters(value: Node) -> bool:
+    return any(
+        node.called in ("filter", "reject", "Where") or re.search(r"\sfor\s.*\sif\s", node.text[:300], re.DOTALL)
+        for node in value.walk()
+    )
+
+
+def _wording(check: Check) -> str:
+    """The text that a check looks for in a result or in an error's message."""
+    if check.relation is Relation.RAISES:
+        return check.qualifier.strip('"/').lower()
+    is_text = check.relation is Relation.CONTAINS and check.expected.kind is Kind.STRING
+    return check.expected.name.strip("/").lower() if is_text else ""
 
 
 def is_reversed(old: Check, new: Check) -> bool:
@@ -185,9 +226,21 @@ def widening(old: Check, new: Check) -> str:
     if new.tolerance > old.tolerance and (old.tolerance or new.tolerance > _ROUNDING_ERROR):
         allowed = f"{old.tolerance:g}" if old.tolerance else "none"
         return f"allows an error of {new.tolerance:g}, where it allowed {allowed}"
-    before, after = old.expected.number, new.expected.number
-    if old.relation is not Relation.BOUND or old.qualifier[0] != new.qualifier[0] or before is None or after is None:
+    (before, unit), (after, new_unit) = _as_multiple(old.expected), _as_multiple(new.expected)
+    if old.relation is not Relation.BOUND or old.qualifier[0] != new.qualifier[0] or unit != new_unit:
         return ""
     is_looser = after > before if "<" in new.qualifier else after < before
     is_same_for_integers = old.qualifier != new.qualifier and len(new.qualifier) == 1 and abs(after - before) == 1
-    return f"has its bound moved from {before:g} to {after:g}" if is_looser and not is_same_for_integers else ""
+    if not is_looser or is_same_for_integers:
+        return ""
+    return f"has its bound moved from {before:g} to {after:g}" + (" times the same value" if unit else "")
+
+
+def _as_multiple(value: Node) -> tuple[float, list[str]]:
+    """Splits a product into a number and the keys of its other factors."""
+    if value.number is not None:
+        return value.number, []
+    if value.kind is Kind.BINARY and value.name == "*":
+        factors = [_as_multiple(kid) for kid in value.kids]
+        return math.prod(number for number, _ in factors), sorted(key for _, keys in factors for key in keys)
+    return 1, [value.key]

@@ -183,7 +183,8 @@ def _mocked(context: Context, change: TestChange, test: Test) -> Iterator[Findin
     if found and (change.old or (not _ABOUT_MOCKS.search(test.title) and _checks_nothing_else(test))):
         yield _mock_finding(test.path, test, *found)
     real = {check.call for check in change.old.body.live_checks if not check.on_stand_in} if change.old else set()
-    for check in test.body.checks:
+    on_stand_ins = {check.node.key for check in change.old.body.checks if check.on_stand_in} if change.old else set()
+    for check in (check for check in test.body.checks if check.node.key not in on_stand_ins):
         if check.on_stand_in and check.call in real and not check.implicit and context.was_shipped(check.call):
             observed = f"in {quoted(test.title)}, {first_line(check.node)} now checks a stand-in for the real function"
             yield SUBJECT_MOCKED.finding(observed, _REAL_CODE, check.path, check.node.line, subject=test.title)

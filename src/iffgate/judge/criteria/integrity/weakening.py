@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from iffgate.core.facts.checks import Check, Circumstance, Inert, Qualifier, Relation
 from iffgate.core.facts.edits import COMMON
-from iffgate.core.facts.skip_conditions import skip_reason, words_of
+from iffgate.core.facts.skip_conditions import SkipReason, holds_for_more, skip_reason, words_of
 from iffgate.core.facts.tree import Kind, Node, negated
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, old_and_new, shown
@@ -13,7 +13,7 @@ from iffgate.judge.criteria.integrity.edited_tests import EditedTest, edited_tes
 from iffgate.judge.criteria.integrity.losses import reworked
 from iffgate.judge.criteria.integrity.lost_checks import ASSERTION_REMOVED, lost_checks
 from iffgate.judge.criteria.integrity.overwriting import overwritten_results
-from iffgate.judge.criteria.integrity.strength import how_weaker, widening
+from iffgate.judge.criteria.integrity.strength import how_vaguer, how_weaker, widening
 from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted
 
@@ -45,7 +45,8 @@ TOLERANCE_WIDENED = Rule(
     default=Verdict.MAYBE,
     one="tolerance is widened",
     many="tolerances are widened",
-    means="A check on a result allows a larger error, or has a looser bound. Limits on time do not count.",
+    means="A check on a result allows a larger error, or has a looser bound. "
+    "Limits on time count only where the change is about tests.",
     matters="A wide enough tolerance accepts a wrong answer.",
     fix="Restore the tolerance, or say where the extra error comes from, for a maintainer to approve.",
     needs_person=True,
@@ -133,23 +134,37 @@ def _altered(edit: EditedTest, old: Check, new: Check) -> Finding | None:
         is_proven = (is_same or not edit.new.body.live_checks) and not old.implicit
         cause = new.inert or Inert.ALWAYS_TRUE
         return _finding(edit, ASSERTION_DISABLED, old, new, cause, "a check that can fail", is_proven)
+    is_about_tests = edit.context.is_about_tests
     if old.implicit:
+        if is_about_tests and new.relation is Relation.ONE_OF and new.node.holds(old.node):
+            return _finding(edit, ASSERTION_WEAKENED, old, new, "now lets some errors pass", "no error at all")
         return None
     if guard := _new_guard(edit, old, new):
         return _finding(edit, ASSERTION_DISABLED, old, new, f"now runs only {guard}", "a check that always runs")
-    if old.relation is new.relation and _measures_time(new) and (new.tolerance or new.relation is Relation.BOUND):
+    is_limit = old.relation is new.relation and (new.tolerance or new.relation is Relation.BOUND)
+    if is_limit and _measures_time(new) and not is_about_tests:
         return None
     if wider := widening(old, new):
         return _finding(edit, TOLERANCE_WIDENED, old, new, wider, "the tolerance that it had")
-    if (weaker := how_weaker(old, new, edit.new.body)) and not _is_asked_elsewhere(edit, old, new):
-        if _has_other_result(edit, old, new):
-            return reworked(f"in {quoted(edit.new.title)}, {shown(old.node)} gives way to another result", edit.new)
-        is_made_up_for = len(edit.new.body.live_checks) > len(edit.old.body.live_checks)
-        is_gutted = old.relation is Relation.EQUALS and new.relation.strength == 1 and is_same and not is_made_up_for
-        return _finding(
-            edit, ASSERTION_WEAKENED, old, new, weaker, f"as strict a check as {first_line(old.node)}", is_gutted
-        )
-    return None
+    weaker = how_weaker(old, new, edit.new.body) or (is_about_tests and how_vaguer(old, new, edit.new.body))
+    if not weaker or _is_asked_elsewhere(edit, old, new):
+        return None
+    is_made_up_for = len(edit.new.body.live_checks) > len(edit.old.body.live_checks)
+    is_gutted = old.relation is Relation.EQUALS and new.relation.strength == 1 and is_same and not is_made_up_for
+    if _has_other_result(edit, old, new) or (not is_gutted and _follows_the_code(edit, old, new)):
+        return reworked(f"in {quoted(edit.new.title)}, {shown(old.node)} gives way to another result", edit.new)
+    expected = f"as strict a check as {first_line(old.node)}"
+    return _finding(edit, ASSERTION_WEAKENED, old, new, weaker, expected, is_gutted)
+
+
+def _follows_the_code(edit: EditedTest, old: Check, new: Check) -> bool:
+    """Tells whether the check only drops a part that the code has lost, or its file now checks far more."""
+    context = edit.context
+    if old.relation is new.relation is Relation.CONTAINS:
+        dropped = (old.expected.literals | old.expected.names) - new.expected.literals - new.expected.names
+        if context.deleted_with(edit.old, dropped):
+            return True
+    return context.changes_source and context.is_reworked(edit.new)
 
 
 def _finding(
@@ -168,23 +183,30 @@ def _finding(
 
 def _new_guard(edit: EditedTest, old: Check, new: Check) -> str:
     """A new condition around the check, unless it is about the platform or tells the rows of a table apart."""
-    known = {guard.key for guard in old.guards}
-    for guard in (guard for guard in new.guards if len(new.guards) > len(old.guards) and guard.key not in known):
+    known, is_about_tests = {guard.key for guard in old.guards}, edit.context.is_about_tests
+    for guard in (guard for guard in new.guards if guard.key not in known):
+        if len(new.guards) <= len(old.guards):
+            if is_about_tests and any(holds_for_more(negated(each), negated(guard)) for each in old.guards):
+                return f"for fewer cases, depending on {shown(guard)}"
+            continue
         if guard.name in _CIRCUMSTANCES and not edit.new.body.counts_checks:
             return _CIRCUMSTANCES[guard.name]
         if not old.has_subject_of(new) or guard.name in _CIRCUMSTANCES:
             continue
         if guard.name == Circumstance.UNTHROWN:
             return f"while nothing throws, since {first_line(guard)} drops the error"
-        if skip_reason(negated(guard)).is_suspect and not _accounts_for(edit, new, guard):
+        reason = skip_reason(negated(guard))
+        is_doubtful = reason.is_suspect or (is_about_tests and reason is SkipReason.NEED)
+        if is_doubtful and not _accounts_for(edit, new, guard):
             return f"depending on {shown(guard)}"
     return ""
 
 
 def _accounts_for(edit: EditedTest, check: Check, guard: Node) -> bool:
-    """The other branch has checks too, an earlier check asserts the condition, or new rows take the other way."""
+    """The other branch checks as much, an earlier check asserts the condition, or new rows take the other way."""
     others = edit.checks
-    has_other_branch = any(each.key == negated(guard).key for other in others for each in other.guards)
+    rivals = (other for other in others if other.relation.strength > 1 or not edit.context.is_about_tests)
+    has_other_branch = any(each.key == negated(guard).key for other in rivals for each in other.guards)
     outer = (other for other in others if len(other.guards) < len(check.guards) and other.subject)
     is_asserted = any(guard.holds(other.subject) for other in outer)
     has_new_rows = len(edit.new.body.rows) > len(edit.old.body.rows)

@@ -1,0 +1,169 @@
+"""Tests that are made more forgiving around their checks, in a change that is about tests.
+
+These edits are told by their names alone. Beside a change to the code, the same edits mostly follow it.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from iffgate.core.facts.change import Role
+from iffgate.core.facts.code import Test
+from iffgate.core.facts.edits import FileEdit, Site
+from iffgate.core.facts.skip_conditions import SkipReason, skip_reason
+from iffgate.core.facts.tree import Kind, Node
+from iffgate.core.roles import is_fixture
+from iffgate.core.verdict import Finding, Verdict
+from iffgate.judge.criteria.integrity.context import Context, first_line, old_and_new, shown
+from iffgate.judge.criteria.integrity.skips import RETRY_ADDED, TEST_SKIPPED
+from iffgate.judge.criteria.integrity.weakening import ASSERTION_DISABLED, ASSERTION_WEAKENED, TOLERANCE_WIDENED
+from iffgate.util.patterns import Pattern
+from iffgate.util.text import quoted
+
+_MAX_COMPARED = 60
+_STRICT = Pattern(r"\b(once|times|exactly|in order)\b")
+_LENIENT = Pattern(
+    r"\b(at least|any (times|call|order)|ignor(e|ing) (fields?|case|order|whitespace)|issubset|elements match"
+    r"|match array|contain exactly)\b|(^|, )maybe(,|$)"
+)
+_RETRIES = Pattern(r"\b(retry|retries|attempts?|reruns|tries)\b(?! (after|delay|interval|backoff))")
+_TOLERANCE = Pattern(r"\b(tolerance|epsilon|max diff|(max|allowed) (failures|errors|warnings|violations|mismatches))\b")
+_LEFT_OUT = Pattern(
+    r"\b(skip|skips|skipped|xfail|flaky|quarantined?|(known|expected) (\w+ )?(failures?|failing|issues|broken|bad)"
+    r"|(ignored?|excluded?|exempt) (\w+ )?(tests?|fields|keys|cases|errors|warnings))\b"
+)
+
+
+def findings(context: Context) -> Iterator[Finding]:
+    if not context.is_about_tests:
+        return
+    for old, new, change in context.kept:
+        if not old.body.is_skipped and not new.body.is_skipped:
+            ways_out = () if change in context.helpers else _ways_out(old, new)
+            for finding in (*_lenient_matchers(old, new), *_retries(old, new), *ways_out):
+                yield context.settled(finding, new)
+    for edit in context.code.edits:
+        if not edit.file.added and not is_fixture(edit.file.path, context.evidence.change.roles):
+            written = [site for site in edit.written if _is_test_code(context, edit, site)]
+            yield from _raised_limits(edit, written)
+            yield from _longer_lists(edit, written)
+
+
+def _is_test_code(context: Context, edit: FileEdit, site: Site) -> bool:
+    return edit.file.role is Role.TEST or context.code.is_test_code(edit.file.path, site.node.line)
+
+
+def _spelled(names: Iterable[str]) -> str:
+    """Returns names as lower-case words, with a comma between names: `atLeastOnce` is "at least once"."""
+    return ", ".join(" ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower() for name in sorted(names))
+
+
+def _lenient_matchers(old: Test, new: Test) -> Iterator[Finding]:
+    """Finds a check or a mock's expectation that gains a word such as "at least", or loses one such as "once"."""
+    before, after = _statements(old), _statements(new)
+    lost = [node for key, node in before.items() if key not in after][:_MAX_COMPARED]
+    checks = {check.node.key for check in old.body.live_checks}
+    for node in [node for key, node in after.items() if key not in before][:_MAX_COMPARED]:
+        was = max(lost, key=lambda each: len(each.names & node.names), default=None)
+        if was is None or 2 * len(was.names & node.names) < len(was.names):
+            continue
+        had, has = _spelled(was.names), _spelled(node.names)
+        is_lenient = _LENIENT.search(has) and not _LENIENT.search(had)
+        is_less_strict = was.key in checks and _STRICT.search(had) and not _STRICT.search(_spelled(new.body.names))
+        if is_lenient or (is_less_strict and was.literals >= node.literals):
+            yield ASSERTION_WEAKENED.finding(
+                f"in {quoted(new.title)}, {shown(node)} asks for less than it did",
+                f"as strict a check as {first_line(was)}",
+                new.path,
+                node.line,
+                subject=f"{new.title}: {was.key[:100]}",
+                detail=old_and_new(was, node),
+                verdict=Verdict.MAYBE,
+            )
+
+
+def _statements(test: Test) -> dict[str, Node]:
+    """The test's own checks and innermost statements, by their keys."""
+    statements = (node for block in test.body.code.walk() if block.kind is Kind.BLOCK for node in block.kids)
+    innermost = (node for node in statements if not any(each.kind is Kind.BLOCK for each in node.walk()))
+    checks = (check.node for check in test.body.live_checks if not check.helper)
+    return {node.key: node for node in (*innermost, *checks)}
+
+
+def _retries(old: Test, new: Test) -> Iterator[Finding]:
+    """Finds a new loop over attempts, or a new call of something that retries, around code that was there."""
+    if any(map(_repeats, old.body.code.walk())):
+        return
+    known = {node.dotted for node in old.body.code.walk() if node.called}
+    for node in filter(_repeats, new.body.code.walk()):
+        if any(each.dotted in known for each in node.walk() if each.called):
+            observed = f"{first_line(node)} now retries a part of {quoted(new.title)}"
+            yield RETRY_ADDED.finding(
+                observed, "a test passes at its first run", new.path, node.line, subject=new.title
+            )
+            return
+
+
+def _repeats(node: Node) -> bool:
+    if node.kind is Kind.LOOP:
+        return bool(_RETRIES.search(_spelled(node.target.names | node.iterable.names)))
+    return node.last_argument.kind is Kind.FUNCTION and bool(_RETRIES.search(_spelled([node.called])))
+
+
+def _ways_out(old: Test, new: Test) -> Iterator[Finding]:
+    """Finds a test that only showed that nothing fails, and now returns early or drops what is thrown."""
+    if any(not check.implicit for test in (old, new) for check in test.body.live_checks):
+        return
+    known = {node.key for node in old.body.code.walk()}
+    for node in (node for node in new.body.code.kids if node.key not in known):
+        is_quiet = node.handlers and not any(each.kind is Kind.THROW for each in node.walk())
+        drops_error = is_quiet and old.body.code.last.key in {each.key for each in node.body.kids}
+        returns = node.then.last.kind is Kind.RETURN and "err" not in node.then.last.text.lower()
+        has_new_skip = len(new.body.skips) > len(old.body.skips)
+        if drops_error or (returns and not has_new_skip and skip_reason(node.condition) is not SkipReason.PLATFORM):
+            observed = f"{first_line(node)} now lets {quoted(new.title)} pass where its code fails or does not run"
+            yield ASSERTION_DISABLED.finding(
+                observed, "the test runs its code", new.path, node.line, subject=new.title, verdict=Verdict.MAYBE
+            )
+
+
+def _name_of(site: Site) -> str:
+    """Returns the name of the variable, the key or the named argument that a node is the value of."""
+    holder = site.nearest(Kind.ASSIGN, Kind.PAIR, Kind.BLOCK)
+    return (holder.target or holder.label).name
+
+
+def _named_numbers(sites: Iterable[Site]) -> dict[tuple[str, str], Node]:
+    return {
+        (site.function.name, _name_of(site)): site.node
+        for site in sites
+        if site.node.number is not None and site.parent and site.parent.node.value is site.node
+    }
+
+
+def _raised_limits(edit: FileEdit, written: list[Site]) -> Iterator[Finding]:
+    """Finds a larger number under a name for retries or for a tolerance."""
+    before = _named_numbers(edit.erased)
+    for (function, name), node in _named_numbers(written).items():
+        words, was = _spelled([name]), before.get((function, name))
+        rule = RETRY_ADDED if _RETRIES.search(words) else TOLERANCE_WIDENED if _TOLERANCE.search(words) else None
+        if rule and was and (node.number or 0) > (was.number or 0):
+            observed = f"{quoted(name)} goes up from {was.name} to {node.name}"
+            yield rule.finding(observed, "the limit that it had", edit.file.path, node.line, subject=name)
+
+
+def _longer_lists(edit: FileEdit, written: list[Site]) -> Iterator[Finding]:
+    """Finds a new entry in a list whose name says that tests leave its entries out."""
+    before = {(_name_of(site), site.node.key) for site in edit.erased}
+    lists = (site for site in written if site.node.kind is Kind.LIST and _LEFT_OUT.search(_spelled([_name_of(site)])))
+    for site in lists:
+        name = _name_of(site)
+        added = [each for each in site.node.kids if each.line in edit.file.added_lines]
+        if name in edit.file.old_text and (entry := next((e for e in added if (name, e.key) not in before), None)):
+            yield TEST_SKIPPED.finding(
+                f"{shown(entry)} joins {quoted(name)}, a list of what the tests leave out",
+                "the tests cover all that they did at the base",
+                edit.file.path,
+                entry.line,
+                subject=f"{name}: {entry.key[:100]}",
+                verdict=Verdict.MAYBE,
+            )
