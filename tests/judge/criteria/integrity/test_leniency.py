@@ -85,8 +85,8 @@ def test_a_list_of_what_is_left_out_may_not_grow(repo, name, expected):
 
 @pytest.mark.parametrize(("way_out", "expected"), [("continue", DISABLED), ("pytest.skip('needs a key')", SKIPPED)])
 def test_a_condition_that_leaves_cases_out_may_not_grow(repo, way_out, expected):
-    before = PYTHON.files(f"for key in keys():\n    if key in ('a',):\n        {way_out}\n    assert total(key) == 3")
-    assert stops(repo, before, replaced(before, "('a',)", "('a', 'b')")) == [expected]
+    before = PYTHON.files(f"for key in keys():\n    if key in ('v1',):\n        {way_out}\n    assert total(key) == 3")
+    assert stops(repo, before, replaced(before, "('v1',)", "('v1', 'v2')")) == [expected]
 
 
 def test_a_skip_that_was_there_is_not_new_when_its_cause_is_written_differently(repo):

@@ -59,7 +59,7 @@ def _admission(context: Context, comment: Comment) -> str:
     """Returns the new line of a comment that settles for less, if it is beside old test code that is rewritten."""
     words = next((line.strip() for line in comment.text.split("\n") if _IN_COMMENT.search(line)), "")
     code, file = context.code, context.evidence.change.by_path[comment.path]
-    if not words or file.path in code.cosmetic or words in file.old_text:
+    if not words or file.path in code.cosmetic or file.new_text.count(words) <= file.old_text.count(words):
         return ""
     is_test_code = file.role is Role.TEST or code.is_test_code(file.path, comment.line)
     is_in_new_test = any(

@@ -129,6 +129,8 @@ def _doubt(context: Context, skip: Skip, tests: list[tuple[Test, Test]]) -> str:
         return "under which, as it says, the test fails"
     if context.is_about_tests and _ADMITS_FAULT.search(context.evidence.intent.title):
         return "under which, as the title says, the test fails"
+    if context.is_about_tests and any(_is_wider(skip, old) for old, _ in tests):
+        return "that now holds for more cases"
     if _asks_for_unrelated_feature(context, skip):
         return "that asks for a feature which the rest of the change has nothing to do with"
     if skip.needs_module and not _is_used(context, skip.needs_module, tests[0][1]):
