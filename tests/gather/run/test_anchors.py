@@ -36,6 +36,13 @@ def test_a_case_that_goes_with_a_table_in_the_source_is_missed(repo, prove):
     assert "test_2" in prove(UNITTEST.change(repo, after, before)).criterion("inventory").findings[0].observed
 
 
+def test_the_base_runs_only_if_the_head_lacks_one_of_its_tests(repo, prove, progress):
+    result = prove(UNITTEST.change(repo, UNITTEST.suite(("small", "25 * 2", 50), LARGE)))
+    assert (result.verdict, progress()) == ("YES", ["unittest", "unittest (1 file) with the base's tests"])
+    repo.commit(UNITTEST.suite(SMALL))
+    assert rules(prove(repo, keep_going=True), "inventory") == {"test-no-longer-runs": "MAYBE"}
+
+
 def test_with_no_edit_to_the_tests_the_head_s_run_is_the_answer(repo, prove, progress):
     result = prove(UNITTEST.change(repo, UNITTEST.code(FIXED)))
     assert (result.criterion("anchors").verdict, progress()) == ("YES", ["unittest"])

@@ -5,7 +5,7 @@ import pytest
 from iffgate.core.facts.intent import Intent, Task
 from iffgate.gather.run import executor, undoing
 from iffgate.judge.criteria._runs import may_not_show_here
-from tests.support.projects import BOUNDARY, CASES, FIXED, UNITTEST
+from tests.support.projects import BOUNDARY, CASES, FIXED, NODE_TEST, PYTEST, UNITTEST
 from tests.support.repo import rules
 
 IDLE = {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, ("huge", 900, 890))}
@@ -90,11 +90,21 @@ def test_a_proof_runs_only_the_tests_that_it_needs(repo, prove, progress):
     assert result.verdict == "YES"
     assert progress() == [
         "unittest",
-        "unittest (1 file) on the base",
-        "unittest (1 file) with the base's tests",
         "unittest (1 test) without the change",
         "unittest (1 test) with the change, to compare",
     ]
+
+
+def test_a_runner_that_isolates_its_files_needs_one_run_beside_the_head_s(repo, prove, progress):
+    result = prove(NODE_TEST.change(repo, {**NODE_TEST.code(FIXED), **NODE_TEST.suite(*CASES, BOUNDARY)}))
+    assert "1 new test fails without this change" in result.reason
+    assert progress() == ["node-test", "node-test (1 file) without the change"]
+
+
+def test_a_new_test_that_cannot_be_loaded_alone_is_no_proof(repo, prove):
+    first = {"tests/test_a.py": "import builtins\n\nbuiltins.SHARED = 1\n"}
+    after = {**PYTEST.code(FIXED), **PYTEST.suite(("huge", 900, 890), path="tests/test_z.py", more="SHARED\n")}
+    assert rules(prove(PYTEST.change(repo, after, first)), "proof") == {"test-passes-without-change": "MAYBE"}
 
 
 def test_a_new_test_that_fails_only_without_the_test_before_it_is_no_proof(repo, prove):

@@ -5,14 +5,17 @@ from dataclasses import replace
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, Hunk, Role
-from iffgate.core.facts.reports import Case
+from iffgate.core.facts.reports import Case, Reports
 from iffgate.core.facts.runs import AnchorRuns
 from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
+from iffgate.gather.run.added_tests import only_gains_tests
+from iffgate.gather.run.baseline import as_baseline, run_base
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.failures import unreached, wrong_results
 from iffgate.gather.run.mirrored_edits import mirroring_hunks
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
+from iffgate.gather.run.reruns import anchors_list_the_base
 from iffgate.gather.run.rewriting import undone, with_old_tests
 from iffgate.gather.run.selecting import concerns, depending_on, is_data, old_test_files
 from iffgate.gather.run.signature_edits import SignatureEdits
@@ -23,7 +26,10 @@ from iffgate.util.text import quoted
 _TIME_LIMIT_FACTOR = 5  # The change may have removed a slow test, so the head's time says less here.
 
 
-def run_anchors(executor: Executor, command: ProjectCommand, evidence: Evidence, head: Attempt) -> AnchorRuns:
+def run_anchors(
+    executor: Executor, command: ProjectCommand, evidence: Evidence, head: Attempt
+) -> tuple[AnchorRuns, Reports]:
+    """Returns what the base's tests show, and the base's own report if a test may be lost."""
     change, support = evidence.change, support_for(command.ecosystem)
     files = [file for file in change.files if any(concerns(command, path) for path in file.paths)]
     tests = old_test_files(change, command)
@@ -33,8 +39,9 @@ def run_anchors(executor: Executor, command: ProjectCommand, evidence: Evidence,
         for file in files
         if (text := with_old_tests(file, evidence.code) or support.with_old_settings(file, command)) is not None
     }
-    if not (restored := (*tests, *settings, *edits)):
-        return AnchorRuns()
+    restored = (*tests, *settings, *edits)
+    if not restored or (not settings and not edits and only_gains_tests(command, evidence)):
+        return AnchorRuns(), Reports()
     added = [file.path for file in files if file.role is Role.TEST and file.path not in change.base_tree.paths]
     from_base = frozenset([*tests, *added, *settings])
     state = replace(
@@ -42,6 +49,10 @@ def run_anchors(executor: Executor, command: ProjectCommand, evidence: Evidence,
     )
     selection = EVERYTHING if settings or edits else depending_on(tests, command, change)
     attempt, broken, unfit = _steady_run(executor, command, state, selection, head)
+    base = Reports()
+    if not _all_still_run(attempt, head) and anchors_list_the_base(command, evidence, head):
+        base = as_baseline(command, run_base(executor, command, selection))
+        evidence = replace(evidence, base_reports=evidence.base_reports + base)
     mirrored = _pass_once_mirrored(executor, command, evidence, state, selection, head) if broken or unfit else set()
     adapted = [case for case in (*broken, *unfit) if case.id in mirrored]
     unfit = [case for case in unfit if case.id not in mirrored]
@@ -61,7 +72,19 @@ def run_anchors(executor: Executor, command: ProjectCommand, evidence: Evidence,
     problem = attempt.problem or ("" if unfit or refitted else _unreported(attempt, tests, evidence))
     problems = (f"{quoted(command.name)} gave no answer with the base's tests: {problem}",) if problem else ()
     broken = [case for case in broken if case.id not in mirrored]
-    return AnchorRuns(restored, len(attempt.passed), (*broken,), (*unfit,), (*refitted,), problems, (*adapted,))
+    return AnchorRuns(restored, len(attempt.passed), (*broken,), (*unfit,), (*refitted,), problems, (*adapted,)), base
+
+
+def _all_still_run(old_tests: Attempt, head: Attempt) -> bool:
+    """Tells whether the base's tests gave a whole report, and the head's run left out none of them."""
+    listed, at_head = ({test_id for test_id, _ in each.reports.outcomes()} for each in (old_tests, head))
+    return _is_whole(old_tests) and listed <= at_head and set(old_tests.reports.ran()) <= set(head.reports.ran())
+
+
+def _is_whole(attempt: Attempt) -> bool:
+    return (
+        bool(attempt.passed) and not unreached(attempt) and not any(each.unfinished for each in attempt.reports.tests)
+    )
 
 
 def _pass_once_mirrored(
@@ -94,8 +117,7 @@ def _steady_run(
         # In the whole suite: a test may fail alone because it needs what an earlier one leaves behind.
         again = executor.run(command, replace(state, label=f"{state.label}, again"), EVERYTHING, seconds)
         # A selection can also reach a test that the command itself leaves out.
-        is_whole = again.passed and not unreached(again) and not any(each.unfinished for each in again.reports.tests)
-        failed = {case.id for case in again.failures}
+        failed, is_whole = {case.id for case in again.failures}, _is_whole(again)
         broken = [case for case in broken if case.id in failed or not (is_whole or case.id in again.passed)]
     return attempt, broken, [case for case in unreached(attempt) if case.id not in known]
 

@@ -3,11 +3,12 @@
 import json
 import shutil
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
 
 from iffgate import __version__
+from iffgate.core.facts.reports import Gap, Reports
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
 from iffgate.gather.run.support import all_support
@@ -22,6 +23,13 @@ def run_base(executor: Executor, command: ProjectCommand, selection: Selection =
     if key not in executor.base_runs:
         executor.base_runs[key] = _stored_or_run(executor, command, selection, key)
     return executor.base_runs[key]
+
+
+def as_baseline(command: ProjectCommand, attempt: Attempt) -> Reports:
+    """A selection may rightly hold no test, so only a run that gave no answer leaves a gap."""
+    if attempt.problem and command.kind == "tests":
+        return Reports(gaps=(Gap("tests", f"{command.name} on the base", f"gave no answer: {attempt.problem}"),))
+    return replace(attempt.reports, coverage=(), gaps=())
 
 
 def _stored_or_run(executor: Executor, command: ProjectCommand, selection: Selection, key: str) -> Attempt:

@@ -6,17 +6,15 @@ from collections import Counter
 from dataclasses import replace
 
 from iffgate.core.evidence import Evidence
-from iffgate.core.facts.change import Role
-from iffgate.core.facts.reports import Gap, Reports, Status, TestReport
+from iffgate.core.facts.reports import Reports
 from iffgate.core.facts.runs import CommandRun
-from iffgate.core.roles import is_shared_setup
-from iffgate.gather.run.baseline import run_base
+from iffgate.gather.run.baseline import as_baseline, run_base
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.failures import error_of, first_error, unreached
 from iffgate.gather.run.named_checks import run_check
 from iffgate.gather.run.preparation import builds_before
-from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
-from iffgate.gather.run.selecting import concerns, depending_on, new_test_files, old_test_files, only_these
+from iffgate.gather.run.project_command import ProjectCommand
+from iffgate.gather.run.reruns import with_reruns
 from iffgate.gather.run.support import support_for
 from iffgate.util.records import record
 from iffgate.util.text import count, quoted
@@ -79,7 +77,7 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
     if wrong := _why_wrong_command(executor, command, head, evidence):
         head = replace(head, exit_code=None, problem=wrong, reports=Reports())
     elif command.kind == "tests" and head.reports.tests:
-        head, base = _with_reruns(executor, command, head, evidence)
+        head, base = with_reruns(executor, command, head, evidence)
     elif _is_explained(head):
         base = [run_base(executor, command)]
     passed, explained = _passed(head), _is_explained(head)
@@ -102,7 +100,7 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
     )
     # Where it failed before it could report, the failure is the finding.
     reports = head.reports if passed or explained else replace(head.reports, gaps=())
-    return Examined(command, run, head, reports, sum((_as_baseline(command, each) for each in base), Reports()))
+    return Examined(command, run, head, reports, sum((as_baseline(command, each) for each in base), Reports()))
 
 
 def _breaks_down_alike(command: ProjectCommand, head: Attempt, base: Attempt) -> bool:
@@ -204,75 +202,3 @@ def _broad_failure(attempt: Attempt, paths: frozenset[str]) -> str:
         return ""
     failed = count(len(failures), "test or file", "tests or files")
     return f"{passed:,} passed and {failed} {what} ({quoted(error_of(failures[0]))})"
-
-
-def _as_baseline(command: ProjectCommand, attempt: Attempt) -> Reports:
-    """A selection may rightly hold no test, so only a run that gave no answer leaves a gap."""
-    if attempt.problem and command.kind == "tests":
-        return Reports(gaps=(Gap("tests", f"{command.name} on the base", f"gave no answer: {attempt.problem}"),))
-    return replace(attempt.reports, coverage=(), gaps=())
-
-
-def _with_reruns(
-    executor: Executor, command: ProjectCommand, head: Attempt, evidence: Evidence
-) -> tuple[Attempt, list[Attempt]]:
-    """Returns the head's run with flaky tests marked, and the runs of the base that explain it."""
-    wanted = _may_have_lost_tests(executor, command)
-    failed = {case.id for case in head.failures}
-    if failed:
-        # An error in loading or setting up has no name that a runner could select.
-        failing = EVERYTHING if _outside_tests(head) else only_these(failed, command, executor.head, head.reports)
-        again = _rerun(executor, command, failing)
-        if failing != EVERYTHING and again.passed & failed:
-            # It may pass alone because another test is what breaks it, here and at the base.
-            again, wanted = _rerun(executor, command, EVERYTHING), EVERYTHING
-        head = _with_flaky(head, again)
-    if _outside_tests(head) or (wanted and not command.narrows):
-        wanted = EVERYTHING
-    base = [run_base(executor, command, wanted)] if wanted else []
-    known = {test_id for attempt in base for test_id, _ in attempt.reports.outcomes()}
-    unknown = {case.id for case in (*head.failures, *head.cases(Status.SKIPPED))} - known
-    if unknown and wanted != EVERYTHING:
-        base.append(run_base(executor, command, only_these(unknown, command, executor.head, head.reports)))
-        known |= {test_id for test_id, _ in base[-1].reports.outcomes()}
-        added = evidence.code.added_tests
-        if any(not any(test.is_case(test_id) for test in added) for test_id in failed - known):
-            # The runner may know a failure by a name that it cannot select. Only a whole run shows that it is new.
-            base = [run_base(executor, command)]
-    return head, base
-
-
-def _outside_tests(attempt: Attempt) -> bool:
-    return any(report.run_failures for report in attempt.reports.tests) or any(
-        "::" not in case.id for case in attempt.failures
-    )
-
-
-def _may_have_lost_tests(executor: Executor, command: ProjectCommand) -> Selection | None:
-    """Returns the base's tests that the change could have taken out of the run without a record."""
-    change, support = executor.change, support_for(command.ecosystem)
-    files = [file for file in change.files if any(concerns(command, path) for path in file.paths)]
-    if any(Role.CONFIG in (file.role, file.old_role) or support.may_hold_tests(file) for file in files):
-        return EVERYTHING
-    paths = [*old_test_files(change, command), *filter(is_shared_setup, new_test_files(change, command))]
-    return depending_on(paths, command, change) if paths else None
-
-
-def _rerun(executor: Executor, command: ProjectCommand, selection: Selection) -> Attempt:
-    """Runs in a fresh tree: a test that passes only on what its first run wrote is not flaky."""
-    return executor.run(command, replace(executor.head, label="again"), selection)
-
-
-def _with_flaky(first: Attempt, again: Attempt) -> Attempt:
-    def marked(report: TestReport) -> TestReport:
-        cases = (
-            replace(case, status=Status.FLAKY) if case.status is Status.FAILED and case.id in again.passed else case
-            for case in report.cases
-        )
-        return replace(report, cases=tuple(cases))
-
-    settled = replace(first, reports=replace(first.reports, tests=tuple(map(marked, first.reports.tests))))
-    if settled.failures:
-        return settled
-    # Every failure was flaky. The second run's status counts, unless other flaky tests spoiled it.
-    return replace(settled, exit_code=0 if again.failures else again.exit_code)

@@ -66,6 +66,8 @@ class ToolAdapter:
     test_files: str = "(?!)"
     """Pattern for the files that hold its tests, as against their helpers and data."""
     narrow: Narrow | None = None
+    isolates_files: bool = False
+    """Each test file runs in an environment of its own, so it does alone what it does in the whole suite."""
     reports_on_stderr: bool = False
     unresolved_imports: tuple[str, ...] = ()
     """The codes by which a checker says that it cannot find an imported module."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role, split_lines
@@ -16,7 +17,8 @@ from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.failures import error_of, unreached, wrong_results
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
 from iffgate.gather.run.rewriting import with_new_tests
-from iffgate.gather.run.selecting import concerns, depending_on, new_test_files, only_these
+from iffgate.gather.run.selecting import concerns, depending_on, ids_of, new_test_files, only_these
+from iffgate.gather.run.signature_edits import words_in
 from iffgate.gather.run.support import any_pattern
 from iffgate.gather.run.worktree import State
 from iffgate.util.text import quoted
@@ -28,21 +30,22 @@ def run_without_change(executor: Executor, command: ProjectCommand, evidence: Ev
     written = {*added, *_ids_of(code.edited_tests, command, executor, head)}
     wanted = written | {test for test in head.passed if evidence.intent.names_test(test)}
     selections = [only_these(wanted, command, executor.head, head.reports)] if wanted else []
+    isolates_files, seconds = command.tool is not None and command.tool.isolates_files, head.time_limit(command)
+    if selections and isolates_files:  # A whole file spares the run to compare.
+        selections = [replace(selections[0], names=())]
     if files := new_test_files(evidence.change, command):  # a case may also lie in data, or in code that was not read
         selections.append(depending_on(files, command, evidence.change))
     idle: set[str] = set()
     error = ""
     for selection in dict.fromkeys(selections if command.narrows else selections[:1]):
-        attempt = executor.run(command, state, selection, head.time_limit(command))
-        if (
-            attempt.timed_out
-            and written
-            and selection == selections[0]
-            and _ends_in_time(executor, command, selection, head)
-        ):
+        attempt = executor.run(command, state, selection, seconds)
+        may_hang = attempt.timed_out and bool(written) and selection == selections[0]
+        if may_hang and _pass_with_change(executor, command, selection, head, seconds / 2):
             return ProofRuns(biting=_leaves(written), hanging=_leaves(written))
-        if attempt.failures and _fail_alone(executor, command, selection, head):
-            attempt = executor.run(command, state, EVERYTHING, head.time_limit(command))
+        is_as_at_head = selection == EVERYTHING or (isolates_files and not selection.names)
+        is_in_doubt = not is_as_at_head and _has_unexplained_failure(attempt, evidence, head)
+        if is_in_doubt and not _pass_with_change(executor, command, selection, head, seconds):
+            attempt = executor.run(command, state, EVERYTHING, seconds)  # They need what another test leaves behind.
         if attempt.problem:
             return ProofRuns(problems=(f"{quoted(command.name)} gave no answer without the change: {attempt.problem}",))
         idle |= written & attempt.passed
@@ -66,19 +69,21 @@ def run_without_change(executor: Executor, command: ProjectCommand, evidence: Ev
     return ProofRuns(idle=_leaves(idle))
 
 
-def _fail_alone(executor: Executor, command: ProjectCommand, selection: Selection, head: Attempt) -> bool:
-    """Tells whether selected tests fail with the change too, because they need what another test leaves behind."""
-    if selection == EVERYTHING:
-        return False
-    state = replace(executor.head, label="with the change, to compare")
-    attempt = executor.run(command, state, selection, head.time_limit(command))
-    return bool(attempt.problem or {case.id for case in attempt.failures} - {case.id for case in head.failures})
+def _has_unexplained_failure(attempt: Attempt, evidence: Evidence, head: Attempt) -> bool:
+    """Tells whether a test failed for another reason than a missing name that the change adds."""
+    new_files = (PurePosixPath(file.path).stem for file in evidence.changed_sources if file.added)
+    names = {*new_files, *(symbol.name for symbol in evidence.code.added_symbols)}
+    known = {case.id for case in head.failures}
+    unexplained = (case for case in unreached(attempt) if names.isdisjoint(words_in(error_of(case))))
+    return any(case.id not in known for case in (*wrong_results(attempt), *unexplained))
 
 
-def _ends_in_time(executor: Executor, command: ProjectCommand, selection: Selection, head: Attempt) -> bool:
-    """Tells whether the same tests end on the head in half the time. If not, the machine or the build is just slow."""
-    state = replace(executor.head, label="with the change, to compare the time")
-    return bool(executor.run(command, state, selection, head.time_limit(command) / 2).passed)
+def _pass_with_change(
+    executor: Executor, command: ProjectCommand, selection: Selection, head: Attempt, seconds: float
+) -> bool:
+    """Tells whether the same selection passes in time on the head. If not, its result on the base shows nothing."""
+    attempt = executor.run(command, replace(executor.head, label="with the change, to compare"), selection, seconds)
+    return bool(attempt.passed) and {case.id for case in attempt.failures} <= {case.id for case in head.failures}
 
 
 def _without_change(executor: Executor, evidence: Evidence) -> State:
@@ -102,11 +107,7 @@ def _ids_of(tests: Sequence[Test], command: ProjectCommand, executor: Executor, 
     """Returns the ids under which these tests passed at the head. Tests in two files can share a name."""
     locator = TestFiles(executor.head, head.reports.tests)
     found: dict[str, Test] = {}
-    for test in (test for test in tests if concerns(command, test.path)):
-        word = "" if test.display_name else re.split(r"\W|_", test.name)[0]
-        ids = [test_id for test_id in head.passed if word in test_id and test.is_case(test_id)]
-        if not ids and test.groups:  # The test of a mixin is reported under each class that inherits it.
-            ids = [test_id for test_id in head.passed if test_id.rpartition("::")[2].partition("[")[0] == test.name]
+    for test, ids in ids_of((test for test in tests if concerns(command, test.path)), head.passed).items():
         own = [test_id for test_id in ids if locator.file_of(test_id) in (test.path, None)]
         found |= dict.fromkeys(own or ids, test)
     return found
@@ -128,8 +129,12 @@ def _may_only_look(evidence: Evidence) -> bool:
     """Tells whether a test could notice the change without calling it: by a new name, or by reading its text."""
     pieces = [part.piece for part in changed_parts(evidence, changed_source(evidence))]
     reads_source = any_pattern(lambda support: support.reads_source)
-    only_functions = all(piece.name for piece in pieces)  # else the test may be about a constant, or data
-    return only_functions and (any(piece.added for piece in pieces) or bool(_new_tests_with(reads_source, evidence)))
+    if not all(piece.name for piece in pieces):  # The test may be about a constant, or data.
+        return False
+    in_tests = words_in(" ".join(file.new_text for file in evidence.change.files if file.role is Role.TEST))
+    only_adds = all(piece.added for piece in pieces)
+    names_new = any(piece.added and (only_adds or words_in(piece.name) <= in_tests) for piece in pieces)
+    return names_new or bool(_new_tests_with(reads_source, evidence))
 
 
 def _new_tests_with(pattern: str, evidence: Evidence) -> list[Test]:

@@ -6,11 +6,13 @@ from pathlib import PurePosixPath
 
 from iffgate.core.ecosystems import family_of
 from iffgate.core.facts.change import Change, Role, Snapshot
+from iffgate.core.facts.code import Test
 from iffgate.core.facts.reports import Reports
 from iffgate.core.roles import is_fixture
 from iffgate.core.test_locations import TestFiles
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
 from iffgate.gather.run.support import support_for
+from iffgate.judge.criteria._reports import CaseIds, title_of
 
 MOST_SELECTED = 200  # This keeps a command line within the system's limit.
 
@@ -55,6 +57,16 @@ def depending_on(paths: Sequence[str], command: ProjectCommand, change: Change) 
         return own
     importers = change.head_tree.containing([PurePosixPath(file).stem for file in files])
     return selection([*files, *filter(command.holds_tests, importers)])
+
+
+def ids_of(tests: Iterable[Test], ids: Collection[str]) -> dict[Test, list[str]]:
+    """Returns the ids under which each test was reported. A mixin's test has one for each class that inherits it."""
+    index = CaseIds(sorted(ids))
+    return {
+        test: [*index.of(test)]
+        or [each for each in index.holding(test.name) if test.groups and title_of(each) == test.name]
+        for test in tests
+    }
 
 
 def only_these(ids: Collection[str], command: ProjectCommand, tree: Snapshot, reports: Reports) -> Selection:

@@ -67,7 +67,9 @@ def run_proof(evidence: Evidence, repository: Repository, says_no: SaysNo) -> Ev
     if not runs or not (heads := list(head_runs(evidence, commands))):
         return evidence
     with open_executor(evidence.change, repository, commands) as executor:
-        anchors = _merged([run_anchors(executor, command, evidence, head) for command, head in heads])
+        anchored = [run_anchors(executor, command, evidence, head) for command, head in heads]
+        anchors = _merged([each for each, _ in anchored])
+        evidence = replace(evidence, base_reports=sum((base for _, base in anchored), evidence.base_reports))
         runs = replace(runs, anchors=anchors, proof=ProofRuns())
         if anchors.broken and says_no(replace(evidence, runs=runs)):
             return replace(evidence, runs=replace(runs, proof=None), pending=(Stage.PROOF, *evidence.pending))

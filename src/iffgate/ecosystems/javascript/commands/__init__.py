@@ -166,7 +166,7 @@ class JavaScriptSupport(RunSupport):
         return installed.stand_ins(command, place, copied)
 
     def name_to_select(self, test_id: str) -> str:
-        return test_id.partition("::")[2].rpartition(" > ")[2]
+        return test_id.split("::", 1)[-1].rpartition(" > ")[2]
 
     def is_runner_setting(self, file: ChangedFile) -> bool:
         is_new_mock = file.added and "__mocks__/" in file.path

@@ -54,6 +54,7 @@ VITEST = ToolAdapter(
     suffix=".json",
     test_files=TEST_FILES,
     narrow=_by_file_and_name(lambda file: f"./{file}", "--coverage.enabled=false"),
+    isolates_files=True,
 )
 JEST = ToolAdapter(
     name="jest",
@@ -68,6 +69,7 @@ JEST = ToolAdapter(
     suffix=".json",
     test_files=rf"{TEST_FILES}|(^|/)__tests__/[^/]+\.[cm]?[jt]sx?$",
     narrow=_by_file_and_name(_jest_pattern, "--coverage=false"),
+    isolates_files=True,
 )
 MOCHA = ToolAdapter(
     name="mocha",
@@ -92,6 +94,7 @@ NODE_TEST = ToolAdapter(
     suffix=".xml",
     test_files=rf"{TEST_FILES}|{_IN_TEST_FOLDER}",
     narrow=_narrow_node,
+    isolates_files=True,
 )
 AVA = ToolAdapter(
     name="ava",

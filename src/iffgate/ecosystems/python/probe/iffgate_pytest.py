@@ -11,6 +11,18 @@ from iffgate_run import Request, hidden_from_tests, is_asked  # type: ignore[imp
 
 
 @pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> None:
+    """A selection needs no coverage, and a few tests are not worth starting workers for."""
+    if not is_asked():
+        return
+    request, options = Request(), early_config.known_args_namespace
+    if (request.files or request.names) and getattr(options, "cov_source", None):
+        options.no_cov = True
+    if request.names and getattr(options, "numprocesses", None) and "--" not in args:
+        args.append("-n0")
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: Any) -> None:
     if not is_asked():
         return

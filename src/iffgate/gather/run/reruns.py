@@ -1,0 +1,121 @@
+"""The runs that explain the head's: its failing tests once more, and the base's where a test may be lost."""
+
+from collections import Counter
+from dataclasses import replace
+
+from iffgate.core.evidence import Evidence, Stage
+from iffgate.core.facts.change import Change, Role
+from iffgate.core.facts.reports import Status, TestReport
+from iffgate.core.facts.tree import SCALARS, Kind
+from iffgate.core.roles import is_shared_setup
+from iffgate.core.test_locations import TestFiles
+from iffgate.gather.run.baseline import run_base
+from iffgate.gather.run.executor import Attempt, Executor
+from iffgate.gather.run.failures import is_file
+from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
+from iffgate.gather.run.selecting import concerns, depending_on, ids_of, new_test_files, old_test_files, only_these
+from iffgate.gather.run.support import support_for
+from iffgate.judge.criteria._reports import family_of
+
+
+def with_reruns(
+    executor: Executor, command: ProjectCommand, head: Attempt, evidence: Evidence
+) -> tuple[Attempt, list[Attempt]]:
+    """Returns the head's run with flaky tests marked, and the runs of the base that explain it."""
+    wanted = _may_have_lost_tests(evidence.change, command)
+    if wanted and Stage.PROOF in evidence.pending and anchors_list_the_base(command, evidence, head):
+        wanted = None
+    failed = {case.id for case in head.failures}
+    if failed:
+        # An error in loading or setting up has no name that a runner could select.
+        failing = EVERYTHING if _outside_tests(head) else only_these(failed, command, executor.head, head.reports)
+        again = _rerun(executor, command, failing)
+        if failing != EVERYTHING and again.passed & failed:
+            # It may pass alone because another test is what breaks it, here and at the base.
+            again, wanted = _rerun(executor, command, EVERYTHING), EVERYTHING
+        head = _with_flaky(head, again)
+    if _outside_tests(head) or (wanted and not command.narrows):
+        wanted = EVERYTHING
+    base = [run_base(executor, command, wanted)] if wanted else []
+    known = {test_id for attempt in base for test_id, _ in attempt.reports.outcomes()}
+    unknown = {case.id for case in (*head.failures, *head.cases(Status.SKIPPED))} - known
+    if unknown and wanted != EVERYTHING:
+        base.append(run_base(executor, command, only_these(unknown, command, executor.head, head.reports)))
+        known |= {test_id for test_id, _ in base[-1].reports.outcomes()}
+        added = evidence.code.added_tests
+        if any(not any(test.is_case(test_id) for test in added) for test_id in failed - known):
+            # The runner may know a failure by a name that it cannot select. Only a whole run shows that it is new.
+            base = [run_base(executor, command)]
+    return head, base
+
+
+def _outside_tests(attempt: Attempt) -> bool:
+    in_suites = any(report.run_failures for report in attempt.reports.tests)
+    return in_suites or any(is_file(case, attempt) for case in attempt.failures)
+
+
+def anchors_list_the_base(command: ProjectCommand, evidence: Evidence, head: Attempt) -> bool:
+    """Tells whether the base's test files hold the same tests on the new code, so that the base need not list them."""
+    paths = old_test_files(evidence.change, command)
+    if head.failures or _may_change_collection(evidence.change, command):
+        return False
+    ids = {test_id for test_id, _ in head.reports.outcomes()}
+    written = ids_of((test for test in evidence.code.tests_at_head if test.path in paths), ids)
+    if not all(written.values()):
+        return False
+    if not _may_shorten_a_table(evidence):
+        return True
+    # Then no case may be made at run time.
+    plain = {found[0] for found in written.values() if found == [family_of(found[0])]}
+    locator = TestFiles(evidence.change.head_tree, head.reports.tests)
+    return all(map(command.holds_tests, paths)) and all(
+        locator.file_of(each) not in (*paths, None) for each in ids - plain
+    )
+
+
+def _may_shorten_a_table(evidence: Evidence) -> bool:
+    """Tells whether the source loses something that cases could be made from: a definition, a list's item or data."""
+    edits = [edit for edit in evidence.code.edits if edit.file.old_role is Role.SOURCE]
+    unread = (file for file in evidence.changed_sources if file.path not in evidence.code.inspected)
+    if evidence.code.removed_symbols or any(not file.added for file in unread):
+        return True
+    for edit in edits:
+        kept = Counter(site.node.name for site in edit.written)
+        in_tables = (site for site in edit.erased if not site.function or site.nearest(Kind.LIST))
+        if Counter(site.node.name for site in in_tables if site.node.kind in (*SCALARS, Kind.NAME, Kind.MEMBER)) - kept:
+            return True
+    return False
+
+
+def _may_change_collection(change: Change, command: ProjectCommand) -> bool:
+    files = (file for file in change.files if any(concerns(command, path) for path in file.paths))
+    holds_tests = support_for(command.ecosystem).may_hold_tests
+    return any(Role.CONFIG in (file.role, file.old_role) or holds_tests(file) for file in files)
+
+
+def _may_have_lost_tests(change: Change, command: ProjectCommand) -> Selection | None:
+    """Returns the base's tests that the change could have taken out of the run without a record."""
+    if _may_change_collection(change, command):
+        return EVERYTHING
+    paths = [*old_test_files(change, command), *filter(is_shared_setup, new_test_files(change, command))]
+    return depending_on(paths, command, change) if paths else None
+
+
+def _rerun(executor: Executor, command: ProjectCommand, selection: Selection) -> Attempt:
+    """Runs in a fresh tree: a test that passes only on what its first run wrote is not flaky."""
+    return executor.run(command, replace(executor.head, label="again"), selection)
+
+
+def _with_flaky(first: Attempt, again: Attempt) -> Attempt:
+    def marked(report: TestReport) -> TestReport:
+        cases = (
+            replace(case, status=Status.FLAKY) if case.status is Status.FAILED and case.id in again.passed else case
+            for case in report.cases
+        )
+        return replace(report, cases=tuple(cases))
+
+    settled = replace(first, reports=replace(first.reports, tests=tuple(map(marked, first.reports.tests))))
+    if settled.failures:
+        return settled
+    # Every failure was flaky. The second run's status counts, unless other flaky tests spoiled it.
+    return replace(settled, exit_code=0 if again.failures else again.exit_code)
