@@ -179,6 +179,7 @@ def test_two_branches_that_run_different_tests_both_run():
         ("go test -bench=. -run='^$' -count=10", "go test ./..."),
         ("go test -run=NONE -bench=. ./...", "go test ./..."),
         ("pytest bench --benchmark-only", "pytest tests"),
+        ("pytest testing/benchmark.py", "pytest tests benchmarks"),
         ("tee test-output.txt", "pytest tests"),
         ("command -v lint", "pytest tests"),
     ],

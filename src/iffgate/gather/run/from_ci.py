@@ -28,6 +28,7 @@ _KINDS: dict[Purpose, CommandKind] = {
 # These describe CI's machine, and not the project.
 _MACHINE_VARIABLES = r"PATH|HOME|PWD|SHELL|TMPDIR|(GITHUB|RUNNER|IFFGATE)_\w+"
 _BUILD_TASK = r"(?<!-)(?<!test:)\b(build|compile|all)\b"
+_BENCHMARKS = r"(^|[/:])bench(es|marks?)?([/.]|$)"
 _HOOK_LIST = ".pre-commit-config.yaml"
 _WRITES_FIXES = ("--fix", "--write")
 
@@ -75,7 +76,14 @@ def _command(found: CiCommand, files: ProjectFiles, why: str) -> ProjectCommand 
         command = replace(command, build=steps_before(found))
         if not tool or not support.builds_by_itself:
             command = replace(command, spare_build=builds_before(found))
-    return None if support.runs_no_test(command) else support.prepared(command, project)
+    is_no_suite = support.runs_no_test(command) or (kind == "tests" and _runs_benchmarks(found, call))
+    return None if is_no_suite else support.prepared(command, project)
+
+
+def _runs_benchmarks(found: CiCommand, call: ToolCall) -> bool:
+    """Tells whether the task, or every path that the runner is given, is named for benchmarks."""
+    paths = [argument.words[0] for argument in call.arguments if not argument.flag]
+    return any(all(re.search(_BENCHMARKS, name) for name in names) for names in (paths, [found.line.task]) if names)
 
 
 def _outer_call(found: CiCommand) -> CiCommand:
