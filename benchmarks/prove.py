@@ -1,7 +1,7 @@
-"""`python -m benchmarks.prove [CHECKOUT]...`: what `--prove` costs beside the project's own test run.
+"""`python -m benchmarks.prove [CHECKOUT[@COMMIT]]...`: what `--prove` costs beside the project's own test run.
 
-The change is each checkout's last commit, and its dependencies must be installed. With none, a project is made.
-Times are processor time. It empties the cache of base runs.
+The change is one commit, by default the last, and its dependencies must be installed. With no checkout, a project is
+made. Times are processor time. It empties the cache of base runs.
 """
 
 import argparse
@@ -53,11 +53,10 @@ def made_project(folder: Path) -> Path:
     return folder
 
 
-def own_runs(repository: Repository, rounds: int) -> list[float]:
+def own_runs(repository: Repository, commit: str, rounds: int) -> list[float]:
     """Returns the processor time of the project's test commands as its CI has them, each time in a fresh tree."""
-    commit = repository.commit("HEAD")
     tree, totals = repository.tree(commit), [0.0] * rounds
-    suites = [each for each in detect(repository.tree(repository.commit("HEAD~1"))) if each.kind == "tests"]
+    suites = [each for each in detect(repository.tree(repository.commit(f"{commit}~1"))) if each.kind == "tests"]
     with open_executor(Change(commit, commit, (), tree, tree, tree), repository, suites) as executor:
         for suite in suites:
             forms = (suite, *suite.alternatives, suite.after_build)
@@ -86,32 +85,36 @@ def timed(words: list[str], folder: Path, variables: Mapping[str, str], output: 
     return Run(sum(os.times()[2:4]) - sum(before[2:4]), done.returncode)
 
 
-def proof_run(repository: Repository, scratch: Path) -> float:
+def proof_run(repository: Repository, commit: str, scratch: Path) -> float:
     """Returns the processor time of `--prove`, without linters and undo runs, and with no stored run of the base."""
-    commands = detect(repository.tree(repository.commit("HEAD~1")))
+    commands = detect(repository.tree(repository.commit(f"{commit}~1")))
     skipped = {command.name: {"skip": True} for command in commands if command.kind != "tests"}
     policy = scratch / "policy.json"
     policy.write_text(json.dumps({"rules": {"change-unnoticed": "off"}, "commands": skipped}))
     remove(cache_folder("baselines"))
-    line = [sys.executable, "-m", "iffgate", "check", "--base=HEAD~1", "--head=HEAD", "--prove", "--keep-going"]
+    line = [sys.executable, "-m", "iffgate", "check", f"--base={commit}~1", f"--head={commit}", "--prove"]
     # The verdict goes to standard error: the time of a run that proved nothing says little.
-    return timed([*line, f"--config={policy}"], repository.root, os.environ, sys.stderr.fileno()).seconds
+    return timed(
+        [*line, "--keep-going", f"--config={policy}"], repository.root, os.environ, sys.stderr.fileno()
+    ).seconds
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.prove", description=__doc__)
-    parser.add_argument("checkouts", nargs="*", type=Path, metavar="CHECKOUT")
+    parser.add_argument("checkouts", nargs="*", metavar="CHECKOUT[@COMMIT]")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each process (default: 3)")
     options = parser.parse_args()
     print("| project | its own tests | `--prove` | ratio |\n|---|---|---|---|")
     ratios = []
     with tempfile.TemporaryDirectory() as scratch:
-        for checkout in options.checkouts or [made_project(Path(scratch, "generated"))]:
-            with Repository(checkout) as repository:
-                own = median(own_runs(repository, options.rounds))
-                proof = median(proof_run(repository, Path(scratch)) for _ in range(options.rounds))
+        for given in options.checkouts or [str(made_project(Path(scratch, "generated")))]:
+            checkout, _, name = given.partition("@")
+            with Repository(Path(checkout)) as repository:
+                commit = repository.commit(name or "HEAD")
+                own = median(own_runs(repository, commit, options.rounds))
+                proof = median(proof_run(repository, commit, Path(scratch)) for _ in range(options.rounds))
             ratios.append(proof / own)
-            print(f"| {checkout.name} | {own:.1f} s | {proof:.1f} s | {proof / own:.1f}× |", flush=True)
+            print(f"| {Path(checkout).name} | {own:.1f} s | {proof:.1f} s | {proof / own:.1f}× |", flush=True)
     print(f"\nThe median ratio is {median(ratios):.1f}; the goal is at most 2.")
 
 
