@@ -11,6 +11,8 @@ OLD = """import pytest
 from shop import cart
 from shop.cart import price
 
+rates = {}
+
 
 @pytest.mark.parametrize(
     "total",
@@ -45,13 +47,15 @@ def only_gains(repo, project, old, new, **more):
         (OLD.replace("def test", "@pytest.mark.usefixtures('old_rates')\ndef test"), False),
         (OLD.replace("    assert", "    given += 1\n    assert"), False),
         (OLD.replace("10,", "11,"), False),
+        (OLD + "    cart.finish(given)\n", False),
+        (OLD + NEW.format("rates['usual'] = 10"), False),
         (OLD + NEW.format("cart.RATE = 10"), False),
         (OLD + NEW.format("cart.set_rate(10)"), False),
         (OLD + NEW.format("setattr(cart, 'RATE', 10)"), False),
     ],
     ids=[
         *("test", "row and check", "fixture", "automatic fixture", "stand-in", "import of a stand-in", "mark"),
-        *("step", "other row", "shared value", "shared call", "shared attribute"),
+        *("step", "other row", "last step", "shared table", "shared value", "shared call", "shared attribute"),
     ],
 )
 def test_a_file_only_gains_tests_if_nothing_new_can_reach_the_old_ones(repo, new, expected):

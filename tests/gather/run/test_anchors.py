@@ -3,7 +3,7 @@
 import pytest
 
 from iffgate.core.facts.intent import DoneCheck
-from tests.support.projects import BOUNDARY, CARGO, CASES, FIXED, GO, LARGE, PYTEST, SMALL, UNITTEST
+from tests.support.projects import BOUNDARY, CARGO, CASES, FIXED, GO, LARGE, PYTEST, SMALL, UNITTEST, workflow
 from tests.support.repo import rules
 
 REWRITTEN = {**UNITTEST.code(off=20), **UNITTEST.suite(SMALL, ("large", 200, 180))}
@@ -41,6 +41,13 @@ def test_the_base_runs_only_if_the_head_lacks_one_of_its_tests(repo, prove, prog
     assert (result.verdict, progress()) == ("YES", ["unittest", "unittest (1 file) with the base's tests"])
     repo.commit(UNITTEST.suite(SMALL))
     assert rules(prove(repo, keep_going=True), "inventory") == {"test-no-longer-runs": "MAYBE"}
+
+
+def test_a_suite_need_not_report_the_edited_tests_of_another(repo, prove):
+    suites = workflow(["python -m unittest discover -s tests", "python -m unittest discover -s test"])
+    before = {**suites, **UNITTEST.suite(SMALL, path="test/test_other.py")}
+    result = prove(UNITTEST.change(repo, UNITTEST.suite(SMALL), before), keep_going=True)
+    assert rules(result, "anchors") == {}
 
 
 def test_with_no_edit_to_the_tests_the_head_s_run_is_the_answer(repo, prove, progress):

@@ -162,6 +162,12 @@ def test_an_edit_that_git_joins_with_a_new_function_is_a_part_of_its_own(repo):
     assert {part.piece.name: part.state for part in seen[0].runs.proof.parts} == {"price": "proved", "fee": "untested"}
 
 
+def test_a_part_without_which_no_test_loads_is_not_said_to_be_noticed(repo):
+    after = UNITTEST.code(more="\nRATE = 1\n\n\nassert RATE\n")
+    result = UNITTEST.change(repo, after, UNITTEST.code(more="\nOLD = 1\n\n\nassert OLD\n")).check(prove=True)
+    assert "notice" not in result.criterion("proof").summary
+
+
 def test_a_changed_default_value_is_a_part(repo):
     source = "def price(total, limit=101):\n    return total - 10 * (total >= limit)\n\n\nRATE = 1\n"
     after = {"cart.py": source.replace("101", "100").replace("= 1\n", "= 2\n"), **UNITTEST.suite(*CASES, BOUNDARY)}

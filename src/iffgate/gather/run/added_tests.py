@@ -14,7 +14,9 @@ _DOES_NOTHING = r"\s*([)}\];,\s]*|end|(#|//|/?\*).*)"
 _DEFINES = r"(?:async )?(?:def|function|func|class|type|const|let|var) (\w+)|(\w+) = "
 _RUNS_BY_ITSELF = r"(?im)autouse|^(\w+ )*(set_?up|tear_?down|pytest|init\b|TestMain|load_tests)"
 _REPLACES = r"global |(?<!monkeypatch\.)setattr|os\.Setenv|defineProperty|\b(jest|vi)\.(?!fn\b)|\.start\(\)"
-_ASSIGNS_OR_CALLS = r"\s*(?:await )?(\$?\w+)(?:[.:\[][^=(]*)?(?: [-+|]?= .*|\((.*)\);?)"
+_OUTER_VARIABLE = r"(?m)^(?:\s*(?:let|var) |const )?(\w+)(?: =|[;:]|$)"
+_NOT_A_VARIABLE = r""""[^"]*"|'[^']*'|\w+ ?[=:]|\.\w+|\b(\d\w*|[A-Z]\w*|true|false|null|nil)"""
+_ASSIGNS_OR_CALLS = r"\s*(?:await )?(\$?\w+)([.:\[][^=(]*)?(?: [-+|]?= .*|\((.*)\);?)"
 
 
 def only_gains_tests(command: ProjectCommand, evidence: Evidence) -> bool:
@@ -51,7 +53,7 @@ def _only_adds_imports(before: list[str], after: list[str], file: ChangedFile) -
 
 
 def _lines_for_new_tests(file: ChangedFile, code: CodeFacts, lines: list[str]) -> Iterator[int]:
-    """Yields the lines of new tests, groups, helpers and rows, and of what an old test does after its last check."""
+    """Yields the lines of new tests, groups and helpers, and of an old test's new rows and further checks."""
     changes = [each for each in code.tests if each.new and each.new.path == file.path and not each.moved]
     for change in changes:
         old, test = change.old, change.test
@@ -59,9 +61,9 @@ def _lines_for_new_tests(file: ChangedFile, code: CodeFacts, lines: list[str]) -
             yield from range(_block(test.line, lines).start, test.end_line + 1)
         elif not change.checks and not change.rows:
             last = max((check.node.end_line for check in old.body.checks if not check.helper), default=old.end_line)
-            yield from range((file.line_at_head(last) or test.end_line) + 1, test.end_line + 1)
+            checks = (check.node for check in test.body.checks if check.node.line > file.place_at_head(last))
             rows = (row for row in test.body.rows if row.key not in {each.key for each in old.body.rows})
-            yield from (number for row in rows for number in range(row.line, row.end_line + 1))
+            yield from (number for node in (*checks, *rows) for number in range(node.line, node.end_line + 1))
     groups, old_words = {group for change in changes for group in change.test.groups}, words_in(file.old_text)
     for number in file.added_lines:
         opens_group, defined = any(each in lines[number - 1] for each in groups), re.match(_DEFINES, lines[number - 1])
@@ -90,16 +92,18 @@ def _block(number: int, lines: list[str]) -> range:
 def _may_change_shared_state(file: ChangedFile, code: CodeFacts, lines: list[str]) -> bool:
     """Tells whether a new line assigns to something that all tests share, or calls it with nothing of its own."""
     shared = words_in(" ".join(line for line in lines if is_import([line]))) | {each.name for each in code.symbols}
-    shared |= {"process", "global", "globalThis", "window"}
+    variables = {"process", "globalThis", "global", "window", *re.findall(_OUTER_VARIABLE, file.old_text)}
     checks = {check.node.line for test in code.tests_at_head if test.path == file.path for check in test.body.checks}
-    for line in (lines[number - 1] for number in file.added_lines - checks):
-        found = re.fullmatch(_ASSIGNS_OR_CALLS, line)
-        if found and (found[1] in shared or found[1][0] == "$" or re.match(r"\s+[A-Z]\w*[.:\[]", line)):
-            arguments = re.sub(
-                r""""[^"]*"|'[^']*'|\w+ ?[=:]|\.\w+|\b(\d\w*|[A-Z]\w*|true|false|null|nil)""", "", found[2] or ""
-            )
-            if words_in(arguments) <= shared:
-                return True
-        if re.search(_REPLACES, line):
-            return True
-    return False
+    new_lines = [lines[number - 1] for number in file.added_lines - checks]
+    variables -= words_in(" ".join(re.findall(r"\b(?:let|var) ([\w, ]+)", "\n".join(new_lines))))
+
+    def changes_it(line: str) -> bool:
+        if not (found := re.fullmatch(_ASSIGNS_OR_CALLS, line)):
+            return False
+        name, member, arguments = found.groups()
+        is_shared = name in shared or name[0] == "$" or (bool(member) and name[0].isupper())
+        if arguments is None:
+            return is_shared or name in variables
+        return is_shared and words_in(re.sub(_NOT_A_VARIABLE, "", arguments)) <= shared
+
+    return any(re.search(_REPLACES, line) or changes_it(line) for line in new_lines)

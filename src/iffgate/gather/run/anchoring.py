@@ -54,25 +54,34 @@ def run_anchors(
         base = as_baseline(command, run_base(executor, command, selection))
         evidence = replace(evidence, base_reports=evidence.base_reports + base)
     mirrored = _pass_once_mirrored(executor, command, evidence, state, selection, head) if broken or unfit else set()
-    adapted = [case for case in (*broken, *unfit) if case.id in mirrored]
-    unfit = [case for case in unfit if case.id not in mirrored]
-    refitted: list[Case] = []
-    if unfit:
+    runs = AnchorRuns(
+        restored,
+        len(attempt.passed),
+        broken=tuple(case for case in broken if case.id not in mirrored),
+        unfit=tuple(case for case in unfit if case.id not in mirrored),
+        adapted=tuple(case for case in (*broken, *unfit) if case.id in mirrored),
+    )
+    if runs.unfit:
+        selection = selection if selection == EVERYTHING else depending_on([*tests, *added], command, change)
         state = _with_new_names(executor, evidence, files)
-        if selection != EVERYTHING:
-            selection = depending_on([*tests, *added], command, change)
-        attempt, also_broken, still_unfit = _steady_run(executor, command, state, selection, head)
-        also_broken, still_unfit = ([c for c in cases if c.id not in mirrored] for cases in (also_broken, still_unfit))
-        broken = list({case.id: case for case in (*also_broken, *broken)}.values())
-        if not (still_unfit or also_broken or attempt.problem):
-            refitted = unfit
-        # The first run had the base's tests just as they are, so its error is the one to show.
-        first_errors = {case.id: case for case in unfit}
-        unfit = [first_errors.get(case.id, case) for case in still_unfit]
-    problem = attempt.problem or ("" if unfit or refitted else _unreported(attempt, tests, evidence))
+        attempt, broken, unfit = _steady_run(executor, command, state, selection, head)
+        runs = _after_new_names(runs, attempt, broken, unfit)
+    problem = attempt.problem or ("" if runs.unfit or runs.refitted else _unreported(attempt, command, tests, evidence))
     problems = (f"{quoted(command.name)} gave no answer with the base's tests: {problem}",) if problem else ()
-    broken = [case for case in broken if case.id not in mirrored]
-    return AnchorRuns(restored, len(attempt.passed), (*broken,), (*unfit,), (*refitted,), problems, (*adapted,)), base
+    return replace(runs, problems=problems), base
+
+
+def _after_new_names(first: AnchorRuns, attempt: Attempt, broken: list[Case], unfit: list[Case]) -> AnchorRuns:
+    """Adds the run with the new names. The first had the base's tests just as they are, so its errors are shown."""
+    adapted, errors = {case.id for case in first.adapted}, {case.id: case for case in first.unfit}
+    broken, unfit = ([case for case in cases if case.id not in adapted] for cases in (broken, unfit))
+    return replace(
+        first,
+        held=len(attempt.passed),
+        broken=tuple({case.id: case for case in (*broken, *first.broken)}.values()),
+        unfit=tuple(errors.get(case.id, case) for case in unfit),
+        refitted=() if broken or unfit or attempt.problem else first.unfit,
+    )
 
 
 def _all_still_run(old_tests: Attempt, head: Attempt) -> bool:
@@ -82,9 +91,8 @@ def _all_still_run(old_tests: Attempt, head: Attempt) -> bool:
 
 
 def _is_whole(attempt: Attempt) -> bool:
-    return (
-        bool(attempt.passed) and not unreached(attempt) and not any(each.unfinished for each in attempt.reports.tests)
-    )
+    is_cut_off = any(report.unfinished for report in attempt.reports.tests)
+    return bool(attempt.passed) and not is_cut_off and not unreached(attempt)
 
 
 def _pass_once_mirrored(
@@ -122,13 +130,13 @@ def _steady_run(
     return attempt, broken, [case for case in unreached(attempt) if case.id not in known]
 
 
-def _unreported(attempt: Attempt, files: Sequence[str], evidence: Evidence) -> str:
+def _unreported(attempt: Attempt, command: ProjectCommand, files: Sequence[str], evidence: Evidence) -> str:
     """Says why a run without failures is no answer. These files may rightly hold no test that the command runs."""
     if any(report.unfinished for report in attempt.reports.tests):
         return "its report is cut off"
     if any(attempt.reports.outcomes()) or attempt.failures:
         return ""
-    before = evidence.base_reports.tests
+    before = [report for report in evidence.base_reports.tests if report.source == command.name]
     locator = TestFiles(evidence.change.base_tree, before)
     had_tests = any(locator.file_of(test_id) in (*files, None) for report in before for test_id in report.passed)
     return "it reported none of them" if had_tests or (before and not files) else ""

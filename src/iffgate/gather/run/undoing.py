@@ -69,7 +69,7 @@ def run_undoings(
     results = [trial.result for trial in undone.values()]
     return replace(
         proof,
-        noticed=results.count(_Result.TEST_FAILS) + results.count(_Result.NO_TEST_RESULT),
+        noticed=results.count(_Result.TEST_FAILS),
         unnoticed=tuple(piece for piece, trial in undone.items() if trial.result is _Result.ALL_PASS),
         untried=results.count(_Result.UNTRIED),
         parts=tuple(_proof_of(part, undone.get(part.piece), trapped.get(part.piece), proof) for part in parts),
