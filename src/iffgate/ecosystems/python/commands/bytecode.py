@@ -18,16 +18,16 @@ def variables(place: Workplace) -> dict[str, str]:
 
 
 def drop_outdated(place: Workplace) -> None:
-    """Removes each compiled file whose source was written since, or is gone.
+    """Removes each compiled file of the scratch tree whose source was written since, or is gone.
 
     Python itself compares only the size and the whole second, and two states of one file often agree in both.
     """
-    cache, tree = str(place.cache / _FOLDER), f"{place.tree}/"
-    for folder, _, names in os.walk(cache, topdown=False):
+    cache = str(place.cache / _FOLDER)
+    for folder, _, names in os.walk(f"{cache}{place.tree}", topdown=False):
         sources = folder.removeprefix(cache)
         for name in names:
             source = f"{sources}/{re.split(r'[.](?:cpython|pypy)', name)[0]}.py"
-            may_lead_elsewhere = source.startswith(tree) and os.path.realpath(source) != source
+            may_lead_elsewhere = os.path.realpath(source) != source
             if may_lead_elsewhere or not _is_newer(f"{folder}/{name}", source):
                 Path(folder, name).unlink()
         if not names:
