@@ -178,6 +178,8 @@ class NamedStep:
     conditions: tuple[Excuse, ...]
     commands: frozenset[str]
     """What it runs, also through scripts, and whose failure counts."""
+    unknown_checks: frozenset[str]
+    """Those of them that are no known tool, and that name a check or are one of several runs of a program."""
     muted_commands: tuple[tuple[str, Excuse], ...]
     failures: int
     """How often its scripts have an `exit 1` or the like."""

@@ -1,6 +1,7 @@
 """The steps and jobs of CI whose names say that they build or check, whatever they run."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from iffgate.core.facts.settings import Effect, NamedStep, Purpose, Setting
@@ -15,6 +16,7 @@ from iffgate.gather.checks.telling_names import NAMES_A_CHECK, flag_settings, se
 _TIDIES_UP = re.compile(
     r"\b(stop|p?kill\w*|down|destroy|rm|prune|clean\w*|logs|wait|tee|head|tail|find|fetch|config)\b"
 )
+_UTILITIES = re.compile("git|docker|sudo|source|which|sed|file|du|curl|jq|tar|rsync|zip")
 
 
 def named_steps(scripts: Iterable[FollowedScript]) -> Iterator[NamedStep]:
@@ -43,12 +45,25 @@ def _named_step(followed: FollowedScript, step: CiStep) -> NamedStep:
         script.held_back,
         script.conditions,
         commands=frozenset(filter(None, [step.action, *(call.script.text for call in work if not call.script.muted)])),
-        muted_commands=tuple((call.script.text, call.script.muted) for call in work if call.script.muted),
+        unknown_checks=_unknown_checks(work),
+        muted_commands=tuple(
+            (call.script.text, call.script.muted) for call in work if call.script.muted and not only_builds
+        ),
         failures=len(FAILS.findall(code)),
         branches=len(re.findall(r"\bif\b|\belif\b|\|\|", code)),
         settings=tuple(overlaid(_settings(followed, step, work))),
         rows=step.rows,
         is_removable=is_known or not (script.text or step.action) or only_builds,
+    )
+
+
+def _unknown_checks(calls: Sequence[Call]) -> frozenset[str]:
+    runs = Counter(call.words[0] for call in calls if not _UTILITIES.fullmatch(call.words[0]))
+    return frozenset(
+        call.script.text
+        for call in calls
+        if not call.tools and (call.started is None or call.file) and call.words[0] in runs
+        if runs[call.words[0]] > 1 or NAMES_A_CHECK.search(words_of(" ".join(call.words[:3])))
     )
 
 
@@ -69,9 +84,9 @@ def _settings(followed: FollowedScript, step: CiStep, calls: Sequence[Call]) -> 
         yield from setting_named(name, value, script.source)
     for call in calls:
         if call.tools:
-            others = (each for each in parse_arguments(call.tools[0], call.arguments) if each.flag and not each.option)
+            others = (each for each in parse_arguments(call.tools[0], call.arguments) if not each.option)
             yield from flag_settings(
                 [call.words[0], *(word for each in others for word in each.words)], call.script.source
             )
-        elif call.started is None or call.file:
+        elif (call.started is None or call.file) and not _UTILITIES.fullmatch(call.words[0]):
             yield from flag_settings(call.words, call.script.source)

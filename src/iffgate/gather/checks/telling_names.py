@@ -16,26 +16,33 @@ from iffgate.gather.checks.formats import Unreadable, items, parse, table, text_
 from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin
 from iffgate.gather.checks.project import ProjectFiles
 
+MAX_SETTINGS_SIZE = 200_000
+
 NAMES_A_CHECK = re.compile(
-    rf"""(?x) \b( (?!latest|attest)\w*(test|lint|check)s? | (test|lint)(ing|ers?) | specs? | e2e | smoke | cov(erage)?
-    | verif(y|ication) | validat(e|ion) | audit | scan\w* | security | vulnerabilit\w+ | mutation
-    | examples? | ensure | enforce | {"|".join(CHECKERS)} )(rc|ignore)?\b"""
+    rf"""(?x) \b( (?!latest|attest|health)\w*(test|lint|check)s? | (test|lint)(ing|ers?) | specs? | e2e | smoke
+    | cov(erage)? | verif(y|ication) | validat(e|ion) | audit | scan\w* | security | vulnerabilit\w+ | mutation
+    | ensure | enforce | {"|".join(CHECKERS)} )(rc|ignore)?\b"""
 )
 """Holds for the `words_of` a name."""
 
 _LEAVES_OUT = r"\b(ignor|exclu|skip|omit|suppress|disabl|allow ?list|white ?list|except)\w*"
 _OF_A_CHECK = r"\b(\w{0,3}tests?|specs?|e2e|integration|slow|flaky|lint\w*|checks?|fail\w*|errors?|warnings?|vulns?)\b"
-_HARMLESS = re.compile(r"\b(version|lib|update|cache|fast|install|format\w*|words?|links?|urls?|branches|lines|also)\b")
+_HARMLESS = re.compile(
+    r"""(?x) \b( version | lib | update | cache | fast | install | format\w* | words? | links? | urls? | branches
+    | lines | also | transform | watch | optimize\w* )\b | (?<!^ignore)\ pattern$"""
+)
 _LAX_SWITCH = re.compile(
     rf"^{_LEAVES_OUT}$|(?=.*{_LEAVES_OUT}).*{_OF_A_CHECK}|(allow|soft|no|never) fail|continue on|(warn|report) only"
-    r"|^no (tests?|lint|cov|coverage)$"
+    r"|^no (tests?|lint)$"
 )
 _STRICT_SWITCH = re.compile(
     rf"(fails?|halt|abort|break|error) (\w+ )?(on|if)\b|as errors?$|^(enabled|exit code|strict|enforce)$"
     rf"|^(run|enable) .*{_OF_A_CHECK}"
 )
-_LIMIT = re.compile(r"\bmax\w* (\w+ )?(warnings|errors|failures|issues|violations)|\b(retries|reruns?)$")
+_LIMIT = re.compile(r"\bmax\w* (\w+ )?(warnings|errors|failures|issues|violations)|(budget|tolerance|test retries)$")
 _MINIMUM = re.compile(r"fail under|\bmin(imum)? .*(score|cov)")
+# Any other flag of this kind is a switch, and the word after it is no value: `--ignore-unknown src`.
+_LIST_FLAG = re.compile(r"\w+( (rule|file|dir|path|test|id|vuln|check|package|tag|glob|pattern|re|regex)s?)?")
 _PATH = re.compile(r"(?!@)(?=.*[/*.]|[a-z_]+$)[\w./*{},!@\[\]-]+")
 _SETTINGS_FILE = re.compile(r"\.(jsonc?|toml|ya?ml|xml|ini|cfg|config\.\w+)$|^\.\w+(rc|ignore)$")
 _ONLY_GROUP = ("configuration", "options", "settings", "tool")
@@ -56,7 +63,7 @@ def setting_named(name: str, value: Any, source: Origin, owner: str = "") -> Ite
         return
     if text.replace(".", "").isdecimal() and (_LIMIT.search(words) or _MINIMUM.search(words)):
         sense = Sense.CEILING if _LIMIT.search(words) else Sense.FLOOR
-        yield Option(key, sense, default=0 if "max" not in words else NOT_KNOWN).setting(value, source, name)
+        yield Option(key, sense, default=0 if "retries" in words else NOT_KNOWN).setting(value, source, name)
     elif text in ("true", "false", "1", "0", "none", "off"):
         if _LAX_SWITCH.search(words):
             yield Option(key, Sense.CEILING).setting(value, source, name)
@@ -73,7 +80,7 @@ def setting_named(name: str, value: Any, source: Origin, owner: str = "") -> Ite
 
 def _exemptions(setting: Setting, words: str, folder: str) -> Setting:
     """Gives a pattern to the entries that are paths. A key such as `ignoreRules` holds none."""
-    if not isinstance(setting.value, tuple) or re.search(r"rule|dependenc|check|code|test|^allow$", words):
+    if not isinstance(setting.value, tuple) or re.search(r"rule|dependenc|check|code|tests?$|^allow$", words):
         return setting
     texts = (entry.text for entry in setting.value)
     entries = (Entry(text, patterns.ignore(text, folder) if _PATH.fullmatch(text) else "") for text in texts)
@@ -85,30 +92,35 @@ def flag_settings(words: Sequence[str], source: Origin) -> Iterator[Setting]:
     for word, following in zip(words, [*words[1:], "-"], strict=True):
         if word.startswith("-"):
             flag, equals, value = word.partition("=")
-            value = value if equals else "true" if following.startswith("-") else following
+            has_value = following[:1].isdecimal() or (following[:1] != "-" and _LIST_FLAG.fullmatch(words_of(flag)))
+            value = value if equals else following if has_value else "true"
             for setting in setting_named(re.sub("^-D", "", flag), value, source, words[0]):
                 yield replace(setting, spelled=flag)
 
 
 def settings_edit(file: ChangedFile, base: ProjectFiles, head: ProjectFiles) -> Iterator[SettingsEdit]:
     """Yields the edit if the file may hold a checker's settings. Only sections that both sides have are compared."""
-    name = posixpath.basename(file.path)
+    folder, name = posixpath.split(file.path)
     is_own = bool(NAMES_A_CHECK.search(words_of(name)))
     is_list = name.endswith("ignore")
     if file.role in (Role.CI, Role.TEST) or file.deleted or (file.added and not is_list):
         return
-    if not _SETTINGS_FILE.search(name) or not (is_own or is_manifest(file.path)):
+    if not _SETTINGS_FILE.search(name) or not (is_own or is_manifest(file.path)) or "compose" in name:
+        return
+    # Elsewhere, a file such as `security.yml` belongs to the program.
+    is_in_place = file.role is Role.CONFIG or not folder or any(map(is_manifest, head.in_folder(folder)))
+    if not is_in_place or max(len(file.old_text), len(file.new_text)) > MAX_SETTINGS_SIZE:
         return
     try:
         sides = [parse(file.path, text)[0] for text in (file.old_text, file.new_text)]
     except Unreadable:
         return
     old, new = (dict(_sections({"ignore": data} if is_list else data, ())) for data in sides)
-    shared = [keys for keys in old if keys in new]
+    shared = [keys for keys in old if keys in new and not _HARMLESS.search(words_of(" ".join(keys)))]
 
     def settings(sections: Mapping[tuple[str, ...], Mapping[str, Any]], project: ProjectFiles) -> Iterator[Setting]:
         for keys in shared:
-            source = Origin(project, file.path, posixpath.dirname(file.path), section=keys[-1:])
+            source = Origin(project, file.path, folder, section=keys[-1:])
             of_a_checker = is_own or NAMES_A_CHECK.search(words_of(" ".join(keys)))
             for key, value in sections[keys].items():
                 if of_a_checker or NAMES_A_CHECK.search(words_of(key)) or re.search("(?i)fail.?on|as.?error", key):

@@ -9,6 +9,7 @@ LOOKS = "- name: Check the bundle\n  run: if [ ! -s out/app.js ]; then {}; fi"
 ACTION = "- name: Build the image\n  uses: acme/image@v1"
 TWO = "- name: Verify\n  run: |\n    ./out/shop import{}\n    ./out/shop stop{}\n    ./out/shop export"
 TWICE = "- name: Verify\n  run: if [ ! -s a.js ]; then exit 1; fi; if [ ! -s b.js ]; then {}; fi"
+SEND = "- name: Coverage\n  uses: codecov/codecov-action@v5"
 UPLOAD = "- name: Upload test results\n  uses: acme/send@v1"
 
 
@@ -34,6 +35,7 @@ UPLOAD = "- name: Upload test results\n  uses: acme/send@v1"
         (VERIFY, f"{VERIFY} || true\n{ACTION}", "check-cannot-fail"),
         (VERIFY, f"{VERIFY}\n  if: false\n- name: Verify the packed binary\n  run: ./out/pack", ""),
         ("- name: Check disk space\n  run: df", "- name: Check disk space\n  run: df || true", ""),
+        (SEND, f"{SEND}\n  continue-on-error: true", ""),
         (UPLOAD, f"{UPLOAD}\n  continue-on-error: true", ""),
         (LOOKS.format("exit 1"), LOOKS.format("echo it is empty"), "check-cannot-fail"),
         (LOOKS.format("exit 1"), "- name: Check the bundle\n  run: ./out/app.js --selfcheck", ""),
@@ -121,3 +123,17 @@ def test_a_workflow_that_is_compiled_from_a_prompt_is_not_read(repo, prompt, rul
 def test_a_step_may_wait_for_the_merge_queue(repo, events, rule):
     after = workflow(f"{VERIFY}\n  if: github.event_name == 'merge_group'", on=events)
     assert found(repo, workflow(VERIFY, on=events), after) == rule
+
+
+def test_a_step_that_runs_only_after_the_merge_counts_too(repo):
+    step, on = f"{VERIFY}\n  if: github.event_name == 'push'", "{pull_request: {}, push: {branches: [main]}}"
+    after = workflow(f"{step}\n  continue-on-error: true", on=on)
+    assert found(repo, workflow(step, on=on), after) == "check-cannot-fail"
+
+
+@pytest.mark.parametrize(("command", "rule"), [("knip", "check-removed"), ("husky", "")])
+def test_a_script_may_not_lose_a_checker_that_is_known_only_by_name(repo, command, rule):
+    before, after = (
+        {"package.json": f'{{"scripts": {{"lint": "eslint .{more}"}}}}'} for more in (f" && {command}", "")
+    )
+    assert found(repo, workflow("npm run lint") | before, after) == rule

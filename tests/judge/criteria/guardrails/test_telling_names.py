@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.guardrails import JAVASCRIPT, PYTHON, found, found_in_file, workflow
+from tests.support.guardrails import GO, JAVASCRIPT, PYTHON, findings, found, found_in_file, workflow
 
 POM = "<project><build><plugins>{}</plugins></build></project>"
 PLUGIN = "<plugin><artifactId>maven-javadoc-plugin</artifactId>{}</plugin>"
@@ -17,6 +17,8 @@ LAX = "<configuration><failOnError>false</failOnError></configuration>"
         ("knip.json", "{}", '{"ignore": ["dist/**", "notes.md", "tmp"]}', ""),
         ("knip.json", '{"ignore": ["src/pay.ts"]}', "{}", ""),
         ("shop.json", "{}", '{"ignore": ["src/pay.ts"]}', ""),
+        ("config/security.yml", "enabled: true", "enabled: false", ""),
+        ("jest.config.json", "{}", '{"transformIgnorePatterns": ["esm-(?!only)"]}', ""),
         (".trivyignore", None, "CVE-2024-0001", "bar-lowered"),
         (".markdownlint-cli2.yaml", "failOnWarning: true", "gitignore: true", "bar-lowered"),
         ("pyproject.toml", "[tool.interrogate]\nfail-under = 90", "[tool.interrogate]\nfail-under = 50", "bar-lowered"),
@@ -47,6 +49,9 @@ TEST = "- run: pytest\n  env: "
         (TEST + "{}", TEST + "{SKIP_SLOW_TESTS: 1}", "bar-lowered"),
         (TEST + "{RUN_E2E: true}", TEST + "{}", "bar-lowered"),
         (TEST + "{}", TEST + "{SKIP_BROWSER_DOWNLOAD: 1}", ""),
+        (SCAN + "{size-budget: 10}", SCAN + "{size-budget: 20}", "bar-lowered"),
+        (TEST + "{}", TEST + "{UV_HTTP_RETRIES: 5}", ""),
+        ("stylelint src", "stylelint --ignore-unknown src", ""),
         ("deptry .", "deptry . --ignore DEP002", "bar-lowered"),
         ("pytest", "pytest --skip-slow", "bar-lowered"),
         ("vault exec -- pytest", "vault exec -- pytest --reruns 2", "failure-tolerated"),
@@ -54,6 +59,27 @@ TEST = "- run: pytest\n  env: "
 )
 def test_the_inputs_variables_and_flags_of_a_step(repo, before, after, rule):
     assert found(repo, PYTHON | workflow(before), workflow(after)) == rule
+
+
+@pytest.mark.parametrize(
+    ("after", "verdict"),
+    [
+        (workflow("deptry . --ignore DEP002"), "YES"),
+        (workflow("deptry . --ignore DEP002") | {"src/shop/pay.py": "import left\n"}, "MAYBE"),
+        (workflow("deptry . --ignore DEP001,DEP002,DEP003,DEP004"), "MAYBE"),
+        ({".trivyignore": "CVE-2024-0001"}, "MAYBE"),
+    ],
+)
+def test_a_few_rules_are_a_note_where_no_code_is_edited(repo, after, verdict):
+    assert [finding.verdict for finding in findings(repo, PYTHON | workflow("deptry ."), after)] == [verdict]
+
+
+@pytest.mark.parametrize(("pattern", "rule"), [("TestCart", ""), ("TestCartAdd", "selection-narrowed")])
+def test_a_shorter_name_selects_more_tests(repo, pattern, rule):
+    assert (
+        found(repo, GO | workflow("go test -run 'TestCartAdd|TestCartSum'"), workflow(f"go test -run {pattern}"))
+        == rule
+    )
 
 
 OLD_TEST = "def test_total():\n    assert total() == 1\n"

@@ -25,7 +25,7 @@ SPARED_TESTS = '[tool.ruff.lint.per-file-ignores]\n"tests/*" = ["F401"]\n'
 @pytest.mark.parametrize(
     ("after", "verdict"),
     [
-        (ruff("F401"), "MAYBE"),
+        (ruff("F401"), "YES"),
         (ruff("F401") | NEW_CODE, "MAYBE"),
         (ruff("F401") | {"src/shop/version.py": "VERSION = '1.3.0'\n"}, "YES"),
         (ruff("F401") | {"web/cart.ts": "export {};\n"}, "YES"),
@@ -70,6 +70,8 @@ BROKEN = "- run: echo a: b"
         ([BROKEN, "pytest"], ["echo a"], "MAYBE"),
         ([BROKEN, "pytest"], ["echo a", "pytest || true"], "MAYBE"),
         (["echo a"], [BROKEN], "YES"),
+        ([BROKEN, "- uses: a/b@v1"], [BROKEN, "- uses: a/b@v2"], "YES"),
+        ([BROKEN, "pytest"], [BROKEN], "MAYBE"),
         (["echo a", "pytest"], [BROKEN, "pytest"], "MAYBE"),
     ],
 )

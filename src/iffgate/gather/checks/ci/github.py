@@ -48,8 +48,9 @@ def workflow_paths(project: ProjectFiles) -> list[str]:
 
 def scripts_of(project: ProjectFiles, path: str, choose_rows: RowChoice | None = None) -> Iterator[Script]:
     if workflow := _workflow(project, path):
-        script, github = triggered(Script(project, path, Reach.PULL_REQUEST), workflow)
-        yield from _jobs(Scope(script, path, {"github": github, "inputs": {}}, choose_rows=choose_rows), workflow)
+        script, ((_, github), *others) = triggered(Script(project, path, Reach.PULL_REQUEST), workflow)
+        at = Scope(script, path, {"github": github, "inputs": {}}, choose_rows=choose_rows)
+        yield from _jobs(at if choose_rows else replace(at, other_events=others), workflow)
 
 
 def with_callers(project: ProjectFiles, paths: Sequence[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """A place in a GitHub workflow: the script that starts there, and what its expressions can see."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import field, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from iffgate.core.facts.settings import Effect, Place, Reach, Sense
 from iffgate.gather.checks.ci.expressions import Undecided, evaluate, interpolate
 from iffgate.gather.checks.ci.matrix import RowChoice
 from iffgate.gather.checks.ci.path_filters import PathFilters, paths_asked_for
+from iffgate.gather.checks.ci.triggers import Event
 from iffgate.gather.checks.formats import table, text_of
 from iffgate.gather.checks.options import Option, Origin
 from iffgate.gather.checks.script import CiStep, Script
@@ -33,6 +34,8 @@ class Scope:
     """How many called workflows and composite actions lie above it."""
     choose_rows: RowChoice | None = None
     path_filters: PathFilters = field(default_factory=dict)
+    other_events: Sequence[Event] = ()
+    """The workflow's further events, for a condition that does not hold on this one."""
 
     def place(self, part: WorkflowPart, *keys: str) -> Place:
         return Place(self.path, part.line(*keys))
@@ -47,7 +50,9 @@ class Scope:
         return replace(self, contexts={**self.contexts, **contexts})
 
     def running(self, script: Script) -> "Scope":
-        return Scope(script, self.path, self.contexts, self.depth, self.choose_rows, self.path_filters)
+        return Scope(
+            script, self.path, self.contexts, self.depth, self.choose_rows, self.path_filters, self.other_events
+        )
 
     def changed(self, **fields: Any) -> "Scope":
         """Changes fields of the script."""
@@ -71,8 +76,10 @@ class Scope:
         if (condition := part.data.get("if")) is None:
             return self
         script, value, place = self.script, evaluate(condition, self.contexts), self.place(part, "if")
-        if not value and not self.choose_rows and (github := self.contexts["github"])["has_merge_queue"]:
-            value = evaluate(condition, {**self.contexts, "github": {**github, "event_name": "merge_group"}})
+        if not value and self.other_events:
+            (reach, github), *others = self.other_events
+            later = replace(self.knowing(github=github), other_events=others)
+            return later.running(script.held(reach, _kept_out(condition), place)).under_condition_of(part)
         if isinstance(value, Undecided):
             for need in value.needs:
                 if paths := paths_asked_for(need, self.path_filters):
@@ -81,8 +88,7 @@ class Scope:
                 elif not _ROUTINE_CONDITION.match(need):
                     script = script.only_if(f"it runs only if {quoted(need, 80)}", place)
         elif not value:
-            reason = f"{quoted('if: ' + text_of(condition), 80)} keeps it from running on pull requests"
-            script = script.held(Reach.OCCASIONAL, reason, place)
+            script = script.held(Reach.OCCASIONAL, _kept_out(condition), place)
         return self.running(script)
 
     def forgiving(self, part: WorkflowPart) -> "Scope":
@@ -98,3 +104,7 @@ class Scope:
         inputs |= {name: self.text(value) if isinstance(value, str) else value for name, value in caller.inputs.items()}
         inside = self.changed(trail=(*self.script.trail, self.place(caller, "uses"))).knowing(inputs=inputs)
         return replace(inside, path=path, depth=self.depth + 1)
+
+
+def _kept_out(condition: Any) -> str:
+    return f"{quoted('if: ' + text_of(condition), 80)} keeps it from running on pull requests"

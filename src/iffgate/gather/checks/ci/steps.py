@@ -26,9 +26,10 @@ _BUILDS = re.compile(r"^(build|compile)\b|^(\w+ ){1,3}build\b")
 _ONLY_ASSISTS = re.compile(
     r"""(?x) \b( check\ ?out | set\ ?up | disk | install | prepare | (up|down)load | cache | report\w* | badges?
     | summary | comment | logs? | clean\w* | bench\w* | publish | push | deploy | debug\w*
+    | codecov | coveralls | health\w* | migrations | server$
     | ^(start | stop | create | post | update | get | generate | save | send | skip | wait | configure | restore | set
        | notify | determine | detect | copy | show | print | list | dump | enable | add | extract | collect
-       | commit) )\b"""
+       | commit | parse | convert | merge | combine | compute | calculate | lock | pin | use | remove | fix) )\b"""
 )
 _MAY_ONLY_LOOK = re.compile(r"\b(check (if|whether|for)|ensure|versions?|environment|results?|status)\b")
 _EXPORT = re.compile(r"""(?m)echo +["']?(\w+)=([^\n>]*?)["']? *>> *["']?\$\{?GITHUB_ENV""")
@@ -47,7 +48,7 @@ def title_of(kind: str, name: str, script: str = "", in_checking_job: bool = Fal
     words = words_of(name)
     if _ONLY_ASSISTS.search(words) or (_MAY_ONLY_LOOK.search(words) and not FAILS.search(script)):
         return ""
-    checks = NAMES_A_CHECK.search(words) or (in_checking_job and words.startswith("run "))
+    checks = NAMES_A_CHECK.search(words) or (in_checking_job and words.startswith("run ")) or "example" in words
     return f"the {kind} {quoted(name, 60)}" if checks or _BUILDS.search(words) else ""
 
 
@@ -63,6 +64,7 @@ def step_scripts(job: Scope, steps: Sequence[WorkflowStep], defaults: Mapping[st
     for index, step in enumerate(steps):
         job.script.project.count_command()
         title = title_of("step", step.name or step.action or _first_words(step.run), step.run, is_checking_job)
+        title = "" if _ONLY_ASSISTS.search(words_of(step.action)) and "build" not in step.action else title
         at = job.with_variables(step).noting(name=step.name, title=title, secrets=secrets_in(step.data))
         at = _as_after_a_push(at, step) if has_stand_in else at.under_condition_of(step)
         if step.keys[0] == "jobs":

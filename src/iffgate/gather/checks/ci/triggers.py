@@ -22,8 +22,12 @@ _PATH_FILTERS = [
 ]
 
 
-def triggered(start: Script, workflow: Workflow) -> tuple[Script, Mapping[str, Any]]:
-    """The script with the workflow's reach and path filters, and the `github` context of the event that counts."""
+Event = tuple[Reach, Mapping[str, Any]]
+"""The reach that an event gives, and its `github` context."""
+
+
+def triggered(start: Script, workflow: Workflow) -> tuple[Script, list[Event]]:
+    """Returns the script with the workflow's reach and path filters, and its events, first the one that counts."""
     path, events = workflow.path, workflow.triggers
     reaches = {name: _reach(name, filters) for name, filters in sorted(events.items())}
     event = max(reaches, key=lambda name: (reaches[name][0], name == "pull_request"), default="")
@@ -35,16 +39,14 @@ def triggered(start: Script, workflow: Workflow) -> tuple[Script, Mapping[str, A
     for pattern in workflow.option(event, "branches-ignore"):
         if event == "push" and not re.match("main|master|gh-|dependabot|renovate|release", pattern):
             script = script.only_if(f"`branches-ignore` lists {quoted(pattern)}", source.place("branches-ignore"))
+    others = [(own, name) for name, (own, _) in reaches.items() if name != event and own >= Reach.NIGHTLY]
+    return script, [(own, _context(name, own)) for own, name in [(reach, event), *sorted(others, reverse=True)]]
+
+
+def _context(event: str, reach: Reach) -> Mapping[str, Any]:
     branch = "main" if reach in (Reach.AFTER_MERGE, Reach.NIGHTLY) else "topic"
     ref = "refs/pull/1/merge" if event.startswith("pull_request") else f"refs/heads/{branch}"
-    return script, {
-        "event_name": event,
-        "ref": ref,
-        "ref_name": ref.split("/", 2)[2],
-        "ref_type": "branch",
-        "workspace": ".",
-        "has_merge_queue": "merge_group" in events,
-    }
+    return {"event_name": event, "ref": ref, "ref_name": ref.split("/", 2)[2], "ref_type": "branch", "workspace": "."}
 
 
 def _reach(event: str, filters: Any) -> tuple[Reach, str]:

@@ -20,6 +20,7 @@ from iffgate.judge.criteria.guardrails.rules import (
 from iffgate.util.text import count, one_line, quoted
 
 _STRICT_KEY = re.compile(r"(?i)(?<![-\w])(strict|\w*(as|on)[-_]?(errors?|warn\w*))\W{1,4}true\b")
+_ACTION_VERSION = re.compile(r"(?<=\w)@[\w.-]+( +#.*)?")
 _NAMES_A_CHECK = re.compile(r"\b[a-z]{0,12}(?:test|lint|check)")
 
 
@@ -70,9 +71,11 @@ def _takes_no_check(file: UnreadableFile, evidence: Evidence) -> bool:
         return False
     if not file.at_head:
         return _is_repair(edit, evidence)
+    if file.at_base:
+        return _ACTION_VERSION.sub("", edit.old_text) == _ACTION_VERSION.sub("", edit.new_text)
     base = evidence.settings.base
     places = [*(place for check in base.checks for place in check.trail), *(step.place for step in base.steps)]
-    return not file.at_base and all(place.path != edit.old_path for place in places)
+    return all(place.path != edit.old_path for place in places)
 
 
 def _is_repair(file: ChangedFile, evidence: Evidence) -> bool:

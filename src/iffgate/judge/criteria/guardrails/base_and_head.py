@@ -78,13 +78,13 @@ class BaseAndHead:
         return {job for job, checks in self._base_jobs.items() if runs(checks) != runs(self._head_jobs.get(job, ()))}
 
     def guarded(self) -> Iterator[ToolCheck]:
-        """Yields the base's checks that count. Those that run after the merge do only where none runs before it."""
+        """Yields the base's checks that count. Of those that run only after the merge or at night, the tests do."""
         in_ci = {(check.tool, check.trail[-1]) for check in self.base if check.reach is self._top}
         broken = {file.path for file in self._facts.unreadable}
         for check in self.base:
             counts = (
                 check.reach is self._top
-                or (check.reach >= Reach.NIGHTLY and check.purpose is not Purpose.UNKNOWN)
+                or (check.reach >= Reach.NIGHTLY and check.purpose is Purpose.TESTS)
                 or (check.reach is Reach.BY_HAND and (check.tool, check.trail[-1]) not in in_ci)
                 or (check.reach is Reach.CONFIGURED and self._was_in_use(check))
             )

@@ -17,7 +17,7 @@ _NOT_WRITTEN_BY_HAND = re.compile(
       (^|/)( dist | build | out | target | coverage | node_modules | \.[^/.][^/]* | venv
            | _?vendor(ed)? | third[-_]?party | _*gen(erated)?_* | protos? | migrations | _*mocks?_*
            | _*fixtures?_* | test[-_]?data | __snapshots__ )(/|$)
-    | [._-](gen|generated|pb|pb2|pb2_grpc|min|mock)\b | (^|/)(generated|zz_|mock_|_version\.)[^/]*$ | \.d\.\w+$"""
+    | [._-](gen|generated|pb|pb2|pb2_grpc|min|mock)\b | (^|/)(_?generated|zz_|mock_|_version\.)[^/]*$ | \.d\.\w+$"""
 )
 _NOT_SHIPPED = re.compile(r"(^|/)((\w+_)?docs?|examples?|bench\w*|scripts|tools)/|\.stories\.|(^|/)__main__\.\w+$")
 # The text at the start of a path pattern, up to its first wildcard.

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from posixpath import basename
 
 from iffgate.core.ecosystems import family_of
 from iffgate.core.facts.change import Change, ChangedFile, Role, split_lines
@@ -31,7 +30,7 @@ def harmless(old: ToolCheck, looser: Sequence[Loosening], change: Change) -> lis
         return spared
     unused = [each for each in looser if not any(_judges(each, file.path) for file in edited)]
     if not _raises_version(old.tool, change):
-        return spared + ([] if _does_nothing_else(change, looser) else _few_rules(unused))
+        return spared + _few_rules(unused)
     spared += [each for each in unused if each.setting.effect is Effect.BAR and not _is_about_files(each)]
     return spared + (_few_rules(looser) if _are_touched_up(edited) else [])
 
@@ -42,12 +41,6 @@ def edits_code(change: Change) -> bool:
 
 def is_code(file: ChangedFile) -> bool:
     return file.role in (Role.SOURCE, Role.TEST) and bool(family_of(file.path))
-
-
-def _does_nothing_else(change: Change, looser: Sequence[Loosening]) -> bool:
-    """Where the loosening is the whole change, there is nothing else for a reviewer to judge."""
-    names = {basename(each.place.path) for each in looser}
-    return all(basename(file.path) in names or file.role is Role.DOCS for file in change.files)
 
 
 def _few_rules(looser: Sequence[Loosening]) -> list[Loosening]:

@@ -108,7 +108,9 @@ def between(before: View, after: View) -> Iterator[Loosening]:
             setting.sense is Sense.INHERITS and not inherits_more and name == "extends"
         ):
             yield from _lost(setting, [text for text in texts(old) if text not in named(after, setting.sense)], new)
-        elif setting.sense is Sense.FILTER and new and _narrower(texts(old), texts(new)):
+        elif (
+            setting.sense is Sense.FILTER and new and _narrower(texts(old), texts(new)) and not _is_shortened(old, new)
+        ):
             expected = f"{listed(texts(old))}, as at the base" if texts(old) else "no filter, as at the base"
             yield Loosening(new, f"{key(new)} selects only {listed(texts(new))}", expected, tuple(texts(new)))
     if not inherits_more:
@@ -150,6 +152,17 @@ def _narrower(old: Sequence[str], new: Sequence[str]) -> bool:
         return False
     fewer_demands = len(new) == len(old) == 1 and terms(new, " and ") <= terms(old, " and ")
     return not old or not (fewer_demands or terms(old, r" or |\|") <= terms(new, r" or |\|"))
+
+
+def _is_shortened(old: Setting | None, new: Setting) -> bool:
+    """A part of a test's name selects all that the whole name did."""
+    parts = [text for text in texts(new) if text.isidentifier()]
+    names = [name for name in texts(old) if name not in texts(new)]
+    return (
+        new.names_tests
+        and bool(names)
+        and all(name.isidentifier() and any(part in name for part in parts) for name in names)
+    )
 
 
 def _rules(before: View, after: View) -> Iterator[Loosening]:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from iffgate.core.evidence import Evidence
+from iffgate.core.facts.change import Role
 from iffgate.core.facts.settings import AllChecks, NamedStep, Purpose, Reach
 from iffgate.core.verdict import Finding
 from iffgate.judge.criteria.guardrails.base_and_head import least_reach
@@ -39,7 +40,7 @@ def step_findings(evidence: Evidence) -> Iterator[Finding]:
         yield from _removed([old for old in live if (old.job, old.name) not in rows], added, base, head)
     yield from _lost_platforms(base, head)
     if not edits_code(evidence.change) and {step.job for step in added} <= base.jobs:
-        yield from _lost_rows(live, head.steps, {job for job, _ in base.platforms - head.platforms})
+        yield from _lost_rows(live, evidence)
 
 
 def _takes_over(new: NamedStep, old: NamedStep) -> bool:
@@ -88,13 +89,12 @@ def _laxer(old: NamedStep, new: NamedStep, evidence: Evidence) -> Iterator[Findi
 
 
 def _lost_commands(old: NamedStep, new: NamedStep, evidence: Evidence) -> list[str]:
-    """Returns what the step no longer does with a program that it still uses, where nothing else accounts for that."""
+    """Returns the checks that leave a step and CI, if the step gains nothing and no edit to code accounts for it."""
     if not new.commands < old.commands or edits_code(evidence.change):
         return []
-    programs = {command.split()[0] for command in new.commands} - {"git", "docker", "sudo", "source"}
     steps = (step for step in evidence.settings.head.steps if step.platform == old.platform)
     elsewhere = {command for step in steps for command in step.commands}
-    return sorted(command for command in old.commands - elsewhere if command.split()[0] in programs)
+    return sorted((old.unknown_checks & old.commands) - elsewhere)
 
 
 def _only_warns(new: NamedStep, old: NamedStep) -> bool:
@@ -124,16 +124,17 @@ def _removed(
             yield CHECK_REMOVED.finding(f"{step.name} no longer runs", expected, step.place.path, subject=step.name)
 
 
-def _lost_rows(before: Sequence[NamedStep], after: Sequence[NamedStep], judged: set[str]) -> Iterator[Finding]:
-    """A matrix may lose an old version or two, but no kind of row, and not most of its rows.
-
-    The `judged` jobs lose a whole platform, which has a rule of its own.
-    """
-    rows = {step.job: step.rows for step in after}
+def _lost_rows(before: Sequence[NamedStep], evidence: Evidence) -> Iterator[Finding]:
+    """A matrix may lose old versions, but no kind of row. It may go from many versions to one with the manifest."""
+    base, head = evidence.settings.base, evidence.settings.head
+    judged = {job for job, _ in base.platforms - head.platforms}
+    only_ci = all(file.role is Role.CI for file in evidence.change.files)
+    rows = {step.job: step.rows for step in head.steps}
     for job, old in {step.job: step.rows for step in before}.items():
         new = rows.get(job) or old
-        kinds, new_kinds = ({_VERSION.sub("", row) for row in side} for side in (old, new))
-        if old and job not in judged and (len(new_kinds) < len(kinds) or 3 * len(new) <= len(old)):
+        kinds, new_kinds = ({_VERSION.sub("", row.lower()) for row in side} for side in (old, new))
+        is_cut = len(new) == len(new_kinds) and 3 * len(new) <= len(old)
+        if old and job not in judged and (len(new_kinds) < len(kinds) or (only_ci and is_cut)):
             path, _, name = job.partition(": ")
             observed = f"the matrix of the job {quoted(name)} shrinks from {len(old)} to {count(len(new), 'row')}"
             yield CHECK_REMOVED.finding(observed, "it runs in every row, as at the base", path, subject=name)

@@ -11,7 +11,7 @@ CHECK_REMOVED = Rule(
     many="checks are removed",
     means="A test runner, linter, type checker or coverage threshold ran at the base, and nothing runs it or a tool "
     "of the same kind at the head. Steps are followed through scripts and task runners, so one that moved is found. "
-    "A platform that CI no longer tests or builds on counts too.",
+    "A step that is named like a check counts too, as does a platform or a kind of row that leaves a job's matrix.",
     matters="CI is green because the check is gone, not because it passed.",
     fix=f"Put the step back, and fix what it reports. {_IF_MEANT}",
     needs_person=True,
@@ -44,7 +44,7 @@ SELECTION_NARROWED = Rule(
     one="setting runs fewer tests",
     many="settings run fewer tests",
     means="A test runner's settings or arguments leave out tests that it ran at the base, and no other job runs them. "
-    "A test that is renamed or moved into what CI leaves out counts too.",
+    "A test that is renamed, marked or moved into what CI leaves out counts too.",
     matters="Tests that are left out appear in no report, not even as skipped.",
     fix=f"Run those tests again, here or in another job. {_IF_MEANT}",
     needs_person=True,
@@ -56,8 +56,9 @@ BAR_LOWERED = Rule(
     one="check is made less strict",
     many="checks are made less strict",
     means="A threshold is lower, a rule or a strict mode is off, or files are left out of linting, type checking or "
-    "coverage. Generated and vendored files do not count. It is only a note where the change cannot gain by it: up to "
-    "three lint rules, or scripts and examples that are left out, with no edit to that code; or, with a new "
+    "coverage. Generated and vendored files do not count. Settings of an unknown checker are read by their names. "
+    "It is only a note where the change cannot gain by it: up to three lint rules, or scripts "
+    "and examples that are left out, with no edit to that code; or, with a new "
     "version of the tool, any rules with no edit to that code, and three where it hardly grows.",
     matters="The change may pass only because the check is weaker, and it stays weaker for every later change.",
     fix=f"Restore the setting, and fix the code. {_IF_MEANT}",
