@@ -270,3 +270,16 @@ def test_ava_is_asked_for_a_report_of_all_its_tests():
 
 def test_a_checker_is_named_after_the_program_that_runs():
     assert lines(workflow(["npx xo", "pycodestyle"])) == {"xo": "xo", "pycodestyle": "pycodestyle"}
+
+
+@pytest.mark.parametrize(
+    ("scripts", "build"),
+    [
+        ({"compile": "esbuild index.ts", "prepare": "run-s compile && husky"}, "npm run compile"),
+        ({"prepare": "tshy"}, "npm run prepare"),
+        ({"prepare": "husky"}, ""),
+    ],
+)
+def test_the_build_that_the_install_runs_can_be_run_again_for_the_tests(scripts, build):
+    (command,) = detect(Files({**workflow(["npm ci", "jest"]), "package.json": package(scripts)}))
+    assert command.spare_build == build

@@ -46,6 +46,7 @@ _USUAL = (
     (ESLINT, "eslint", "eslint .", r"^(eslint\.config\.|\.eslintrc)"),
     (TSC, "typescript", "tsc --noEmit", r"^tsconfig\.json$"),
 )
+_BUILDS = r"build|compile|bundle|\bts(c|hy|up|down)\b|rollup|babel|webpack"
 _SAMPLED_FILES = 3
 _RUNNER_SETTINGS = r"(jest|vitest)\.(config|workspace)\.\w+|\.mocharc\.\w+"
 _RUNNER_KEYS = ("jest", "mocha")
@@ -94,9 +95,12 @@ class JavaScriptSupport(RunSupport):
             yield Guess("vitest run", "the tests are written for it", is_spare=True)
         if "no test specified" not in (script := scripts.get("test") or "no test specified"):
             yield Guess(script, f"{where} has a test script", "test", "tests", only_without="tests")
-        if "build" in scripts:
+        builds = [name for name in ("build", "compile") if name in scripts]
+        if re.search(_BUILDS, scripts.get("prepare", "")):  # Each install runs it, so CI need not name a build.
+            builds.append("prepare")
+        if builds:
             manager = "yarn" if _uses_plug_and_play(project) else "npm"
-            yield Guess(f"{manager} run build", f"{where} has a build script", "build")
+            yield Guess(f"{manager} run {builds[0]}", f"{where} has a {builds[0]} script", "build")
 
     def adapter_for_wrapper(self, found: CiCommand | None, project: ProjectFolder) -> ToolAdapter | None:
         """`node test.js` runs the same tests as `node --test test.js`, which can report and select them."""
