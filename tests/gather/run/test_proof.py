@@ -176,6 +176,15 @@ def test_a_changed_default_value_is_a_part(repo):
     assert {part.piece.name: part.state for part in seen[0].runs.proof.parts} == {"price": "proved", "": "untested"}
 
 
+def test_a_test_that_hangs_on_the_error_of_a_new_function_calls_it(repo, prove, monkeypatch):
+    monkeypatch.setattr(executor, "_SPARE_SECONDS", 3)
+    waits = "\n    def test_fee(self):\n        import cart, threading\n        done = threading.Event()\n"
+    waits += "        assert hasattr(cart, 'fee')\n"
+    waits += "        threading.Thread(target=lambda: (cart.fee(1), done.set())).start()\n        done.wait()\n"
+    result = prove(UNITTEST.change(repo, {**UNITTEST.with_fee(), **UNITTEST.suite(*CASES, more=waits)}))
+    assert result.criterion("proof").verdict == "YES"
+
+
 def test_a_new_test_that_hangs_on_the_base_fails_there(repo, prove, monkeypatch):
     monkeypatch.setattr(executor, "_SPARE_SECONDS", 4)
     hanging = UNITTEST.code("total > 100 or total == 100 and __import__('time').sleep(600)")

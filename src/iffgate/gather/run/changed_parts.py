@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from iffgate.gather.code.document import Document
 
-_READ_BY_PEOPLE = r"(^|/)docs?/.*\.(txt|rst|md)$"
+_READ_BY_PEOPLE = r"(^|/)docs?/.*\.(txt|rst|mdx?)$"
 _ONLY_WIRING = (
     rb"\s*(?:$|[)}\]];?$|(?:from|import|require(?:_relative)?|(?:pub(?:\(\w+\))? )?(?:use|mod))\b"
     rb"|\"?[\w./-]+\"?,?$|.*\brequire\()"

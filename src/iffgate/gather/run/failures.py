@@ -2,9 +2,9 @@
 
 import re
 
-from iffgate.core.ecosystems import is_readable
 from iffgate.core.facts.reports import Case, Status
 from iffgate.gather.run.executor import Attempt
+from iffgate.gather.run.selecting import is_file
 from iffgate.gather.run.support import any_pattern
 
 _NAMED_ERROR = (
@@ -28,18 +28,11 @@ def unreached(attempt: Attempt) -> list[Case]:
     return found
 
 
-def is_file(case: Case, attempt: Attempt) -> bool:
-    """An id without a group stands for a file, unless the runner gives its tests no group, as in TAP."""
-    reports = attempt.reports.tests
-    has_no_groups = any(each.format == "tap" or (each.passed and "::" not in each.passed[0]) for each in reports)
-    return "::" not in case.id and (not has_no_groups or not case.id or is_readable(case.id))
-
-
 def _misses_interface(case: Case, attempt: Attempt) -> bool:
     headline = (case.message.strip() or case.detail.strip()).partition("\n")[0]
     is_assertion = headline.startswith(("assert", "AssertionError", "Error: expect"))
     pattern = any_pattern(lambda support: support.missing_interface)
-    return is_file(case, attempt) or (not is_assertion and bool(re.search(pattern, headline)))
+    return is_file(case.id, attempt.reports) or (not is_assertion and bool(re.search(pattern, headline)))
 
 
 def error_of(case: Case) -> str:

@@ -128,13 +128,16 @@ def _cannot_run(attempt: Attempt, added: dict[str, Test], state: State, head: At
 def _may_only_look(evidence: Evidence) -> bool:
     """Tells whether a test could notice the change without calling it: by a new name, or by reading its text."""
     pieces = [part.piece for part in changed_parts(evidence, changed_source(evidence))]
-    reads_source = any_pattern(lambda support: support.reads_source)
     if not all(piece.name for piece in pieces):  # The test may be about a constant, or data.
         return False
     in_tests = words_in(" ".join(file.new_text for file in evidence.change.files if file.role is Role.TEST))
     only_adds = all(piece.added for piece in pieces)
     names_new = any(piece.added and (only_adds or words_in(piece.name) <= in_tests) for piece in pieces)
-    return names_new or bool(_new_tests_with(reads_source, evidence))
+    return names_new or _reads_source(evidence)
+
+
+def _reads_source(evidence: Evidence) -> bool:
+    return bool(_new_tests_with(any_pattern(lambda support: support.reads_source), evidence))
 
 
 def _new_tests_with(pattern: str, evidence: Evidence) -> list[Test]:
@@ -153,6 +156,8 @@ def _if_called(
     state = replace(executor.head, label="with the changed functions made to fail", edits=edits)
     selection = only_these(proof.biting, command, executor.head, head.reports)
     attempt = executor.run(command, state, selection, head.time_limit(command))
+    if attempt.timed_out and proof.wrong_without and not _reads_source(evidence):
+        return proof  # They ended at the head, so they met our error, and wait for what it kept from happening.
     if attempt.problem:
         return replace(proof, problems=(f"{quoted(command.name)} gave no answer {state.label}: {attempt.problem}",))
     # A test that accepts any error passes on ours, though it calls the function.

@@ -11,9 +11,16 @@ from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
 from iffgate.gather.run.baseline import run_base
 from iffgate.gather.run.executor import Attempt, Executor
-from iffgate.gather.run.failures import is_file
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
-from iffgate.gather.run.selecting import concerns, depending_on, ids_of, new_test_files, old_test_files, only_these
+from iffgate.gather.run.selecting import (
+    concerns,
+    depending_on,
+    ids_of,
+    is_file,
+    new_test_files,
+    old_test_files,
+    only_these,
+)
 from iffgate.gather.run.support import support_for
 from iffgate.judge.criteria._reports import family_of
 
@@ -51,7 +58,7 @@ def with_reruns(
 
 def _outside_tests(attempt: Attempt) -> bool:
     in_suites = any(report.run_failures for report in attempt.reports.tests)
-    return in_suites or any(is_file(case, attempt) for case in attempt.failures)
+    return in_suites or any(is_file(case.id, attempt.reports) for case in attempt.failures)
 
 
 def anchors_list_the_base(command: ProjectCommand, evidence: Evidence, head: Attempt) -> bool:

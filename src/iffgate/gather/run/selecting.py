@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePosixPath
 
-from iffgate.core.ecosystems import family_of
+from iffgate.core.ecosystems import family_of, is_readable
 from iffgate.core.facts.change import Change, Role, Snapshot
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.reports import Reports
@@ -69,13 +69,20 @@ def ids_of(tests: Iterable[Test], ids: Collection[str]) -> dict[Test, list[str]]
     }
 
 
+def is_file(test_id: str, reports: Reports) -> bool:
+    """An id without a group stands for a file, unless the runner gives its tests no group, as in TAP."""
+    has_no_groups = any(each.format == "tap" or (each.passed and "::" not in each.passed[0]) for each in reports.tests)
+    return "::" not in test_id and (not has_no_groups or not test_id or is_readable(test_id))
+
+
 def only_these(ids: Collection[str], command: ProjectCommand, tree: Snapshot, reports: Reports) -> Selection:
-    """Returns the tests that have these ids in a report. An id without a name stands for a file."""
+    """Returns the tests that have these ids in a report."""
     if not command.narrows:
         return EVERYTHING
     locator, name_of = TestFiles(tree, reports.tests), support_for(command.ecosystem).name_to_select
     places = {test_id: locator.file_of(test_id) for test_id in ids}
-    names = [name_of(test_id) for test_id in ids] if all("::" in test_id for test_id in ids) else []
+    names = [name_of(test_id) for test_id in ids] if not any(is_file(test_id, reports) for test_id in ids) else []
+    names = names if all(names) else []
     files = [file for file in places.values() if file]
     if unplaced := [name_of(test_id) for test_id, file in places.items() if not file]:  # Some reports name no file.
         texts = {file: tree.text(file) or "" for file in filter(command.holds_tests, tree.containing(unplaced))}
