@@ -2,8 +2,10 @@
 
 import pytest
 
+from iffgate.core.facts.code import Test
 from iffgate.core.facts.intent import Intent, Task
 from iffgate.gather.run import executor, undoing
+from iffgate.gather.run.selecting import ids_of
 from iffgate.judge.criteria._runs import may_not_show_here
 from tests.support.projects import BOUNDARY, CASES, FIXED, NODE_TEST, PYTEST, UNITTEST
 from tests.support.repo import rules
@@ -99,6 +101,11 @@ def test_a_runner_that_isolates_its_files_needs_one_run_beside_the_head_s(repo, 
     result = prove(NODE_TEST.change(repo, {**NODE_TEST.code(FIXED), **NODE_TEST.suite(*CASES, BOUNDARY)}))
     assert "1 new test fails without this change" in result.reason
     assert progress() == ["node-test", "node-test (1 file) without the change"]
+
+
+def test_a_title_that_is_a_variable_stands_only_for_the_tests_of_its_group():
+    test = Test("a.test.js", 1, 3, "${title}", ("fee",))
+    assert ids_of([test], ["price > at 1:00", "fee > is 2"]) == {test: ["fee > is 2"]}
 
 
 def test_a_new_test_that_cannot_be_loaded_alone_is_no_proof(repo, prove):

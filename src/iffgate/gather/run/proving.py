@@ -30,20 +30,18 @@ def run_without_change(executor: Executor, command: ProjectCommand, evidence: Ev
     written = {*added, *_ids_of(code.edited_tests, command, executor, head)}
     wanted = written | {test for test in head.passed if evidence.intent.names_test(test)}
     selections = [only_these(wanted, command, executor.head, head.reports)] if wanted else []
-    isolates_files, seconds = command.tool is not None and command.tool.isolates_files, head.time_limit(command)
-    if selections and isolates_files:  # A whole file spares the run to compare.
+    if selections and command.tool and command.tool.isolates_files:  # A whole file spares the run to compare.
         selections = [replace(selections[0], names=())]
     if files := new_test_files(evidence.change, command):  # a case may also lie in data, or in code that was not read
         selections.append(depending_on(files, command, evidence.change))
     idle: set[str] = set()
-    error = ""
+    error, seconds = "", head.time_limit(command)
     for selection in dict.fromkeys(selections if command.narrows else selections[:1]):
         attempt = executor.run(command, state, selection, seconds)
         may_hang = attempt.timed_out and bool(written) and selection == selections[0]
         if may_hang and _pass_with_change(executor, command, selection, head, seconds / 2):
             return ProofRuns(biting=_leaves(written), hanging=_leaves(written))
-        is_as_at_head = selection == EVERYTHING or (isolates_files and not selection.names)
-        is_in_doubt = not is_as_at_head and _has_unexplained_failure(attempt, evidence, head)
+        is_in_doubt = _leaves_out_neighbours(command, selection) and _has_unexplained_failure(attempt, evidence, head)
         if is_in_doubt and not _pass_with_change(executor, command, selection, head, seconds):
             attempt = executor.run(command, state, EVERYTHING, seconds)  # They need what another test leaves behind.
         if attempt.problem:
@@ -67,6 +65,13 @@ def run_without_change(executor: Executor, command: ProjectCommand, evidence: Ev
         # Only edited tests are left. They use a new name, which shows that the name is new and nothing more.
         return ProofRuns(cannot_load=_leaves(written), load_errors=(error,))
     return ProofRuns(idle=_leaves(idle))
+
+
+def _leaves_out_neighbours(command: ProjectCommand, selection: Selection) -> bool:
+    """Tells whether the selected tests run without others that share their process in the whole suite."""
+    if selection == EVERYTHING or not command.tool or (command.tool.isolates_files and not selection.names):
+        return False
+    return command.tool.plug_in or command.shell_line("", selection) != command.shell_line("", measuring=False)
 
 
 def _has_unexplained_failure(attempt: Attempt, evidence: Evidence, head: Attempt) -> bool:

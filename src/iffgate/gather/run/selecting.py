@@ -60,13 +60,18 @@ def depending_on(paths: Sequence[str], command: ProjectCommand, change: Change) 
 
 
 def ids_of(tests: Iterable[Test], ids: Collection[str]) -> dict[Test, list[str]]:
-    """Returns the ids under which each test was reported. A mixin's test has one for each class that inherits it."""
+    """Returns the ids under which each test was reported."""
     index = CaseIds(sorted(ids))
-    return {
-        test: [*index.of(test)]
-        or [each for each in index.holding(test.name) if test.groups and title_of(each) == test.name]
-        for test in tests
-    }
+
+    def of(test: Test) -> list[str]:
+        found = [*index.of(test)]
+        if not test.groups or (found and all(test.groups[-1] in each for each in found)):
+            return found
+        # A title that is all variable fits the tests of other groups too. A mixin's test is in each class that uses it.
+        in_group = [each for each in index.holding(test.groups[-1]) if test.is_case(each)]
+        return in_group or found or [each for each in index.holding(test.name) if title_of(each) == test.name]
+
+    return {test: of(test) for test in tests}
 
 
 def is_file(test_id: str, reports: Reports) -> bool:
