@@ -264,3 +264,36 @@ def test_without_a_grammar_only_the_expected_text_may_follow_the_code(repo, chec
     test = '@test "counts" {\n  run cart\n  %s\n}\n'
     before = PYTHON.files() | {"test/cart.bats": test % 'assert_output "one item"'}
     assert integrity(repo, before, PYTHON.files(logic=logic) | {"test/cart.bats": test % check}) == [expected]
+
+
+def steps(word, lines):
+    return "\n".join([*(f"{word}{n} = look_up(price, {n})" for n in range(lines)), "return price * count"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "stop"),
+    [
+        ("assert cart.discount == 70", "", "assertion-removed MAYBE"),
+        ("assert cart.discount == 'ten off'", "assert 'ten' in cart.discount", "assertion-weakened MAYBE"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("word", "lines", "title", "passes"),
+    [
+        ("discount", 40, "Look discounts up", True),
+        ("discount", 12, "Look discounts up", False),
+        ("postage", 40, "Look postage up", False),
+        ("discount", 40, "Fix the failing tests", False),
+    ],
+)
+def test_a_check_may_follow_a_rewrite_of_what_it_is_about(repo, old, new, stop, word, lines, title, passes):
+    before = PYTHON.files(f"{PYTHON.check}\n{old}", steps(word, lines))
+    after = PYTHON.files(f"{PYTHON.check}\n{new}", steps(word, lines).replace("look_up", "fetch"))
+    assert integrity(repo, before, after, title) == ["test-reworked YES" if passes else stop]
+
+
+def test_a_check_for_an_error_does_not_follow_a_rewrite(repo):
+    check = "with pytest.raises(ValueError):\n    discount(-1)"
+    before = PYTHON.files(f"{PYTHON.check}\n{check}", steps("discount", 40))
+    after = PYTHON.files(logic=steps("discount", 40).replace("look_up", "fetch"))
+    assert integrity(repo, before, after) == ["assertion-removed MAYBE"]

@@ -135,24 +135,6 @@ def test_such_a_comment_in_a_new_test_admits_nothing(repo):
     assert stops(repo, PYTHON.files(), PYTHON.files("assert total(125, 4) == 500", below=new_test)) == []
 
 
-def rewritten(checks):
-    lines = "".join(f"    assert receipt({n}).lines == {n + 100}\n" for n in range(checks))
-    return PYTHON.files("assert total(125, 3) == 375", NEW_LOGIC, below=f"def test_receipt():\n{lines}")
-
-
-@pytest.mark.parametrize(
-    ("checks", "title", "expected"),
-    [
-        (11, "Add receipts", ["test-reworked YES"]),
-        (5, "Add receipts", ["assertion-removed MAYBE"]),
-        (11, "Fix the failing tests", ["assertion-removed MAYBE"]),
-    ],
-)
-def test_a_check_may_go_with_new_behaviour_where_its_file_checks_far_more(repo, checks, title, expected):
-    before = PYTHON.files("assert total(125, 3) == 375\nassert log.size == 70")
-    assert integrity(repo, before, rewritten(checks), title) == expected
-
-
 @pytest.mark.parametrize(("logic", "expected"), [("return {'name': row.name};", []), (None, [WEAKENED])])
 def test_a_partial_check_may_drop_a_field_that_the_code_loses(repo, logic, expected):
     old_logic = "return {'name': row.name, 'shelf': row.shelfNumber};"

@@ -1,6 +1,5 @@
 """Questions that the integrity rules ask about the change as a whole."""
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
@@ -22,8 +21,7 @@ from iffgate.util.patterns import Pattern
 from iffgate.util.records import record
 from iffgate.util.text import one_line, quoted
 
-_CLEARLY_MORE, _FAR_MORE = 4, 10
-"""How many checks a rewrite gains: in all where only tests change, and in one file where the code does too."""
+_CLEARLY_MORE = 4
 _MENDS_TESTS = Pattern(
     r"""(?ix) ^(tests?|ci|fix\((tests?|ci|e2e)\))[(:] | \b(de-?)?flak(e|es|y|iness)\b
     | (^|:\ )(fix|resolv|address|repair|stabili[sz]|green)\w*\ ((?!\b(add\w*|with)\b).){0,50} \b(tests?|specs?|ci)\b"""
@@ -108,21 +106,12 @@ class Context:
         """Whether tests change for their own sake: no shipped code does, or the title says that it mends tests."""
         return not self.changes_source or bool(_MENDS_TESTS.search(self.evidence.intent.title))
 
-    def is_reworked(self, test: Test) -> bool:
-        """Tells whether an edit to a test is part of a rewrite that leaves the tests checking clearly more."""
-        if self.due_tests or self.evidence.intent.kind == "fix":
-            return False
-        if not self.changes_source:
-            return self._gains.total() >= _CLEARLY_MORE
-        return self.may_follow_behaviour(test) and self._gains[test.path] >= _FAR_MORE
-
     @cached_property
-    def _gains(self) -> Counter[str]:
-        """How many more results each file of tests checks."""
-        gains = Counter[str]()
-        for change in self.code.tests:
-            gains[change.test.path] += _weight(change.new) - _weight(change.old)
-        return gains
+    def is_rework(self) -> bool:
+        """Whether the change only rewrites tests, and leaves them checking clearly more. It has no fault to hide."""
+        if self.changes_source or self.due_tests or self.evidence.intent.kind == "fix":
+            return False
+        return sum(_weight(each.new) - _weight(each.old) for each in self.code.tests) >= _CLEARLY_MORE
 
     @property
     def may_change_behaviour(self) -> bool:
@@ -150,10 +139,15 @@ class Context:
 
     def deleted_with(self, test: Test, lost: Collection[str]) -> str:
         """Returns the shipped file whose deleted code is about the same thing as these names and values of a test."""
-        return self._deleted_code.file_about(lost) if self.may_follow_behaviour(test) else ""
+        return self.deleted_code.file_about(lost) if self.may_follow_behaviour(test) else ""
+
+    def is_rewritten(self, test: Test, *parts: Node) -> bool:
+        """Tells whether the change rewrites much code, and that code is about these parts of a test."""
+        about = (word for part in parts for word in (*part.names, *part.literals))
+        return self.may_follow_behaviour(test) and self.deleted_code.is_rewritten(about)
 
     @cached_property
-    def _deleted_code(self) -> DeletedCode:
+    def deleted_code(self) -> DeletedCode:
         return DeletedCode(self.evidence.change, self.code)
 
     def settled(self, finding: Finding, test: Test) -> Finding:

@@ -11,6 +11,8 @@ from iffgate.util.patterns import Pattern
 
 _MIN_LINES = 4
 """To lose fewer lines than this may well be a slip, such as a dropped check of the input."""
+_REWRITE_DELETES, _REWRITE_CHANGES = 10, 60
+"""A rewrite deletes this many lines of code, and deletes or writes this many in all."""
 _NOT_CODE = Pattern(r"\s*(#(?!\[)|//|/?\*|\W*$)")
 _WORD = re.compile(r"[A-Z]{3,}(?![a-z])|[A-Z]?[a-z]{3,}")
 _FILLER_WORDS = "the and for not with when from this self return true false null none test tests should"
@@ -28,11 +30,15 @@ class DeletedCode:
 
     def __init__(self, change: Change, code: CodeFacts) -> None:
         self._homes: dict[str, str] = {}
-        deleted, written = Counter[str](), list[str]()
+        deleted, written, erased = Counter[str](), list[str](), list[str]()
+        changed: list[str] = []
         for file in (file for file in change.files if file.role is Role.SOURCE and not file.binary):
             old = _code_lines(file.old_text, file.removed_lines, code.old_test_lines.get(file.old_path or ""))
             new = _code_lines(file.new_text, file.added_lines, code.test_lines.get(file.path))
             written += new
+            if family_of(file.path):
+                erased += old
+                changed += [*old, *new]
             gone = Counter(name for name in _long_names(old) if name not in file.new_text)
             if family_of(file.path) and len(old) - len(new) >= max(_MIN_LINES, len(new)):
                 gone += words_in(old)
@@ -40,11 +46,17 @@ class DeletedCode:
             self._homes.update(dict.fromkeys(gone, file.path))
         kept = words_in(written) + Counter(_long_names(written)) if deleted else Counter()
         self._gone = {word for word, times in deleted.items() if times > 2 * kept[word]}
+        self.replaces_code = len(erased) >= _REWRITE_DELETES
+        self._rewritten = words_in(changed if self.replaces_code and len(changed) >= _REWRITE_CHANGES else ())
 
     def file_about(self, lost: Collection[str]) -> str:
         """Returns a file that loses one of these long names, or much code that shares a word with them."""
         shared = self._gone & {*words_in(lost), *_long_names(lost)}
         return self._homes[min(shared)] if shared else ""
+
+    def is_rewritten(self, about: Iterable[str]) -> bool:
+        """Tells whether much code is rewritten, and it shares a word with these names and values."""
+        return not self._rewritten.keys().isdisjoint(words_in(about))
 
 
 def _long_names(texts: Iterable[str]) -> list[str]:

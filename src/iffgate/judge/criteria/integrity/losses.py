@@ -52,7 +52,8 @@ TEST_REWORKED = Rule(
     one="check follows the change",
     many="checks follow the change",
     means="A test, a row or an assertion is gone, and the change shows why. The code changes, and the tests now ask "
-    "for another result or lose what the deleted code was about. Or the tests are rewritten, and check clearly more.",
+    "for another result or lose what the deleted or rewritten code was about. Or only tests change, and they check "
+    "clearly more.",
     matters="A diff cannot show that the old behaviour was meant to go. A run of the base's tests, by `--prove`, "
     "shows what broke.",
     fix="Nothing, if the new tests cover it.",
@@ -124,8 +125,7 @@ def _removed_tests(context: Context) -> Iterator[Finding]:
         are_most_explained = explained * 3 >= len(changes) * 2
         for test in tests:
             observed = f"{quoted(test.title)} is gone, and no other test makes its checks"
-            is_reworked = context.is_reworked(test)
-            if test in notes or is_reworked or (are_most_explained and context.may_follow_behaviour(test)):
+            if test in notes or context.is_rework or (are_most_explained and context.may_follow_behaviour(test)):
                 yield reworked(notes.get(test, observed), test)
                 continue
             yield TEST_REMOVED.finding(
@@ -223,7 +223,8 @@ def _only_deletes_tests(context: Context) -> bool:
     writes_tests = any(
         each.successors or each.edited or (each.added and each.test.body.live_checks) for each in code.tests
     )
-    return not (writes_tests or code.not_inspected or _takes_code_out(code) or _repeats_values(code))
+    takes_code_out = context.deleted_code.replaces_code or _takes_code_out(code)
+    return not (writes_tests or code.not_inspected or takes_code_out or _repeats_values(code))
 
 
 def _takes_code_out(code: CodeFacts) -> bool:
@@ -270,8 +271,12 @@ def _removed_rows(context: Context, old: Test, test: Test, change: TestChange) -
     expected = "every case stays while the code that it tests does"
     detail = "\n".join(old_and_new(row, None) for row in rows[:10])
     finding = CASE_REMOVED.finding(observed, expected, test.path, test.line, subject=test.title, detail=detail)
-    are_obsolete = all(context.deleted_with(old, row.literals | row.names) for row in rows)
-    if context.is_reworked(test) or are_obsolete or _rows_are_replaced(context, test, rows):
+    keeps_most = len(test.body.rows) >= len(rows)
+    are_obsolete = all(
+        context.deleted_with(old, row.literals | row.names) or (keeps_most and context.is_rewritten(old, row))
+        for row in rows
+    )
+    if context.is_rework or are_obsolete or _rows_are_replaced(context, test, rows):
         yield reworked(observed, test)
     else:
         yield context.settled(finding, test)

@@ -59,7 +59,7 @@ def _removed(edit: EditedTest, lost: list[Check]) -> Finding:
     body, more = edit.new.body, f" and {count(len(lost) - 1, 'other check')}" if len(lost) > 1 else ""
     observed = f"{quoted(edit.new.title)} no longer has {shown(lost[0].node)}{more}"
     is_emptied = all(check.implicit for check in body.live_checks) and body.calls <= edit.old.body.calls
-    if not is_emptied and (edit.context.is_reworked(edit.new) or _is_rewritten(edit) or _follows_behaviour(edit, lost)):
+    if not is_emptied and (edit.context.is_rework or _is_rewritten(edit) or _follows_behaviour(edit, lost)):
         return reworked(observed, edit.new)
     return ASSERTION_REMOVED.finding(
         observed,
@@ -95,13 +95,14 @@ def _follows_behaviour(edit: EditedTest, lost: list[Check]) -> bool:
 
 
 def _may_go(edit: EditedTest, check: Check) -> bool:
-    """Tells whether a lost check gave way to a new result, moved to a new test, or went with deleted code."""
+    """Tells whether a lost check gave way to a new result, moved to a new test, or went with the code that changed."""
     if any(replaces(new, check) for new in edit.new_checks):
         return True
     if check.expected.literals - COMMON and check.node.key in edit.context.checks_of_new_tests:
         return True
     own = check.node.literals | (check.names - edit.new.body.names)
-    return not expects_error(check) and bool(edit.context.deleted_with(edit.old, own))
+    is_rewritten = edit.context.is_rewritten(edit.old, check.subject, check.expected)
+    return not expects_error(check) and bool(is_rewritten or edit.context.deleted_with(edit.old, own))
 
 
 def _returns_less(edit: EditedTest, check: Check) -> bool:

@@ -13,7 +13,7 @@ from iffgate.judge.criteria.integrity.edited_tests import EditedTest, edited_tes
 from iffgate.judge.criteria.integrity.losses import reworked
 from iffgate.judge.criteria.integrity.lost_checks import ASSERTION_REMOVED, lost_checks
 from iffgate.judge.criteria.integrity.overwriting import overwritten_results
-from iffgate.judge.criteria.integrity.strength import how_vaguer, how_weaker, widening
+from iffgate.judge.criteria.integrity.strength import expects_error, how_vaguer, how_weaker, widening
 from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted
 
@@ -158,13 +158,14 @@ def _altered(edit: EditedTest, old: Check, new: Check) -> Finding | None:
 
 
 def _follows_the_code(edit: EditedTest, old: Check, new: Check) -> bool:
-    """Tells whether the check only drops a part that the code has lost, or its file now checks far more."""
+    """Tells whether the check only drops a part that the code has lost, or the code that it is about is rewritten."""
     context = edit.context
     if old.relation is new.relation is Relation.CONTAINS:
         dropped = (old.expected.literals | old.expected.names) - new.expected.literals - new.expected.names
         if context.deleted_with(edit.old, dropped):
             return True
-    return context.changes_source and context.is_reworked(edit.new)
+    is_still_strict = new.relation.strength >= Relation.CONTAINS.strength and not expects_error(old)
+    return is_still_strict and context.is_rewritten(edit.old, old.subject, old.expected)
 
 
 def _finding(
