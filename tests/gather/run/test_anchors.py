@@ -46,7 +46,7 @@ def test_the_base_runs_only_if_the_head_lacks_one_of_its_tests(repo, prove, prog
 def test_a_suite_need_not_report_the_edited_tests_of_another(repo, prove):
     suites = workflow(["python -m unittest discover -s tests", "python -m unittest discover -s test"])
     before = {**suites, **UNITTEST.suite(SMALL, path="test/test_other.py")}
-    result = prove(UNITTEST.change(repo, UNITTEST.suite(SMALL), before), keep_going=True)
+    result = prove(UNITTEST.change(repo, {**UNITTEST.suite(SMALL), "setup.cfg": ""}, before), keep_going=True)
     assert rules(result, "anchors") == {}
 
 
