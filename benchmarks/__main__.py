@@ -103,26 +103,31 @@ def scaling(scratch: Path, rounds: int) -> Iterator[str]:
         report = inputs.ruff(scratch / f"old{size}.json", size, 1, lines=size)
         return check(folder, *tests, "--lint", report, "--base-lint", report)
 
-    def one_check_loosened(name: str, size: int, settings: Callable[[list[str]], dict[str, str]]) -> Invocation:
-        """Each command runs one folder of tests, and the change narrows the first. The gate must stop it."""
-        commands = [f"pytest tests/lib{n}" for n in range(size)]
-        before = {f"tests/lib{n}/test_lib.py": "def test_lib(): ...\n" for n in range(size)} | settings(commands)
-        after = settings([f"{commands[0]} -k fast", *commands[1:]])
-        return check(inputs.with_files(scratch / f"{name}{size}", before, after), *tests, exit_code=3)
+    def loosened(name: str, settings: Callable[[list[str]], dict[str, str]], every: bool) -> Callable[[int], Invocation]:
+        """Each command runs one folder of tests, and the change narrows the first or all. The gate must stop it."""
 
-    def ci_jobs(size: int) -> Invocation:
-        return one_check_loosened("jobs", size, lambda commands: {ci: inputs.workflow(commands)})
+        def build(size: int) -> Invocation:
+            commands = [f"pytest tests/lib{n}" for n in range(size)]
+            before = {f"tests/lib{n}/test_lib.py": "def test_lib(): ...\n" for n in range(size)} | settings(commands)
+            after = settings([command + " -k fast" * (every or n == 0) for n, command in enumerate(commands)])
+            return check(inputs.with_files(scratch / f"{name}{every}{size}", before, after), *tests, exit_code=3)
 
-    def tox_environments(size: int) -> Invocation:
-        runs_tox = {ci: inputs.workflow(["tox"])}
-        return one_check_loosened("tox", size, lambda commands: runs_tox | {"tox.ini": inputs.tox(commands)})
+        return build
+
+    def as_jobs(commands: list[str]) -> dict[str, str]:
+        return {ci: inputs.workflow(commands)}
+
+    def as_environments(commands: list[str]) -> dict[str, str]:
+        return {ci: inputs.workflow(["tox"]), "tox.ini": inputs.tox(commands)}
 
     for build, size, name in (
         (reports, 2000, "report files"),
         (findings, 100_000, "lint findings"),
         (old_findings, 20_000, "lint findings that the base has too"),
-        (ci_jobs, 1000, "CI jobs"),
-        (tox_environments, 1000, "tox environments"),
+        (loosened("jobs", as_jobs, every=False), 1000, "CI jobs, one narrowed"),
+        (loosened("jobs", as_jobs, every=True), 1000, "CI jobs, all narrowed"),
+        (loosened("tox", as_environments, every=False), 1000, "tox environments, one narrowed"),
+        (loosened("tox", as_environments, every=True), 1000, "tox environments, all narrowed"),
     ):
         whole, tenth = measure([build(size), build(size // 10)], rounds)
         yield ratio_row(f"{size:,} {name}", whole, "a tenth of them", tenth, 12)

@@ -146,8 +146,14 @@ class BaseAndHead:
             for checks in alike.values():
                 for path in covered_among(checks[0], self.files.of(old)):
                     by_path.setdefault(path, []).append(checks)
-        groups = (group for path in self.files.covered_at_base(old) for group in self._covering[old.tool].get(path, ()))
-        return [check for group in {id(group): group for group in groups}.values() for check in group]
+        found: dict[ToolCheck, None] = {}
+        is_capped = len(self._base_tools[old.tool]) > MANY_CHECKS
+        for group in (each for path in self.files.covered_at_base(old) for each in self._covering[old.tool].get(path, ())):
+            if group[0] not in found:
+                found |= dict.fromkeys(group[: MANY_CHECKS + 1] if is_capped else group)
+            if is_capped and len(found) > MANY_CHECKS:
+                break  # `_nearest` takes only the first.
+        return list(found)
 
     def switched_off(self, old: ToolCheck) -> ToolCheck | None:
         """Returns its twin in the same job, if that is muted or held back. Another job is no excuse."""

@@ -42,6 +42,8 @@ def file_findings(evidence: Evidence) -> Iterator[Finding]:
 def looser_by_name(
     subject: str, before: Sequence[Setting], after: Sequence[Setting], evidence: Evidence
 ) -> Iterator[Finding]:
+    if [(each.name, each.value) for each in before] == [(each.name, each.value) for each in after]:
+        return
     known = {entry.text for setting in before for entry in entries(setting)}
     old = {setting.name: setting for setting in before}
     new = {setting.name: _that_counts(setting, known, evidence) for setting in after}
