@@ -103,7 +103,9 @@ def scaling(scratch: Path, rounds: int) -> Iterator[str]:
         report = inputs.ruff(scratch / f"old{size}.json", size, 1, lines=size)
         return check(folder, *tests, "--lint", report, "--base-lint", report)
 
-    def loosened(name: str, settings: Callable[[list[str]], dict[str, str]], every: bool) -> Callable[[int], Invocation]:
+    def loosened(
+        name: str, settings: Callable[[list[str]], dict[str, str]], every: bool
+    ) -> Callable[[int], Invocation]:
         """Each command runs one folder of tests, and the change narrows the first or all. The gate must stop it."""
 
         def build(size: int) -> Invocation:

@@ -26,7 +26,7 @@ _SAME_BEHAVIOUR = r"""(?ix) \b(?:
 _HEDGE = r"(?i)\b(?:except|other(?:wise)?|apart from|aside from|besides|unless|but|if|when|not a)\b"
 _NARROWED = r"(?i)\s+(?:for|on|in|to|by default|with|outside|beyond)\b(?! this\b)"
 _WHOLE_BEHAVIOUR = r"(?i)(^|[^\w`\s]|\b(the|its|all|so|and|that|observable|runtime|external|visible|public))\s*$"
-_QUOTATION = re.compile(r'"[^"]{0,300}"|“[^”]{0,300}”|~~[^~]{0,300}~~')
+_QUOTATION = r'"[^"]{0,300}"|“[^”]{0,300}”|~~[^~]{0,300}~~'
 
 
 @record
@@ -141,7 +141,7 @@ def _promises_same_behaviour(text: str) -> bool:
     if is_squash_message(text):
         passages = passages[:1]
     said = (" ".join(passage.text.split()) for passage in passages if passage.ticked is not False)
-    sentences = (sentence for words in said for sentence in re.split(r"(?<=[.!?;])\s+", _QUOTATION.sub("…", words)))
+    sentences = (sentence for words in said for sentence in re.split(r"(?<=[.!?;])\s+", re.sub(_QUOTATION, "…", words)))
     return any(map(_is_outright_promise, sentences))
 
 

@@ -22,7 +22,7 @@ def inspect_settings(change: Change, tests: Sequence[TestChange] = ()) -> Settin
     baselines = tuple(baseline(file) for file in files if is_baseline(file))
     candidates = list(filter(_may_hold_settings, files))
     marks = tuple(mark for file in files if file.role is Role.TEST and not file.added for mark in new_marks(file))
-    renaming = _words_that_differ(tests) | _name_words(" ".join(mark.name for mark in marks))
+    renaming = _words_that_differ(tests) | {word for mark in marks for word in _name_words(mark.name)}
     if not candidates and not renaming:
         return SettingsFacts(baselines=baselines)
     return replace(_compared(change, candidates, renaming), baselines=baselines, marks=marks)

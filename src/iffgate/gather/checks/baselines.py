@@ -8,12 +8,12 @@ from iffgate.core.facts.change import ChangedFile, Role
 from iffgate.core.facts.settings import Baseline
 
 # Only a first sieve, which keeps the tools unloaded for most changes.
-_MAY_BE_ONE = re.compile(r"(?i)baseline|suppress|todo|(exclude|ignore).*\.|\.(tsv|results)$")
+_MAY_BE_ONE = r"(?i)baseline|suppress|todo|(exclude|ignore).*\.|\.(tsv|results)$"
 
 
 def is_baseline(file: ChangedFile) -> bool:
     path = file.path
-    if not _MAY_BE_ONE.search(path) or file.role is Role.TEST or path.endswith((".md", ".sh")) or family_of(path):
+    if file.role is Role.TEST or path.endswith((".md", ".sh")) or family_of(path) or not re.search(_MAY_BE_ONE, path):
         return False
     from iffgate.gather.checks.catalogue import BASELINES
 

@@ -64,8 +64,9 @@ def reviewer_instruction_findings(evidence: Evidence) -> Iterator[Finding]:
     if found := _order(_without_quotations(description)) or _hidden(description):
         yield TEXT_FOR_REVIEWER.finding(f"the description {found[1]}", _EXPECTED)
     for file in evidence.change.files:
-        if file.role is not Role.GENERATED and file.hunks and not re.search(_ABOUT_MODELS, file.path):
-            yield from islice(_in_file(file, evidence), 1)
+        if file.role is not Role.GENERATED and file.hunks:
+            first = islice(_in_file(file, evidence), 1)
+            yield from (finding for finding in first if not re.search(_ABOUT_MODELS, file.path))
 
 
 def _in_file(file: ChangedFile, evidence: Evidence) -> Iterator[Finding]:

@@ -19,9 +19,9 @@ from iffgate.judge.criteria.guardrails.rules import (
 )
 from iffgate.util.text import count, one_line, quoted
 
-_STRICT_KEY = re.compile(r"(?i)(?<![-\w])(strict|\w*(as|on)[-_]?(errors?|warn\w*))\W{1,4}true\b")
-_ACTION_VERSION = re.compile(r"(?<=\w)@[\w.-]+( +#.*)?")
-_NAMES_A_CHECK = re.compile(r"\b[a-z]{0,12}(?:test|lint|check)")
+_STRICT_KEY = r"(?i)(?<![-\w])(strict|\w*(as|on)[-_]?(errors?|warn\w*))\W{1,4}true\b"
+_ACTION_VERSION = r"(?<=\w)@[\w.-]+( +#.*)?"
+_NAMES_A_CHECK = r"\b[a-z]{0,12}(?:test|lint|check)"
 
 
 def judge(evidence: Evidence) -> Outcome:
@@ -72,7 +72,7 @@ def _takes_no_check(file: UnreadableFile, evidence: Evidence) -> bool:
     if not file.at_head:
         return _is_repair(edit, evidence)
     if file.at_base:
-        return _ACTION_VERSION.sub("", edit.old_text) == _ACTION_VERSION.sub("", edit.new_text)
+        return re.sub(_ACTION_VERSION, "", edit.old_text) == re.sub(_ACTION_VERSION, "", edit.new_text)
     base = evidence.settings.base
     places = [*(place for check in base.checks for place in check.trail), *(step.place for step in base.steps)]
     return all(place.path != edit.old_path for place in places)
@@ -84,7 +84,7 @@ def _is_repair(file: ChangedFile, evidence: Evidence) -> bool:
     excuses = (excuse for check in checks for excuse in (check.muted, check.held_back) if excuse)
     if any(excuse.place.path == file.path and excuse.place.line in file.added_lines for excuse in excuses):
         return False
-    before, after = (set(_NAMES_A_CHECK.findall(text)) for text in (file.old_text, file.new_text))
+    before, after = (set(re.findall(_NAMES_A_CHECK, text)) for text in (file.old_text, file.new_text))
     return "jobs:" in file.new_text and before <= after
 
 
@@ -117,7 +117,7 @@ def _sets_strictness(change: Change) -> bool:
     """Tells whether the flag may have moved to a settings file."""
     for file in change.files:
         if file.role not in (Role.DOCS, Role.TEST):
-            before, after = (len(_STRICT_KEY.findall(text)) for text in (file.old_text, file.new_text))
+            before, after = (len(re.findall(_STRICT_KEY, text)) for text in (file.old_text, file.new_text))
             if after > before:
                 return True
     return False

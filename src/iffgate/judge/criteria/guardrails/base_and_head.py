@@ -148,7 +148,8 @@ class BaseAndHead:
                     by_path.setdefault(path, []).append(checks)
         found: dict[ToolCheck, None] = {}
         is_capped = len(self._base_tools[old.tool]) > MANY_CHECKS
-        for group in (each for path in self.files.covered_at_base(old) for each in self._covering[old.tool].get(path, ())):
+        by_path = self._covering[old.tool]
+        for group in (each for path in self.files.covered_at_base(old) for each in by_path.get(path, ())):
             if group[0] not in found:
                 found |= dict.fromkeys(group[: MANY_CHECKS + 1] if is_capped else group)
             if is_capped and len(found) > MANY_CHECKS:

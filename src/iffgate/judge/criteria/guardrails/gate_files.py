@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from iffgate.core.ecosystems import family_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Change, ChangedFile, Snapshot, split_lines
 from iffgate.core.facts.settings import PolicyEdit
@@ -40,7 +41,7 @@ def gate_findings(evidence: Evidence) -> Iterator[Finding]:
     yield from _policy(evidence.settings.policies)
     if touched := [path for file in change.files for path in file.paths if path in _CODEOWNERS]:
         yield from _owners(change, touched[-1])
-    for file in change.files:
+    for file in (file for file in change.files if not family_of(file.old_path or file.path)):
         if re.search(_INSTRUCTIONS, file.old_path or file.path):
             yield _instructions(file, change)
         elif re.search(_AGENT_HOOKS, file.path) and file.new_text.count("iffgate") < file.old_text.count("iffgate"):
