@@ -183,3 +183,14 @@ def test_an_import_that_takes_the_place_of_one_that_was_not_found_is_not_blamed(
 
 def test_a_frame_of_a_stack_trace_is_not_the_cause():
     assert first_error("    at failureErrorWithLog (main.js:14:15)\nlaunch failed") == "launch failed"
+
+
+@pytest.mark.parametrize(
+    ("polluter", "expected"), [("a.test.js", {"test-depends-on-order": "MAYBE"}), ("b.test.js", {"test-failed": "NO"})]
+)
+def test_a_failure_that_needs_another_file_is_no_proof_where_files_have_no_fixed_order(repo, polluter, expected):
+    start = "const { it } = require('node:test'), fs = require('fs');\n"
+    clean = "it('is clean', () => { if (fs.existsSync('left')) throw Error('dirty') });\n"
+    before = {**workflow(["node --test --test-concurrency=1"]), "a.test.js": start, "b.test.js": start + clean}
+    after = {polluter: before[polluter].replace(start, start + "it('writes', () => fs.writeFileSync('left', ''));\n")}
+    assert rules(repo.change(before, after).check(run=True), "tests") == expected

@@ -39,6 +39,8 @@ class CommandRun:
     folder: str = ""
     broken_at_base: bool = False
     """It is a detected checker that fails in the same words on the base, so it says nothing about the change."""
+    passing_alone: tuple[str, ...] = ()
+    """The failed tests that pass when only their files run, under a runner that gives files no fixed order."""
 
     @property
     def left_to_ci(self) -> bool:

@@ -97,6 +97,7 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
         optional=command.optional,
         folder=command.folder,
         broken_at_base=broken_at_base,
+        passing_alone=head.passing_alone,
     )
     # Where it failed before it could report, the failure is the finding.
     reports = head.reports if passed or explained else replace(head.reports, gaps=())

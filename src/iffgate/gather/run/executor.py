@@ -56,6 +56,8 @@ class Attempt:
     failure: str = ""
     """What failed, where the exit status does not say."""
     timed_out: bool = False
+    passing_alone: tuple[str, ...] = ()
+    """The failed tests that pass when only their files run, under a runner that gives files no fixed order."""
 
     @cached_property
     def passed(self) -> frozenset[str]:

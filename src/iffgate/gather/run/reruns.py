@@ -36,8 +36,12 @@ def with_reruns(
     if failed:
         # An error in loading or setting up has no name that a runner could select.
         failing = EVERYTHING if _outside_tests(head) else only_these(failed, command, executor.head, head.reports)
+        if is_isolated := command.tool is not None and command.tool.isolates_files:
+            failing = replace(failing, names=())
         again = _rerun(executor, command, failing)
-        if failing != EVERYTHING and again.passed & failed:
+        if failing != EVERYTHING and (alone := again.passed & failed):
+            # Such a runner hands files to its workers as they become free, so chance decides which ones meet.
+            head = replace(head, passing_alone=tuple(sorted(alone)) if is_isolated else ())
             # It may pass alone because another test is what breaks it, here and at the base.
             again, wanted = _rerun(executor, command, EVERYTHING), EVERYTHING
         head = _with_flaky(head, again)

@@ -83,7 +83,7 @@ CRITERION = Criterion(
     "Did tests run, and pass?",
     (
         *(rules.TEST_FAILED, rules.RUN_FAILED, rules.ALREADY_FAILING, rules.FLAKY, rules.NEW_FLAKY),
-        *(rules.NO_EVIDENCE, rules.STEP_FAILED, rules.NEW_TEST_NOT_RUN, rules.SKIPPED),
+        *(rules.DEPENDS_ON_ORDER, rules.NO_EVIDENCE, rules.STEP_FAILED, rules.NEW_TEST_NOT_RUN, rules.SKIPPED),
     ),
     judge,
 )

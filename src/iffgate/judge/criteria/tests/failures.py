@@ -109,6 +109,8 @@ def _test_finding(seen: _Seen, evidence: Evidence, baseline: _Baseline) -> Findi
             verb, expected = "still fails", "the test passes, as the task asks"
         else:
             rule, verb = rules.ALREADY_FAILING, "fails, as it did at the base"
+    elif evidence.runs and any(case.id in run.passing_alone for run in evidence.runs.commands):
+        rule, verb = rules.DEPENDS_ON_ORDER, "passes alone, and fails among the other files"
     sources = list(dict.fromkeys(source for _, source in seen))
     where = f" (in {some([quoted(source) for source in sources])})" if len(sources) > 1 else ""
     observed = f"{quoted(case.id)} {verb}{_because(case)}{where}"

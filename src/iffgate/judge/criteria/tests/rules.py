@@ -33,6 +33,16 @@ ALREADY_FAILING = Rule(
     fix="Fix the test on the target branch, or approve the change as it is.",
     needs_person=True,
 )
+DEPENDS_ON_ORDER = Rule(
+    id="test-depends-on-order",
+    default=Verdict.MAYBE,
+    one="test fails only among other files",
+    many="tests fail only among other files",
+    means="A test fails twice in the whole suite, and passes when only its file runs. Its runner, such as Jest or "
+    "Vitest, gives the files no fixed order.",
+    matters="Another file leaves something behind. The change may have caused that, or only have changed the order.",
+    fix="Find the file that leaves a mock, a server or a file behind, and make it clean up.",
+)
 FLAKY = Rule(
     id="test-flaky",
     default=Verdict.YES,
