@@ -98,6 +98,13 @@ def test_an_ignored_file_that_only_the_change_needs_is_maybe(repo, needed_before
     assert rules(repo.check(run=True)) == expected
 
 
+def test_an_old_coverage_report_is_not_taken_for_a_file_that_the_change_needs(repo, progress):
+    NODE_TEST.change(repo, NODE_TEST.code(FIXED), {".gitignore": "coverage\n"})
+    repo.write({"coverage/lcov-report/total.js.html": ""})
+    repo.check(run=True)
+    assert progress() == ["node-test"]
+
+
 def test_a_failing_test_does_not_start_a_build_that_ci_s_tests_do_without(repo, tmp_path):
     scripts = {"test": "mocha", "build": f"touch {tmp_path / 'built'}"}
     before = {**workflow(["npm test"]), "package.json": json.dumps({"scripts": scripts})}

@@ -64,7 +64,7 @@ class JavaScriptSupport(RunSupport):
     search_paths = ("NODE_PATH",)
     output_folders = installed.OUTPUT_FOLDERS
     package_folders = ("node_modules",)
-    never_copied = rf"node_modules|\.(turbo|next|nx|nyc_output)|[^/]*\.tsbuildinfo|{_RUNNER_SETTINGS}"
+    never_copied = rf"node_modules|lcov-report|\.(turbo|next|nx|nyc_output)|[^/]*\.tsbuildinfo|{_RUNNER_SETTINGS}"
     files_with_paths = r"package\.json|tsconfig[^/]*\.json|(jest|vite|vitest)\.config\.\w+"
     missing_interface = (
         r"\bReferenceError\b| is not (?:a function|a constructor|defined)\b|Cannot find module"
