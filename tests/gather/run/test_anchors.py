@@ -36,6 +36,16 @@ def test_a_case_that_goes_with_a_table_in_the_source_is_missed(repo, prove):
     assert "test_2" in prove(UNITTEST.change(repo, after, before)).criterion("inventory").findings[0].observed
 
 
+def test_a_case_that_the_source_filters_out_is_missed(repo, prove):
+    each = (
+        "\n\nimport pytest, shop.cart\n@pytest.mark.parametrize('size', shop.cart.sizes())\ndef test_size(size): ...\n"
+    )
+    sizes = "\n\ndef sizes():\n    return [size for size in [1, 2] if size{}]\n"
+    before = {**PYTEST.code(more=sizes.format("")), **PYTEST.suite(*CASES, more=each)}
+    after = {**PYTEST.code(FIXED, more=sizes.format(" < 2")), **PYTEST.suite(*CASES, BOUNDARY, more=each)}
+    assert prove(PYTEST.change(repo, after, before)).criterion("inventory").verdict == "MAYBE"
+
+
 def test_the_base_runs_only_if_the_head_lacks_one_of_its_tests(repo, prove, progress):
     result = prove(UNITTEST.change(repo, UNITTEST.suite(("small", "25 * 2", 50), LARGE)))
     assert (result.verdict, progress()) == ("YES", ["unittest", "unittest (1 file) with the base's tests"])

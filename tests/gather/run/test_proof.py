@@ -3,7 +3,7 @@
 import pytest
 
 from iffgate.core.facts.code import Test
-from iffgate.core.facts.intent import Intent, Task
+from iffgate.core.facts.intent import Task
 from iffgate.gather.run import executor, undoing
 from iffgate.gather.run.selecting import ids_of
 from iffgate.judge.criteria._runs import may_not_show_here
@@ -27,26 +27,33 @@ def test_new_tests_that_pass_without_the_change_are_fine_only_in_a_refactor(repo
     assert prove(UNITTEST.change(repo, IDLE), **asked).criterion("proof").verdict == verdict
 
 
+ON_WINDOWS = "total > 100 or __import__('sys').platform == 'win32'"
+
+
 @pytest.mark.parametrize(
-    ("title", "task", "excused"),
+    ("title", "condition", "task", "excused"),
     [
-        ("Only read the rates when needed", None, True),
-        ("fix(types): narrow the total", None, True),
-        ("Fix the price on Windows", None, True),
-        ("Support Python 3.99", None, True),
-        ("Fix a warning for some-sdk 2.x", None, True),
-        ("Give the discount at 100", None, False),
-        ("Fix the price of windows", None, False),
-        ("Fix the price on Windows", Task("task.md", "100 gets no discount"), False),
-        ("", Task("task.md", "Fix the price on Windows", "fix"), False),
+        ("Only read the rates when needed", FIXED, None, True),
+        ("Fix the price on Windows", ON_WINDOWS, None, True),
+        ("Fix a warning for some-sdk 2.x", "total > 100 or sdk.version > (2, 0)", None, True),
+        ("Give the discount at 100", FIXED, None, False),
+        ("fix: wrong price for a deprecated coupon", FIXED, None, False),
+        ("feat: a faster way to pay", FIXED, None, False),
+        ("Fix the price on Windows", FIXED, None, False),
+        ("Only read the rates when needed", FIXED, Task("task.md", "100 gets no discount"), False),
+        ("", ON_WINDOWS, Task("task.md", "Fix the price on Windows", "fix"), False),
     ],
 )
-def test_a_title_can_name_a_change_that_no_test_here_shows(title, task, excused):
-    assert may_not_show_here(Intent(task, title=title)) is excused
+def test_a_title_can_name_a_change_that_no_test_here_shows(repo, title, condition, task, excused):
+    found = []
+    UNITTEST.change(repo, UNITTEST.code(condition)).check(
+        task=task, description_text=title, on_evidence=lambda known: found.append(may_not_show_here(known))
+    )
+    assert found == [excused]
 
 
 def test_for_such_a_change_an_idle_test_is_a_note(repo, prove):
-    result = prove(UNITTEST.change(repo, IDLE), description_text="Fix the price on Windows")
+    result = prove(UNITTEST.change(repo, IDLE), description_text="Only read the rates when needed")
     assert rules(result, "proof") == {"test-passes-without-change": "YES"}
 
 
@@ -88,7 +95,7 @@ def test_a_new_case_in_a_data_file_is_a_proof(repo, prove):
 
 
 def test_a_proof_runs_only_the_tests_that_it_needs(repo, prove, progress):
-    result = prove(UNITTEST.change(repo, {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, BOUNDARY)}))
+    result = prove(UNITTEST.change(repo, {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, ("tie", 100, 90))}))
     assert result.verdict == "YES"
     assert progress() == [
         "unittest",

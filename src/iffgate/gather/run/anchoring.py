@@ -40,7 +40,7 @@ def run_anchors(
         if (text := with_old_tests(file, evidence.code) or support.with_old_settings(file, command)) is not None
     }
     restored = (*tests, *settings, *edits)
-    if not restored or (not settings and not edits and only_gains_tests(command, evidence)):
+    if not restored or (not settings and not edits and only_gains_tests(command, evidence, head)):
         return AnchorRuns(), Reports()
     added = [file.path for file in files if file.role is Role.TEST and file.path not in change.base_tree.paths]
     from_base = frozenset([*tests, *added, *settings])

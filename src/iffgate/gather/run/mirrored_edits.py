@@ -34,10 +34,7 @@ def mirroring_hunks(file: ChangedFile, evidence: Evidence) -> list[Hunk]:
 
 def _growth(file: ChangedFile, hunk: Hunk) -> Iterator[tuple[str, ...]]:
     """If a hunk only inserts items into a list, yields them with the item before, and with the item after."""
-    old, new = (
-        re.findall(rf"{_ITEM}|[^\s,]", _text(text, range(start - bool(count), start + max(count, 1) + 1)))
-        for text, start, count in ((file.old_text, *hunk[:2]), (file.new_text, *hunk[2:]))
-    )
+    old, new = _tokens_around(file.old_text, hunk.old_lines), _tokens_around(file.new_text, hunk.new_lines)
     first = next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), len(old))
     end = first + len(new) - len(old)
     items = new[first:end]
@@ -45,6 +42,11 @@ def _growth(file: ChangedFile, hunk: Hunk) -> Iterator[tuple[str, ...]]:
         for run in (new[max(first - 1, 0) : end], new[first : end + 1]):
             if len(run) > len(items) and all(re.fullmatch(_ITEM, each) for each in run):
                 yield tuple(each.strip("'\"") for each in run)
+
+
+def _tokens_around(text: str, lines: range) -> list[str]:
+    """Returns the tokens of these lines and of one on each side, without commas."""
+    return re.findall(rf"{_ITEM}|[^\s,]", _text(text, range(lines.start - 1, lines.stop + 1)))
 
 
 def _follows_calls(old: Test, new: Test, file: ChangedFile, evidence: Evidence) -> bool:

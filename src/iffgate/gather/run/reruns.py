@@ -1,12 +1,10 @@
 """The runs that explain the head's: its failing tests once more, and the base's where a test may be lost."""
 
-from collections import Counter
 from dataclasses import replace
 
 from iffgate.core.evidence import Evidence, Stage
 from iffgate.core.facts.change import Change, Role
 from iffgate.core.facts.reports import Status, TestReport
-from iffgate.core.facts.tree import SCALARS, Kind
 from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
 from iffgate.gather.run.baseline import run_base
@@ -72,30 +70,12 @@ def anchors_list_the_base(command: ProjectCommand, evidence: Evidence, head: Att
         return False
     ids = {test_id for test_id, _ in head.reports.outcomes()}
     written = ids_of((test for test in evidence.code.tests_at_head if test.path in paths), ids)
-    if not all(written.values()):
-        return False
-    if not _may_shorten_a_table(evidence):
-        return True
-    # Then no case may be made at run time.
-    plain = {found[0] for found in written.values() if found == [family_of(found[0])]}
+    # A case that is made at run time may come from the source, and go with a change to it.
+    plain = {found[0] for found in written.values() if len(found) == 1 and found[0] == family_of(found[0])}
     locator = TestFiles(evidence.change.head_tree, head.reports.tests)
-    return all(map(command.holds_tests, paths)) and all(
-        locator.file_of(each) not in (*paths, None) for each in ids - plain
-    )
-
-
-def _may_shorten_a_table(evidence: Evidence) -> bool:
-    """Tells whether the source loses something that cases could be made from: a definition, a list's item or data."""
-    edits = [edit for edit in evidence.code.edits if edit.file.old_role is Role.SOURCE]
-    unread = (file for file in evidence.changed_sources if file.path not in evidence.code.inspected)
-    if evidence.code.removed_symbols or any(not file.added for file in unread):
-        return True
-    for edit in edits:
-        kept = Counter(site.node.name for site in edit.written)
-        in_tables = (site for site in edit.erased if not site.function or site.nearest(Kind.LIST))
-        if Counter(site.node.name for site in in_tables if site.node.kind in (*SCALARS, Kind.NAME, Kind.MEMBER)) - kept:
-            return True
-    return False
+    has_made_cases = any(locator.file_of(test_id) in (*paths, None) for test_id in ids - plain)
+    is_all_written = all(map(command.holds_tests, paths)) and not has_made_cases
+    return all(written.values()) and (is_all_written or not evidence.changed_sources)
 
 
 def _may_change_collection(change: Change, command: ProjectCommand) -> bool:

@@ -3,8 +3,11 @@
 import re
 
 from iffgate.core.evidence import Evidence, Stage
+from iffgate.core.facts.change import Role
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.intent import Intent
+from iffgate.core.facts.skip_conditions import SkipReason, skip_reason
+from iffgate.core.facts.tree import Node
 from iffgate.judge.criteria import Outcome
 from iffgate.judge.criteria._reports import family_of
 
@@ -12,13 +15,14 @@ _TITLE_OF_UPKEEP = (
     r"(?i)\W*(refactor|tidy|clean ?up|simplif|renam|extract|move|perf\b|speed up|optimi[sz]|chore|style|tests?\b"
     r"|add tests?\b)"
 )
-# A clean-up, a speed-up or typing; and a change for another platform or version.
-_TITLE_OF_UNSEEN_CHANGE = (
-    r"(?i)^\W*(build|ci|deps|docs?|lint|types?|typing|bump|cache|drop)\b|\((types?|typing|deps|lint|perf)\)"
-    r"|\b(type (hint|annotation)s?|mypy|pyright|linting|deprecat\w+|faster|performance|allocations|unnecessary"
-    r"|unneeded|redundant|(only .*|when not) (needed|us(ed|ing))"
-    r"|(on|for) (windows|macos|freebsd|android|pypy|jruby)|(python|node(\.js)?|ruby|go|java|django) ?[<>=]*v?\d+)\b"
-    r"|\((windows|macos)\)|\b(on|for|with) [a-z][\w.-]* [<>=v]*\d+\.(\d|x)"
+_TITLE_OF_CLEAN_UP = (
+    r"(?i)^\W*(build|ci|deps|docs?|lint|types?|typing|bump|cache|drop)\b"
+    r"|^(?!\W*(feat|add\b(?! type))).*\b(type (hint|annotation)s?|mypy|pyright|linting|deprecat\w+|faster|performance"
+    r"|allocations|unnecessary|unneeded|redundant|(only .*|when not) (needed|us(ed|ing)))\b"
+)
+_TITLE_OF_OTHER_MACHINE = (
+    r"(?i)(\bon |\bfor |\()(windows|macos|freebsd|android|pypy|jruby)\b"
+    r"|\b(python|node(\.js)?|ruby|go|java|django) ?[<>=]*v?\d|\b(on|for|with) [a-z][\w.-]* [<>=v]*\d+\.(\d|x)"
 )
 
 
@@ -29,9 +33,23 @@ def keeps_behaviour(intent: Intent) -> bool:
     return intent.is_called_refactor or bool(re.match(_TITLE_OF_UPKEEP, _title(intent)))
 
 
-def may_not_show_here(intent: Intent) -> bool:
+def may_not_show_here(evidence: Evidence) -> bool:
     """Tells whether the title names a change that no test on this machine need notice. A task's kind overrules it."""
-    return not intent.kind and bool(re.search(_TITLE_OF_UNSEEN_CHANGE, _title(intent)))
+    intent = evidence.intent
+    if intent.kind:
+        return False
+    if re.search(_TITLE_OF_OTHER_MACHINE, _title(intent)):
+        # The title is only a claim, so the new code must ask about the platform or a version too.
+        about_machine = (SkipReason.PLATFORM, SkipReason.USUAL_MACHINE)
+        if any(skip_reason(part) in about_machine for each in written_conditions(evidence) for part in each.walk()):
+            return True
+    return not intent.is_fix and bool(re.search(_TITLE_OF_CLEAN_UP, _title(intent)))
+
+
+def written_conditions(evidence: Evidence) -> list[Node]:
+    """Returns the conditions that the change wrote in shipped code, and those around what it wrote."""
+    edits = (edit for edit in evidence.code.edits if edit.file.role is Role.SOURCE)
+    return [site.node.condition for edit in edits for site in edit.written if site.node.condition]
 
 
 def _title(intent: Intent) -> str:

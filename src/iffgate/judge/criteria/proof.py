@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from iffgate.core.evidence import Evidence
-from iffgate.core.facts.change import Role
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.reports import Status
 from iffgate.core.facts.runs import Piece, ProofRuns
 from iffgate.core.facts.skip_conditions import SkipReason, skip_reason
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
-from iffgate.judge.criteria._runs import keeps_behaviour, may_not_show_here, not_run
+from iffgate.judge.criteria._runs import keeps_behaviour, may_not_show_here, not_run, written_conditions
 from iffgate.judge.criteria._unproved import UNPROVED_PART, unproved_findings
 from iffgate.util.text import count, one_line, printable, quoted, some
 
@@ -21,8 +20,8 @@ PASSES_WITHOUT = Rule(
     one="change has new tests that pass without it",
     many="changes have new tests that pass without them",
     means="The change edits source and brings tests, and each of them passes on the base's code too. "
-    "A refactor is exempt. It is a note where the title names a clean-up, a speed-up, typing or another platform or "
-    "version, and where another new test is skipped here on a condition that the new code asks about too.",
+    "A refactor is exempt. It is a note where the title names a clean-up, a speed-up or typing, and no fix; and where "
+    "the new code asks about another platform or version, which the title or a skipped new test names too.",
     matters="A test that passes either way shows neither that there was a bug nor that it is gone.",
     fix="Write a test that fails on the base's code. If the behaviour is meant to stay, say that it is a refactor.",
 )
@@ -140,7 +139,9 @@ def _unproved(proof: ProofRuns, evidence: Evidence) -> Iterator[Finding]:
             how += f", and {count(len(skipped), 'other new test was', 'other new tests were')} skipped here"
         finding = _about(PASSES_WITHOUT, idle, how, expected, evidence)
         is_for_another_machine = any(_among(skipped, [test]) and _skips_as_code_does(test, evidence) for test in added)
-        yield replace(finding, verdict=Verdict.YES) if is_for_another_machine or may_not_show_here(intent) else finding
+        yield (
+            replace(finding, verdict=Verdict.YES) if is_for_another_machine or may_not_show_here(evidence) else finding
+        )
     elif intent.is_fix and not proof.problems and not any(part.state == "proved" for part in proof.parts):
         yield UNPROVED.finding("no test is shown to fail without the fix", expected, subject="fix")
 
@@ -152,8 +153,7 @@ def _skipped(evidence: Evidence) -> set[str]:
 
 def _skips_as_code_does(test: Test, evidence: Evidence) -> bool:
     """Tells whether a test is skipped for a platform or a need that the new code asks about too."""
-    edits = (edit for edit in evidence.code.edits if edit.file.role is Role.SOURCE)
-    asked = {name for edit in edits for site in edit.written for name in site.node.condition.names}
+    asked = {name for condition in written_conditions(evidence) for name in condition.names}
     conditions = (skip.condition for skip in test.body.skips if skip.condition.names <= asked)
     return any(skip_reason(each) not in (SkipReason.UNKNOWN, SkipReason.CI) for each in conditions)
 
