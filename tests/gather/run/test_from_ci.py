@@ -188,6 +188,11 @@ def test_fuzzing_benchmarks_and_utilities_are_no_suites(step, suite):
     assert list(lines(workflow([step, suite])).values()) == [suite]
 
 
+def test_a_package_that_is_named_for_benchmarks_keeps_its_suite():
+    steps = ["pytest tests/unit", "pytest src/shop/benchmark", "pytest bench/tests"]
+    assert list(lines(workflow(steps)).values()) == steps
+
+
 def test_setup_py_test_is_a_suite():
     assert lines({**workflow(["python setup.py test"]), "setup.py": ""}) == {"setup.py": "python3 setup.py test"}
 
@@ -278,6 +283,7 @@ def test_a_checker_is_named_after_the_program_that_runs():
         ({"compile": "esbuild index.ts", "prepare": "run-s compile && husky"}, "npm run compile"),
         ({"prepare": "tshy"}, "npm run prepare"),
         ({"prepare": "husky"}, ""),
+        ({"prepare": "tsc && npm publish"}, ""),
     ],
 )
 def test_the_build_that_the_install_runs_can_be_run_again_for_the_tests(scripts, build):

@@ -28,7 +28,7 @@ _KINDS: dict[Purpose, CommandKind] = {
 # These describe CI's machine, and not the project.
 _MACHINE_VARIABLES = r"PATH|HOME|PWD|SHELL|TMPDIR|(GITHUB|RUNNER|IFFGATE)_\w+"
 _BUILD_TASK = r"(?<!-)(?<!test:)\b(build|compile|all)\b"
-_BENCHMARKS = r"(^|[/:])bench(es|marks?)?([/.]|$)"
+_BENCHMARKS = r"([^/]+[/:])?bench(es|marks?)?(/|\.\w+)?"
 _HOOK_LIST = ".pre-commit-config.yaml"
 _WRITES_FIXES = ("--fix", "--write")
 
@@ -81,9 +81,9 @@ def _command(found: CiCommand, files: ProjectFiles, why: str) -> ProjectCommand 
 
 
 def _runs_benchmarks(found: CiCommand, call: ToolCall) -> bool:
-    """Tells whether the task, or every path that the runner is given, is named for benchmarks."""
+    """Tells whether the task, or every path that is run, is named for benchmarks. A deeper folder may be a package."""
     paths = [argument.words[0] for argument in call.arguments if not argument.flag]
-    return any(all(re.search(_BENCHMARKS, name) for name in names) for names in (paths, [found.line.task]) if names)
+    return any(all(re.fullmatch(_BENCHMARKS, name) for name in names) for names in (paths, [found.line.task]) if names)
 
 
 def _outer_call(found: CiCommand) -> CiCommand:

@@ -46,7 +46,7 @@ _USUAL = (
     (ESLINT, "eslint", "eslint .", r"^(eslint\.config\.|\.eslintrc)"),
     (TSC, "typescript", "tsc --noEmit", r"^tsconfig\.json$"),
 )
-_BUILDS = r"build|compile|bundle|\bts(c|hy|up|down)\b|rollup|babel|webpack"
+_BUILDS = r"((npm run|pnpm( run)?|yarn) (build|bundle)\S*|ts(c|hy|up|down)|(un|es)build|rollup|babel|webpack)( |$)"
 _SAMPLED_FILES = 3
 _RUNNER_SETTINGS = r"(jest|vitest)\.(config|workspace)\.\w+|\.mocharc\.\w+"
 _RUNNER_KEYS = ("jest", "mocha")
@@ -96,7 +96,8 @@ class JavaScriptSupport(RunSupport):
         if "no test specified" not in (script := scripts.get("test") or "no test specified"):
             yield Guess(script, f"{where} has a test script", "test", "tests", only_without="tests")
         builds = [name for name in ("build", "compile") if name in scripts]
-        if re.search(_BUILDS, scripts.get("prepare", "")):  # Each install runs it, so CI need not name a build.
+        # Each install runs `prepare`, so CI need not name a build. The script may also install hooks, or worse.
+        if all(re.match(_BUILDS, part.strip()) for part in re.split(r"[&|;]+", scripts.get("prepare", ""))):
             builds.append("prepare")
         if builds:
             manager = "yarn" if _uses_plug_and_play(project) else "npm"
