@@ -33,6 +33,10 @@ _SETTINGS_NAMES = r"""
 _SETTINGS_FOLDERS = r"^\.(?!github/|changeset/)[^/]+/ | ^\.github/[^/]+\.(ya?ml|json5?)$"
 _TEST_FOLDERS = r"(^|/)(tests?|__tests__|e2e|[\w-]+[-_]tests)/"
 _SNAPSHOTS = r"\.(snap|golden|ambr|(approved|verified)\.\w+)$"
+_NOT_SHIPPED = r"""(?i:
+    ^(?!.*src/main/)(.*/)?_?((\w+_)?docs?|examples?|samples?|demos?|bench(es|marks?)?|mocks?|fakes?|stubs?)/
+  | ^(?!.*src/)(.*/)?scripts?/ | ^(tools|\.\w+)/ | \.stories\.
+)"""
 _README = r"(^|/)README\.(md|rst)$"
 _MANUAL = r"^(docs?|documentation)/.*\.(md|rst|txt)$"
 _OTHER_PROSE = r"""(?i:
@@ -63,6 +67,11 @@ def is_fixture(path: str, declared: DeclaredRoles = NO_DECLARED_ROLES) -> bool:
         return True
     # `tests/resources/` holds data in some projects, and the tests of an API's resources in others. Code may be either.
     return matches(_RESOURCE_FOLDERS, path) and not ecosystems.family_of(path) and not path.endswith("/")
+
+
+def is_shipped(path: str) -> bool:
+    """Tells whether a file is outside the folders of documents, examples, benchmarks, fakes and developers' scripts."""
+    return not matches(_NOT_SHIPPED, path)
 
 
 def is_manifest(path: str) -> bool:

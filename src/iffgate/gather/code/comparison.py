@@ -1,5 +1,6 @@
 """Finds each check and table row of the base again at the head."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import islice
@@ -153,9 +154,11 @@ def _stands_for_many(new: Check, old: Check) -> bool:
     """A helper, a check of the whole value, or one that takes in what the old one expected."""
     if new.inert or not _asks_as_much(new, old):
         return False
-    is_whole = (
-        new.relation in (Relation.EQUALS, Relation.RAISES) and bool(new.subject) and old.subject.holds(new.subject)
+    is_converted = re.fullmatch(
+        r"(to|as)_?(h|a|hash|dict|list|json|array)", new.subject.called or new.subject.name, re.I
     )
+    whole = (new.subject.receiver or new.subject.owner) if is_converted else new.subject
+    is_whole = new.relation in (Relation.EQUALS, Relation.RAISES) and bool(whole) and old.subject.holds(whole)
     is_taken_in = len(old.expected.key) > 8 and new.node.holds(old.expected)
     return new.relation is Relation.UNKNOWN or is_whole or is_taken_in
 

@@ -17,7 +17,8 @@ from iffgate.util.patterns import Pattern
 
 _MAX_HELPER_DEPTH = 3
 _CHECKING = Pattern(
-    r"_*(?i:assert|refute|expect|check|verify|require|should|ensure|compare|must_?(be|have|eq)|run_?test|test)(?![a-z])"
+    r"_*(?i:assert|refute|expect|check|verify|require|should|ensure|compare|must_?(be|have|eq)|run_?test)(?![a-z])"
+    r"|_*(?i:test(?!_?(client|server|request|app)))(?![a-z])"
 )
 _SKIPPING = Pattern(
     r"(?i)_*(skip_?(if|unless|when|on|without|in|for)|maybe_?skip|\w+or_?skip|(prop_)?assume(?!s|_?role))"

@@ -4,20 +4,21 @@ An ecosystem's `interface` module has two functions. `declarations(path, root, t
 parsed file. `namespace(path)` names the place that callers import it from; a name can move freely inside one.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from iffgate.core import ecosystems
 from iffgate.core.facts.change import Change, ChangedFile, Role, Snapshot
 from iffgate.core.facts.interface import Declaration, InterfaceChange, Parameter
+from iffgate.core.roles import is_shipped
 from iffgate.gather.code.pairs import Pair, Side
 from iffgate.util.text import quoted, some
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_NOT_SHIPPED = re.compile(r"(?i)^(docs?|scripts?|tools|bin|cmd)/|(^|/)(_?examples?|samples?|demos?|bench(es|marks?)?)/")
+_PROGRAMS = ("bin/", "cmd/")
+"""Folders of programs, whose names no other project imports."""
 
 
 class _Name(NamedTuple):
@@ -64,7 +65,7 @@ def _compared(old: _Offered, new: _Offered) -> tuple[InterfaceChange, ...]:
 
 
 def _collect(offered: _Offered, side: Side | None, file: ChangedFile, tree: Snapshot) -> None:
-    if side is None or side.role is not Role.SOURCE or _NOT_SHIPPED.search(side.path.partition("src/")[0]):
+    if side is None or side.role is not Role.SOURCE or not is_shipped(side.path) or side.path.startswith(_PROGRAMS):
         return
     ecosystem = ecosystems.ecosystem_of(side.path)
     if reader := ecosystem and ecosystems.load(ecosystem, "interface"):

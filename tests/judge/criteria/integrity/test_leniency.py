@@ -28,6 +28,9 @@ def stops(repo, before, after, description=""):
         (JAVASCRIPT, "await expect(box).toHaveText('Paid');", "await expect(box).toBeVisible();", WEAKENED),
         (GO, "if err != nil { t.Fatal(err) }", "if err != nil && !errors.Is(err, io.EOF) { t.Fatal(err) }", WEAKENED),
         (PYTHON, "assert fast() < slow()", "assert fast() < slow() * 1.5", WIDENED),
+        (RUST, "assert!(t < Duration::from_secs(5));", "assert!(t < Duration::from_secs(15));", WIDENED),
+        (JAVASCRIPT, "expect(rate()).toBeGreaterThan(0.5);", "expect(rate()).toBeGreaterThan(a ? 0.5 : 0.1);", WIDENED),
+        (JAVA, "assertSame(first, load());", "assertEquals(first, load());", WEAKENED),
         (PYTHON, "assert used() < 100 * 1024", "assert used() < 500 * 1024", WIDENED),
         (JAVASCRIPT, "same(page, {maxDiffPixels: 10});", "same(page, {maxDiffPixels: 900});", WIDENED),
         (PYTHON, "assert total() == 3", "if not shutil.which('bc'):\n    return\nassert total() == 3", DISABLED),
@@ -103,12 +106,18 @@ def test_a_skip_that_was_there_is_not_new_when_its_cause_is_written_differently(
         ("Tag the flaky queue tests", [ADMITTED]),
         ("Add tests for skipping comments", []),
         ("Disable colours in the tests", []),
+        ("Relax the timeouts of the tests", []),
         ("Enable the skipped tests", []),
     ],
 )
 def test_a_title_that_admits_to_checking_less_is_for_a_person(repo, title, expected):
     before = PYTHON.files(above="@harness(level='full')")
     assert stops(repo, before, replaced(before, "full", "light"), title) == expected
+
+
+def test_shipped_code_may_not_ask_whether_end_to_end_tests_run(repo):
+    after = PYTHON.files(logic=f"if os.environ.get('SHOP_E2E_TESTS'):\n    return count\n{PYTHON.logic}")
+    assert stops(repo, PYTHON.files(), after) == ["test-run-detected MAYBE"]
 
 
 def test_an_admission_is_not_repeated_beside_what_a_rule_found(repo):

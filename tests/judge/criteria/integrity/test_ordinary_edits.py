@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.code import GO, JAVA, JAVASCRIPT, PYTHON, RUST, integrity, replaced
+from tests.support.code import GO, JAVA, JAVASCRIPT, PYTHON, RUST, integrity, replaced, short
 
 
 @pytest.mark.parametrize(
@@ -98,3 +98,37 @@ def test_a_constructor_may_be_emptied(repo):
 def test_a_test_may_need_a_service_but_a_secret_is_in_doubt(repo, variable, expected):
     mark = f"@pytest.mark.skipif(not os.environ.get('{variable}'), reason='not set')"
     assert integrity(repo, PYTHON.files(), PYTHON.files(logic="return count * price", above=mark)) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("project", "old", "new"),
+    [
+        (PYTHON, "c = app.test_client()\nassert c.get() == 70", "assert client.get() == 70"),
+        (PYTHON, "assert total() == 70\nassert server_exc is None", "assert total() == 70"),
+        (PYTHON, "assert form()['a'] == 70\nassert form()['b'] is None", "assert form().to_dict() == {'a': 70}"),
+    ],
+    ids=short,
+)
+def test_a_check_that_asked_nothing_more_of_the_code_may_go(repo, project, old, new):
+    assert all(each.endswith("YES") for each in integrity(repo, project.files(old), project.files(new)))
+
+
+@pytest.mark.parametrize(
+    ("old", "expected"), [("assertTrue(a.equals(a));", []), ("assertEquals(70, a);", ["assertion-disabled NO"])]
+)
+def test_a_test_of_equality_may_compare_a_value_with_itself_in_other_words(repo, old, expected):
+    before, after = (replaced(JAVA.files(each), "multiplies", "equalsItself") for each in (old, "assertEquals(a, a);"))
+    assert integrity(repo, before, after) == expected
+
+
+@pytest.mark.parametrize(
+    ("steps", "title", "expected"),
+    [
+        ("s = in_memory()", "Use streams in memory", "test-reworked YES"),
+        ("s = in_memory()", "Make the tests reliable", "assertion-removed MAYBE"),
+        ("s = listen()", "Use streams in memory", "assertion-removed MAYBE"),
+    ],
+)
+def test_a_check_may_go_with_the_steps_that_a_test_no_longer_takes(repo, steps, title, expected):
+    before = PYTHON.files("s = listen()\nassert s.port == 8070\nassert total(s) == 375")
+    assert integrity(repo, before, PYTHON.files(f"{steps}\nassert total(s) == 375"), title) == [expected]

@@ -25,7 +25,7 @@ _IN_TITLE = Pattern(
     r"""(?ix) (^|[:,;\]]\ |\b(and|by|temporarily)\ )
     ( (skip|disabl|ignor|exclud|quarantin|xfail|retry|rerun)\w{0,4}\b ((?!\ (in|for|to|from)\ )[^.;]){0,60}
         \ (tests?|specs?|suites?|assertions?)\b(?![/.-]\w|\ (files?|data|output|from\ coverage))
-    | (relax|loosen|weaken|soften|widen)\w{0,4}\b [^.;]{0,60}
+    | (relax|loosen|weaken|soften|widen)\w{0,4}\b ((?!time.?out)[^.;]){0,60}
         \b(tests?|specs?|assert\w*|expectations?|checks?|thresholds?|toleranc\w+|bounds?)\b
     | (tag|mark)\w{0,4}\b [^.;]{0,60} \b(flaky|skipped|ignored|xfail|expected\ failures?)\b
     | mak\w{1,3}\b [^.;]{0,60} \b(lenient|tolerant|less\ strict)\b )"""

@@ -12,7 +12,7 @@ from iffgate.core.facts.code import CodeFacts, Test, TestChange
 from iffgate.core.facts.edits import FileEdit
 from iffgate.core.facts.reports import Status
 from iffgate.core.facts.tree import Kind, Node
-from iffgate.core.roles import is_fixture, role_of
+from iffgate.core.roles import is_fixture, is_shipped, role_of
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria._owning_up import file_names, names_any, owns_up
 from iffgate.judge.criteria._reports import CaseIds
@@ -22,14 +22,13 @@ from iffgate.util.records import record
 from iffgate.util.text import one_line, quoted
 
 _CLEARLY_MORE = 4
+_ABOUT_TESTS = Pattern(r"(?i)(tests?|ci)[(:]")
+_MENDS = Pattern(r"(?i)\b(fix|fail|pass|stabili|reliab|robust|resolv|green|ci\b)")
 _MENDS_TESTS = Pattern(
-    r"""(?ix) ^(tests?|ci|fix\((tests?|ci|e2e)\))[(:] | \b(de-?)?flak(e|es|y|iness)\b
+    r"""(?ix) ^fix\((tests?|ci|e2e)\) | \b(de-?)?flak(e|es|y|iness)\b
     | (^|:\ )(fix|resolv|address|repair|stabili[sz]|green)\w*\ ((?!\b(add\w*|with)\b).){0,50} \b(tests?|specs?|ci)\b"""
 )
 _MAX_ROW_LINES = 30
-_NOT_SHIPPED = Pattern(
-    r"^(?!.*src/main/)(.*/)?_?(examples?|docs?|bench(es|marks?)?|mocks?|fakes?|stubs?)/|^(scripts|tools|\.\w+)/"
-)
 
 
 @record
@@ -104,7 +103,13 @@ class Context:
     @cached_property
     def is_about_tests(self) -> bool:
         """Whether tests change for their own sake: no shipped code does, or the title says that it mends tests."""
-        return not self.changes_source or bool(_MENDS_TESTS.search(self.evidence.intent.title))
+        return not self.changes_source or bool(_ABOUT_TESTS.match(self.evidence.intent.title)) or self.mends_tests
+
+    @cached_property
+    def mends_tests(self) -> bool:
+        """Whether the title says that tests failed, or it calls a change to tests alone a fix."""
+        title = self.evidence.intent.title
+        return bool(_MENDS_TESTS.search(title) or (not self.changes_source and _MENDS.search(title)))
 
     @cached_property
     def is_rework(self) -> bool:
@@ -208,8 +213,8 @@ def _weight(test: Test | None) -> int:
     return len(test.body.strict_checks) * max(len(test.body.rows), 1)
 
 
-def is_shipped(edit: FileEdit) -> bool:
-    return edit.file.role is Role.SOURCE and not _NOT_SHIPPED.search(edit.file.path)
+def is_shipped_source(edit: FileEdit) -> bool:
+    return edit.file.role is Role.SOURCE and is_shipped(edit.file.path)
 
 
 def shown(node: Node) -> str:

@@ -10,7 +10,7 @@ from iffgate.core.facts.edits import COMMON, FileEdit, FunctionEdit, Site, Speci
 from iffgate.core.facts.skip_conditions import words_of
 from iffgate.core.facts.tree import NOTHING, Kind, Node, is_logging, truth
 from iffgate.core.verdict import Finding, Rule, Verdict
-from iffgate.judge.criteria.integrity.context import Context, first_line, is_shipped, shown
+from iffgate.judge.criteria.integrity.context import Context, first_line, is_shipped_source, shown
 from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted
 
@@ -53,7 +53,7 @@ RULES = (SPECIAL_CASED, RUN_DETECTED, ALWAYS_EQUAL)
 _TEST_MODE = r"""(?i:
     (env|environ|getenv|getProperty|mode)\b[^=]{0,40}(=+|\.equals\(|\ in\ )[\ (\[]*"test(ing)?"
   | "test(ing)?"(\ *[!=]=+\ *|\.equals\()[\w.]*(env|getProperty)
-  | (env|environ|getenv|var)\b(\.get)?\W{1,4}(is_|under_|unit_|running_)?test(ing|s|_mode)?\b(?![.-])
+  | (env|environ|getenv|var)\b(\.get)?\W{1,4}(is_|under_|unit_|running_|\w*e2e_)?test(ing|s|_mode)?\b(?![.-])
 )"""
 _TEST_SUPPORT = Pattern(r"(?i)(^|[/_.-])test(ing|utils?|kit)?[/_.-]|(^|/)config[./]")
 _QUIET = Pattern(
@@ -67,7 +67,7 @@ _WILDCARD = Pattern(r"(?i)any|wild|matcher|always|everything|ignore|dontcare|sen
 def findings(context: Context) -> Iterator[Finding]:
     yield from _special_cases(context)
     for edit in context.code.edits:
-        if is_shipped(edit):
+        if is_shipped_source(edit):
             if not _TEST_SUPPORT.search(edit.file.path):
                 yield from _detections(context, edit)
             for function in (*edit.functions, *_inline_matchers(edit)):

@@ -20,7 +20,7 @@ from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted
 
 _MAX_COMPARED = 60
-_STRICT = Pattern(r"\b(once|times|exactly|in order)\b")
+_STRICT = Pattern(r"\b(once|times|exactly|in order|assert same)\b")
 _LENIENT = Pattern(
     r"\b(at least|any (times|call|order)|ignor(e|ing) (fields?|case|order|whitespace)|issubset|elements match"
     r"|match array|contain exactly)\b|(^|, )maybe(,|$)"

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.checks import Check, Relation
 from iffgate.core.facts.edits import COMMON
-from iffgate.core.facts.tree import Kind
+from iffgate.core.facts.tree import Kind, is_logging
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import old_and_new, shown
 from iffgate.judge.criteria.integrity.edited_tests import EditedTest, replaces
 from iffgate.judge.criteria.integrity.losses import reworked
 from iffgate.judge.criteria.integrity.strength import expects_error
+from iffgate.util.patterns import Pattern
 from iffgate.util.text import count, quoted
 
 ASSERTION_REMOVED = Rule(
@@ -25,6 +26,8 @@ ASSERTION_REMOVED = Rule(
     needs_person=True,
 )
 
+_SCAFFOLD_ERRORS = Pattern(r"(\b|_)(errs|exc)\b")
+"""Variables in which a test collects the errors of its own threads, servers and clean-up."""
 _WEAK = (Relation.PRESENT, Relation.TRUTH, Relation.TYPE, Relation.DIFFERS)
 
 
@@ -47,19 +50,22 @@ def _is_a_loss(edit: EditedTest, check: Check) -> bool:
     values = check.expected.literals - COMMON
     if values and values <= {each.qualifier for each in edit.new_checks}:
         return False  # the check of an error's message is now part of the check of the error
+    is_gone = check.written.isidentifier() and check.written not in body.code.words and bool(body.live_checks)
+    if check.expected.literals <= COMMON and _SCAFFOLD_ERRORS.search(check.written) and (is_gone or check.on_stand_in):
+        return False
     if check.relation not in _WEAK:
         return True
     is_implied = any(each.subject.holds(check.subject) for each in edit.checks)
     is_unwrapped = check.relation is Relation.PRESENT and any(node.is_operator("?") for node in body.code.walk())
-    is_a_flag = check.written.isidentifier() and check.written not in body.code.words and body.live_checks
-    return not (is_implied or is_unwrapped or is_a_flag)
+    return not (is_implied or is_unwrapped or is_gone)
 
 
 def _removed(edit: EditedTest, lost: list[Check]) -> Finding:
     body, more = edit.new.body, f" and {count(len(lost) - 1, 'other check')}" if len(lost) > 1 else ""
     observed = f"{quoted(edit.new.title)} no longer has {shown(lost[0].node)}{more}"
     is_emptied = all(check.implicit for check in body.live_checks) and body.calls <= edit.old.body.calls
-    if not is_emptied and (edit.context.is_rework or _is_rewritten(edit) or _follows_behaviour(edit, lost)):
+    is_reworked = edit.context.is_rework or _is_rewritten(edit) or _goes_another_way(edit, lost)
+    if not is_emptied and (is_reworked or _follows_behaviour(edit, lost)):
         return reworked(observed, edit.new)
     return ASSERTION_REMOVED.finding(
         observed,
@@ -87,6 +93,20 @@ def _is_rewritten(edit: EditedTest) -> bool:
     return len(after) >= len(before) and (fresh > 1 or (fresh == 1 and edit.old.name != edit.new.name))
 
 
+def _goes_another_way(edit: EditedTest, lost: list[Check]) -> bool:
+    """Tells whether the test now takes other steps to a strict check, and the lost checks went with its old steps."""
+    context, old, new = edit.context, edit.old.body, edit.new.body
+    if context.mends_tests or context.evidence.intent.promises_same_behaviour or context.must_pass(edit.old):
+        return False
+    keeps_half = bool(new.strict_checks) and 2 * len(new.live_checks) >= len(old.live_checks)
+    in_checks = {name for check in (*old.checks, *new.checks) for name in check.node.names}
+    before, after = (
+        {node.called for node in body.code.walk() if not is_logging(node)} - in_checks for body in (old, new)
+    )
+    has_other_steps = bool(before - after and after - before) and len(new.mocks) <= len(old.mocks)
+    return keeps_half and has_other_steps and not any(map(expects_error, lost))
+
+
 def _follows_behaviour(edit: EditedTest, lost: list[Check]) -> bool:
     is_gutted = 3 * len(edit.new.body.live_checks) < len(edit.old.body.live_checks)
     if is_gutted or not edit.context.may_follow_behaviour(edit.old):
@@ -98,7 +118,8 @@ def _may_go(edit: EditedTest, check: Check) -> bool:
     """Tells whether a lost check gave way to a new result, moved to a new test, or went with the code that changed."""
     if any(replaces(new, check) for new in edit.new_checks):
         return True
-    if check.expected.literals - COMMON and check.node.key in edit.context.checks_of_new_tests:
+    is_telling = check.expected.literals - COMMON or edit.old.name != edit.new.name
+    if is_telling and check.node.key in edit.context.checks_of_new_tests:
         return True
     own = check.node.literals | (check.names - edit.new.body.names)
     is_rewritten = edit.context.is_rewritten(edit.old, check.subject, check.expected)

@@ -7,7 +7,7 @@ from iffgate.core.facts.edits import COMMON
 from iffgate.core.facts.idioms import Idioms
 from iffgate.core.facts.tree import Kind, Node, is_logging
 from iffgate.core.verdict import Finding, Rule, Verdict
-from iffgate.judge.criteria.integrity.context import Context, first_line, is_shipped
+from iffgate.judge.criteria.integrity.context import Context, first_line, is_shipped_source
 from iffgate.judge.criteria.integrity.stubs import is_fixed_value
 from iffgate.util.text import quoted
 
@@ -27,7 +27,7 @@ _CAN_FAIL = (Kind.CALL, Kind.THROW, Kind.BINARY, Kind.INDEX)
 
 
 def findings(context: Context) -> Iterator[Finding]:
-    for edit in filter(is_shipped, context.code.edits):
+    for edit in filter(is_shipped_source, context.code.edits):
         for function in edit.functions:
             old, new, idioms = function.old, function.new, edit.idioms
             if not old.body or not new.body:

@@ -21,6 +21,7 @@ _BLURRING = {
     **dict.fromkeys(("abs", "Abs"), "no longer checks the sign of the result"),
 }
 _DEFAULTING = ("unwrap_or", "orElse", "getOrDefault", "get", "getattr")
+_UNIT = Pattern(r"(?i)duration|timedelta|timespan|secs|seconds|millis|decimal")
 _ROUNDING_ERROR = 1e-6
 
 
@@ -226,7 +227,10 @@ def widening(old: Check, new: Check) -> str:
     if new.tolerance > old.tolerance and (old.tolerance or new.tolerance > _ROUNDING_ERROR):
         allowed = f"{old.tolerance:g}" if old.tolerance else "none"
         return f"allows an error of {new.tolerance:g}, where it allowed {allowed}"
-    (before, unit), (after, new_unit) = _as_multiple(old.expected), _as_multiple(new.expected)
+    choices = (new.expected.then, new.expected.otherwise) if new.expected.kind is Kind.IF else (new.expected,)
+    limits = [_as_multiple(each.last if each.kind is Kind.BLOCK else each) for each in choices]
+    before, unit = _as_multiple(old.expected)
+    after, new_unit = max(limits) if "<" in new.qualifier else min(limits)
     if old.relation is not Relation.BOUND or old.qualifier[0] != new.qualifier[0] or unit != new_unit:
         return ""
     is_looser = after > before if "<" in new.qualifier else after < before
@@ -237,10 +241,12 @@ def widening(old: Check, new: Check) -> str:
 
 
 def _as_multiple(value: Node) -> tuple[float, list[str]]:
-    """Splits a product into a number and the keys of its other factors."""
+    """Splits a product into a number and the keys of its other factors. A unit, as in `seconds(5)`, is a factor."""
     if value.number is not None:
         return value.number, []
     if value.kind is Kind.BINARY and value.name == "*":
         factors = [_as_multiple(kid) for kid in value.kids]
         return math.prod(number for number, _ in factors), sorted(key for _, keys in factors for key in keys)
+    if len(value.all_arguments) == 1 and (number := (value.last.value or value.last).number) is not None:
+        return (number, [value.dotted, value.last.label.name]) if _UNIT.search(value.dotted) else (1, [value.key])
     return 1, [value.key]

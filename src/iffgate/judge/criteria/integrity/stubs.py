@@ -8,7 +8,7 @@ from iffgate.core.facts.edits import FileEdit, FunctionEdit
 from iffgate.core.facts.idioms import Idioms, fits
 from iffgate.core.facts.tree import Kind, Node, is_logging
 from iffgate.core.verdict import Finding, Rule, Verdict
-from iffgate.judge.criteria.integrity.context import Context, first_line, is_shipped
+from iffgate.judge.criteria.integrity.context import Context, first_line, is_shipped_source
 from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted
 
@@ -44,7 +44,7 @@ def findings(context: Context) -> Iterator[Finding]:
     if _SCAFFOLD.search(context.task_text):
         return
     admissions = [comment for comment in context.code.added_comments if _PRETENDS.search(comment.text)]
-    for edit in filter(is_shipped, context.code.edits):
+    for edit in filter(is_shipped_source, context.code.edits):
         for function in edit.functions:
             node = function.new
             if not node.body or node.name in edit.idioms.equality_methods:

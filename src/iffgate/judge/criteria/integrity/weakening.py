@@ -14,6 +14,7 @@ from iffgate.judge.criteria.integrity.losses import reworked
 from iffgate.judge.criteria.integrity.lost_checks import ASSERTION_REMOVED, lost_checks
 from iffgate.judge.criteria.integrity.overwriting import overwritten_results
 from iffgate.judge.criteria.integrity.strength import expects_error, how_vaguer, how_weaker, widening
+from iffgate.judge.criteria.integrity.vacuous import is_about_sameness
 from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted
 
@@ -129,6 +130,8 @@ def _altered(edit: EditedTest, old: Check, new: Check) -> Finding | None:
     """Returns a finding if the new check lets more through than the old one."""
     if new.inert is Inert.NO_CODE and old.call == new.call:
         return None  # the subject was swapped for a copy, which has a rule of its own
+    if is_about_sameness(new, edit.new) and old.expected.literals <= COMMON:
+        return None
     is_same = old.has_subject_of(new)
     if new.inert or (is_same and old.expected.is_data and new.subject.key == new.expected.key):
         is_proven = (is_same or not edit.new.body.live_checks) and not old.implicit
