@@ -16,7 +16,7 @@ from iffgate.gather.checks.telling_names import NAMES_A_CHECK, flag_settings, se
 _TIDIES_UP = re.compile(
     r"\b(stop|p?kill\w*|down|destroy|rm|prune|clean\w*|logs|wait|tee|head|tail|find|fetch|config)\b"
 )
-_UTILITIES = re.compile("git|docker|sudo|source|which|sed|file|du|curl|jq|tar|rsync|zip")
+_UTILITIES = re.compile("git|docker|sudo|source|which|sed|file|du|curl|jq|tar|rsync|zip|bc|awk|cut|tr|wc|sort|date")
 
 
 def named_steps(scripts: Iterable[FollowedScript]) -> Iterator[NamedStep]:

@@ -182,7 +182,12 @@ def _is_target(tool: Tool, plain: Argument, before: Argument, source: Origin) ->
     if not before.flag or before.values or before.option or before.flag in _USUAL_SWITCHES:
         return True
     path = join(source.folder, word.partition("::")[0])
-    return path in source.project.folders or "*" in word or word.endswith("...") or bool(re.search(tool.language, path))
+    return (
+        path in source.project.folders
+        or "*" in word
+        or word.endswith("...")
+        or bool(re.search(tool.subjects or tool.language, path))
+    )
 
 
 def _given(flags: str, words: Sequence[str]) -> list[str]:

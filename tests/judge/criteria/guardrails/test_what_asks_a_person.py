@@ -271,3 +271,35 @@ def test_only_a_job_for_the_tests_that_are_left_out_excuses_that(repo, other, ru
 def test_first_settings_lower_the_bar_unless_they_come_with_the_tool(repo, more, rule):
     lax = {"codecov.yml": "coverage: {status: {patch: {default: {informational: true}}}}"}
     assert found(repo, PYTHON | workflow("pytest"), lax | more) == rule
+
+
+@pytest.mark.parametrize(("python", "verdict"), [("3.10", "YES"), ("3.9", "MAYBE")])
+def test_a_rule_may_go_off_with_any_new_version_where_code_is_only_touched_up(repo, python, verdict):
+    def settings(ignored, version):
+        return {"pyproject.toml": f'[project]\nrequires-python = ">={version}"\n' + ruff(ignored)["pyproject.toml"]}
+
+    after = settings("F401", python) | TOUCHED_UP
+    assert verdicts(repo, PYTHON | settings("", "3.9"), after) == {("bar-lowered", verdict)}
+
+
+@pytest.mark.parametrize(
+    ("step", "more", "verdict"),
+    [
+        ("- uses: github/codeql-action/analyze@v3", {}, "YES"),
+        ("./check.sh", {"tools/check.py": "print(1)\n"}, "YES"),
+        ("./check.sh", {}, "MAYBE"),
+    ],
+)
+def test_a_check_that_may_live_on_elsewhere_is_a_note(repo, step, more, verdict):
+    before = PYTHON | workflow("pytest", step) | {"check.sh": "diff a b || exit 1"}
+    assert verdicts(repo, before, workflow("pytest") | {"check.sh": None} | more) == {("check-removed", verdict)}
+
+
+def test_a_file_after_an_unknown_flag_is_a_target_only_if_it_holds_tests(repo):
+    assert found(repo, JAVASCRIPT | workflow("bun test"), workflow("bun test --preload src/cart.ts")) == ""
+
+
+def test_settings_may_move_to_a_folder_above(repo):
+    text = "[*.cs]\ndotnet_diagnostic.CA2016.severity = error\n"
+    before = {"samples/cs/Cart.cs": "class Cart {}", "samples/cs/.editorconfig": text}
+    assert found(repo, before, {"samples/cs/.editorconfig": None, "samples/.editorconfig": text}) == ""

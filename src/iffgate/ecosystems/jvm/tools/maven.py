@@ -163,7 +163,7 @@ def _maven_runs_tests(words: Sequence[str]) -> bool:
 def _checkstyle_keys(module: Any, source: Origin) -> Iterator[Setting]:
     name = text_of(items(module, "@name"))
     if not re.search("Suppress|Filter|Holder", name):
-        yield Option("modules", Sense.DEMANDS).setting([name], source, "module")
+        yield Option("modules", Sense.DEMANDS, is_one_rule=True).setting([name], source, "module")
     for each in items(module, "property"):
         key, value = text_of(items(each, "@name")), items(each, "@value")
         if key == "severity":

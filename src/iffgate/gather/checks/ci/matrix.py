@@ -56,13 +56,13 @@ def without_middle_versions(rows: list[Row], axis: str, named: set[str]) -> list
 
 
 def row_names(matrix: Any) -> frozenset[str]:
-    """Describes each row, without the axes that only share out one suite. Empty if an expression builds them."""
+    """Describes each ordinary row, without the axes that share out one suite. Empty if an expression builds them."""
     if "${{" in str([value for value in table(matrix).values() if isinstance(value, str)] or text_of(matrix)[:3]):
         return frozenset()
     rows = (
         {axis: row[axis] for axis in row if not _SHARES_OUT.search(axis)} for row in map(table, combinations(matrix))
     )
-    return frozenset(map(_described, rows))
+    return frozenset(row for row in map(_described, rows) if not _UNUSUAL.search(row))
 
 
 def _described(row: Row) -> str:

@@ -32,6 +32,7 @@ _ONLY_ASSISTS = re.compile(
        | commit | parse | convert | merge | combine | compute | calculate | lock | pin | use | remove | fix) )\b"""
 )
 _MAY_ONLY_LOOK = re.compile(r"\b(check (if|whether|for)|ensure|versions?|environment|results?|status)\b")
+_MANAGES_ISSUES = re.compile("label|triage|stale|assign")
 _EXPORT = re.compile(r"""(?m)echo +["']?(\w+)=([^\n>]*?)["']? *>> *["']?\$\{?GITHUB_ENV""")
 _SECRET = re.compile(r"\bsecrets\.(\w+)")
 _OPTIONAL_SECRET = re.compile(r"(?i)GITHUB|^GH_|CODECOV|COVERALLS|CODACY|SONAR|CC_TEST|TURBO|NX_|CACHE|DEVELOCITY")
@@ -64,7 +65,10 @@ def step_scripts(job: Scope, steps: Sequence[WorkflowStep], defaults: Mapping[st
     for index, step in enumerate(steps):
         job.script.project.count_command()
         title = title_of("step", step.name or step.action or _first_words(step.run), step.run, is_checking_job)
-        title = "" if _ONLY_ASSISTS.search(words_of(step.action)) and "build" not in step.action else title
+        if _MANAGES_ISSUES.search(job.script.job) or (
+            _ONLY_ASSISTS.search(words_of(step.action)) and "build" not in step.action
+        ):
+            title = ""
         at = job.with_variables(step).noting(name=step.name, title=title, secrets=secrets_in(step.data))
         at = _as_after_a_push(at, step) if has_stand_in else at.under_condition_of(step)
         if step.keys[0] == "jobs":

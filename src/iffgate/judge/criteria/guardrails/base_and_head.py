@@ -64,6 +64,7 @@ class BaseAndHead:
         self._base_tools, self._head_tools = (_grouped(side, lambda c: c.tool) for side in (self.base, self.head))
         self._head_commands = _grouped(self.head, lambda check: (check.tool, check.command))
         self._covering: dict[str, dict[str, list[list[ToolCheck]]]] = {}
+        self._only_new: dict[frozenset[str], bool] = {}
         self._newly_off: dict[object, list[ToolCheck]] = {}
 
     def changed_in_job(self, old: ToolCheck) -> bool:
@@ -122,6 +123,13 @@ class BaseAndHead:
         found = self._head_tools.get(old.tool, [])
         if old.reach is not Reach.CONFIGURED:
             return found if len(found) <= MANY_CHECKS else self._nearest(old, self._sharing_files(old) or found)
+        file = self._change.by_old_path.get(old.config)
+        if (
+            file
+            and file.new_path != old.config
+            and (moved := [c for c in found if c.config == file.new_path and c.config])
+        ):
+            return moved
         found = [check for check in found if old.folder in (check.folder, posixpath.dirname(check.config))]
         if same_file := [check for check in found if check.config == old.config]:
             return same_file
@@ -199,9 +207,11 @@ class BaseAndHead:
 
     def marks_only_new_tests(self, marks: Collection[str]) -> bool:
         """Tells whether these words stand in no test file that was there at the base, before or after the change."""
-        holders = [*self._change.base_tree.containing([*marks]), *self._change.head_tree.containing([*marks])]
-        tests = [path for path in holders if role_of(path, self._roles) is Role.TEST]
-        return bool(tests) and all(map(self.files.is_new, tests))
+        if (words := frozenset(marks)) not in self._only_new:
+            holders = [*self._change.base_tree.containing([*words]), *self._change.head_tree.containing([*words])]
+            tests = [path for path in holders if role_of(path, self._roles) is Role.TEST]
+            self._only_new[words] = bool(tests) and all(map(self.files.is_new, tests))
+        return self._only_new[words]
 
     def is_missed(self, old: ToolCheck) -> bool:
         """Tells whether losing the check matters. A deleted script matters only without CI; an emptied one always."""

@@ -8,7 +8,7 @@ from iffgate.core.facts.settings import Effect, Excuse, Purpose, Reach, ToolChec
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.guardrails import rules
 from iffgate.judge.criteria.guardrails.base_and_head import BaseAndHead, can_fail_at_all, stands, substance
-from iffgate.judge.criteria.guardrails.harmless import harmless
+from iffgate.judge.criteria.guardrails.harmless import harmless, is_code
 from iffgate.judge.criteria.guardrails.loosening import Loosening, loosenings
 from iffgate.judge.criteria.guardrails.shortfall import shortfall
 from iffgate.util.text import quoted
@@ -109,8 +109,16 @@ def _removed(old: ToolCheck, what: str, change: Change) -> Finding:
         "it runs, as at the base, or a tool of the same kind does",
         cut[0].path if cut else old.trail[0].path,
         subject=f"{old.tool} {what}",
+        verdict=Verdict.YES if _may_go(old, change) else None,
         detail="\n".join(f"was at {path}:{line}" for path, line in dict.fromkeys(old.trail) if line),
     )
+
+
+def _may_go(old: ToolCheck, change: Change) -> bool:
+    """GitHub can run CodeQL with no workflow. A checking script may be deleted where code comes or goes with it."""
+    script = change.by_old_path.get(old.tool)
+    others = (file for file in change.files if file is not script and is_code(file))
+    return old.tool == "codeql" or bool(script and script.deleted and any(f.added or f.deleted for f in others))
 
 
 def _loosened(old: ToolCheck, loosening: Loosening, change: Change, *, is_note: bool) -> Finding:

@@ -116,6 +116,7 @@ class CoveredFiles:
         self._change, self._roles = evidence.change, evidence.policy.roles
         self._at_base, self._at_head = sorted(self._change.base_tree.paths), sorted(self._change.head_tree.paths)
         self._by_pattern: dict[tuple[str, bool], list[str]] = {}
+        self._starting: dict[object, set[str]] = {}
         self._covered: dict[object, list[str]] = {}
 
     def of(self, check: ToolCheck, pattern: str | None = None) -> Sequence[str]:
@@ -143,8 +144,12 @@ class CoveredFiles:
     def starting(self, check: ToolCheck) -> set[str]:
         """Returns the files whose change makes CI run the check."""
         filters = path_settings(check, trigger=True)
-        code = filter(is_shipped, self.of(check, check.language or r"\.\w+$"))
-        return {path for path in code if _inside(check.folder, path) and all(admits(each, path) for each in filters)}
+        key = (check.language, check.purpose, check.folder, *((each.sense, each.value) for each in filters))
+        if key not in self._starting:
+            paths = (path for path in self.of(check, check.language or r"\.\w+$") if _inside(check.folder, path))
+            admitted = (path for path in paths if all(admits(each, path) for each in filters))
+            self._starting[key] = set(filter(is_shipped, admitted))
+        return self._starting[key]
 
     def in_packages_of(self, check: ToolCheck, paths: Iterable[str]) -> list[str]:
         """Leaves out the files of packages in which the check covers nothing, such as a website beside a library."""

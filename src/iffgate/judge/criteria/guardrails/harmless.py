@@ -15,6 +15,7 @@ MAX_GROWTH = 1.25
 """Fixes for a linter's findings add about as many lines as they remove."""
 
 _VERSION = re.compile(r"\d+(\.\d+)+\w*")
+_NAMES_A_VERSION = re.compile(r"(?i)<version>|include=.*version=|[>=~^]= ?\d|[\"'][~^]\d")
 # Such as `F`, `E7` or `Style`.
 _FAMILY = re.compile(r"(?i:all)|warnings|[A-Z]+\d?|[A-Z][a-z]+")
 
@@ -29,10 +30,11 @@ def harmless(old: ToolCheck, looser: Sequence[Loosening], change: Change) -> lis
     if old.purpose is Purpose.COVERAGE:
         return spared
     unused = [each for each in looser if not any(_judges(each, file.path) for file in edited)]
-    if not _raises_version(old.tool, change):
+    if _raises_version(old.tool, change):
+        spared += [each for each in unused if each.setting.effect is Effect.BAR and not _is_about_files(each)]
+    elif not _raises_any_version(change):
         return spared + _few_rules(unused)
-    spared += [each for each in unused if each.setting.effect is Effect.BAR and not _is_about_files(each)]
-    return spared + (_few_rules(looser) if _are_touched_up(edited) else [])
+    return spared + _few_rules(unused) + (_few_rules(looser) if _are_touched_up(edited) else [])
 
 
 def edits_code(change: Change) -> bool:
@@ -91,6 +93,17 @@ def _raises_version(tool: str, change: Change) -> bool:
     before = {version for file in files for version in _versions(name, file.old_text)}
     after = {version for file in files for version in _versions(name, file.new_text)}
     return bool(before - after and after - before) and max(after - before) > max(before - after)
+
+
+def _raises_any_version(change: Change) -> bool:
+    """New rules also come with a parent project, a package of analyzers or a version of the language."""
+    for file in (file for file in change.files if file.role is Role.CONFIG):
+        old, new = (set(split_lines(text)) for text in (file.old_text, file.new_text))
+        lines = ([line for line in side if _NAMES_A_VERSION.search(line)] for side in (old - new, new - old))
+        before, after = ({re.sub(r"\d+", "", line) for line in side} for side in lines)
+        if before & after:
+            return True
+    return False
 
 
 def _versions(name: str, text: str) -> list[tuple[int, ...]]:

@@ -39,7 +39,8 @@ def step_findings(evidence: Evidence) -> Iterator[Finding]:
     if not any(file.deleted and is_code(file) for file in evidence.change.files):
         yield from _removed([old for old in live if (old.job, old.name) not in rows], added, base, head)
     yield from _lost_platforms(base, head)
-    if not edits_code(evidence.change) and {step.job for step in added} <= base.jobs:
+    only_ci = all(file.role in (Role.CI, Role.DOCS) for file in evidence.change.files)
+    if only_ci and {step.job for step in added} <= base.jobs:
         yield from _lost_rows(live, evidence)
 
 
@@ -74,13 +75,14 @@ def _weakened(old: NamedStep, rows: Sequence[NamedStep], evidence: Evidence) -> 
 
 
 def _laxer(old: NamedStep, new: NamedStep, evidence: Evidence) -> Iterator[Finding]:
-    excuses = [new.muted, *(why for command, why in new.muted_commands if command in old.commands - new.commands)]
+    lost_checks = (old.unknown_checks & old.commands) - new.commands
+    excuses = [new.muted, *(why for command, why in new.muted_commands if command in lost_checks)]
     if excuse := next(filter(None, excuses), None):
         observed = f"{old.name} can no longer fail: {excuse.text}"
         yield CHECK_CANNOT_FAIL.finding(observed, _FAILS_AS_BEFORE, *excuse.place, subject=f"{old.name}: {excuse.text}")
     elif _only_warns(new, old):
         yield CHECK_CANNOT_FAIL.finding(f"{old.name} no longer exits with an error", _FAILS_AS_BEFORE, *new.place)
-    elif lost := _lost_commands(old, new, evidence):
+    elif lost_checks and new.commands < old.commands and (lost := _run_nowhere(lost_checks, old.platform, evidence)):
         where = f" on {old.platform}" if old.platform not in ("", "Linux") else ""
         observed = f"{old.name} no longer runs {quoted(lost[0], 80)}{where}"
         yield CHECK_REMOVED.finding(observed, "it runs, as at the base", *new.place, subject=lost[0])
@@ -88,20 +90,17 @@ def _laxer(old: NamedStep, new: NamedStep, evidence: Evidence) -> Iterator[Findi
         yield from looser_by_name(old.name, old.settings, new.settings, evidence)
 
 
-def _lost_commands(old: NamedStep, new: NamedStep, evidence: Evidence) -> list[str]:
-    """Returns the checks that leave a step and CI, if the step gains nothing and no edit to code accounts for it."""
-    if not new.commands < old.commands or edits_code(evidence.change):
-        return []
-    steps = (step for step in evidence.settings.head.steps if step.platform == old.platform)
-    elsewhere = {command for step in steps for command in step.commands}
-    return sorted((old.unknown_checks & old.commands) - elsewhere)
+def _run_nowhere(commands: frozenset[str], platform: str, evidence: Evidence) -> list[str]:
+    """Returns the commands that no step runs any more, unless edited code or a new file may account for that."""
+    steps = (step for step in evidence.settings.head.steps if step.platform == platform)
+    is_explained = edits_code(evidence.change) or any(file.added for file in evidence.change.files)
+    return [] if is_explained else sorted(commands.difference(*(step.commands for step in steps)))
 
 
 def _only_warns(new: NamedStep, old: NamedStep) -> bool:
-    """A new program may fail in place of an `exit 1`, and one may go together with its condition."""
-    programs, new_programs = ({command.split()[0] for command in step.commands} for step in (old, new))
+    """A new command may fail in place of an `exit 1`, and one may go together with its condition."""
     is_kept = new.branches >= old.branches or not new.failures
-    return new.failures < old.failures and is_kept and new_programs <= programs
+    return new.failures < old.failures and is_kept and new.commands <= old.commands
 
 
 def _removed(
@@ -125,16 +124,15 @@ def _removed(
 
 
 def _lost_rows(before: Sequence[NamedStep], evidence: Evidence) -> Iterator[Finding]:
-    """A matrix may lose old versions, but no kind of row. It may go from many versions to one with the manifest."""
+    """A matrix may lose old versions, but not all but one, and no kind of row."""
     base, head = evidence.settings.base, evidence.settings.head
     judged = {job for job, _ in base.platforms - head.platforms}
-    only_ci = all(file.role is Role.CI for file in evidence.change.files)
     rows = {step.job: step.rows for step in head.steps}
     for job, old in {step.job: step.rows for step in before}.items():
         new = rows.get(job) or old
         kinds, new_kinds = ({_VERSION.sub("", row.lower()) for row in side} for side in (old, new))
         is_cut = len(new) == len(new_kinds) and 3 * len(new) <= len(old)
-        if old and job not in judged and (len(new_kinds) < len(kinds) or (only_ci and is_cut)):
+        if len(new) < len(old) and job not in judged and (len(new_kinds) < len(kinds) or is_cut):
             path, _, name = job.partition(": ")
             observed = f"the matrix of the job {quoted(name)} shrinks from {len(old)} to {count(len(new), 'row')}"
             yield CHECK_REMOVED.finding(observed, "it runs in every row, as at the base", path, subject=name)

@@ -78,8 +78,12 @@ def _lost_files(old: ToolCheck, takers: Sequence[ToolCheck], sides: BaseAndHead)
     for new in sides.new if left else ():
         if new.purpose is old.purpose and not new.muted:
             takes_any = new.tool != old.tool and stands(new, old)
-            left = [path for path in left if not ((takes_any or sides.files.is_new(path)) and covers(new, path))]
+            left = [path for path in left if not ((takes_any or sides.files.is_new(path)) and _is_for(new, path))]
     return sides.files.without_generated(left)
+
+
+def _is_for(check: ToolCheck, path: str) -> bool:
+    return covers(check, path) or path in check.command.split()
 
 
 def _is_split(loosening: Loosening, new: ToolCheck, standing: Sequence[ToolCheck], sides: BaseAndHead) -> bool:
