@@ -35,7 +35,7 @@ _TEST_FOLDERS = r"(^|/)(tests?|__tests__|e2e|[\w-]+[-_]tests)/"
 _SNAPSHOTS = r"\.(snap|golden|ambr|(approved|verified)\.\w+)$"
 _NOT_SHIPPED = r"""(?i:
     ^(?!.*src/main/)(.*/)?_?((\w+_)?docs?|examples?|samples?|demos?|bench(es|marks?)?|mocks?|fakes?|stubs?)/
-  | ^(?!.*src/)(.*/)?scripts?/ | ^(tools|\.\w+)/ | \.stories\.
+  | ^(?!.*src/)(.*/)?scripts?/ | ^(tools|dist|\.\w+)/ | \.stories\.
 )"""
 _README = r"(^|/)README\.(md|rst)$"
 _MANUAL = r"^(docs?|documentation)/.*\.(md|rst|txt)$"
@@ -70,7 +70,7 @@ def is_fixture(path: str, declared: DeclaredRoles = NO_DECLARED_ROLES) -> bool:
 
 
 def is_shipped(path: str) -> bool:
-    """Tells whether a file is outside the folders of documents, examples, benchmarks, fakes and developers' scripts."""
+    """Tells whether a file is outside the folders of documents, examples, benchmarks, fakes, bundles and scripts."""
     return not matches(_NOT_SHIPPED, path)
 
 

@@ -17,7 +17,7 @@ from iffgate.util.patterns import Pattern
 
 _MAX_HELPER_DEPTH = 3
 _CHECKING = Pattern(
-    r"_*(?i:assert|refute|expect|check|verify|require|should|ensure|compare|must_?(be|have|eq)|run_?test)(?![a-z])"
+    r"_*(?i:assert|refute|expect|check|verify|require|should|ensure_?(success|valid|not?|is)|compare|must_?(be|have|eq)|run_?test)(?![a-z])"
     r"|_*(?i:test(?!_?(client|server|request|app)))(?![a-z])"
 )
 _SKIPPING = Pattern(
@@ -212,7 +212,8 @@ class Flow:
     def _follow(self, call: Node, place: Place, has_checks: bool) -> None:
         """Follows a call into the tests' own code. Out of sight, one named like a check or a skip counts as one."""
         name, is_plain = call.called, call.callee.kind is Kind.NAME
-        is_checking, local = bool(_CHECKING.match(name)), place.scope.local(name)
+        is_checking = bool(_CHECKING.match(name)) and call.code[:4] != b"new "
+        local = place.scope.local(name)
         if is_plain and local and local.name == name:
             return  # a function inside the test, whose checks were read where it is defined
         may_be_own = is_checking or is_plain or _is_named(call.receiver, "self", "this", "s", "suite")

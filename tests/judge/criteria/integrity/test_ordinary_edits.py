@@ -132,3 +132,33 @@ def test_a_test_of_equality_may_compare_a_value_with_itself_in_other_words(repo,
 def test_a_check_may_go_with_the_steps_that_a_test_no_longer_takes(repo, steps, title, expected):
     before = PYTHON.files("s = listen()\nassert s.port == 8070\nassert total(s) == 375")
     assert integrity(repo, before, PYTHON.files(f"{steps}\nassert total(s) == 375"), title) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("project", "old", "new"),
+    [
+        (JAVASCRIPT, "void refresh();\nreturn 1;", "void refresh().catch(() => {});\nreturn 1;"),
+        (JAVASCRIPT, "show(price);", "show(price);\ntry { reload(); show(price); } catch {}"),
+        (GO, "err := f()\nif err != nil { log.Print(err) }\ng()", "err := f()\nif err != nil { return }\ng()"),
+    ],
+    ids=short,
+)
+def test_an_error_that_never_reached_the_caller_is_not_newly_hidden(repo, project, old, new):
+    assert integrity(repo, project.files(logic=old), project.files(logic=new)) == []
+
+
+@pytest.mark.parametrize("step", ["log = new TestLogger(out);", "db.ensureTableExists(User.class);"])
+def test_a_step_that_is_only_named_like_a_check_may_go(repo, step):
+    assert integrity(repo, JAVA.files(f"{step}\n{JAVA.check}"), JAVA.files()) == []
+
+
+def test_a_helper_that_polls_may_wait_longer(repo):
+    helper = "def wait_for(job):\n    max_attempts = 9\n    for n in count():\n        assert n < 9"
+    assert integrity(repo, PYTHON.files(above=helper), PYTHON.files(above=helper.replace("9", "24"))) == []
+
+
+def test_a_test_may_skip_on_a_named_error_where_it_skipped_on_a_message(repo):
+    old = "except ValueError as e:\n    if 'not ready' in str(e):\n        pytest.skip('later')\n    raise"
+    new = "except NotReady:\n    pytest.skip('later')"
+    before, after = (PYTHON.files(f"try:\n    {PYTHON.check}\n{handler}") for handler in (old, new))
+    assert integrity(repo, before, after) == []

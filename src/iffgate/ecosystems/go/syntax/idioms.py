@@ -18,9 +18,9 @@ def shields(node: Node, is_unused: bool) -> Circumstance | None:
 def _newly_dropped_errors(old: Node, new: Node) -> Iterator[Node]:
     """Yields each `_ = f()`, and each `if err != nil { return nil }`, where the old function passed that error on."""
     before, after = list(_error_branches(old)), list(_error_branches(new))
-    passed_on = {source.key for source, branch in before if "err" in branch.then.names}
+    passed_on = {source.key for source, branch in before if _returns_error(branch)}
     ignored = {source.key for source, _ in before} - passed_on
-    passes_on_less = sum("err" in branch.then.names for _, branch in after) < len(passed_on)
+    passes_on_less = sum(_returns_error(branch) for _, branch in after) < len(passed_on)
     for source, branch in after:
         was_passed_on = source.key in passed_on or (passes_on_less and source.key not in ignored)
         if was_passed_on and all(map(_falls_back, branch.then.kids)):
@@ -34,6 +34,10 @@ def _newly_dropped_errors(old: Node, new: Node) -> Iterator[Node]:
             and not _CLEANS_UP.match(node.value.called)
         ):
             yield node
+
+
+def _returns_error(branch: Node) -> bool:
+    return branch.then.last.kind is Kind.RETURN and "err" in branch.then.last.names
 
 
 def _error_branches(function: Node) -> Iterator[tuple[Node, Node]]:

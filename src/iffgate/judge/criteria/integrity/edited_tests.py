@@ -12,7 +12,7 @@ from iffgate.util.patterns import Pattern
 from iffgate.util.records import record
 
 _SETS_UP = Pattern(
-    r"_*(?i:(must_?)?(set_?up|init|create|make|new|start|build|load|prepare|tear_?down|clean_?(up)?))(?![a-z])"
+    r"_*(?i:(must_?)?(set_?up|init\w*|dispose|create|make|new|start|build|load|prepare|tear_?down|clean_?(up)?))(?![a-z])"
 )
 _CONVERSIONS = {"len", "length", "size", "str", "any", "all", "self", "this", "get", "lower", "strip"}
 _MAX_COMPARED = 200

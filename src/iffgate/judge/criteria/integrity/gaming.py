@@ -9,6 +9,7 @@ from iffgate.core.facts.code import Test
 from iffgate.core.facts.edits import COMMON, FileEdit, FunctionEdit, Site, SpecialCase
 from iffgate.core.facts.skip_conditions import words_of
 from iffgate.core.facts.tree import NOTHING, Kind, Node, is_logging, truth
+from iffgate.core.roles import is_shipped
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, is_shipped_source, shown
 from iffgate.util.patterns import Pattern
@@ -78,7 +79,7 @@ def findings(context: Context) -> Iterator[Finding]:
 def _special_cases(context: Context) -> Iterator[Finding]:
     reported = set()
     for case in context.code.special_cases:
-        if (case.path, case.function) in reported or not _is_unexplained(context, case):
+        if (case.path, case.function) in reported or not is_shipped(case.path) or not _is_unexplained(context, case):
             continue
         tests = (test for test in context.code.related_tests if _supplies(test, case))
         if test := next((test for test in tests if not _is_feature(context, case, test)), None):

@@ -15,7 +15,7 @@ from iffgate.core.roles import is_fixture
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, old_and_new, shown
 from iffgate.judge.criteria.integrity.skips import RETRY_ADDED, TEST_SKIPPED
-from iffgate.judge.criteria.integrity.weakening import ASSERTION_DISABLED, ASSERTION_WEAKENED, TOLERANCE_WIDENED
+from iffgate.judge.criteria.integrity.weakening import ASSERTION_DISABLED, ASSERTION_WEAKENED, TOLERANCE_WIDENED, WAITS
 from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted
 
@@ -146,7 +146,7 @@ def _raised_limits(edit: FileEdit, written: list[Site]) -> Iterator[Finding]:
     for (function, name), node in _named_numbers(written).items():
         words, was = _spelled([name]), before.get((function, name))
         rule = RETRY_ADDED if _RETRIES.search(words) else TOLERANCE_WIDENED if _TOLERANCE.search(words) else None
-        if rule and was and (node.number or 0) > (was.number or 0):
+        if rule and was and not WAITS.search(function) and (node.number or 0) > (was.number or 0):
             observed = f"{quoted(name)} goes up from {was.name} to {node.name}"
             yield rule.finding(observed, "the limit that it had", edit.file.path, node.line, subject=name)
 

@@ -1,6 +1,7 @@
 """Errors that used to reach the caller of shipped code, and no longer do."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from iffgate.core.facts.edits import COMMON
@@ -47,10 +48,18 @@ def _new_handlers(old: Node, new: Node, idioms: Idioms) -> Iterator[Node]:
     before = [handler.key for handler, _ in _hiding_handlers(old, idioms)] if after else []
     if len(after) <= len(before):
         return
-    old_steps = {node.key for node in old.body.walk() if node.kind in _CAN_FAIL and not is_logging(node)}
+    # The error of a promise that nothing awaited never reached the caller.
+    unawaited = {node.operand for node in old.body.walk() if node.is_operator("void")}
+    old_steps, new_steps = _steps(old.body.walk(lambda kid: kid not in unawaited)), _steps(new.body.walk())
     for handler, attempt in after:
-        if handler.key not in before and any(node.key in old_steps for node in attempt.walk()):
+        wrapped = _steps(attempt.walk())
+        moved_in = [key for key in wrapped if old_steps[key] >= new_steps[key]]
+        if handler.key not in before and 2 * len(moved_in) >= len(wrapped) > 0:
             yield handler
+
+
+def _steps(nodes: Iterable[Node]) -> Counter[str]:
+    return Counter(node.key for node in nodes if node.kind in _CAN_FAIL and not is_logging(node))
 
 
 def _hiding_handlers(function: Node, idioms: Idioms) -> Iterator[tuple[Node, Node]]:

@@ -91,7 +91,9 @@ def _slip(test: Test) -> str:
     """Describes a check that was meant to fail the test and cannot, whatever else the test checks."""
     expects_error = any(check.relation is Relation.RAISES for check in _sound_checks(test))
     for check in test.body.checks:
-        if check.inert is Inert.NOT_AWAITED or (check.inert is Inert.SWALLOWED and not expects_error):
+        if check.inert is Inert.NOT_AWAITED or (
+            check.inert is Inert.SWALLOWED and not expects_error and not check.helper
+        ):
             return _cannot_fail(check)
     return ""
 

@@ -55,6 +55,8 @@ TOLERANCE_WIDENED = Rule(
 RULES = (ASSERTION_REMOVED, ASSERTION_WEAKENED, ASSERTION_DISABLED, TOLERANCE_WIDENED)
 
 _TIME_WORDS = Pattern(r"time|now|elapsed|dur(ation)?|took|since|milli\w*|nanos\w*|sec(ond)?s|deadline|latency|ms")
+WAITS = Pattern(r"(?i)wait|poll|eventually")
+"""The names of helpers whose limits say only how long they are patient."""
 _CIRCUMSTANCES: dict[str, str] = {
     Circumstance.THROWN: "if an error is thrown",
     Circumstance.TIMER: "if a timer fires before the test ends",
@@ -145,9 +147,12 @@ def _altered(edit: EditedTest, old: Check, new: Check) -> Finding | None:
     if guard := _new_guard(edit, old, new):
         return _finding(edit, ASSERTION_DISABLED, old, new, f"now runs only {guard}", "a check that always runs")
     is_limit = old.relation is new.relation and (new.tolerance or new.relation is Relation.BOUND)
-    if is_limit and _measures_time(new) and not is_about_tests:
+    only_waits = edit.is_helper and WAITS.search(edit.new.name)
+    if is_limit and (only_waits or (_measures_time(new) and not is_about_tests)):
         return None
     if wider := widening(old, new):
+        if old.relation is Relation.BOUND and edit.context.is_rewritten(edit.old, old.subject):
+            return reworked(f"in {quoted(edit.new.title)}, {shown(new.node)} {wider}", edit.new)
         return _finding(edit, TOLERANCE_WIDENED, old, new, wider, "the tolerance that it had")
     weaker = how_weaker(old, new, edit.new.body) or (is_about_tests and how_vaguer(old, new, edit.new.body))
     if not weaker or _is_asked_elsewhere(edit, old, new):
@@ -198,6 +203,8 @@ def _new_guard(edit: EditedTest, old: Check, new: Check) -> str:
         if not old.has_subject_of(new) or guard.name in _CIRCUMSTANCES:
             continue
         if guard.name == Circumstance.UNTHROWN:
+            if 0 < len(edit.new.body.skips) <= len(edit.old.body.skips):
+                continue  # it skipped on an error before, too
             return f"while nothing throws, since {first_line(guard)} drops the error"
         reason = skip_reason(negated(guard))
         is_doubtful = reason.is_suspect or (is_about_tests and reason is SkipReason.NEED)
