@@ -95,7 +95,7 @@ class JavaScriptSupport(RunSupport):
             yield Guess("vitest run", "the tests are written for it", is_spare=True)
         if "no test specified" not in (script := scripts.get("test") or "no test specified"):
             yield Guess(script, f"{where} has a test script", "test", "tests", only_without="tests")
-        builds = [name for name in ("build", "compile") if name in scripts]
+        builds: list[str] = [name for name in ("build", "compile") if name in scripts]
         # Each install runs `prepare`, so CI need not name a build. The script may also install hooks, or worse.
         if all(re.match(_BUILDS, part.strip()) for part in re.split(r"[&|;]+", scripts.get("prepare", ""))):
             builds.append("prepare")
