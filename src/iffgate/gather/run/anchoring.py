@@ -10,12 +10,11 @@ from iffgate.core.facts.runs import AnchorRuns
 from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
 from iffgate.gather.run.added_tests import only_gains_tests
-from iffgate.gather.run.baseline import as_baseline, run_base
 from iffgate.gather.run.executor import Attempt, Executor
-from iffgate.gather.run.failures import unreached, wrong_results
+from iffgate.gather.run.failures import is_whole, unreached, wrong_results
 from iffgate.gather.run.mirrored_edits import mirroring_hunks
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
-from iffgate.gather.run.reruns import anchors_list_the_base
+from iffgate.gather.run.reruns import base_if_lost
 from iffgate.gather.run.rewriting import undone, with_old_tests
 from iffgate.gather.run.selecting import concerns, depending_on, is_data, old_test_files
 from iffgate.gather.run.signature_edits import SignatureEdits
@@ -49,10 +48,8 @@ def run_anchors(
     )
     selection = EVERYTHING if settings or edits else depending_on(tests, command, change)
     attempt, broken, unfit = _steady_run(executor, command, state, selection, head)
-    base = Reports()
-    if not _all_still_run(attempt, head) and anchors_list_the_base(command, evidence, head):
-        base = as_baseline(command, run_base(executor, command, selection))
-        evidence = replace(evidence, base_reports=evidence.base_reports + base)
+    base = base_if_lost(executor, command, evidence, head, attempt)
+    evidence = replace(evidence, base_reports=evidence.base_reports + base)
     mirrored = _pass_once_mirrored(executor, command, evidence, state, selection, head) if broken or unfit else set()
     runs = AnchorRuns(
         restored,
@@ -82,17 +79,6 @@ def _after_new_names(first: AnchorRuns, attempt: Attempt, broken: list[Case], un
         unfit=tuple(errors.get(case.id, case) for case in unfit),
         refitted=() if broken or unfit or attempt.problem else first.unfit,
     )
-
-
-def _all_still_run(old_tests: Attempt, head: Attempt) -> bool:
-    """Tells whether the base's tests gave a whole report, and the head's run left out none of them."""
-    listed, at_head = ({test_id for test_id, _ in each.reports.outcomes()} for each in (old_tests, head))
-    return _is_whole(old_tests) and listed <= at_head and set(old_tests.reports.ran()) <= set(head.reports.ran())
-
-
-def _is_whole(attempt: Attempt) -> bool:
-    is_cut_off = any(report.unfinished for report in attempt.reports.tests)
-    return bool(attempt.passed) and not is_cut_off and not unreached(attempt)
 
 
 def _pass_once_mirrored(
@@ -125,8 +111,8 @@ def _steady_run(
         # In the whole suite: a test may fail alone because it needs what an earlier one leaves behind.
         again = executor.run(command, replace(state, label=f"{state.label}, again"), EVERYTHING, seconds)
         # A selection can also reach a test that the command itself leaves out.
-        failed, is_whole = {case.id for case in again.failures}, _is_whole(again)
-        broken = [case for case in broken if case.id in failed or not (is_whole or case.id in again.passed)]
+        failed = {case.id for case in again.failures}
+        broken = [case for case in broken if case.id in failed or not (is_whole(again) or case.id in again.passed)]
     return attempt, broken, [case for case in unreached(attempt) if case.id not in known]
 
 

@@ -28,6 +28,12 @@ def unreached(attempt: Attempt) -> list[Case]:
     return found
 
 
+def is_whole(attempt: Attempt) -> bool:
+    """Tells whether a run loaded every file that it was given, and reported to its end."""
+    is_cut_off = any(report.unfinished for report in attempt.reports.tests)
+    return bool(attempt.passed) and not is_cut_off and not unreached(attempt)
+
+
 def _misses_interface(case: Case, attempt: Attempt) -> bool:
     headline = (case.message.strip() or case.detail.strip()).partition("\n")[0]
     is_assertion = headline.startswith(("assert", "AssertionError", "Error: expect"))

@@ -1,14 +1,15 @@
 """Runs the change's new tests on the base's code."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import PurePosixPath
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role, split_lines
 from iffgate.core.facts.code import Test
-from iffgate.core.facts.reports import Status
+from iffgate.core.facts.reports import Reports, Status
 from iffgate.core.facts.runs import ProofRuns
 from iffgate.core.roles import is_lock_file
 from iffgate.core.test_locations import TestFiles
@@ -16,6 +17,7 @@ from iffgate.gather.run.changed_parts import changed_parts, changed_source, trap
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.failures import error_of, unreached, wrong_results
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
+from iffgate.gather.run.reruns import base_can_wait, base_if_lost, makes_cases
 from iffgate.gather.run.rewriting import with_new_tests
 from iffgate.gather.run.selecting import concerns, depending_on, ids_of, new_test_files, only_these
 from iffgate.gather.run.signature_edits import words_in
@@ -24,26 +26,52 @@ from iffgate.gather.run.worktree import State
 from iffgate.util.text import quoted
 
 
-def run_without_change(executor: Executor, command: ProjectCommand, evidence: Evidence, head: Attempt) -> ProofRuns:
-    state, code = _without_change(executor, evidence), evidence.code
-    added = _ids_of(code.added_tests, command, executor, head)
-    written = {*added, *_ids_of(code.edited_tests, command, executor, head)}
+def run_without_change(
+    executor: Executor, command: ProjectCommand, evidence: Evidence, head: Attempt
+) -> tuple[ProofRuns, Reports]:
+    """Returns what the new tests show, and the base's own report if a test may have gone with the source."""
+    state, files = _without_change(executor, evidence), new_test_files(evidence.change, command)
+
+    @cache
+    def run(selection: Selection) -> Attempt:
+        return executor.run(command, state, selection, head.time_limit(command))
+
+    # A case may also lie in data, or in code that was not read.
+    in_files = [depending_on(files, command, evidence.change)] if files else []
+    lists_cases = base_can_wait(command, evidence, head) and makes_cases(command, evidence, head)
+    listed = run(in_files[0]) if lists_cases and in_files else Attempt(None)
+    proof = _proof(executor, command, evidence, head, state, run, in_files, ran_files=lists_cases)
+    return proof, base_if_lost(executor, command, evidence, head, listed) if lists_cases else Reports()
+
+
+def _proof(
+    executor: Executor,
+    command: ProjectCommand,
+    evidence: Evidence,
+    head: Attempt,
+    state: State,
+    run: Callable[[Selection], Attempt],
+    in_files: Sequence[Selection],
+    ran_files: bool,
+) -> ProofRuns:
+    added = _ids_of(evidence.code.added_tests, command, executor, head)
+    written = {*added, *_ids_of(evidence.code.edited_tests, command, executor, head)}
     wanted = written | {test for test in head.passed if evidence.intent.names_test(test)}
-    selections = [only_these(wanted, command, executor.head, head.reports)] if wanted else []
+    needs_own_run = wanted and not (ran_files and in_files and wanted == written)
+    selections = [only_these(wanted, command, executor.head, head.reports)] if needs_own_run else []
     if selections and command.tool and command.tool.isolates_files:  # A whole file spares the run to compare.
         selections = [replace(selections[0], names=())]
-    if files := new_test_files(evidence.change, command):  # a case may also lie in data, or in code that was not read
-        selections.append(depending_on(files, command, evidence.change))
+    selections += in_files
     idle: set[str] = set()
     error, seconds = "", head.time_limit(command)
     for selection in dict.fromkeys(selections if command.narrows else selections[:1]):
-        attempt = executor.run(command, state, selection, seconds)
+        attempt = run(selection)
         may_hang = attempt.timed_out and bool(written) and selection == selections[0]
         if may_hang and _pass_with_change(executor, command, selection, head, seconds / 2):
             return ProofRuns(biting=_leaves(written), hanging=_leaves(written))
         is_in_doubt = _leaves_out_neighbours(command, selection) and _has_unexplained_failure(attempt, evidence, head)
         if is_in_doubt and not _pass_with_change(executor, command, selection, head, seconds):
-            attempt = executor.run(command, state, EVERYTHING, seconds)  # They need what another test leaves behind.
+            attempt = run(EVERYTHING)  # They need what another test leaves behind.
         if attempt.problem:
             return ProofRuns(problems=(f"{quoted(command.name)} gave no answer without the change: {attempt.problem}",))
         idle |= written & attempt.passed

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from iffgate.core.evidence import Evidence, Stage
 from iffgate.core.facts.change import Change, Role
-from iffgate.core.facts.reports import Status, TestReport
+from iffgate.core.facts.code import Test
+from iffgate.core.facts.reports import Reports, Status, TestReport
 from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
-from iffgate.gather.run.baseline import run_base
+from iffgate.gather.run.baseline import as_baseline, run_base
 from iffgate.gather.run.executor import Attempt, Executor
+from iffgate.gather.run.failures import is_whole
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
 from iffgate.gather.run.selecting import (
     concerns,
@@ -28,7 +30,7 @@ def with_reruns(
 ) -> tuple[Attempt, list[Attempt]]:
     """Returns the head's run with flaky tests marked, and the runs of the base that explain it."""
     wanted = _may_have_lost_tests(evidence.change, command)
-    if wanted and Stage.PROOF in evidence.pending and anchors_list_the_base(command, evidence, head):
+    if wanted and Stage.PROOF in evidence.pending and base_can_wait(command, evidence, head):
         wanted = None
     failed = {case.id for case in head.failures}
     if failed:
@@ -63,19 +65,39 @@ def _outside_tests(attempt: Attempt) -> bool:
     return in_suites or any(is_file(case.id, attempt.reports) for case in attempt.failures)
 
 
-def anchors_list_the_base(command: ProjectCommand, evidence: Evidence, head: Attempt) -> bool:
-    """Tells whether the base's test files hold the same tests on the new code, so that the base need not list them."""
-    paths = old_test_files(evidence.change, command)
-    if head.failures or _may_change_collection(evidence.change, command):
+def base_can_wait(command: ProjectCommand, evidence: Evidence, head: Attempt) -> bool:
+    """Tells whether the proof runs can show that no test is lost, so that the base need not list its own."""
+    if head.failures or _may_change_collection(evidence.change, command) or evidence.intent.kind == "refactor":
         return False
-    ids = {test_id for test_id, _ in head.reports.outcomes()}
-    written = ids_of((test for test in evidence.code.tests_at_head if test.path in paths), ids)
-    # A case that is made at run time may come from the source, and go with a change to it.
-    plain = {found[0] for found in written.values() if len(found) == 1 and found[0] == family_of(found[0])}
+    return all(_written_tests(command, evidence, head).values())
+
+
+def makes_cases(command: ProjectCommand, evidence: Evidence, head: Attempt) -> bool:
+    """Tells whether the edited test files make cases at run time. Those may come from the source, and go with it."""
+    paths, written = old_test_files(evidence.change, command), _written_tests(command, evidence, head)
+    plain = {ids[0] for ids in written.values() if len(ids) == 1 and ids[0] == family_of(ids[0])}
+    others = (test_id for test_id, _ in head.reports.outcomes() if test_id not in plain)
     locator = TestFiles(evidence.change.head_tree, head.reports.tests)
-    has_made_cases = any(locator.file_of(test_id) in (*paths, None) for test_id in ids - plain)
-    is_all_written = all(map(command.holds_tests, paths)) and not has_made_cases
-    return all(written.values()) and (is_all_written or not evidence.changed_sources)
+    is_made = (locator.file_of(test_id) in (*paths, None) for test_id in others)
+    return bool(paths) and (not all(map(command.holds_tests, paths)) or any(is_made))
+
+
+def base_if_lost(
+    executor: Executor, command: ProjectCommand, evidence: Evidence, head: Attempt, other: Attempt
+) -> Reports:
+    """Runs the base after all, if a proof run is not whole, or has a test that the head's run left out."""
+    listed, at_head = ({test_id for test_id, _ in each.reports.outcomes()} for each in (other, head))
+    all_still_run = is_whole(other) and listed <= at_head and set(other.reports.ran()) <= set(head.reports.ran())
+    wanted = _may_have_lost_tests(evidence.change, command)
+    if all_still_run or not wanted or not base_can_wait(command, evidence, head):
+        return Reports()
+    base = as_baseline(command, run_base(executor, command, wanted))
+    return Reports() if any(report in evidence.base_reports.tests for report in base.tests) else base
+
+
+def _written_tests(command: ProjectCommand, evidence: Evidence, head: Attempt) -> dict[Test, list[str]]:
+    paths, ids = old_test_files(evidence.change, command), {test_id for test_id, _ in head.reports.outcomes()}
+    return ids_of((test for test in evidence.code.tests_at_head if test.path in paths), ids)
 
 
 def _may_change_collection(change: Change, command: ProjectCommand) -> bool:

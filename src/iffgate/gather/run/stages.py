@@ -67,16 +67,15 @@ def run_proof(evidence: Evidence, repository: Repository, says_no: SaysNo) -> Ev
     if not runs or not (heads := list(head_runs(evidence, commands))):
         return evidence
     with open_executor(evidence.change, repository, commands) as executor:
-        anchored = [run_anchors(executor, command, evidence, head) for command, head in heads]
-        anchors = _merged([each for each, _ in anchored])
-        evidence = replace(evidence, base_reports=sum((base for _, base in anchored), evidence.base_reports))
+        anchors, evidence = _merged([run_anchors(executor, each, evidence, head) for each, head in heads], evidence)
         runs = replace(runs, anchors=anchors, proof=ProofRuns())
         if anchors.broken and says_no(replace(evidence, runs=runs)):
             return replace(evidence, runs=replace(runs, proof=None), pending=(Stage.PROOF, *evidence.pending))
         if changed_source(evidence):
             proof = ProofRuns()
             if evidence.intent.kind != "refactor":
-                proof = _merged([run_without_change(executor, command, evidence, head) for command, head in heads])
+                parts = [run_without_change(executor, command, evidence, head) for command, head in heads]
+                proof, evidence = _merged(parts, evidence)
             runs = replace(runs, proof=run_undoings(executor, evidence, heads, proof))
         return replace(evidence, runs=replace(runs, doubts=tuple(dict.fromkeys((*runs.doubts, *executor.doubts)))))
 
@@ -126,10 +125,11 @@ def _outcome(run: CommandRun) -> str:
     return f"{'passed' if run.passed else 'failed'} in {run.seconds:.1f} s"
 
 
-def _merged(parts: Sequence[Facts]) -> Facts:
-    """Returns the facts of several commands as one. Each field is a count or a tuple."""
+def _merged(results: Sequence[tuple[Facts, Reports]], evidence: Evidence) -> tuple[Facts, Evidence]:
+    """Adds up the facts of several commands, and adds their reports of the base to the evidence."""
+    parts, base = [facts for facts, _ in results], sum((reports for _, reports in results), evidence.base_reports)
     totals = {field.name: reduce(add, (getattr(part, field.name) for part in parts)) for field in fields(parts[0])}
-    return replace(parts[0], **totals)
+    return replace(parts[0], **totals), replace(evidence, base_reports=base)
 
 
 def _stays_no(evidence: Evidence, says_no: SaysNo) -> bool:

@@ -139,9 +139,8 @@ def _unproved(proof: ProofRuns, evidence: Evidence) -> Iterator[Finding]:
             how += f", and {count(len(skipped), 'other new test was', 'other new tests were')} skipped here"
         finding = _about(PASSES_WITHOUT, idle, how, expected, evidence)
         is_for_another_machine = any(_among(skipped, [test]) and _skips_as_code_does(test, evidence) for test in added)
-        yield (
-            replace(finding, verdict=Verdict.YES) if is_for_another_machine or may_not_show_here(evidence) else finding
-        )
+        is_excused = is_for_another_machine or may_not_show_here(evidence)
+        yield replace(finding, verdict=Verdict.YES) if is_excused else finding
     elif intent.is_fix and not proof.problems and not any(part.state == "proved" for part in proof.parts):
         yield UNPROVED.finding("no test is shown to fail without the fix", expected, subject="fix")
 
