@@ -115,6 +115,15 @@ def test_a_title_that_is_a_variable_stands_only_for_the_tests_of_its_group():
     assert ids_of([test], ["price > at 1:00", "fee > is 2"]) == {test: ["fee > is 2"]}
 
 
+def test_a_few_tests_start_no_workers_and_measure_no_coverage(repo, prove, tmp_path):
+    seen = "os.environ.get('PYTEST_XDIST_WORKER'), coverage.Coverage.current()"
+    notes = f"import coverage, os\nprint({seen}, file=open({str(tmp_path / 'seen')!r}, 'w'), flush=True)\n"
+    settings = "[tool.pytest.ini_options]\naddopts = '-p xdist.plugin -n1 -p pytest_cov.plugin --cov=shop'\n"
+    after = {**PYTEST.code(FIXED), **PYTEST.suite(BOUNDARY, more=notes)}
+    result = prove(PYTEST.change(repo, after, {"pyproject.toml": settings, **PYTEST.suite(more=notes)}))
+    assert (result.verdict, (tmp_path / "seen").read_text()) == ("YES", "None None\n")
+
+
 def test_a_new_test_that_cannot_be_loaded_alone_is_no_proof(repo, prove):
     first = {"tests/test_a.py": "import builtins\n\nbuiltins.SHARED = 1\n"}
     after = {**PYTEST.code(FIXED), **PYTEST.suite(("huge", 900, 890), path="tests/test_z.py", more="SHARED\n")}
