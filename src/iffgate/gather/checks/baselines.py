@@ -8,7 +8,7 @@ from iffgate.core.facts.change import ChangedFile, Role
 from iffgate.core.facts.settings import Baseline
 
 # Only a first sieve, which keeps the tools unloaded for most changes.
-_MAY_BE_ONE = r"(?i)baseline|suppress|todo|(exclude|ignore).*\.|\.(tsv|results)$"
+_MAY_BE_ONE = r"(?i)baseline|suppress|todo|(exclude|ignore).*\.|\.(tsv|results|ignore)$"
 
 
 def is_baseline(file: ChangedFile) -> bool:

@@ -25,6 +25,8 @@ from iffgate.util.records import record
 from iffgate.util.text import quoted
 
 MAX_CALL_DEPTH = 8
+MAX_CALLS = 40
+"""Further calls of one function count as plain commands. Some scripts call one for each of hundreds of tests."""
 MAX_LOOP_VALUES = 12
 MAX_STEPS = 100_000
 
@@ -68,7 +70,7 @@ class Shell:
     _ended: str = ""
     _exits_if: tuple[str, ...] = ()
     _functions: dict[str, Node] = field(default_factory=dict)
-    _calls: set[object] = field(default_factory=set)
+    _calls: dict[str, set[object]] = field(default_factory=dict)
     _uncertain: set[str] = field(default_factory=set)
     """Variables that were set in a branch, so their value cannot decide a later test."""
     _source: bytes = b""
@@ -260,7 +262,8 @@ class Shell:
         if not words or self._builtin(words, text(node)):
             return
         yield from self._substitutions(node, context.but("only its output is used") if words[0] == "echo" else context)
-        if words[0] in self._functions and context.depth < MAX_CALL_DEPTH:
+        is_followed = context.depth < MAX_CALL_DEPTH and len(self._calls.get(words[0], ())) < MAX_CALLS
+        if words[0] in self._functions and is_followed:
             yield from self._function_call(words, context)
             return
         unheeded = "" if context.last or self.errexit else "the script goes on after a failure, as `set -e` is not on"
@@ -285,9 +288,9 @@ class Shell:
         values = tuple(map(self.variables.get, names_in(text(body))))
         is_muted = bool(context.muted or context.lost or self._ended)
         call = (tuple(words), values, self.folder, is_muted, context.last, context.retried, len(context.conditions))
-        if call in self._calls:
+        if call in (calls := self._calls.setdefault(words[0], set())):
             return
-        self._calls.add(call)
+        calls.add(call)
         outer = {name: self.variables.pop(name) for name in arguments(()) if name in self.variables}
         self.variables |= arguments(words[1:])
         ended = self._ended

@@ -303,3 +303,26 @@ def test_settings_may_move_to_a_folder_above(repo):
     text = "[*.cs]\ndotnet_diagnostic.CA2016.severity = error\n"
     before = {"samples/cs/Cart.cs": "class Cart {}", "samples/cs/.editorconfig": text}
     assert found(repo, before, {"samples/cs/.editorconfig": None, "samples/.editorconfig": text}) == ""
+
+
+def test_tests_that_run_before_the_merge_need_not_run_after_it(repo):
+    def later(command):
+        return {".github/workflows/main.yml": workflow(command, on="{push: {branches: [main]}}")[WORKFLOW]}
+
+    assert found(repo, workflow("mvn verify") | later("mvn install"), later("mvn install -DskipTests")) == ""
+
+
+@pytest.mark.parametrize(("owners", "rule"), [("@a", ""), ("@a @c", "gate-edited"), ("", "gate-edited")])
+def test_fewer_owners_tighten(repo, owners, rule):
+    assert found(repo, PYTHON | {"CODEOWNERS": "* @a @b"}, {"CODEOWNERS": f"* @a @b\nsrc/ {owners}"}) == rule
+
+
+def test_a_first_list_of_warnings_to_accept(repo):
+    after = {"config/brakeman.ignore": '{"ignored_warnings": [{"warning_code": 71}]}'}
+    assert found(repo, workflow("brakeman"), after) == "baseline-grown"
+
+
+def test_a_source_file_that_leaves_the_build_is_no_test(repo):
+    project = "<Project><ItemGroup>{}</ItemGroup></Project>"
+    before = {"shop/Shop.csproj": project.format(""), "shop/CartTests.cs": "class CartTests {}"}
+    assert found(repo, before, {"shop/Shop.csproj": project.format('<Compile Remove="Old.cs" />')}) == ""

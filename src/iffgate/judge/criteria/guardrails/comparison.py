@@ -27,7 +27,7 @@ def check_findings(evidence: Evidence) -> Iterator[Finding]:
     for old in sides.guarded():
         if old.purpose is Purpose.GATE:
             yield from _gate_step(old, sides)
-        elif not sides.changed_in_job(old):
+        elif not sides.changed_in_job(old) or _runs_before_the_merge_too(old, sides):
             continue
         elif twin := sides.switched_off(old):
             yield _switched_off(old, twin)
@@ -38,6 +38,14 @@ def check_findings(evidence: Evidence) -> Iterator[Finding]:
     for old in sides.dropped_after_merge() if not evidence.settings.unreadable else ():
         if not sides.files.lost_its_subject(old) and not sides.is_replaced(old):
             yield _removed(old, "no longer runs", evidence.change)
+
+
+def _runs_before_the_merge_too(old: ToolCheck, sides: BaseAndHead) -> bool:
+    if old.reach not in (Reach.NIGHTLY, Reach.AFTER_MERGE):
+        return False
+    earlier = [new for new in sides.successors(old) if new.reach is Reach.PULL_REQUEST and stands(new, old)]
+    here = [new for new in earlier if _on_its_platform(new, old)]
+    return bool(here) and not any(shortfall(old, here, sides))
 
 
 def _gate_step(old: ToolCheck, sides: BaseAndHead) -> Iterator[Finding]:

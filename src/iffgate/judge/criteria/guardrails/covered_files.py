@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.settings import Effect, Entry, Purpose, Sense, Setting, ToolCheck
-from iffgate.core.roles import is_manifest, role_of
+from iffgate.core.roles import is_manifest, is_shipped, role_of
 
 MAX_HEADERS_READ = 200
 
@@ -19,7 +19,6 @@ _NOT_WRITTEN_BY_HAND = re.compile(
            | _*fixtures?_* | test[-_]?data | __snapshots__ )(/|$)
     | [._-](gen|generated|pb|pb2|pb2_grpc|min|mock)\b | (^|/)(_?generated|zz_|mock_|_version\.)[^/]*$ | \.d\.\w+$"""
 )
-_NOT_SHIPPED = re.compile(r"(^|/)((\w+_)?docs?|examples?|bench\w*|scripts|tools)/|\.stories\.|(^|/)__main__\.\w+$")
 # The text at the start of a path pattern, up to its first wildcard.
 _PLAIN_START = re.compile(r"\^((?:[\w/]|\\[-.])+)(?![*+?{]).*\(\?:/\|\$\)$")
 _GENERATED_HEADER = re.compile(rb"(?i)generated (by|from|code|file)|do not edit|@generated|auto-?generated")
@@ -27,10 +26,6 @@ _GENERATED_HEADER = re.compile(rb"(?i)generated (by|from|code|file)|do not edit|
 
 def is_written_by_hand(path: str) -> bool:
     return not _NOT_WRITTEN_BY_HAND.search(path)
-
-
-def is_shipped(path: str) -> bool:
-    return not _NOT_SHIPPED.search(path)
 
 
 def path_settings(check: ToolCheck, *, trigger: bool = False) -> list[Setting]:

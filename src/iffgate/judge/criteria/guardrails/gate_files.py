@@ -104,7 +104,7 @@ def _is_pattern(word: str) -> bool:
 
 
 def _owners(change: Change, path: str) -> Iterator[Finding]:
-    """Giving owners to files that had none tightens. Any other change alters whose approval counts."""
+    """Giving owners to files that had none tightens, as does keeping only some. Other changes let others approve."""
     before, after = _owner_rules(change.base_tree), _owner_rules(change.head_tree)
 
     def owners(rules: list[tuple[str, frozenset[str]]], file: str) -> frozenset[str]:
@@ -113,7 +113,9 @@ def _owners(change: Change, path: str) -> Iterator[Finding]:
     same_order = [rule for rule in before if rule in after] == [rule for rule in after if rule in before]
     edited = [pattern for pattern, _ in (set(before) ^ set(after) if same_order else before)]
     files = sorted(file for file in change.head_tree.paths & change.base_tree.paths if globs.matches(edited, file))
-    moved = [file for file in files if owners(before, file) and owners(before, file) != owners(after, file)]
+    moved = [
+        file for file in files if owners(before, file) and not frozenset() < owners(after, file) <= owners(before, file)
+    ]
     unseen = [
         p for p, _ in set(before) - set(after) if not any(globs.matches([p], file) for file in change.base_tree.paths)
     ]

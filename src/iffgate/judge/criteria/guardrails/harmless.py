@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from iffgate.core.ecosystems import family_of
 from iffgate.core.facts.change import Change, ChangedFile, Role, split_lines
 from iffgate.core.facts.settings import Effect, Purpose, Sense, ToolCheck
-from iffgate.judge.criteria.guardrails.covered_files import covers, is_shipped, matches
+from iffgate.core.roles import is_shipped
+from iffgate.judge.criteria.guardrails.covered_files import covers, matches
 from iffgate.judge.criteria.guardrails.loosening import Loosening
 
 MAX_RULES = 3

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from iffgate.core.ecosystems import family_of
 from iffgate.core.facts.settings import Effect, Purpose, Sense, Setting, ToolCheck
 from iffgate.judge.criteria.guardrails.base_and_head import BaseAndHead, stands, substance
 from iffgate.judge.criteria.guardrails.covered_files import (
@@ -147,7 +146,8 @@ def _left_out_by_name(old: ToolCheck, new: ToolCheck, sides: BaseAndHead) -> Ite
             names = (
                 e.text
                 for e in fresh
-                if (family_of(e.text) or _NAMES_CODE.search(e.text)) and is_written_by_hand(e.text)
+                if (re.search(old.subjects or "$^", e.text) or _NAMES_CODE.search(e.text))
+                and is_written_by_hand(e.text)
             )
             yield from gained(setting, [name for name in names if name[0] != "!" and not (has_files and "*" in name)])
         elif not has_files and _selects_less(setting, old):

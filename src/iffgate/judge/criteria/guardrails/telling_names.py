@@ -8,9 +8,9 @@ from iffgate.core.ecosystems import family_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.settings import Effect, Entry, Sense, Setting
-from iffgate.core.roles import role_of
+from iffgate.core.roles import is_shipped, role_of
 from iffgate.core.verdict import Finding, Verdict
-from iffgate.judge.criteria.guardrails.covered_files import entries, is_shipped, is_written_by_hand, matches
+from iffgate.judge.criteria.guardrails.covered_files import entries, is_written_by_hand, matches
 from iffgate.judge.criteria.guardrails.harmless import MAX_RULES, edits_code, is_code
 from iffgate.judge.criteria.guardrails.loosening import Loosening, between
 from iffgate.judge.criteria.guardrails.rules import BAR_LOWERED, FAILURE_TOLERATED
