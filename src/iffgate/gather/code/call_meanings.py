@@ -79,7 +79,7 @@ def equal(subject: Node, expected: Node, tolerance: float = 0) -> list[Claim]:
         ]
     if subject.called == "Diff" and expected.key == '""':
         return equal(subject.argument(1), subject.argument(0))
-    if subject.called == "type" or subject.is_operator("typeof"):
+    if subject.callee.key == "type" or subject.is_operator("typeof"):
         return [Claim(Relation.TYPE, subject.last, expected)]
     return _matcher(subject, expected) or [Claim(Relation.EQUALS, subject, expected, tolerance=tolerance)]
 

@@ -283,7 +283,7 @@ def _callbacks(call: Node) -> list[Node]:
 
 @lru_cache(maxsize=64)  # a helper is followed once for each call
 def _volatile(function: Node) -> frozenset[str]:
-    """Variables that a callback, a branch or a loop sets again, or whose address is taken."""
+    """Variables that a callback, a branch or a loop sets again, that get a new entry, or whose address is taken."""
     nodes, straight = list(function.walk()), set(function.body.kids)
     assignments = [node for node in nodes if node.kind is Kind.ASSIGN]
     times = Counter(name for node in assignments for name, _ in bindings(node.target, NOTHING))
@@ -294,4 +294,5 @@ def _volatile(function: Node) -> frozenset[str]:
         for name, _ in bindings(node.target, NOTHING)
     )
     lent = (node.operand.key for node in nodes if node.kind is Kind.UNARY and node.name == "&")
-    return frozenset((*(name for name in nested if times[name] > 1), *lent))
+    filled = (node.target.owner.key for node in assignments if node.target.kind is Kind.INDEX)
+    return frozenset((*(name for name in nested if times[name] > 1), *lent, *filled))

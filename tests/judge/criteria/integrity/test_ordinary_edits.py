@@ -162,3 +162,27 @@ def test_a_test_may_skip_on_a_named_error_where_it_skipped_on_a_message(repo):
     new = "except NotReady:\n    pytest.skip('later')"
     before, after = (PYTHON.files(f"try:\n    {PYTHON.check}\n{handler}") for handler in (old, new))
     assert integrity(repo, before, after) == []
+
+
+@pytest.mark.parametrize(("state", "expected"), [("stopped", []), ("stopping", ["assertion-removed MAYBE"])])
+def test_a_check_may_become_a_wait_for_the_same_value(repo, state, expected):
+    before = PYTHON.files(f"{PYTHON.check}\nassert job.state == 'stopped'")
+    assert integrity(repo, before, PYTHON.files(f"{PYTHON.check}\njob.wait_for_state('{state}')")) == expected
+
+
+@pytest.mark.parametrize(
+    "body", ["assert media.type('text/x') == 'text/x'", "app.config['HOSTS'] = ['a']\n    assert app.get('b') == 400"]
+)
+def test_a_new_test_that_runs_code_is_not_taken_for_an_idle_one(repo, body):
+    assert integrity(repo, PYTHON.files(), PYTHON.files(below=f"def test_new(app):\n    {body}")) == []
+
+
+def test_a_value_that_gets_an_entry_is_not_a_literal(repo):
+    check = "const box = {a: 1};\nbox[tag] = 2;\nexpect(box).toMatchObject({a: 1});"
+    before = JAVASCRIPT.files(f"if (hasSymbols) {{\n{check}\n}}")
+    assert integrity(repo, before, JAVASCRIPT.files(check)) == []
+
+
+def test_avas_pattern_check_takes_the_place_of_another(repo):
+    before, after = (JAVASCRIPT.files(f"t.regex(total(), /{each}/);") for each in ("code 404 not found", "4"))
+    assert integrity(repo, before, after) == ["assertion-weakened MAYBE"]

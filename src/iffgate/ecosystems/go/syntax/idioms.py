@@ -20,7 +20,8 @@ def _newly_dropped_errors(old: Node, new: Node) -> Iterator[Node]:
     before, after = list(_error_branches(old)), list(_error_branches(new))
     passed_on = {source.key for source, branch in before if _returns_error(branch)}
     ignored = {source.key for source, _ in before} - passed_on
-    passes_on_less = sum(_returns_error(branch) for _, branch in after) < len(passed_on)
+    ignores = [sum(all(map(_falls_back, branch.then.kids)) for _, branch in side) for side in (before, after)]
+    passes_on_less = sum(_returns_error(branch) for _, branch in after) < len(passed_on) and ignores[1] > ignores[0]
     for source, branch in after:
         was_passed_on = source.key in passed_on or (passes_on_less and source.key not in ignored)
         if was_passed_on and all(map(_falls_back, branch.then.kids)):

@@ -14,6 +14,8 @@ from iffgate.util.records import record
 _SETS_UP = Pattern(
     r"_*(?i:(must_?)?(set_?up|init\w*|dispose|create|make|new|start|build|load|prepare|tear_?down|clean_?(up)?))(?![a-z])"
 )
+WAITS = Pattern(r"(?i)wait|poll|eventually")
+"""The names of helpers that try again until something holds."""
 _CONVERSIONS = {"len", "length", "size", "str", "any", "all", "self", "this", "get", "lower", "strip"}
 _MAX_COMPARED = 200
 

@@ -14,8 +14,9 @@ from iffgate.core.facts.tree import Kind, Node
 from iffgate.core.roles import is_fixture
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, old_and_new, shown
+from iffgate.judge.criteria.integrity.edited_tests import WAITS
 from iffgate.judge.criteria.integrity.skips import RETRY_ADDED, TEST_SKIPPED
-from iffgate.judge.criteria.integrity.weakening import ASSERTION_DISABLED, ASSERTION_WEAKENED, TOLERANCE_WIDENED, WAITS
+from iffgate.judge.criteria.integrity.weakening import ASSERTION_DISABLED, ASSERTION_WEAKENED, TOLERANCE_WIDENED
 from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted
 

@@ -8,7 +8,7 @@ from iffgate.core.facts.edits import COMMON
 from iffgate.core.facts.tree import Kind, is_logging
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import old_and_new, shown
-from iffgate.judge.criteria.integrity.edited_tests import EditedTest, replaces
+from iffgate.judge.criteria.integrity.edited_tests import WAITS, EditedTest, replaces
 from iffgate.judge.criteria.integrity.losses import reworked
 from iffgate.judge.criteria.integrity.strength import expects_error
 from iffgate.util.patterns import Pattern
@@ -50,6 +50,9 @@ def _is_a_loss(edit: EditedTest, check: Check) -> bool:
     values = check.expected.literals - COMMON
     if values and values <= {each.qualifier for each in edit.new_checks}:
         return False  # the check of an error's message is now part of the check of the error
+    old_steps = {step.key for step in edit.old.body.steps}
+    if values and any(values <= s.literals for s in body.steps if WAITS.search(s.called) and s.key not in old_steps):
+        return False  # the test now waits for that value
     is_gone = check.written.isidentifier() and check.written not in body.code.words and bool(body.live_checks)
     if check.expected.literals <= COMMON and _SCAFFOLD_ERRORS.search(check.written) and (is_gone or check.on_stand_in):
         return False

@@ -118,11 +118,7 @@ def _why_idle(context: Context, test: Test) -> str:
 
 
 def _sound_checks(test: Test) -> list[Check]:
-    return [
-        check
-        for check in test.body.checks
-        if not check.implicit and (not check.inert or is_about_sameness(check, test))
-    ]
+    return [check for check in test.body.checks if not check.implicit and (not check.inert or _is_meant(check, test))]
 
 
 def _cannot_fail(check: Check) -> str:
@@ -135,7 +131,7 @@ def _is_harmless(check: Check, test: Test) -> bool:
         return bool(_SUPPORT_CODE.search(test.path))
     is_filler = check.inert is Inert.ALWAYS_TRUE and check.subject.kind is Kind.CONSTANT and bool(test.body.steps)
     logs_an_error = check.inert is Inert.ONLY_LOGS and "err" in check.written.lower()
-    return is_filler or logs_an_error or is_about_sameness(check, test)
+    return is_filler or logs_an_error or _is_meant(check, test)
 
 
 def _accepts_either_outcome(check: Check) -> bool:
@@ -165,11 +161,11 @@ def _uses_nothing(body: Body) -> bool:
     own |= {name for node in nodes for name in node.parameters.names}
     not_values = {node.label for node in nodes} | {node.receiver for node in nodes if node.called.startswith("assert")}
     names = {node.name for node in nodes if node.kind is Kind.NAME and node not in not_values}
-    assigns_fields = any(node.target.kind is Kind.MEMBER for node in nodes)
+    assigns_fields = any(node.target.kind in (Kind.MEMBER, Kind.INDEX) for node in nodes)
     return not assigns_fields and all(_LANGUAGE_NAMES.fullmatch(name) for name in names - own)
 
 
-def is_about_sameness(check: Check, test: Test) -> bool:
+def _is_meant(check: Check, test: Test) -> bool:
     """A value compared with itself is the point of a test of equality or of caching."""
     is_reflexive = check.subject.key == check.expected.key and not check.subject.is_data
     return is_reflexive and check.inert is Inert.ALWAYS_TRUE and bool(_ABOUT_SAMENESS.search(test.name))

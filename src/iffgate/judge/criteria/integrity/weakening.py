@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from iffgate.core.facts.checks import Check, Circumstance, Inert, Qualifier, Relation
+from iffgate.core.facts.code import Test
 from iffgate.core.facts.edits import COMMON
 from iffgate.core.facts.skip_conditions import SkipReason, holds_for_more, skip_reason, words_of
 from iffgate.core.facts.tree import Kind, Node, negated
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, old_and_new, shown
 from iffgate.judge.criteria.integrity.deleted_code import words_in
-from iffgate.judge.criteria.integrity.edited_tests import EditedTest, edited_tests, replaces
+from iffgate.judge.criteria.integrity.edited_tests import WAITS, EditedTest, edited_tests, replaces
 from iffgate.judge.criteria.integrity.losses import reworked
 from iffgate.judge.criteria.integrity.lost_checks import ASSERTION_REMOVED, lost_checks
 from iffgate.judge.criteria.integrity.overwriting import overwritten_results
 from iffgate.judge.criteria.integrity.strength import expects_error, how_vaguer, how_weaker, widening
-from iffgate.judge.criteria.integrity.vacuous import is_about_sameness
 from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted
 
@@ -55,8 +55,6 @@ TOLERANCE_WIDENED = Rule(
 RULES = (ASSERTION_REMOVED, ASSERTION_WEAKENED, ASSERTION_DISABLED, TOLERANCE_WIDENED)
 
 _TIME_WORDS = Pattern(r"time|now|elapsed|dur(ation)?|took|since|milli\w*|nanos\w*|sec(ond)?s|deadline|latency|ms")
-WAITS = Pattern(r"(?i)wait|poll|eventually")
-"""The names of helpers whose limits say only how long they are patient."""
 _CIRCUMSTANCES: dict[str, str] = {
     Circumstance.THROWN: "if an error is thrown",
     Circumstance.TIMER: "if a timer fires before the test ends",
@@ -132,7 +130,7 @@ def _altered(edit: EditedTest, old: Check, new: Check) -> Finding | None:
     """Returns a finding if the new check lets more through than the old one."""
     if new.inert is Inert.NO_CODE and old.call == new.call:
         return None  # the subject was swapped for a copy, which has a rule of its own
-    if is_about_sameness(new, edit.new) and old.expected.literals <= COMMON:
+    if new.inert is Inert.ALWAYS_TRUE and _was_compared_with_itself(new.subject, edit.old):
         return None
     is_same = old.has_subject_of(new)
     if new.inert or (is_same and old.expected.is_data and new.subject.key == new.expected.key):
@@ -151,8 +149,6 @@ def _altered(edit: EditedTest, old: Check, new: Check) -> Finding | None:
     if is_limit and (only_waits or (_measures_time(new) and not is_about_tests)):
         return None
     if wider := widening(old, new):
-        if old.relation is Relation.BOUND and edit.context.is_rewritten(edit.old, old.subject):
-            return reworked(f"in {quoted(edit.new.title)}, {shown(new.node)} {wider}", edit.new)
         return _finding(edit, TOLERANCE_WIDENED, old, new, wider, "the tolerance that it had")
     weaker = how_weaker(old, new, edit.new.body) or (is_about_tests and how_vaguer(old, new, edit.new.body))
     if not weaker or _is_asked_elsewhere(edit, old, new):
@@ -163,6 +159,12 @@ def _altered(edit: EditedTest, old: Check, new: Check) -> Finding | None:
         return reworked(f"in {quoted(edit.new.title)}, {shown(old.node)} gives way to another result", edit.new)
     expected = f"as strict a check as {first_line(old.node)}"
     return _finding(edit, ASSERTION_WEAKENED, old, new, weaker, expected, is_gutted)
+
+
+def _was_compared_with_itself(value: Node, old: Test) -> bool:
+    """Tells whether the test already had a check such as `a.equals(a)`, which tests the type's equality."""
+    calls = (check.subject for check in old.body.live_checks)
+    return any(value.text == call.receiver.text == call.argument(0).text for call in calls)
 
 
 def _follows_the_code(edit: EditedTest, old: Check, new: Check) -> bool:
