@@ -201,3 +201,11 @@ def test_a_failure_that_needs_another_file_is_no_proof_where_files_have_no_fixed
     before = {**workflow(["node --test --test-concurrency=1"]), "a.test.js": start, "b.test.js": start + clean}
     after = {polluter: before[polluter].replace(start, start + "it('writes', () => fs.writeFileSync('left', ''));\n")}
     assert rules(repo.change(before, after).check(run=True), "tests") == expected
+
+
+def test_a_temporary_folder_that_ci_makes_for_the_tests_is_made_in_the_scratch_tree(repo):
+    step = "export SPOOL=/tmp/shop-spool\nmkdir -p $SPOOL\npython -m unittest discover -s tests"
+    check = "\n    def test_spool(self):\n        import os\n        assert os.getcwd() in os.environ['SPOOL']\n"
+    check += "        assert os.listdir(os.environ['SPOOL']) == []\n"
+    before = {**workflow([step]), **UNITTEST.suite(*CASES, more=check)}
+    assert UNITTEST.change(repo, UNITTEST.code(FIXED), before).check(run=True).reason.startswith("3 tests pass")

@@ -289,3 +289,8 @@ def test_a_checker_is_named_after_the_program_that_runs():
 def test_the_build_that_the_install_runs_can_be_run_again_for_the_tests(scripts, build):
     (command,) = detect(Files({**workflow(["npm ci", "jest"]), "package.json": package(scripts)}))
     assert command.spare_build == build
+
+
+def test_a_suite_runs_without_a_coverage_tool_whose_options_only_tox_can_work_out():
+    tox = "[testenv]\ncommands = coverage run --source={envsitepackagesdir}/shop -m pytest tests\n"
+    assert lines({**workflow(["tox -e py"]), "tox.ini": tox}) == {"pytest": "python3 -m pytest tests"}

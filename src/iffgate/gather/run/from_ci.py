@@ -13,8 +13,8 @@ from iffgate.gather.checks.arguments import Argument, parse_arguments
 from iffgate.gather.checks.ci_commands import CiCommand, CommandLine
 from iffgate.gather.checks.project import ProjectFiles
 from iffgate.gather.run.launchers import split_launcher
-from iffgate.gather.run.preparation import builds_before, is_safe, steps_before
-from iffgate.gather.run.project_command import ProjectCommand, ToolAdapter, ToolCall
+from iffgate.gather.run.preparation import builds_before, is_safe, steps_before, temporary_folders
+from iffgate.gather.run.project_command import ProjectCommand, ToolAdapter, ToolCall, chained
 from iffgate.gather.run.project_folder import ProjectFolder
 from iffgate.gather.run.support import all_support, any_pattern, support_for
 from iffgate.util.text import one_line
@@ -73,7 +73,9 @@ def _command(found: CiCommand, files: ProjectFiles, why: str) -> ProjectCommand 
     )
     support = support_for(command.ecosystem)
     if kind == "tests":
-        command = replace(command, build=steps_before(found))
+        folders = temporary_folders(found)
+        build = chained(*(f'mkdir -p "${name}"' for name in folders), steps_before(found))
+        command = replace(command, build=build, variables={**command.variables, **folders})
         if not tool or not support.builds_by_itself:
             command = replace(command, spare_build=builds_before(found))
     is_no_suite = support.runs_no_test(command) or (kind == "tests" and _runs_benchmarks(found, call))

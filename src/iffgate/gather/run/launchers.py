@@ -31,6 +31,8 @@ def split_launcher(found: CiCommand) -> Launchers | None:
     plain = launcher
     for support in all_support():
         plain = support.without_coverage(plain)
-    if any("$" in word for word in (*launcher, *program)):
+    if any("$" in word for word in (*plain, *program)):
         return None
+    if any("$" in word for word in launcher):  # Only the coverage tool needs what cannot be worked out.
+        launcher = plain
     return Launchers(tuple(launcher), tuple(plain), tuple(program))

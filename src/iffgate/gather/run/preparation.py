@@ -21,6 +21,7 @@ _REACHES_OUTSIDE = (
     r"(?i)(?<![a-z])(sudo|docker|podman|kubectl|aws|gcloud|az|curl|wget|ssh|git|psql|mysql|redis|mongo\w*|(drop|create)?db"
     r"|migrat\w+|seed|reset|start|serve|kill\w*)(?![a-z])"
 )
+_TEMPORARY = r"/tmp/|\$\{?(RUNNER_TEMP|TMPDIR)\b"
 _NAMED_LIKE_A_CHECK = r"(?i)lint|check|--version|test|coverage"
 
 
@@ -29,6 +30,13 @@ def steps_before(found: CiCommand) -> str:
     return _chained(
         (step for step in found.before if _is_in_same_script(step, found) and _prepares(step, found)), found
     )
+
+
+def temporary_folders(found: CiCommand) -> dict[str, str]:
+    """Returns the variables that name a folder which the job makes outside the project, each with one inside it."""
+    made = {word for step in found.before if step.line.words[0] == "mkdir" for word in step.line.words}
+    names = (name for name, value in found.line.environment.items() if value in made and re.match(_TEMPORARY, value))
+    return {name: f"$IFFGATE_SCRATCH/.iffgate-tmp/{name}" for name in names}
 
 
 def builds_before(found: CiCommand) -> str:
