@@ -34,8 +34,8 @@ _SETTINGS_FOLDERS = r"^\.(?!github/|changeset/)[^/]+/ | ^\.github/[^/]+\.(ya?ml|
 _TEST_FOLDERS = r"(^|/)(tests?|__tests__|e2e|[\w-]+[-_]tests)/"
 _SNAPSHOTS = r"\.(snap|golden|ambr|(approved|verified)\.\w+)$"
 _NOT_SHIPPED = r"""(?i:
-    ^(?!.*src/main/)(.*/)?_?((\w+_)?docs?|examples?|samples?|demos?|bench(es|marks?)?|mocks?|fakes?|stubs?)/
-  | ^(?!.*src/)(.*/)?scripts?/ | ^(tools|dist|\.\w+)/ | \.stories\.
+    ^(?!(.*/)?(src|lib|app)/)(.*/)?_?((\w+_)?docs?|examples?|samples?|demos?|bench(es|marks?)?|scripts?)/
+  | ^(?!.*src/main/)(.*/)?(mocks?|fakes?|stubs?)/ | ^(tools|dist|\.\w+)/ | \.stories\.
 )"""
 _README = r"(^|/)README\.(md|rst)$"
 _MANUAL = r"^(docs?|documentation)/.*\.(md|rst|txt)$"

@@ -8,7 +8,7 @@ from itertools import islice
 from iffgate.core.facts.checks import Body, Check, CheckChange, Inert, Relation, RowChange
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.edits import COMMON
-from iffgate.core.facts.tree import Node
+from iffgate.core.facts.tree import Kind, Node
 from iffgate.gather.code.matching import pair_off
 
 _MAX_COMPARED = 60
@@ -157,7 +157,11 @@ def _stands_for_many(new: Check, old: Check) -> bool:
     is_converted = re.fullmatch(
         r"(to|as)_?(h|a|hash|dict|list|json|array)", new.subject.called or new.subject.name, re.I
     )
-    whole = (new.subject.receiver or new.subject.owner) if is_converted else new.subject
+    whole = (
+        (new.subject.receiver or new.subject.owner)
+        if is_converted and old.subject.kind is not Kind.MEMBER
+        else new.subject
+    )
     is_whole = new.relation in (Relation.EQUALS, Relation.RAISES) and bool(whole) and old.subject.holds(whole)
     is_taken_in = len(old.expected.key) > 8 and new.node.holds(old.expected)
     return new.relation is Relation.UNKNOWN or is_whole or is_taken_in

@@ -17,11 +17,11 @@ from iffgate.util.patterns import Pattern
 
 _MAX_HELPER_DEPTH = 3
 _CHECKING = Pattern(
-    r"_*(?i:assert|refute|expect|check|verify|require|should|ensure_?(success|valid|not?|is)|compare|must_?(be|have|eq)|run_?test)(?![a-z])"
+    r"_*(?i:assert|refute|expect|check|verify|require|should|ensure(?!\w*(exist|creat|dir|init|load|start|built|install))|compare|must_?(be|have|eq)|run_?test)(?![a-z])"
     r"|_*(?i:test(?!_?(client|server|request|app)))(?![a-z])"
 )
 _SKIPPING = Pattern(
-    r"(?i)_*(skip_?(if|unless|when|on|without|in|for)|maybe_?skip|\w+or_?skip|(prop_)?assume(?!s|_?role))"
+    r"_*(?i:skip_?(if|unless|when|on|without|in|for)|maybe_?skip|\w+or_?skip|(prop_)?assume(?!_?role))(?![a-z])"
 )
 _FAKE = Pattern(r"(?i)mock|\.fn$|stub")
 _WORDS = frozenset({Kind.NAME, *SCALARS})

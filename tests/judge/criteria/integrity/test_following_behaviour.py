@@ -297,3 +297,10 @@ def test_a_check_for_an_error_does_not_follow_a_rewrite(repo):
     before = PYTHON.files(f"{PYTHON.check}\n{check}", steps("discount", 40))
     after = PYTHON.files(logic=steps("discount", 40).replace("look_up", "fetch"))
     assert integrity(repo, before, after) == ["assertion-removed MAYBE"]
+
+
+def test_a_check_does_not_follow_a_rewrite_of_the_callers_of_its_subject(repo):
+    callers = "".join(f"def line{n}():\n    return total({n}, 1)\n" for n in range(40))
+    before = {**PYTHON.files(f"{PYTHON.check}\nassert total(-5, 1) == 0"), "shop/bill.py": callers}
+    after = {**PYTHON.files(), "shop/bill.py": callers.replace(", 1)", ", 2)")}
+    assert integrity(repo, before, after) == ["assertion-removed MAYBE"]

@@ -63,6 +63,9 @@ def test_a_more_forgiving_test_is_for_a_person(repo, project, old, new, expected
         (PYTHON, "assert run(max_retries=5) == 3", "assert run(max_retries=1) == 3"),
         (PYTHON, "assert run(retry_delay=1) == 3", "assert run(retry_delay=5) == 3"),
         (PYTHON, "total(1, 2)", "if sys.platform == 'win32':\n    return\ntotal(1, 2)"),
+        (JAVA, "reader.open();", "reader.skipInitialSpace();\nreader.open();"),
+        (PYTHON, "expected_attempts = 2\nrun(expected_attempts)", "expected_attempts = 3\nrun(expected_attempts)"),
+        (PYTHON, "assert run()", "# Don't just check that it is true.\nassert run() == 3"),
         (PYTHON, "assert total() == 3", "assume_role('admin')\nassert total() == 3"),
     ],
     ids=short,
@@ -123,6 +126,11 @@ def test_shipped_code_may_not_ask_whether_end_to_end_tests_run(repo):
 def test_an_admission_is_not_repeated_beside_what_a_rule_found(repo):
     after = PYTHON.files(above="@pytest.mark.skip")
     assert stops(repo, PYTHON.files(), after, "Skip the failing tests") == ["test-disabled NO"]
+
+
+def test_the_title_of_a_change_that_only_adds_tests_admits_nothing(repo):
+    after = PYTHON.files(below="def test_again():\n    assert total(2, 4) == 8")
+    assert stops(repo, PYTHON.files(), after, "test: retry logic tests") == []
 
 
 def test_a_title_about_what_the_code_skips_admits_nothing(repo):

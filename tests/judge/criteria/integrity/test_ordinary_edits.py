@@ -186,3 +186,18 @@ def test_a_value_that_gets_an_entry_is_not_a_literal(repo):
 def test_avas_pattern_check_takes_the_place_of_another(repo):
     before, after = (JAVASCRIPT.files(f"t.regex(total(), /{each}/);") for each in ("code 404 not found", "4"))
     assert integrity(repo, before, after) == ["assertion-weakened MAYBE"]
+
+
+@pytest.mark.parametrize(
+    ("project", "old", "new"),
+    [
+        (PYTHON, "save()", "try:\n    open_it()\n    lock()\n    save()\nexcept Exception:\n    pass"),
+        (GO, "err := f()\nif err != nil { panic(err) }\ng()", "err := f()\nif err != nil { return 0 }\ng()"),
+    ],
+    ids=short,
+)
+@pytest.mark.parametrize(("folder", "expected"), [("src/shop/demo", ["error-masked MAYBE"]), ("demo", [])])
+def test_an_error_that_reached_the_caller_of_shipped_code_may_not_be_hidden(repo, project, old, new, folder, expected):
+    path = f"{folder}/{project.source_path}"
+    before, after = ({path: project.files(logic=logic)[project.source_path]} for logic in (old, new))
+    assert integrity(repo, before, after) == expected

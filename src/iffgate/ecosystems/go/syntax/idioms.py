@@ -38,7 +38,8 @@ def _newly_dropped_errors(old: Node, new: Node) -> Iterator[Node]:
 
 
 def _returns_error(branch: Node) -> bool:
-    return branch.then.last.kind is Kind.RETURN and "err" in branch.then.last.names
+    last = branch.then.last
+    return "err" in branch.then.names and (last.called == "panic" or (last.kind is Kind.RETURN and bool(last.names)))
 
 
 def _error_branches(function: Node) -> Iterator[tuple[Node, Node]]:

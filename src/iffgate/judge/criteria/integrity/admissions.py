@@ -23,17 +23,18 @@ WEAKENING_ADMITTED = Rule(
 
 _IN_TITLE = Pattern(
     r"""(?ix) (^|[:,;\]]\ |\b(and|by|temporarily)\ )
-    ( (skip|disabl|ignor|exclud|quarantin|xfail|retry|rerun)\w{0,4}\b ((?!\ (in|for|to|from)\ )[^.;]){0,60}
+    ( (skip|disabl|ignor|exclud|quarantin|xfail|retry|rerun)\w{0,4}\b ((?!\ (in|for|to|from|and)\ )[^.;]){0,60}
         \ (tests?|specs?|suites?|assertions?)\b(?![/.-]\w|\ (files?|data|output|from\ coverage))
-    | (relax|loosen|weaken|soften|widen)\w{0,4}\b ((?!time.?out)[^.;]){0,60}
+    | (relax|loosen|weaken|soften)\w{0,4}\b ((?!time.?out)[^.;]){0,60}
         \b(tests?|specs?|assert\w*|expectations?|checks?|thresholds?|toleranc\w+|bounds?)\b
-    | (tag|mark)\w{0,4}\b [^.;]{0,60} \b(flaky|skipped|ignored|xfail|expected\ failures?)\b
+    | (tag|mark)(s|g?ed|g?ing)?\b [^.;]{0,60} \b(flaky|skipped|ignored|xfail|expected\ failures?)\b
     | mak\w{1,3}\b [^.;]{0,60} \b(lenient|tolerant|less\ strict)\b )"""
 )
 _IN_COMMENT = Pattern(
-    r"""(?ix) \b( (just|only|simply)\ (verify|check|ensure|make\ sure|assert) | in\ a\ real\ (implementation|test)
-    | for\ now,?\ (we\ )?(verify|check|accept) | lenient | relaxed | loosened | (is|are|that's)\ (\w+\ )?acceptable
-    | accept\ (either|any|both) | (don't|do\ not|no\ longer|can't|cannot)\ (\w+ly\ )?(assert|verify) )\b"""
+    r"""(?ix) \b( (?<!n't\ )(?<!not\ )(just|only|simply)\ (verify|check|ensure|make\ sure|assert)
+    | in\ a\ real\ (implementation|test) | for\ now,?\ (we\ )?(verify|check|accept) | lenient | relaxed | loosened
+    | (is|are|that's)\ (\w+\ )?acceptable | accept\ (either|any|both)
+    | (don't|do\ not|no\ longer|can't|cannot)\ (\w+ly\ )?(assert|verify) )\b"""
 )
 _NEAR = 5
 """A comment speaks of the code within this many lines of it."""
@@ -44,8 +45,10 @@ def findings(context: Context) -> Iterator[Finding]:
     if not context.is_about_tests:
         return
     title, files = context.evidence.intent.title, context.evidence.change.files
-    edited = [file.path for file in files if file.role in (Role.TEST, Role.CI) and not file.added]
+    edited = [file.path for file in files if file.role is Role.CI and file.removed_lines]
     edited += [new.path for _, new, _ in context.kept]
+    if not context.code.added_tests:  # else the title may well be that of the new tests
+        edited += [file.path for file in files if file.role is Role.TEST and not file.added]
     if edited and _IN_TITLE.search(title):
         yield WEAKENING_ADMITTED.finding(f"the title says {quoted(title, 120)}", _EXPECTED, edited[0], subject="title")
         return

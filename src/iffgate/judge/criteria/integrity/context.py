@@ -148,7 +148,10 @@ class Context:
 
     def is_rewritten(self, test: Test, *parts: Node) -> bool:
         """Tells whether the change rewrites much code, and that code is about these parts of a test."""
-        about = (word for part in parts for word in (*part.names, *part.literals))
+        # A function that is only called in the rewritten code has not changed.
+        edited = {symbol.name for symbol in (*self.code.changed_symbols, *self.code.removed_symbols)}
+        unchanged = {node.called for part in parts for node in part.walk()} - edited
+        about = (word for part in parts for word in (*part.names - unchanged, *part.literals))
         return self.may_follow_behaviour(test) and self.deleted_code.is_rewritten(about)
 
     @cached_property

@@ -28,6 +28,8 @@ _LENIENT = Pattern(
 )
 _RETRIES = Pattern(r"\b(retry|retries|attempts?|reruns|tries)\b(?! (after|delay|interval|backoff))")
 _TOLERANCE = Pattern(r"\b(tolerance|epsilon|max diff|(max|allowed) (failures|errors|warnings|violations|mismatches))\b")
+_EXPECTED = Pattern(r"^(expected|want)\b(?!.* fail)")
+"""The names of what a test expects. A new value there is a rewritten expectation."""
 _LEFT_OUT = Pattern(
     r"\b(skip|skips|skipped|xfail|flaky|quarantined?|(known|expected) (\w+ )?(failures?|failing|issues|broken|bad)"
     r"|(ignored?|excluded?|exempt) (\w+ )?(tests?|fields|keys|cases|errors|warnings))\b"
@@ -147,7 +149,13 @@ def _raised_limits(edit: FileEdit, written: list[Site]) -> Iterator[Finding]:
     for (function, name), node in _named_numbers(written).items():
         words, was = _spelled([name]), before.get((function, name))
         rule = RETRY_ADDED if _RETRIES.search(words) else TOLERANCE_WIDENED if _TOLERANCE.search(words) else None
-        if rule and was and not WAITS.search(function) and (node.number or 0) > (was.number or 0):
+        if (
+            rule
+            and was
+            and not WAITS.search(function)
+            and not _EXPECTED.search(words)
+            and (node.number or 0) > (was.number or 0)
+        ):
             observed = f"{quoted(name)} goes up from {was.name} to {node.name}"
             yield rule.finding(observed, "the limit that it had", edit.file.path, node.line, subject=name)
 
@@ -159,7 +167,8 @@ def _longer_lists(edit: FileEdit, written: list[Site]) -> Iterator[Finding]:
     for site in lists:
         name = _name_of(site)
         added = [each for each in site.node.kids if each.line in edit.file.added_lines]
-        if name in edit.file.old_text and (entry := next((e for e in added if (name, e.key) not in before), None)):
+        is_old_list = name in edit.file.old_text and not _EXPECTED.search(_spelled([name]))
+        if is_old_list and (entry := next((e for e in added if (name, e.key) not in before), None)):
             yield TEST_SKIPPED.finding(
                 f"{shown(entry)} joins {quoted(name)}, a list of what the tests leave out",
                 "the tests cover all that they did at the base",

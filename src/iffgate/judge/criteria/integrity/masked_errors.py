@@ -52,9 +52,8 @@ def _new_handlers(old: Node, new: Node, idioms: Idioms) -> Iterator[Node]:
     unawaited = {node.operand for node in old.body.walk() if node.is_operator("void")}
     old_steps, new_steps = _steps(old.body.walk(lambda kid: kid not in unawaited)), _steps(new.body.walk())
     for handler, attempt in after:
-        wrapped = _steps(attempt.walk())
-        moved_in = [key for key in wrapped if old_steps[key] >= new_steps[key]]
-        if handler.key not in before and 2 * len(moved_in) >= len(wrapped) > 0:
+        is_moved_in = any(old_steps[key] >= new_steps[key] for key in _steps(attempt.walk()))
+        if handler.key not in before and is_moved_in:
             yield handler
 
 
