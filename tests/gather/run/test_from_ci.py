@@ -294,3 +294,21 @@ def test_the_build_that_the_install_runs_can_be_run_again_for_the_tests(scripts,
 def test_a_suite_runs_without_a_coverage_tool_whose_options_only_tox_can_work_out():
     tox = "[testenv]\ncommands = coverage run --source={envsitepackagesdir}/shop -m pytest tests\n"
     assert lines({**workflow(["tox -e py"]), "tox.ini": tox}) == {"pytest": "python3 -m pytest tests"}
+
+
+@pytest.mark.parametrize(
+    ("script", "is_selected"),
+    [("tsc && node --test", False), ("node --test lib/", False), ("tsx --test src/*.ts", True)],
+)
+def test_node_is_not_given_a_typescript_file_where_it_runs_the_compiled_tests(script, is_selected):
+    *_, command = detect(Files({"package.json": package({"test": script})}))
+    assert ("src/a.test.ts" in command.shell_line("report", Selection(("src/a.test.ts",)))) == is_selected
+
+
+def test_each_package_of_a_workspace_has_its_own_guess_behind_a_script_that_gives_no_report():
+    files = {**workflow(["npm test --workspaces"]), "package.json": package(workspaces=["a", "b"])}
+    for name in "ab":
+        files[f"{name}/package.json"] = package({"test": "shared-scripts test"})
+        files[f"{name}/index.spec.ts"] = 'import { it } from "vitest"'
+    spares = [other for command in detect(Files(files)) for other in command.alternatives]
+    assert [(each.folder, each.line) for each in spares] == [("a", "vitest run"), ("b", "vitest run")]

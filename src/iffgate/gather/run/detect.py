@@ -16,7 +16,7 @@ from iffgate.gather.checks.ci_commands import CiCommand, ci_commands, commands_i
 from iffgate.gather.checks.project import ProjectFiles
 from iffgate.gather.checks.shell_words import parts, syntax_tree, text
 from iffgate.gather.run.from_ci import own_environment, runnable, without_repeats
-from iffgate.gather.run.guessing import guessed, with_build
+from iffgate.gather.run.guessing import guessed, guessed_in, with_build
 from iffgate.gather.run.project_command import ProjectCommand, chained
 from iffgate.gather.run.project_folder import ProjectFolder
 from iffgate.gather.run.support import all_support
@@ -57,8 +57,11 @@ def _project_commands(tree: Snapshot) -> list[ProjectCommand]:
         replace(command, optional=_job_of(command) not in test_jobs or _installs_itself(command))
         for command in without_repeats([command for command in from_ci if command.kind != "tests"])
     ]
-    tests = [_with_guesses(suite, suites, guesses) for suite in suites] or guessed_tests
-    return [with_build(command, [*guesses, *others]) for command in (*others, *tests)]
+    tests = [
+        _with_guesses(suite, suites, guesses if suite.tool else [*guesses, *guessed_in(tree, suite.folder)])
+        for suite in suites
+    ]
+    return [with_build(command, [*guesses, *others]) for command in (*others, *(tests or guessed_tests))]
 
 
 def _installs_itself(command: ProjectCommand) -> bool:

@@ -58,6 +58,13 @@ def guessed(tree: Snapshot) -> list[ProjectCommand]:
     return commands
 
 
+def guessed_in(tree: Snapshot, folder: str) -> list[ProjectCommand]:
+    """Returns the commands of one folder, even if those of a folder above would run its tests too."""
+    project = ProjectFolder(ProjectFiles(tree), folder)
+    supports = (support for support in all_support() if project.saying(support.project_files))
+    return [command for support in supports for command in _of_folder(tree, project, support)]
+
+
 def with_build(command: ProjectCommand, others: Sequence[ProjectCommand]) -> ProjectCommand:
     """Gives a command the nearest scripted build, unless its tool builds by itself."""
     is_plain_checker = command.kind in ("lint", "types") and not command.tool

@@ -1,5 +1,6 @@
 """How to get reports from Vitest, Jest, Mocha, node:test, AVA, ESLint and tsc, and how to select tests."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -38,6 +39,9 @@ def _narrow_node(arguments: list[Argument], wanted: Selection) -> list[Argument]
     """Each file runs in a process of its own, so the selected ones can stand in for the project's patterns."""
     if not wanted.files or any(file.endswith("/") for file in wanted.files):
         return arguments
+    names_typescript = any(re.search(r"(?<![a-z])[cm]?tsx?\b", each.words[0]) for each in arguments if not each.flag)
+    if not (names_typescript or wanted.outside_the_suite or all(file.endswith("js") for file in wanted.files)):
+        return arguments  # The command may run what a build makes of these files.
     return [*(each for each in arguments if each.flag), literal(*(f"./{file}" for file in wanted.files))]
 
 
