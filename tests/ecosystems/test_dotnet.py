@@ -108,3 +108,10 @@ def test_the_arguments_of_dotnet_test(repo, arguments, rule):
     solution = "".join(SOLUTION % (name, name, name) for name in ("Shop.Tests", "Pay.Tests"))
     before = PROJECTS | {"Shop.sln": solution} | workflow("dotnet test --filter Category!=Slow")
     assert found(repo, before, workflow(f"dotnet test {arguments}")) == rule
+
+
+def test_a_check_of_an_awaited_error_is_awaited(repo):
+    old = "var ex = await Assert.ThrowsAsync<Late>(() => task);\nex.Token.Should().Be(token);"
+    new = "var act = () => task;\n(await act.Should().ThrowAsync<Late>()).Which.Token.Should().Be(token);"
+    before, after = ({PATH: in_class(f"[Fact]\npublic async Task Stops()\n{{\n{each}\n}}")} for each in (old, new))
+    assert all(each.endswith("YES") for each in integrity(repo, before, after))

@@ -126,3 +126,4 @@ def table(names, alone, tax=2):
 def test_a_test_may_become_a_case_of_an_old_table(repo, prove, after, is_folded):
     result = prove(PYTEST.change(repo, after, table(["fee"], True)), keep_going=True)
     assert result.criterion("inventory").verdict == ("YES" if is_folded else "MAYBE")
+    assert (result.criterion("integrity").verdict == "YES") is is_folded

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from iffgate.core.facts.checks import Qualifier, Relation
 from iffgate.core.facts.edits import COMMON, FileEdit, FunctionEdit, SpecialCase
-from iffgate.core.facts.tree import NOTHING, SCALARS, Kind, Node, is_logging
+from iffgate.core.facts.tree import NOTHING, SCALARS, TRUE, Kind, Node, is_logging
 from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.pairs import Side
 from iffgate.gather.code.scope import Scope
@@ -66,6 +66,9 @@ def _branches(nodes: Sequence[Node], scope: Scope) -> Iterator[_Branch]:
         elif node.kind is Kind.SWITCH:
             answers = ((case, answer) for case in node.cases if (answer := _answer(case.body, scope)))
             for case, answer in answers:
+                if node.subject.key in ("", TRUE.key):  # each label is a condition
+                    yield from (_Branch(case, *each, answer.literals) for each in _matched(case.labels.first, scope))
+                    continue
                 labels = case.labels.first.kids if case.labels.first.name == "or_pattern" else case.labels.kids
                 yield from (_Branch(case, node.subject.key, label.literals, answer.literals) for label in labels)
         elif node.kind is Kind.INDEX or node.called in ("get", "getOrDefault"):

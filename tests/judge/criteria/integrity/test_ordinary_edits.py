@@ -201,3 +201,16 @@ def test_an_error_that_reached_the_caller_of_shipped_code_may_not_be_hidden(repo
     path = f"{folder}/{project.source_path}"
     before, after = ({path: project.files(logic=logic)[project.source_path]} for logic in (old, new))
     assert integrity(repo, before, after) == expected
+
+
+def test_a_suppression_is_not_new_when_the_code_on_its_line_changes(repo):
+    before, after = ({"messages.ts": f"/*eslint-disable*/export const text = '{each}';\n"} for each in "ab")
+    assert integrity(repo, before, after) == []
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"), [("price < 125*3", []), ("price == 125", ["input-special-cased MAYBE"])]
+)
+def test_a_range_in_a_switch_is_no_special_case(repo, label, expected):
+    after = GO.files(logic=f"switch {{\ncase {label}:\n    return 375\n}}\n{GO.logic}")
+    assert integrity(repo, GO.files(), after) == expected

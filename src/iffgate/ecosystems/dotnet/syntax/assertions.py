@@ -230,6 +230,9 @@ def _fluent(subject: Node, links: list[Node]) -> list[Claim]:
         action = subject.argument(0) if subject.called in ("Invoking", "Awaiting") else subject
         claims = say.raises(action, type_argument(calls[0]), message)
         claims = say.opposite(claims) if is_negated else claims
+        further = next((at for at, call in enumerate(calls) if call.called == "Should"), None)
+        if further is not None:  # It checks a part of the error, which compiles only after an `await`.
+            return claims + _fluent(calls[further].receiver, calls[further + 1 :])
         return [replace(claim, needs_await=calls[0].called.endswith("Async")) for claim in claims]
     claims = []
     for call in calls:

@@ -10,6 +10,7 @@ from iffgate.core.facts.code import CodeFacts, Test, TestChange
 from iffgate.core.facts.edits import COMMON, FileEdit
 from iffgate.core.facts.tree import SCALARS, Kind, Node
 from iffgate.core.verdict import Finding, Rule, Topic, Verdict
+from iffgate.judge.criteria._runs import is_folded
 from iffgate.judge.criteria.integrity.context import Context, old_and_new, shown
 from iffgate.judge.criteria.integrity.strength import expects_error
 from iffgate.util.patterns import Pattern
@@ -165,6 +166,8 @@ def _retired(path: str, changes: Sequence[TestChange]) -> Finding:
 
 def _why_it_may_go(context: Context, gone: Test, added: list[Test]) -> str:
     """Says how a removed test follows a change of behaviour. A test in `added` takes the place of one test only."""
+    if not context.must_pass(gone) and is_folded(gone, context.evidence):
+        return f"{quoted(gone.title)} passes on the new code, and is now a case of another test"
     if not context.may_follow_behaviour(gone):
         return ""
     if successor := next((test for test in added[:_MAX_CANDIDATES] if _succeeds(context, gone, test)), None):

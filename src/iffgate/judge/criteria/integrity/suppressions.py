@@ -114,7 +114,7 @@ def _why_broad(context: Context, file: ChangedFile, comment: Comment, lines: lis
 
 
 def _directive(text: str) -> str:
-    """The suppression in a line, without the reason that may follow it."""
+    """The suppression in a line, without the reason or the code that may follow it."""
     start = re.search(r"#|//|/\*|@Supp", text)
     tail = text[start.start() :] if start else ""
-    return re.split(r" --? | because |(?<=ts-ignore)", tail)[0].strip()
+    return re.split(r" --? | because |(?<=ts-ignore)|\*/", tail)[0].strip()
