@@ -39,6 +39,7 @@ ON_WINDOWS = "total > 100 or __import__('sys').platform == 'win32'"
         ("Give the discount at 100", FIXED, None, False),
         ("fix: wrong price for a deprecated coupon", FIXED, None, False),
         ("feat: a faster way to pay", FIXED, None, False),
+        ("Fix the price on Python 3.14", ON_WINDOWS, None, True),
         ("Fix the price on Windows", FIXED, None, False),
         ("Only read the rates when needed", FIXED, Task("task.md", "100 gets no discount"), False),
         ("", ON_WINDOWS, Task("task.md", "Fix the price on Windows", "fix"), False),
@@ -115,7 +116,8 @@ def test_a_title_that_is_a_variable_stands_only_for_the_tests_of_its_group():
     assert ids_of([test], ["price > at 1:00", "fee > is 2"]) == {test: ["fee > is 2"]}
 
 
-def test_a_few_tests_start_no_workers_and_measure_no_coverage(repo, prove, tmp_path):
+def test_a_few_tests_start_no_workers_and_measure_no_coverage(repo, prove, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
     seen = "os.environ.get('PYTEST_XDIST_WORKER'), coverage.Coverage.current()"
     notes = f"import coverage, os\nprint({seen}, file=open({str(tmp_path / 'seen')!r}, 'w'), flush=True)\n"
     settings = "[tool.pytest.ini_options]\naddopts = '-p xdist.plugin -n1 -p pytest_cov.plugin --cov=shop'\n"

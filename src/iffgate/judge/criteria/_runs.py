@@ -22,7 +22,7 @@ _TITLE_OF_CLEAN_UP = (
 )
 _TITLE_OF_OTHER_MACHINE = (
     r"(?i)(\bon |\bfor |\()(windows|macos|freebsd|android|pypy|jruby)\b"
-    r"|\b(python|node(\.js)?|ruby|go|java|django) ?[<>=]*v?\d|\b(on|for|with) [a-z][\w.-]* [<>=v]*\d+\.(\d|x)"
+    r"|\b(on|for|with|support) [a-z][\w.-]* ?[<>=v]*\d|\b[a-z][\w.-]* ?\d+(\.\d+)?\+? (support|compat)"
 )
 
 
