@@ -312,3 +312,8 @@ def test_each_package_of_a_workspace_has_its_own_guess_behind_a_script_that_give
         files[f"{name}/index.spec.ts"] = 'import { it } from "vitest"'
     spares = [other for command in detect(Files(files)) for other in command.alternatives]
     assert [(each.folder, each.line) for each in spares] == [("a", "vitest run"), ("b", "vitest run")]
+
+
+def test_a_number_stays_on_its_short_option():
+    (command,) = detect(Files(workflow(["python -m django test -v2 tests"])))
+    assert "-v2 tests" in command.shell_line("R", measuring=False)

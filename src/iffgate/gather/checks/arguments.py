@@ -59,9 +59,9 @@ class _Flags:
         return self._options.get(flag) or self._options.get(flag[1:])
 
     def unbundled(self, word: str) -> list[str]:
-        """Takes the switches off the front of `-xvkslow`, which leaves `-kslow`."""
+        """Takes the switches off the front of `-xvkslow`, which leaves `-kslow`. A digit is a value, as in `-v2`."""
         switches = []
-        while re.match(r"-\w\w", word) and word[1] in self._short_switches and not self.option(word):
+        while re.match(r"-\w[A-Za-z]", word) and word[1] in self._short_switches and not self.option(word):
             switches.append(word[:2])
             word = f"-{word[2:]}"
         return [*switches, word]
