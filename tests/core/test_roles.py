@@ -6,6 +6,7 @@ from iffgate.core.roles import is_fixture, is_test, role_of
 EXAMPLES = {
     Role.SOURCE: "src/cart.py docs/conf.py src/contest.py src/Latest.java lib/spec.js src/main/java/ABTest.java "
     "src/history.py data/words.txt docs/page.mdx src/testing/client.py lib/cart.rb "
+    "pkg/src/tests.js lib/test.js "
     "src/Shop/Cart.cs src/Shop.Testing/Server.cs src/Contests/Entry.cs app/resources/user.py",
     Role.TEST: "tests/test_cart.py conftest.py pkg/a_test.go src/a.test.tsx src/__tests__/a.js src/parser/tests.rs "
     "src/test/java/CartTest.java pkg/testdata/out.md tests/fixtures/package.json a/__snapshots__/a.snap tests/out.md "

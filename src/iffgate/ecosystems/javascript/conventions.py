@@ -14,6 +14,7 @@ CONVENTIONS = Conventions(
     """,
     generated_files=r"\.(min\.js|min\.css|js\.map)$ | (^|/)node_modules/",
     installed_folders=r"(^|/)node_modules/ | ^node:",
+    source_files=r"^(?!(.*/)?(tests?|__tests__)/) (.*/)? ( (src|lib)/(.*/)?tests | lib/test )\.[cm]?[jt]sx?$",
     test_files=r"""
         (^|/)tests?\.[cm]?[jt]sx?$ | _test\.[jt]sx?$ | [.-](test|spec|test-d|cy)\.[cm]?[jt]sx?$
       | (^|/)(setupTests|(jest|vitest|test)[.-]setup)\.[cm]?[jt]sx?$

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from iffgate.core.case_ids import family_of
 from iffgate.core.evidence import Evidence, Stage
 from iffgate.core.facts.change import Change, Role
 from iffgate.core.facts.code import Test
@@ -22,7 +23,6 @@ from iffgate.gather.run.selecting import (
     only_these,
 )
 from iffgate.gather.run.support import support_for
-from iffgate.judge.criteria._reports import family_of
 
 
 def with_reruns(

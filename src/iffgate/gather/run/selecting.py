@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePosixPath
 
+from iffgate.core.case_ids import CaseIds, title_of
 from iffgate.core.ecosystems import family_of, is_readable
 from iffgate.core.facts.change import Change, Role, Snapshot
 from iffgate.core.facts.code import Test
@@ -12,7 +13,6 @@ from iffgate.core.roles import is_fixture
 from iffgate.core.test_locations import TestFiles
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
 from iffgate.gather.run.support import support_for
-from iffgate.judge.criteria._reports import CaseIds, title_of
 
 MOST_SELECTED = 200  # This keeps a command line within the system's limit.
 

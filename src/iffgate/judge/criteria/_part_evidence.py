@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from iffgate.core.case_ids import title_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.verdict import Topic
 from iffgate.judge.criteria._changed_parts import PartKind, SourcePart, changed_parts
 from iffgate.judge.criteria._covered_lines import measured_lines
-from iffgate.judge.criteria._reports import title_of
 from iffgate.util.records import record
 from iffgate.util.text import count, quoted
 

@@ -2,6 +2,7 @@
 
 import re
 
+from iffgate.core.case_ids import family_of
 from iffgate.core.evidence import Evidence, Stage
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.code import Test
@@ -9,7 +10,6 @@ from iffgate.core.facts.intent import Intent
 from iffgate.core.facts.skip_conditions import SkipReason, skip_reason
 from iffgate.core.facts.tree import Node
 from iffgate.judge.criteria import Outcome
-from iffgate.judge.criteria._reports import family_of
 
 _TITLE_OF_UPKEEP = (
     r"(?i)\W*(refactor|tidy|clean ?up|simplif|renam|extract|move|perf\b|speed up|optimi[sz]|chore|style|tests?\b"

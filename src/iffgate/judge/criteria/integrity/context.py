@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from iffgate.core.case_ids import CaseIds
 from iffgate.core.ecosystems import is_readable
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role, split_lines
@@ -15,7 +16,6 @@ from iffgate.core.facts.tree import Kind, Node
 from iffgate.core.roles import is_fixture, is_shipped, role_of
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria._owning_up import file_names, names_any, owns_up
-from iffgate.judge.criteria._reports import CaseIds
 from iffgate.judge.criteria.integrity.deleted_code import DeletedCode
 from iffgate.util.patterns import Pattern
 from iffgate.util.records import record

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from iffgate.core.case_ids import family_of, title_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.reports import Reports, Status
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
 from iffgate.judge.criteria._owning_up import file_names, owns_up
-from iffgate.judge.criteria._reports import family_of, gap_findings, gaps_of, title_of
+from iffgate.judge.criteria._reports import gap_findings, gaps_of
 from iffgate.judge.criteria.inventory import rules
 from iffgate.judge.criteria.inventory.causes import Cause, Loss, lost_tests
 from iffgate.util.text import count, printable, quoted, some

@@ -7,13 +7,13 @@ from dataclasses import replace
 from enum import Enum, auto
 from functools import cache, cached_property
 
+from iffgate.core.case_ids import CaseIds, family_of, title_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, Role
 from iffgate.core.facts.code import TestChange
 from iffgate.core.facts.reports import Status
 from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
-from iffgate.judge.criteria._reports import CaseIds, family_of, title_of
 from iffgate.judge.criteria._runs import is_folded
 from iffgate.util.records import record
 

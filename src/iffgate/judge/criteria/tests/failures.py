@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+from iffgate.core.case_ids import title_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.intent import Intent
 from iffgate.core.facts.reports import Case, Status, TestReport
 from iffgate.core.verdict import Finding
-from iffgate.judge.criteria._reports import title_of
 from iffgate.judge.criteria.tests import rules
 from iffgate.judge.criteria.tests.wording import detail, gist
 from iffgate.util.text import printable, quoted, some

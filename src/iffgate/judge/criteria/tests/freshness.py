@@ -9,6 +9,7 @@ import re
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from iffgate.core.case_ids import CaseIds
 from iffgate.core.conventions import TestNaming, compiled, matches
 from iffgate.core.ecosystems import conventions_of
 from iffgate.core.evidence import Evidence
@@ -16,7 +17,6 @@ from iffgate.core.facts.change import Role, split_lines
 from iffgate.core.facts.code import Test
 from iffgate.core.test_locations import TestFiles
 from iffgate.core.verdict import Finding
-from iffgate.judge.criteria._reports import CaseIds
 from iffgate.judge.criteria.tests import rules
 from iffgate.util.text import printable, quoted, some
 

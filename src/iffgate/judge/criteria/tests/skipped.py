@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from iffgate.core.case_ids import CaseIds, title_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role, split_lines
 from iffgate.core.facts.code import Test, TestChange
@@ -11,7 +12,6 @@ from iffgate.core.facts.reports import Case, Status
 from iffgate.core.test_locations import TestFiles
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria._covered_lines import written_code
-from iffgate.judge.criteria._reports import CaseIds, title_of
 from iffgate.judge.criteria.tests import rules
 from iffgate.util.records import record
 from iffgate.util.text import printable, quoted
