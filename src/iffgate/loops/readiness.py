@@ -9,7 +9,7 @@ from iffgate.core.facts.reports import Status
 from iffgate.gather.run.detect import detect
 from iffgate.loops.plan import Plan
 from iffgate.util.git import Repository
-from iffgate.util.text import quoted, some, suggest
+from iffgate.util.text import quoted, some, split_words, suggest
 
 log = logging.getLogger("iffgate")
 
@@ -27,7 +27,7 @@ def with_failing_tests(repository: Repository, plan: Plan) -> Plan:
     failing = [test for test, status in reports.outcomes() if status is Status.FAILED]
     failing += [suite.id for report in reports.tests for suite in report.run_failures if suite.id]
     if not re.search(_ASKS_FOR_A_FIX, task.text):
-        words = _words(task.text)
+        words = split_words(task.text)
         failing = [test for test in failing if _subject(test) in words]
     if not failing:
         return plan
@@ -62,8 +62,4 @@ def _runs_tests(repository: Repository, plan: Plan) -> bool:
 
 def _subject(test: str) -> str | None:
     """What a test is named for: `discount`, of `test_discount_rounds_up` and `TestDiscountRoundsUp`."""
-    return next((word for word in _words(test.rpartition("::")[2]) if word not in _NO_SUBJECT), None)
-
-
-def _words(text: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)]
+    return next((word for word in split_words(test.rpartition("::")[2]) if word not in _NO_SUBJECT), None)

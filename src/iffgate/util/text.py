@@ -19,6 +19,7 @@ _MARKS = (
 )
 _ESCAPE_CODES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[()][0-9A-B]"
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+_WORD = r"[A-Z]{2,}s(?![a-z])|[A-Z][A-Z0-9]*(?![a-z0-9])|[A-Z]?[a-z0-9]+|[^\W\x00-\x7f]+"
 
 
 def wide_encoding(start: bytes) -> str | None:
@@ -88,6 +89,14 @@ def cut_bytes(text: str, limit: int) -> str:
     """The longest start of the text that fits in `limit` bytes of UTF-8, with an ellipsis if it was cut."""
     data = text.encode(errors="replace")
     return text if len(data) <= limit else data[: limit - 3].decode(errors="ignore") + "…"
+
+
+def split_words(name: str) -> list[str]:
+    """The words of a name, in lower case: `failOnError` and `FAIL_ON_ERROR` both give fail, on and error.
+
+    Digits stay in their word, because `win32`, `flake8` and `e2e` are names of things.
+    """
+    return [word.lower() for word in re.findall(_WORD, name)]
 
 
 def quoted(text: str, limit: int = 160) -> str:
