@@ -137,6 +137,8 @@ def test_a_submodule_is_at_the_commit_that_each_side_names(repo, tmp_path):
             {**LINT_TASK, "lint.sh": "grep -n total src/shop/cart.py; exit 1\n"},
             "MAYBE",
         ),
+        ("make lint", {**LINT_TASK, "lint.sh": "echo cart.py:$$:1: old fault; echo rated $$; exit 1\n"}, "YES"),
+        ("make lint", {**LINT_TASK, "lint.sh": "echo cart.py:1:1: old; grep '>=' src/shop/cart.py; exit 1\n"}, "MAYBE"),
     ],
 )
 def test_a_checker_that_breaks_down_alike_on_the_base_is_only_a_note(repo, checker, broken, expected):

@@ -317,3 +317,26 @@ def test_each_package_of_a_workspace_has_its_own_guess_behind_a_script_that_give
 def test_a_number_stays_on_its_short_option():
     (command,) = detect(Files(workflow(["python -m django test -v2 tests"])))
     assert "-v2 tests" in command.shell_line("R", measuring=False)
+
+
+@pytest.mark.parametrize(
+    ("step", "line"),
+    [
+        ("env -u DEBUG MODE=x pytest", "env -u DEBUG pytest"),
+        ("python -Im pytest", "python3 -sm pytest"),
+        ("mapfile -t test_files < list; jq .tests out.json; Write-Host no tests; pytest", "pytest"),
+        ("pytest; pytest --cov=shop", "pytest"),
+        ("pytest -m 'not selenium'; pytest -m selenium", "pytest -m 'not selenium'"),
+        ("pytest --ignore=tests/playwright; pytest tests/ui --browser firefox", "pytest --ignore=tests/playwright"),
+    ],
+)
+def test_a_step_gives_one_suite_that_can_run_here(step, line):
+    assert lines(workflow([step])) == {"pytest": line}
+
+
+@pytest.mark.parametrize(
+    ("others", "expected"), [("b", ["pytest test_a.py"]), ("bc", ["python3 -m pytest", "pytest test_a.py"])]
+)
+def test_the_main_suite_is_guessed_where_ci_shows_only_a_few_of_its_files(others, expected):
+    files = {f"test_{name}.py": "def test_it(): pass\n" for name in f"a{others}"}
+    assert list(lines({**workflow(["pytest test_a.py"]), **files}).values()) == expected

@@ -29,7 +29,9 @@ from iffgate.gather.checks.tool_checks import checks_of
 from iffgate.util.records import record
 
 _WANTED = (Purpose.TESTS, Purpose.LINT, Purpose.FORMAT, Purpose.TYPES, Purpose.BUILD)
-_NOT_WORKED_OUT = re.compile(r"\$\{?EXPRESSION|\$\?|\$\{?(env_?\w+|\w+_?dir\b)|\{env:|\$\{@")
+_NOT_WORKED_OUT = re.compile(
+    r"\$\{?EXPRESSION|\$\?|\$\{?(env_?\w+|\w+_?dir\b)|\{(env:|posargs|\[)|\$\{@|\$\(\w+-\w+ .*,"
+)
 
 
 @record

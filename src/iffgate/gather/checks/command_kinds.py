@@ -14,8 +14,10 @@ _INSTALL_VERBS = {"install", "i", "ci", "sync", "add", "download", "fetch", "res
 _PUBLISH_VERBS = {"publish", "deploy", "gh-deploy", "release", "push", "upload", "login"}
 _UPLOADERS = re.compile(r"(?i)codecov|coveralls|codacy|sonar|cc-test-reporter")
 _CONTAINERS = {"docker", "docker-compose", "podman", "kubectl", "sudo", "nix", "nix-shell", "vagrant"}
-_UTILITIES = {"test", "git", "find", "grep", "chmod", "tee", "command", "which", "sed", "tail", "head", "tar", "diff"}
-"""Programs that check nothing, even where an argument says so, as in `tee test-output.txt`."""
+_UTILITIES = re.compile(
+    r"test|git|find|grep|chmod|tee|command|which|sed|awk|jq|tail|head|tar|diff|mapfile|dir|throw|[A-Z][a-z]+-[A-Z]\w+"
+)
+"""Programs and PowerShell commands that check nothing, even where a word says so, as in `tee test-output.txt`."""
 _PURPOSES = {
     Purpose.TYPES: r"type.?check(s|ing)?|check.?types|typing",
     Purpose.LINT: r"lint(s|er|ers|ing)?",
@@ -59,8 +61,9 @@ def needs_a_container(words: Sequence[str]) -> bool:
 def purpose_by_name(name: str, whole: bool = False) -> Purpose | None:
     """Returns what a command or a script file is named for. With `whole`, the name of a step must say nothing else."""
     words = [posixpath.basename(word) for word in _plain(name.split())]
+    is_no_program = name.startswith("-") or words[1:2] == ["="] or any(map(_UTILITIES.fullmatch, words[:1]))
     name = " ".join(words if whole else words[:3])
-    if _NO_CHECK.search(name) or (not whole and _UTILITIES.intersection(words[:1])):
+    if _NO_CHECK.search(name) or (is_no_program and not whole):
         return None
     for purpose, pattern in _PURPOSES.items():
         if whole and re.fullmatch(rf"(?i)(run )?(the |all |unit )?({pattern})", name):

@@ -22,7 +22,9 @@ from iffgate.gather.run.project_folder import ProjectFolder
 from iffgate.gather.run.support import all_support
 
 _CHANGES_THE_SHELL = r"(cd|pushd|source|\.|set|eval)\s"
-_NEEDS_A_BROWSER = r"playwright|cypress|e2e|browser"
+_BROWSER_DRIVERS = r"playwright|cypress|selenium|browserstack|--browser(?!\S*false)"
+_NEEDS_A_BROWSER = rf"{_BROWSER_DRIVERS}|e2e|browser"
+_EXCLUSION = r"(\bnot |no:|[~!]|--(ignore|exclude|deselect|no|skip)\S*[ =]?)\S+"
 _NAMED = "the policy names it"
 
 
@@ -52,6 +54,7 @@ def _project_commands(tree: Snapshot) -> list[ProjectCommand]:
         return [replace(each, optional=has_ci and each.kind != "tests") for each in guesses]
     suites = _suites([command for command in from_ci if command.kind == "tests"])
     guessed_tests = [command for command in guesses if command.kind == "tests"]
+    main_suites = [guess for guess in guessed_tests if _has_only_single_files(guess, suites, tree)]
     test_jobs = {_job_of(command) for command in suites}
     others = [
         replace(command, optional=_job_of(command) not in test_jobs or _installs_itself(command))
@@ -61,7 +64,18 @@ def _project_commands(tree: Snapshot) -> list[ProjectCommand]:
         _with_guesses(suite, suites, guesses if suite.tool else [*guesses, *guessed_in(tree, suite.folder)])
         for suite in suites
     ]
-    return [with_build(command, [*guesses, *others]) for command in (*others, *(tests or guessed_tests))]
+    tests = [*main_suites, *tests] or guessed_tests
+    return [with_build(command, [*guesses, *others]) for command in (*others, *tests)]
+
+
+def _has_only_single_files(guess: ProjectCommand, suites: Sequence[ProjectCommand], tree: Snapshot) -> bool:
+    """Tells whether all that could be taken from CI, of the tests that the guess would run, is less than half."""
+    own = [suite for suite in suites if suite.ecosystem in ("", guess.ecosystem) and _overlap(suite, guess)]
+    named = [{suite.path(path) for path in suite.paths} for suite in own]
+    if not own or not all(paths and paths <= tree.paths for paths in named):
+        return False
+    listed = set().union(*named)
+    return all(map(guess.holds_tests, listed)) and 2 * len(listed) < sum(map(guess.holds_tests, tree.paths))
 
 
 def _installs_itself(command: ProjectCommand) -> bool:
@@ -78,6 +92,7 @@ def _required_by_ci(tree: Snapshot) -> list[CiCommand]:
 
 def _suites(tests: Sequence[ProjectCommand]) -> list[ProjectCommand]:
     """Returns each suite once. Beside a runner that reports, a script that cannot be followed is only a check."""
+    tests = [each for each in tests if not _drives_a_browser(each)] or tests
     known = [each for each in tests if each.tool and each.ci and each.ci.tool]
     unknown = [each for each in tests if each not in known]
     wrappers = [
@@ -93,6 +108,11 @@ def _suites(tests: Sequence[ProjectCommand]) -> list[ProjectCommand]:
         elif any(_job_of(suite) == _job_of(command) for suite in beside) or _is_of_another_language(command, beside):
             suites.append(replace(command, kind="check", tool=None, optional=True))
     return suites
+
+
+def _drives_a_browser(command: ProjectCommand) -> bool:
+    """Such a suite needs a browser, and often a server, that only its own job sets up."""
+    return bool(re.search(_BROWSER_DRIVERS, re.sub(_EXCLUSION, "", command.line)))
 
 
 def _is_of_another_language(script: ProjectCommand, suites: Sequence[ProjectCommand]) -> bool:

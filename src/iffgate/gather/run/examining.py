@@ -20,7 +20,8 @@ from iffgate.util.records import record
 from iffgate.util.text import count, quoted
 
 _MANY_FAILURES = 10
-_LINES_OF_A_BREAKDOWN = 30
+_WHOLE_OUTPUT_LINES = 40  # An attempt keeps no more, so a longer output may have lost a new fault.
+_PLACE = r"(?m)^\s*[\w./-]+\.\w+:\d+:\d+\b"
 _DURATION = r"\b[\d.]+ ?(ms|s|seconds)\b"
 
 log = logging.getLogger("iffgate")
@@ -105,12 +106,15 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
 
 
 def _breaks_down_alike(command: ProjectCommand, head: Attempt, base: Attempt) -> bool:
-    """Tells whether a checker that failed without a report does the same on the base, as one that is too old does."""
+    """Tells whether a checker that failed without a report says nothing that it does not say of the base."""
     if command.named or command.kind not in ("lint", "types") or base.exit_code != head.exit_code:
         return False
-    # It may have found faults that cannot be read, so only the same whole output shows that the change added none.
-    said, said_at_base = (re.sub(_DURATION, "", attempt.output) for attempt in (head, base))
-    return said == said_at_base and 0 < len(said.splitlines()) < _LINES_OF_A_BREAKDOWN and not _is_explained(base)
+    if not 0 < len(head.output.splitlines()) < _WHOLE_OUTPUT_LINES or _is_explained(base):
+        return False
+    # Where it lists each fault on a line, the numbers move with the code. Otherwise a count may be all that it says.
+    varying = r"\d+" if re.search(_PLACE, head.output) else _DURATION
+    said, said_at_base = (Counter(re.sub(varying, "", attempt.output).splitlines()) for attempt in (head, base))
+    return said <= said_at_base
 
 
 def _after_build(executor: Executor, command: ProjectCommand, first: Attempt) -> Attempt | None:

@@ -29,6 +29,7 @@ _KINDS: dict[Purpose, CommandKind] = {
 _MACHINE_VARIABLES = r"PATH|HOME|PWD|SHELL|TMPDIR|(GITHUB|RUNNER|IFFGATE)_\w+"
 _BUILD_TASK = r"(?<!-)(?<!test:)\b(build|compile|all)\b"
 _BENCHMARKS = r"([^/]+[/:])?bench(es|marks?)?(/|\.\w+)?"
+_MEASURES = r"--?cov"
 _HOOK_LIST = ".pre-commit-config.yaml"
 _WRITES_FIXES = ("--fix", "--write")
 
@@ -173,7 +174,7 @@ def without_repeats(commands: Sequence[ProjectCommand]) -> Iterator[ProjectComma
     groups: list[list[ProjectCommand]] = []
     for command in commands:
         same = (group for group in groups if _subject(group[0]) == _subject(command))
-        if group := next((group for group in same if _place_in_ci(group[0]) != _place_in_ci(command)), None):
+        if group := next((group for group in same if _repeats(command, group[0])), None):
             group.append(command)
         else:
             groups.append([command])
@@ -181,12 +182,23 @@ def without_repeats(commands: Sequence[ProjectCommand]) -> Iterator[ProjectComma
         yield replace(first, alternatives=(*first.alternatives, *others))
 
 
+def _repeats(command: ProjectCommand, first: ProjectCommand) -> bool:
+    """A job that runs the same tests twice has a reason, unless the second run only measures coverage."""
+    if _place_in_ci(first) != _place_in_ci(command):
+        return True
+    one, other = (
+        (each.variables, each.call and [a.words for a in each.call.arguments if not re.match(_MEASURES, a.flag)])
+        for each in (first, command)
+    )
+    return command.tool is not None and command.tool == first.tool and one == other
+
+
 def _subject(command: ProjectCommand) -> object:
     """Returns what a command checks, without how. All runners of an ecosystem that are given no paths run it all."""
     arguments = command.call.arguments if command.call else ()
     if command.tool and not command.tool.programs:
         return command.folder, command.ecosystem, ()
-    paths = sorted(posixpath.normpath(argument.words[0]) for argument in arguments if not argument.flag)
+    paths = [] if command.paths == ["."] else command.paths
     filters = [argument.words for argument in arguments if _selects(argument)]
     runner = command.ecosystem if command.tool and command.tool.plug_in else command.name
     return command.folder, runner, (*paths, *filters)

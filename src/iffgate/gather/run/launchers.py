@@ -22,7 +22,9 @@ def split_launcher(found: CiCommand) -> Launchers | None:
     words = [re.sub(_INSTALLED_PROGRAM, "", word) for word in (*found.launcher, *found.program)]
     launcher, program = words[: len(found.launcher)], words[len(found.launcher) :]
     # The reader has already moved the variables that these set into the command's environment.
-    launcher = [word for word in launcher if not re.match(r"[A-Za-z_]\w*=|(env|cross-env|time)$", word)]
+    launcher = [word for word in launcher if not re.match(r"[A-Za-z_]\w*=|(cross-env|time)$", word)]
+    if "env" in launcher and "-u" not in launcher:
+        launcher.remove("env")
     launcher = launcher[1:] if launcher[:1] == ["exec"] else launcher
     for support in all_support():
         if (kept := support.own_launcher(launcher)) is None:

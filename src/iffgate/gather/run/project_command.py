@@ -132,6 +132,12 @@ class ProjectCommand:
         return self.tool.ecosystem if self.tool else ""
 
     @property
+    def paths(self) -> list[str]:
+        """The arguments that are no options. They mostly name what it checks."""
+        arguments = self.call.arguments if self.call else ()
+        return sorted(posixpath.normpath(argument.words[0]) for argument in arguments if not argument.flag)
+
+    @property
     def narrows(self) -> bool:
         """Whether it can run a selection of its tests."""
         return self.tool is not None and (self.tool.plug_in or self.tool.narrow is not None)

@@ -26,7 +26,7 @@ ALREADY_FAILING = Rule(
     one="command was already failing",
     many="commands were already failing",
     means="A command fails on the change, and does not pass on the base either. It is a note for a detected linter "
-    "or type checker that fails in the same words on both.",
+    "or type checker that says nothing which it does not say of the base.",
     matters="The change may not be the cause, but a check that always fails cannot notice what it breaks.",
     fix="Fix it on the target branch, install what it lacks, or give it `skip: true` under `commands` in the policy.",
     needs_person=True,

@@ -90,7 +90,7 @@ class JavaScriptSupport(RunSupport):
             if dependency in dependencies and project.matching(needs):
                 yield Guess(line, f"{where} depends on it", only_without=tool.kind)
         sample = " ".join(map(project.text, project.matching(TEST_FILES)[:_SAMPLED_FILES]))
-        if "vitest" not in dependencies and re.search(r"""from ["']vitest["']""", sample):
+        if re.search(r"""from ["']vitest["']""", sample):
             # A package of shared scripts may bring the runner, and hide its call.
             yield Guess("vitest run", "the tests are written for it", is_spare=True)
         if "no test specified" not in (script := scripts.get("test") or "no test specified"):

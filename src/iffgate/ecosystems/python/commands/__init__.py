@@ -105,6 +105,8 @@ class PythonSupport(RunSupport):
                 if re.fullmatch(rf"{_INTERPRETER}|coverage", word) and launcher[index - 1] not in environments.VALUED
             )
             launcher = launcher[next(starts, len(launcher)) :]
+        # An isolated Python would load neither the plug-in nor the scratch tree's code.
+        launcher = [re.sub(r"^-I(?=m?$)", "-s", word) for word in launcher]
         return ["python3" if re.fullmatch(_INTERPRETER, word) else word for word in launcher]
 
     def without_coverage(self, launcher: list[str]) -> list[str]:

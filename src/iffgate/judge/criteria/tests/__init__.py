@@ -8,8 +8,9 @@ from iffgate.judge.criteria._reports import gap_findings, gaps_of, on_changed_li
 from iffgate.judge.criteria.lint.rules import ERROR as LINT_ERROR
 from iffgate.judge.criteria.tests import rules
 from iffgate.judge.criteria.tests.failures import failure_findings, flaky_findings
-from iffgate.judge.criteria.tests.freshness import unreported_tests
+from iffgate.judge.criteria.tests.freshness import ReportedTests, unreported_tests
 from iffgate.judge.criteria.tests.skipped import skipped_findings
+from iffgate.judge.criteria.tests.unrun import unrun_findings
 from iffgate.util.text import count, quoted, some
 
 _NAMING_A_COMMAND = """# Add this to .github/iffgate.yml. A runner that iffgate knows needs no `tests`.
@@ -22,7 +23,8 @@ def judge(evidence: Evidence) -> Outcome:
     tally = {status: sum(report.count(status) for report in reports) for status in Status}
     findings = failure_findings(evidence)
     if not any(finding.rule != rules.ALREADY_FAILING.id for finding in findings):  # else the run may have stopped early
-        findings += unreported_tests(evidence)
+        reported = ReportedTests(evidence)
+        findings += [*unreported_tests(reported), *unrun_findings(evidence, reported)]
     findings += flaky_findings(evidence) + skipped_findings(evidence) + _unexplained_steps(evidence)
     if not evidence.change.prose_only:
         findings += _missing_evidence(evidence, ran=tally[Status.PASSED] + tally[Status.FAILED])
@@ -84,6 +86,7 @@ CRITERION = Criterion(
     (
         *(rules.TEST_FAILED, rules.RUN_FAILED, rules.ALREADY_FAILING, rules.FLAKY, rules.NEW_FLAKY),
         *(rules.DEPENDS_ON_ORDER, rules.NO_EVIDENCE, rules.STEP_FAILED, rules.NEW_TEST_NOT_RUN, rules.SKIPPED),
+        rules.NOT_RUN,
     ),
     judge,
 )

@@ -9,7 +9,8 @@ import re
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from iffgate.core.case_ids import CaseIds
+from iffgate.core import ecosystems
+from iffgate.core.case_ids import CaseIds, family_of, title_of
 from iffgate.core.conventions import TestNaming, compiled, matches
 from iffgate.core.ecosystems import conventions_of
 from iffgate.core.evidence import Evidence
@@ -24,16 +25,8 @@ _PART_OF_A_HEADING = ("@", "#[", "[", ")", "]")
 _IN_A_BRANCH_OR_LOOP = r"^\s*(if|else|for)\b.*[:{]$"
 
 
-def unreported_tests(evidence: Evidence) -> list[Finding]:
+def unreported_tests(reported: "ReportedTests") -> list[Finding]:
     """Returns a finding for each file whose added tests the reports should list, and do not."""
-    added = evidence.code.added_tests
-    if not added or not evidence.reports.tests or any(gap.kind == "tests" for gap in evidence.reports.gaps):
-        return []
-    reported = _ReportedTests(evidence)
-    by_file: dict[str, list[Test]] = {}
-    for test in added:
-        if not reported.lists(test) and _is_plain(test, evidence):
-            by_file.setdefault(test.path, []).append(test)
     return [
         rules.NEW_TEST_NOT_RUN.finding(
             f"the change adds {some([quoted(test.title) for test in tests])}, which no report lists",
@@ -42,18 +35,52 @@ def unreported_tests(evidence: Evidence) -> list[Finding]:
             tests[0].line,
             subject=printable(", ".join(test.title for test in tests)),
         )
-        for path, tests in by_file.items()
-        if reported.covers(path)
+        for path, tests in reported.overlooked.items()
     ]
 
 
-class _ReportedTests:
+class ReportedTests:
     """Answers what the test reports of a change hold."""
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._ids = CaseIds(test_id for test_id, _ in evidence.reports.outcomes())
         self._added = set(evidence.code.added_tests)
+
+    @cached_property
+    def _ids(self) -> CaseIds:
+        return CaseIds(test_id for test_id, _ in self._evidence.reports.outcomes())
+
+    @cached_property
+    def overlooked(self) -> dict[str, list[Test]]:
+        """The added tests, by file, that belong to a suite which ran, and that no report lists."""
+        evidence = self._evidence
+        if not evidence.reports.tests or any(gap.kind == "tests" for gap in evidence.reports.gaps):
+            return {}
+        by_file: dict[str, list[Test]] = {}
+        for test in evidence.code.added_tests:
+            if not self.lists(test) and _is_plain(test, evidence):
+                by_file.setdefault(test.path, []).append(test)
+        return {path: tests for path, tests in by_file.items() if self.covers(path)}
+
+    def has_file(self, path: str) -> bool:
+        """Tells whether the reports hold a test of this file. Many name no file, or the one that a build made of it."""
+        if path in self.files or any(self.lists(t) for t in self._evidence.code.tests_at_head if t.path == path):
+            return True
+        text, pattern = self._evidence.change.head_tree.text(path) or "", conventions_of(path).literal_title
+        if pattern:
+            ids = (
+                test_id for found in compiled(pattern).finditer(text) for test_id in self._ids.holding(found["title"])
+            )
+            return any(
+                ecosystems.family_of(self._locator.file_of(each) or path) == ecosystems.family_of(path) for each in ids
+            )
+        return not self._names.isdisjoint(re.findall(r"(\w+) ?\(", text))
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """The names of the reported tests whose file is not known."""
+        ids = (test_id for test_id, _ in self._evidence.reports.outcomes())
+        return {title_of(test_id) for test_id in ids if not self._locator.file_of(test_id)}
 
     def lists(self, test: Test) -> bool:
         # The usual form first: many files may have a test of this name.
@@ -73,7 +100,7 @@ class _ReportedTests:
         if not self._added.issuperset(tests) or matches(conventions_of(path).separately_run_files, path):
             return False
         folder = posixpath.dirname(path)
-        alike = [ran for ran in self._files if _suite_ending(ran) == _suite_ending(path)]
+        alike = [ran for ran in self.files if _suite_ending(ran) == _suite_ending(path)]
         if any(posixpath.dirname(ran) == folder for ran in alike) or self._lists_a_neighbour(path):
             return True
         # A new folder beside or below the suite's own, with no new job to run it.
@@ -94,11 +121,13 @@ class _ReportedTests:
         return any(test_id.endswith(title) for title in titles for test_id in self._ids.holding(title))
 
     @cached_property
-    def _files(self) -> set[str]:
-        reports = self._evidence.reports
-        one_of_each_group = {test_id.partition("::")[0]: test_id for test_id, _ in reports.outcomes()}
-        files = TestFiles(self._evidence.change.head_tree, reports.tests)
-        return set(filter(None, map(files.file_of, one_of_each_group.values())))
+    def files(self) -> set[str]:
+        families = {family_of(test_id) for test_id, _ in self._evidence.reports.outcomes()}
+        return set(filter(None, map(self._locator.file_of, families)))
+
+    @cached_property
+    def _locator(self) -> TestFiles:
+        return TestFiles(self._evidence.change.head_tree, self._evidence.reports.tests)
 
 
 def _suite_ending(path: str) -> str:

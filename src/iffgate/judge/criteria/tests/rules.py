@@ -102,3 +102,15 @@ NEW_TEST_NOT_RUN = Rule(
     "Neither is evidence of this change.",
     fix="Run the tests again on this commit, and check that the runner finds the new test.",
 )
+NOT_RUN = Rule(
+    id="tests-left-out",
+    default=Verdict.MAYBE,
+    one="set of tests was run by no command",
+    many="sets of tests were run by no command",
+    means="With `--run`, the detected commands ran none of the tests that the change writes, or fewer than half of the "
+    "test files of a project whose source it changes. It is a note if some of the changed tests ran, or if they are "
+    "end-to-end or integration tests.",
+    matters="CI's main suite may need a secret or a container. A smaller suite that passes says little in its place.",
+    fix="Name the command that runs them under `commands` in the policy.",
+    needs_person=True,
+)
