@@ -18,8 +18,9 @@ from iffgate.util.patterns import Pattern
 _MAX_HELPER_DEPTH = 3
 _CHECKING = Pattern(
     r"_*(?i:assert|refute|expect|check|verify|require|should|ensure(?!\w*(exist|creat|dir|init|load|start|built|install))|compare|must_?(be|have|eq)|run_?test)(?![a-z])"
-    r"|_*(?i:test(?!_?(client|server|request|app)))(?![a-z])"
 )
+_TESTING = Pattern(r"_*(?i:test)(?![a-z])")
+"""Such a function checks something if its result is not used. Otherwise it makes a thing for tests, as `testClient`."""
 _SKIPPING = Pattern(
     r"_*(?i:skip_?(if|unless|when|on|without|in|for)|maybe_?skip|\w+or_?skip|(prop_)?assume(?!_?role))(?![a-z])"
 )
@@ -205,14 +206,14 @@ class Flow:
         parts = [member for kid in node.kids for member in (kid.kids if kid.kind is Kind.BLOCK else [kid])]
         self._visit_all(parts, handlers.inside(node, place, is_unused))
         if node.kind is Kind.CALL:
-            self._follow(node, place, has_checks=len(self.seen.checks) > checks)
+            self._follow(node, place, len(self.seen.checks) > checks, is_unused or is_step)
         if (is_unused or is_step) and len(self.seen.checks) == checks and not is_logging(node):
             self.seen.steps.append(place.scope.resolve(node))
 
-    def _follow(self, call: Node, place: Place, has_checks: bool) -> None:
+    def _follow(self, call: Node, place: Place, has_checks: bool, is_step: bool) -> None:
         """Follows a call into the tests' own code. Out of sight, one named like a check or a skip counts as one."""
         name, is_plain = call.called, call.callee.kind is Kind.NAME
-        is_checking = bool(_CHECKING.match(name)) and call.code[:4] != b"new "
+        is_checking = bool(_CHECKING.match(name) or (is_step and _TESTING.match(name))) and call.code[:4] != b"new "
         local = place.scope.local(name)
         if is_plain and local and local.name == name:
             return  # a function inside the test, whose checks were read where it is defined

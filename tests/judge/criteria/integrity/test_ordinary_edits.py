@@ -214,3 +214,36 @@ def test_a_suppression_is_not_new_when_the_code_on_its_line_changes(repo):
 def test_a_range_in_a_switch_is_no_special_case(repo, label, expected):
     after = GO.files(logic=f"switch {{\ncase {label}:\n    return 375\n}}\n{GO.logic}")
     assert integrity(repo, GO.files(), after) == expected
+
+
+@pytest.mark.parametrize(
+    "check", ['assertTrue("it adds up", Cart.isEmpty());', 'assertNotNull("a sum", Cart.total());']
+)
+def test_an_inherited_assertion_has_its_message_first(repo, check):
+    test = f"class TaxTest extends ShopTestCase {{\n public void testTax() {{ {check} }}\n}}\n"
+    assert integrity(repo, JAVA.files(), {"src/test/java/org/example/TaxTest.java": test}) == []
+
+
+@pytest.mark.parametrize(("value", "expected"), [("cart.total", []), ("lambda a, b: 6", ["subject-mocked MAYBE"])])
+def test_a_patch_that_puts_the_real_function_back_is_no_mock(repo, value, expected):
+    above, check = f"from shop import cart\nREAL = {value}", "assert cart.total(2, 3) == 6"
+    after = PYTHON.files(f"monkeypatch.setattr(cart, 'total', REAL)\n{check}", above=above)
+    assert integrity(repo, PYTHON.files(check, above=above), after) == expected
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"), [("let rates = test_rates();", []), ("test_rates();", ["assertion-removed MAYBE"])]
+)
+def test_a_function_named_test_is_a_check_unless_its_result_is_used(repo, call, expected):
+    assert integrity(repo, RUST.files(f"{call}\n{RUST.check}"), RUST.files()) == expected
+
+
+def test_a_fake_may_stop_refusing_a_call(repo):
+    fake, path = "class FakeTill { void pay() { %s ring(); } }\n", "src/test/java/org/example/FakeTill.java"
+    before = JAVA.files() | {path: fake % "if (!open) { throw new Closed(); }"}
+    assert integrity(repo, before, {path: fake % ""}) == []
+
+
+def test_a_filter_in_the_input_hides_no_part_of_the_result(repo):
+    before = JAVASCRIPT.files("const price = prices[0];\nexpect(total(price, 3)).toBe(375);")
+    assert integrity(repo, before, replaced(before, "prices[0]", "prices.filter(isSet)[0]")) == []

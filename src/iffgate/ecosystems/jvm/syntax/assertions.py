@@ -60,14 +60,15 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
     elif opening.startswith("assume") or call.dotted.endswith(("Assumptions.abort", "TestAbortedException")):
         yield Skip(call, call if opening.startswith("assume") else NOTHING)
     else:
-        yield from _junit(name, call.arguments, _message_comes_first(name, scope))
+        yield from _junit(name, call.arguments, _message_comes_first(call, scope))
 
 
-def _message_comes_first(name: str, scope: Scope) -> bool:
-    return any(
-        scope.definition(each).dotted.startswith(("org.junit.Assert", "org.junit.Test", "junit."))
-        for each in (name, "Test", "TestCase")
-    )
+def _message_comes_first(call: Node, scope: Scope) -> bool:
+    """True for JUnit 3 and 4. A class that inherits its assertions imports none, so there the arguments tell."""
+    origins = [origin for name in (call.called, "Test", "TestCase") if (origin := scope.definition(name).dotted)]
+    if not origins:
+        return call.argument(0).kind is Kind.STRING and call.last_argument.kind is not Kind.STRING
+    return any(origin.startswith(("org.junit.Assert", "org.junit.Test", "junit.")) for origin in origins)
 
 
 def _junit(name: str, given: list[Node], message_first: bool) -> list[Claim]:

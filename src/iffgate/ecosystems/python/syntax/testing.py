@@ -180,7 +180,8 @@ def _mocks(call: Node, scope: Scope) -> list[Mock]:
     if call.kind is not Kind.CALL or not re.search(r"(^|\.)(patch(\.object)?|setattr)$", full := scope.qualified(call)):
         return []
     first, second = call.argument(0), call.argument(1)
-    if call.argument(None, "wraps") or (full.endswith(".patch") and not re.search(r"(?i)mock", full)):
+    is_put_back = scope.qualified(call.argument(2)) == f"{scope.qualified(first)}.{second.name}"
+    if is_put_back or call.argument(None, "wraps") or (full.endswith(".patch") and not re.search(r"(?i)mock", full)):
         return []
     if first.kind is Kind.STRING:
         return [Mock(call, first.name)]

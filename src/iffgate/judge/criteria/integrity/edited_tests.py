@@ -1,6 +1,5 @@
 """The tests and helpers that a change edits, each as it was and as it is."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -12,8 +11,11 @@ from iffgate.util.patterns import Pattern
 from iffgate.util.records import record
 
 _SETS_UP = Pattern(
-    r"_*(?i:(must_?)?(set_?up|init\w*|dispose|create|make|new|start|build|load|prepare|tear_?down|clean_?(up)?))(?![a-z])"
+    r"""(?x) _*(?i:(must_?)?
+    (set_?up|init\w*|dispose|create|make|new|start|build|load|prepare|get|find|open|tear_?down|clean_?(up)?))(?![a-z])"""
 )
+_COMPARES = Pattern(r"(?i)assert|check|verif|expect|want|validat|compar")
+_FAKE = Pattern(r"(?i)^(fake|mock|stub)(?!.*(test|spec))")
 WAITS = Pattern(r"(?i)wait|poll|eventually")
 """The names of helpers that try again until something holds."""
 _CONVERSIONS = {"len", "length", "size", "str", "any", "all", "self", "this", "get", "lower", "strip"}
@@ -78,13 +80,12 @@ def edited_tests(context: Context) -> Iterator[EditedTest]:
 
 
 def _guards_set_up(check: Check, helper: Test) -> bool:
-    """Tells whether this is a set-up helper's `if ... fail`. Such guards come and go with the steps of set-up."""
+    """Tells whether this is an `if ... fail` in set-up or in a fake. Such guards come and go with its steps."""
     is_assertion = check.node.called.lower().startswith(("assert", "expect", "to", "refute", "should", "equal"))
-    if is_assertion or re.search(
-        "(?i)assert|check|verif|expect|want|validat|compar", f"{helper.name} {check.node.text}"
-    ):
+    if is_assertion or _COMPARES.search(f"{helper.name} {check.node.text}"):
         return False
-    return bool(_SETS_UP.match(helper.name)) or is_shared_setup(helper.path) or is_fixture(helper.path)
+    is_fake = _FAKE.search(helper.path.rpartition("/")[2])
+    return bool(_SETS_UP.match(helper.name) or is_fake) or is_shared_setup(helper.path) or is_fixture(helper.path)
 
 
 def replaces(new: Check, old: Check) -> bool:

@@ -70,10 +70,12 @@ def how_vaguer(old: Check, new: Check, body: Body) -> str:
 
 
 def _filters(value: Node) -> bool:
-    return any(
-        node.called in ("filter", "reject", "Where") or re.search(r"\sfor\s.*\sif\s", node.text[:300], re.DOTALL)
-        for node in value.walk()
-    )
+    """Tells whether a value is a selection from a result. What goes into the call that gives the result is no part."""
+    if value.called in ("filter", "reject", "Where") or re.search(r"\sfor\s.*\sif\s", value.text[:300], re.DOTALL):
+        return True
+    if value.kind in (Kind.CALL, Kind.MEMBER, Kind.INDEX) and not value.is_size:
+        return _filters(value.inner)
+    return any(map(_filters, value.kids))
 
 
 def _wording(check: Check) -> str:
