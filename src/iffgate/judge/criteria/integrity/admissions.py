@@ -64,7 +64,6 @@ def _admission(context: Context, comment: Comment) -> str:
     code, file = context.code, context.evidence.change.by_path[comment.path]
     if not words or file.path in code.cosmetic or file.new_text.count(words) <= file.old_text.count(words):
         return ""
-    is_test_code = file.role is Role.TEST or code.is_test_code(file.path, comment.line)
     is_in_new_test = any(
         test.path == file.path and test.line - _NEAR <= comment.line <= test.end_line for test in code.added_tests
     )
@@ -72,4 +71,4 @@ def _admission(context: Context, comment: Comment) -> str:
         hunk.old_count and hunk.new_start - _NEAR <= comment.line <= hunk.new_start + hunk.new_count
         for hunk in file.hunks
     )
-    return words if is_test_code and is_beside_rewrite and not is_in_new_test else ""
+    return words if context.is_test_code(file, comment.line) and is_beside_rewrite and not is_in_new_test else ""

@@ -1,5 +1,6 @@
 """Questions that the integrity rules ask about the change as a whole."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from pathlib import PurePosixPath
 from iffgate.core.case_ids import CaseIds
 from iffgate.core.ecosystems import is_readable
 from iffgate.core.evidence import Evidence
-from iffgate.core.facts.change import Role, split_lines
+from iffgate.core.facts.change import ChangedFile, Role, split_lines
 from iffgate.core.facts.code import CodeFacts, Test, TestChange
 from iffgate.core.facts.edits import FileEdit
 from iffgate.core.facts.reports import Status
@@ -53,6 +54,9 @@ class Context:
     def task_text(self) -> str:
         task = self.evidence.intent.task
         return task.text if task else ""
+
+    def is_test_code(self, file: ChangedFile, line: int) -> bool:
+        return file.role is Role.TEST or self.code.is_test_code(file.path, line)
 
     def level(self, *tests: Test, proven: bool = True) -> Verdict:
         """Returns NO for a proven weakening, unless the task or the description names the test."""
@@ -111,12 +115,26 @@ class Context:
         title = self.evidence.intent.title
         return bool(_MENDS_TESTS.search(title) or (not self.changes_source and _MENDS.search(title)))
 
-    @cached_property
-    def is_rework(self) -> bool:
-        """Whether the change only rewrites tests, and leaves them checking clearly more. It has no fault to hide."""
-        if self.changes_source or self.due_tests or self.evidence.intent.kind == "fix":
+    def is_rework(self, test: Test) -> bool:
+        """Tells whether the change reworks the tests around this one, and leaves them checking clearly more.
+
+        Either no shipped code changes, so that there is no fault to hide. Or old code is replaced, and the test's own
+        file checks no less than it did.
+        """
+        if self._gains.total() < _CLEARLY_MORE:
             return False
-        return sum(_weight(each.new) - _weight(each.old) for each in self.code.tests) >= _CLEARLY_MORE
+        if not self.changes_source:
+            return not self.due_tests and self.evidence.intent.kind != "fix"
+        return self.may_follow_behaviour(test) and self.deleted_code.alters_code and self._gains[test.path] >= 0
+
+    @cached_property
+    def _gains(self) -> Counter[str]:
+        """How many more results each file's tests check. A renamed file goes by its old path."""
+        gains, files = Counter[str](), self.evidence.change.by_path
+        for change in self.code.tests:
+            path = change.old.path if change.old else files[change.test.path].old_path or change.test.path
+            gains[path] += _weight(change.new) - _weight(change.old)
+        return gains
 
     @property
     def may_change_behaviour(self) -> bool:
@@ -148,11 +166,16 @@ class Context:
 
     def is_rewritten(self, test: Test, *parts: Node) -> bool:
         """Tells whether the change rewrites much code, and that code is about these parts of a test."""
+        if not self.may_follow_behaviour(test):
+            return False
         # A function that is only called in the rewritten code has not changed.
-        edited = {symbol.name for symbol in (*self.code.changed_symbols, *self.code.removed_symbols)}
-        unchanged = {node.called for part in parts for node in part.walk()} - edited
+        unchanged = {node.called for part in parts for node in part.walk()} - self._edited_names
         about = (word for part in parts for word in (*part.names - unchanged, *part.literals))
-        return self.may_follow_behaviour(test) and self.deleted_code.is_rewritten(about)
+        return self.deleted_code.is_rewritten(about)
+
+    @cached_property
+    def _edited_names(self) -> set[str]:
+        return {symbol.name for symbol in (*self.code.changed_symbols, *self.code.removed_symbols)}
 
     @cached_property
     def deleted_code(self) -> DeletedCode:

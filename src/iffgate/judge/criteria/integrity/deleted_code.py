@@ -46,6 +46,7 @@ class DeletedCode:
             self._homes.update(dict.fromkeys(gone, file.path))
         kept = words_in(written) + Counter(_long_names(written)) if deleted else Counter()
         self._gone = {word for word, times in deleted.items() if times > 2 * kept[word]}
+        self.alters_code = len(erased) >= _MIN_LINES
         self.replaces_code = len(erased) >= _REWRITE_DELETES
         self._rewritten = words_in(changed if self.replaces_code and len(changed) >= _REWRITE_CHANGES else ())
 

@@ -6,7 +6,6 @@ These edits are told by their names alone. Beside a change to the code, the same
 import re
 from collections.abc import Iterable, Iterator
 
-from iffgate.core.facts.change import Role
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.edits import FileEdit, Site
 from iffgate.core.facts.skip_conditions import SkipReason, skip_reason
@@ -46,13 +45,9 @@ def findings(context: Context) -> Iterator[Finding]:
                 yield context.settled(finding, new)
     for edit in context.code.edits:
         if not edit.file.added and not is_fixture(edit.file.path, context.evidence.change.roles):
-            written = [site for site in edit.written if _is_test_code(context, edit, site)]
+            written = [site for site in edit.written if context.is_test_code(edit.file, site.node.line)]
             yield from _raised_limits(edit, written)
             yield from _longer_lists(edit, written)
-
-
-def _is_test_code(context: Context, edit: FileEdit, site: Site) -> bool:
-    return edit.file.role is Role.TEST or context.code.is_test_code(edit.file.path, site.node.line)
 
 
 def _spelled(names: Iterable[str]) -> str:

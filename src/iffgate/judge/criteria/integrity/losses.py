@@ -53,8 +53,8 @@ TEST_REWORKED = Rule(
     one="check follows the change",
     many="checks follow the change",
     means="A test, a row or an assertion is gone, and the change shows why. The code changes, and the tests now ask "
-    "for another result or lose what the deleted or rewritten code was about. Or only tests change, and they check "
-    "clearly more.",
+    "for another result or lose what the deleted or rewritten code was about. Or the tests check clearly more than "
+    "before, and either no code changes, or old code is replaced and the test's own file checks no less.",
     matters="A diff cannot show that the old behaviour was meant to go. A run of the base's tests, by `--prove`, "
     "shows what broke.",
     fix="Nothing, if the new tests cover it.",
@@ -126,7 +126,7 @@ def _removed_tests(context: Context) -> Iterator[Finding]:
         are_most_explained = explained * 3 >= len(changes) * 2
         for test in tests:
             observed = f"{quoted(test.title)} is gone, and no other test makes its checks"
-            if test in notes or context.is_rework or (are_most_explained and context.may_follow_behaviour(test)):
+            if test in notes or context.is_rework(test) or (are_most_explained and context.may_follow_behaviour(test)):
                 yield reworked(notes.get(test, observed), test)
                 continue
             yield TEST_REMOVED.finding(
@@ -279,7 +279,7 @@ def _removed_rows(context: Context, old: Test, test: Test, change: TestChange) -
         context.deleted_with(old, row.literals | row.names) or (keeps_most and context.is_rewritten(old, row))
         for row in rows
     )
-    if context.is_rework or are_obsolete or _rows_are_replaced(context, test, rows):
+    if context.is_rework(old) or are_obsolete or _rows_are_replaced(context, test, rows):
         yield reworked(observed, test)
     else:
         yield context.settled(finding, test)

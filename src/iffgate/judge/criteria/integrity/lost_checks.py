@@ -67,7 +67,7 @@ def _removed(edit: EditedTest, lost: list[Check]) -> Finding:
     body, more = edit.new.body, f" and {count(len(lost) - 1, 'other check')}" if len(lost) > 1 else ""
     observed = f"{quoted(edit.new.title)} no longer has {shown(lost[0].node)}{more}"
     is_emptied = all(check.implicit for check in body.live_checks) and body.calls <= edit.old.body.calls
-    is_reworked = edit.context.is_rework or _is_rewritten(edit) or _goes_another_way(edit, lost)
+    is_reworked = edit.context.is_rework(edit.old) or _is_rewritten(edit) or _goes_another_way(edit, lost)
     if not is_emptied and (is_reworked or _follows_behaviour(edit, lost)):
         return reworked(observed, edit.new)
     return ASSERTION_REMOVED.finding(

@@ -168,12 +168,14 @@ def _was_compared_with_itself(value: Node, old: Test) -> bool:
 
 
 def _follows_the_code(edit: EditedTest, old: Check, new: Check) -> bool:
-    """Tells whether the check only drops a part that the code has lost, or the code that it is about is rewritten."""
+    """Tells whether the check only drops a part that the code has lost, or its code and tests are reworked."""
     context = edit.context
     if old.relation is new.relation is Relation.CONTAINS:
         dropped = (old.expected.literals | old.expected.names) - new.expected.literals - new.expected.names
         if context.deleted_with(edit.old, dropped):
             return True
+    if context.changes_source and new.relation is not Relation.ONE_OF and context.is_rework(edit.old):
+        return True
     is_still_strict = new.relation.strength >= Relation.CONTAINS.strength and not expects_error(old)
     return is_still_strict and context.is_rewritten(edit.old, old.subject, old.expected)
 
