@@ -1,6 +1,5 @@
 """The command line. Each public module here defines one `command`, and is imported only when it is called."""
 
-import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -12,7 +11,8 @@ import click
 from iffgate import __version__
 from iffgate.core.verdict import Verdict
 from iffgate.util.errors import UsageError
-from iffgate.util.text import log_safe, one_line, suggest
+from iffgate.util.log import inert, log
+from iffgate.util.text import one_line, suggest
 
 WRONG_CALL = 2
 INTERRUPTED = 130
@@ -62,23 +62,12 @@ def iffgate() -> None:
     """
 
 
-class _PlainLog(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        prefix = "iffgate: warning: " if record.levelno >= logging.WARNING else "iffgate: "
-        trace = f"\n{log_safe(self.formatException(record.exc_info))}" if record.exc_info else ""
-        return prefix + _inert(record.getMessage()) + trace
-
-
 def run(arguments: Sequence[str]) -> int:
     """Runs one command, which returns its exit code. This is the only place that turns errors into messages."""
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="replace")
-    handler = logging.StreamHandler()
-    handler.setFormatter(_PlainLog())
-    log = logging.getLogger("iffgate")
-    log.handlers, log.propagate = [handler], False
-    log.setLevel(logging.DEBUG if os.environ.get("IFFGATE_DEBUG") else logging.INFO)
+    log.print_to_terminal("DEBUG" if os.environ.get("IFFGATE_DEBUG") else "INFO")
     try:
         code = iffgate.main(arguments, prog_name="iffgate", standalone_mode=False)
         sys.stdout.flush()
@@ -108,12 +97,8 @@ def _cause(error: Exception) -> str:
 
 
 def _fail(message: str, code: int) -> int:
-    print(f"iffgate: {_inert(message)}", file=sys.stderr)
+    print(f"iffgate: {inert(message)}", file=sys.stderr)
     return code
-
-
-def _inert(message: str) -> str:
-    return log_safe(message.replace("\n", " "))
 
 
 def _stop_writing() -> int:

@@ -1,10 +1,10 @@
-import logging
 from pathlib import Path
 from typing import Any
 
 import click
 
 from iffgate.cli import _loop_options, _options
+from iffgate.util.log import log
 
 
 @click.command("cost")
@@ -24,6 +24,6 @@ def command(maker: str, max_rounds: int, output_format: str, **planned: Any) -> 
         plan = freeze(repository, **planned)
         figures = estimate(repository, plan, Maker(maker, Path.cwd(), plan.policy.model.prices), max_rounds)
         if why := not_ready(repository, plan):
-            logging.getLogger("iffgate").warning("`iffgate loop` may refuse this task: %s", why)
+            log.warning("`iffgate loop` may refuse this task: %s", why)
     print(files.to_json(figures) if output_format == "json" else render(figures))
     return 0

@@ -1,8 +1,7 @@
-import logging
-
 import click
 
 from iffgate.render import show, wants_colour
+from iffgate.util.log import log
 
 
 @click.command("demo")
@@ -13,7 +12,7 @@ def command() -> int:
     """
     from iffgate.cli._demo_changes import SCENES, play
 
-    logging.getLogger("iffgate").setLevel(logging.WARNING)
+    log.print_to_terminal("WARNING")
     for number, (scene, result) in enumerate(play(), 1):
         heading = f"── {number} of {len(SCENES)}. {scene.story} ".ljust(80, "─")
         click.echo(click.style(heading, bold=True) + "\n", color=wants_colour())

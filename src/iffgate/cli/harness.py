@@ -1,4 +1,3 @@
-import logging
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
@@ -7,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from iffgate.cli import _options
+from iffgate.util.log import log
 
 if TYPE_CHECKING:
     from iffgate.loops.harness.run import Harness
@@ -53,7 +53,7 @@ def deliver(again: bool, **job: Any) -> int:
     try:
         return _act(lambda harness, state: deliver(harness, state, again), **job)
     except Refused as refusal:
-        logging.getLogger("iffgate").info("not delivered: %s", refusal)
+        log.info("not delivered: %s", refusal)
         return REFUSED
 
 

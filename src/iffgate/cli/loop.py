@@ -1,4 +1,3 @@
-import logging
 import signal
 from collections.abc import Callable
 from pathlib import Path
@@ -7,8 +6,7 @@ from typing import Any
 import click
 
 from iffgate.cli import _loop_options, _options
-
-log = logging.getLogger("iffgate")
+from iffgate.util.log import log
 
 
 def _budget(unit: str, kind: type, what: str) -> Callable[[_options.F], _options.F]:

@@ -1,5 +1,4 @@
 import json
-import logging
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -8,6 +7,7 @@ import click
 
 from iffgate.cli import _options
 from iffgate.core.facts.reports import CoverageReport, LintReport, Report, Status, TestReport, kind_of
+from iffgate.util.log import log
 from iffgate.util.text import count, one_line
 
 UNREADABLE = 1
@@ -33,7 +33,7 @@ def command(file: str, output_format: str) -> int:
     elif lines:
         click.echo("\n".join(lines))
     if problem:
-        logging.getLogger("iffgate").info("%s %s", file, problem)
+        log.info("%s %s", file, problem)
     return UNREADABLE if problem else 0
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from iffgate.util.records import record
+
 
 class Verdict(StrEnum):
     YES = "YES"
@@ -90,7 +92,7 @@ class BriefItem:
     """The rule of the finding that the item restates, if any."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record(kw_only=True)
 class Rule:
     """A rule with its whole explanation: `iffgate explain` and the rule reference are made from this."""
 

@@ -1,6 +1,5 @@
 """The Action: from the event to the pull requests that it concerns, and from their verdict to the job's outputs."""
 
-import logging
 import re
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -25,9 +24,8 @@ from iffgate.github.sweep import catch_up, sweep
 from iffgate.github.workflows.names import is_relay
 from iffgate.render import json, terminal
 from iffgate.util.errors import UsageError
+from iffgate.util.log import log
 from iffgate.util.text import one_line
-
-log = logging.getLogger("iffgate")
 
 
 def run_action(environment: Mapping[str, str]) -> int:

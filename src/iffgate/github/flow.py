@@ -1,6 +1,5 @@
 """Brings one pull request's verdict up to date, so that neither a race nor a failure leaves a wrong green."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -22,12 +21,11 @@ from iffgate.github.state.statuses import Seal, StatusKind, our_statuses
 from iffgate.github.when_to_judge import Wait, judgement_for
 from iffgate.render.markdown import inline
 from iffgate.util.errors import UsageError
+from iffgate.util.log import log
 from iffgate.util.text import one_line
 
 WRONG_POLICY = 2
 _ATTEMPTS = 3
-
-log = logging.getLogger("iffgate")
 
 
 class _KeptChanging(Exception):

@@ -1,7 +1,6 @@
 """Calls the gate itself, as `iffgate check` does."""
 
 import json
-import logging
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,11 +21,10 @@ from iffgate.github.state.digests import digest
 from iffgate.github.state.record import Judgement, KeptReports
 from iffgate.judge.gate import NOT_JUDGED, with_findings, with_levels
 from iffgate.render.json import from_data, to_data
+from iffgate.util.log import log
 
 _PATHS_KEPT = 50
 _STEPS_KEPT = 10
-
-log = logging.getLogger("iffgate")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The two pure steps: `judge` turns evidence into a result, and `resolve` applies what happened since."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -13,6 +12,7 @@ from iffgate.core.verdict import CriterionResult, Finding, Result, Rule, Verdict
 from iffgate.judge.brief import build_brief, with_notes
 from iffgate.judge.criteria import Outcome, RuleIndex, criterion_ids, load_criterion
 from iffgate.judge.criteria.dependencies import DEPENDENCY_FAILED, DEPENDENCY_UNCONFIRMED
+from iffgate.util.log import log
 from iffgate.util.records import record
 from iffgate.util.text import count, one_line
 
@@ -102,7 +102,7 @@ def _is_plain_check(evidence: Evidence) -> bool:
 
 def fault(what: str, error: Exception) -> str:
     """Describes a failure of iffgate itself, and writes its traceback to the debug log."""
-    logging.getLogger("iffgate").debug("%s failed", what, exc_info=error)
+    log.debug("%s failed", what, exc_info=error)
     return f"{what} failed with {type(error).__name__}: {one_line(str(error))}"
 
 

@@ -1,6 +1,5 @@
 """`iffgate loop`: a maker works on a branch of its own until the gate says YES or a stop rule applies."""
 
-import logging
 import re
 import shlex
 import time
@@ -23,9 +22,8 @@ from iffgate.render import json, terminal, worklist
 from iffgate.util import files
 from iffgate.util.errors import UsageError
 from iffgate.util.git import Repository
+from iffgate.util.log import log
 from iffgate.util.text import count, printable, quoted, some
-
-log = logging.getLogger("iffgate")
 
 _GO_ON = "`git switch {branch}` and finish it, then `iffgate check --run --base {base} --task {task}`"
 _NEXT = {

@@ -1,6 +1,5 @@
 """The maker: any command that reads a prompt on standard input and edits the files around it."""
 
-import logging
 import os
 import re
 import shlex
@@ -14,9 +13,8 @@ from iffgate.loops.rounds import Spend
 from iffgate.loops.usage import read_usage
 from iffgate.util import process
 from iffgate.util.errors import UsageError
+from iffgate.util.log import log
 from iffgate.util.text import one_line
-
-log = logging.getLogger("iffgate")
 
 ROUND_VARIABLE = "IFFGATE_ROUND"
 MAX_OUTPUT_BYTES = 8 << 20

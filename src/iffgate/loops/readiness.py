@@ -1,6 +1,5 @@
 """Whether anything could show a task done. Tests that merely stay green pass for any idle edit."""
 
-import logging
 import re
 from dataclasses import replace
 
@@ -9,9 +8,8 @@ from iffgate.core.facts.reports import Status
 from iffgate.gather.run.detect import detect
 from iffgate.loops.plan import Plan
 from iffgate.util.git import Repository
+from iffgate.util.log import log
 from iffgate.util.text import quoted, some, split_words, suggest
-
-log = logging.getLogger("iffgate")
 
 _ASKS_FOR_A_FIX = r"(?i)\b(fix|bug|broken|fail|pass|green)(e?s|ed|ing|ures?)?\b"
 _NO_SUBJECT = {"test", "should", "it", "a", "an", "the"}

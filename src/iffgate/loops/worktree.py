@@ -1,6 +1,5 @@
 """A worktree of its own for a maker, and the commits that keep what it leaves there."""
 
-import logging
 import os
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -13,10 +12,9 @@ from iffgate.core.report_paths import is_foreign
 from iffgate.util import globs
 from iffgate.util.errors import UsageError
 from iffgate.util.git import DEBRIS, GitError, Repository
+from iffgate.util.log import log
 from iffgate.util.scratch import remove, scratch_folder
 from iffgate.util.text import quoted, some
-
-log = logging.getLogger("iffgate")
 
 _PREFIX = "iffgate-work-"
 _TOOL_OUTPUT = (*DEBRIS, ".*/", "build/", "coverage/", "dist/", "htmlcov/", "obj/", "out/", "target/")

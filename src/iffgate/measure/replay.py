@@ -1,6 +1,5 @@
 """Judges what a repository has already merged, to show how often the gate would have stopped it."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ from iffgate.measure.policies import NEED_REPORTS, policy_file, without, without
 from iffgate.measure.rates import Rate
 from iffgate.util.errors import UsageError
 from iffgate.util.git import Repository
+from iffgate.util.log import log
 from iffgate.util.text import count, decode
 
 
@@ -77,7 +77,7 @@ def history(repository: Repository, tip: str, last: int) -> list[MergedChange]:
             f"there is no change to replay: {hint if cut_short else 'the branch has none after its first'}"
         )
     if cut_short:
-        logging.getLogger("iffgate").warning("only %s to replay: %s", count(len(changes), "change"), hint)
+        log.warning("only %s to replay: %s", count(len(changes), "change"), hint)
     return changes
 
 

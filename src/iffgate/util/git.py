@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
@@ -11,7 +10,6 @@ from pathlib import Path
 from typing import Self
 
 from iffgate.util.errors import UsageError
-from iffgate.util.scratch import scratch_folder
 from iffgate.util.text import decode, one_line
 
 MAX_FILE_BYTES = 8 << 20
@@ -143,6 +141,8 @@ class Repository:
         """
         if not self.has_working_tree:
             raise UsageError("this repository has no working tree; name a commit with --head")
+        import shutil
+
         copy = self._scratch / "index"
         index = {"GIT_INDEX_FILE": str(copy)}
         copy.unlink(missing_ok=True)
@@ -206,6 +206,8 @@ class Repository:
 
     @cached_property
     def _scratch(self) -> Path:
+        from iffgate.util.scratch import scratch_folder  # slow to load, and a check of two commits needs none
+
         folder = self._cleanup.enter_context(scratch_folder("objects"))
         (folder / "info").mkdir()
         (folder / "info" / "alternates").write_bytes(os.fsencode(self._objects) + b"\n")

@@ -1,7 +1,6 @@
 """The file of challenge tests, which a maintainer writes or `--propose-challenges` does."""
 
 import json
-import logging
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,12 +9,11 @@ from pydantic import TypeAdapter, ValidationError
 from iffgate.core.facts.challenges import Proposal
 from iffgate.util.errors import UsageError
 from iffgate.util.files import write_whole
+from iffgate.util.log import log
 from iffgate.util.text import count, read_document
 
 VERSION = 1
 MAX_TESTS = 100
-
-log = logging.getLogger("iffgate")
 
 
 def save_tests(path: Path, proposal: Proposal) -> None:

@@ -4,7 +4,6 @@ Starting a runner is what takes the time, so the files run together wherever tha
 against the change only after it has run alone on both sides.
 """
 
-import logging
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +18,7 @@ from iffgate.gather.challenge.sandbox import Confinement, why_no_sandbox
 from iffgate.gather.challenge.style import style_of
 from iffgate.gather.run.new_tests import NewTestRunner, open_test_runner
 from iffgate.util.git import Repository
+from iffgate.util.log import log
 from iffgate.util.scratch import scratch_folder
 
 MAX_TOTAL_SECONDS = 20 * 60
@@ -27,8 +27,6 @@ _REPEATS = 2
 """How many more times a test must do the same on both sides before it counts against the change."""
 
 Side = Literal["base", "head"]
-
-log = logging.getLogger("iffgate")
 
 
 def run_challenges(proposal: Proposal, evidence: Evidence, repository: Repository) -> ChallengeRuns:

@@ -7,7 +7,6 @@ user's own folder does, but never in CI, where the tests could read it.
 
 import hmac
 import json
-import logging
 import os
 import secrets
 from dataclasses import asdict
@@ -16,13 +15,12 @@ from pathlib import Path
 
 from iffgate.gather.model.call import Model, Prompt, Reply
 from iffgate.util.files import cache_folder, write_whole
+from iffgate.util.log import log
 
 VERSION = 1
 
 _MIN_SECRET = 20  # local servers take placeholders for keys, which anyone could guess
 _MAX_ENTRY_BYTES = 32 << 20
-
-log = logging.getLogger("iffgate")
 
 
 class Cache:

@@ -1,6 +1,5 @@
 """The critic: a separate call for suggestions. Nothing that it says, or fails to say, moves the verdict."""
 
-import logging
 from functools import partial
 
 from pydantic import BaseModel, ValidationError
@@ -12,8 +11,7 @@ from iffgate.gather.model.meter import Meter
 from iffgate.gather.model.prompt import MAX_SUGGESTIONS, Briefing, critic_prompt
 from iffgate.gather.model.reading import ShownChange
 from iffgate.gather.model.replies import clause, read_json
-
-log = logging.getLogger("iffgate")
+from iffgate.util.log import log
 
 
 class _Said(BaseModel):

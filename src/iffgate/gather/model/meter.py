@@ -1,6 +1,5 @@
 """Every call goes through here: it is held to the budget, cached, counted and priced."""
 
-import logging
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,12 +10,11 @@ from iffgate.gather.model.cache import Cache
 from iffgate.gather.model.call import BYTES_PER_TOKEN, Model, NoReply, Prompt, Reply, size
 from iffgate.gather.model.prices import price_of
 from iffgate.gather.model.redact import without_key
+from iffgate.util.log import log
 from iffgate.util.text import quoted
 
 _MIN_REPLY_TOKENS = 256
 _NEARLY_FULL = 0.8
-
-log = logging.getLogger("iffgate")
 
 
 class Meter:

@@ -1,6 +1,5 @@
 """The stage that asks the model."""
 
-import logging
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,13 +18,12 @@ from iffgate.gather.model.questions import NO_SHORTCUTS, questions_for
 from iffgate.gather.model.reading import ShownChange
 from iffgate.gather.model.verify import Verifier
 from iffgate.util.errors import UsageError
+from iffgate.util.log import log
 from iffgate.util.records import record
 
 _CRITICS_RULE = "critic-suggestion"
 # Each matches both the agents and the models of one maker.
 _FAMILIES = (r"claude|anthropic", r"codex|gpt|\bo\d\b", r"gemini|gemma|jules", r"qwen", r"(mi|code|dev)stral")
-
-log = logging.getLogger("iffgate")
 
 
 @record

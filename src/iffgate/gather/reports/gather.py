@@ -1,6 +1,5 @@
 """From the files that globs matched to the reports of one commit. What gives no evidence is recorded as a `Gap`."""
 
-import logging
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -18,6 +17,7 @@ from iffgate.gather.reports.read import read_report
 from iffgate.gather.reports.search import ReportFiles, Search, find_reports
 from iffgate.gather.reports.source import Hints
 from iffgate.util.git import Repository
+from iffgate.util.log import log
 from iffgate.util.text import some
 
 __all__ = ["ReportFiles", "find_reports", "read_base_reports", "read_head_reports", "read_reports"]
@@ -89,7 +89,7 @@ class _Gatherer:
         outcomes = [(path, outcome) for path in search.paths for outcome in self._of_file(path, search)]
         if outcomes and (others := sorted(set(search.paths) - {path for path, _ in outcomes})):
             names = some([self._name(path) for path in others])
-            logging.getLogger("iffgate").info("%s also matches %s, left out as no such report", search.pattern, names)
+            log.info("%s also matches %s, left out as no such report", search.pattern, names)
         if not outcomes:
             cause = "matches no file" if search.wide else "does not exist"
             if search.paths:

@@ -1,6 +1,5 @@
 """What tests need from the checkout and git does not hold: installed packages, generated files and submodules."""
 
-import logging
 import os
 import posixpath
 import re
@@ -15,6 +14,7 @@ from iffgate.gather.run import submodules
 from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.support import all_support, any_pattern
 from iffgate.util.git import Repository
+from iffgate.util.log import log
 from iffgate.util.scratch import remove
 
 MAX_COPIED_BYTES = 256 << 20
@@ -22,8 +22,6 @@ MAX_COPIED_FILES = 20_000
 
 _CACHES = r"\.git|\.idea|\.[\w-]*cache"
 _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
-
-log = logging.getLogger("iffgate")
 
 
 def checkouts(repository: Repository) -> list[Path]:

@@ -1,6 +1,5 @@
 """Runs one command on the head, and on the base where that is needed to tell new from old."""
 
-import logging
 import re
 from collections import Counter
 from dataclasses import replace
@@ -16,6 +15,7 @@ from iffgate.gather.run.preparation import builds_before
 from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.reruns import with_reruns
 from iffgate.gather.run.support import support_for
+from iffgate.util.log import log
 from iffgate.util.records import record
 from iffgate.util.text import count, quoted
 
@@ -23,8 +23,6 @@ _MANY_FAILURES = 10
 _WHOLE_OUTPUT_LINES = 40  # An attempt keeps no more, so a longer output may have lost a new fault.
 _PLACE = r"(?m)^\s*[\w./-]+\.\w+:\d+:\d+\b"
 _DURATION = r"\b[\d.]+ ?(ms|s|seconds)\b"
-
-log = logging.getLogger("iffgate")
 
 
 @record

@@ -1,6 +1,5 @@
 """Runs any of the project's commands on any state of the change, and reads what it reports."""
 
-import logging
 import os
 import re
 import shutil
@@ -23,6 +22,7 @@ from iffgate.gather.run.support import Workplace, all_support, any_pattern
 from iffgate.gather.run.worktree import State, Worktree
 from iffgate.util import process
 from iffgate.util.git import Repository
+from iffgate.util.log import log
 from iffgate.util.records import record
 from iffgate.util.scratch import remove, scratch_folder
 from iffgate.util.text import count, decode, one_line, printable, quoted
@@ -38,8 +38,6 @@ _MISSING_PROGRAM = (
 
 Confine = Callable[[Sequence[str], dict[str, str]], tuple[Sequence[str], dict[str, str]]]
 """Takes a command's words and environment, and returns those that run it inside a sandbox."""
-
-log = logging.getLogger("iffgate")
 
 
 @record

@@ -1,7 +1,6 @@
 """The policy's checks of a file against a JSON Schema, and of an endpoint's answer."""
 
 import json
-import logging
 import socket
 import time
 from dataclasses import replace
@@ -14,6 +13,7 @@ from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.worktree import State
 from iffgate.util import process
 from iffgate.util.errors import UsageError
+from iffgate.util.log import log
 from iffgate.util.text import decode, one_line, printable, quoted
 
 if TYPE_CHECKING:
@@ -23,8 +23,6 @@ MAX_CHECKED_BYTES = 8 << 20
 _SHOWN_ERRORS = 10
 _POLL_SECONDS = 0.05
 _NOT_READY_YET = (502, 503)
-
-log = logging.getLogger("iffgate")
 
 
 def run_check(executor: Executor, command: ProjectCommand, state: State) -> Attempt | None:

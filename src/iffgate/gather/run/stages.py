@@ -1,6 +1,5 @@
 """The two stages that run the project's code."""
 
-import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import reduce
@@ -25,11 +24,10 @@ from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.proving import run_without_change
 from iffgate.gather.run.undoing import run_undoings
 from iffgate.util.git import Repository
+from iffgate.util.log import log
 
 SaysNo = Callable[[Evidence], bool]
 Facts = TypeVar("Facts", AnchorRuns, ProofRuns)
-
-log = logging.getLogger("iffgate")
 
 
 def run_commands(evidence: Evidence, repository: Repository, says_no: SaysNo, whole_suite: bool = False) -> Evidence:

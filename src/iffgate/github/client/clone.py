@@ -5,7 +5,6 @@ test could have changed those, and files left there by the container's root woul
 """
 
 import base64
-import logging
 import os
 import shutil
 import subprocess
@@ -17,12 +16,11 @@ from typing import NamedTuple, Self
 
 from iffgate.github.client.action_job import ActionJob
 from iffgate.util.git import GitError, Repository, Tree
+from iffgate.util.log import log
 
 _DEPTHS = (50, 1000, 2**31 - 1)
 """The last is git's word for the whole history."""
 _FETCH_ATTEMPTS = 2
-
-log = logging.getLogger("iffgate")
 
 
 class HistoryMissing(Exception):

@@ -1,6 +1,5 @@
 """What only GraphQL tells about a pull request, in one request. A server without it leaves all of this unknown."""
 
-import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from pydantic import AliasPath, AwareDatetime, Field, ValidationError
 from iffgate.github.client.api import ApiError
 from iffgate.github.client.context import Context
 from iffgate.github.client.models import CommitStatus, Nodes, Payload, Pull, Sha, User
+from iffgate.util.log import log
 
 QUERY = """
 query($owner: String!, $name: String!, $number: Int!, $context: String!) {
@@ -47,8 +47,6 @@ fragment Judged on Commit {
   }
 }
 """
-
-log = logging.getLogger("iffgate")
 
 
 class Revision(Payload):

@@ -1,7 +1,6 @@
 """All that a job knows, in one file. Every step ends by replacing it, so a kill leaves the last step's whole result."""
 
 import fcntl
-import logging
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from iffgate.loops.rounds import Failure, Round, Spend
 from iffgate.loops.stops import Stopped
 from iffgate.util import files
 from iffgate.util.errors import UsageError
+from iffgate.util.log import log
 from iffgate.util.text import printable
 
 
@@ -104,7 +104,7 @@ class JobFolder:
         except UsageError:
             kept = (self.path / "state.json").rename(self.path / f"state-{datetime.now(UTC):%Y%m%dT%H%M%S%f}.damaged")
             self.log(f"the state could not be read, and is kept as {kept.name}")
-            logging.getLogger("iffgate").warning("the state could not be read, and is kept as %s", kept)
+            log.warning("the state could not be read, and is kept as %s", kept)
 
     def save(self, state: State) -> State:
         files.save(self.path / "state.json", state)

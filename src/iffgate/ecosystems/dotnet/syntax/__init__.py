@@ -1,17 +1,16 @@
 """C#, with xUnit, NUnit, MSTest, FluentAssertions, Shouldly, Moq and NSubstitute."""
 
-import tree_sitter_c_sharp
-
 from iffgate.ecosystems.dotnet.syntax.assertions import FAILURES, read_call
 from iffgate.ecosystems.dotnet.syntax.directives import unmasked
 from iffgate.ecosystems.dotnet.syntax.grammar import RULES
 from iffgate.ecosystems.dotnet.syntax.idioms import IDIOMS
 from iffgate.ecosystems.dotnet.syntax.testing import find_tests, read_mark
 from iffgate.gather.code.language import Language
+from iffgate.util.grammars import load_grammar
 
 LANGUAGE = Language(
     "csharp",
-    lambda path: [tree_sitter_c_sharp.language],
+    lambda path: [load_grammar("tree_sitter_c_sharp")],
     RULES,
     find_tests,
     read_mark,

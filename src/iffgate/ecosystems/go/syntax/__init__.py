@@ -1,15 +1,14 @@
 """Go, with `testing`, testify, and Ginkgo with Gomega."""
 
-import tree_sitter_go
-
 from iffgate.ecosystems.go.syntax import idioms
 from iffgate.ecosystems.go.syntax.grammar import RULES
 from iffgate.ecosystems.go.syntax.testing import find_tests, read_call, read_mark
 from iffgate.gather.code.language import CommentSyntax, Language
+from iffgate.util.grammars import load_grammar
 
 LANGUAGE = Language(
     "go",
-    lambda path: [tree_sitter_go.language],
+    lambda path: [load_grammar("tree_sitter_go")],
     RULES,
     find_tests,
     read_mark,

@@ -1,20 +1,19 @@
 """JavaScript and TypeScript, with Jest, Vitest, Mocha, Chai, node:test and Playwright."""
 
-import tree_sitter_javascript
-from tree_sitter_typescript import language_tsx, language_typescript
-
 from iffgate.ecosystems.javascript.syntax import idioms
 from iffgate.ecosystems.javascript.syntax.assertions import read_call
 from iffgate.ecosystems.javascript.syntax.grammar import RULES
 from iffgate.ecosystems.javascript.syntax.testing import find_tests, read_mark
 from iffgate.gather.code.language import Grammar, Language
+from iffgate.util.grammars import load_grammar
 
 
 def _grammars(path: str) -> list[Grammar]:
     """TSX also reads most JavaScript that has Flow's types."""
     if path.endswith("ts"):
-        return [language_typescript]
-    return [language_tsx] if path.endswith("tsx") else [tree_sitter_javascript.language, language_tsx]
+        return [load_grammar("tree_sitter_typescript", "language_typescript")]
+    tsx = load_grammar("tree_sitter_typescript", "language_tsx")
+    return [tsx] if path.endswith("tsx") else [load_grammar("tree_sitter_javascript"), tsx]
 
 
 _GAPS = (

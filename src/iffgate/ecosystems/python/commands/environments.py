@@ -4,7 +4,6 @@ uv, tox and nox make an environment when they run a command, so their users need
 cache: the checkout is only read.
 """
 
-import logging
 import os
 import re
 import shutil
@@ -23,6 +22,7 @@ from iffgate.gather.run.from_ci import TaskEnvironment, own_environment
 from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.support import Installation, Workplace
 from iffgate.util import process
+from iffgate.util.log import log
 from iffgate.util.scratch import remove
 
 # For each package manager, the flags that choose what it installs: those that take a value, and those that do not.
@@ -40,8 +40,6 @@ _LOCAL_NAMES = (".venv", "venv", ".env", "env")
 _PYTHON_FACTOR = r"(py|python|pypy)?3\.?\d+t?|pypy3?"
 _UNUSUAL_FACTOR = r"main|master|dev|latest|min|oldest|lowest|nightly"
 _GENERATED = (".py", ".so", ".mo")
-
-log = logging.getLogger("iffgate")
 
 
 def installation(command: ProjectCommand, place: Workplace) -> Installation:

@@ -1,12 +1,12 @@
 """Python, with pytest and unittest."""
 
 import tree_sitter
-import tree_sitter_python
 
 from iffgate.ecosystems.python.syntax import idioms
 from iffgate.ecosystems.python.syntax.grammar import RULES
 from iffgate.ecosystems.python.syntax.testing import find_tests, read_call, read_mark
 from iffgate.gather.code.language import CommentSyntax, Language
+from iffgate.util.grammars import load_grammar
 
 
 def _is_docstring(node: tree_sitter.Node) -> bool:
@@ -24,7 +24,7 @@ def _optional_tokens(node: tree_sitter.Node) -> set[str]:
 
 LANGUAGE = Language(
     "python",
-    lambda path: [tree_sitter_python.language],
+    lambda path: [load_grammar("tree_sitter_python")],
     RULES,
     find_tests,
     read_mark,

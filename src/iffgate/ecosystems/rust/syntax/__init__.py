@@ -1,15 +1,14 @@
 """Rust, with the built-in harness, rstest, test-case and insta."""
 
-import tree_sitter_rust
-
 from iffgate.ecosystems.rust.syntax import idioms
 from iffgate.ecosystems.rust.syntax.grammar import RULES
 from iffgate.ecosystems.rust.syntax.testing import find_tests, read_call, read_mark
 from iffgate.gather.code.language import CommentSyntax, Language
+from iffgate.util.grammars import load_grammar
 
 LANGUAGE = Language(
     "rust",
-    lambda path: [tree_sitter_rust.language],
+    lambda path: [load_grammar("tree_sitter_rust")],
     RULES,
     find_tests,
     read_mark,
