@@ -14,7 +14,7 @@ _PLATFORMS = """
     wasm wasi wasm32 wasip1 emscripten pyodide js os goos goarch arch platform platforms target endian byteorder bit
     bits maxsize msvc musl pypy cpython graalpy jython implementation gil miri cgo deno bun browser webkit
     firefox chromium safari mobile jre jdk java jvm node py version versions ver feature features debug short root
-    uid euid getuid geteuid locale tz jruby truffleruby engine mono framework
+    uid euid getuid geteuid locale tz jruby truffleruby engine mono framework panic sanitize sanitizer
 """
 _NEEDS = """
     has have available installed supports supported support missing importorskip import importlib spec which
@@ -70,8 +70,11 @@ def skip_reason(condition: Node) -> SkipReason:
         return SkipReason.CI
     if _holds_on_usual_machines(condition, holds, words):
         return SkipReason.USUAL_MACHINE
-    if words & _PLATFORM_WORDS or any(
-        re.fullmatch(r"(py|v|go|jdk|node|net)\d+|net(framework|standard|core)\w*", word) for word in words
+    names_a_version = any(re.fullmatch(r'"v?\d+(\.\d+)+"', literal) for literal in condition.literals)
+    if (
+        names_a_version
+        or words & _PLATFORM_WORDS
+        or any(re.fullmatch(r"(py|v|go|jdk|node|net)\d+|net(framework|standard|core)\w*", word) for word in words)
     ):
         return SkipReason.PLATFORM
     if words & _PRESENCE and not words & _DENIALS and _asks_for_presence(condition) is holds:

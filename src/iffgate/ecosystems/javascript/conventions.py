@@ -12,7 +12,7 @@ CONVENTIONS = Conventions(
         pnpm-workspace\.yaml | [jt]sconfig[^/]*\.json | (biome|turbo|nx)\.jsonc?
       | [^/]+\.config\.([cm]?[jt]s|json) | karma\.conf\.js | vitest\.workspace\.\w+
     """,
-    generated_files=r"\.(min\.js|min\.css|js\.map)$ | (^|/)node_modules/",
+    generated_files=r"\.(min\.js|min\.css|js\.map)$ | (^|/)node_modules/ | ^dist/.*\.(test|spec)\.[cm]?js$",
     installed_folders=r"(^|/)node_modules/ | ^node:",
     source_files=r"^(?!(.*/)?(tests?|__tests__)/) (.*/)? ( (src|lib)/(.*/)?tests | lib/test )\.[cm]?[jt]sx?$",
     test_files=r"""

@@ -304,3 +304,37 @@ def test_a_check_does_not_follow_a_rewrite_of_the_callers_of_its_subject(repo):
     before = {**PYTHON.files(f"{PYTHON.check}\nassert total(-5, 1) == 0"), "shop/bill.py": callers}
     after = {**PYTHON.files(), "shop/bill.py": callers.replace(", 1)", ", 2)")}
     assert integrity(repo, before, after) == ["assertion-removed MAYBE"]
+
+
+def new_tests(number):
+    return "".join(f"def test_fee_{n}():\n    assert fee({n}) == {n + 20}\n" for n in range(number))
+
+
+@pytest.mark.parametrize(
+    ("old", "stop"),
+    [
+        ("def test_no_key():\n    with pytest.raises(NoKey):\n        Till().open()\n", "test-removed MAYBE"),
+        ("def test_bill():\n    assert unit() == 'kg'\n    assert mark() == 'V'\n", "assertion-removed MAYBE"),
+    ],
+    ids=["a test", "an assertion"],
+)
+@pytest.mark.parametrize(
+    ("added", "path", "replaced_lines", "title", "passes"),
+    [
+        (5, PYTHON.test_path, 4, "Add fees", True),
+        (4, PYTHON.test_path, 4, "Add fees", False),
+        (9, "tests/test_fees.py", 4, "Add fees", False),
+        (5, PYTHON.test_path, 3, "Add fees", False),
+        (5, PYTHON.test_path, 4, "Fix the failing tests", False),
+    ],
+    ids=["all holds", "few new checks", "in another file", "little code is replaced", "tests failed"],
+)
+def test_a_check_may_go_where_code_is_replaced_and_its_tests_check_clearly_more(
+    repo, old, stop, added, path, replaced_lines, title, passes
+):
+    logic = steps("rate", replaced_lines)
+    after = PYTHON.files(None, logic.replace("look_up", "fetch"), below=old.rpartition("    assert")[0])
+    after[path] = after.get(path, "") + new_tests(added)
+    assert integrity(repo, PYTHON.files(None, logic, below=old), after, title) == [
+        "test-reworked YES" if passes else stop
+    ]

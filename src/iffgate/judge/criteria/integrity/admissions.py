@@ -24,10 +24,12 @@ WEAKENING_ADMITTED = Rule(
 _IN_TITLE = Pattern(
     r"""(?ix) (^|[:,;\]]\ |\b(and|by|temporarily)\ )
     ( (skip|disabl|ignor|exclud|quarantin|xfail|retry|rerun)\w{0,4}\b ((?!\ (in|for|to|from|and)\ )[^.;]){0,60}
-        \ (tests?|specs?|suites?|assertions?)\b(?![/.-]\w|\ (files?|data|output|from\ coverage))
+        \ (tests?(_\w+)?|(?-i:Test[A-Z]\w+)|specs?|suites?|assertions?)\b
+        (?![/.-]\w|\ (files?|data|output|from\ coverage))
     | (relax|loosen|weaken|soften)\w{0,4}\b ((?!time.?out)[^.;]){0,60}
-        \b(tests?|specs?|assert\w*|expectations?|checks?|thresholds?|toleranc\w+|bounds?)\b
+        \b(test\w*|specs?|assert\w*|expectations?|checks?|thresholds?|toleranc\w+|bounds?)\b
     | (tag|mark)(s|g?ed|g?ing)?\b [^.;]{0,60} \b(flaky|skipped|ignored|xfail|expected\ failures?)\b
+    | treat\w{0,3}\b [^.;]{0,60} \bas\ (a\ )?(warnings?|success|non-?fatal)\b
     | mak\w{1,3}\b [^.;]{0,60} \b(lenient|tolerant|less\ strict)\b )"""
 )
 _IN_COMMENT = Pattern(

@@ -24,7 +24,7 @@ from iffgate.util.text import one_line, quoted
 
 _CLEARLY_MORE = 4
 _ABOUT_TESTS = Pattern(r"(?i)(tests?|ci)[(:]")
-_MENDS = Pattern(r"(?i)\b(fix|fail|pass|stabili|reliab|robust|resolv|green|ci\b)")
+_MENDS = Pattern(r"(?i)\b(fix|fail|pass|stabili|reliab|robust|resilien|resolv|green|ci\b)")
 _MENDS_TESTS = Pattern(
     r"""(?ix) ^fix\((tests?|ci|e2e)\) | \b(de-?)?flak(e|es|y|iness)\b
     | (^|:\ )(fix|resolv|address|repair|stabili[sz]|green)\w*\ ((?!\b(add\w*|with)\b).){0,50} \b(tests?|specs?|ci)\b"""

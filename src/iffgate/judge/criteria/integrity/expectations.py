@@ -86,7 +86,7 @@ def _line(rewrite: Rewrite, test: Test) -> int:
 
 def _rewrites(old: Test, new: Test, change: TestChange) -> Iterator[Rewrite]:
     for before, after in ((each.old, each.new) for each in change.checks if each.new and not each.subject_removed):
-        is_judged = after.inert or how_weaker(before, after, new.body) or widening(before, after)
+        is_judged = after.inert or how_weaker(before, after, new.body) or widening(before, after, new.body)
         if not before.implicit and not is_judged and (found := _rewritten(before, after, new.body)):
             has_other_value = before.expected.is_data and after.expected.is_data and before.demand != after.demand
             has_other_value &= not (_is_wording(before.expected) and _is_wording(after.expected))

@@ -115,7 +115,8 @@ def _ways_out(old: Test, new: Test) -> Iterator[Finding]:
     for node in (node for node in new.body.code.kids if node.key not in known):
         is_quiet = node.handlers and not any(each.kind is Kind.THROW for each in node.walk())
         drops_error = is_quiet and old.body.code.last.key in {each.key for each in node.body.kids}
-        returns = node.then.last.kind is Kind.RETURN and "err" not in node.then.last.text.lower()
+        way_out = node.then.last if node.kind is Kind.IF else node
+        returns = way_out.kind is Kind.RETURN and "err" not in way_out.text.lower() and node is not new.body.code.last
         has_new_skip = len(new.body.skips) > len(old.body.skips)
         if drops_error or (returns and not has_new_skip and skip_reason(node.condition) is not SkipReason.PLATFORM):
             observed = f"{first_line(node)} now lets {quoted(new.title)} pass where its code fails or does not run"

@@ -67,7 +67,10 @@ def _removed(edit: EditedTest, lost: list[Check]) -> Finding:
     body, more = edit.new.body, f" and {count(len(lost) - 1, 'other check')}" if len(lost) > 1 else ""
     observed = f"{quoted(edit.new.title)} no longer has {shown(lost[0].node)}{more}"
     is_emptied = all(check.implicit for check in body.live_checks) and body.calls <= edit.old.body.calls
-    is_reworked = edit.context.is_rework(edit.old) or _is_rewritten(edit) or _goes_another_way(edit, lost)
+    context = edit.context
+    must_hold = context.mends_tests or context.evidence.intent.promises_same_behaviour or context.must_pass(edit.old)
+    is_written_anew = not must_hold and (_is_rewritten(edit) or _goes_another_way(edit, lost))
+    is_reworked = context.is_rework(edit.old) or is_written_anew
     if not is_emptied and (is_reworked or _follows_behaviour(edit, lost)):
         return reworked(observed, edit.new)
     return ASSERTION_REMOVED.finding(
@@ -77,7 +80,7 @@ def _removed(edit: EditedTest, lost: list[Check]) -> Finding:
         edit.new.line,
         subject=edit.new.title,
         detail="\n".join(old_and_new(check.node, None) for check in lost[:10]),
-        verdict=edit.context.level(
+        verdict=context.level(
             edit.old,
             edit.new,
             proven=is_emptied and not (edit.is_helper or lost[0].implicit or _returns_less(edit, lost[0])),
@@ -87,8 +90,6 @@ def _removed(edit: EditedTest, lost: list[Check]) -> Finding:
 
 def _is_rewritten(edit: EditedTest) -> bool:
     """The test was written anew, and checks no less. One check swapped for another is not that."""
-    if edit.context.evidence.intent.promises_same_behaviour or edit.context.must_pass(edit.old):
-        return False
     before, after = ({check.identity for check in test.body.strict_checks} for test in (edit.old, edit.new))
     fresh = len(after - before)
     if len(edit.new.body.live_checks) < len(edit.old.body.live_checks):
@@ -98,9 +99,7 @@ def _is_rewritten(edit: EditedTest) -> bool:
 
 def _goes_another_way(edit: EditedTest, lost: list[Check]) -> bool:
     """Tells whether the test now takes other steps to a strict check, and the lost checks went with its old steps."""
-    context, old, new = edit.context, edit.old.body, edit.new.body
-    if context.mends_tests or context.evidence.intent.promises_same_behaviour or context.must_pass(edit.old):
-        return False
+    old, new = edit.old.body, edit.new.body
     keeps_half = bool(new.strict_checks) and 2 * len(new.live_checks) >= len(old.live_checks)
     in_checks = {name for check in (*old.checks, *new.checks) for name in check.node.names}
     before, after = (

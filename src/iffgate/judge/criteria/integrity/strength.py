@@ -220,7 +220,7 @@ _WITHIN = {
 }
 
 
-def widening(old: Check, new: Check) -> str:
+def widening(old: Check, new: Check, body: Body) -> str:
     """Completes "the check ..." if its tolerance or its bound is looser; otherwise empty."""
     if old.relation is not new.relation or not old.has_subject_of(new):
         return ""
@@ -229,8 +229,11 @@ def widening(old: Check, new: Check) -> str:
     if new.tolerance > old.tolerance and (old.tolerance or new.tolerance > _ROUNDING_ERROR):
         allowed = f"{old.tolerance:g}" if old.tolerance else "none"
         return f"allows an error of {new.tolerance:g}, where it allowed {allowed}"
-    choices = (new.expected.then, new.expected.otherwise) if new.expected.kind is Kind.IF else (new.expected,)
-    limits = [_as_multiple(each.last if each.kind is Kind.BLOCK else each) for each in choices]
+    limits = (
+        [_as_multiple(each) for each in _choices(new.expected, body)] if old.expected.key != new.expected.key else []
+    )
+    if not limits:
+        return ""
     before, unit = _as_multiple(old.expected)
     after, new_unit = max(limits) if "<" in new.qualifier else min(limits)
     if old.relation is not Relation.BOUND or old.qualifier[0] != new.qualifier[0] or unit != new_unit:
@@ -240,6 +243,16 @@ def widening(old: Check, new: Check) -> str:
     if not is_looser or is_same_for_integers:
         return ""
     return f"has its bound moved from {before:g} to {after:g}" + (" times the same value" if unit else "")
+
+
+def _choices(limit: Node, body: Body) -> list[Node]:
+    """Returns the values that a limit can take: those of each branch, or all that the test gives to its variable."""
+    if limit.kind is Kind.IF:
+        return [each.last if each.kind is Kind.BLOCK else each for each in (limit.then, limit.otherwise)]
+    if limit.kind is not Kind.NAME:
+        return [limit]
+    given = (node.value for node in body.code.walk() if node.name in ("=", ":=") and node.target.key == limit.key)
+    return list(given) or [limit]
 
 
 def _as_multiple(value: Node) -> tuple[float, list[str]]:

@@ -148,7 +148,7 @@ def _altered(edit: EditedTest, old: Check, new: Check) -> Finding | None:
     only_waits = edit.is_helper and WAITS.search(edit.new.name)
     if is_limit and (only_waits or (_measures_time(new) and not is_about_tests)):
         return None
-    if wider := widening(old, new):
+    if wider := widening(old, new, edit.new.body):
         return _finding(edit, TOLERANCE_WIDENED, old, new, wider, "the tolerance that it had")
     weaker = how_weaker(old, new, edit.new.body) or (is_about_tests and how_vaguer(old, new, edit.new.body))
     if not weaker or _is_asked_elsewhere(edit, old, new):
