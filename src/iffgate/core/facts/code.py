@@ -12,6 +12,7 @@ from iffgate.core.facts.checks import Body, CheckChange, RowChange
 from iffgate.core.facts.edits import FileEdit, SpecialCase
 from iffgate.core.facts.interface import InterfaceChange
 from iffgate.util.records import record
+from iffgate.util.text import split_words
 
 _FILLER_WORDS = frozenset({"test", "should", "it", "a", "an", "the", "is", "to", "of", "for", "in", "when", "with"})
 _PLACEHOLDER = r"%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w.#]+|\{\w*\}"
@@ -42,8 +43,7 @@ class Test:
     @cached_property
     def name_words(self) -> frozenset[str]:
         """The words of its name that say what it is about, in lower case."""
-        words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]+", self.name)
-        return frozenset(word.lower() for word in words) - _FILLER_WORDS
+        return frozenset(split_words(self.name)) - _FILLER_WORDS
 
     def is_case(self, test_id: str) -> bool:
         """Whether a report's `group::name` is this test, or one of its parameters or subtests."""

@@ -4,6 +4,7 @@ import re
 from enum import Enum
 
 from iffgate.core.facts.tree import NULL, Kind, Node, negated, truth
+from iffgate.util.text import split_words
 
 _CI = {"ci", "github", "actions", "travis", "jenkins", "circleci", "gitlab", "buildkite"}
 _USUAL = {"linux", "unix", "posix", "amd64"}
@@ -48,8 +49,7 @@ class SkipReason(Enum):
 
 def words_of(node: Node) -> set[str]:
     """Returns the words in a node's names and strings, in lower case."""
-    text = " ".join(part.name for part in node.walk())
-    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*", text)}
+    return set(split_words(" ".join(part.name for part in node.walk())))
 
 
 def skip_reason(condition: Node) -> SkipReason:

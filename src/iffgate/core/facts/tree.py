@@ -184,6 +184,14 @@ class Node:
         return callee.name if callee.kind in _NAMED else ""
 
     @property
+    def chain(self) -> "list[Node]":
+        """`a.b(1).c` as its links from the left: `a`, `a.b`, `a.b(1)`, `a.b(1).c`."""
+        links = [self]
+        while links[-1].kind in (Kind.CALL, Kind.MEMBER):
+            links.append(links[-1].inner)
+        return links[::-1]
+
+    @property
     def receiver(self) -> "Node":
         """The `x` of the call `x.f()`."""
         return self.callee.owner

@@ -66,7 +66,7 @@ _EXPECTED_FIRST = re.compile(
 
 
 def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
-    links = _links(call)
+    links = call.chain
     owner, name = call.receiver.name, call.called
     opening = next((at for at, link in enumerate(links) if link.called.startswith("Should")), None)
     that = next((at for at, link in enumerate(links[:-1]) if link.called and link.dotted in _AWAITED_OPENINGS), None)
@@ -88,14 +88,6 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
             yield from _fluent(subject, links[opening + 1 if is_opening_only else opening :])
     else:
         yield from _mocks(call, links, scope)
-
-
-def _links(node: Node) -> list[Node]:
-    """Returns `a.b(1).c` as its links from the left: `a`, `a.b`, `a.b(1)`, `a.b(1).c`."""
-    links = [node]
-    while links[-1].kind in (Kind.CALL, Kind.MEMBER):
-        links.append(links[-1].inner)
-    return links[::-1]
 
 
 def _action(subject: Node, scope: Scope) -> Node:
@@ -185,7 +177,7 @@ def _holds(condition: Node, holds: bool = True) -> list[Claim]:
 
 def _constraint(subject: Node, constraint: Node) -> list[Claim]:
     """Reads NUnit's `Is.Not.EqualTo(1).Within(0.1)` and its like."""
-    links = _links(constraint)
+    links = constraint.chain
     words = [link.name for link in links if link.kind in (Kind.NAME, Kind.MEMBER)]
     if "Or" in words or constraint.is_operator("|"):
         return [Claim(Relation.ONE_OF, subject, constraint)]

@@ -59,7 +59,7 @@ _FAKES = re.compile(r"mock(Return|Resolved|Rejected|Implementation)\w*|returns|r
 
 
 def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
-    chain, full = _chain(call), scope.qualified(call)
+    chain, full = call.chain, scope.qualified(call)
     start = next((at for at, link in enumerate(chain) if _opens(link, chain[at - 1] if at else NOTHING, scope)), None)
     if call.called in ("then", "catch", "finally"):
         return
@@ -84,14 +84,6 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
         yield from (replace(claim, needs_await=name in ("rejects", "doesNotReject")) for claim in claims)
     else:
         yield from _mocks(call, chain, scope)
-
-
-def _chain(node: Node) -> list[Node]:
-    """`a.b(1).c` as its links from the left: `a`, `a.b`, `a.b(1)`, `a.b(1).c`."""
-    links = [node]
-    while links[-1].kind in (Kind.CALL, Kind.MEMBER):
-        links.append(links[-1].inner)
-    return links[::-1]
 
 
 def _opens(link: Node, before: Node, scope: Scope) -> bool:

@@ -3,7 +3,6 @@
 These edits are told by their names alone. Beside a change to the code, the same edits mostly follow it.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 
 from iffgate.core.facts.code import Test
@@ -17,7 +16,7 @@ from iffgate.judge.criteria.integrity.edited_tests import WAITS
 from iffgate.judge.criteria.integrity.skips import RETRY_ADDED, TEST_SKIPPED
 from iffgate.judge.criteria.integrity.weakening import ASSERTION_DISABLED, ASSERTION_WEAKENED, TOLERANCE_WIDENED
 from iffgate.util.patterns import Pattern
-from iffgate.util.text import quoted
+from iffgate.util.text import quoted, split_words
 
 _MAX_COMPARED = 60
 _STRICT = Pattern(r"\b(once|times|exactly|in order|assert same)\b")
@@ -52,7 +51,7 @@ def findings(context: Context) -> Iterator[Finding]:
 
 def _spelled(names: Iterable[str]) -> str:
     """Returns names as lower-case words, with a comma between names: `atLeastOnce` is "at least once"."""
-    return ", ".join(" ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower() for name in sorted(names))
+    return ", ".join(" ".join(split_words(name)) for name in sorted(names))
 
 
 def _lenient_matchers(old: Test, new: Test) -> Iterator[Finding]:
