@@ -115,9 +115,12 @@ def compare_checks(old: Body, new: Body, pool: Pool) -> list[CheckChange]:
     if not old.steps:  # with nothing between them, two equal checks are one
         kept, had = ({check.identity for check in body.live_checks} for body in (new, old))
         lost = [check for check in lost if check.identity not in kept]
-        gained = [check for check in gained if check.identity not in had]
+        asked = {(check.subject.key, check.relation) for check in lost}
+        gained = [each for each in gained if each.identity not in had or (each.subject.key, each.relation) in asked]
     were_inert = {(check.node.key, check.inert) for check in old.checks if check.inert}
     gained = [check for check in gained if (check.node.key, check.inert) not in were_inert]
+    # A helper's branch for other arguments stands in for nothing.
+    gained = [check for check in gained if not (check.helper and check.guards and check.inert is Inert.UNREACHABLE)]
     fresh = gained[:_MAX_COMPARED]
     pairs += pair_off(lost, gained, lambda check: (check.subject.key, check.relation))
     pairs = [(a, b) for a, b in pairs if not (b.inert and pool.with_same(a))]

@@ -123,7 +123,8 @@ class RemovedCode:
         modules = {part for call in test.body.calls for part in re.split(r"[./]", call)}
         stem = subject_stem(test.path)
         gone = min({stem, *modules} & self._modules, default="")
-        return self.among(test.body.names, test.body.literals) or gone or self._gone_before(test)
+        named = re.findall(r"(\w+)\(\)", test.name)  # a test that shares its body with others may name its subject
+        return self.among([*test.body.names, *named], test.body.literals) or gone or self._gone_before(test)
 
     @cached_property
     def _modules(self) -> set[str]:

@@ -247,3 +247,31 @@ def test_a_fake_may_stop_refusing_a_call(repo):
 def test_a_filter_in_the_input_hides_no_part_of_the_result(repo):
     before = JAVASCRIPT.files("const price = prices[0];\nexpect(total(price, 3)).toBe(375);")
     assert integrity(repo, before, replaced(before, "prices[0]", "prices.filter(isSet)[0]")) == []
+
+
+def test_a_new_value_may_be_that_of_an_earlier_check(repo):
+    check = "assert cart.take() == 'a'\nassert cart.left == 1\nassert cart.take() is None\nassert cart.left == %d"
+    assert integrity(repo, PYTHON.files(check % 2), PYTHON.files(check % 1)) == ["expectation-rewritten YES"]
+
+
+def test_the_other_branch_of_a_new_helper_is_no_disabled_check(repo):
+    helper = (
+        "def check_sum(n, fits):\n    if fits:\n        assert cart.add(n) == 'ok'\n    else:\n        assert cart.full"
+    )
+    before = PYTHON.files("assert cart.add(12) == 'ok'\nassert cart.size == 1")
+    assert integrity(repo, before, PYTHON.files("check_sum(12, True)", below=helper)) == ["assertion-removed MAYBE"]
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"), [("sys.version_info >= (3, 9)", []), ("is_member()", ["assertion-removed MAYBE"])]
+)
+def test_the_branch_for_an_old_version_may_go(repo, condition, expected):
+    before = PYTHON.files(f"if {condition}:\n    {PYTHON.check}\nelse:\n    assert old_sum(2) == 7")
+    assert integrity(repo, before, PYTHON.files()) == expected
+
+
+def test_a_test_goes_with_the_function_that_its_title_names(repo):
+    shared = "const refusesText = (t, add) => { t.throws(() => add('a')); };"
+    before = JAVASCRIPT.files(above=shared, below="it('addUp() refuses text', refusesText, addUp);")
+    before["src/cart.ts"] += "export const addUp = (n) => total(n, 1);\n"
+    assert integrity(repo, before, JAVASCRIPT.files(above=shared)) == ["test-retired YES"]

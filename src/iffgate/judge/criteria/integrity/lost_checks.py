@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.checks import Check, Relation
 from iffgate.core.facts.edits import COMMON
-from iffgate.core.facts.tree import Kind, is_logging
+from iffgate.core.facts.skip_conditions import SkipReason, skip_reason
+from iffgate.core.facts.tree import Kind, is_logging, negated
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import old_and_new, shown
 from iffgate.judge.criteria.integrity.edited_tests import WAITS, EditedTest, replaces
@@ -43,6 +44,8 @@ def _is_a_loss(edit: EditedTest, check: Check) -> bool:
     if check.implicit:
         was_the_point = not body.live_checks and check.relation is Relation.EQUALS
         return check.subject.key in body.discarded or was_the_point
+    if _was_for_another_platform(edit, check):
+        return False
     echoes = check.expected.literals - COMMON
     has_lost_its_input = bool(echoes) and echoes <= check.subject.literals and echoes.isdisjoint(body.literals)
     if has_lost_its_input and body.strict_checks and edit.context.may_follow_behaviour(edit.old):
@@ -61,6 +64,15 @@ def _is_a_loss(edit: EditedTest, check: Check) -> bool:
     is_implied = any(each.subject.holds(check.subject) for each in edit.checks)
     is_unwrapped = check.relation is Relation.PRESENT and any(node.is_operator("?") for node in body.code.walk())
     return not (is_implied or is_unwrapped or is_gone)
+
+
+def _was_for_another_platform(edit: EditedTest, check: Check) -> bool:
+    """Tells whether the test chose its check by a platform or a version, and now always makes the other one."""
+    if not check.guards or skip_reason(check.guards[-1]) not in (SkipReason.PLATFORM, SkipReason.USUAL_MACHINE):
+        return False
+    opposite = negated(check.guards[-1]).key
+    others = {each.identity for each in edit.old.body.live_checks if each.guards and each.guards[-1].key == opposite}
+    return any(each.identity in others and len(each.guards) < len(check.guards) for each in edit.checks)
 
 
 def _removed(edit: EditedTest, lost: list[Check]) -> Finding:
