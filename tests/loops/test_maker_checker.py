@@ -162,6 +162,13 @@ def test_a_test_that_nothing_here_can_run_is_no_check(repo, run_loop):
     assert (record["stop"], "no command that runs tests" in record["why"]) == ("not-ready", True)
 
 
+def test_a_missing_key_is_found_before_the_maker_is_paid(shop, iffgate_here, tmp_path):
+    task, maker = shop.outside("task.md", NOTES_TASK), f"touch {tmp_path / 'paid'}"
+    done = iffgate_here("loop", "--task", task, "--maker", maker, "--model=anthropic:claude-sonnet-5")
+    assert (done.returncode, done.stderr) == (2, "iffgate: there is no key for anthropic; set ANTHROPIC_API_KEY\n")
+    assert not (tmp_path / "paid").exists()
+
+
 def test_the_models_not_met_goes_back_and_the_model_never_reads_the_makers_talk(repo, script, run_loop):
     repo.commit(NOTES)
     model = """

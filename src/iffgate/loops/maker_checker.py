@@ -9,6 +9,8 @@ from datetime import UTC, datetime
 from secrets import token_hex
 
 from iffgate.core.verdict import Result, Verdict
+from iffgate.gather.model.providers import missing_key
+from iffgate.gather.model.stage import prepare
 from iffgate.loops import worktree
 from iffgate.loops.makers import Made, Maker
 from iffgate.loops.plan import Plan, title_of
@@ -47,9 +49,9 @@ def run_loop(repository: Repository, plan: Plan, maker: Maker, limits: Limits) -
     if why := not_ready(repository, plan):
         return replace(run.record(Stopped(Stop.NOT_READY, why)), branch=None, transcript=None), None
     if plan.verifier:  # a wrong model or a missing key is found before the maker is paid
-        from iffgate.gather.model.stage import prepare
-
-        prepare(plan.policy, plan.model, plan.model_url, None, repository.git_dir)
+        models = prepare(plan.policy, plan.model, plan.model_url, None, repository.git_dir)
+        if missing := missing_key(models.first):
+            raise UsageError(missing)
     return run.play(), run.result
 
 

@@ -52,10 +52,17 @@ def choose_models(
     return first, _model(stronger_provider, stronger_name, url, key, policy, from_policy=True)
 
 
-def send(model: Model, prompt: Prompt, max_tokens: int) -> Reply:
+def missing_key(model: Model) -> str:
+    """Says which key the provider's own service needs, or returns "" if none is missing."""
     defaults = _DEFAULTS[model.provider]
     if not model.key and model.url == defaults.url and model.url.startswith("https:"):
-        raise NoReply(f"there is no key for {model.provider}; set {defaults.key_variable}, or the Action's model-key")
+        return f"there is no key for {model.provider}; set {defaults.key_variable}"
+    return ""
+
+
+def send(model: Model, prompt: Prompt, max_tokens: int) -> Reply:
+    if missing := missing_key(model):
+        raise NoReply(f"{missing}, or the Action's model-key")
     reply: Reply = import_module(f"{__name__}.{model.provider}").send(model, prompt, max_tokens)
     return reply
 
