@@ -155,6 +155,7 @@ def test_the_command_writes_only_its_state_output_report_and_log(job, repo, tmp_
     folder = repo.path / ".git/iffgate/harness/job"
     written = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
     assert written == {"state.json", "outbox/message.txt", "report.txt", "run.log"}
+    assert next(tmp_path.rglob("report.txt")).read_text().startswith("Job:      ")
     assert (repo.git("status", "--porcelain"), sent()) == ("", [])
 
 

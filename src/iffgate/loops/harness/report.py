@@ -13,7 +13,7 @@ def render(harness: Harness, state: State, job_file: str) -> str:
     last = state.rounds[-1] if state.rounds else state.verifier.round if state.verifier else None
     runs = len(state.rounds) + state.interrupted
     rows = {
-        "ScheduledJob": job_file,
+        "Job": job_file,
         "Verdict": f"{last.verdict}: {last.reason}" if last else "none yet",
         "Stopped": f"{state.stopped.stop}: {state.stopped.why}" if state.stopped else "no",
         "Source": state.source_revision or "none yet",
