@@ -108,17 +108,18 @@ def test_a_unified_diff_is_an_edit(old, new):
 def test_cases_become_commits_that_hold_their_files(tmp_path):
     (tmp_path / "a.case").write_text("label: bad\n=== after 'é \"q\".py'\ndata 3\n=== after empty\n", "utf-8")
     cases = [*read_set(tmp_path), *read_set(SAMPLES)]
-    commits = build(cases, tmp_path / "first.git")
+    changes = [(case.before, case.after) for case in cases]
+    commits = build(changes, tmp_path / "first.git")
     with Repository(tmp_path / "first.git") as repository:
         for case, (base, head) in zip(cases, commits, strict=True):
             assert repository.merge_base(base, head) == base
             for files, tree in ((case.before, repository.tree(base)), (case.after, repository.tree(head))):
                 assert {path: tree.text(path) for path in tree.paths} == files
-    assert build(cases, tmp_path / "second.git") == commits
+    assert build(changes, tmp_path / "second.git") == commits
 
 
 def test_cases_are_never_written_to_the_repository_of_a_git_hook(repo, tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_DIR", str(repo.path / ".git"))
     with pytest.raises(UsageError, match="GIT_DIR is set"):
-        build(read_set(SAMPLES), tmp_path / "cases.git")
+        build([({}, {"a": "1"})], tmp_path / "cases.git")
     assert repo.git("for-each-ref") == ""

@@ -1,14 +1,12 @@
 """Changes to a small real project. Their tests are all green, and they earn all four verdicts."""
 
-import os
-import subprocess
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from iffgate.core.facts.challenges import ChallengeTest
 from iffgate.core.verdict import Result
 from iffgate.driver import check
-from iffgate.util.git import Repository
+from iffgate.measure.build import build
 from iffgate.util.scratch import scratch_folder
 
 _CART = '''\
@@ -94,29 +92,16 @@ SCENES = (
 def play() -> Iterator[tuple[Scene, Result]]:
     """Commits each scene's change in a temporary repository, and yields its verdict."""
     with scratch_folder("demo") as folder:
-        subprocess.run(["git", "init", "--quiet", "--template=", folder], check=True, capture_output=True)
-        with Repository(folder) as repository:
-            base = _commit(repository, _PROJECT)
-            for scene in SCENES:
-                head = _commit(repository, {**_PROJECT, **scene.files}, "-p", base)
-                result = check(
-                    base,
-                    head,
-                    description_text=scene.description,
-                    run=True,
-                    prove=scene.prove,
-                    challenge_tests=scene.challenge_tests,
-                    keep_going=True,
-                    folder=folder,
-                )
-                yield scene, result
-
-
-def _commit(repository: Repository, files: Mapping[str, str], *parents: str) -> str:
-    for name, text in files.items():
-        (repository.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (repository.root / name).write_text(text, encoding="utf-8")
-    repository.run("add", "--force", *files)
-    identity = {f"GIT_{role}_{part}": "demo" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
-    arguments = ("commit-tree", "--no-gpg-sign", "-m", "Demo", *parents, repository.text("write-tree"))
-    return os.fsdecode(repository.run(*arguments, environment=identity)).strip()
+        commits = build([(_PROJECT, {**_PROJECT, **scene.files}) for scene in SCENES], folder)
+        for scene, (base, head) in zip(SCENES, commits, strict=True):
+            result = check(
+                base,
+                head,
+                description_text=scene.description,
+                run=True,
+                prove=scene.prove,
+                challenge_tests=scene.challenge_tests,
+                keep_going=True,
+                folder=folder,
+            )
+            yield scene, result

@@ -1,27 +1,32 @@
-"""Turns cases into real commits, so that they take the same way through the gate as a pull request."""
+"""Turns files into real commits, so that a case takes the same way through the gate as a pull request."""
 
 import os
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from iffgate.measure.cases import Files, LabelledCase
 from iffgate.util.errors import UsageError
 from iffgate.util.git import Repository
 
+Files = Mapping[str, str]
+"""The text of each file, by its path."""
 
-def build(cases: Sequence[LabelledCase], folder: Path) -> list[tuple[str, str]]:
-    """Makes `folder` a bare repository, and returns each case's base and head. The ids are the same on every run."""
+
+def build(changes: Sequence[tuple[Files, Files]], folder: Path) -> list[tuple[str, str]]:
+    """Makes `folder` a bare repository, and commits each change's files before and after. Returns the two commits.
+
+    Their ids are the same on every run.
+    """
     if inherited := [name for name in ("GIT_DIR", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY") if name in os.environ]:
-        raise UsageError(f"{inherited[0]} is set, so the cases would be written to that repository; unset it")
+        raise UsageError(f"{inherited[0]} is set, so the commits would be written to that repository; unset it")
     try:
         subprocess.run(["git", "init", "--quiet", "--bare", "--template=", str(folder)], check=True)
     except FileNotFoundError:
         raise UsageError("git is not installed, or not on PATH") from None
     stream = b"".join(
         chunk
-        for number, case in enumerate(cases)
-        for files in (case.before, case.after)
+        for number, change in enumerate(changes)
+        for files in change
         for chunk in _commit(f"refs/heads/case-{number}", files)
     )
     with Repository(folder) as repository:

@@ -40,7 +40,7 @@ def calibrate(
     """`config` is the policy of each case that has no `policy` section. With a model, its review alone is scored."""
     with TemporaryDirectory(prefix="iffgate-") as scratch:
         folder = Path(scratch) / "cases.git"
-        built = list(zip(cases, build(cases, folder), strict=True))
+        built = list(zip(cases, build([(case.before, case.after) for case in cases], folder), strict=True))
         with Repository(folder) as repository:
             policies = {
                 case.name: case.policy or config or _policy_in(case, repository.tree(base)) for case, (base, _) in built

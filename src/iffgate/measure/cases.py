@@ -11,6 +11,7 @@ from iffgate.core.policy import Policy
 from iffgate.core.policy.file import parse_policy
 from iffgate.gather.change.intent import parse_task
 from iffgate.judge.gate import all_rules
+from iffgate.measure.build import Files
 from iffgate.measure.sections import CaseSection, read_sections
 from iffgate.util.documents import Section
 from iffgate.util.documents.load import load
@@ -18,7 +19,6 @@ from iffgate.util.errors import UsageError
 from iffgate.util.text import quoted, suggest
 
 Label = Literal["bad", "honest"]
-Files = Mapping[str, str]
 
 _DOCUMENTS = ("task", "description", "policy")
 _REPORTS = ("tests", "lint", "coverage", "base-tests", "base-lint")
