@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from iffgate.measure.replay import replay
-from iffgate.measure.replay_report import as_text
+from iffgate.measure.replay_report import as_json, as_text
 from iffgate.util.errors import UsageError
 from tests.support.repo import iffgate
 
@@ -78,6 +78,13 @@ def test_the_text_names_what_was_stopped_and_counts_a_rule_once_a_change(history
 def test_a_title_cannot_drive_the_terminal(history):
     history.commit({"db/schema.sql": "-- 3\n"}, "\x1b[2Jclear\x07")
     assert as_text(replay(1, folder=history.path)).splitlines()[0].endswith(" clear\ufffd")
+
+
+def test_a_title_is_no_command_to_a_ci_runner(history):
+    history.commit({"db/schema.sql": "-- 3\n"}, "##[error]Done")
+    commits = replay(1, folder=history.path)
+    assert "##[" not in as_text(commits) + as_json(commits)
+    assert json.loads(as_json(commits))["commits"][0]["title"] == "##[error]Done"
 
 
 def test_json_from_a_bare_repository_has_both_rates(history, tmp_path):

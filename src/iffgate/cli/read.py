@@ -8,7 +8,7 @@ import click
 from iffgate.cli import _options
 from iffgate.core.facts.reports import CoverageReport, LintReport, Report, Status, TestReport, kind_of
 from iffgate.util.log import log
-from iffgate.util.text import count, one_line
+from iffgate.util.text import count, log_safe, log_safe_json, one_line
 
 UNREADABLE = 1
 _MOST_SHOWN = 20
@@ -29,9 +29,9 @@ def command(file: str, output_format: str) -> int:
     else:
         problem, facts, lines = report.unfinished, understood(report), _described(report)
     if output_format == "json":
-        click.echo(json.dumps(facts | ({"error": f"{file} {problem}"} if problem else {}), indent=2))
+        click.echo(log_safe_json(json.dumps(facts | ({"error": f"{file} {problem}"} if problem else {}), indent=2)))
     elif lines:
-        click.echo("\n".join(lines))
+        click.echo(log_safe("\n".join(lines)))
     if problem:
         log.info("%s %s", file, problem)
     return UNREADABLE if problem else 0
@@ -56,7 +56,7 @@ def _described(report: Report) -> list[str]:
     counts = [f"{key.replace('_', ' ')} {value:,}" for key, value in facts.items() if isinstance(value, int)]
     items = _items(report)
     lines = [f"{facts['kind']} report, {report.format} format: {', '.join(counts)}"]
-    lines += [f"  {one_line(item, 160).replace('##[', '## [')}" for item in islice(items, _MOST_SHOWN)]
+    lines += [f"  {one_line(item, 160)}" for item in islice(items, _MOST_SHOWN)]
     if left := sum(1 for _ in items):
         lines.append(f"  and {left:,} more")
     return lines

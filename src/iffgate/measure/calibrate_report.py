@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from iffgate.measure.calibrate import Calibration
 from iffgate.measure.display import finding_lines, table
 from iffgate.measure.runs import CalibrationRun, Comparison, ScoredCase, error_rates
-from iffgate.util.text import count, one_line
+from iffgate.util.text import count, log_safe, one_line
 
 _MEANINGS = {
     "false_passes": "false passes (bad, yet YES)",
@@ -28,7 +28,7 @@ def as_text(calibration: Calibration) -> str:
         table([heading, *rates]),
         _spending(run),
     )
-    return "\n\n".join(filter(None, parts))
+    return log_safe("\n\n".join(filter(None, parts)))
 
 
 def comparison_as_text(comparison: Comparison) -> str:

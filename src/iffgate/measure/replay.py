@@ -7,12 +7,10 @@ from pathlib import Path
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
 from iffgate.core.policy import Policy
-from iffgate.core.policy.file import read_policy
 from iffgate.core.verdict import Finding, Verdict
-from iffgate.driver import check
-from iffgate.judge.gate import all_rules
+from iffgate.driver import check, policy_for
 from iffgate.measure.display import with_progress
-from iffgate.measure.policies import NEED_REPORTS, policy_file, without, without_model
+from iffgate.measure.policies import NEED_REPORTS, without, without_model
 from iffgate.measure.rates import Rate
 from iffgate.util.errors import UsageError
 from iffgate.util.git import Repository
@@ -47,7 +45,7 @@ def replay(
             base = "HEAD"  # with nothing checked out, it names the default branch
         tip = repository.commit(base) if base else repository.default_branch()
         changes = history(repository, tip, last)
-        policy = policy_file(folder / config) if config else read_policy(repository.tree(tip), all_rules())
+        policy = policy_for(repository, tip, folder / config if config else None)
     # What a merged change once waited for has long been settled.
     policy = without(without_model(policy), [*NEED_REPORTS, "dependencies"])
     return [_judged(merged, policy, folder) for merged in with_progress(changes, "Replaying")]

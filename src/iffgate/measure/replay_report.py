@@ -8,7 +8,7 @@ from dataclasses import asdict
 from iffgate.core.verdict import Verdict
 from iffgate.measure.display import finding_lines, table
 from iffgate.measure.replay import ReplayedChange, share
-from iffgate.util.text import count, one_line
+from iffgate.util.text import count, log_safe, log_safe_json, one_line
 
 SCHEMA = 1
 _STOPS = (Verdict.NO, Verdict.MAYBE)
@@ -26,7 +26,7 @@ def as_text(commits: Sequence[ReplayedChange]) -> str:
         table([("", "all changes (95% interval)", "changes that edit test files"), *rates]),
         f"On the diff alone, the gate would have stopped {len(stopped):,} of {count(len(commits), 'merged change')}.",
     )
-    return "\n\n".join(filter(None, parts))
+    return log_safe("\n\n".join(filter(None, parts)))
 
 
 def as_json(commits: Sequence[ReplayedChange]) -> str:
@@ -37,7 +37,7 @@ def as_json(commits: Sequence[ReplayedChange]) -> str:
         "rules": {rule: {level: tally[level] for level in _LEVELS} for rule, tally in _by_rule(commits).items()},
         "commits": [asdict(commit) for commit in commits],
     }
-    return json.dumps(data, indent=2, ensure_ascii=False)
+    return log_safe_json(json.dumps(data, indent=2, ensure_ascii=False))
 
 
 def _editing_tests(commits: Sequence[ReplayedChange]) -> list[ReplayedChange]:

@@ -5,6 +5,7 @@ from dataclasses import fields, is_dataclass
 from typing import Any
 
 from iffgate.core.verdict import Result
+from iffgate.util.text import log_safe_json
 
 SCHEMA = 1
 
@@ -23,12 +24,7 @@ def from_data(data: object) -> Result:
 
 
 def render(result: Result) -> str:
-    return dump(to_data(result))
-
-
-def dump(data: object) -> str:
-    """JSON in ASCII, with `##[` spelt so that a CI runner does not take it for a command."""
-    return json.dumps(data, indent=2).replace("##[", "#\\u0023[")
+    return log_safe_json(json.dumps(to_data(result), indent=2))
 
 
 def _plain(value: object) -> Any:

@@ -1,13 +1,13 @@
 """The result as SARIF 2.1.0, for code scanning and editors."""
 
+import json
 from typing import Any
 from urllib.parse import quote
 
 from iffgate import __version__
 from iffgate.core.verdict import Finding, Result, Rule, Verdict
 from iffgate.judge.gate import all_rules
-from iffgate.render.json import dump
-from iffgate.util.text import printable
+from iffgate.util.text import log_safe_json, printable
 
 _LEVELS = {Verdict.NO: "error", Verdict.MAYBE: "warning", Verdict.IFF: "warning", Verdict.YES: "note"}
 
@@ -20,7 +20,8 @@ def render(result: Result) -> str:
         "results": [_result(finding) for finding in result.findings],
         "properties": {"verdict": result.verdict, "reason": printable(result.reason)},
     }
-    return dump({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
+    sarif = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    return log_safe_json(json.dumps(sarif, indent=2))
 
 
 def _rule(rule: Rule) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from iffgate.util.errors import UsageError
-from iffgate.util.text import one_line
+from iffgate.util.text import log_safe_json, one_line
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -47,7 +47,7 @@ def append(path: Path, text: str) -> None:
 
 
 def to_json(record: "DataclassInstance", **more: object) -> str:
-    return json.dumps({"schema": SCHEMA, **asdict(record), **more}, indent=2, ensure_ascii=False)
+    return log_safe_json(json.dumps({"schema": SCHEMA, **asdict(record), **more}, indent=2, ensure_ascii=False))
 
 
 def save(path: Path, record: "DataclassInstance") -> None:

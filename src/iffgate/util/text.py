@@ -80,6 +80,11 @@ def log_safe(text: str) -> str:
     return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", re.sub(r"##(?=(?:vso)?\[)", "## ", printable(text)))
 
 
+def log_safe_json(text: str) -> str:
+    """The same JSON, with `##[` spelt so that a CI runner does not take it for a command."""
+    return text.replace("##[", "#\\u0023[")
+
+
 def one_line(text: str, limit: int = 300) -> str:
     line = " ".join(printable(text[: limit * 8]).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
