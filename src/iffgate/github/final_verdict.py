@@ -80,7 +80,7 @@ def final_verdict(context: Context, details: PullDetails, judgement: Judgement, 
 def _remembering_task(memory: Memory, details: PullDetails, dependencies: Sequence[str]) -> Memory:
     issues = details.linked.added_to(memory.issues)
     memory = replace(memory, issues=issues, dependencies=tuple(sorted({*memory.dependencies, *dependencies})))
-    return replace(memory, lost="") if memory.lost == memory.promises else memory
+    return replace(memory, lost="") if memory.lost == memory.links_digest else memory
 
 
 def _open_keys(result: Result) -> tuple[str, ...]:

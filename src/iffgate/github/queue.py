@@ -10,7 +10,7 @@ from iffgate.github.client.models import Branch, MergeGroup, Pull, WorkflowRun
 from iffgate.github.final_verdict import final_verdict
 from iffgate.github.publish import wording
 from iffgate.github.publish.posting import JobResult
-from iffgate.github.publish.writes import CommitWriter, annotate_in_log
+from iffgate.github.publish.writes import CommitWriter
 from iffgate.github.pull.details import PullDetails, read_details
 from iffgate.github.reports import sources
 from iffgate.github.reports.ci import read_ci
@@ -41,14 +41,14 @@ def target_of(group: MergeGroup) -> str:
 def judge_queue(context: Context, group: MergeGroup) -> JobResult:
     job = context.job
     head = Branch(ref=group.head_ref.removeprefix("refs/heads/"), sha=group.head_sha)
-    subject = Commits(head, Branch(ref=target_of(group), sha=group.base_sha))
-    policy = context.policy(subject.base.ref, group.base_sha)
+    commits = Commits(head, Branch(ref=target_of(group), sha=group.base_sha))
+    policy = context.policy(commits.base.ref, group.base_sha)
     if job.event.merge_group:
-        source = sources.from_workspace(context, subject)
+        source = sources.from_workspace(context, commits)
     elif (ci := read_ci(context, head, ("merge_group",))).unfinished:
         return JobResult(summary=f"⏳ Waiting for {inline(some(ci.unfinished))}.")
     else:
-        source = sources.from_artifacts(context, subject, ci)
+        source = sources.from_artifacts(context, commits, ci)
     pull = _queued_pull(context, group)
     details = read_details(context, pull) if pull else None
     if details and details.read_refused:
@@ -56,7 +56,7 @@ def judge_queue(context: Context, group: MergeGroup) -> JobResult:
     requirements = (
         Requirements(policy, pull, details.task, details.history.memory.agent) if details else Requirements(policy)
     )
-    judgement, _ = judge(context, subject, requirements, source)
+    judgement, _ = judge(context, commits, requirements, source)
     result = final_verdict(context, details, judgement, _carried(details)).result if details else judgement.result
 
     pass_or_fail = Verdict.YES if result.verdict is Verdict.YES else Verdict.NO
@@ -65,8 +65,6 @@ def judge_queue(context: Context, group: MergeGroup) -> JobResult:
     run = writer.check_run(
         job.check_name, wording.conclusion(pass_or_fail, policy), headline, report, "", result.findings
     )
-    if not run:
-        annotate_in_log(result.findings)
     posted = writer.status(wording.state(pass_or_fail, policy), headline, link=run.html_url if run else "")
     lets_pass = policy.github.advisory or (posted and not context.is_test_job)
     exit_code = 0 if lets_pass else result.verdict.exit_code

@@ -39,11 +39,11 @@ class Requirements:
 
 
 def judge(
-    context: Context, subject: Commits, requirements: Requirements, source: ReportSource
+    context: Context, commits: Commits, requirements: Requirements, source: ReportSource
 ) -> tuple[Judgement, Evidence]:
     """Returns the gate's result with what a record needs beside it, and the evidence that it was judged on."""
     inputs, pull = context.job.inputs, requirements.pull
-    target, head, merge_base = _commits(context, subject, source)
+    target, head, merge_base = _target_head_and_base(context, commits, source)
     tested_base = source.tested_base or merge_base
     wants_baseline = bool(inputs.tests or inputs.lint or source.reports) and not (inputs.base_tests or inputs.base_lint)
     base_reports = source.base_reports if wants_baseline else None
@@ -67,17 +67,17 @@ def judge(
             folder=folder,
             ci=CiFacts(source.failed_steps, source.tested_merge, agent),
             on_evidence=seen.append,
-            **(_report_arguments(inputs, subject) if source.folder else {}),
+            **(_report_arguments(inputs, commits) if source.folder else {}),
         )
     evidence = seen[0]
     unread = [NOT_JUDGED.finding(problem, "every report is read") for problem in source.problems]
-    result = with_findings(replace(result, head=subject.head.sha), "tests", unread)
+    result = with_findings(replace(result, head=commits.head.sha), "tests", unread)
     about_relay = with_levels(relay_findings(evidence.change), requirements.policy, by_agent=agent is not None)
     result = with_findings(result, "guardrails", about_relay)
     has_reports = evidence.reports.tests or evidence.reports.lint
     judgement = Judgement(
         from_data(json.loads(context.job.without_secrets(json.dumps(to_data(result))))),
-        diff=digest(subject.base.ref, evidence.change.fingerprint, evidence.change.unread and head),
+        diff=digest(commits.base.ref, evidence.change.fingerprint, evidence.change.unread and head),
         paths=tuple(file.path for file in evidence.change.files[:_PATHS_KEPT] if file.path.isprintable()),
         agent=agent,
         runs=source.runs,
@@ -90,10 +90,10 @@ def judge(
     return judgement, evidence
 
 
-def _commits(context: Context, subject: Commits, source: ReportSource) -> tuple[str, str, str]:
+def _target_head_and_base(context: Context, commits: Commits, source: ReportSource) -> tuple[str, str, str]:
     """The target, the head and their merge base."""
-    base, head = subject.base, subject.head.sha
-    target = context.clone.tip(base.ref, base.sha) if subject.pull else base.sha
+    base, head = commits.base, commits.head.sha
+    target = context.clone.tip(base.ref, base.sha) if commits.pull else base.sha
     try:
         return target, head, context.clone.merge_base(target, head)
     except HistoryMissing:
@@ -104,14 +104,14 @@ def _commits(context: Context, subject: Commits, source: ReportSource) -> tuple[
         return source.tested_base, source.tested_merge, source.tested_base
 
 
-def _report_arguments(inputs: Inputs, subject: Commits) -> dict[str, Any]:
+def _report_arguments(inputs: Inputs, commits: Commits) -> dict[str, Any]:
     """Returns the arguments that tell `check` which reports and evidence to judge.
 
     `challenge` is among them since it must never go without `evidence`: `check` would then run the change's code.
     """
     names = ("tests", "lint", "coverage", "base_tests", "base_lint", "evidence")
     # A merge queue's commit is not challenged, since its pull request already was.
-    challenge = inputs.challenge == ChallengeJob.JUDGE and subject.pull is not None
+    challenge = inputs.challenge == ChallengeJob.JUDGE and commits.pull is not None
     return {name: getattr(inputs, name) for name in names} | {"challenge": challenge}
 
 

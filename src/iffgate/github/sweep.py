@@ -16,7 +16,7 @@ from iffgate.github.client.models import CommitStatus, Pull
 from iffgate.github.flow import describe_fault, guarded, update_pull, verdict_stands
 from iffgate.github.publish.posting import JobResult
 from iffgate.github.pull.activity import PAGE_SIZE, Activity, read_activity
-from iffgate.github.pull.details import settings_of
+from iffgate.github.pull.details import unchanged_digests
 from iffgate.github.state.statuses import Seal, StatusKind, our_statuses
 from iffgate.render.markdown import inline
 from iffgate.util.errors import UsageError
@@ -119,7 +119,7 @@ def _need_of_verdict(
         return None
     try:
         policy = context.policy(pull.base.ref, pull.base.sha)
-        has_changed = activity.is_after_status or seal.setting not in settings_of(pull, policy)
+        has_changed = activity.is_after_status or seal.quick_digest not in unchanged_digests(pull, policy)
     except UsageError:  # the update will report the wrong policy
         has_changed = True
     except HistoryMissing:

@@ -28,6 +28,7 @@ NOT_JUDGED = Rule(
     needs_person=True,
 )
 
+_MOST_HEADLINES = 3
 _NEEDS_LATER_STAGE = {
     "commands": "--run",
     "anchors": "--prove",
@@ -162,10 +163,10 @@ def _concluded(result: Result) -> Result:
     return replace(result, verdict=verdict, reason="; ".join(parts) or "every checked criterion is met")
 
 
-def headlines(tally: Mapping[str, int], adjective: str = "", most: int = 3) -> str:
+def headlines(tally: Mapping[str, int], adjective: str = "") -> str:
     """Puts numbers of findings by rule into words: "2 tests fail; 1 new lint error"."""
-    said = [_headline(rule, number, adjective) for rule, number in list(tally.items())[:most]]
-    rest = sum(list(tally.values())[most:])
+    said = [_headline(rule, number, adjective) for rule, number in list(tally.items())[:_MOST_HEADLINES]]
+    rest = sum(list(tally.values())[_MOST_HEADLINES:])
     return "; ".join([*said, count(rest, "other finding")] if rest else said)
 
 

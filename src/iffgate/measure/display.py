@@ -9,6 +9,8 @@ from iffgate.util.text import one_line
 
 T = TypeVar("T")
 
+_MOST_FINDINGS = 3
+
 
 def with_progress(items: Sequence[T], doing: str) -> Iterable[T]:
     if not sys.stderr.isatty():
@@ -27,9 +29,10 @@ def table(rows: Sequence[Sequence[object]]) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
-def finding_lines(findings: Sequence[Finding], most: int = 3) -> list[str]:
+def finding_lines(findings: Sequence[Finding]) -> list[str]:
     lines = []
-    for finding in findings[:most]:
+    for finding in findings[:_MOST_FINDINGS]:
         place = ":".join(str(part) for part in (finding.path, finding.line) if part)
         lines.append("    " + one_line(": ".join(filter(None, (finding.rule, place, finding.observed)))))
-    return lines if len(findings) <= most else [*lines, f"    and {len(findings) - most:,} more"]
+    left_out = len(findings) - len(lines)
+    return [*lines, f"    and {left_out:,} more"] if left_out else lines

@@ -13,7 +13,7 @@ from iffgate.gather.model.call import Model, NoReply, Prompt
 from iffgate.gather.model.excerpts import harmless
 from iffgate.gather.model.grounding import SentLines, occurs
 from iffgate.gather.model.meter import Meter
-from iffgate.gather.model.prompt import ABOUT_SECTIONS, TEXT_SCHEMA, fenced, object_schema
+from iffgate.gather.model.prompt import ABOUT_SECTIONS, TEXT_SCHEMA, fenced, keyed_schema, object_schema, word_schema
 from iffgate.gather.model.replies import clause, read_json
 from iffgate.util.text import count, cut_bytes, one_line
 
@@ -98,13 +98,9 @@ def _prompt(purpose: Purpose, diff: Diff, trials: Mapping[str, Trial]) -> Prompt
         results = f"--- {trial.name}\nbefore the change: {before}\nafter the change: FAILED: {trial.at_head}"
         sections[f"test {key}"] = harmless(f"{source}\n{results}")
     texts = dict.fromkeys(("difference", "line", "words"), TEXT_SCHEMA)
-    ruling = object_schema(**texts, answer=_one_of(list(Meaning)), hurts=_one_of(list(Impact)))
-    schema = object_schema(**{key: {"$ref": "#/$defs/ruling"} for key in trials}) | {"$defs": {"ruling": ruling}}
+    ruling = object_schema(**texts, answer=word_schema(Meaning), hurts=word_schema(Impact))
+    schema = keyed_schema(trials, "ruling", ruling)
     return Prompt(_INSTRUCTIONS, fenced(sections) + "Answer for each test, in JSON.", schema)
-
-
-def _one_of(words: Sequence[str]) -> dict[str, object]:
-    return {"type": "string", "enum": list(map(str, words))}
 
 
 def _ruling(data: object, trial: Trial, purpose: Purpose, sent: SentLines) -> Ruling | None:

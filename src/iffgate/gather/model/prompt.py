@@ -5,7 +5,7 @@ description, a commit message or an earlier answer, so none of them can reach it
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 from typing import Any
 
@@ -107,15 +107,9 @@ def review_prompt(briefing: Briefing, questions: Sequence[Question], part: Part,
     if split:
         words.append("elsewhere")
     answer = object_schema(
-        expected=TEXT_SCHEMA,
-        quote=TEXT_SCHEMA,
-        observed=TEXT_SCHEMA,
-        answer={"type": "string", "enum": words},
-        condition=TEXT_SCHEMA,
+        expected=TEXT_SCHEMA, quote=TEXT_SCHEMA, observed=TEXT_SCHEMA, answer=word_schema(words), condition=TEXT_SCHEMA
     )
-    schema = object_schema(**{key: {"$ref": "#/$defs/answer"} for key in keys(questions)}) | {
-        "$defs": {"answer": answer}
-    }
+    schema = keyed_schema(keys(questions), "answer", answer)
     return Prompt(_VERIFY + _IN_PARTS if split else _VERIFY, user, schema)
 
 
@@ -158,3 +152,13 @@ def fenced(sections: Mapping[str, str]) -> str:
 def object_schema(**properties: Any) -> dict[str, Any]:
     """Returns the JSON Schema of an object with exactly these keys."""
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def keyed_schema(keys: Iterable[str], name: str, value: dict[str, Any]) -> dict[str, Any]:
+    """Returns the JSON Schema of an object whose keys all hold a `value`, which is defined once under `name`."""
+    return object_schema(**{key: {"$ref": f"#/$defs/{name}"} for key in keys}) | {"$defs": {name: value}}
+
+
+def word_schema(words: Iterable[str]) -> dict[str, Any]:
+    """Returns the JSON Schema of one of these words."""
+    return {"type": "string", "enum": list(map(str, words))}

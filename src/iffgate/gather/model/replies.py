@@ -62,9 +62,9 @@ def read_answers(text: str, briefing: Briefing, questions: Sequence[Question], p
     return answers
 
 
-def clause(text: str, limit: int = 400) -> str:
+def clause(text: str) -> str:
     """Returns a model's sentence on one line, without its full stop, to stand inside a finding."""
-    line = one_line(text, limit).removesuffix(".")
+    line = one_line(text, 400).removesuffix(".")
     return line[0].lower() + line[1:] if re.match(r"(The|This|That|It|There|An?|No|Nothing|Only|Each) ", line) else line
 
 

@@ -10,6 +10,8 @@ from iffgate.util.git import Repository
 
 def committed(paths: Sequence[Path], change: Change, repository: Repository) -> tuple[set[Path], set[Path]]:
     """The files that are just as they were committed: before the change, and by it."""
+    if not paths:
+        return set(), set()
     names = {path: repository.relative(Path(os.path.realpath(path))) for path in paths}
     tracked = {path: name for path, name in names.items() if name and name in change.head_tree.paths}
     as_stored = _as_stored(tracked, change.head or "HEAD", repository) if tracked else set()

@@ -11,7 +11,7 @@ from iffgate.github.client.context import Context
 from iffgate.github.final_verdict import FinalVerdict
 from iffgate.github.publish import wording
 from iffgate.github.publish.reviewers import request_review, reviewers_for
-from iffgate.github.publish.writes import CommitWriter, annotate_in_log
+from iffgate.github.publish.writes import CommitWriter
 from iffgate.github.pull.details import PullDetails
 from iffgate.github.state.digests import digest
 from iffgate.github.state.record import Memory, VerdictRecord
@@ -51,8 +51,6 @@ def publish(context: Context, details: PullDetails, final: FinalVerdict) -> JobR
     text, headline = record.to_text() or "", wording.headline(result, policy)
     conclusion = wording.conclusion(result.verdict, policy)
     run = writer.check_run(job.check_name, conclusion, headline, report(whole=True), text, result.findings)
-    if not run:
-        annotate_in_log(result.findings)
     seal = _seal(record, digest(text) if run and text else "", final)
     post_status = partial(
         writer.status, wording.state(result.verdict, policy), headline, seal, run.html_url if run else ""
@@ -67,8 +65,8 @@ def publish(context: Context, details: PullDetails, final: FinalVerdict) -> JobR
 
 def _seal(record: VerdictRecord, stored: str, final: FinalVerdict) -> Seal:
     waits = bool(record.memory.dependencies) or any(f.verdict is Verdict.IFF for f in final.judgement.result.findings)
-    promises = record.memory.lost or record.memory.promises
-    return Seal(record.basis.pull, record.basis.head, stored, promises, record.basis.setting, waits)
+    links_digest = record.memory.lost or record.memory.links_digest
+    return Seal(record.basis.pull, record.basis.head, stored, links_digest, record.basis.quick_digest, waits)
 
 
 def _ask(writer: CommitWriter, details: PullDetails, final: FinalVerdict) -> tuple[Memory, list[str]]:

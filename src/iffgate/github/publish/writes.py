@@ -62,7 +62,10 @@ class CommitWriter:
     def check_run(
         self, name: str, conclusion: str, title: str, summary: str, text: str = "", findings: Sequence[Finding] = ()
     ) -> CheckRun | None:
-        """Created already completed: the workflow token may not be allowed to complete it later."""
+        """Posts a check run, or else prints its findings in the job's log.
+
+        It is created already completed, since the workflow token may not be allowed to complete it later.
+        """
         api, job = self.context.api, self.context.job
         output = {"title": one_line(title, 255), "summary": summary, **({"text": text} if text else {})}
         annotations = [_annotation(finding) for finding in findings if finding.path][:MAX_ANNOTATIONS]
@@ -90,6 +93,8 @@ class CommitWriter:
         what = "post the check run, which later runs need for approvals and accepts"
         if run := self.attempt(what, "checks", lambda: api.create(CheckRun, "check-runs", body, find)):
             self.attempt("add every annotation", "checks", lambda: add_the_rest(run))
+        else:
+            _annotate_in_log(findings)
         return run
 
     def _fork_hint(self) -> str:
@@ -116,8 +121,8 @@ def _annotation(finding: Finding) -> dict[str, Any]:
     }
 
 
-def annotate_in_log(findings: Sequence[Finding]) -> None:
-    """For where no check run could be posted. The runner shows ten of each level."""
+def _annotate_in_log(findings: Sequence[Finding]) -> None:
+    """The runner shows ten of each level."""
     for level, verdicts in (("error", [Verdict.NO]), ("warning", [Verdict.MAYBE, Verdict.IFF])):
         for finding in [finding for finding in findings if finding.verdict in verdicts][:10]:
             annotate(level, _message(finding), file=finding.path, line=finding.line, title=finding.rule)

@@ -11,7 +11,7 @@ from iffgate.github.client.models import Comment, Pull
 
 class CommentThread:
     def __init__(self, context: Context, pull: Pull, graph: GraphFacts) -> None:
-        self._api, self._links, self._head = context.api, graph, pull.head.sha
+        self._api, self._graph, self._head = context.api, graph, pull.head.sha
         self._path = f"issues/{pull.number}/comments"
         self._marker = f"<!-- iffgate: {context.job.inputs.name} @ "
 
@@ -51,4 +51,4 @@ class CommentThread:
     def _head_of(self, comment: Comment) -> str | None:
         last_line = comment.body.rstrip().rpartition("\n")[2]
         found = re.fullmatch(re.escape(self._marker) + "([0-9a-f]{40,64}) -->", last_line)
-        return found[1] if found and self._links.is_ours(comment.user) else None
+        return found[1] if found and self._graph.is_ours(comment.user) else None

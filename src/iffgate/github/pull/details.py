@@ -86,9 +86,9 @@ def first_release_basis(pull: Pull, policy: Policy, task: Task | None) -> Basis:
     )
 
 
-def settings_of(pull: Pull, policy: Policy) -> set[str]:
-    """Returns the values of `Basis.setting` that mean that nothing has changed."""
-    return {basis_of(pull, policy, "").setting, first_release_basis(pull, policy, None).setting}
+def unchanged_digests(pull: Pull, policy: Policy) -> set[str]:
+    """Returns the values of `Basis.quick_digest` that mean that nothing has changed."""
+    return {basis_of(pull, policy, "").quick_digest, first_release_basis(pull, policy, None).quick_digest}
 
 
 def read_details(context: Context, pull: Pull) -> PullDetails:

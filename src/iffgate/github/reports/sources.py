@@ -49,12 +49,12 @@ def reports_are_here(context: Context) -> bool:
     return bool(find_reports({"tests": context.job.inputs.report_globs}, context.job.workspace).paths)
 
 
-def from_workspace(context: Context, subject: Commits) -> ReportSource:
+def from_workspace(context: Context, commits: Commits) -> ReportSource:
     job = context.job
     on_target = job.event_name == "pull_request_target"  # where a plain checkout has the target branch
     commit = checked_out(job.workspace) if on_target else job.variable("GITHUB_SHA")
-    merge = context.clone.merged_with(commit, subject.head.sha) if subject.pull and commit else None
-    is_other_code = on_target and not merge and commit != subject.head.sha
+    merge = context.clone.merged_with(commit, commits.head.sha) if commits.pull and commit else None
+    is_other_code = on_target and not merge and commit != commits.head.sha
     return ReportSource(
         job.workspace,
         runs=((job.number("GITHUB_RUN_ID"), job.number("GITHUB_RUN_ATTEMPT")),),
@@ -73,7 +73,7 @@ def from_record(judgement: Judgement) -> ReportSource | None:
     return ReportSource(None, judgement.runs, kept.failed_steps, tested_base=kept.tested_base, reports=reports)
 
 
-def from_artifacts(context: Context, subject: Commits, ci: CiRuns) -> ReportSource:
+def from_artifacts(context: Context, commits: Commits, ci: CiRuns) -> ReportSource:
     if not ci.runs:
         return ReportSource(None, from_ci=True)
     folder, inputs = Path(tempfile.mkdtemp(dir=context.scratch)), context.job.inputs
@@ -81,7 +81,7 @@ def from_artifacts(context: Context, subject: Commits, ci: CiRuns) -> ReportSour
     if not (found := artifacts.matching_artifacts(context, ci.runs, wanted)):
         annotate("warning", "No artifact of CI matches the globs, each of which begins with an artifact's name.")
     problems = artifacts.unpack(context, found, wanted, folder / "head")
-    merge, base, base_runs = _what_was_tested(context, subject, ci.runs[-1])
+    merge, base, base_runs = _what_was_tested(context, commits, ci.runs[-1])
     return ReportSource(
         folder / "head",
         ci.attempts,
@@ -96,14 +96,14 @@ def from_artifacts(context: Context, subject: Commits, ci: CiRuns) -> ReportSour
     )
 
 
-def _what_was_tested(context: Context, subject: Commits, run: WorkflowRun) -> tuple[str | None, str, list[WorkflowRun]]:
+def _what_was_tested(context: Context, commits: Commits, run: WorkflowRun) -> tuple[str | None, str, list[WorkflowRun]]:
     """The test merge if it is still there, the base commit in it, and that commit's own runs. No API names them."""
-    base, merge = subject.base, None
+    base, merge = commits.base, None
     if run.event == "push":
         tip = context.clone.tip(base.ref, base.sha)
-        base = base.model_copy(update={"sha": context.clone.merge_base(tip, subject.head.sha)})
-    elif subject.pull:
-        merge = context.clone.merged_with(f"refs/pull/{subject.pull}/merge", subject.head.sha)
+        base = base.model_copy(update={"sha": context.clone.merge_base(tip, commits.head.sha)})
+    elif commits.pull:
+        merge = context.clone.merged_with(f"refs/pull/{commits.pull}/merge", commits.head.sha)
         if merge and not (run.created_at and merge.made > run.created_at):
             base = base.model_copy(update={"sha": merge.base})
         elif runs := baseline.runs_before(context, base, run):  # GitHub has merged again since

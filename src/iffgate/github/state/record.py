@@ -36,7 +36,7 @@ class Basis:
     """The last three are digests."""
 
     @property
-    def setting(self) -> str:
+    def quick_digest(self) -> str:
         """A digest of the parts that can be checked from the list of pull requests alone."""
         return digest(self.target, self.head, self.policy, self.description)[:12]
 
@@ -117,7 +117,7 @@ class Memory:
     test_job_failed: bool = False
     """Whether the gate failed the head's test job with a NO. That job stays red until it is rerun."""
     lost: str = ""
-    """The `promises` of an earlier record that has vanished."""
+    """The `links_digest` of an earlier record that has vanished."""
 
     def at(self, head: str, diff: str) -> Self:
         """The memory as it applies to a head: a new commit voids accepts, and a new diff approvals."""
@@ -144,8 +144,8 @@ class Memory:
         return replace(self, showings=showings, asked=renamed(self.asked))
 
     @property
-    def promises(self) -> str:
-        """A digest of the issues and dependencies, which an author could shed if the record were lost."""
+    def links_digest(self) -> str:
+        """A digest of the linked issues and dependencies, which an author could shed if the record were lost."""
         return digest(self.issues, self.dependencies)[:16] if self.issues or self.dependencies else ""
 
 

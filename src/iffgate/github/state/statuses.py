@@ -44,16 +44,16 @@ class Seal:
     """The commit whose check run holds the record."""
     digest: str
     """Empty where the record could not be stored."""
-    promises: str
+    links_digest: str
     """Shows whether a lost record held anything that the pull request no longer does."""
-    setting: str
-    """`Basis.setting` of the record. Empty where the record's result must not be used again."""
+    quick_digest: str
+    """`Basis.quick_digest` of the record. Empty where the record's result must not be used again."""
     waits: bool
     """Whether the verdict rests on a dependency."""
 
     def added_to(self, link: str) -> str:
         """Puts the seal in the link's query, which is likelier than a fragment to come back from GitHub."""
-        value = f"1-{self.pull}-{self.commit}-{self.digest}-{self.promises}-{self.setting}-{self.waits:d}"
+        value = f"1-{self.pull}-{self.commit}-{self.digest}-{self.links_digest}-{self.quick_digest}-{self.waits:d}"
         address = link.partition("#")[0]
         return f"{address}{'&' if '?' in address else '?'}iffgate={value}"
 
@@ -96,7 +96,7 @@ def read_history(context: Context, pull: Pull, graph: GraphFacts, other_heads: C
             void = void or kind is StatusKind.NEW_REPORTS_UNJUDGED
             if seal := _seal(status, pull):
                 shown_at = status.created_at if kind is StatusKind.VERDICT else None
-                return _opened(context, latest, replace(seal, setting="") if void else seal, shown_at)
+                return _opened(context, latest, replace(seal, quick_digest="") if void else seal, shown_at)
     return History(latest)
 
 
@@ -144,7 +144,7 @@ def _record(context: Context, seal: Seal) -> VerdictRecord | None:
 
 def _opened(context: Context, latest: CommitStatus | None, seal: Seal, shown_at: datetime | None) -> History:
     if not (record := _record(context, seal)):
-        return History(latest, seal, None, Memory(lost=seal.promises))
+        return History(latest, seal, None, Memory(lost=seal.links_digest))
     showings = tuple(replace(showing, at=showing.at or shown_at) for showing in record.memory.showings)
-    judgement = record.judgement if seal.setting else None
+    judgement = record.judgement if seal.quick_digest else None
     return History(latest, seal, replace(record, judgement=judgement), replace(record.memory, showings=showings))
