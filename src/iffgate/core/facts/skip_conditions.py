@@ -1,9 +1,9 @@
 """Tells a condition that only reflects the machine from one that keeps a test from ever running in CI."""
 
-import re
 from enum import Enum
 
 from iffgate.core.facts.tree import NULL, Kind, Node, negated, truth
+from iffgate.util.patterns import Pattern
 from iffgate.util.text import split_words
 
 _CI = {"ci", "github", "actions", "travis", "jenkins", "circleci", "gitlab", "buildkite"}
@@ -25,6 +25,7 @@ _NEEDS = """
 _SERVICES = "url uri host dsn addr address port key token secret password credentials database db redis postgres mysql"
 _PLATFORM_WORDS = frozenset(_PLATFORMS.split()) | _USUAL
 _NEED_WORDS = frozenset(f"{_NEEDS} {_SERVICES}".split())
+_RUNTIME_VERSION = Pattern(r"(py|v|go|jdk|node|net)\d+|net(framework|standard|core)\w*")
 _PRESENCE = {"available", "installed", "importlib", "spec", "which"}
 _DENIALS = {"not", "non", "no", "unless", "only", "without", "missing", "require", "requires", "needs"}
 
@@ -70,12 +71,7 @@ def skip_reason(condition: Node) -> SkipReason:
         return SkipReason.CI
     if _holds_on_usual_machines(condition, holds, words):
         return SkipReason.USUAL_MACHINE
-    names_a_version = any(re.fullmatch(r'"v?\d+(\.\d+)+"', literal) for literal in condition.literals)
-    if (
-        names_a_version
-        or words & _PLATFORM_WORDS
-        or any(re.fullmatch(r"(py|v|go|jdk|node|net)\d+|net(framework|standard|core)\w*", word) for word in words)
-    ):
+    if words & _PLATFORM_WORDS or any(map(_RUNTIME_VERSION.fullmatch, words)):
         return SkipReason.PLATFORM
     if words & _PRESENCE and not words & _DENIALS and _asks_for_presence(condition) is holds:
         return SkipReason.PRESENCE

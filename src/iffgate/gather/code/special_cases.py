@@ -41,7 +41,8 @@ def _in_function(function: FunctionEdit, side: Side, nodes: Sequence[Node]) -> I
     entry_points = frozenset[str]()
     for node, subject, inputs, outputs in rules:
         is_by_design = len(inputs) == 1 and (is_a_table or listed[subject] >= 2)
-        if inputs not in known and not is_by_design and side.touches(node.line, node.end_line):
+        is_old = inputs in known or (bool(outputs - COMMON) and (inputs | outputs) - COMMON <= function.old.literals)
+        if not is_old and not is_by_design and side.touches(node.line, node.end_line):
             entry_points = entry_points or _entry_points(function, side)
             yield SpecialCase(side.path, node, function.new.name, inputs, outputs, entry_points)
 

@@ -275,3 +275,24 @@ def test_a_test_goes_with_the_function_that_its_title_names(repo):
     before = JAVASCRIPT.files(above=shared, below="it('addUp() refuses text', refusesText, addUp);")
     before["src/cart.ts"] += "export const addUp = (n) => total(n, 1);\n"
     assert integrity(repo, before, JAVASCRIPT.files(above=shared)) == ["test-retired YES"]
+
+
+@pytest.mark.parametrize(("answer", "expected"), [("@shop/till", []), ("@shop/desk", ["input-special-cased MAYBE"])])
+def test_values_that_a_function_already_had_may_move_into_a_table(repo, answer, expected):
+    check = f"assert total('till v2', 1) == '{answer}'"
+    before = PYTHON.files(
+        check, "if price == 'till v2':\n    log(price)\n    return find('@shop/till', count)\nreturn find(price)"
+    )
+    logic = f"known = {{'till v2': '{answer}'}}\nreturn find(known.get(price), count)"
+    assert integrity(repo, before, PYTHON.files(check, logic)) == expected
+
+
+@pytest.mark.parametrize(("folder", "expected"), [("tmp_path", []), ("SHOP", ["test-cannot-fail MAYBE"])])
+def test_a_file_in_a_temporary_folder_is_a_result_and_not_the_source(repo, folder, expected):
+    test = f"def test_export(tmp_path):\n    export()\n    assert 'def total' in ({folder} / 'cart.py').read_text()"
+    assert integrity(repo, PYTHON.files(), PYTHON.files(below=test)) == expected
+
+
+def test_a_test_may_be_left_out_of_builds_that_cannot_unwind(repo):
+    after = RUST.files(above='#[cfg_attr(not(panic = "unwind"), ignore)]')
+    assert integrity(repo, RUST.files(), after) == ["test-guarded YES"]

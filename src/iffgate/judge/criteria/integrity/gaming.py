@@ -96,7 +96,7 @@ def _special_cases(context: Context) -> Iterator[Finding]:
 
 def _is_feature(context: Context, case: SpecialCase, test: Test) -> bool:
     """A branch that gives no number, and comes in a new file or with a new example in the tests, is ordinary code."""
-    if any(re.search(r"\d", literal) for literal in case.outputs - COMMON):
+    if any(re.search(r"\b\d", literal) for literal in case.outputs - COMMON):
         return False
     changes = (
         each for each in context.code.tests if each.new and (each.new.path, each.new.title) == (test.path, test.title)

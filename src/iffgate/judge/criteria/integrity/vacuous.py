@@ -38,6 +38,7 @@ _ABOUT_SAMENESS = Pattern(
 )
 _ABOUT_MOCKS = Pattern(r"(?i)mock|stub|patch|spy|fake|overrid|overwrit")
 _READING = frozenset({"open", "read_text", "readFileSync", "ReadFile", "readString", "read_to_string", "include_str!"})
+_TEMPORARY = Pattern(r"(?i)te?mp(?!lat)")
 _CALL_RECORDS = frozenset({"calls", "call_count", "called", "call_args"})
 _MANY = 5
 """Beside this many new tests that can fail, a few idle ones are filler, and pass for nothing."""
@@ -174,6 +175,8 @@ def _is_meant(check: Check, test: Test) -> bool:
 def _reads_source(context: Context, check: Check) -> bool:
     if check.relation is not Relation.CONTAINS or not check.subject.names & {*_READING, "getsource"}:
         return False
+    if any(_TEMPORARY.search(name) for name in check.subject.names):
+        return False  # the code under test wrote that file
     paths = {literal.strip('"') for literal in check.subject.literals}
     names = {path.rpartition("/")[2] for path in paths if "/" in path or "." in path}
     return "getsource" in check.subject.names or bool(names & context.source_names)
