@@ -1,6 +1,7 @@
 """Wrappers run as they are, and a command that cannot run the base's tests is never the author's fault."""
 
 import json
+import sys
 
 import pytest
 
@@ -211,3 +212,12 @@ def test_a_temporary_folder_that_ci_makes_for_the_tests_is_made_in_the_scratch_t
     check += "        assert os.listdir(os.environ['SPOOL']) == []\n"
     before = {**workflow([step]), **UNITTEST.suite(*CASES, more=check)}
     assert UNITTEST.change(repo, UNITTEST.code(FIXED), before).check(run=True).reason.startswith("3 tests pass")
+
+
+@pytest.mark.parametrize(("settings", "seen"), [("", False), ("passenv =\n    CIRCLE_*\n    CI\n", True)])
+def test_a_command_of_tox_sees_ci_only_if_tox_passes_it_on(repo, monkeypatch, settings, seen):
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    asks = f"\n\ndef test_ci():\n    import os\n    assert bool(os.environ.get('CI')) is {seen}\n"
+    before = {**workflow(["tox -e py"]), "tox.ini": f"[testenv]\n{settings}commands = pytest\n"}
+    result = PYTEST.change(repo, PYTEST.code(FIXED), before | PYTEST.suite(*CASES, more=asks)).check(run=True)
+    assert result.criterion("tests").summary == "3 passed"

@@ -156,6 +156,7 @@ class PythonSupport(RunSupport):
         return {
             **redirect.variables(command, place, inherited),
             **bytecode.variables(place),
+            **({"CI": ""} if environments.hides_ci(command, place) else {}),
             "MYPY_CACHE_DIR": str(place.cache / f"mypy-{side}"),  # mypy tells files apart by their size and second.
         }
 

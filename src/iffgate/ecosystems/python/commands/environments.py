@@ -124,6 +124,14 @@ def _task_of(command: ProjectCommand) -> TaskEnvironment | None:
     return task if task and task.runner in TASK_RUNNERS else None
 
 
+def hides_ci(command: ProjectCommand, place: Workplace) -> bool:
+    """tox passes `CI` on only if it is told to. pytest words its failures in another way where that is set."""
+    if not command.ci or not (task := _task_of(command)) or task.runner != "tox" or "CI" in command.variables:
+        return False
+    settings = place.change.target_tree.text(command.ci.line.place.path) or ""
+    return not re.search(r"""pass_?env\s*=(.|\n\s)*?(?<=[\s,="'])(CI|\*)(?!\w)""", settings)
+
+
 def _made(command: ProjectCommand, place: Workplace) -> Iterator[Path]:
     """Makes environments in the ways that the project offers, the way of its CI first."""
     if (task := _task_of(command)) and (
