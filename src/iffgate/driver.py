@@ -6,7 +6,8 @@ The modules of the later stages are imported only when those stages are asked fo
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from contextlib import ExitStack
+from dataclasses import field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -151,40 +152,38 @@ class _LaterStages:
     given_tests: Proposal | None
     keep_going: bool
     whole_suite: bool
+    scratch: ExitStack = field(default_factory=ExitStack)
+    """Holds the scratch tree of the commands and the proof runs."""
 
     def go_through(self, known: Evidence) -> tuple[Evidence, Result]:
         """Judges after each stage, and stops at a NO. `keep_going` goes on, but not into a stage that costs money."""
         steps = {} if known.change.unread else self._steps(known)
         paid_for = {Stage.MODEL, Stage.CHALLENGE} if self.asks_for_tests else {Stage.MODEL}
         known = replace(known, pending=tuple(steps))
-        result = judge(known)
-        for stage, step in steps.items():
-            if result.verdict is Verdict.NO and (not self.keep_going or stage in paid_for):
-                break
-            known = _attempt(f"the {stage} stage", step, replace(known, pending=known.pending[1:]))
-            result = judge(known)
-        return known, result
+        with self.scratch:
+            for stage, step in steps.items():
+                if (not self.keep_going or stage in paid_for) and (result := judge(known)).verdict is Verdict.NO:
+                    return known, result
+                if stage not in (Stage.COMMANDS, Stage.PROOF):
+                    self.scratch.close()
+                known = _attempt(f"the {stage} stage", step, replace(known, pending=known.pending[1:]))
+        return known, judge(known)
 
     def _steps(self, known: Evidence) -> Mapping[Stage, Step]:
+        steps: dict[Stage, Step] = {}
         runs_challenges = self.asks_for_tests or self.given_tests is not None
-        has_challenges_to_judge = known.runs is not None and known.runs.challenges is not None
-        wanted = [
-            (Stage.COMMANDS, self._commands, self.run or self.prove or runs_challenges),
-            (Stage.PROOF, self._proof, self.prove or runs_challenges),
-            (Stage.CHALLENGE, self._challenge, runs_challenges or has_challenges_to_judge),
-            (Stage.MODEL, self._review, self.models is not None),
-        ]
-        return {stage: step for stage, step, is_wanted in wanted if is_wanted}
+        if self.run or self.prove or runs_challenges:
+            from iffgate.gather.run.stages import Workbench, run_commands, run_proof
 
-    def _commands(self, known: Evidence) -> Evidence:
-        from iffgate.gather.run.stages import run_commands
-
-        return run_commands(known, self.repository, self._should_stop, self.whole_suite)
-
-    def _proof(self, known: Evidence) -> Evidence:
-        from iffgate.gather.run.stages import run_proof
-
-        return run_proof(known, self.repository, self._should_stop)
+            bench = self.scratch.enter_context(Workbench(known, self.repository, self.whole_suite))
+            steps[Stage.COMMANDS] = lambda evidence: run_commands(evidence, bench, self._should_stop)
+            if self.prove or runs_challenges:
+                steps[Stage.PROOF] = lambda evidence: run_proof(evidence, bench, self._should_stop)
+        if runs_challenges or (known.runs and known.runs.challenges is not None):
+            steps[Stage.CHALLENGE] = self._challenge
+        if self.models:
+            steps[Stage.MODEL] = self._review
+        return steps
 
     def _challenge(self, known: Evidence) -> Evidence:
         from iffgate.gather.challenge.stage import challenge

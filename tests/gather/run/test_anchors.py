@@ -50,7 +50,7 @@ def test_one_run_on_the_base_s_code_lists_the_old_cases_and_proves_the_new(repo,
     table = "import pytest\n@pytest.mark.parametrize('n', [\n    200,\n{}])\ndef test_n(n):\n    assert price(n) < n\n"
     after = {**PYTEST.code(FIXED), **PYTEST.suite(SMALL, more=table.format("    100,\n"))}
     assert prove(PYTEST.change(repo, after, PYTEST.suite(SMALL, more=table.format("")))).verdict == "YES"
-    assert progress()[1:] == ["pytest (1 file) without the change", "pytest (1 file) with the change, to compare"]
+    assert progress()[1:] == ["pytest (1 test) without the change", "pytest (1 test) with the change, to compare"]
 
 
 def test_the_base_runs_only_if_the_head_lacks_one_of_its_tests(repo, prove, progress):

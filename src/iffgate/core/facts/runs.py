@@ -56,7 +56,7 @@ class AnchorRuns:
     """The files that were put back. With none, the head's run is the answer."""
     held: int = 0
     broken: tuple[Case, ...] = ()
-    """Tests that ran and failed, twice, and that do not fail as the change has them."""
+    """Tests that ran and failed, and that do not fail as the change has them."""
     unfit: tuple[Case, ...] = ()
     """Tests or whole files that cannot call the new code, even with the change's new names and arguments."""
     refitted: tuple[Case, ...] = ()

@@ -1,11 +1,11 @@
 """Tells when the head's run already is a run of the base's tests, because their files only gained tests."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, split_lines
-from iffgate.core.facts.code import CodeFacts
+from iffgate.core.facts.code import CodeFacts, Test
 from iffgate.gather.run.executor import Attempt
 from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.selecting import ids_of, new_test_files, old_test_files
@@ -26,6 +26,17 @@ def only_gains_tests(command: ProjectCommand, evidence: Evidence, head: Attempt)
     is_new = {test_id: (test.path, test.line) in added for test, found in ids.items() for test_id in found}
     in_order = [is_new[test_id] for report in head.reports.tests for test_id in report.passed if test_id in is_new]
     return in_order == sorted(in_order) and all(found for test, found in ids.items() if (test.path, test.line) in added)
+
+
+def writes_only(tests: Collection[Test], paths: Sequence[str], evidence: Evidence) -> bool:
+    """Tells whether all that the change wrote in these files is these tests, and imports."""
+    for file in (evidence.change.by_path[path] for path in paths):
+        lines, own = split_lines(file.new_text), [test for test in tests if test.path == file.path]
+        inside = {number for test in own for number in range(_first_mark(test.line, lines), test.end_line + 1)}
+        rest = [lines[number - 1] for number in file.added_lines if number not in inside]
+        if not own or not is_import([line for line in rest if not re.fullmatch(_DOES_NOTHING, line)]):
+            return False
+    return True
 
 
 def _only_grows(file: ChangedFile, code: CodeFacts) -> bool:

@@ -7,6 +7,7 @@ from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, Hunk, Role
 from iffgate.core.facts.reports import Case, Reports
 from iffgate.core.facts.runs import AnchorRuns
+from iffgate.core.policy import Level
 from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
 from iffgate.gather.run.added_tests import only_gains_tests
@@ -20,6 +21,7 @@ from iffgate.gather.run.selecting import concerns, depending_on, is_data, old_te
 from iffgate.gather.run.signature_edits import SignatureEdits
 from iffgate.gather.run.support import support_for
 from iffgate.gather.run.worktree import State
+from iffgate.judge.criteria.anchors import BROKEN
 from iffgate.util.text import quoted
 
 _TIME_LIMIT_FACTOR = 5  # The change may have removed a slow test, so the head's time says less here.
@@ -47,7 +49,7 @@ def run_anchors(
         executor.head, label="with the base's tests", other=change.base_tree, from_other=from_base, edits=edits
     )
     selection = EVERYTHING if settings or edits else depending_on(tests, command, change)
-    attempt, broken, unfit = _steady_run(executor, command, state, selection, head)
+    attempt, broken, unfit = _steady_run(executor, command, evidence, state, selection, head)
     base = base_if_lost(executor, command, evidence, head, attempt)
     evidence = replace(evidence, base_reports=evidence.base_reports + base)
     mirrored = _pass_once_mirrored(executor, command, evidence, state, selection, head) if broken or unfit else set()
@@ -61,7 +63,7 @@ def run_anchors(
     if runs.unfit:
         selection = selection if selection == EVERYTHING else depending_on([*tests, *added], command, change)
         state = _with_new_names(executor, evidence, files)
-        attempt, broken, unfit = _steady_run(executor, command, state, selection, head)
+        attempt, broken, unfit = _steady_run(executor, command, evidence, state, selection, head)
         runs = _after_new_names(runs, attempt, broken, unfit)
     problem = attempt.problem or ("" if runs.unfit or runs.refitted else _unreported(attempt, command, tests, evidence))
     problems = (f"{quoted(command.name)} gave no answer with the base's tests: {problem}",) if problem else ()
@@ -100,20 +102,30 @@ def _pass_once_mirrored(
 
 
 def _steady_run(
-    executor: Executor, command: ProjectCommand, state: State, selection: Selection, head: Attempt
+    executor: Executor, command: ProjectCommand, evidence: Evidence, state: State, selection: Selection, head: Attempt
 ) -> tuple[Attempt, list[Case], list[Case]]:
-    """Returns a run, and its new failures: the tests that fail twice, and those that cannot reach the code."""
+    """Returns a run, and its new failures: the tests that find another result, and those that cannot reach the code."""
     known = {case.id for case in head.failures}
     seconds = min(command.seconds, _TIME_LIMIT_FACTOR * head.time_limit(command))
     attempt = executor.run(command, state, selection, seconds)
     broken = [case for case in wrong_results(attempt) if case.id not in known]
-    if broken:
+    if not all(case.id in head.passed and _is_expected_to_fail(case, evidence) for case in broken):
         # In the whole suite: a test may fail alone because it needs what an earlier one leaves behind.
         again = executor.run(command, replace(state, label=f"{state.label}, again"), EVERYTHING, seconds)
         # A selection can also reach a test that the command itself leaves out.
         failed = {case.id for case in again.failures}
         broken = [case for case in broken if case.id in failed or not (is_whole(again) or case.id in again.passed)]
     return attempt, broken, [case for case in unreached(attempt) if case.id not in known]
+
+
+def _is_expected_to_fail(case: Case, evidence: Evidence) -> bool:
+    """Tells whether the change rewrote what the test checks. A second run would say the same, but a NO needs one."""
+    intent, policy = evidence.intent, evidence.policy
+    levels = (policy.level(BROKEN.id, case.path), policy.agents.rules.get(BROKEN.id))
+    if intent.promises_same_behaviour or intent.names_test(case.id) or Level.BLOCK in levels:
+        return False
+    rewritten = (each.old for each in evidence.code.tests if each.old and (each.checks or each.rows))
+    return bool(evidence.changed_sources) and any(test.is_case(case.id) for test in rewritten)
 
 
 def _unreported(attempt: Attempt, command: ProjectCommand, files: Sequence[str], evidence: Evidence) -> str:

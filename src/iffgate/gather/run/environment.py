@@ -51,10 +51,15 @@ class Environments:
         return search_path(*entries)
 
 
-def plug_in_variables(place: Workplace, selection: Selection) -> dict[str, str]:
+def plug_in_variables(place: Workplace, selection: Selection, measuring: bool) -> dict[str, str]:
     """Returns what tells a test runner's plug-in where to report, and which tests to run."""
-    files = "\n".join(str(place.tree / file) for file in selection.files)
-    return {"IFFGATE_REPORTS": str(place.output), "IFFGATE_FILES": files, "IFFGATE_NAMES": "\n".join(selection.names)}
+    return {
+        "IFFGATE_REPORTS": str(place.output),
+        "IFFGATE_FILES": "\n".join(str(place.tree / file) for file in selection.files),
+        "IFFGATE_NAMES": "\n".join(selection.names),
+        "IFFGATE_LIST_OTHERS": "1" if selection.lists_others else "",
+        "IFFGATE_COVERAGE": "1" if measuring else "",
+    }
 
 
 def inherited_environment() -> dict[str, str]:

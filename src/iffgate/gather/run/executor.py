@@ -10,7 +10,7 @@ from dataclasses import field, replace
 from functools import cached_property
 from pathlib import Path
 
-from iffgate.core.facts.change import Change
+from iffgate.core.facts.change import Change, Role
 from iffgate.core.facts.reports import Case, Gap, LintReport, ReportKind, Reports, Status
 from iffgate.gather.reports.gather import find_reports, read_reports
 from iffgate.gather.run import stale_code
@@ -18,7 +18,7 @@ from iffgate.gather.run.caches import build_cache, path_key
 from iffgate.gather.run.checkout_files import CheckoutFiles
 from iffgate.gather.run.environment import Environments, plug_in_variables
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
-from iffgate.gather.run.support import Workplace, all_support, any_pattern
+from iffgate.gather.run.support import Workplace, all_support, any_pattern, support_for
 from iffgate.gather.run.worktree import State, Worktree
 from iffgate.util import process
 from iffgate.util.git import Repository
@@ -96,6 +96,7 @@ class Executor:
         self.place = Workplace(change, self.checkout_files.checkouts, tree, folder / "out", build_cache(folder))
         self.environments = Environments(self.place)
         self._worktree = Worktree(repository, tree, self.checkout_files)
+        self._has_scripts = any(command.named or command.kind == "check" for command in commands)
         self._state: State | None = None
         self._built: set[tuple[str, str]] = set()
 
@@ -149,11 +150,12 @@ class Executor:
             return failed
         report = self.place.output / f"report{command.tool.suffix if command.tool else '.txt'}"
         environment = self.environment(command)
-        if command.tool and command.tool.plug_in:
-            environment |= plug_in_variables(self.place, selection)
         # Only the two commits themselves are held to the project's coverage threshold.
         is_a_commit = state is self.head or state is self.base
-        line = command.shell_line(report, selection, measuring=is_a_commit)
+        measuring = is_a_commit and selection == EVERYTHING and self._needs_coverage(command)
+        if command.tool and command.tool.plug_in:
+            environment |= plug_in_variables(self.place, selection, measuring)
+        line = command.shell_line(report, selection, measuring)
         finished = self._execute(command, line, environment, seconds)
         attempt = self.concluded(finished)
         if attempt.problem:
@@ -167,6 +169,21 @@ class Executor:
         if command.kind == "tests" or reports.tests:
             self._note_doubts(command, state, finished)
         return replace(attempt, reports=reports)
+
+    def _needs_coverage(self, command: ProjectCommand) -> bool:
+        """Tells whether coverage can fail the command, or another may read it. It often doubles a suite's time."""
+        support, tree = support_for(command.ecosystem), self.change.head_tree
+        is_wrapped = command.call is not None and command.call.launcher != command.call.plain_launcher
+        if (
+            self._has_scripts
+            or not support.coverage_threshold
+            or not (is_wrapped or (command.tool and command.tool.plug_in))
+        ):
+            return True
+        settings = set(filter(re.compile(rf"(^|/)({support.coverage_settings})$").search, tree.paths))
+        texts = (command.line, str(self.environment(command)), *(tree.text(path) or "" for path in settings))
+        is_edited = any(file.role is Role.CONFIG or file.old_role is Role.CONFIG for file in self.change.files)
+        return is_edited or any(re.search(support.coverage_threshold, text) for text in texts)
 
     def concluded(self, finished: process.Finished) -> Attempt:
         """Returns the attempt that a finished process stands for, without reports."""

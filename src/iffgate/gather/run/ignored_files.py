@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from iffgate.core.facts.change import Change, Role, split_lines
+from iffgate.core.roles import is_manifest
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.project_command import ProjectCommand
 
@@ -37,7 +38,16 @@ def _suspects(ignored: Iterable[str], change: Change) -> frozenset[str]:
         path
         for path in ignored
         if words.issuperset(re.findall(r"\w+", _stem(path))) or _folder_and_suffix(path) in neighbours
+        if not _is_written_by_install(path, change)
     )
+
+
+def _is_written_by_install(path: str, change: Change) -> bool:
+    """Tells whether a manifest names the file on both sides, as it does the version file that a build tool writes."""
+    trees = (change.base_tree, change.head_tree)
+    manifests = (name for name in change.base_tree.paths if "/" not in name and is_manifest(name))
+    declared = rf"""(?mi)^\W*[\w.-]*(version.file|write.to)\W*=\s*["']{re.escape(path)}["']"""
+    return any(all(re.search(declared, tree.text(name) or "") for tree in trees) for name in manifests)
 
 
 def _stem(path: str) -> str:

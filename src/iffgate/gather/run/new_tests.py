@@ -8,9 +8,9 @@ from typing import Literal
 
 from iffgate.core.evidence import Evidence
 from iffgate.gather.run.detect import detect
-from iffgate.gather.run.executor import Attempt, Confine, Executor, open_executor
+from iffgate.gather.run.executor import Attempt, Confine, Executor
 from iffgate.gather.run.project_command import ProjectCommand, Selection
-from iffgate.gather.run.stages import head_runs
+from iffgate.gather.run.stages import Workbench, head_runs
 from iffgate.util.git import Repository
 from iffgate.util.text import quoted
 
@@ -63,6 +63,5 @@ def test_commands(evidence: Evidence) -> list[tuple[str, str]]:
 @contextmanager
 def open_test_runner(evidence: Evidence, repository: Repository) -> Iterator[NewTestRunner]:
     """Use it after the commands stage, which finds out which test commands work."""
-    detected = detect(evidence.change.target_tree, evidence.policy.commands)
-    with open_executor(evidence.change, repository, detected) as executor:
-        yield NewTestRunner(executor, [command for command, _ in head_runs(evidence, detected)])
+    with Workbench(evidence, repository) as bench:
+        yield NewTestRunner(bench.executor, [command for command, _ in head_runs(evidence, bench.affected)])

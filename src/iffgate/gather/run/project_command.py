@@ -29,6 +29,8 @@ class Selection:
     """The names of the workspace's packages that `files` holds, for a tool that selects by package."""
     outside_the_suite: bool = False
     """The files are in neither commit, so a command that lists its files does not name them."""
+    lists_others: bool = False
+    """A plug-in reports the other tests of these files as skipped."""
 
     def within(self, folder: str) -> "Selection":
         """Returns the same selection, with paths that start at this folder."""
@@ -168,7 +170,9 @@ class ProjectCommand:
 
     def scoped(self, selection: Selection) -> Selection:
         """Returns the selection, kept within the tests that the change can affect."""
-        return selection if selection.files else replace(self.scope, names=selection.names)
+        return (
+            selection if selection.files else replace(selection, files=self.scope.files, packages=self.scope.packages)
+        )
 
     def shell_line(self, report: Path | str, selection: Selection = EVERYTHING, measuring: bool = True) -> str:
         """Returns the shell command that runs a selection, and writes to the file `report` if its tool can."""
@@ -176,7 +180,7 @@ class ProjectCommand:
         if not tool or not call:
             return self.line
         kept = [argument for argument in call.arguments if argument.flag not in tool.removes]
-        if tool.narrow and selection != EVERYTHING:
+        if tool.narrow and (selection != EVERYTHING or not measuring):
             kept = tool.narrow(kept, selection.within(self.folder))
         first = [argument for argument in kept if argument.flag in tool.leading]
         rest = [argument for argument in kept if argument.flag not in tool.leading]

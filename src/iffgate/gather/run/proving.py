@@ -13,6 +13,7 @@ from iffgate.core.facts.reports import Reports, Status
 from iffgate.core.facts.runs import ProofRuns
 from iffgate.core.roles import is_lock_file
 from iffgate.core.test_locations import TestFiles
+from iffgate.gather.run.added_tests import writes_only
 from iffgate.gather.run.changed_parts import changed_parts, changed_source, trapped
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.failures import error_of, unreached, wrong_results
@@ -30,18 +31,44 @@ def run_without_change(
     executor: Executor, command: ProjectCommand, evidence: Evidence, head: Attempt
 ) -> tuple[ProofRuns, Reports]:
     """Returns what the new tests show, and the base's own report if a test may have gone with the source."""
-    state, files = _without_change(executor, evidence), new_test_files(evidence.change, command)
+    state = _without_change(evidence)
 
     @cache
     def run(selection: Selection) -> Attempt:
         return executor.run(command, state, selection, head.time_limit(command))
 
-    # A case may also lie in data, or in code that was not read.
-    in_files = [depending_on(files, command, evidence.change)] if files else []
     lists_cases = base_can_wait(command, evidence, head) and makes_cases(command, evidence, head)
-    listed = run(in_files[0]) if lists_cases and in_files else Attempt(None)
-    proof = _proof(executor, command, evidence, head, state, run, in_files, ran_files=lists_cases)
-    return proof, base_if_lost(executor, command, evidence, head, listed) if lists_cases else Reports()
+    selections = _selections(executor, command, evidence, head, lists_cases)
+    proof = _proof(executor, command, evidence, head, state, run, selections)
+    if not lists_cases:
+        return proof, Reports()
+    listed = run(selections[0]) if new_test_files(evidence.change, command) else Attempt(None)
+    return proof, base_if_lost(executor, command, evidence, head, listed)
+
+
+def _selections(
+    executor: Executor, command: ProjectCommand, evidence: Evidence, head: Attempt, lists_cases: bool
+) -> list[Selection]:
+    """Returns what to run until a test fails. With `lists_cases`, the first reports every case of the edited files."""
+    written = _ids_of((*evidence.code.added_tests, *evidence.code.edited_tests), command, executor, head)
+    wanted = {*written, *filter(evidence.intent.names_test, head.passed)}
+    by_name = only_these(wanted, command, executor.head, head.reports)
+    if command.tool and command.tool.isolates_files:  # A whole file spares the run to compare.
+        by_name = replace(by_name, names=())
+    if not (files := new_test_files(evidence.change, command)):
+        return [by_name] if wanted else []
+    # A case may also lie in data, or in code that was not read.
+    in_files = depending_on(files, command, evidence.change)
+    if not wanted or not command.narrows:
+        return [in_files]
+    if lists_cases:
+        if wanted != written.keys():
+            return [in_files, by_name]
+        if not (command.tool and command.tool.plug_in and by_name.names):
+            return [in_files]
+        by_name = replace(in_files, names=by_name.names, lists_others=True)
+    is_enough = writes_only(set(written.values()), files, evidence)
+    return [by_name] if is_enough else [by_name, in_files]
 
 
 def _proof(
@@ -51,20 +78,13 @@ def _proof(
     head: Attempt,
     state: State,
     run: Callable[[Selection], Attempt],
-    in_files: Sequence[Selection],
-    ran_files: bool,
+    selections: Sequence[Selection],
 ) -> ProofRuns:
     added = _ids_of(evidence.code.added_tests, command, executor, head)
     written = {*added, *_ids_of(evidence.code.edited_tests, command, executor, head)}
-    wanted = written | {test for test in head.passed if evidence.intent.names_test(test)}
-    needs_own_run = wanted and not (ran_files and in_files and wanted == written)
-    selections = [only_these(wanted, command, executor.head, head.reports)] if needs_own_run else []
-    if selections and command.tool and command.tool.isolates_files:  # A whole file spares the run to compare.
-        selections = [replace(selections[0], names=())]
-    selections += in_files
     idle: set[str] = set()
     error, seconds = "", head.time_limit(command)
-    for selection in dict.fromkeys(selections if command.narrows else selections[:1]):
+    for selection in dict.fromkeys(selections):
         attempt = run(selection)
         may_hang = attempt.timed_out and bool(written) and selection == selections[0]
         if may_hang and _pass_with_change(executor, command, selection, head, seconds / 2):
@@ -119,7 +139,7 @@ def _pass_with_change(
     return bool(attempt.passed) and {case.id for case in attempt.failures} <= {case.id for case in head.failures}
 
 
-def _without_change(executor: Executor, evidence: Evidence) -> State:
+def _without_change(evidence: Evidence) -> State:
     """Settings and lock files stay as the change has them, since its tests may need a new dependency."""
     change = evidence.change
     shipped = {

@@ -1,17 +1,17 @@
 """The runs that explain the head's: its failing tests once more, and the base's where a test may be lost."""
 
+import re
 from dataclasses import replace
 
 from iffgate.core.case_ids import family_of
 from iffgate.core.evidence import Evidence, Stage
-from iffgate.core.facts.change import Change, Role
+from iffgate.core.facts.change import Change, ChangedFile, Role
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.reports import Reports, Status, TestReport
 from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
 from iffgate.gather.run.baseline import as_baseline, run_base
 from iffgate.gather.run.executor import Attempt, Executor
-from iffgate.gather.run.failures import is_whole
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
 from iffgate.gather.run.selecting import (
     concerns,
@@ -23,6 +23,12 @@ from iffgate.gather.run.selecting import (
     only_these,
 )
 from iffgate.gather.run.support import support_for
+
+_NO_RUNNER_READS = (
+    r"^\.github/|(^|/)(\.(editorconfig|pre-commit-config|readthedocs|prettier|markdownlint|mailmap)[^/]*"
+    r"|\.?codecov\.ya?ml|CODEOWNERS|[^/]+\.md)$"
+)
+_VERSION = r"""(?m)(^\s*"?version"?\s*[:=]\s*"|"[\^~]|[>=~]=\s*)\d+(?:\.\d+)+"""
 
 
 def with_reruns(
@@ -87,7 +93,11 @@ def base_if_lost(
 ) -> Reports:
     """Runs the base after all, if a proof run is not whole, or has a test that the head's run left out."""
     listed, at_head = ({test_id for test_id, _ in each.reports.outcomes()} for each in (other, head))
-    all_still_run = is_whole(other) and listed <= at_head and set(other.reports.ran()) <= set(head.reports.ran())
+    written = {*evidence.code.added_tests, *evidence.code.edited_tests}
+    left_alone = (ids for test, ids in _written_tests(command, evidence, head).items() if test not in written)
+    is_cut_short = any(report.unfinished for report in other.reports.tests) or any(map(listed.isdisjoint, left_alone))
+    lists_all = bool(listed) and not is_cut_short and not _outside_tests(other)
+    all_still_run = lists_all and listed <= at_head and set(other.reports.ran()) <= set(head.reports.ran())
     wanted = _may_have_lost_tests(evidence.change, command)
     if all_still_run or not wanted or not base_can_wait(command, evidence, head):
         return Reports()
@@ -103,7 +113,15 @@ def _written_tests(command: ProjectCommand, evidence: Evidence, head: Attempt) -
 def _may_change_collection(change: Change, command: ProjectCommand) -> bool:
     files = (file for file in change.files if any(concerns(command, path) for path in file.paths))
     holds_tests = support_for(command.ecosystem).may_hold_tests
-    return any(Role.CONFIG in (file.role, file.old_role) or holds_tests(file) for file in files)
+    return any(_may_steer_runner(file) or holds_tests(file) for file in files)
+
+
+def _may_steer_runner(file: ChangedFile) -> bool:
+    """Any settings may, other than those of editors and services. The base runs with the head's packages anyway."""
+    if Role.CONFIG not in (file.role, file.old_role) or all(re.search(_NO_RUNNER_READS, path) for path in file.paths):
+        return False
+    old, new = (re.sub(_VERSION, r"\1", text) for text in (file.old_text, file.new_text))
+    return file.old_path != file.new_path or old != new or not old
 
 
 def _may_have_lost_tests(change: Change, command: ProjectCommand) -> Selection | None:

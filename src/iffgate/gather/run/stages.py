@@ -1,8 +1,9 @@
 """The two stages that run the project's code."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import fields, replace
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add
 from typing import TypeVar
 
@@ -18,7 +19,7 @@ from iffgate.gather.run.anchoring import run_anchors
 from iffgate.gather.run.changed_parts import changed_source
 from iffgate.gather.run.detect import detect
 from iffgate.gather.run.examining import examine
-from iffgate.gather.run.executor import Attempt, open_executor
+from iffgate.gather.run.executor import Attempt, Executor, open_executor
 from iffgate.gather.run.ignored_files import needed_ignored_files
 from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.proving import run_without_change
@@ -30,66 +31,85 @@ SaysNo = Callable[[Evidence], bool]
 Facts = TypeVar("Facts", AnchorRuns, ProofRuns)
 
 
-def run_commands(evidence: Evidence, repository: Repository, says_no: SaysNo, whole_suite: bool = False) -> Evidence:
-    """Runs the project's commands on the head. With `whole_suite`, it leaves out no test, whatever changed."""
-    commands, runs = _detected(evidence), RunFacts()
-    if not whole_suite:
-        needed = _needed(commands, evidence)
-        commands, runs = needed, RunFacts(narrowed=list(needed) != list(commands))
+class Workbench(ExitStack):
+    """The commands and the scratch tree that both stages use, so that what the first compiles serves the second."""
+
+    def __init__(self, evidence: Evidence, repository: Repository, whole_suite: bool = False) -> None:
+        super().__init__()
+        self._evidence, self._repository, self.whole_suite = evidence, repository, whole_suite
+
+    @cached_property
+    def detected(self) -> Sequence[ProjectCommand]:
+        return detect(self._evidence.change.target_tree, self._evidence.policy.commands)
+
+    @cached_property
+    def affected(self) -> Sequence[ProjectCommand]:
+        return affected_commands(self.detected, self._evidence)
+
+    @property
+    def commands(self) -> Sequence[ProjectCommand]:
+        return self.detected if self.whole_suite else self.affected
+
+    @cached_property
+    def executor(self) -> Executor:
+        return self.enter_context(open_executor(self._evidence.change, self._repository, self.commands))
+
+
+def run_commands(evidence: Evidence, bench: Workbench, says_no: SaysNo) -> Evidence:
+    """Runs the project's commands on the head."""
+    commands = bench.commands
+    runs = RunFacts(narrowed=list(commands) != list(bench.detected))
     for command in commands:
         log.info("%s: %s", command.name, command.why if command.named else f"{command.line}, because {command.why}")
-    if not commands:
-        return replace(evidence, runs=runs)
-    with open_executor(evidence.change, repository, commands) as executor:
-        for command in commands:
-            examined = examine(executor, command, evidence)
-            log.info("%s %s", examined.run.name, _outcome(examined.run))
-            runs = replace(runs, commands=(*runs.commands, examined.run), doubts=tuple(executor.doubts))
-            if ignored := needed_ignored_files(executor, examined.command, examined.head):
-                runs = replace(runs, needed_ignored=tuple(dict.fromkeys((*runs.needed_ignored, *ignored))))
-            evidence = replace(
-                evidence,
-                reports=evidence.reports + examined.reports,
-                base_reports=evidence.base_reports + examined.base_reports,
-                runs=runs,
-            )
-            may_stop = examined.run.passed is False and command is not commands[-1] and not whole_suite
-            if may_stop and _stays_no(evidence, says_no):
-                return replace(evidence, pending=(Stage.COMMANDS, *evidence.pending))
-    return evidence
+    for command in commands:
+        examined = examine(bench.executor, command, evidence)
+        log.info("%s %s", examined.run.name, _outcome(examined.run))
+        runs = replace(runs, commands=(*runs.commands, examined.run), doubts=tuple(bench.executor.doubts))
+        if ignored := needed_ignored_files(bench.executor, examined.command, examined.head):
+            runs = replace(runs, needed_ignored=tuple(dict.fromkeys((*runs.needed_ignored, *ignored))))
+        evidence = replace(
+            evidence,
+            reports=evidence.reports + examined.reports,
+            base_reports=evidence.base_reports + examined.base_reports,
+            runs=runs,
+        )
+        may_stop = examined.run.passed is False and command is not commands[-1] and not bench.whole_suite
+        if may_stop and _stays_no(evidence, says_no):
+            return replace(evidence, pending=(Stage.COMMANDS, *evidence.pending))
+    return replace(evidence, runs=runs)
 
 
-def run_proof(evidence: Evidence, repository: Repository, says_no: SaysNo) -> Evidence:
+def run_proof(evidence: Evidence, bench: Workbench, says_no: SaysNo) -> Evidence:
     """Runs the base's tests on the new code, the new tests on the base's code, and the change less each part."""
-    runs, commands = evidence.runs, _detected(evidence)
-    if not runs or not (heads := list(head_runs(evidence, commands))):
+    if not (runs := evidence.runs) or not (heads := list(head_runs(evidence, bench.affected))):
         return evidence
-    with open_executor(evidence.change, repository, commands) as executor:
-        anchors, evidence = _merged([run_anchors(executor, each, evidence, head) for each, head in heads], evidence)
-        runs = replace(runs, anchors=anchors, proof=ProofRuns())
-        if anchors.broken and says_no(replace(evidence, runs=runs)):
-            return replace(evidence, runs=replace(runs, proof=None), pending=(Stage.PROOF, *evidence.pending))
-        if changed_source(evidence):
-            proof = ProofRuns()
-            if evidence.intent.kind != "refactor":
-                parts = [run_without_change(executor, command, evidence, head) for command, head in heads]
-                proof, evidence = _merged(parts, evidence)
-            runs = replace(runs, proof=run_undoings(executor, evidence, heads, proof))
-        return replace(evidence, runs=replace(runs, doubts=tuple(dict.fromkeys((*runs.doubts, *executor.doubts)))))
+    executor = bench.executor
+    anchors, evidence = _merged([run_anchors(executor, each, evidence, head) for each, head in heads], evidence)
+    runs = replace(runs, anchors=anchors, proof=ProofRuns())
+    if anchors.broken and says_no(replace(evidence, runs=runs)):
+        return replace(evidence, runs=replace(runs, proof=None), pending=(Stage.PROOF, *evidence.pending))
+    if changed_source(evidence):
+        proof = ProofRuns()
+        if evidence.intent.kind != "refactor":
+            parts = [run_without_change(executor, command, evidence, head) for command, head in heads]
+            proof, evidence = _merged(parts, evidence)
+        runs = replace(runs, proof=run_undoings(executor, evidence, heads, proof))
+    return replace(evidence, runs=replace(runs, doubts=tuple(executor.doubts)))
 
 
 def try_commands(repository: Repository, commit: str, policy: Mapping[str, Command]) -> Sequence[CommandRun]:
     """Runs all of one commit's commands on that commit, to see whether they work here."""
     tree = repository.tree(commit)
     evidence = Evidence(Policy(commands=policy), Change(commit, commit, (), tree, tree, tree))
-    runs = run_commands(evidence, repository, lambda _: False, whole_suite=True).runs
+    with Workbench(evidence, repository, whole_suite=True) as bench:
+        runs = run_commands(evidence, bench, lambda _: False).runs
     return runs.commands if runs else ()
 
 
-def head_runs(evidence: Evidence, detected: Sequence[ProjectCommand]) -> Iterator[tuple[ProjectCommand, Attempt]]:
+def head_runs(evidence: Evidence, commands: Sequence[ProjectCommand]) -> Iterator[tuple[ProjectCommand, Attempt]]:
     """Yields each test command that reported at the head, as it ran there, with that report."""
     runs = {(run.name, run.shown): run for run in evidence.runs.commands} if evidence.runs else {}
-    for first in _needed(detected, evidence):
+    for first in commands:
         for command in (first, *(replace(other, scope=first.scope) for other in first.alternatives)):
             forms = (form for form in (command, command.after_build) if (form.name, form.whole_line) in runs)
             reports = tuple(report for report in evidence.reports.tests if report.source == command.name)
@@ -98,11 +118,7 @@ def head_runs(evidence: Evidence, detected: Sequence[ProjectCommand]) -> Iterato
                 break
 
 
-def _detected(evidence: Evidence) -> Sequence[ProjectCommand]:
-    return detect(evidence.change.target_tree, evidence.policy.commands)
-
-
-def _needed(commands: Sequence[ProjectCommand], evidence: Evidence) -> Sequence[ProjectCommand]:
+def affected_commands(commands: Sequence[ProjectCommand], evidence: Evidence) -> Sequence[ProjectCommand]:
     """Leaves out what the change cannot affect, unless the task asks for tests or commands by name."""
     task = evidence.intent.task
     if task and any(check.kind in ("test", "command") for check in task.done):

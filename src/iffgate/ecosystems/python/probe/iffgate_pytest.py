@@ -12,11 +12,11 @@ from iffgate_run import Request, hidden_from_tests, is_asked  # type: ignore[imp
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> None:
-    """A selection needs no coverage, and a few tests are not worth starting workers for."""
+    """Most runs need no coverage, and a few tests are not worth starting workers for."""
     if not is_asked():
         return
     request, options = Request(), early_config.known_args_namespace
-    if (request.files or request.names) and getattr(options, "cov_source", None):
+    if not request.needs_coverage and getattr(options, "cov_source", None):
         options.no_cov = True
     if request.names and getattr(options, "numprocesses", None) and "--" not in args:
         args.append("-n0")
@@ -48,8 +48,17 @@ class _Selector:
         self._request = request
 
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
-        wants_file, wants_name = self._request.wants_file, self._request.wants_name
-        items[:] = [item for item in items if wants_file(Path(item.fspath)) and wants_name(item.name)]
+        items[:] = [item for item in items if self._request.wants_file(Path(item.fspath))]
+        if not self._request.lists_others:
+            items[:] = [item for item in items if self._request.wants_name(item.name)]
+        for item in items:
+            if not self._request.wants_name(item.name):
+                item.add_marker(pytest.mark.skip(reason="not selected"))
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        """For its own style of traceback pytest parses each frame's file, which takes longer than most tests."""
+        if self._request.names or self._request.files:
+            session.config.option.tbstyle = "native"
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self) -> Iterator[None]:

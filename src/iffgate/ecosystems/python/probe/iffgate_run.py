@@ -17,6 +17,8 @@ class Request:
         self._folder = Path(os.environ["IFFGATE_REPORTS"])
         self.files = [Path(file) for file in os.environ.get("IFFGATE_FILES", "").splitlines()]
         self.names = os.environ.get("IFFGATE_NAMES", "").splitlines()
+        self.lists_others = bool(os.environ.get("IFFGATE_LIST_OTHERS"))
+        self.needs_coverage = bool(os.environ.get("IFFGATE_COVERAGE"))
 
     def new_report(self) -> Path:
         """Returns a name of its own for each run, since one script may start several."""

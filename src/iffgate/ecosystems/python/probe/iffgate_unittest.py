@@ -34,8 +34,8 @@ def install(suite_class: Any) -> None:
         if not is_asked():
             return run_suite(suite, result, *more, **named)
         request = Request()
-        _select(suite, request)
         report = _Report(result)
+        _select(suite, request, report)
         result.failfast = False
         with hidden_from_tests():
             returned = run_suite(suite, result, *more, **named)
@@ -45,14 +45,14 @@ def install(suite_class: Any) -> None:
     suite_class.__call__ = run_and_report
 
 
-def _select(suite: Any, request: Request) -> None:
+def _select(suite: Any, request: Request, report: _Report) -> None:
     tests = getattr(suite, "_tests", [])
-    tests[:] = [test for test in tests if hasattr(test, "_tests") or _is_wanted(test, request)]
+    tests[:] = [test for test in tests if hasattr(test, "_tests") or _is_wanted(test, request, report)]
     for test in tests:
-        _select(test, request)
+        _select(test, request, report)
 
 
-def _is_wanted(test: Any, request: Request) -> bool:
+def _is_wanted(test: Any, request: Request, report: _Report) -> bool:
     module = type(test).__module__
     if not hasattr(test, "id"):  # A suite may hold any callable.
         return True
@@ -60,7 +60,10 @@ def _is_wanted(test: Any, request: Request) -> bool:
         return not request.files or _place(test)[0].rpartition(".")[2] in {file.stem for file in request.files}
     file = getattr(sys.modules.get(module), "__file__", None)
     name = _place(test)[1]
-    return not name or (request.wants_file(Path(file or "").resolve()) and request.wants_name(name))
+    is_in_wanted_file = request.wants_file(Path(file or "").resolve())
+    if name and is_in_wanted_file and request.lists_others and not request.wants_name(name):
+        report.add(test, "skipped", "not selected")
+    return not name or (is_in_wanted_file and request.wants_name(name))
 
 
 def _place(test: Any) -> tuple[str, str]:
@@ -87,12 +90,12 @@ class _Report:
         def record(test: Any, *details: Any) -> Any:
             outcome = details[-1] if details else "unexpected success"
             is_skipped_subtest = method == "addSkip" and hasattr(test, "test_case")
-            self._add(test, "" if outcome is None or is_skipped_subtest else tag, outcome)
+            self.add(test, "" if outcome is None or is_skipped_subtest else tag, outcome)
             return original(test, *details)
 
         return record
 
-    def _add(self, test: Any, tag: str, outcome: Any) -> None:
+    def add(self, test: Any, tag: str, outcome: Any) -> None:
         group, name = _place(test)
         names = {"classname": group, "name": name} if name else {"classname": "", "name": group}
         case = self._cases.setdefault((group, name), Element("testcase", names))
