@@ -3,7 +3,7 @@
 import pytest
 
 from iffgate.core.facts import reports
-from iffgate.gather.run.added_tests import only_gains_tests
+from iffgate.gather.run.added_tests import may_alter_shared_state, only_gains_tests
 from iffgate.gather.run.detect import detect
 from iffgate.gather.run.executor import Attempt
 from tests.support.projects import CASES, GO, JEST, PYTEST, RSPEC
@@ -75,3 +75,25 @@ def test_a_new_helper_file_may_reach_them(repo):
 def test_a_new_group_is_harmless_and_a_hook_is_not(repo, project, added, expected):
     old, new = (project.suite(*CASES, more=more)[project.tests_path] for more in ("", added))
     assert only_gains(repo, project, old, new) is expected
+
+
+@pytest.mark.parametrize(
+    ("project", "added", "expected"),
+    [
+        (PYTEST, "\nimport shop\n\nshop.use_rates(10)\n", True),
+        (PYTEST, "\nimport os\n\n\ndef test_a():\n    os.environ['RATE'] = '10'\n", True),
+        (PYTEST, "\nimport shop\n\n\ndef test_a():\n    shop.RATES.update(large=10)\n", True),
+        (PYTEST, "\n\ndef test_a(monkeypatch):\n    monkeypatch.setattr('shop.RATE', 10)\n", False),
+        (PYTEST, "\n\ndef test_a(cart):\n    cart_2 = cart.copy()\n    cart_2.total = 10\n", False),
+        (JEST, "\nit('a', () => {\n  process.env.RATE = '10';\n});\n", True),
+        (JEST, "\ndescribe('more', () => {\n  it('a', () => expect(1).toBe(1));\n});\n", False),
+        (GO, "\nfunc init() {\n\trate++\n}\n", True),
+    ],
+    ids=["call on load", "variable", "table", "undone patch", "own object", "global", "group", "go init"],
+)
+def test_new_lines_that_may_reach_the_tests_of_other_files(repo, project, added, expected):
+    found = []
+    repo.change(project.base(), project.suite(*CASES, more=added)).check(
+        on_evidence=lambda known: found.append(may_alter_shared_state(known.change.files[0], known.code))
+    )
+    assert found == [expected]

@@ -77,9 +77,10 @@ def test_with_no_edit_to_the_tests_the_head_s_run_is_the_answer(repo, prove, pro
     [
         {"pyproject.toml": "[tool.pytest.ini_options]\naddopts = '-k small'\n"},
         {"tests/conftest.py": "import shop.cart\n\nshop.cart.price = {50: 50, 200: 190}.get\n"},
+        {"tests/test_a.py": "import shop.cart\n\nshop.cart.price = {50: 50, 200: 190}.get\n"},
     ],
 )
-def test_the_runner_s_settings_are_the_base_s_too(repo, prove, hiding):
+def test_the_runner_s_settings_and_the_state_that_tests_share_are_the_base_s_too(repo, prove, hiding):
     result = prove(PYTEST.change(repo, {**PYTEST.code(off=20), **hiding}), keep_going=True)
     assert rules(result, "anchors") == {"anchor-broken": "MAYBE"}
 

@@ -12,6 +12,11 @@ from iffgate.gather.run.selecting import ids_of, new_test_files, old_test_files
 from iffgate.gather.run.signature_edits import is_import, words_in
 
 _DOES_NOTHING = r"\s*([)}\];,\s]*|end|(#|//|/?\*).*)"
+_IMPORTS = r"(?m)^[ \t]*(?:from|import)\b[^\n({]*(?:[({][^)}]*)?|^.*\brequire\("
+_GLOBALS = r"global|globalThis|window|process|[A-Z]\w*"
+_ALTERING_METHODS = r"update|append|extend|insert|push|pop|clear|[sS]et\w*|config\w*|register\w*|enable\w*|disable\w*"
+_PATCHES = r"(?<![.\w])setattr\(|patch.*\.start\(\)|^\s*Object\.(assign|definePropert)|^func (init|TestMain)\("
+_RUNS_ON_LOAD = r"^(?!(RSpec\.)?(describe|context|suite|it|test|shared_\w+|require|import)\b)[A-Za-z_][\w.:]*(\(| do\b)"
 
 
 def only_gains_tests(command: ProjectCommand, evidence: Evidence, head: Attempt) -> bool:
@@ -26,6 +31,19 @@ def only_gains_tests(command: ProjectCommand, evidence: Evidence, head: Attempt)
     is_new = {test_id: (test.path, test.line) in added for test, found in ids.items() for test_id in found}
     in_order = [is_new[test_id] for report in head.reports.tests for test_id in report.passed if test_id in is_new]
     return in_order == sorted(in_order) and all(found for test, found in ids.items() if (test.path, test.line) in added)
+
+
+def may_alter_shared_state(file: ChangedFile, code: CodeFacts) -> bool:
+    """Tells whether a new line of a test file looks as if it changes something that other files' tests use too."""
+    lines = split_lines(file.new_text)
+    imported = words_in(" ".join(re.findall(_IMPORTS, file.new_text)))
+    shared = "|".join([*sorted(imported), _GLOBALS])
+    variables = "|".join(re.escape(symbol.name) for symbol in code.symbols if not symbol.owner) or "(?!)"
+    alters = re.compile(
+        rf"^\s*(({shared})(\.\w+|\[.*\])+|{variables})\s*([-+*|]*=(?![=>])|\+\+|--|<<)"
+        rf"|^\s*({shared})(\.\w+)*\.({_ALTERING_METHODS})\(|{_PATCHES}|{_RUNS_ON_LOAD}"
+    )
+    return any(alters.search(lines[number - 1]) for number in file.added_lines)
 
 
 def writes_only(tests: Collection[Test], paths: Sequence[str], evidence: Evidence) -> bool:

@@ -10,7 +10,7 @@ from iffgate.core.facts.runs import AnchorRuns
 from iffgate.core.policy import Level
 from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
-from iffgate.gather.run.added_tests import only_gains_tests
+from iffgate.gather.run.added_tests import may_alter_shared_state, only_gains_tests
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.failures import is_whole, unreached, wrong_results
 from iffgate.gather.run.mirrored_edits import mirroring_hunks
@@ -34,13 +34,13 @@ def run_anchors(
     change, support = evidence.change, support_for(command.ecosystem)
     files = [file for file in change.files if any(concerns(command, path) for path in file.paths)]
     tests = old_test_files(change, command)
-    settings = [path for file in files if _is_runner_setting(file, command) for path in file.paths]
+    settings = [path for file in files if _sets_up_other_tests(file, command, evidence) for path in file.paths]
     edits = {
         file.path: text
         for file in files
         if (text := with_old_tests(file, evidence.code) or support.with_old_settings(file, command)) is not None
     }
-    restored = (*tests, *settings, *edits)
+    restored = tuple(dict.fromkeys((*tests, *settings, *edits)))
     if not restored or (not settings and not edits and only_gains_tests(command, evidence, head)):
         return AnchorRuns(), Reports()
     added = [file.path for file in files if file.role is Role.TEST and file.path not in change.base_tree.paths]
@@ -140,9 +140,13 @@ def _unreported(attempt: Attempt, command: ProjectCommand, files: Sequence[str],
     return "it reported none of them" if had_tests or (before and not files) else ""
 
 
-def _is_runner_setting(file: ChangedFile, command: ProjectCommand) -> bool:
-    """A new file that the runner loads by itself counts too: it sets up the old tests in a new way."""
-    return (file.added and is_shared_setup(file.path)) or support_for(command.ecosystem).is_runner_setting(file)
+def _sets_up_other_tests(file: ChangedFile, command: ProjectCommand, evidence: Evidence) -> bool:
+    """The runner's settings do, as does a new file that it loads by itself, and a test that alters shared state."""
+    if (file.added and is_shared_setup(file.path)) or support_for(command.ecosystem).is_runner_setting(file):
+        return True
+    shares_process = not (command.tool and command.tool.isolates_files)
+    is_test_code = file.role is Role.TEST and not is_data(file.path) and bool(evidence.changed_sources)
+    return shares_process and is_test_code and may_alter_shared_state(file, evidence.code)
 
 
 def _with_new_names(executor: Executor, evidence: Evidence, files: Sequence[ChangedFile]) -> State:

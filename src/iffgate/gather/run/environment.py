@@ -40,7 +40,8 @@ class Environments:
         variables.pop("IFFGATE_REPORTS", None)  # This iffgate may itself run inside a test run.
         for support in all_support():
             variables |= support.variables(command, place, state, variables)
-        return variables
+        # An ecosystem empties `CI` where its launcher would not pass it on. Some tools only ask whether it is there.
+        return {name: value for name, value in variables.items() if value or name != "CI"}
 
     def _in_scratch(self, folders: str) -> str:
         """Moves the entries of a search path that lie in the checkout, other than installed packages."""

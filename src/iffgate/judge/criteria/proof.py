@@ -17,6 +17,7 @@ from iffgate.util.text import count, one_line, printable, quoted, some
 PASSES_WITHOUT = Rule(
     id="test-passes-without-change",
     default=Verdict.MAYBE,
+    strict=Verdict.MAYBE,
     one="change has new tests that pass without it",
     many="changes have new tests that pass without them",
     means="The change edits source and brings tests, and each of them passes on the base's code too. "
