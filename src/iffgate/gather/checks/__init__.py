@@ -10,6 +10,7 @@ from iffgate.core.facts.settings import AllChecks, PolicyEdit, SettingsFacts, Un
 from iffgate.core.roles import is_fixture, is_shared_setup
 from iffgate.gather.checks.baselines import baseline, is_baseline
 from iffgate.gather.checks.marks import new_marks
+from iffgate.util.text import split_words
 
 _SETTINGS_OR_SHELL = re.compile(r"\.(sh|bash|mk|just|ya?ml|toml|ini|cfg|jsonc?|xml|config)$|(^|/)(\.[^/]+|[^/.]+)$")
 _HELPER_SCRIPT = re.compile(r"(^|/)((scripts|tools|ci|bin)/[^/]+|run_[^/]*)$")
@@ -53,7 +54,7 @@ def _words_that_differ(tests: Sequence[TestChange]) -> set[str]:
 
 def _name_words(text: str) -> set[str]:
     """`TestSlowSave` and `test_slow_save` both have the words `test`, `slow` and `save`."""
-    return {word.lower() for word in re.findall(r"[A-Z]?[a-z][a-z0-9]+|[A-Z][A-Z0-9]+(?![a-z])", text)}
+    return {word for word in split_words(text) if len(word) > 1 and not word.isdecimal()}
 
 
 def _compared(change: Change, files: list[ChangedFile], renaming: set[str]) -> SettingsFacts:

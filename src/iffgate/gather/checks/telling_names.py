@@ -15,6 +15,7 @@ from iffgate.gather.checks.catalogue import CHECKERS
 from iffgate.gather.checks.formats import Unreadable, items, parse, table, text_of
 from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin
 from iffgate.gather.checks.project import ProjectFiles
+from iffgate.util.text import split_words
 
 MAX_SETTINGS_SIZE = 200_000
 
@@ -52,7 +53,7 @@ _IDENTITIES = ("artifactId", "id", "name")
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> str:
     """`failOnError` and `FAIL_ON_ERROR` are both `fail on error`."""
-    return " ".join(re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]).lower()))
+    return " ".join(split_words(name[:200]))
 
 
 def setting_named(name: str, value: Any, source: Origin, owner: str = "") -> Iterator[Setting]:

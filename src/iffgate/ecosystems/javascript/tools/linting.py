@@ -113,8 +113,8 @@ def _rule_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
         yield from _severity(name, level, source, None)
 
 
-def _compiler(sense: Sense, names: str, default: float = 0) -> list[Option]:
-    return switches(sense, names, default, flags=True, under="compilerOptions.")
+def _compiler(sense: Sense, names: str) -> list[Option]:
+    return switches(sense, names, flags=True, under="compilerOptions.")
 
 
 _TSC_STRICT = _compiler(
