@@ -221,3 +221,11 @@ def test_a_command_of_tox_sees_ci_only_if_tox_passes_it_on(repo, monkeypatch, se
     before = {**workflow(["tox -e py"]), "tox.ini": f"[testenv]\n{settings}commands = pytest\n"}
     result = PYTEST.change(repo, PYTEST.code(FIXED), before | PYTEST.suite(*CASES, more=asks)).check(run=True)
     assert result.criterion("tests").summary == "3 passed"
+
+
+@pytest.mark.parametrize(("also", "verdict"), [({}, "YES"), ({"requirements.txt": ""}, "MAYBE")])
+def test_a_linter_that_is_not_installed_stops_only_a_change_that_may_have_dropped_it(repo, also, verdict):
+    before = {**workflow(["oxlint", "python -m unittest discover -s tests"]), "requirements.txt": "oxlint\n"}
+    result = UNITTEST.change(repo, UNITTEST.code(FIXED) | also, before).check(run=True)
+    assert rules(result, "commands") == {"command-gave-no-answer": verdict}
+    assert "`oxlint`" in result.criterion("lint").not_checked

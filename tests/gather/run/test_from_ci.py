@@ -340,3 +340,13 @@ def test_a_step_gives_one_suite_that_can_run_here(step, line):
 def test_the_main_suite_is_guessed_where_ci_shows_only_a_few_of_its_files(others, expected):
     files = {f"test_{name}.py": "def test_it(): pass\n" for name in f"a{others}"}
     assert list(lines({**workflow(["pytest test_a.py"]), **files}).values()) == expected
+
+
+@pytest.mark.parametrize("options", ["--conditions browser", "--conditions=browser"])
+def test_a_front_end_s_own_runner_runs_as_it_is(options):
+    front = {
+        "ui/package.json": package({"test": f"node {options} test.js"}),
+        "ui/test.js": "import {run} from 'node:test'",
+    }
+    found = lines({**workflow(["pytest"], ["cd ui && npm test"]), **front})
+    assert list(found.values()) == ["pytest", f"node {options} test.js"]

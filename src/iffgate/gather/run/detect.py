@@ -24,7 +24,7 @@ from iffgate.gather.run.support import all_support
 _CHANGES_THE_SHELL = r"(cd|pushd|source|\.|set|eval)\s"
 _BROWSER_DRIVERS = r"playwright|cypress|selenium|browserstack|--browser(?!\S*false)"
 _NEEDS_A_BROWSER = rf"{_BROWSER_DRIVERS}|e2e|browser"
-_EXCLUSION = r"(\bnot |no:|[~!]|--(ignore|exclude|deselect|no|skip)\S*[ =]?)\S+"
+_NOT_WHAT_RUNS = r"(\bnot |no:|[~!]|--(ignore|exclude|deselect|no|skip|conditions)\S*[ =]?)\S+"
 _NAMED = "the policy names it"
 
 
@@ -92,7 +92,8 @@ def _required_by_ci(tree: Snapshot) -> list[CiCommand]:
 
 def _suites(tests: Sequence[ProjectCommand]) -> list[ProjectCommand]:
     """Returns each suite once. Beside a runner that reports, a script that cannot be followed is only a check."""
-    tests = [each for each in tests if not _drives_a_browser(each)] or tests
+    # A suite that drives a browser needs that, and often a server, which only its own job sets up.
+    tests = [each for each in tests if not _mentions(_BROWSER_DRIVERS, each.line)] or tests
     known = [each for each in tests if each.tool and each.ci and each.ci.tool]
     unknown = [each for each in tests if each not in known]
     wrappers = [
@@ -110,14 +111,13 @@ def _suites(tests: Sequence[ProjectCommand]) -> list[ProjectCommand]:
     return suites
 
 
-def _drives_a_browser(command: ProjectCommand) -> bool:
-    """Such a suite needs a browser, and often a server, that only its own job sets up."""
-    return bool(re.search(_BROWSER_DRIVERS, re.sub(_EXCLUSION, "", command.line)))
+def _mentions(pattern: str, line: str) -> bool:
+    return bool(re.search(pattern, re.sub(_NOT_WHAT_RUNS, "", line)))
 
 
 def _is_of_another_language(script: ProjectCommand, suites: Sequence[ProjectCommand]) -> bool:
     """Tells whether a script holds the unit tests of a part that no suite covers, such as a front end."""
-    if not script.ci or re.search(_NEEDS_A_BROWSER, f"{script.line} {script.ci.line.task}"):
+    if not script.ci or _mentions(_NEEDS_A_BROWSER, f"{script.line} {script.ci.line.task}"):
         return False
     written_in = posixpath.basename(script.ci.line.place.path)
     own = {support.name for support in all_support() if re.fullmatch(support.project_files, written_in)}

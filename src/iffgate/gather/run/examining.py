@@ -7,6 +7,7 @@ from dataclasses import replace
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.reports import Reports
 from iffgate.core.facts.runs import CommandRun
+from iffgate.core.roles import is_lock_file, is_manifest
 from iffgate.gather.run.baseline import as_baseline, run_base
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.failures import error_of, first_error, unreached
@@ -70,6 +71,8 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
     if head.exit_code and not _is_explained(head):
         at_base = _at_base(executor, command)
         passed_at_base, broken_at_base = _passed(at_base), _breaks_down_alike(command, head, at_base)
+    elif _is_an_absent_checker(command, head, evidence):
+        broken_at_base = True
     if passed_at_base:  # Try once more before the change is blamed: the first run may have met a slow registry.
         head = _at_head(executor, command)
     base: list[Attempt] = []
@@ -101,6 +104,13 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
     # Where it failed before it could report, the failure is the finding.
     reports = head.reports if passed or explained else replace(head.reports, gaps=())
     return Examined(command, run, head, reports, sum((as_baseline(command, each) for each in base), Reports()))
+
+
+def _is_an_absent_checker(command: ProjectCommand, head: Attempt, evidence: Evidence) -> bool:
+    """Tells whether a detected checker is not installed, and the change cannot be the reason."""
+    if command.named or command.kind not in ("lint", "types") or not head.problem.endswith(" is not installed"):
+        return False
+    return not any(is_manifest(path) or is_lock_file(path) for file in evidence.change.files for path in file.paths)
 
 
 def _breaks_down_alike(command: ProjectCommand, head: Attempt, base: Attempt) -> bool:

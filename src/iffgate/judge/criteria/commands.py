@@ -37,7 +37,8 @@ NO_ANSWER = Rule(
     one="command gave no answer",
     many="commands gave no answer",
     means="A command's tool is not installed, it ran out of time, it cannot run the base's tests either, or the "
-    "evidence file is older than the policy that names it.",
+    "evidence file is older than the policy that names it. A detected linter or type checker that is not installed is "
+    "a note, unless the change edits dependencies.",
     matters="A check that did not run to its end says nothing, for or against the change.",
     fix="Install what it needs, or give the right command under `commands` in the policy. There, `seconds` allows "
     "more time and `skip` leaves a command out.",

@@ -107,7 +107,9 @@ class JavaScriptSupport(RunSupport):
         """`node test.js` runs the same tests as `node --test test.js`, which can report and select them."""
         if not found or "node" not in found.launcher or found.arguments:
             return None
-        return NODE_TEST if re.search(r"""["']node:test["']""", project.text(found.program[0])) else None
+        imports = re.findall(r"""(?m)^.*["']node:test["']""", project.text(found.program[0]))
+        is_a_runner = any(re.search(r"\brun\b", line) for line in imports)  # Under `--test`, `run` runs nothing.
+        return NODE_TEST if imports and not is_a_runner else None
 
     def own_launcher(self, launcher: list[str]) -> list[str] | None:
         if not launcher or launcher[0] not in _PACKAGE_MANAGERS:
