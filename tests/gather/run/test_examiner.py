@@ -138,7 +138,14 @@ def test_a_submodule_is_at_the_commit_that_each_side_names(repo, tmp_path):
             {**LINT_TASK, "lint.sh": "grep -n total src/shop/cart.py; exit 1\n"},
             "MAYBE",
         ),
-        ("make lint", {**LINT_TASK, "lint.sh": "echo cart.py:$$:1: old fault; echo rated $$; exit 1\n"}, "YES"),
+        (
+            "make lint",
+            {
+                **LINT_TASK,
+                "lint.sh": "echo cart.py:$$:1: old fault; echo rated $(cksum src/shop/cart.py | tr 0-9 a-j); exit 1\n",
+            },
+            "YES",
+        ),
         ("make lint", {**LINT_TASK, "lint.sh": "echo cart.py:1:1: old; grep '>=' src/shop/cart.py; exit 1\n"}, "MAYBE"),
     ],
 )

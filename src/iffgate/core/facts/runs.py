@@ -38,7 +38,7 @@ class CommandRun:
     """Another CI job runs this checker, so it is only a note if it does not work here."""
     folder: str = ""
     broken_at_base: bool = False
-    """It is a detected checker that fails in the same words on the base, so it says nothing about the change."""
+    """It is a detected checker, build or suite of one of several jobs, and works no better on the base."""
     passing_alone: tuple[str, ...] = ()
     """The failed tests that pass when only their files run, under a runner that gives files no fixed order."""
 

@@ -64,6 +64,8 @@ def _project_commands(tree: Snapshot) -> list[ProjectCommand]:
         _with_guesses(suite, suites, guesses if suite.tool else [*guesses, *guessed_in(tree, suite.folder)])
         for suite in suites
     ]
+    if len({_job_of(suite) for suite in suites if suite.kind == "tests"}) > 1:
+        tests = [replace(suite, optional=True) for suite in tests]
     tests = [*main_suites, *tests] or guessed_tests
     return [with_build(command, [*guesses, *others]) for command in (*others, *tests)]
 

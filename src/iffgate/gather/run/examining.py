@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from iffgate.core.ecosystems import family_of
 from iffgate.core.evidence import Evidence
+from iffgate.core.facts.change import Change, Role
 from iffgate.core.facts.reports import Reports
 from iffgate.core.facts.runs import CommandRun
 from iffgate.core.roles import is_lock_file, is_manifest
@@ -22,7 +24,7 @@ from iffgate.util.text import count, quoted
 
 _MANY_FAILURES = 10
 _WHOLE_OUTPUT_LINES = 40  # An attempt keeps no more, so a longer output may have lost a new fault.
-_PLACE = r"(?m)^\s*[\w./-]+\.\w+:\d+:\d+\b"
+_PLACE = r" *[\w./-]+\.\w+:\d+:\d+\b"
 _DURATION = r"\b[\d.]+ ?(ms|s|seconds)\b"
 
 
@@ -67,17 +69,16 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
         command, head, built = command.after_build, after_build, True
         if _passed(head):
             executor.needed_builds.add(build)
-    passed_at_base, broken_at_base = None, False
+    passed_at_base, broken_at_base = None, _is_absent(head, evidence.change)
     if head.exit_code and not _is_explained(head):
         at_base = _at_base(executor, command)
         passed_at_base, broken_at_base = _passed(at_base), _breaks_down_alike(command, head, at_base)
-    elif _is_an_absent_checker(command, head, evidence):
-        broken_at_base = True
     if passed_at_base:  # Try once more before the change is blamed: the first run may have met a slow registry.
         head = _at_head(executor, command)
     base: list[Attempt] = []
     if wrong := _why_wrong_command(executor, command, head, evidence):
         head = replace(head, exit_code=None, problem=wrong, reports=Reports())
+        broken_at_base = command.kind == "tests"
     elif command.kind == "tests" and head.reports.tests:
         head, base = with_reruns(executor, command, head, evidence)
     elif _is_explained(head):
@@ -96,9 +97,9 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
         passed_at_base=passed_at_base,
         needed_build=built,
         seconds=round(head.seconds, 1),
-        optional=command.optional,
+        optional=command.optional and command.kind != "tests",
         folder=command.folder,
-        broken_at_base=broken_at_base,
+        broken_at_base=broken_at_base and _can_be_spared(command, evidence.change),
         passing_alone=head.passing_alone,
     )
     # Where it failed before it could report, the failure is the finding.
@@ -106,22 +107,36 @@ def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) ->
     return Examined(command, run, head, reports, sum((as_baseline(command, each) for each in base), Reports()))
 
 
-def _is_an_absent_checker(command: ProjectCommand, head: Attempt, evidence: Evidence) -> bool:
-    """Tells whether a detected checker is not installed, and the change cannot be the reason."""
-    if command.named or command.kind not in ("lint", "types") or not head.problem.endswith(" is not installed"):
-        return False
-    return not any(is_manifest(path) or is_lock_file(path) for file in evidence.change.files for path in file.paths)
+def _can_be_spared(command: ProjectCommand, change: Change) -> bool:
+    """Tells whether the verdict can do without a command that works on neither side.
+
+    For one of several jobs' suites, the judge then asks whether the others ran the tests of the changed code.
+    It cannot tell which tests a file bears on that is in no programming language.
+    """
+    if command.kind != "tests":
+        return not command.named and command.kind != "check"
+    own = (file for file in change.files if file.role is not Role.DOCS and any(map(command.covers, file.paths)))
+    return command.optional and all(file.role in (Role.SOURCE, Role.TEST) and family_of(file.path) for file in own)
+
+
+def _is_absent(head: Attempt, change: Change) -> bool:
+    """Tells whether the command's tool is not installed, and the change cannot be the reason."""
+    edits_dependencies = (is_manifest(path) or is_lock_file(path) for file in change.files for path in file.paths)
+    return head.problem.endswith(" is not installed") and not any(edits_dependencies)
 
 
 def _breaks_down_alike(command: ProjectCommand, head: Attempt, base: Attempt) -> bool:
-    """Tells whether a checker that failed without a report says nothing that it does not say of the base."""
-    if command.named or command.kind not in ("lint", "types") or base.exit_code != head.exit_code:
+    """Tells whether a command that failed without a report says nothing that it does not say of the base."""
+    if base.exit_code != head.exit_code:
         return False
+    if command.kind == "tests":  # A runner that does not start prints a long trace, whose first error is what counts.
+        return not head.passed and not base.passed and _cause(head) == _cause(base)
     if not 0 < len(head.output.splitlines()) < _WHOLE_OUTPUT_LINES or _is_explained(base):
         return False
-    # Where it lists each fault on a line, the numbers move with the code. Otherwise a count may be all that it says.
-    varying = r"\d+" if re.search(_PLACE, head.output) else _DURATION
-    said, said_at_base = (Counter(re.sub(varying, "", attempt.output).splitlines()) for attempt in (head, base))
+    # Where it lists each fault on a line, the numbers move with the code, and of its summary only the length counts.
+    # Otherwise a count may be all that it says.
+    varying = rf"(?m)^(?!{_PLACE}).+|\d+" if re.search(f"(?m)^{_PLACE}", head.output) else _DURATION
+    said, said_at_base = (Counter(re.sub(varying, "", attempt.output).split("\n")) for attempt in (head, base))
     return said <= said_at_base
 
 

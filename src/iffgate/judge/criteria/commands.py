@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 from iffgate.core.evidence import Evidence, Stage
 from iffgate.core.facts.runs import CommandRun
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
+from iffgate.judge.criteria.tests.unrun import others_can_stand_in
 from iffgate.util.text import one_line, printable, quoted, some
 
 FAILED = Rule(
@@ -25,8 +27,9 @@ ALREADY_FAILING = Rule(
     strict=Verdict.MAYBE,
     one="command was already failing",
     many="commands were already failing",
-    means="A command fails on the change, and does not pass on the base either. It is a note for a detected linter "
-    "or type checker that says nothing which it does not say of the base.",
+    means="A command fails on the change, and does not pass on the base either. It is a note for a detected linter, "
+    "type checker or build that says nothing which it does not say of the base, and for one job's suite where "
+    "another job's passes.",
     matters="The change may not be the cause, but a check that always fails cannot notice what it breaks.",
     fix="Fix it on the target branch, install what it lacks, or give it `skip: true` under `commands` in the policy.",
     needs_person=True,
@@ -37,8 +40,9 @@ NO_ANSWER = Rule(
     one="command gave no answer",
     many="commands gave no answer",
     means="A command's tool is not installed, it ran out of time, it cannot run the base's tests either, or the "
-    "evidence file is older than the policy that names it. A detected linter or type checker that is not installed is "
-    "a note, unless the change edits dependencies.",
+    "evidence file is older than the policy that names it. It is a note for a detected linter, type checker or build "
+    "that is not installed, unless the change edits dependencies, and for one job's suite that works on neither side "
+    "where another job's passes.",
     matters="A check that did not run to its end says nothing, for or against the change.",
     fix="Install what it needs, or give the right command under `commands` in the policy. There, `seconds` allows "
     "more time and `skip` leaves a command out.",
@@ -70,6 +74,9 @@ def judge(evidence: Evidence) -> Outcome:
     runs = evidence.runs
     if runs is None:
         return Outcome("not reached" if Stage.COMMANDS in evidence.pending else "needs `--run`", applies=False)
+    if not others_can_stand_in(runs.commands):
+        commands = (replace(run, broken_at_base=False) if run.kind == "tests" else run for run in runs.commands)
+        runs = replace(runs, commands=tuple(commands))
     findings = [finding for run in runs.commands for finding in _findings(run)]
     findings += [OTHER_CODE.finding(one_line(doubt), "the tests run the change's own code") for doubt in runs.doubts]
     if runs.needed_ignored:

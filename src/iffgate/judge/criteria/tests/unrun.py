@@ -4,12 +4,13 @@ CI's main suite may need a secret or a container. A smaller suite that passes mu
 """
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from iffgate.core.conventions import matches
 from iffgate.core.ecosystems import conventions_of, family_of
 from iffgate.core.evidence import Evidence, Stage
 from iffgate.core.facts.change import Role
+from iffgate.core.facts.runs import CommandRun
 from iffgate.core.roles import is_manifest, is_shared_setup, is_shipped, is_test
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.tests import rules
@@ -24,14 +25,21 @@ commands:
   unit: {run: THE COMMAND THAT RUNS THEM}"""
 
 
+def others_can_stand_in(commands: Sequence[CommandRun]) -> bool:
+    """Tells whether iffgate chose the suites, and each that works here passed. Then it asks what they left out."""
+    working = [run for run in commands if run.kind == "tests" and not run.broken_at_base]
+    is_chosen = any(run.named for run in commands if run.kind in ("tests", "check"))
+    return bool(working) and all(run.passed for run in working) and not is_chosen
+
+
 def unrun_findings(evidence: Evidence, reported: ReportedTests) -> Iterator[Finding]:
     """Yields nothing where the policy chose the tests, or where a failure may have ended a run early."""
     runs = evidence.runs
     if not runs or not evidence.reports.tests or Stage.COMMANDS in evidence.pending:
         return
-    suites, scripts = ([run for run in runs.commands if run.kind == kind] for kind in ("tests", "check"))
-    if not suites or not all(run.passed for run in suites) or any(run.named for run in (*suites, *scripts)):
+    if not others_can_stand_in(runs.commands):
         return
+    scripts = [run for run in runs.commands if run.kind == "check"]
 
     def ran(path: str) -> bool:
         """A script gives no report. It is taken to run its folder's tests in a language that no report covers."""
