@@ -2,11 +2,12 @@
 
 import json
 import sys
+from dataclasses import replace
 
 import pytest
 
 from iffgate.gather.run.failures import first_error
-from tests.support.projects import BOUNDARY, CASES, FIXED, MOCHA, NODE_TEST, PYTEST, UNITTEST, workflow
+from tests.support.projects import BOUNDARY, CASES, FIXED, MINITEST, MOCHA, NODE_TEST, PYTEST, UNITTEST, workflow
 from tests.support.repo import rules
 
 RUNTESTS = """
@@ -36,6 +37,15 @@ def test_a_file_of_node_tests_that_is_run_as_a_script_reports_and_proves(repo, p
     result = prove(NODE_TEST.change(repo, {**NODE_TEST.code(FIXED), **NODE_TEST.suite(*CASES, BOUNDARY)}, script))
     assert result.reason.startswith("3 tests pass; 1 new test fails without this change")
     assert progress()[0] == "node-test"
+
+
+def test_test_unit_reports_each_outcome_and_proves(repo, prove):
+    others = '\n  test("is left out") { omit }\n  test("only says so") { notify "noted" }\n'
+    tests = f'require "test/unit"\nrequire "cart"\n\nclass CartTest < Test::Unit::TestCase{others}{{cases}}end\n'
+    project = replace(MINITEST, tests=tests)
+    result = prove(project.change(repo, project.code(FIXED) | project.suite(*CASES, BOUNDARY)))
+    assert result.reason.startswith("4 tests pass; 1 new test fails without this change")
+    assert result.criterion("tests").summary == "4 passed, 1 skipped"
 
 
 def test_a_wrapper_around_pytest_runs_past_the_first_failure_and_a_test_s_own_run_does_not_count(repo):

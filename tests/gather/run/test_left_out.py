@@ -18,6 +18,7 @@ def suites(*names):
         (("test_a",), {}),
         (("test_a", "test_b"), {"tests-left-out": "MAYBE"}),
         (("integration/test_a", "e2e/test_b", "conftest"), {}),
+        (("live/test_a", "manual/test_b"), {}),
     ],
 )
 def test_most_test_files_must_run(repo, others, expected):

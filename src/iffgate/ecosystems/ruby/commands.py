@@ -1,4 +1,4 @@
-"""How to run RSpec, Minitest and RuboCop."""
+"""How to run RSpec, Minitest, test-unit and RuboCop."""
 
 import posixpath
 import re
@@ -29,7 +29,7 @@ def _with_new_files(arguments: list[Argument], wanted: Selection) -> list[Argume
     return [*arguments, literal(*wanted.files)] if wanted.outside_the_suite else arguments
 
 
-# The plug-in in `probe` reports for RSpec and Minitest, however they are started.
+# The plug-in in `probe` reports for RSpec, Minitest and test-unit, however they are started.
 WRAPPER = ToolAdapter(name="tests", kind="tests", ecosystem="ruby", plug_in=True, test_files=_TEST_FILES)
 RSPEC = replace(WRAPPER, name="rspec", programs="rspec", removes=("--only-failures",), narrow=_with_new_files)
 MINITEST = replace(WRAPPER, name="minitest", programs="minitest|rails test")

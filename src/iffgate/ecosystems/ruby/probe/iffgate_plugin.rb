@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-# Makes RSpec and Minitest write a JUnit report and run only some files, however they are started.
+# Makes RSpec, Minitest and test-unit write a JUnit report and run only some files, however they are started.
 # RUBYOPT loads this before Bundler, so it must not load a gem: that would fix the gem's version.
 module IffgatePlugin
   FOLDER = ENV["IFFGATE_REPORTS"]
@@ -130,10 +130,47 @@ module IffgatePlugin
     end
   end
 
+  # Prepended to Test::Unit::TestCase.
+  module TestUnitResults
+    def run(result)
+      file = method(method_name).source_location&.first
+      return unless IffgatePlugin.wanted?(file)
+      # A test may run a test case of its own, with a result of its own.
+      return super unless result.equal?(TestUnitRun.result)
+
+      known = result.faults.size
+      super
+      faults = result.faults.drop(known).grep_v(Test::Unit::Notification)
+      place = [self.class.name.to_s.gsub("::", "."), method_name.to_s, file]
+      fault = faults.grep(Test::Unit::Error).first || faults.grep(Test::Unit::Failure).first || faults.first
+      case fault
+      when nil then IffgatePlugin.add(*place)
+      when Test::Unit::Error then IffgatePlugin.add_error(*place, fault.exception, false)
+      when Test::Unit::Failure then IffgatePlugin.add(*place, "failure", fault.message, fault.long_display)
+      else IffgatePlugin.add(*place, "skipped", fault.message)
+      end
+    end
+  end
+
+  # Prepended to Test::Unit::UI::TestRunnerMediator.
+  module TestUnitRun
+    singleton_class.attr_accessor :result
+
+    def run_suite(result = nil)
+      return super if TestUnitRun.result || !result
+
+      TestUnitRun.result = result
+      IffgatePlugin.start
+      super.tap { IffgatePlugin.write }
+    end
+  end
+
   EXTENSIONS = {
     "RSpec::Core::Configuration" => RSpecFiles,
     "RSpec::Core::Reporter" => RSpecResults,
-    "Minitest::CompositeReporter" => MinitestResults
+    "Minitest::CompositeReporter" => MinitestResults,
+    "Test::Unit::TestCase" => TestUnitResults,
+    "Test::Unit::UI::TestRunnerMediator" => TestUnitRun
   }.freeze
 
   if FOLDER

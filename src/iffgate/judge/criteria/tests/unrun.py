@@ -19,6 +19,7 @@ from iffgate.util.text import count, printable, quoted, some
 
 _OF_ANOTHER_SUITE = r"""(?i:
     (^|[/._-])(e2e|end.to.end|integration|acceptance|smoke|browser|playwright|cypress|cy|fuzz|test-d|bench\w*)[/._-]
+  | (^|/)(live|manual|functional|stress|perf|performance|evals?|typing)/
 )"""
 _NAMING_THE_SUITE = """# Add this to .github/iffgate.yml.
 commands:
