@@ -40,7 +40,7 @@ def only_gains(repo, project, old, new, order=("::test_small[10]", "::test_new",
     [
         (OLD.replace("import price", "import fee, price") + NEW, True),
         (OLD + NEW.replace("def", "@pytest.mark.parametrize(\n    'size', [1]\n)\ndef"), True),
-        (OLD.replace("10,\n", "10,\n        20,\n"), True),
+        (OLD.replace("10,\n", "10,\n        # a new row\n        20,\n"), True),
         (OLD + "\n\n@pytest.fixture(autouse=True)\ndef box():\n    return 1\n", False),
         (OLD + "\nrates = cart.configure(10)\n", False),
         (OLD.replace("import price\n", "import price\nfrom shop.old import price\n"), False),
@@ -54,8 +54,24 @@ def test_a_file_only_gains_tests_if_nothing_new_can_reach_the_old_ones(repo, new
     assert only_gains(repo, PYTEST, OLD, new) is expected
 
 
-def test_a_new_test_that_ran_first_may_reach_them(repo):
-    assert not only_gains(repo, PYTEST, OLD, OLD + NEW, order=("::test_new", "::test_small[10]"))
+@pytest.mark.parametrize(
+    ("project", "step", "expected"),
+    [
+        (PYTEST, "basket = cart.Basket()\n    basket.add(1)\n    basket.total = 2", True),
+        (PYTEST, "cart.lower(10)", False),
+        (PYTEST, "cart.RATES[0] = 10", False),
+        (JEST, "const fs = [];\n  fs.push(1);", True),
+        (JEST, "fs = [];", False),
+        (JEST, "lower(10);", False),
+    ],
+)
+def test_a_new_test_that_ran_first_reaches_them_if_it_may_leave_state(repo, project, step, expected):
+    new = f"\n\ndef test_new():\n    {step}\n    assert price(100) == 90\n"
+    order = ("::test_new", "::test_small")
+    if project is JEST:
+        new, order = f"\nit('new', () => {{\n  {step}\n  expect(price(100)).toBe(90);\n}});\n", ("::new", "::small")
+    old = project.suite(*CASES)[project.tests_path]
+    assert only_gains(repo, project, old, old + new, order=order) is expected
 
 
 def test_a_new_helper_file_may_reach_them(repo):

@@ -50,7 +50,7 @@ def test_one_run_on_the_base_s_code_lists_the_old_cases_and_proves_the_new(repo,
     table = "import pytest\n@pytest.mark.parametrize('n', [\n    200,\n{}])\ndef test_n(n):\n    assert price(n) < n\n"
     after = {**PYTEST.code(FIXED), **PYTEST.suite(SMALL, more=table.format("    100,\n"))}
     assert prove(PYTEST.change(repo, after, PYTEST.suite(SMALL, more=table.format("")))).verdict == "YES"
-    assert progress()[1:] == ["pytest (1 test) without the change", "pytest (1 test) with the change, to compare"]
+    assert progress() == ["pytest", "pytest (1 test) without the change"]
 
 
 def test_the_base_runs_only_if_the_head_lacks_one_of_its_tests(repo, prove, progress):
@@ -119,3 +119,23 @@ def test_rust_tests_inside_the_source_are_anchors_and_proof(repo, prove):
     result = prove(CARGO.change(repo, after, before={**inline(CARGO.code(), SMALL, LARGE), CARGO.tests_path: ""}))
     assert [finding.subject for finding in result.criterion("anchors").findings] == ["shop::tests::large"]
     assert result.criterion("proof").summary.startswith("1 new test fails without this change")
+
+
+RATES = "\n\nRATE = 10\n\n\ndef set_rate(rate):\n    global RATE\n    RATE = rate\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("", "    set_rate(10)\n"), ("    set_rate(10)\n    set_rate(cart.USUAL)\n", "    set_rate(10)\n")],
+    ids=["a call that sets", "a clean-up that is gone"],
+)
+def test_a_test_of_another_file_cannot_put_back_the_old_behaviour(repo, prove, old, new):
+    def files(rate, steps):
+        test = (
+            f"from shop import cart\nfrom shop.cart import set_rate\n\n\ndef test_a():\n{steps}    assert cart.RATE\n"
+        )
+        code = PYTEST.code(off="RATE", more=RATES.replace("RATE = 10", f"RATE = USUAL = {rate}"))
+        return {**code, "tests/test_a.py": test}
+
+    result = prove(PYTEST.change(repo, files(20, new), files(10, old)), keep_going=True)
+    assert rules(result, "anchors") == {"anchor-broken": "MAYBE"}

@@ -216,3 +216,12 @@ def test_a_new_test_that_hangs_on_the_base_fails_there(repo, prove, monkeypatch)
     result = prove(UNITTEST.change(repo, {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, BOUNDARY)}, hanging))
     assert result.verdict == "YES"
     assert "1 new test hangs without this change" in result.reason
+
+
+def test_a_new_test_that_is_skipped_without_the_test_before_it_is_no_proof(repo, prove):
+    first = "\n    def test_open(self):\n        CartTest.opened = True\n"
+    second = "\n    def test_reopen(self):\n        if not hasattr(self, 'opened'):\n            self.skipTest('')\n"
+    second += "        self.assertEqual(price(50), 50)\n"
+    after = {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, more=first + second)}
+    result = prove(UNITTEST.change(repo, after, UNITTEST.suite(*CASES, more=first)))
+    assert rules(result, "proof") == {"test-passes-without-change": "MAYBE"}

@@ -89,3 +89,49 @@ def test_the_change_cannot_choose_its_examiner(repo):
 def test_a_project_with_no_tests_is_maybe(repo):
     result = repo.change({"a.c": "int a;\n"}, {"a.c": "int b;\n"}).check(run=True)
     assert rules(result, "tests") == {"test-report-missing": "MAYBE"}
+
+
+def covered(threshold):
+    options = "[tool.pytest.ini_options]\naddopts = '-p pytest_cov.plugin --cov=shop'\n"
+    return {"pyproject.toml": options + f"[tool.coverage.report]\nfail_under = {threshold}\n" * bool(threshold)}
+
+
+def test_a_flaky_test_does_not_hide_a_missed_threshold_of_coverage(repo, tmp_path):
+    seen = str(tmp_path / "seen")
+    once = f"\n\ndef test_once():\n    import os\n    assert os.path.isdir({seen!r}) or os.mkdir({seen!r})\n"
+    PYTEST.change(repo, PYTEST.with_fee(), before={**covered(100), **PYTEST.suite(*CASES, more=once)})
+    assert repo.check(run=True).verdict != "YES"
+
+
+@pytest.mark.parametrize(
+    ("threshold", "whole_suite", "measured"), [(0, False, False), (50, False, True), (0, True, True)]
+)
+def test_coverage_is_measured_only_where_it_can_fail_or_the_run_is_the_project_s_own(
+    repo, threshold, whole_suite, measured
+):
+    looks = f"\n\ndef test_look():\n    import coverage\n    assert bool(coverage.Coverage.current()) is {measured}\n"
+    PYTEST.change(repo, PYTEST.code(FIXED), before={**covered(threshold), **PYTEST.suite(*CASES, more=looks)})
+    assert repo.check(run=True, whole_suite=whole_suite).verdict == "YES"
+
+
+def test_a_version_file_that_the_change_starts_to_use_may_have_been_edited_by_hand(repo):
+    before = {".gitignore": "_version.py\n", "pyproject.toml": "[tool.x]\nversion-file = 'src/shop/_version.py'\n"}
+    PYTEST.change(repo, PYTEST.code(more="\n\nfrom shop._version import RATE\n"), before)
+    repo.write({"src/shop/_version.py": "RATE = 1\n"})
+    assert rules(repo.check(run=True)) == {"needs-ignored-file": "MAYBE"}
+
+
+@pytest.mark.parametrize(
+    ("mark", "base_runs"),
+    [
+        ("skip('')", False),
+        ("skipIf(sys.platform != 'plan9', '')", False),
+        ("skipIf(cart.PLATFORM != 'plan9', '')", True),
+        ("skipIf(not hasattr(cart, 'fee'), '')", True),
+    ],
+)
+def test_the_base_runs_for_a_skipped_test_only_if_the_change_may_be_why(repo, progress, mark, base_runs):
+    skipped = f"\n    @unittest.{mark}\n    def test_more(self):\n        price(1)\n"
+    tests = {path: f"import sys, cart\n{text}" for path, text in UNITTEST.suite(*CASES, more=skipped).items()}
+    assert UNITTEST.change(repo, UNITTEST.code(FIXED, more="PLATFORM = ''\n"), tests).check(run=True)
+    assert ("unittest (1 test) on the base" in progress()) is base_runs

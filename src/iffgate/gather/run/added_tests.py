@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, split_lines
 from iffgate.core.facts.code import CodeFacts, Test
+from iffgate.core.facts.tree import Kind, Node
 from iffgate.gather.run.executor import Attempt
 from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.gather.run.selecting import ids_of, new_test_files, old_test_files
@@ -13,14 +14,16 @@ from iffgate.gather.run.signature_edits import is_import, words_in
 
 _DOES_NOTHING = r"\s*([)}\];,\s]*|end|(#|//|/?\*).*)"
 _IMPORTS = r"(?m)^[ \t]*(?:from|import)\b[^\n({]*(?:[({][^)}]*)?|^.*\brequire\("
+_DECLARATION = r"\b(?:var|let|const) [^=:;\n]*|[\w, ]+:="
 _GLOBALS = r"global|globalThis|window|process|[A-Z]\w*"
-_ALTERING_METHODS = r"update|append|extend|insert|push|pop|clear|[sS]et\w*|config\w*|register\w*|enable\w*|disable\w*"
+_SETS = r"(?i:(re|un)?(set|register)|config|init|enable|disable|(de)?activate|install|seed|use_)\w*"
+_ALTERING_METHODS = rf"update|append|extend|insert|add|push|pop|remove|clear|use|{_SETS}"
 _PATCHES = r"(?<![.\w])setattr\(|patch.*\.start\(\)|^\s*Object\.(assign|definePropert)|^func (init|TestMain)\("
 _RUNS_ON_LOAD = r"^(?!(RSpec\.)?(describe|context|suite|it|test|shared_\w+|require|import)\b)[A-Za-z_][\w.:]*(\(| do\b)"
 
 
 def only_gains_tests(command: ProjectCommand, evidence: Evidence, head: Attempt) -> bool:
-    """Tells whether the old tests are as they were, and ran before any new one could change what they share."""
+    """Tells whether the old tests are as they were, and no new one that ran before them can change what they share."""
     change, code = evidence.change, evidence.code
     paths = old_test_files(change, command)
     has_new_helpers = not all(map(command.holds_tests, new_test_files(change, command)))
@@ -28,22 +31,56 @@ def only_gains_tests(command: ProjectCommand, evidence: Evidence, head: Attempt)
         return False
     ids = ids_of((test for test in code.tests_at_head if test.path in paths), head.passed)
     added = {(test.path, test.line) for test in code.added_tests}
-    is_new = {test_id: (test.path, test.line) in added for test, found in ids.items() for test_id in found}
+    harmless = {(test.path, test.line) for test in code.added_tests if not _leaves_state(test, evidence)}
+    others = {test: found for test, found in ids.items() if (test.path, test.line) not in harmless}
+    is_new = {test_id: (test.path, test.line) in added for test, found in others.items() for test_id in found}
     in_order = [is_new[test_id] for report in head.reports.tests for test_id in report.passed if test_id in is_new]
     return in_order == sorted(in_order) and all(found for test, found in ids.items() if (test.path, test.line) in added)
 
 
+def _leaves_state(test: Test, evidence: Evidence) -> bool:
+    """Tells whether a test assigns to, or calls for its effect, anything that it neither made nor was given."""
+    lines = split_lines(evidence.change.by_path[test.path].new_text)
+    tests = [each for each in evidence.code.tests_at_head if each.path == test.path]
+    in_tests = {number for each in tests for number in range(each.line, each.end_line + 1)}
+    around = words_in(" ".join(_without_strings(line) for n, line in enumerate(lines, 1) if n not in in_tests))
+    nodes = list(test.body.code.walk())
+    targets = [node.target for node in nodes if node.target and node.name != "import"]
+    bound = [each for each in targets if each.kind not in (Kind.MEMBER, Kind.INDEX)]
+    made = {name for each in bound for name in each.names} | {node.name for node in nodes if node.kind is Kind.FUNCTION}
+    signature = " ".join(lines[test.line - 1 : max(test.line, test.body.code.line - 1)])
+    declared = re.findall(_DECLARATION, test.body.code.text)
+    own = (made - around) | words_in(_without_strings(" ".join([signature, *declared])))
+    own.update(*(node.parameters.names for node in nodes))
+    touched = (*targets, *(step.callee for step in test.body.steps))
+    return not test.body.code or any(name not in own for name in map(_first_name, touched) if name)
+
+
+def _first_name(node: Node) -> str:
+    """Returns the `a` of `a.b[0]`. What a call returns has no name."""
+    while node.owner:
+        node = node.owner
+    return node.name if node.kind is Kind.NAME else ""
+
+
+def _without_strings(code: str) -> str:
+    return re.sub(r""""[^"]*"|'[^']*'|`[^`]*`""", "", code)
+
+
 def may_alter_shared_state(file: ChangedFile, code: CodeFacts) -> bool:
-    """Tells whether a new line of a test file looks as if it changes something that other files' tests use too."""
-    lines = split_lines(file.new_text)
-    imported = words_in(" ".join(re.findall(_IMPORTS, file.new_text)))
+    """Tells whether a changed line of a test file looks as if it changes something that other files' tests use too."""
+    old, new = split_lines(file.old_text), split_lines(file.new_text)
+    imported = words_in(" ".join(re.findall(_IMPORTS, f"{file.old_text}\n{file.new_text}")))
     shared = "|".join([*sorted(imported), _GLOBALS])
     variables = "|".join(re.escape(symbol.name) for symbol in code.symbols if not symbol.owner) or "(?!)"
     alters = re.compile(
         rf"^\s*(({shared})(\.\w+|\[.*\])+|{variables})\s*([-+*|]*=(?![=>])|\+\+|--|<<)"
-        rf"|^\s*({shared})(\.\w+)*\.({_ALTERING_METHODS})\(|{_PATCHES}|{_RUNS_ON_LOAD}"
+        rf"|^\s*(({shared})(\.\w+)*\.({_ALTERING_METHODS})|(?=({shared}|{variables})\(){_SETS})\("
+        rf"|{_PATCHES}|{_RUNS_ON_LOAD}"
     )
-    return any(alters.search(lines[number - 1]) for number in file.added_lines)
+    # A line that is gone may have cleaned up.
+    changed = [*(new[number - 1] for number in file.added_lines), *(old[number - 1] for number in file.removed_lines)]
+    return any(map(alters.search, changed))
 
 
 def writes_only(tests: Collection[Test], paths: Sequence[str], evidence: Evidence) -> bool:
@@ -64,7 +101,7 @@ def _only_grows(file: ChangedFile, code: CodeFacts) -> bool:
         return False
     old, new = split_lines(file.old_text), split_lines(file.new_text)
     harmless = set(_lines_of_new_tests(file, code, new))
-    first_test = min((test.line for test in code.tests_at_head if test.path == file.path), default=0)
+    first_test = min((_first_mark(test.line, new) for test in code.tests_at_head if test.path == file.path), default=0)
     for hunk in file.hunks:
         before = [old[number - 1] for number in hunk.old_lines if old[number - 1].strip()]
         after = [new[number - 1] for number in hunk.new_lines if number not in harmless and new[number - 1].strip()]

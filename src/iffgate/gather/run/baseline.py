@@ -55,7 +55,7 @@ def _key(executor: Executor, command: ProjectCommand, selection: Selection) -> s
     outside = [path for path in installed if path.exists() and executor.place.tree not in path.parents]
     times = [(str(path), path.stat().st_mtime_ns) for path in outside]
     what = command.name, command.folder, command.build, command.shell_line(""), command.scoped(selection)
-    how = dict(command.variables), command.named
+    how = dict(command.variables), command.named, executor.keeps_coverage
     return sha256(ascii((__version__, executor.change.base, what, how, times)).encode()).hexdigest()
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from iffgate.core.facts.change import Change, Role
 from iffgate.core.facts.reports import Case, Gap, LintReport, ReportKind, Reports, Status
+from iffgate.core.roles import role_of
 from iffgate.gather.reports.gather import find_reports, read_reports
 from iffgate.gather.run import stale_code
 from iffgate.gather.run.caches import build_cache, path_key
@@ -30,6 +31,7 @@ from iffgate.util.text import count, decode, one_line, printable, quoted
 MAX_REPORT_BYTES = 128 << 20
 _SHOWN_LINES = 40
 _SPARE_SECONDS, _SLOWDOWN = 20, 3
+_COVERAGE = r"(?i)(?<![a-z])cov|coverage|\b(nyc|c8)"
 _CANNOT_EXECUTE = (126, 127)
 _MISSING_PROGRAM = (
     r"^\S*sh: (?:(?:line )?\d+: )?(\S+): (?:command )?not found"
@@ -90,13 +92,16 @@ class Executor:
         self.needed_builds: set[tuple[str, str]] = set()
         """The builds without which some command did not pass."""
         self.confine: Confine | None = None
+        self.keeps_coverage = any(
+            each.named or (each.kind != "tests" and re.search(_COVERAGE, each.line)) for each in commands
+        )
         self.checkout_files = CheckoutFiles(repository, change.head_tree, commands)
         tree = folder / "tree" / (repository.root.name or "project")
         tree.parent.mkdir()
         self.place = Workplace(change, self.checkout_files.checkouts, tree, folder / "out", build_cache(folder))
         self.environments = Environments(self.place)
         self._worktree = Worktree(repository, tree, self.checkout_files)
-        self._has_scripts = any(command.named or command.kind == "check" for command in commands)
+        self._has_threshold: dict[str, bool] = {}
         self._state: State | None = None
         self._built: set[tuple[str, str]] = set()
 
@@ -151,7 +156,7 @@ class Executor:
         report = self.place.output / f"report{command.tool.suffix if command.tool else '.txt'}"
         environment = self.environment(command)
         # Only the two commits themselves are held to the project's coverage threshold.
-        is_a_commit = state is self.head or state is self.base
+        is_a_commit = not (state.from_other or state.edits or state.withheld)
         measuring = is_a_commit and selection == EVERYTHING and self._needs_coverage(command)
         if command.tool and command.tool.plug_in:
             environment |= plug_in_variables(self.place, selection, measuring)
@@ -172,18 +177,16 @@ class Executor:
 
     def _needs_coverage(self, command: ProjectCommand) -> bool:
         """Tells whether coverage can fail the command, or another may read it. It often doubles a suite's time."""
-        support, tree = support_for(command.ecosystem), self.change.head_tree
-        is_wrapped = command.call is not None and command.call.launcher != command.call.plain_launcher
-        if (
-            self._has_scripts
-            or not support.coverage_threshold
-            or not (is_wrapped or (command.tool and command.tool.plug_in))
-        ):
+        words = support_for(command.ecosystem).coverage_thresholds
+        if self.keeps_coverage or not words:
             return True
-        settings = set(filter(re.compile(rf"(^|/)({support.coverage_settings})$").search, tree.paths))
-        texts = (command.line, str(self.environment(command)), *(tree.text(path) or "" for path in settings))
-        is_edited = any(file.role is Role.CONFIG or file.old_role is Role.CONFIG for file in self.change.files)
-        return is_edited or any(re.search(support.coverage_threshold, text) for text in texts)
+        if command.ecosystem not in self._has_threshold:
+            self._has_threshold[command.ecosystem] = any(
+                role_of(path, self.change.roles) is not Role.DOCS and re.search(_COVERAGE, f"{path} {tree.text(path)}")
+                for tree in (self.base.tree, self.head.tree)
+                for path in tree.containing(words)
+            )
+        return self._has_threshold[command.ecosystem]
 
     def concluded(self, finished: process.Finished) -> Attempt:
         """Returns the attempt that a finished process stands for, without reports."""

@@ -37,8 +37,8 @@ def _suspects(ignored: Iterable[str], change: Change) -> frozenset[str]:
     return frozenset(
         path
         for path in ignored
-        if words.issuperset(re.findall(r"\w+", _stem(path))) or _folder_and_suffix(path) in neighbours
-        if not _is_written_by_install(path, change)
+        if words.issuperset(re.findall(r"\w+", _stem(path)))
+        or (_folder_and_suffix(path) in neighbours and not _is_written_by_install(path, change))
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import PurePosixPath
 
+from iffgate.core.case_ids import family_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role, split_lines
 from iffgate.core.facts.code import Test
@@ -87,10 +88,12 @@ def _proof(
     for selection in dict.fromkeys(selections):
         attempt = run(selection)
         may_hang = attempt.timed_out and bool(written) and selection == selections[0]
-        if may_hang and _pass_with_change(executor, command, selection, head, seconds / 2):
+        if may_hang and _pass_with_change(executor, command, selection, head, seconds / 2, added):
             return ProofRuns(biting=_leaves(written), hanging=_leaves(written))
-        is_in_doubt = _leaves_out_neighbours(command, selection) and _has_unexplained_failure(attempt, evidence, head)
-        if is_in_doubt and not _pass_with_change(executor, command, selection, head, seconds):
+        is_in_doubt = _leaves_out_neighbours(command, selection) and _may_need_neighbours(
+            attempt, evidence, head, added
+        )
+        if is_in_doubt and not _pass_with_change(executor, command, selection, head, seconds, added):
             attempt = run(EVERYTHING)  # They need what another test leaves behind.
         if attempt.problem:
             return ProofRuns(problems=(f"{quoted(command.name)} gave no answer without the change: {attempt.problem}",))
@@ -122,21 +125,41 @@ def _leaves_out_neighbours(command: ProjectCommand, selection: Selection) -> boo
     return command.tool.plug_in or command.shell_line("", selection) != command.shell_line("", measuring=False)
 
 
-def _has_unexplained_failure(attempt: Attempt, evidence: Evidence, head: Attempt) -> bool:
-    """Tells whether a test failed for another reason than a missing name that the change adds."""
+def _may_need_neighbours(attempt: Attempt, evidence: Evidence, head: Attempt, added: Iterable[str]) -> bool:
+    """Tells whether a new test was skipped, or one failed for another reason than a missing name of the change."""
     new_files = (PurePosixPath(file.path).stem for file in evidence.changed_sources if file.added)
     names = {*new_files, *(symbol.name for symbol in evidence.code.added_symbols)}
     known = {case.id for case in head.failures}
-    unexplained = (case for case in unreached(attempt) if names.isdisjoint(words_in(error_of(case))))
-    return any(case.id not in known for case in (*wrong_results(attempt), *unexplained))
+    new_words = {
+        word for file in evidence.changed_sources for word in words_in(file.new_text) - words_in(file.old_text)
+    }
+
+    def is_explained(error: str) -> bool:
+        return not (names.isdisjoint(words_in(error)) and new_words.isdisjoint(re.findall(r"['`]:?(\w+)'", error)))
+
+    unexplained = (case for case in unreached(attempt) if not is_explained(error_of(case)))
+    # A table runs alone if another of its rows passes. Subtests are no rows: each has code of its own.
+    sound = {family_of(test_id) for test_id in attempt.passed if test_id.endswith("]")}
+    failed = (case.id for case in (*wrong_results(attempt), *unexplained) if family_of(case.id) not in sound)
+    return not known.issuperset(failed) or not _skipped(attempt).isdisjoint(added)
 
 
 def _pass_with_change(
-    executor: Executor, command: ProjectCommand, selection: Selection, head: Attempt, seconds: float
+    executor: Executor,
+    command: ProjectCommand,
+    selection: Selection,
+    head: Attempt,
+    seconds: float,
+    added: Iterable[str],
 ) -> bool:
     """Tells whether the same selection passes in time on the head. If not, its result on the base shows nothing."""
     attempt = executor.run(command, replace(executor.head, label="with the change, to compare"), selection, seconds)
-    return bool(attempt.passed) and {case.id for case in attempt.failures} <= {case.id for case in head.failures}
+    has_no_new_failure = {case.id for case in attempt.failures} <= {case.id for case in head.failures}
+    return bool(attempt.passed) and has_no_new_failure and _skipped(attempt).isdisjoint(added)
+
+
+def _skipped(attempt: Attempt) -> set[str]:
+    return {case.id for case in attempt.cases(Status.SKIPPED)}
 
 
 def _without_change(evidence: Evidence) -> State:
@@ -170,7 +193,7 @@ def _cannot_run(attempt: Attempt, added: dict[str, Test], state: State, head: At
     """Returns the new tests that need what only the change has. An old one that follows a rename proves nothing."""
     known = {case.id for case in head.failures}
     did_not_load = any(case.id not in known for case in unreached(attempt))
-    skipped = {case.id for case in attempt.cases(Status.SKIPPED)}
+    skipped = _skipped(attempt)
     return {
         test_id
         for test_id, test in added.items()

@@ -22,6 +22,7 @@ from iffgate.gather.run.selecting import (
     old_test_files,
     only_these,
 )
+from iffgate.gather.run.skips import skipped_anyway
 from iffgate.gather.run.support import support_for
 
 _NO_RUNNER_READS = (
@@ -56,6 +57,8 @@ def with_reruns(
     base = [run_base(executor, command, wanted)] if wanted else []
     known = {test_id for attempt in base for test_id, _ in attempt.reports.outcomes()}
     unknown = {case.id for case in (*head.failures, *head.cases(Status.SKIPPED))} - known
+    if unknown - failed and wanted != EVERYTHING:
+        unknown.difference_update(set(skipped_anyway(head, evidence)) - failed)
     if unknown and wanted != EVERYTHING:
         base.append(run_base(executor, command, only_these(unknown, command, executor.head, head.reports)))
         known |= {test_id for test_id, _ in base[-1].reports.outcomes()}
@@ -82,6 +85,7 @@ def makes_cases(command: ProjectCommand, evidence: Evidence, head: Attempt) -> b
     """Tells whether the edited test files make cases at run time. Those may come from the source, and go with it."""
     paths, written = old_test_files(evidence.change, command), _written_tests(command, evidence, head)
     plain = {ids[0] for ids in written.values() if len(ids) == 1 and ids[0] == family_of(ids[0])}
+    plain.update(*ids_of(evidence.code.added_tests, head.passed).values())  # The base has no case of a new test.
     others = (test_id for test_id, _ in head.reports.outcomes() if test_id not in plain)
     locator = TestFiles(evidence.change.head_tree, head.reports.tests)
     is_made = (locator.file_of(test_id) in (*paths, None) for test_id in others)

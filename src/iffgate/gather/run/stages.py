@@ -52,7 +52,9 @@ class Workbench(ExitStack):
 
     @cached_property
     def executor(self) -> Executor:
-        return self.enter_context(open_executor(self._evidence.change, self._repository, self.commands))
+        executor = self.enter_context(open_executor(self._evidence.change, self._repository, self.commands))
+        executor.keeps_coverage |= self.whole_suite  # That run may stand in for the project's own.
+        return executor
 
 
 def run_commands(evidence: Evidence, bench: Workbench, says_no: SaysNo) -> Evidence:

@@ -89,10 +89,8 @@ class RunSupport:
     """Pattern for the names of ignored caches, and of ignored files that would steer a test run unseen."""
     files_with_paths = ""
     """Pattern for the names of the settings files in which a path could lead back to the checkout."""
-    coverage_settings = "(?!)"
-    """Pattern for the names of the files that can set up its coverage tools."""
-    coverage_threshold = ""
-    """Pattern for what, in those files or in a command, may let coverage fail a run. If empty, anything may."""
+    coverage_thresholds: Sequence[str] = ()
+    """Words by which a project may let coverage fail a run. Where no file has one, coverage is not measured."""
     missing_tool = ""
     """Pattern for the output that says that a tool is not installed. Its one group is the tool's name."""
     missing_interface = ""

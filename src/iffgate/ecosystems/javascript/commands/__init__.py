@@ -66,6 +66,11 @@ class JavaScriptSupport(RunSupport):
     package_folders = ("node_modules",)
     never_copied = rf"node_modules|lcov-report|\.(turbo|next|nx|nyc_output)|[^/]*\.tsbuildinfo|{_RUNNER_SETTINGS}"
     files_with_paths = r"package\.json|tsconfig[^/]*\.json|(jest|vite|vitest)\.config\.\w+"
+    # A preset may hold a threshold too, and Vitest once had them directly under `coverage`.
+    coverage_thresholds = (
+        *("coverageThreshold", "thresholds", "check-coverage", "checkCoverage", "--100", '"100"', "100: true"),
+        *("statements:", "lines:", "jest-preset", "mergeConfig"),
+    )
     missing_interface = (
         r"\bReferenceError\b| is not (?:a function|a constructor|defined)\b|Cannot find module"
         r"|does not provide an export|does not exist (?:in|on) the provided object"
