@@ -1,7 +1,8 @@
 """`python -m benchmarks.prove [CHECKOUT[@COMMIT]]...`: what `--prove` costs beside the project's own test run.
 
 The change is one commit, by default the last, and its dependencies must be installed. With no checkout, a project is
-made. Times are processor time. It empties the cache of base runs.
+made. Times are processor time. Each side runs once before it is timed, so both have warm caches. It empties the cache
+of base runs.
 """
 
 import argparse
@@ -18,7 +19,7 @@ from typing import NamedTuple
 
 from iffgate.core.facts.change import Change
 from iffgate.gather.run.detect import detect
-from iffgate.gather.run.executor import Executor, open_executor
+from iffgate.gather.run.executor import open_executor
 from iffgate.gather.run.project_command import ProjectCommand
 from iffgate.util.files import cache_folder
 from iffgate.util.git import Repository
@@ -54,29 +55,30 @@ def made_project(folder: Path) -> Path:
 
 
 def own_runs(repository: Repository, commit: str, rounds: int) -> list[float]:
-    """Returns the processor time of the project's test commands as its CI has them, each time in a fresh tree."""
-    tree, totals = repository.tree(commit), [0.0] * rounds
-    suites = [each for each in detect(repository.tree(repository.commit(f"{commit}~1"))) if each.kind == "tests"]
-    with open_executor(Change(commit, commit, (), tree, tree, tree), repository, suites) as executor:
-        for suite in suites:
-            forms = (suite, *suite.alternatives, suite.after_build)
-            # The search for the form that works also warms the tools' caches.
-            if not (command := next((form for form in forms if plain_run(executor, form).exit_code == 0), None)):
-                sys.exit(f"{suite.line} fails in {repository.root}: are its dependencies installed?")
-            totals = [total + plain_run(executor, command).seconds for total in totals]
+    """Returns the processor time of the project's test commands as its CI has them."""
+    totals = [0.0] * rounds
+    for suite in detect(repository.tree(repository.commit(f"{commit}~1"))):
+        if suite.kind != "tests":
+            continue
+        # The search for the form that works also warms the tools' caches.
+        forms = (suite, *suite.alternatives, suite.after_build)
+        if not (command := next((form for form in forms if plain_run(repository, commit, form).exit_code == 0), None)):
+            sys.exit(f"{suite.line} fails in {repository.root}: are its dependencies installed?")
+        totals = [total + plain_run(repository, commit, command).seconds for total in totals]
     return totals
 
 
-def plain_run(executor: Executor, command: ProjectCommand) -> Run:
-    """Runs the command as it is written, with none of iffgate's reports, plug-ins or settings."""
-    executor.reset()
-    executor.prepare(replace(command, build=""), executor.head)
-    ours = executor.environment(command)
-    variables = {**os.environ, **{name: ours[name] for name in ("CI", "PATH", *command.variables)}}
-    variables["GOFLAGS"] = f"{variables.get('GOFLAGS', '')} -count=1"  # or Go would only print its stored results
-    variables.pop("PYTHONDONTWRITEBYTECODE", None)
-    folder = executor.place.tree / command.folder
-    return timed(["sh", "-c", command.whole_line], folder, variables, subprocess.DEVNULL)
+def plain_run(repository: Repository, commit: str, command: ProjectCommand) -> Run:
+    """Runs the command with none of iffgate's reports, plug-ins or settings, in a fresh tree as each check has."""
+    tree = repository.tree(commit)
+    with open_executor(Change(commit, commit, (), tree, tree, tree), repository, [command]) as executor:
+        executor.prepare(replace(command, build=""), executor.head)
+        ours = executor.environment(command)
+        variables = {**os.environ, **{name: ours[name] for name in ("CI", "PATH", *command.variables) if name in ours}}
+        variables["GOFLAGS"] = f"{variables.get('GOFLAGS', '')} -count=1"  # or Go would only print its stored results
+        variables.pop("PYTHONDONTWRITEBYTECODE", None)
+        folder = executor.place.tree / command.folder
+        return timed(["sh", "-c", command.whole_line], folder, variables, subprocess.DEVNULL)
 
 
 def timed(words: list[str], folder: Path, variables: Mapping[str, str], output: int) -> Run:
@@ -112,7 +114,7 @@ def main() -> None:
             with Repository(Path(checkout)) as repository:
                 commit = repository.commit(name or "HEAD")
                 own = median(own_runs(repository, commit, options.rounds))
-                proof = median(proof_run(repository, commit, Path(scratch)) for _ in range(options.rounds))
+                proof = median([proof_run(repository, commit, Path(scratch)) for _ in range(1 + options.rounds)][1:])
             ratios.append(proof / own)
             print(f"| {Path(checkout).name} | {own:.1f} s | {proof:.1f} s | {proof / own:.1f}× |", flush=True)
     print(f"\nThe median ratio is {median(ratios):.1f}; the goal is at most 2.")

@@ -44,3 +44,8 @@ def test_a_method_in_one_hunk_with_a_new_one_is_told_from_its_namesake(repo):
 def test_a_method_whose_last_line_gives_way_to_a_new_one_is_undone(repo):
     kept, cut = "class A:\n    def close(self):\n        self.flush()\n", "        self.file.close()\n"
     assert undone(repo, "a.py", kept + cut, kept + NEW) == {"close": kept + cut + NEW}
+
+
+@pytest.mark.parametrize(("path", "source"), [("a.pyi", "SIZE = %s\n"), ("a.d.ts", "export const size = %s;\n")])
+def test_a_file_of_types_alone_has_no_part(repo, path, source):
+    assert undone(repo, path, source % 1, source % 2) == {}

@@ -37,6 +37,10 @@ ON_WINDOWS = "total > 100 or __import__('sys').platform == 'win32'"
         ("Fix the price on Windows", ON_WINDOWS, None, True),
         ("Fix a warning for some-sdk 2.x", "total > 100 or sdk.version > (2, 0)", None, True),
         ("Give the discount at 100", FIXED, None, False),
+        ("[codex] SHOP-1: drop the old rates", FIXED, None, True),
+        ("[typing] Name the rates", FIXED, None, True),
+        ("[codex] feat: a faster way to pay", FIXED, None, False),
+        ("build!: round the price", FIXED, None, False),
         ("fix: wrong price for a deprecated coupon", FIXED, None, False),
         ("feat: a faster way to pay", FIXED, None, False),
         ("Fix the price on Python 3.14", ON_WINDOWS, None, True),
@@ -225,3 +229,18 @@ def test_a_new_test_that_is_skipped_without_the_test_before_it_is_no_proof(repo,
     after = {**UNITTEST.code(FIXED), **UNITTEST.suite(*CASES, more=first + second)}
     result = prove(UNITTEST.change(repo, after, UNITTEST.suite(*CASES, more=first)))
     assert rules(result, "proof") == {"test-passes-without-change": "MAYBE"}
+
+
+@pytest.mark.parametrize(
+    ("old_code", "cause"),
+    [
+        ("raise __import__('unittest').SkipTest('no rates')", "skipped `test_cart.CartTest::test_large` (`no rates`)"),
+        ("print('leaving', flush=True); __import__('os')._exit(0)", "no test and exited with status 0 (`leaving`)"),
+    ],
+    ids=["skip", "exit"],
+)
+def test_a_proof_that_gives_no_answer_says_why(repo, prove, old_code, cause):
+    before = {"cart.py": f"def price(n):\n    if n == 100:\n        {old_code}\n    return n - 10 * (n > 100)\n"}
+    edited = UNITTEST.suite(*CASES, more="        self.assertEqual(price(100), 90)\n")
+    [finding] = prove(UNITTEST.change(repo, {**UNITTEST.code(FIXED), **edited}, before)).criterion("proof").findings
+    assert cause in finding.observed

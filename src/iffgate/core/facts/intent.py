@@ -10,6 +10,7 @@ from iffgate.core.ecosystems import conventions_of
 from iffgate.util.records import record
 
 TaskKind = Literal["fix", "feature", "refactor"]
+TitleTopic = Literal["same behaviour", "clean-up", "other machine"]
 
 
 @record
@@ -82,6 +83,8 @@ class Intent:
     """The description's first paragraph after its title."""
     titled_kind: TaskKind | None = None
     """What the title of the task, or else that of the description, calls the change. It may only tighten a level."""
+    title_topics: frozenset[TitleTopic] = frozenset()
+    """Why, by the task's title or else the description's, no test here may notice the change."""
 
     @property
     def kind(self) -> TaskKind | None:

@@ -106,7 +106,7 @@ def read_intent(task: Task | None, description: str) -> Intent:
     if task is None and not description:
         return Intent()
     from iffgate.gather.change.dependencies import dependencies_in
-    from iffgate.gather.change.titles import kind_in_title, opening_of, title_of
+    from iffgate.gather.change.titles import kind_in_title, opening_of, title_of, topics_in_title
 
     task_text = task.text if task else ""
     texts = (task_text, description)
@@ -119,6 +119,7 @@ def read_intent(task: Task | None, description: str) -> Intent:
         title=title,
         opening=opening_of(description),
         titled_kind=kind_in_title(title_of(task_text)) or kind_in_title(title),
+        title_topics=topics_in_title(title_of(task_text) if task else title),
     )
 
 

@@ -13,7 +13,7 @@ from iffgate.core.facts.code import CodeFacts
 from iffgate.core.facts.runs import Piece
 from iffgate.gather.code.language import language_of
 from iffgate.gather.run.rewriting import lines_of, undone
-from iffgate.gather.run.support import Insertion, support_for
+from iffgate.gather.run.support import Insertion, any_pattern, support_for
 from iffgate.util.records import record
 
 if TYPE_CHECKING:
@@ -77,8 +77,9 @@ def trapped(evidence: Evidence) -> dict[str, bytes]:
 
 def changed_parts(evidence: Evidence, files: Iterable[ChangedFile]) -> Iterator[ChangedPart]:
     """Yields each changed function, and each other run of changed lines, in these files."""
+    never_runs = f"{_READ_BY_PEOPLE}|{any_pattern(lambda support: support.only_types)}"
     for file in files:
-        if file.new and not file.binary and not re.search(_READ_BY_PEOPLE, file.path):
+        if file.new and not file.binary and not re.search(never_runs, file.path):
             yield from _parts_of(file, evidence.code)
 
 

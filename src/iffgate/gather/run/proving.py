@@ -17,7 +17,7 @@ from iffgate.core.test_locations import TestFiles
 from iffgate.gather.run.added_tests import writes_only
 from iffgate.gather.run.changed_parts import changed_parts, changed_source, trapped
 from iffgate.gather.run.executor import Attempt, Executor
-from iffgate.gather.run.failures import error_of, unreached, wrong_results
+from iffgate.gather.run.failures import error_of, first_error, unreached, wrong_results
 from iffgate.gather.run.project_command import EVERYTHING, ProjectCommand, Selection
 from iffgate.gather.run.reruns import base_can_wait, base_if_lost, makes_cases
 from iffgate.gather.run.rewriting import with_new_tests
@@ -108,14 +108,24 @@ def _proof(
             return _if_called(executor, command, evidence, head, proof) if doubtful else proof
         error = error or next(map(error_of, unreached(attempt)), "")
     if written and not idle and not error:
-        cause = "skipped them or did not report them"
-        return ProofRuns(
-            problems=(f"without the change, {quoted(command.name)} was to run the new tests, but {cause}",)
-        )
+        cause = _why_not_run(attempt, written)
+        return ProofRuns(problems=(f"without the change, {quoted(command.name)} {cause}",))
     if written and not idle:
         # Only edited tests are left. They use a new name, which shows that the name is new and nothing more.
         return ProofRuns(cannot_load=_leaves(written), load_errors=(error,))
     return ProofRuns(idle=_leaves(idle))
+
+
+def _why_not_run(attempt: Attempt, written: set[str]) -> str:
+    """Says why a run has no result for the new tests."""
+    if case := next((case for case in attempt.cases(Status.SKIPPED) if case.id in written), None):
+        return f"skipped {quoted(case.id, 80)}" + (f" ({quoted(case.message)})" if case.message.strip() else "")
+    if unfinished := next(filter(None, (report.unfinished for report in attempt.reports.tests)), ""):
+        return f"stopped before the new tests: {unfinished}"
+    if attempt.passed or attempt.failures:
+        return f"ran other tests, but none named {quoted(min(written))}"
+    said = first_error(attempt.output) or attempt.output.strip().rpartition("\n")[2]
+    return f"reported no test and exited with status {attempt.exit_code}" + (f" ({quoted(said)})" if said else "")
 
 
 def _leaves_out_neighbours(command: ProjectCommand, selection: Selection) -> bool:

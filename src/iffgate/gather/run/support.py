@@ -99,6 +99,8 @@ class RunSupport:
     """Pattern for test code that reads code as text."""
     expects_any_error = ""
     """Pattern for test code that accepts whatever error is raised."""
+    only_types = ""
+    """Pattern for the files that declare types and hold nothing that runs."""
     function_nodes: Sequence[str] = ()
     """The grammar's names for the nodes that define a function."""
     trap = b""

@@ -11,26 +11,12 @@ from iffgate.core.facts.skip_conditions import SkipReason, skip_reason
 from iffgate.core.facts.tree import Node
 from iffgate.judge.criteria import Outcome
 
-_TITLE_OF_UPKEEP = (
-    r"(?i)\W*(refactor|tidy|clean ?up|simplif|renam|extract|move|perf\b|speed up|optimi[sz]|chore|style|tests?\b"
-    r"|add tests?\b)"
-)
-_TITLE_OF_CLEAN_UP = (
-    r"(?i)^\W*(build|ci|deps|docs?|lint|types?|typing|bump|cache|drop)\b"
-    r"|^(?!\W*(feat|add\b(?! type))).*\b(type (hint|annotation)s?|mypy|pyright|linting|deprecat\w+|faster|performance"
-    r"|allocations|unnecessary|unneeded|redundant|(only .*|when not) (needed|us(ed|ing)))\b"
-)
-_TITLE_OF_OTHER_MACHINE = (
-    r"(?i)(\bon |\bfor |\()(windows|macos|freebsd|android|pypy|jruby)\b"
-    r"|\b(on|for|with|support) [a-z][\w.-]* ?[<>=v]*\d|\b[a-z][\w.-]* ?\d+(\.\d+)?\+? (support|compat)"
-)
-
 
 def keeps_behaviour(intent: Intent) -> bool:
     """Tells whether the change is said to leave the behaviour alone. A description cannot overrule a task's kind."""
     if intent.kind or intent.is_fix:
         return intent.kind == "refactor"
-    return intent.is_called_refactor or bool(re.match(_TITLE_OF_UPKEEP, _title(intent)))
+    return intent.is_called_refactor or "same behaviour" in intent.title_topics
 
 
 def may_not_show_here(evidence: Evidence) -> bool:
@@ -38,22 +24,18 @@ def may_not_show_here(evidence: Evidence) -> bool:
     intent = evidence.intent
     if intent.kind:
         return False
-    if re.search(_TITLE_OF_OTHER_MACHINE, _title(intent)):
+    if "other machine" in intent.title_topics:
         # The title is only a claim, so the new code must ask about the platform or a version too.
         about_machine = (SkipReason.PLATFORM, SkipReason.USUAL_MACHINE)
         if any(skip_reason(part) in about_machine for each in written_conditions(evidence) for part in each.walk()):
             return True
-    return not intent.is_fix and bool(re.search(_TITLE_OF_CLEAN_UP, _title(intent)))
+    return not intent.is_fix and "clean-up" in intent.title_topics
 
 
 def written_conditions(evidence: Evidence) -> list[Node]:
     """Returns the conditions that the change wrote in shipped code, and those around what it wrote."""
     edits = (edit for edit in evidence.code.edits if edit.file.role is Role.SOURCE)
     return [site.node.condition for edit in edits for site in edit.written if site.node.condition]
-
-
-def _title(intent: Intent) -> str:
-    return intent.task.text.strip().partition("\n")[0][:300] if intent.task else intent.title
 
 
 def is_folded(test: Test, evidence: Evidence) -> bool:

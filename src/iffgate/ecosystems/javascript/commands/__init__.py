@@ -77,6 +77,7 @@ class JavaScriptSupport(RunSupport):
     )
     reads_source = r"\breadFile|\.toString\(\)"
     expects_any_error = r"toThrow|\bthrows?\b|\brejects\b"
+    only_types = r"\.d\.[cm]?ts$"
     function_nodes = (
         *("function_declaration", "generator_function_declaration", "method_definition"),
         *("function_expression", "arrow_function"),

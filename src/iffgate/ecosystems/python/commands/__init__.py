@@ -83,6 +83,7 @@ class PythonSupport(RunSupport):
         r"|^collection failure|TypeError: .*\(\) (?:got|missing|takes)\b"
     )
     reads_source = r"getsource|__code__|read_text|\bopen\("
+    only_types = r"\.pyi$"
     function_nodes = ("function_definition",)
     trap = b'raise BaseException("iffgate")'
 
