@@ -157,6 +157,12 @@ def test_tox_s_environment_is_ci_s_for_the_python_that_is_here(named, expected):
     assert tox_environment(named, listed, "3.11") == expected
 
 
+@pytest.mark.parametrize(("is_one_of_many", "expected"), [(True, "py311-dj51"), (False, "py311-dj42")])
+def test_of_many_environments_of_tox_the_newest_is_made(is_one_of_many, expected):
+    listed = ["py311-dj51", "py311-dj42", "py311-flask90", "py312-dj42"]
+    assert tox_environment("py312-dj42", listed, "3.11", is_one_of_many) == expected
+
+
 def test_a_step_that_runs_one_suite_in_two_time_zones_keeps_both():
     files = {**workflow(["npm test"]), "package.json": package({"test": "TZ=UTC jest && TZ=Asia/Tokyo jest"})}
     assert [command.variables["TZ"] for command in detect(Files(files))] == ["UTC", "Asia/Tokyo"]

@@ -8,7 +8,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -137,7 +137,9 @@ def _made(command: ProjectCommand, place: Workplace) -> Iterator[Path]:
     if (task := _task_of(command)) and (
         start := [task.runner] if shutil.which(task.runner) else _through_uv(task.runner)
     ):
-        yield from _Maker(place, task.folder, (task.runner, task.task)).with_task_runner(start)
+        yield from _Maker(place, task.folder, (task.runner, task.task)).with_task_runner(
+            start, is_one_of_many=command.ci is not None and command.ci.in_several_environments
+        )
     if command.ci and command.ci.launcher[:1] == ("uvx",) and shutil.which("uv") and (tool := _tool_of(command)):
         pinned = re.sub("@(?=\\d)", "==", command.ci.program[0]).removesuffix("@latest")
         yield from _Maker(place, "", ("uvx", tool, pinned)).with_packages([pinned])
@@ -217,10 +219,13 @@ class _Maker:
     def with_packages(self, packages: Sequence[str]) -> Iterator[Path]:
         return self._ready([["uv", "venv", str(self._environment)], ["uv", "pip", "install", *packages]])
 
-    def with_task_runner(self, start: Sequence[str]) -> Iterator[Path]:
-        return self._ready([], start)
+    def with_task_runner(self, start: Sequence[str], is_one_of_many: bool) -> Iterator[Path]:
+        def steps() -> Iterator[Sequence[str]]:
+            yield self._task_step(start, is_one_of_many)
 
-    def _ready(self, steps: Sequence[Sequence[str]], task_runner: Sequence[str] = ()) -> Iterator[Path]:
+        return self._ready(steps())
+
+    def _ready(self, steps: Iterable[Sequence[str]]) -> Iterator[Path]:
         """Yields the environment, unless it could not be made."""
         stamp, wanted = self._home / "stamp", self._stamp()
         if not (stamp.exists() and stamp.read_text() == wanted and _has(self._environment, "")):
@@ -228,15 +233,15 @@ class _Maker:
             remove(self._home)
             self._home.mkdir(parents=True)
             before = self._generated_files()
-            if not all(self._run(step).exit_code == 0 for step in steps or [self._task_step(task_runner)]):
+            if not all(self._run(step).exit_code == 0 for step in steps):
                 return
-            if task_runner and (made := next(self._home.glob("work/[!.]*/pyvenv.cfg"), None)):
+            if made := next(self._home.glob("work/[!.]*/pyvenv.cfg"), None):
                 self._environment.symlink_to(made.parent)
             self._keep(self._generated_files() - before)
             stamp.write_text(wanted)
         yield self._environment
 
-    def _task_step(self, start: Sequence[str]) -> list[str]:
+    def _task_step(self, start: Sequence[str], is_one_of_many: bool) -> list[str]:
         runner, task = self._recipe
         version = self._run(["python3", "-c", "import sys; print('%d.%d' % sys.version_info[:2])"]).output.strip()
         work = str(self._home / "work")
@@ -245,7 +250,7 @@ class _Maker:
             own = [name for name in listed if name.startswith((f"{task}-{version}", f"{task}("))]
             return [*start, "--session", own[-1] if own else task, "--install-only", "--envdir", work]
         listed = self._run([*start, "--listenvs", "--workdir", work]).output.split()
-        return [*start, "-e", tox_environment(task, listed, version), "--notest", "--workdir", work]
+        return [*start, "-e", tox_environment(task, listed, version, is_one_of_many), "--notest", "--workdir", work]
 
     def _run(self, words: Sequence[str]) -> process.Finished:
         target = str(self._environment)
@@ -280,8 +285,11 @@ class _Maker:
             shutil.copy(file, copy)
 
 
-def tox_environment(named: str, listed: Sequence[str], version: str) -> str:
-    """Returns the tox environment that is most like the one which CI names, for the Python that is installed here."""
+def tox_environment(named: str, listed: Sequence[str], version: str, is_one_of_many: bool = False) -> str:
+    """Returns the tox environment that is most like the one which CI names, for the Python that is installed here.
+
+    Where CI runs many, it takes the newest release of each library, since a new test often skips the older ones.
+    """
     factors = named.split("-")
     if not any(re.fullmatch(rf"{_PYTHON_FACTOR}|py|python|", factor) for factor in factors):
         return named
@@ -290,4 +298,9 @@ def tox_environment(named: str, listed: Sequence[str], version: str) -> str:
     usual = [name for name in own if not re.search(_UNUSUAL_FACTOR, name)] or own
     if not usual:
         return "-".join(re.sub(rf"^({_PYTHON_FACTOR}|)$", "py", factor) for factor in factors)
-    return max(reversed(usual), key=lambda name: len(set(name.split("-")) & set(factors)))
+
+    def rank(name: str) -> tuple[int, list[int]]:
+        one, other = (re.sub(r"[\d.]", "", each) if is_one_of_many else each for each in (name, named))
+        return len({*one.split("-")} & {*other.split("-")}), [int(number) for number in re.findall(r"\d+", name)]
+
+    return max(reversed(usual), key=rank)
