@@ -71,9 +71,9 @@ def test_line_ends_and_encodings_change_nothing(repo, save):
 
 def test_only_the_grammars_of_changed_files_load(repo):
     repo.change(PYTHON.files() | GO.files(), GO.files(logic="return 1"))
-    script = (
-        "import sys, iffgate; iffgate.check('main'); print(*(m for m in sys.modules if m.startswith('tree_sitter_')))"
-    )
+    script = """import sys, iffgate
+sys.addaudithook(lambda event, about: event == "import" and about[0].startswith("tree_sitter_") and print(about[0]))
+iffgate.check("main")"""
     loaded = subprocess.run([sys.executable, "-c", script], cwd=repo.path, capture_output=True, text=True, check=True)
     assert {name.partition(".")[0] for name in loaded.stdout.split()} <= {"tree_sitter_go", "tree_sitter_bash"}
     assert "tree_sitter_go" in loaded.stdout
