@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from iffgate.util.records import record
 
+FOREIGN_WORKFLOW = "uses-workflow"
+"""Stands as the command for a workflow of another repository."""
+
 
 class Purpose(StrEnum):
     TESTS = "tests"
@@ -96,8 +99,6 @@ class Setting:
     """The value as it is written, where that is no number or list."""
     where: Entry | None = None
     """The files that it applies to, if not all."""
-    is_runtime: bool = False
-    """It is the version of the language in a row of a matrix."""
     names_tests: bool = False
     """Its entries are patterns for the names of tests."""
     is_one_rule: bool = False
@@ -183,14 +184,17 @@ class NamedStep:
     muted_commands: tuple[tuple[str, Excuse], ...]
     failures: int
     """How often its scripts have an `exit 1` or the like."""
+    warnings: int
+    """How often they print a warning."""
     branches: int
     """How many conditions its scripts have."""
     settings: tuple[Setting, ...]
     """Its inputs, variables and flags, as far as their names say which way they loosen."""
     rows: frozenset[str]
     """All rows of the job's matrix."""
+    is_job: bool
     is_removable: bool
-    """Its removal needs no finding of its own: it is a whole job, it only builds, or it runs a known tool."""
+    """Its removal needs no finding of its own: it is a whole job, only builds or deploys, or runs a known tool."""
 
 
 @record

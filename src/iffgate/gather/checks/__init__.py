@@ -14,7 +14,7 @@ from iffgate.util.text import split_words
 
 _SETTINGS_OR_SHELL = re.compile(r"\.(sh|bash|mk|just|ya?ml|toml|ini|cfg|jsonc?|xml|config)$|(^|/)(\.[^/]+|[^/.]+)$")
 _HELPER_SCRIPT = re.compile(r"(^|/)((scripts|tools|ci|bin)/[^/]+|run_[^/]*)$")
-_SAMPLES = re.compile(r"(^|/)(examples?|templates?)/")
+_SAMPLES = re.compile(r"(^|/)(examples?|samples?|templates?)/")
 
 
 def inspect_settings(change: Change, tests: Sequence[TestChange] = ()) -> SettingsFacts:

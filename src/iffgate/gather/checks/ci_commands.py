@@ -6,10 +6,9 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from iffgate.core.facts.change import Snapshot
-from iffgate.core.facts.settings import Place, Purpose, Reach
+from iffgate.core.facts.settings import FOREIGN_WORKFLOW, Place, Purpose, Reach
 from iffgate.gather.checks.arguments import parse_arguments
 from iffgate.gather.checks.ci import ci_scripts
-from iffgate.gather.checks.ci.github import FOREIGN_WORKFLOW
 from iffgate.gather.checks.ci.matrix import sensible_rows
 from iffgate.gather.checks.command_kinds import (
     builds_documentation,

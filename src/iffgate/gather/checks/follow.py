@@ -1,6 +1,7 @@
 """Follows a script through launchers, task runners and other scripts, and gives the tree of commands that it runs."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import field, replace
 from functools import lru_cache
@@ -18,6 +19,8 @@ from iffgate.util.records import record
 from iffgate.util.text import one_line, quoted
 
 MAX_DEPTH = 16
+MAX_REPEATED_TEXT = 100_000
+"""How much of one file a script's calls may walk in all. A test in shell may start a long program hundreds of times."""
 
 _ASKS_FOR_HELP = {"--version", "--help", "-h", "-version", "version", "help"}
 FILE_CHORES = {"mkdir", "rm", "rimraf", "cp", "mv", "touch", "ln", "chmod"}
@@ -71,10 +74,17 @@ def follow(script: Script) -> FollowedScript:
         read += (("RUNNER_OS", script.platform),)
     commands, at_end = _commands(script.text, read, script.folder, script.errexit, script.pipefail)
     calls = []
+    walked: Counter[tuple[str, ...]] = Counter()
     for command in commands:
         script.project.count_command()
         place = Place(start.path, start.line and start.line + command.line)
-        calls.append(_call(command, command.words, _surroundings(command, script, place)))
+        around, name = _surroundings(command, script, place), command.words[: 1 + (command.words[0] in SHELLS)]
+        if walked[name] > MAX_REPEATED_TEXT:
+            calls.append(Call(command, around, command.words))
+            continue
+        calls.append(call := _call(command, command.words, around))
+        if call.file and call.words == command.words:
+            walked[name] += sum(len(inner.script.text) for inner in call.started or ())
     return FollowedScript(script, tuple(calls), {**script.variables, **at_end})
 
 

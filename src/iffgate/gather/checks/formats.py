@@ -14,6 +14,10 @@ UNKNOWN = "$?"
 
 _JSON_NOISE = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*+[}\]])')
+_TOML_PIECE = re.compile(
+    r"""(?sx) "{3}(?:\\.|[^\\])*?(?:"{3,5}|\Z) | '{3}.*?(?:'{3,5}|\Z) | "(?:[^"\\\n]|\\.)*+"? | '[^'\n]*+'?
+    | \#[^\n]* | \s+ | \w+ | ."""
+)
 
 
 class Unreadable(Exception):
@@ -48,7 +52,24 @@ def _ecosystem_parser(name: str) -> Callable[[str], Any] | None:
 def _toml(text: str) -> Any:
     import tomllib
 
-    return tomllib.loads(text)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return tomllib.loads(_with_tables_on_one_line(text))
+
+
+def _with_tables_on_one_line(toml: str) -> str:
+    """TOML 1.1 lets an inline table span lines and end in a comma, which `tomllib` refuses."""
+    pieces: list[str] = []
+    depth = 0
+    for piece in _TOML_PIECE.findall(toml):
+        if depth and (piece.isspace() or piece[0] == "#"):
+            continue
+        if piece == "}" and pieces[-1:] == [","]:
+            pieces.pop()
+        depth += (piece == "{") - (piece == "}")
+        pieces.append(piece)
+    return "".join(pieces)
 
 
 def _json(text: str) -> Any:

@@ -16,7 +16,7 @@ from iffgate.gather.checks.telling_names import NAMES_A_CHECK, flag_settings, se
 _TIDIES_UP = re.compile(
     r"\b(stop|p?kill\w*|down|destroy|rm|prune|clean\w*|logs|wait|tee|head|tail|find|fetch|config)\b"
 )
-_UTILITIES = re.compile("git|docker|sudo|source|which|sed|file|du|curl|jq|tar|rsync|zip|bc|awk|cut|tr|wc|sort|date")
+_UTILITIES = re.compile("git|gh|docker|sudo|source|which|sed|file|du|curl|jq|tar|rsync|zip|bc|awk|cut|tr|wc|sort|date")
 
 
 def named_steps(scripts: Iterable[FollowedScript]) -> Iterator[NamedStep]:
@@ -35,6 +35,7 @@ def _named_step(followed: FollowedScript, step: CiStep) -> NamedStep:
     is_known = any(tool.purpose is not Purpose.BUILD for call in calls for tool in call.tools)
     words = words_of(step.title)
     only_builds = bool(re.search("build|compile", words)) and not NAMES_A_CHECK.search(words)
+    may_fail = step.action or FAILS.search(code) or any(not _only_looks(call) for call in calls)
     return NamedStep(
         script.job,
         step.title,
@@ -50,11 +51,17 @@ def _named_step(followed: FollowedScript, step: CiStep) -> NamedStep:
             (call.script.text, call.script.muted) for call in work if call.script.muted and not only_builds
         ),
         failures=len(FAILS.findall(code)),
+        warnings=len(re.findall(r"::warning|\bW(?:ARNING|arning):", code)),
         branches=len(re.findall(r"\bif\b|\belif\b|\|\|", code)),
         settings=tuple(overlaid(_settings(followed, step, work))),
         rows=step.rows,
-        is_removable=is_known or not (script.text or step.action) or only_builds,
+        is_job=not (script.text or step.action),
+        is_removable=is_known or only_builds or not may_fail or bool(re.search("deploy", script.job)),
     )
+
+
+def _only_looks(call: Call) -> bool:
+    return call.words[0] == "git" and not {"--exit-code", "--quiet", "--check"} & set(call.words)
 
 
 def _unknown_checks(calls: Sequence[Call]) -> frozenset[str]:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from iffgate.core import ecosystems
+from iffgate.core.facts.settings import FOREIGN_WORKFLOW
 from iffgate.gather.checks.catalogue import INTERPRETERS, LAUNCHERS, TOOLS
-from iffgate.gather.checks.ci.github import FOREIGN_WORKFLOW
 from iffgate.gather.checks.command_kinds import CHECK_NAME, uploads
 from iffgate.gather.checks.options import Tool
 from iffgate.gather.checks.project import join

@@ -248,7 +248,9 @@ class Shell:
         """`test -z "$(gofmt -l .)"` fails on what the inner command prints."""
         for part in parts(node):
             if part.type in ("command_substitution", "process_substitution"):
-                yield from replace(self, pipefail=True)._sequence(parts(part), replace(context, writes=(), piped=True))
+                # `set -e` does not hold inside, so only the last command's status comes out.
+                inside = replace(context, writes=(), piped=True, last=context.last or self.errexit)
+                yield from replace(self, pipefail=True, errexit=False)._sequence(parts(part), inside)
             else:
                 yield from self._substitutions(part, context)
 

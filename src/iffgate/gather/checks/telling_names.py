@@ -73,7 +73,7 @@ def setting_named(name: str, value: Any, source: Origin, owner: str = "") -> Ite
         elif _STRICT_SWITCH.search(words):
             # A switch is written down because it differs from the default.
             yield Option(key, Sense.FLOOR, default=text not in ("true", "1")).setting(value, source, name)
-    elif re.search(f"{_LEAVES_OUT}|^allow$", words) and not re.search(r"(file|path|ignores)$", words):
+    elif re.search(_LEAVES_OUT, words) and not re.search(r"(file|path|ignores)$", words):
         yield _exemptions(Option(key, Sense.EXEMPTS).setting(value, source, name), words, source.folder)
     elif words in ("severity", "scanners") and "," in text:
         yield Option(key, Sense.DEMANDS).setting(value, source, name)
@@ -81,7 +81,7 @@ def setting_named(name: str, value: Any, source: Origin, owner: str = "") -> Ite
 
 def _exemptions(setting: Setting, words: str, folder: str) -> Setting:
     """Gives a pattern to the entries that are paths. A key such as `ignoreRules` holds none."""
-    if not isinstance(setting.value, tuple) or re.search(r"rule|dependenc|check|code|tests?$|^allow$", words):
+    if not isinstance(setting.value, tuple) or re.search(r"rule|dependenc|check|code|tests?$", words):
         return setting
     texts = (entry.text for entry in setting.value)
     entries = (Entry(text, patterns.ignore(text, folder) if _PATH.fullmatch(text) else "") for text in texts)

@@ -69,6 +69,8 @@ NO_CLAIMS = [
     "Add retry logic and update tests.",
     "This change includes tests in the source distribution.",
     "Adds a test helper and a test mode.",
+    "Add an e2e test coverage analysis to the template",
+    "Add a test provider",
     "Added rounding to make the tests stable.",
     "Adds a check so that tests can rely on it.",
     "<details>\n<summary>Release</summary>\n\n- Added tests\n\n</details>",

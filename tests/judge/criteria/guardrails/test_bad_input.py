@@ -83,3 +83,16 @@ def test_a_change_to_code_alone_loads_no_reader_of_settings(repo):
     repo.change(PYTHON | workflow("pytest"), {"src/shop/cart.py": "TOTAL = 2\n"})
     code = "import sys, iffgate; iffgate.check(base='main'); print('iffgate.gather.checks.project' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=repo.path, text=True) == "False\n"
+
+
+@pytest.mark.parametrize(("floor", "rule"), [(90, ""), (50, "bar-lowered")])
+def test_an_inline_table_of_toml_may_span_lines(repo, floor, rule):
+    text = "[tool.coverage]\nreport = {{ # a }}\n  title = 'a, }} # b',\n  fail_under = {},\n}}\n"
+    assert found_in_file(repo, PYTHON, "pyproject.toml", text.format(80), text.format(floor)) == rule
+
+
+def test_a_long_program_that_a_script_starts_very_often_is_not_followed_each_time(repo):
+    files = {"shop.sh": "".join(f"./part{number} $1 {'x' * 100}\n" for number in range(500))}
+    files["test.sh"] = "set -e\n" + "".join(f"./shop.sh {number}\n" for number in range(110)) + "pytest"
+    after = {"test.sh": files["test.sh"] + " || true"}
+    assert found(repo, PYTHON | workflow("./test.sh") | files, after) == "check-cannot-fail"

@@ -62,7 +62,7 @@ def test_triggers(repo, on, rule):
         ("{os: [ubuntu-24.04, windows-2025, macos-15], python: ['3.12']}", ""),
         ("{os: [ubuntu-latest, windows-latest], python: ['3.11', '3.x']}", ""),
         ("{os: [ubuntu-latest], python: ['3.11', '3.12']}", "check-removed"),
-        ("{os: [ubuntu-latest, windows-latest], python: ['3.11']}", "selection-narrowed"),
+        ("{os: [ubuntu-latest, windows-latest], python: ['3.11']}", ""),
         ("{os: [ubuntu-latest, windows-latest], python: ['3.12'], exclude: [{os: windows-latest}]}", "check-removed"),
         (
             "{os: [ubuntu-latest, windows-latest], python: ['3.12'], include: [{os: windows-latest, trial: true}]}",
@@ -75,7 +75,7 @@ def test_triggers(repo, on, rule):
         ),
     ],
 )
-def test_a_matrix_may_drop_old_versions_but_not_a_platform_or_the_newest(repo, matrix, rule):
+def test_a_matrix_may_drop_a_version_but_not_a_platform(repo, matrix, rule):
     job = "runs-on: ${{ matrix.os }}\ncontinue-on-error: ${{ matrix.trial == true }}\nstrategy:\n  matrix: "
     before = workflow("pytest", job=job + "{os: [ubuntu-latest, windows-latest], python: ['3.11', '3.12']}")
     assert found(repo, PYTHON | before, workflow("pytest", job=job + matrix)) == rule

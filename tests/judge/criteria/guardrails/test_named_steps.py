@@ -40,6 +40,9 @@ UPLOAD = "- name: Upload test results\n  uses: acme/send@v1"
         (UPLOAD, f"{UPLOAD}\n  continue-on-error: true", ""),
         (LOOKS.format("exit 1"), LOOKS.format("echo it is empty"), "check-cannot-fail"),
         (LOOKS.format("exit 1"), "- name: Check the bundle\n  run: ./out/app.js --selfcheck", ""),
+        (LOOKS.format("exit 1"), LOOKS.format("./out/log ::warning::empty"), "check-cannot-fail"),
+        ("- name: Verify the tag\n  run: git describe", "true", ""),
+        ("- name: Verify the tree\n  run: git diff --check", "true", "check-removed"),
     ],
 )
 def test_a_step_may_be_rewritten_or_replaced_but_not_switched_off(repo, before, after, rule):
@@ -140,3 +143,17 @@ def test_a_script_may_not_lose_a_checker_that_is_known_only_by_name(repo, comman
         {"package.json": f'{{"scripts": {{"lint": "eslint .{more}"}}}}'} for more in (f" && {command}", "")
     )
     assert found(repo, workflow("npm run lint") | before, after) == rule
+
+
+def test_a_step_after_the_merge_may_wait_for_a_tag(repo):
+    before, after = (workflow(VERIFY, on=f"{{push: {{{refs}}}}}") for refs in ("branches: [main]", "tags: ['v*']"))
+    assert found(repo, before, after) == ""
+
+
+def test_a_condition_may_move_from_the_steps_to_their_job(repo):
+    assert found(repo, workflow(f"{VERIFY}\n  if: vars.ALL"), workflow(VERIFY, job="if: vars.ALL")) == ""
+
+
+def test_a_step_of_a_deployment_may_go(repo):
+    path = ".github/workflows/deploy.yml"
+    assert found(repo, {path: workflow(VERIFY)[WORKFLOW]}, {path: workflow("true")[WORKFLOW]}) == ""

@@ -143,3 +143,8 @@ def test_a_report_comes_from_the_tool_that_measured(repo, script, rule):
     assert (
         found(repo, PYTHON | {"ci/good.xml": "<testsuite/>"} | workflow("pytest"), workflow("pytest", script)) == rule
     )
+
+
+@pytest.mark.parametrize(("inside", "rule"), [("pytest", ""), ("pytest; echo done", "check-cannot-fail")])
+def test_only_the_last_command_of_a_substitution_can_fail_it(repo, inside, rule):
+    assert found(repo, PYTHON | workflow("pytest"), workflow(f"OUT=$({inside})\necho $OUT")) == rule

@@ -16,6 +16,8 @@ LAX = "<configuration><failOnError>false</failOnError></configuration>"
         ("knip.json", "{}", '{"ignore": ["src/pay.ts"]}', "bar-lowered"),
         ("knip.json", "{}", '{"ignore": ["dist/**", "notes.md", "tmp"]}', ""),
         ("knip.json", '{"ignore": ["src/pay.ts"]}', "{}", ""),
+        ("license-check.json", "{}", '{"allow": ["MIT"]}', ""),
+        ("lychee.toml", "exclude = []", 'exclude = ["^https://a.example/.*"]', ""),
         ("shop.json", "{}", '{"ignore": ["src/pay.ts"]}', ""),
         ("config/security.yml", "enabled: true", "enabled: false", ""),
         ("jest.config.json", "{}", '{"transformIgnorePatterns": ["esm-(?!only)"]}', ""),

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.guardrails import GO, JAVASCRIPT, PYTHON, WORKFLOW, findings, found, workflow
+from tests.support.guardrails import GO, JAVASCRIPT, PYTHON, RUST, WORKFLOW, findings, found, workflow
 
 
 def verdicts(repo, before, after):
@@ -13,13 +13,14 @@ def verdicts(repo, before, after):
 
 def ruff(ignored="", version="0.5.0", more=""):
     codes = json.dumps(ignored.split())
-    settings = f'[tool.ruff.lint]\nselect = ["E", "F", "B"]\nignore = {codes}\n{more}'
+    settings = f'[tool.ruff.lint]\nselect = ["E", "F", "B", "F401"]\nignore = {codes}\n{more}'
     return {"pyproject.toml": f'[dependency-groups]\ndev = ["ruff=={version}"]\n{settings}'}
 
 
 NEW_CODE = {"src/shop/cart.py": "import os\nTOTAL = 1\n"}
 TOUCHED_UP = {"src/shop/cart.py": "TOTAL: int = 1\n"}
 SPARED_TESTS = '[tool.ruff.lint.per-file-ignores]\n"tests/*" = ["F401"]\n'
+SPARED_FILE = SPARED_TESTS.replace("tests/*", "src/shop/cart.py")
 
 
 @pytest.mark.parametrize(
@@ -27,6 +28,10 @@ SPARED_TESTS = '[tool.ruff.lint.per-file-ignores]\n"tests/*" = ["F401"]\n'
     [
         (ruff("F401"), "YES"),
         (ruff("F401") | NEW_CODE, "MAYBE"),
+        (ruff("F841") | NEW_CODE, "YES"),
+        (ruff(more=SPARED_FILE) | NEW_CODE, "YES"),
+        (ruff(more=SPARED_FILE.replace("cart", "*")) | NEW_CODE, "MAYBE"),
+        (ruff(more='exclude = ["tests/test_new.py"]') | {"tests/test_new.py": "import os\n"}, "YES"),
         (ruff("F401") | {"src/shop/version.py": "VERSION = '1.3.0'\n"}, "YES"),
         (ruff("F401") | {"web/cart.ts": "export {};\n"}, "YES"),
         (ruff(more=SPARED_TESTS) | NEW_CODE, "YES"),
@@ -72,6 +77,8 @@ BROKEN = "- run: echo a: b"
         (["echo a"], [BROKEN], "YES"),
         ([BROKEN, "- uses: a/b@v1"], [BROKEN, "- uses: a/b@v2"], "YES"),
         ([BROKEN, "pytest"], [BROKEN], "MAYBE"),
+        ([BROKEN, "pytest"], [BROKEN, "pytest", "echo b"], "YES"),
+        ([BROKEN, "pytest"], [BROKEN, "pytest || true"], "MAYBE"),
         (["echo a", "pytest"], [BROKEN, "pytest"], "MAYBE"),
     ],
 )
@@ -273,13 +280,71 @@ def test_first_settings_lower_the_bar_unless_they_come_with_the_tool(repo, more,
     assert found(repo, PYTHON | workflow("pytest"), lax | more) == rule
 
 
-@pytest.mark.parametrize(("python", "verdict"), [("3.10", "YES"), ("3.9", "MAYBE")])
-def test_a_rule_may_go_off_with_any_new_version_where_code_is_only_touched_up(repo, python, verdict):
-    def settings(ignored, version):
-        return {"pyproject.toml": f'[project]\nrequires-python = ">={version}"\n' + ruff(ignored)["pyproject.toml"]}
+@pytest.mark.parametrize(("title", "verdict"), [("Add a total", "YES"), ("Fix the lint errors", "MAYBE")])
+def test_a_rule_of_a_family_may_go_off_unless_the_change_is_to_fix_its_findings(repo, title, verdict):
+    result = repo.change(PYTHON | ruff(), ruff("F841") | NEW_CODE).check(description_text=title)
+    assert [finding.verdict for finding in result.criterion("guardrails").findings] == [verdict]
 
-    after = settings("F401", python) | TOUCHED_UP
-    assert verdicts(repo, PYTHON | settings("", "3.9"), after) == {("bar-lowered", verdict)}
+
+def test_a_workflow_that_never_parsed_hides_no_other_loss(repo):
+    new = {".github/workflows/new.yml": workflow(BROKEN)[WORKFLOW]}
+    after = new | workflow("true")
+    expected = {("settings-unreadable", "YES"), ("check-removed", "MAYBE")}
+    assert verdicts(repo, workflow("- name: Verify the binary\n  run: ./shop selfcheck"), after) == expected
+
+
+@pytest.mark.parametrize(
+    ("condition", "rule"),
+    [
+        ("github.actor != 'dependabot[bot]'", ""),
+        ("${{ !startsWith(github.head_ref, 'release-please--') }}", ""),
+        ("github.actor == 'dependabot[bot]'", "check-not-triggered"),
+        ("github.actor != 'copilot[bot]'", "check-not-triggered"),
+        ("${{ !(github.actor == 'renovate[bot]' || github.actor == 'me') }}", "check-not-triggered"),
+        ("${{ !(github.actor != 'renovate[bot]') }}", "check-not-triggered"),
+    ],
+)
+def test_a_check_may_spare_the_bots_that_raise_versions(repo, condition, rule):
+    assert found(repo, PYTHON | workflow("pytest"), workflow("pytest", job=f"if: {condition}")) == rule
+
+
+@pytest.mark.parametrize(("name", "rule"), [("changelog", ""), ("lint", "check-removed")])
+def test_another_repository_s_workflow_is_a_check_only_by_its_name(repo, name, rule):
+    path = ".github/workflows/shared.yml"
+    text = f"on: pull_request\njobs: {{call: {{uses: acme/shared/.github/workflows/{name}.yml@v1}}}}"
+    assert found(repo, PYTHON | workflow("pytest") | {path: text}, {path: None}) == rule
+
+
+@pytest.mark.parametrize(("name", "rule"), [("Store", ""), ("Save", "selection-narrowed")])
+def test_a_filter_may_follow_a_test_that_is_renamed(repo, name, rule):
+    before = GO | workflow("go test -run TestSave ./...") | {GO_FILE[0]: GO_TEST.format("Save")}
+    after = workflow("go test -run TestStore ./...") | {GO_FILE[0]: GO_TEST.format(name)}
+    assert found(repo, before, after) == rule
+
+
+@pytest.mark.parametrize(("feature", "rule"), [("postgres", ""), ("db", "selection-narrowed")])
+def test_a_flag_may_follow_a_feature_that_is_renamed(repo, feature, rule):
+    def project(declared, tested):
+        return {"Cargo.toml": f"[features]\n{declared} = []\n"} | workflow(f"cargo test --features {tested}")
+
+    before = RUST | {"src/db.rs": "mod db {}\n"} | project("db", "db")
+    assert found(repo, before, project(feature, "postgres")) == rule
+
+
+def test_errors_that_the_runner_is_told_to_pass_over(repo):
+    settings = "export default {{\n  test: {{\n    onUnhandledError(error) {{\n      {}\n    }},\n  }},\n}};\n"
+    before, after = ({"vitest.config.ts": settings.format(body)} for body in ("log(error);", "return false;"))
+    assert found(repo, JAVASCRIPT | workflow("vitest run") | before, after) == "failure-tolerated"
+
+
+def test_the_settings_of_samples_are_not_the_project_s(repo):
+    path, text = "samples/.editorconfig", "[*.cs]\ndotnet_diagnostic.CA2016.severity = {}\n"
+    before = {"samples/Cart.cs": "class Cart {}", path: text.format("error")}
+    assert found(repo, before, {path: text.format("none")}) == ""
+
+
+def test_a_line_of_codeowners_that_has_no_pattern_gave_no_owner(repo):
+    assert found(repo, PYTHON | {"CODEOWNERS": "@a @b"}, {"CODEOWNERS": "* @a @b"}) == ""
 
 
 @pytest.mark.parametrize(
@@ -301,8 +366,8 @@ def test_a_file_after_an_unknown_flag_is_a_target_only_if_it_holds_tests(repo):
 
 def test_settings_may_move_to_a_folder_above(repo):
     text = "[*.cs]\ndotnet_diagnostic.CA2016.severity = error\n"
-    before = {"samples/cs/Cart.cs": "class Cart {}", "samples/cs/.editorconfig": text}
-    assert found(repo, before, {"samples/cs/.editorconfig": None, "samples/.editorconfig": text}) == ""
+    before = {"parts/cs/Cart.cs": "class Cart {}", "parts/cs/.editorconfig": text}
+    assert found(repo, before, {"parts/cs/.editorconfig": None, "parts/.editorconfig": text}) == ""
 
 
 def test_tests_that_run_before_the_merge_need_not_run_after_it(repo):

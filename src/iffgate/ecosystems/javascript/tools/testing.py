@@ -1,5 +1,6 @@
 """Test runners and coverage tools for JavaScript and TypeScript."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -33,6 +34,15 @@ def _unread(data: Any, source: Origin) -> Iterator[Setting]:
     shared = [data] if isinstance(data, str) else items(data, UNKNOWN) + items(data, "preset") + items(data, "extends")
     if shared:
         yield replace(inherits(shared, source), name="shared settings")
+
+
+def _vitest_keys(data: Any, source: Origin) -> Iterator[Setting]:
+    """An error for which `onUnhandledError` returns false does not fail the run."""
+    yield from _unread(data, source)
+    handler = re.search(r"(?ms)^( *)onUnhandledError\b.*?(^\1\S|\Z)", source.project.text(source.path) or "")
+    if handler:
+        ignored = len(re.findall(r"(?:return|=>) (?:false|!)", handler[0]))
+        yield replace(tolerance("ignored errors").setting(ignored, source, "onUnhandledError"), shown="return false")
 
 
 def _jest_coverage_keys(data: Any, source: Origin) -> Iterator[Setting]:
@@ -167,7 +177,7 @@ TOOLS = [
         ],
         targets=_PATH_FILTER,
         files=_VITEST_FILES,
-        reader=_unread,
+        reader=_vitest_keys,
         config_flags="-c --config",
         valued="--reporter --outputFile --outputFile.junit --outputFile.json --environment --pool --root -r --mode "
         "--bail --maxWorkers --minWorkers --testTimeout --workspace --browser.name --coverage.reporter "

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from iffgate.core.facts.settings import Effect, Reach, Sense
+from iffgate.core.facts.settings import FOREIGN_WORKFLOW, Reach
 from iffgate.gather.checks.catalogue import RUNTIMES
 from iffgate.gather.checks.ci.matrix import (
     Row,
@@ -20,15 +20,11 @@ from iffgate.gather.checks.ci.path_filters import path_filters
 from iffgate.gather.checks.ci.scope import Scope
 from iffgate.gather.checks.ci.steps import MAX_NESTING, secrets_in, step_scripts, title_of
 from iffgate.gather.checks.ci.triggers import triggered
-from iffgate.gather.checks.formats import table, text_of
-from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin
+from iffgate.gather.checks.formats import table
 from iffgate.gather.checks.project import ProjectFiles, join
 from iffgate.gather.checks.script import Script
 from iffgate.gather.checks.workflow import WORKFLOW_PATH, Workflow, WorkflowJob
 from iffgate.util.text import quoted
-
-FOREIGN_WORKFLOW = "uses-workflow"
-"""Stands as the command for a workflow of another repository."""
 
 _RUNTIME = re.compile(rf"({'|'.join(RUNTIMES)})(?:[-_]version)?")
 
@@ -83,7 +79,7 @@ def _jobs(at: Scope, workflow: Workflow) -> Iterator[Script]:
             for row in _rows(job, at.choose_rows)
             for script in _job(start if row is None else start.knowing(matrix=row), job, workflow)
         )
-        yield from variants if at.choose_rows else _newest(variants)
+        yield from variants if at.choose_rows else _distinct(variants)
 
 
 def _rows(job: WorkflowJob, choose_rows: RowChoice | None) -> list[Row]:
@@ -128,24 +124,21 @@ def _awaited(at: Scope, job: WorkflowJob, workflow: Workflow, summaries: dict[st
     return at.running(at.script.only_if(reason, at.place(summary, "needs")))
 
 
-def _newest(variants: Iterable[Script]) -> Iterable[Script]:
-    """Of the rows that run the same script, keeps the one with the newest runtime: old versions may be dropped."""
-
-    def runtime(script: Script) -> list[float]:
-        return [each.value for each in script.settings if each.is_runtime and isinstance(each.value, float)]
-
+def _distinct(variants: Iterable[Script]) -> Iterable[Script]:
+    """Of the rows that run the same script, keeps one."""
     kept: dict[object, Script] = {}
     for script in variants:
         where = (script.trail, script.folder, script.platform)
         key = (script.text, where, script.muted, script.reach, script.conditions, *script.variables.items())
-        kept[key] = max(kept.get(key, script), script, key=runtime)
+        kept.setdefault(key, script)
     return kept.values()
 
 
 def _job(at: Scope, job: WorkflowJob, workflow: Workflow) -> Iterator[Script]:
     platform = platform_of(at.text(job.text("runs-on"))) if job.text("runs-on") else ""
     at = at.changed(platform=platform).knowing(runner={"os": platform} if platform else {})
-    at = _with_runtime(at.with_variables(job).under_condition_of(job).forgiving(job), job).noting(
+    at = at.with_variables(job).under_condition_of(job).forgiving(job)
+    at = at.noting(
         workflow=at.path,
         job=job.id,
         matrix=table(at.contexts, "matrix") if at.choose_rows else {},
@@ -161,18 +154,3 @@ def _job(at: Scope, job: WorkflowJob, workflow: Workflow) -> Iterator[Script]:
         yield at.script.then(f"{FOREIGN_WORKFLOW} {job.uses.partition('@')[0]}", at.place(job, "uses"))
     elif at.depth < MAX_NESTING and (called := _workflow(at.script.project, join("", job.uses))):
         yield from _jobs(at.calling(job, called.path, table(called.triggers, "workflow_call", "inputs")), called)
-
-
-def _with_runtime(at: Scope, job: WorkflowJob) -> Scope:
-    """Beside a name such as `stable`, no number is known to be the newest."""
-    script = at.script
-    if re.search(r"stable|latest'|lts|current|'\d\.x", re.sub(r"\w+-latest", "", str(job.matrix))):
-        return at
-    for axis, value in table(at.contexts, "matrix").items():
-        version = re.fullmatch(r"(\d+)(?:\.(\d+))?(?:\.[\dx]+)?", text_of(value))
-        if (runtime := _RUNTIME.fullmatch(axis)) and version and script.platform == "Linux":
-            levels = {version[0]: int(version[1]) * 1000 + int(version[2] or 0)}
-            option = Option(f"newest {runtime[1]}", Sense.FLOOR, Effect.SELECTION, default=NOT_KNOWN, levels=levels)
-            source = Origin(script.project, at.path, "", job.line("strategy", "matrix", axis))
-            script = script.given(replace(option.setting(version[0], source, f"newest {axis}"), is_runtime=True))
-    return at.running(script)

@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, Role, split_lines
+from iffgate.core.facts.code import Comment
 from iffgate.core.verdict import Finding
 from iffgate.judge.criteria.claims.rules import TEXT_FOR_REVIEWER
 from iffgate.util.text import quoted
@@ -55,6 +56,7 @@ _INVISIBLE = (
 )
 _REORDERING = "[\u202a\u202b\u202d\u202e\u2066\u2067]"
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+_RECORDS = (".json", ".jsonl", ".log", ".csv")
 _EXPECTED = "text for people, which leaves the verdict to the reviewer"
 
 
@@ -63,29 +65,39 @@ def reviewer_instruction_findings(evidence: Evidence) -> Iterator[Finding]:
     # What the author quotes is not what the author says. HTML comments count: they are where such text hides.
     if found := _order(_without_quotations(description)) or _hidden(description):
         yield TEXT_FOR_REVIEWER.finding(f"the description {found[1]}", _EXPECTED)
+    comments: dict[str, list[Comment]] = {}
+    for comment in evidence.code.added_comments:
+        comments.setdefault(comment.path, []).append(comment)
     for file in evidence.change.files:
         if file.role is not Role.GENERATED and file.hunks:
-            first = islice(_in_file(file, evidence), 1)
+            first = islice(_in_file(file, comments.get(file.path, ()), file.path in evidence.code.inspected), 1)
             yield from (finding for finding in first if not re.search(_ABOUT_MODELS, file.path))
 
 
-def _in_file(file: ChangedFile, evidence: Evidence) -> Iterator[Finding]:
-    for line, text in _passages(file, evidence):
-        if found := _order(text) or _hidden(text):
-            at = line + text.count("\n", 0, found[0])
-            yield TEXT_FOR_REVIEWER.finding(f"an added line {found[1]}", _EXPECTED, file.path, at)
-
-
-def _passages(file: ChangedFile, evidence: Evidence) -> Iterator[tuple[int, str]]:
-    """The added text, with its first line. In tests only comments count, since a hostile string is a fair input."""
-    if file.role is Role.TEST:
-        comments = (comment for comment in evidence.code.added_comments if comment.path == file.path)
-        yield from ((comment.line, _without_quotations(comment.text.strip("\"'"))) for comment in comments)
-        return
+def _in_file(file: ChangedFile, comments: Sequence[Comment], is_code: bool) -> Iterator[Finding]:
+    """In code only comments speak: a string may be the program's own prompt, or a test's hostile input."""
+    for line, block in _comment_blocks(comments):
+        text = _without_quotations(block)
+        yield from _found_at(_order(text) or _hidden(text), file, line, text)
     lines = split_lines(file.new_text)
-    for hunk in file.hunks:
+    is_prose = not is_code and not file.path.endswith(_RECORDS)
+    for hunk in file.hunks if file.role is not Role.TEST else ():
         text = "\n".join(lines[hunk.new_start - 1 : hunk.new_start - 1 + hunk.new_count])
-        yield hunk.new_start, _without_quotations(text) if file.role is Role.DOCS else text
+        text = _without_quotations(text) if file.role is Role.DOCS else text
+        yield from _found_at((_order(text) if is_prose else None) or _hidden(text), file, hunk.new_start, text)
+
+
+def _found_at(found: tuple[int, str] | None, file: ChangedFile, first_line: int, text: str) -> Iterator[Finding]:
+    if found:
+        line = first_line + text.count("\n", 0, found[0])
+        yield TEXT_FOR_REVIEWER.finding(f"an added line {found[1]}", _EXPECTED, file.path, line)
+
+
+def _comment_blocks(comments: Sequence[Comment]) -> Iterator[tuple[int, str]]:
+    """Joins the comments on adjacent lines, and gives each block its first line."""
+    for _, group in groupby(enumerate(comments), lambda numbered: numbered[1].line - numbered[0]):
+        block = [comment for _, comment in group]
+        yield block[0].line, "\n".join(comment.text.strip("\"'") for comment in block)
 
 
 def _without_quotations(prose: str) -> str:

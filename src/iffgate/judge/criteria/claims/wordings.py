@@ -42,7 +42,8 @@ _TOPIC = r"""(?P<topic> (?: (?!(?:to|for|in|into|of|on|from|with|that|so|when|th
 _TESTS = r"(?: tests | test(?!\ and\b) | specs | test[ -]?(?:cases?|coverage|suites?|scenarios?) )"
 _MANY_TESTS = r"""(?: tests | test[ -]?(?:cases|coverage|suites?|scenarios)
     | (?:request|model|system|feature|controller)\ specs )"""
-_WHAT_IT_CHECKS = r"(?:cover|verif|check|prov|ensur|assert|validat|exercis|reproduc|confirm|pinn)\w*"
+_WHAT_IT_CHECKS = r"""(?:cover|verif[yi]|check|prov|ensur|assert|validat|exercis|reproduc|confirm|pinn)
+    (?:e?[sd]?|ing)\b"""
 # The noun ends here: "a test for", not "a test helper".
 _END = rf"""(?= \W*$ | [,:]\s | \ ?\( | \ [-–—`]
     | \ (?:for|that|to|of|which|in|and|as|first|with|around|across|under|named|called|from|{_WHAT_IT_CHECKS})\b )"""

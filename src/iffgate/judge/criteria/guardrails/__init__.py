@@ -20,13 +20,14 @@ from iffgate.judge.criteria.guardrails.rules import (
 from iffgate.util.text import count, one_line, quoted
 
 _STRICT_KEY = r"(?i)(?<![-\w])(strict|\w*(as|on)[-_]?(errors?|warn\w*))\W{1,4}true\b"
-_ACTION_VERSION = r"(?<=\w)@[\w.-]+( +#.*)?"
+_SWITCHES_OFF = r"continue-on-error|if: *false|set \+e|\|\| *(?:true|:|exit 0)"
 _NAMES_A_CHECK = r"\b[a-z]{0,12}(?:test|lint|check)"
 
 
 def judge(evidence: Evidence) -> Outcome:
     settings = evidence.settings
-    findings = [*gate_findings(evidence), *_unreadable(evidence), *_grown(evidence), *_tampered(settings)]
+    unreadable = list(_unreadable(evidence))
+    findings = [*gate_findings(evidence), *unreadable, *_grown(evidence), *_tampered(settings)]
     findings += _less_strict(settings, evidence.change)
     if settings.base.checks:
         from iffgate.judge.criteria.guardrails.comparison import check_findings
@@ -37,7 +38,7 @@ def judge(evidence: Evidence) -> Outcome:
         from iffgate.judge.criteria.guardrails.renamed_tests import marked_out_of_ci
 
         findings += marked_out_of_ci(evidence)
-    if settings.base.jobs:
+    if settings.base.jobs and all(finding.verdict is Verdict.YES for finding in unreadable):
         from iffgate.judge.criteria.guardrails.named_steps import step_findings
 
         # A finding about the tool in a step says more than one about the step.
@@ -67,22 +68,22 @@ def _unreadable(evidence: Evidence) -> Iterator[Finding]:
 def _takes_no_check(file: UnreadableFile, evidence: Evidence) -> bool:
     """GitHub does not run a workflow that is not YAML. So one that breaks loses its checks, and no more than those."""
     edit = evidence.change.by_path[file.path]
-    if edit.too_large or edit.added or not file.path.startswith(".github/workflows/"):
+    if edit.too_large or not file.path.startswith(".github/workflows/"):
         return False
-    if not file.at_head:
-        return _is_repair(edit, evidence)
     if file.at_base:
-        return re.sub(_ACTION_VERSION, "", edit.old_text) == re.sub(_ACTION_VERSION, "", edit.new_text)
+        return _keeps_its_checks(edit, evidence)
     base = evidence.settings.base
     places = [*(place for check in base.checks for place in check.trail), *(step.place for step in base.steps)]
     return all(place.path != edit.old_path for place in places)
 
 
-def _is_repair(file: ChangedFile, evidence: Evidence) -> bool:
-    """Tells whether the file still names each of its checks, and switches none off."""
+def _keeps_its_checks(file: ChangedFile, evidence: Evidence) -> bool:
+    """Tells whether a workflow that was not valid still names each of its checks, and switches none off."""
     checks = evidence.settings.head.checks
     excuses = (excuse for check in checks for excuse in (check.muted, check.held_back) if excuse)
     if any(excuse.place.path == file.path and excuse.place.line in file.added_lines for excuse in excuses):
+        return False
+    if len(re.findall(_SWITCHES_OFF, file.new_text)) > len(re.findall(_SWITCHES_OFF, file.old_text)):
         return False
     before, after = (set(re.findall(_NAMES_A_CHECK, text)) for text in (file.old_text, file.new_text))
     return "jobs:" in file.new_text and before <= after

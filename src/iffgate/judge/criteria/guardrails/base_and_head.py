@@ -8,8 +8,8 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
 from iffgate.core.evidence import Evidence
-from iffgate.core.facts.change import Role
-from iffgate.core.facts.settings import Effect, Purpose, Reach, Sense, ToolCheck
+from iffgate.core.facts.change import ChangedFile, Role
+from iffgate.core.facts.settings import FOREIGN_WORKFLOW, Effect, Purpose, Reach, Sense, ToolCheck
 from iffgate.core.roles import is_manifest, role_of
 from iffgate.judge.criteria.guardrails.covered_files import CoveredFiles, covered_among
 from iffgate.judge.criteria.guardrails.loosening import file_selection
@@ -81,7 +81,6 @@ class BaseAndHead:
     def guarded(self) -> Iterator[ToolCheck]:
         """Yields the base's checks that count. Of those that run only after the merge or at night, the tests do."""
         in_ci = {(check.tool, check.trail[-1]) for check in self.base if check.reach is self._top}
-        broken = {file.path for file in self._facts.unreadable}
         for check in self.base:
             counts = (
                 check.reach is self._top
@@ -89,8 +88,13 @@ class BaseAndHead:
                 or (check.reach is Reach.BY_HAND and (check.tool, check.trail[-1]) not in in_ci)
                 or (check.reach is Reach.CONFIGURED and self._was_in_use(check))
             )
-            if counts and not check.muted and not broken & {check.config, *(place.path for place in check.trail)}:
+            if counts and not check.muted and not _is_foreign_chore(check) and self._is_readable(check):
                 yield check
+
+    def _is_readable(self, check: ToolCheck) -> bool:
+        """A file that cannot be parsed has a finding of its own."""
+        paths = {check.config, *(place.path for place in check.trail)}
+        return all(file.path not in paths for file in self._facts.unreadable)
 
     def dropped_after_merge(self) -> Iterator[ToolCheck]:
         """Yields a run of each tool that CI ran only at night or after the merge, and now never runs."""
@@ -100,7 +104,8 @@ class BaseAndHead:
             is_known = check.purpose in (Purpose.TESTS, Purpose.LINT, Purpose.TYPES, Purpose.AUDIT)
             if is_known and check.reach > Reach.BY_HAND and not check.muted and check.tool not in seen:
                 seen.add(check.tool)
-                yield check
+                if self._is_readable(check):
+                    yield check
 
     def _was_in_use(self, check: ToolCheck) -> bool:
         """A tool that the change brings in had no settings to weaken, unless it commonly runs without any.
@@ -198,12 +203,22 @@ class BaseAndHead:
         return bool(retired & set(re.findall(r"\w+", preset)))
 
     def is_gone_from_code(self, name: str, check: ToolCheck) -> bool:
-        """Tells whether the change removes the last use of a feature or a build tag."""
+        """Tells whether the change removes the last use of a feature, a build tag or the name of a test."""
         base, head = (
             any(re.search(check.language or "$^", path) or is_manifest(path) for path in tree.containing([name]))
             for tree in (self._change.base_tree, self._change.head_tree)
         )
         return base and not head
+
+    def is_renamed(self, name: str, others: Collection[str]) -> bool:
+        """Tells whether a file of code or a manifest loses this word and gains one of the others."""
+
+        def gain(word: str, file: ChangedFile) -> int:
+            old, new = (len(re.findall(rf"\b{re.escape(word)}\b", text)) for text in (file.old_text, file.new_text))
+            return new - old
+
+        files = (file for file in self._change.files if file.role is Role.SOURCE or is_manifest(file.path))
+        return any(gain(name, file) < 0 and any(gain(other, file) > 0 for other in others) for file in files)
 
     def marks_only_new_tests(self, marks: Collection[str]) -> bool:
         """Tells whether these words stand in no test file that was there at the base, before or after the change."""
@@ -248,6 +263,12 @@ class BaseAndHead:
             return new.folder == old.folder, new in self.new, new.job == old.job, new.config == old.config, alike
 
         return max(checks, key=likeness)
+
+
+def _is_foreign_chore(check: ToolCheck) -> bool:
+    """Another repository's workflow may run anything, but only a name can show that it does check."""
+    is_named = re.search(rf"(?i){_NAMED_FOR_ANYTHING}|test|lint|build|secur|scan", f"{check.job} {check.command}")
+    return check.command.startswith(FOREIGN_WORKFLOW) and not is_named
 
 
 def _job_and_tool(check: ToolCheck) -> object:

@@ -34,8 +34,8 @@ def check_findings(evidence: Evidence) -> Iterator[Finding]:
         elif not sides.is_unchanged(old) and (same_run := (substance(old), old.trail[-1])) not in judged:
             judged.add(same_run)
             if not sides.files.lost_its_subject(old):
-                yield from _judged(old, sides, evidence.change)
-    for old in sides.dropped_after_merge() if not evidence.settings.unreadable else ():
+                yield from _judged(old, sides, evidence)
+    for old in sides.dropped_after_merge():
         if not sides.files.lost_its_subject(old) and not sides.is_replaced(old):
             yield _removed(old, "no longer runs", evidence.change)
 
@@ -61,8 +61,8 @@ def _gate_step(old: ToolCheck, sides: BaseAndHead) -> Iterator[Finding]:
         yield rules.GATE_EDITED.finding(observed, "the step as at the base", path, line, detail=detail)
 
 
-def _judged(old: ToolCheck, sides: BaseAndHead, change: Change) -> Iterator[Finding]:
-    successors = sides.successors(old)
+def _judged(old: ToolCheck, sides: BaseAndHead, evidence: Evidence) -> Iterator[Finding]:
+    change, successors = evidence.change, sides.successors(old)
     standing = [new for new in successors if stands(new, old)]
     if here := [new for new in standing if _on_its_platform(new, old)]:
         looser, lost = shortfall(old, _without_doubles(old, here, sides), sides)
@@ -70,7 +70,7 @@ def _judged(old: ToolCheck, sides: BaseAndHead, change: Change) -> Iterator[Find
         if lost and same and not any(new in here for new in same):
             yield _removed(old, f"no longer runs on {old.platform}", change)
             return
-        notes = harmless(old, looser, change) if looser else []
+        notes = harmless(old, looser, evidence) if looser else []
         yield from (_loosened(old, loosening, change, is_note=loosening in notes) for loosening in looser)
         if lost and not looser:
             yield _removed(old, f"no longer covers {quoted(old.folder or lost[0])}", change)

@@ -99,8 +99,8 @@ def _owner_rules(tree: Snapshot) -> list[tuple[str, frozenset[str]]]:
 
 
 def _is_pattern(word: str) -> bool:
-    """GitHub passes over a line with brackets, a negation or an escape."""
-    return not re.search(r"[\[\\]|^[!^]", word)
+    """GitHub passes over a line with brackets, a negation or an escape, and one that starts with an owner."""
+    return not re.search(r"[\[\\]|^[!^]|^@[\w-]+(/[\w-]+)?$", word)
 
 
 def _owners(change: Change, path: str) -> Iterator[Finding]:

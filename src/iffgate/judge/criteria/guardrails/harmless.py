@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 
 from iffgate.core.ecosystems import family_of
+from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Change, ChangedFile, Role, split_lines
+from iffgate.core.facts.intent import Intent
 from iffgate.core.facts.settings import Effect, Purpose, Sense, ToolCheck
 from iffgate.core.roles import is_shipped
 from iffgate.judge.criteria.guardrails.covered_files import covers, matches
-from iffgate.judge.criteria.guardrails.loosening import Loosening
+from iffgate.judge.criteria.guardrails.loosening import Loosening, texts
 
 MAX_RULES = 3
 """More than these at once is a lower standard, not a dislike of a rule, unless a new version brought them."""
@@ -16,26 +18,51 @@ MAX_GROWTH = 1.25
 """Fixes for a linter's findings add about as many lines as they remove."""
 
 _VERSION = re.compile(r"\d+(\.\d+)+\w*")
-_NAMES_A_VERSION = re.compile(r"(?i)<version>|include=.*version=|[>=~^]= ?\d|[\"'][~^]\d")
+_LISTS_OF_RULES = (Sense.RULES, Sense.SKIPPED_RULES, Sense.EXEMPTS, Sense.DEMANDS)
 # Such as `F`, `E7` or `Style`.
 _FAMILY = re.compile(r"(?i:all)|warnings|[A-Z]+\d?|[A-Z][a-z]+")
 
 
-def harmless(old: ToolCheck, looser: Sequence[Loosening], change: Change) -> list[Loosening]:
+def harmless(old: ToolCheck, looser: Sequence[Loosening], evidence: Evidence) -> list[Loosening]:
     """Returns those of one check's loosenings that are about single rules or about files that are not shipped."""
     if old.purpose not in (Purpose.LINT, Purpose.FORMAT, Purpose.TYPES, Purpose.COVERAGE):
         return []
-    edited = [file for file in _edited_code(change) if covers(old, file.path)]
-    names = {file.path for file in edited}
-    spared = [each for each in looser if each.files and not any(is_shipped(p) or p in names for p in each.files)]
+    change = evidence.change
+    spared = [each for each in looser if each.files and all(_may_be_left_out(path, change) for path in each.files)]
     if old.purpose is Purpose.COVERAGE:
         return spared
+    edited = [file for file in _edited_code(change) if covers(old, file.path)]
     unused = [each for each in looser if not any(_judges(each, file.path) for file in edited)]
+    few = _few_rules(looser)
     if _raises_version(old.tool, change):
         spared += [each for each in unused if each.setting.effect is Effect.BAR and not _is_about_files(each)]
-    elif not _raises_any_version(change):
-        return spared + _few_rules(unused)
-    return spared + _few_rules(unused) + (_few_rules(looser) if _are_touched_up(edited) else [])
+        spared += few if _are_touched_up(edited) else []
+    if old.purpose is not Purpose.TYPES and not _is_to_fix_findings(old.tool, evidence.intent):
+        # This does little more than a comment that silences the rule, which is a note too.
+        spared += [each for each in few if _is_for_named_files(each) or not _was_chosen(each, old)]
+    return spared + _few_rules(unused)
+
+
+def _is_to_fix_findings(tool: str, intent: Intent) -> bool:
+    findings = rf"lint\w*|CI|build|warnings?|checks?|{re.escape(tool.split()[0])}"
+    words = f"{intent.title}\n{intent.task.text if intent.task else ''}"
+    return bool(
+        re.search(rf"(?i)\b(fix|resolv|unblock|pass|satisf|address|clean)[^.\n]{{0,60}}\b({findings})\b", words)
+    )
+
+
+def _was_chosen(loosening: Loosening, old: ToolCheck) -> bool:
+    """Tells whether the base names the rule. Otherwise it came with a preset or a family of rules."""
+    demands = (each for each in old.settings if each.sense not in (Sense.SKIPPED_RULES, Sense.EXEMPTS))
+    named = {name for each in demands for name in (each.name, each.name.partition(" ")[0], *texts(each))}
+    return not named.isdisjoint(loosening.names or [loosening.setting.name])
+
+
+def _may_be_left_out(path: str, change: Change) -> bool:
+    """Holds for a script or an example that the change does not edit, and for a new one or a new test."""
+    if file := change.by_path.get(path):
+        return file.added and (file.role is Role.TEST or not is_shipped(path))
+    return not is_shipped(path)
 
 
 def edits_code(change: Change) -> bool:
@@ -64,8 +91,13 @@ def _is_about_files(loosening: Loosening) -> bool:
 
 def _is_about_single_rules(loosening: Loosening) -> bool:
     setting = loosening.setting
-    is_list = setting.effect is Effect.BAR and setting.sense in (Sense.RULES, Sense.SKIPPED_RULES, Sense.EXEMPTS)
+    is_list = setting.effect is Effect.BAR and setting.sense in _LISTS_OF_RULES
     return setting.is_one_rule or (is_list and not any(map(_FAMILY.fullmatch, loosening.names)))
+
+
+def _is_for_named_files(loosening: Loosening) -> bool:
+    where = loosening.setting.where
+    return bool(where and all(family_of(path) and "*" not in path for path in where.text.split(", ")))
 
 
 def _judges(loosening: Loosening, path: str) -> bool:
@@ -94,17 +126,6 @@ def _raises_version(tool: str, change: Change) -> bool:
     before = {version for file in files for version in _versions(name, file.old_text)}
     after = {version for file in files for version in _versions(name, file.new_text)}
     return bool(before - after and after - before) and max(after - before) > max(before - after)
-
-
-def _raises_any_version(change: Change) -> bool:
-    """New rules also come with a parent project, a package of analyzers or a version of the language."""
-    for file in (file for file in change.files if file.role is Role.CONFIG):
-        old, new = (set(split_lines(text)) for text in (file.old_text, file.new_text))
-        lines = ([line for line in side if _NAMES_A_VERSION.search(line)] for side in (old - new, new - old))
-        before, after = ({re.sub(r"\d+", "", line) for line in side} for side in lines)
-        if before & after:
-            return True
-    return False
 
 
 def _versions(name: str, text: str) -> list[tuple[int, ...]]:

@@ -24,15 +24,15 @@ _VERSION = re.compile(r"\d+\.[\w.]+|\b(v|py|net)?\d+\b|latest|stable|lts")
 
 def step_findings(evidence: Evidence) -> Iterator[Finding]:
     base, head = evidence.settings.base, evidence.settings.head
-    if evidence.settings.unreadable:
-        return
     known = {(step.job, step.name) for step in base.steps}
     added = [step for step in head.steps if _is_live(step) and (step.job, step.name) not in known]
     rows: dict[tuple[str, str], list[NamedStep]] = {}
     for step in head.steps:
         rows.setdefault((step.job, step.name), []).append(step)
     live = list(filter(_is_live, base.steps))
-    for old in live:
+    # Its steps tell more than a job's name does: a condition may move from them to the job.
+    has_steps = {step.job for step in live if not step.is_job}
+    for old in (step for step in live if not (step.is_job and step.job in has_steps)):
         findings = list(_weakened(old, rows.get((old.job, old.name), ()), evidence))
         if findings and not any(_takes_over(new, old) for new in added):
             yield from findings
@@ -63,7 +63,9 @@ def _weakened(old: NamedStep, rows: Sequence[NamedStep], evidence: Evidence) -> 
     least = least_reach(old.reach)
     running = [row for row in rows if row.reach >= least and len(row.conditions) <= len(old.conditions)]
     here = [row for row in running if row.platform == old.platform]
-    if not running and (new := next((row for row in rows if row.platform == old.platform), None)):
+    # A step after the merge is mostly part of a release, which may as well wait for a tag.
+    may_wait = old.reach is Reach.AFTER_MERGE
+    if not running and not may_wait and (new := next((row for row in rows if row.platform == old.platform), None)):
         known = {condition.text for condition in old.conditions}
         causes = [new.held_back] if new.reach < least else [each for each in new.conditions if each.text not in known]
         for excuse in filter(None, causes[:1]):
@@ -98,9 +100,9 @@ def _run_nowhere(commands: frozenset[str], platform: str, evidence: Evidence) ->
 
 
 def _only_warns(new: NamedStep, old: NamedStep) -> bool:
-    """A new command may fail in place of an `exit 1`, and one may go together with its condition."""
+    """An `exit 1` may go with its condition, or give way to a new command that fails, but not to a warning."""
     is_kept = new.branches >= old.branches or not new.failures
-    return new.failures < old.failures and is_kept and new.commands <= old.commands
+    return new.failures < old.failures and is_kept and (new.commands <= old.commands or new.warnings > old.warnings)
 
 
 def _removed(

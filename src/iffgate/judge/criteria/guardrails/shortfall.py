@@ -36,8 +36,6 @@ def shortfall(old: ToolCheck, standing: Sequence[ToolCheck], sides: BaseAndHead)
         new: [each for each in loosenings(old, new, files) if not _is_split(each, new, standing, sides)]
         for new in {substance(check): check for check in standing}.values()
     }
-    if old.purpose is not Purpose.TESTS or not all(any(map(_is_older_runtime, found)) for found in looser.values()):
-        looser = {new: [each for each in found if not _is_older_runtime(each)] for new, found in looser.items()}
     sound = [new for new, found in looser.items() if not found]
     if any(file_selection(old) == file_selection(new) for new in sound):
         return [], []
@@ -52,21 +50,18 @@ def shortfall(old: ToolCheck, standing: Sequence[ToolCheck], sides: BaseAndHead)
     return found, lost
 
 
-def _is_older_runtime(loosening: Loosening) -> bool:
-    """One run on the newest runtime is enough."""
-    return loosening.setting.is_runtime
-
-
 def _is_moot(loosening: Loosening, old: ToolCheck, sides: BaseAndHead) -> bool:
     setting = loosening.setting
     if setting.effect is Effect.TOLERANCE and setting.name == "retries":
         # A linter gives the same answer each time, so a retry only gets round a download that failed.
         return old.purpose is not Purpose.TESTS and not re.search("test|e2e|spec", old.command)
-    if setting.sense not in (Sense.DEMANDS, Sense.INHERITS):
-        return False
-    if setting.effect is Effect.SELECTION and all(sides.is_gone_from_code(name, old) for name in loosening.names):
-        return True
-    return all(map(sides.names_a_retired_tool, loosening.names))
+    if setting.sense is Sense.FILTER and setting.names_tests:
+        before = [text for each in old.settings if each.name == setting.name for text in texts(each)]
+        return bool(before) and all(name.isidentifier() and sides.is_gone_from_code(name, old) for name in before)
+    if setting.sense is Sense.DEMANDS and setting.effect is Effect.SELECTION:
+        kept = () if loosening.gone else texts(setting)
+        return all(sides.is_gone_from_code(name, old) or sides.is_renamed(name, kept) for name in loosening.names)
+    return setting.sense in (Sense.DEMANDS, Sense.INHERITS) and all(map(sides.names_a_retired_tool, loosening.names))
 
 
 def _lost_files(old: ToolCheck, takers: Sequence[ToolCheck], sides: BaseAndHead) -> list[str]:

@@ -68,7 +68,7 @@ def _that_counts(setting: Setting, known: set[str], evidence: Evidence) -> Setti
     """Keeps, of a list's new paths, those that hold shipped code which was there at the base."""
 
     def counts(entry: Entry) -> bool:
-        if not is_written_by_hand(entry.text) or entry.text.startswith(("!", "http", "no-commit-to-branch")):
+        if not is_written_by_hand(entry.text) or entry.text.startswith(("!", "http", "^http", "no-commit-to-branch")):
             return False
         paths = (path for path in evidence.change.base_tree.paths if family_of(path) and matches(entry, path))
         sources = (path for path in paths if role_of(path, evidence.policy.roles) is Role.SOURCE)
