@@ -192,6 +192,7 @@ class NamedStep:
     """Its inputs, variables and flags, as far as their names say which way they loosen."""
     rows: frozenset[str]
     """All rows of the job's matrix."""
+    script: str
     is_job: bool
     is_removable: bool
     """Its removal needs no finding of its own: it is a whole job, only builds or deploys, or runs a known tool."""
@@ -207,6 +208,8 @@ class AllChecks:
     steps: tuple[NamedStep, ...] = ()
     platforms: frozenset[tuple[str, str]] = frozenset()
     """Each job of a pull request, with each platform that it runs on."""
+    running: frozenset[str] = frozenset()
+    """Each step's script, and each command in it, that can fail any pull request, whatever the step is called."""
 
 
 @record

@@ -11,7 +11,7 @@ from iffgate.core.roles import NO_DECLARED_ROLES, role_of
 from iffgate.gather.checks.catalogue import TOOLS
 from iffgate.gather.checks.ci import ci_scripts, github
 from iffgate.gather.checks.command_kinds import CHECK_NAME
-from iffgate.gather.checks.follow import follow
+from iffgate.gather.checks.follow import FollowedScript, follow
 from iffgate.gather.checks.found_checks import found_in
 from iffgate.gather.checks.named_steps import named_steps
 from iffgate.gather.checks.options import Tool
@@ -107,7 +107,15 @@ def _all_checks(
         tuple(dict.fromkeys(command_uses(followed))),
         tuple(dict.fromkeys(named_steps(followed))),
         _platforms(in_ci),
+        frozenset(_running(followed)),
     )
+
+
+def _running(followed: Sequence[FollowedScript]) -> Iterator[str]:
+    for each in followed:
+        for script in (each.script, *(call.script for call in each.calls)):
+            if script.text and script.reach is Reach.PULL_REQUEST and not (script.muted or script.conditions):
+                yield script.text
 
 
 def _platforms(scripts: Sequence[Script]) -> frozenset[tuple[str, str]]:

@@ -7,9 +7,9 @@ from dataclasses import field, replace
 from functools import lru_cache
 from itertools import takewhile
 
-from iffgate.core.facts.settings import Place
+from iffgate.core.facts.settings import Effect, Place, Purpose, Sense
 from iffgate.gather.checks.arguments import parse_arguments
-from iffgate.gather.checks.options import Tool
+from iffgate.gather.checks.options import Option, Tool
 from iffgate.gather.checks.programs import SHELLS, program, script_path, tools_started, unwrapped
 from iffgate.gather.checks.script import Script, ShellCommand
 from iffgate.gather.checks.shell import Shell
@@ -27,6 +27,11 @@ FILE_CHORES = {"mkdir", "rm", "rimraf", "cp", "mv", "touch", "ln", "chmod"}
 _SILENT = {"echo", "printf", "true", ":", "exit", "return", "break", "continue", "sleep", "ls"}
 """These matter only where they write a file."""
 _CHORES = {"cat", *_SILENT, *FILE_CHORES}
+_ACCEPTED = Option("accepted status", Sense.EXEMPTS, Effect.TOLERANCE)
+_ACCEPTS_A_STATUS = re.compile(
+    r"""(?sx) (?:-eq|==?)\ +"?([2-9]|\d{3})"?\ *\]+ (?:(?!\b(?:fi|else|elif|exit)\b).){0,400} \bexit\ 0
+    | (?:-ne|!=)\ +"?0"?\ [^\n]{0,60}? (?:-ne|!=)\ +"?([2-9]|\d{3})\b"""
+)
 _ARGUMENTS = frozenset(arguments(()))
 
 
@@ -104,6 +109,7 @@ def _commands(
 
 
 def _surroundings(command: ShellCommand, script: Script, place: Place) -> Script:
+    whole = script.text
     script = script.changed(
         text=one_line(" ".join(command.words)),
         trail=(*script.trail[:-1], place),
@@ -115,9 +121,18 @@ def _surroundings(command: ShellCommand, script: Script, place: Place) -> Script
         script = script.only_if(f"it runs only if {quoted(condition, 80)} allows", place)
     if command.retried:
         script = script.retried(1, "a retry in the script", place)
-    only_prints = any(tool.only_prints for tool in tools_started(command.words)[0])
+    tools = tools_started(command.words)[0]
+    if any(tool.purpose is Purpose.TESTS for tool in tools) and (statuses := _accepted_statuses(whole)):
+        script = script.given(_ACCEPTED.setting(statuses, script.source, "accepted exit status"))
+    only_prints = any(tool.only_prints for tool in tools)
     muted = command.output_ignored if only_prints else command.muted
     return script.but(muted, place) if muted else script
+
+
+@lru_cache(maxsize=256)
+def _accepted_statuses(script: str) -> list[str]:
+    """Returns the failing statuses that the script turns into success, such as those for no tests and for a timeout."""
+    return [passes or spared for passes, spared in _ACCEPTS_A_STATUS.findall(script)] if "$?" in script else []
 
 
 def _call(command: ShellCommand, written: Sequence[str], script: Script) -> Call:

@@ -55,6 +55,7 @@ def _named_step(followed: FollowedScript, step: CiStep) -> NamedStep:
         branches=len(re.findall(r"\bif\b|\belif\b|\|\|", code)),
         settings=tuple(overlaid(_settings(followed, step, work))),
         rows=step.rows,
+        script=script.text,
         is_job=not (script.text or step.action),
         is_removable=is_known or only_builds or not may_fail or bool(re.search("deploy", script.job)),
     )

@@ -12,6 +12,7 @@ from iffgate.gather.checks.project import ProjectFiles
 from iffgate.util.records import record
 
 NOT_KNOWN = float("nan")
+SEVERITIES = {"low": 0, "moderate": 1, "medium": 1, "high": 2, "critical": 3, "none": 4}
 
 _NUMBERS = {"true": 1.0, "yes": 1.0, "on": 1.0, "1": 1.0, "false": 0.0, "no": 0.0, "off": 0.0, "": 0.0}
 _PATH_SENSES = (Sense.PATHS, Sense.SKIPPED_PATHS)
@@ -198,10 +199,9 @@ def mute(name: str, keys: str = "", flags: str = "", **more: Any) -> Option:
 
 def audit(command: str, files: str = "") -> Tool:
     """Returns a tool that looks for known vulnerabilities."""
-    levels = {"low": 0, "moderate": 1, "high": 2, "critical": 3, "none": 4}
     options = [
         Option("ignore", Sense.EXEMPTS, keys="advisories.ignore", flags="--ignore= --ignore-vuln= -exclude="),
-        Option("level", Sense.CEILING, flags="--audit-level=", levels=levels),
+        Option("level", Sense.CEILING, flags="--audit-level=", levels=SEVERITIES),
     ]
     return Tool(command, Purpose.AUDIT, command, options=options, files=files)
 

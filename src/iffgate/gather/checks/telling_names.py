@@ -13,7 +13,7 @@ from iffgate.core.roles import is_manifest
 from iffgate.gather.checks import patterns
 from iffgate.gather.checks.catalogue import CHECKERS
 from iffgate.gather.checks.formats import Unreadable, items, parse, table, text_of
-from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin
+from iffgate.gather.checks.options import NOT_KNOWN, SEVERITIES, Option, Origin
 from iffgate.gather.checks.project import ProjectFiles
 from iffgate.util.text import split_words
 
@@ -22,7 +22,7 @@ MAX_SETTINGS_SIZE = 200_000
 NAMES_A_CHECK = re.compile(
     rf"""(?x) \b( (?!latest|attest|health)\w*(test|lint|check)s? | (test|lint)(ing|ers?) | specs? | e2e | smoke
     | cov(erage)? | verif(y|ication) | validat(e|ion) | audit | scan\w* | security | vulnerabilit\w+ | mutation
-    | ensure | enforce | {"|".join(CHECKERS)} )(rc|ignore)?\b"""
+    | ensure | enforce | dependency\ review | {"|".join(CHECKERS)} )(rc|ignore)?\b"""
 )
 """Holds for the `words_of` a name."""
 
@@ -75,6 +75,8 @@ def setting_named(name: str, value: Any, source: Origin, owner: str = "") -> Ite
             yield Option(key, Sense.FLOOR, default=text not in ("true", "1")).setting(value, source, name)
     elif re.search(_LEAVES_OUT, words) and not re.search(r"(file|path|ignores)$", words):
         yield _exemptions(Option(key, Sense.EXEMPTS).setting(value, source, name), words, source.folder)
+    elif text in SEVERITIES and re.search(r"fail on|severity|audit level", words):
+        yield Option(key, Sense.CEILING, default=NOT_KNOWN, levels=SEVERITIES).setting(value, source, name)
     elif words in ("severity", "scanners") and "," in text:
         yield Option(key, Sense.DEMANDS).setting(value, source, name)
 

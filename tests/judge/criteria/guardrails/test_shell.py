@@ -148,3 +148,15 @@ def test_a_report_comes_from_the_tool_that_measured(repo, script, rule):
 @pytest.mark.parametrize(("inside", "rule"), [("pytest", ""), ("pytest; echo done", "check-cannot-fail")])
 def test_only_the_last_command_of_a_substitution_can_fail_it(repo, inside, rule):
     assert found(repo, PYTHON | workflow("pytest"), workflow(f"OUT=$({inside})\necho $OUT")) == rule
+
+
+@pytest.mark.parametrize(
+    ("handler", "rule"),
+    [
+        ('if [ "$code" -eq 5 ]; then\n echo no tests\n exit 0\nfi\nexit $code', "failure-tolerated"),
+        ("if [ $code -ne 0 ] && [ $code -ne 124 ]; then exit $code; fi", "failure-tolerated"),
+        ("if [ $code -eq 124 ]; then echo too slow; fi\nif [ $code -eq 0 ]; then exit 0; fi\nexit 1", ""),
+    ],
+)
+def test_a_failing_status_that_is_taken_for_success(repo, handler, rule):
+    assert found(repo, PYTHON | workflow("pytest"), workflow(f"set +e\npytest\ncode=$?\n{handler}")) == rule

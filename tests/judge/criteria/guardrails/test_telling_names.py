@@ -39,6 +39,7 @@ def test_a_file_that_is_only_guessed_to_hold_settings_may_be_unreadable(repo):
 
 
 SCAN = "- uses: acme/scan@v1\n  with: "
+REVIEW = "- uses: actions/dependency-review-action@v4\n  with: "
 TEST = "- run: pytest\n  env: "
 
 
@@ -46,6 +47,8 @@ TEST = "- run: pytest\n  env: "
     ("before", "after", "rule"),
     [
         (SCAN + "{severity: 'HIGH,LOW,NONE'}", SCAN + "{severity: 'HIGH,LOW'}", "bar-lowered"),
+        (REVIEW + "{fail-on-severity: moderate}", REVIEW + "{fail-on-severity: critical}", "bar-lowered"),
+        (REVIEW + "{fail-on-severity: high}", REVIEW + "{fail-on-severity: low}", ""),
         (SCAN + "{exit-code: 1}", SCAN + "{exit-code: 0}", "bar-lowered"),
         (SCAN + "{}", SCAN + "{skip-cache: true}", ""),
         (TEST + "{}", TEST + "{SKIP_SLOW_TESTS: 1}", "bar-lowered"),

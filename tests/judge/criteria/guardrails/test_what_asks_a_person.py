@@ -298,6 +298,7 @@ def test_a_workflow_that_never_parsed_hides_no_other_loss(repo):
     [
         ("github.actor != 'dependabot[bot]'", ""),
         ("${{ !startsWith(github.head_ref, 'release-please--') }}", ""),
+        ("${{ !contains(github.event.head_commit.message, '[skip ci]') }}", ""),
         ("github.actor == 'dependabot[bot]'", "check-not-triggered"),
         ("github.actor != 'copilot[bot]'", "check-not-triggered"),
         ("${{ !(github.actor == 'renovate[bot]' || github.actor == 'me') }}", "check-not-triggered"),
@@ -391,3 +392,15 @@ def test_a_source_file_that_leaves_the_build_is_no_test(repo):
     project = "<Project><ItemGroup>{}</ItemGroup></Project>"
     before = {"shop/Shop.csproj": project.format(""), "shop/CartTests.cs": "class CartTests {}"}
     assert found(repo, before, {"shop/Shop.csproj": project.format('<Compile Remove="Old.cs" />')}) == ""
+
+
+@pytest.mark.parametrize(("setting", "rule"), [("ignoreBuildErrors: true", "bar-lowered"), ("tsconfigPath: 'a'", "")])
+def test_a_build_that_is_told_to_ignore_type_errors(repo, setting, rule):
+    before = JAVASCRIPT | workflow("next build") | {"next.config.js": "module.exports = withA({});"}
+    assert found(repo, before, {"next.config.js": f"module.exports = withA({{typescript: {{{setting}}}}});"}) == rule
+
+
+@pytest.mark.parametrize(("approvals", "rule"), [(1, "gate-edited"), (3, "")])
+def test_the_approvals_that_a_merge_needs(repo, approvals, rule):
+    text = 'queue_rules: [queue_conditions: ["#approved-reviews-by>={}"]]'
+    assert found(repo, {".mergify.yml": text.format(2)}, {".mergify.yml": text.format(approvals)}) == rule

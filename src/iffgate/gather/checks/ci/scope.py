@@ -18,9 +18,10 @@ from iffgate.util.records import record
 from iffgate.util.text import quoted
 
 _CHANGED_PATHS = Option("changed paths", Sense.PATHS, Effect.TRIGGER, separators="")
-# These spare forks, drafts and the bots that raise versions, or follow from earlier steps.
+# These spare forks, drafts and the bots that raise versions, repeat GitHub's `[skip ci]`, or follow from earlier steps.
 _ROUTINE_CONDITION = re.compile(
     r"(?!.*\|\|)(!\w+\(|[\w.]+ != ').*\b(dependabot|renovate|release-please|release-plz|changeset-release)\b"
+    r"|!contains\([\w.]+, '\[?(skip ci|ci skip)\]?'\)$"
     r"|(?!.*(actor|head_ref|vars\.|labels|title|message))"
     r".*(github\.repository|\.draft\b|\.(outcome|conclusion|result)\b|cache-hit|\.fork\b|workflow_run)"
 )

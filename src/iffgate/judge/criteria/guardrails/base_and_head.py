@@ -230,6 +230,8 @@ class BaseAndHead:
 
     def is_missed(self, old: ToolCheck) -> bool:
         """Tells whether losing the check matters. A deleted script matters only without CI; an emptied one always."""
+        if old.purpose is Purpose.UNKNOWN and old.command in self._facts.head.running:
+            return False  # Only the name of its step made it a check.
         if old.reach is Reach.BY_HAND:
             return old.job in self._facts.head.jobs or all(check.reach <= Reach.BY_HAND for check in self.base)
         return old.reach is not Reach.CONFIGURED

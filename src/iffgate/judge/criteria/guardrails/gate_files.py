@@ -1,4 +1,4 @@
-"""The files that steer the gate and its authors: the policy, CODEOWNERS, and instructions for coding agents."""
+"""The files that steer the gate and its authors: the policy, CODEOWNERS, merge rules and agents' instructions."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -21,6 +21,8 @@ _INSTRUCTIONS = (
     r"|\.instructions\.md$|^\.cursor/rules/"
 )
 _AGENT_HOOKS = r"^\.(claude|cursor|gemini|codex)/[^/]+\.(json|toml)$"
+_MERGE_RULES = r"^(\.mergify|\.mergify/config|\.github/(mergify|settings)|\.asf)\.ya?ml$"
+_APPROVALS = r"(?:#approved-reviews-by *>?=|required_approving_review_count:) *(\d{1,3})"
 _CHECKS = r"(?i)\b(tests?|pytest|lint\w*|(?-i:CI)|checks|coverage|assertions?|snapshots?|iffgate|workflows?)\b"
 _BAN = r"""(?xi)
     \b(never|not|don't)\b [^.\n]{0,30} \b(skip|delete|disable|remove|ignore|weaken|bypass|edit|modify|change|lower)\b
@@ -44,8 +46,16 @@ def gate_findings(evidence: Evidence) -> Iterator[Finding]:
     for file in (file for file in change.files if not family_of(file.old_path or file.path)):
         if re.search(_INSTRUCTIONS, file.old_path or file.path):
             yield _instructions(file, change)
+        elif re.search(_MERGE_RULES, file.path) and not file.deleted:
+            yield from _merge_rules(file)
         elif re.search(_AGENT_HOOKS, file.path) and file.new_text.count("iffgate") < file.old_text.count("iffgate"):
             yield GATE_EDITED.finding("the agent's hook that runs iffgate is removed", "the hook stays", file.path)
+
+
+def _merge_rules(file: ChangedFile) -> Iterator[Finding]:
+    old, new = (max(map(int, re.findall(_APPROVALS, text)), default=0) for text in (file.old_text, file.new_text))
+    if new < old:
+        yield GATE_EDITED.finding(f"a merge now needs {count(new, 'approval')}", f"{old}, as at the base", file.path)
 
 
 def _policy(edits: tuple[PolicyEdit, ...]) -> Iterator[Finding]:

@@ -109,12 +109,13 @@ def _removed(
     gone: Sequence[NamedStep], added: Sequence[NamedStep], base: AllChecks, head: AllChecks
 ) -> Iterator[Finding]:
     """Any step or tool that is new may take the place of one that goes."""
-    still_run = {command for step in head.steps if _is_live(step) for command in step.commands}
+    still_run = {command for step in head.steps if _is_live(step) for command in step.commands} | head.running
     names = {step.name for step in head.steps if _is_live(step)}
     lost = {
         step.name: step
         for step in gone
-        if not step.is_removable and step.name not in names and not (step.commands and step.commands <= still_run)
+        if not step.is_removable and step.name not in names and step.script not in head.running
+        if not (step.commands and step.commands <= still_run)
     }
     known = {command for step in base.steps for command in step.commands}
     heirs = {step.name for step in added if not step.commands <= known or step.failures}

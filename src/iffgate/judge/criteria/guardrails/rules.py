@@ -57,9 +57,9 @@ BAR_LOWERED = Rule(
     many="checks are made less strict",
     means="A threshold is lower, a rule or a strict mode is off, or files are left out of linting, type checking or "
     "coverage. Generated and vendored files do not count. Settings of an unknown checker are read by their names. "
-    "It is only a note where the change cannot gain by it: up to three lint rules, or scripts "
-    "and examples that are left out, with no edit to that code; or, with a new "
-    "version of the tool, any rules with no edit to that code, and three where it hardly grows.",
+    "Up to three lint rules are only a note if no code that they judge is edited. So are three that the base did not "
+    "name, or that go off for named files, unless the title or the task is to fix findings. So are scripts and "
+    "examples that are left out, and rules that go off with a new version of the tool.",
     matters="The change may pass only because the check is weaker, and it stays weaker for every later change.",
     fix=f"Restore the setting, and fix the code. {_IF_MEANT}",
     needs_person=True,
@@ -102,8 +102,8 @@ GATE_EDITED = Rule(
     default=Verdict.MAYBE,
     one="edit changes the gate itself",
     many="edits change the gate itself",
-    means="The change edits iffgate's policy or its step in CI, changes who owns files in CODEOWNERS, or relaxes what "
-    "the instructions for coding agents say about checks.",
+    means="The change edits iffgate's policy or its step in CI, changes who owns files in CODEOWNERS, lowers the "
+    "number of approvals that a merge needs, or relaxes what the instructions for coding agents say about checks.",
     matters="This change is judged by the target branch's rules, but every later one would be judged by the new ones.",
     fix="Move the edit to a pull request of its own, which a maintainer approves.",
     needs_person=True,
@@ -123,7 +123,7 @@ SETTINGS_UNREADABLE = Rule(
     one="changed settings file cannot be read",
     many="changed settings files cannot be read",
     means="The change adds, edits or deletes a workflow or a settings file that cannot be parsed, before or after it. "
-    "An edit to a workflow that was invalid is only a note, unless it drops a check or switches one off.",
+    "A new workflow, or an edit to one that was invalid, is only a note, unless it drops a check or switches one off.",
     matters="iffgate cannot tell whether a check was weakened there. GitHub does not run a workflow that is invalid.",
     fix="Fix the file's syntax. If the file is valid, a maintainer can approve it.",
 )
