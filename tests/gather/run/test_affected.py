@@ -110,3 +110,16 @@ def test_go_runs_the_importers_of_a_changed_package_and_no_other(repo):
     }
     result = repo.change(before, {"rate/rate.go": "package rate\n\nconst Off = 20\n"}).check(run=True)
     assert (rules(result), result.criterion("tests").summary) == ({"test-failed": "NO"}, "1 failed")
+
+
+@pytest.mark.parametrize(
+    ("changed", "expected"), [("web/auth/a.go", ["go-test-2"]), ("a.go", ["go-test", "go-test-2"])]
+)
+def test_a_go_command_that_names_other_packages_does_not_run(repo, changed, expected):
+    before = {
+        **GO.files,
+        **workflow(["go test .", "go test ./web/..."]),
+        "a.go": "package shop\n",
+        "web/auth/a.go": 'package auth\n\nimport _ "example.com/shop"\n',
+    }
+    assert list(affected(repo, before, {changed: before[changed] + "\nvar A = 1\n"})) == expected

@@ -131,6 +131,17 @@ class GoSupport(RunSupport):
         """Any package may read another's data."""
         return path.endswith(".go") and not re.search(_NOT_A_PACKAGE, path)
 
+    def leaves_out(self, command: ProjectCommand, package: Package) -> bool:
+        arguments = command.call.arguments if command.call and command.tool is GO_TEST else ()
+        named = [argument.words[0] for argument in arguments if not argument.flag]
+        is_plain = all(re.fullmatch(r"\.(/[\w-]+)*(/|/\.\.\.)?", path) for path in named)
+        if not named or not is_plain or any(argument.flag in ("-C", "-args", "--") for argument in arguments):
+            return False
+        folder = f"{package.folder or '.'}/"
+        with_inner = (command.path(path.removesuffix("...")) for path in named if path.endswith("..."))
+        is_inside = any(top == "." or folder.startswith(f"{top}/") for top in with_inner)
+        return not is_inside and all(folder != f"{command.path(path)}/" for path in named)
+
     def tests_affected_by(self, test_files: Sequence[str], change: Change) -> Selection:
         """Returns the tests in these files. If anything else in them changed, their whole packages share that."""
         names, shared = [], []

@@ -82,6 +82,8 @@ def _limited(
     inside = [package for package in packages if command.covers(f"{package.folder}/")]
     if command.folder and own and own.folder and not affected & {own, *inside}:
         return None
+    if all(support.leaves_out(command, package) for package in affected):
+        return None
     wanted = sorted((package for package in inside if package in affected), key=lambda package: package.folder)
     if command.kind != "tests" or not command.narrows or len(wanted) in (0, len(inside)):
         return command

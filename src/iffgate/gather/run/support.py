@@ -152,6 +152,10 @@ class RunSupport:
         """Tells whether a file in a package's folder can matter only to that package and those that depend on it."""
         return True
 
+    def leaves_out(self, command: ProjectCommand, package: Package) -> bool:
+        """Tells whether a test command names the packages that it tests, and this is none of them."""
+        return False
+
     # Running them
 
     def installation(self, command: ProjectCommand, place: Workplace) -> Installation:
