@@ -27,8 +27,8 @@ class CaseIds:
 
     def of(self, test: Test) -> Iterator[str]:
         """Yields the ids under which this test was reported."""
-        literal = re.sub(r"\$\{[^}]*\}|[$%][\w.#]+|\{\w*\}", " ", test.name)
-        words = {max(re.findall(r"\w+", literal), key=len, default=":"), test.display_name} - {""}
+        literals = map(str.strip, re.split(r"\$\{[^}]*\}|[$%][\w.#$]+|\{\w*\}", test.name))
+        words = {max(literals, key=len) or ":", test.display_name} - {""}
         return (test_id for word in sorted(words) for test_id in self.holding(word) if test.is_case(test_id))
 
     def holding(self, word: str) -> Iterator[str]:
