@@ -244,3 +244,10 @@ def test_a_proof_that_gives_no_answer_says_why(repo, prove, old_code, cause):
     edited = UNITTEST.suite(*CASES, more="        self.assertEqual(price(100), 90)\n")
     [finding] = prove(UNITTEST.change(repo, {**UNITTEST.code(FIXED), **edited}, before)).criterion("proof").findings
     assert cause in finding.observed
+
+
+def test_a_test_that_fails_at_its_call_of_the_new_code_needs_no_further_run(repo, prove, progress):
+    code = UNITTEST.code(off="off")["cart.py"].replace("(total)", "(total, off=10)")
+    tests = UNITTEST.suite(*CASES, ("sale", "200, off=50", 150))
+    assert "1 new test fails" in prove(UNITTEST.change(repo, {"cart.py": code, **tests})).reason
+    assert progress() == ["unittest", "unittest (1 test) without the change"]

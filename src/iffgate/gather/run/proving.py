@@ -10,7 +10,7 @@ from iffgate.core.case_ids import family_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role, split_lines
 from iffgate.core.facts.code import Test
-from iffgate.core.facts.reports import Reports, Status
+from iffgate.core.facts.reports import Case, Reports, Status
 from iffgate.core.facts.runs import ProofRuns
 from iffgate.core.roles import is_lock_file
 from iffgate.core.test_locations import TestFiles
@@ -90,9 +90,8 @@ def _proof(
         may_hang = attempt.timed_out and bool(written) and selection == selections[0]
         if may_hang and _pass_with_change(executor, command, selection, head, seconds / 2, added):
             return ProofRuns(biting=_leaves(written), hanging=_leaves(written))
-        is_in_doubt = _leaves_out_neighbours(command, selection) and _may_need_neighbours(
-            attempt, evidence, head, added
-        )
+        is_alone = _leaves_out_neighbours(command, selection)
+        is_in_doubt = is_alone and _may_need_neighbours(attempt, evidence, head, added)
         if is_in_doubt and not _pass_with_change(executor, command, selection, head, seconds, added):
             attempt = run(EVERYTHING)  # They need what another test leaves behind.
         if attempt.problem:
@@ -104,7 +103,9 @@ def _proof(
             proof = ProofRuns(
                 biting=_leaves(disagree | cannot_run), idle=_leaves(idle), wrong_without=_leaves(disagree)
             )
-            doubtful = not disagree or _may_only_look(evidence)
+            at_a_call = any_pattern(lambda support: support.missing_call)
+            calls = {case.id for case in _missing_the_change(attempt, evidence) if re.search(at_a_call, error_of(case))}
+            doubtful = not calls.issuperset(proof.biting) and (not disagree or _may_only_look(evidence))
             return _if_called(executor, command, evidence, head, proof) if doubtful else proof
         error = error or next(map(error_of, unreached(attempt)), "")
     if written and not idle and not error:
@@ -137,21 +138,25 @@ def _leaves_out_neighbours(command: ProjectCommand, selection: Selection) -> boo
 
 def _may_need_neighbours(attempt: Attempt, evidence: Evidence, head: Attempt, added: Iterable[str]) -> bool:
     """Tells whether a new test was skipped, or one failed for another reason than a missing name of the change."""
-    new_files = (PurePosixPath(file.path).stem for file in evidence.changed_sources if file.added)
-    names = {*new_files, *(symbol.name for symbol in evidence.code.added_symbols)}
     known = {case.id for case in head.failures}
-    new_words = {
-        word for file in evidence.changed_sources for word in words_in(file.new_text) - words_in(file.old_text)
-    }
-
-    def is_explained(error: str) -> bool:
-        return not (names.isdisjoint(words_in(error)) and new_words.isdisjoint(re.findall(r"['`]:?(\w+)'", error)))
-
-    unexplained = (case for case in unreached(attempt) if not is_explained(error_of(case)))
+    unexplained = set(unreached(attempt)).difference(_missing_the_change(attempt, evidence))
     # A table runs alone if another of its rows passes. Subtests are no rows: each has code of its own.
     sound = {family_of(test_id) for test_id in attempt.passed if test_id.endswith("]")}
     failed = (case.id for case in (*wrong_results(attempt), *unexplained) if family_of(case.id) not in sound)
     return not known.issuperset(failed) or not _skipped(attempt).isdisjoint(added)
+
+
+def _missing_the_change(attempt: Attempt, evidence: Evidence) -> list[Case]:
+    """Returns the failures whose error names a file, a symbol or a parameter that the change adds."""
+    sources = evidence.changed_sources
+    names = {PurePosixPath(file.path).stem for file in sources if file.added}
+    names.update(symbol.name for symbol in evidence.code.added_symbols)
+    new_words = {word for file in sources for word in words_in(file.new_text) - words_in(file.old_text)}
+    return [
+        case
+        for case in unreached(attempt)
+        if names & words_in(error_of(case)) or new_words.intersection(re.findall(r"['`]:?(\w+)'", error_of(case)))
+    ]
 
 
 def _pass_with_change(

@@ -95,6 +95,8 @@ class RunSupport:
     """Pattern for the output that says that a tool is not installed. Its one group is the tool's name."""
     missing_interface = ""
     """Pattern for the error of a test that names something which is not there."""
+    missing_call = ""
+    """Pattern for those of these errors that only a call can raise."""
     reads_source = ""
     """Pattern for test code that reads code as text."""
     expects_any_error = ""

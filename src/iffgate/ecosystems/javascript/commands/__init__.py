@@ -75,6 +75,7 @@ class JavaScriptSupport(RunSupport):
         r"\bReferenceError\b| is not (?:a function|a constructor|defined)\b|Cannot find module"
         r"|does not provide an export|does not exist (?:in|on) the provided object"
     )
+    missing_call = r"TypeError: .* is not a (?:function|constructor)"
     reads_source = r"\breadFile|\.toString\(\)"
     expects_any_error = r"toThrow|\bthrows?\b|\brejects\b"
     only_types = r"\.d\.[cm]?ts$"

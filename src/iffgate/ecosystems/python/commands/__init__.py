@@ -82,6 +82,7 @@ class PythonSupport(RunSupport):
         r"\b(?:ImportError|ModuleNotFoundError|NameError)\b|AttributeError: (?!'NoneType')|fixture '\w+' not found"
         r"|^collection failure|TypeError: .*\(\) (?:got|missing|takes)\b"
     )
+    missing_call = r"TypeError: .*\(\) got an unexpected keyword"
     reads_source = r"getsource|__code__|read_text|\bopen\("
     only_types = r"\.pyi$"
     function_nodes = ("function_definition",)
