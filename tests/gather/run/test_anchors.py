@@ -139,3 +139,10 @@ def test_a_test_of_another_file_cannot_put_back_the_old_behaviour(repo, prove, o
 
     result = prove(PYTEST.change(repo, files(20, new), files(10, old)), keep_going=True)
     assert rules(result, "anchors") == {"anchor-broken": "MAYBE"}
+
+
+def test_a_rewritten_test_runs_only_once_in_each_class_that_inherits_it(repo, prove, progress):
+    heir = "\n\nclass SaleTest(CartTest):\n    pass\n"
+    after = {**REWRITTEN, **UNITTEST.suite(SMALL, ("large", 200, 180), more=heir)}
+    assert prove(UNITTEST.change(repo, after, UNITTEST.suite(*CASES, more=heir))).verdict == "MAYBE"
+    assert not any("again" in line for line in progress())

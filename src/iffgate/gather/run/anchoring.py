@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from iffgate.core.case_ids import title_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, Hunk, Role
 from iffgate.core.facts.reports import Case, Reports
@@ -125,7 +126,9 @@ def _is_expected_to_fail(case: Case, evidence: Evidence) -> bool:
     if intent.promises_same_behaviour or intent.names_test(case.id) or Level.BLOCK in levels:
         return False
     rewritten = (each.old for each in evidence.code.tests if each.old and (each.checks or each.rows))
-    return bool(evidence.changed_sources) and any(test.is_case(case.id) for test in rewritten)
+    # A class that inherits a test reports it under its own name.
+    is_rewritten = any(test.is_case(case.id) or (test.groups and test.name == title_of(case.id)) for test in rewritten)
+    return bool(evidence.changed_sources) and is_rewritten
 
 
 def _unreported(attempt: Attempt, command: ProjectCommand, files: Sequence[str], evidence: Evidence) -> str:
