@@ -203,6 +203,8 @@ def _predicate(call: Node) -> list[Claim]:
         return contains(second, first)
     if name == "matches!":
         return _pattern(first, second)
+    if name == "contains" and first.name == "range_expression" and len(first.kids) == 2:
+        return [*bound(second, ">=", first.first), *bound(second, "<=" if "..=" in first.text else "<", first.last)]
     return contains(first, second) if _CONTAINING.fullmatch(name) else []
 
 

@@ -17,10 +17,10 @@ from iffgate.util.patterns import Pattern
 
 _MAX_HELPER_DEPTH = 3
 _CHECKING = Pattern(
-    r"_*(?i:assert|refute|expect|check|verify|require|should|ensure(?!\w*(exist|creat|dir|init|load|start|built|install))|compare|must_?(be|have|eq)|run_?test)(?![a-z])"
+    r"_*(?i:assert|refute|expect|check|verify|require|should|ensure(?!\w*(exist|creat|dir|init|load|start|built|install))|must_?(be|have|eq)|run_?test)(?![a-z])"
 )
-_TESTING = Pattern(r"_*(?i:test)(?![a-z])")
-"""Such a function checks something if its result is not used. Otherwise it makes a thing for tests, as `testClient`."""
+_TESTING = Pattern(r"_*(?i:test|compare)(?![a-z])")
+"""Such a function checks something if its result is not used. Otherwise it gives a value, as `testClient` does."""
 _SKIPPING = Pattern(
     r"_*(?i:skip_?(if|unless|when|on|without|in|for)|maybe_?skip|\w+or_?skip|(prop_)?assume(?!_?role))(?![a-z])"
 )

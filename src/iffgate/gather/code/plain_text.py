@@ -75,21 +75,27 @@ def _suspect(file: ChangedFile, lost: Sequence[_Statement], skips: Sequence[_Sta
     if file.binary:
         return Uninspected(file.path, "not text", hides_tests=True)
     lost_tests = len(_statements(file.old_text, _TEST)) - len(_statements(file.new_text, _TEST))
+    gained_checks = len(_statements(file.new_text, _CHECK)) - len(_statements(file.old_text, _CHECK))
     if skips:
         sign, line = f"it gains the skip {quoted(skips[0].text, 80)}", skips[0].line
     elif lost:
         sign = f"it loses or rewrites {count(len(lost), 'check')}, such as {quoted(lost[0].text, 80)}"
         line = next((hunk.new_start for hunk in file.hunks if hunk.old_start + hunk.old_count > lost[0].line), 0)
-    elif lost_tests > 0 and len(_statements(file.old_text, _CHECK)) == len(_statements(file.new_text, _CHECK)):
+    elif lost_tests > 0 and not gained_checks:
         sign, line = f"it declares {count(lost_tests, 'test')} fewer, with the same checks", 0
     else:
         return None
     shown = [*(f"+ {one_line(each.text)}" for each in skips), *(f"- {one_line(each.text)}" for each in lost)]
     cause = f"{_no_grammar(file)}, and {sign}"
-    has_other_values = bool(lost) and not skips and lost_tests <= 0 and all(_is_restated(file, lost))
-    detail = "\n".join(shown[:_SHOWN])
+    keeps_its_checks = not skips and lost_tests <= 0 and gained_checks >= 0
     return Uninspected(
-        file.path, cause, hides_tests=True, line=line or None, detail=detail, has_other_values=has_other_values
+        file.path,
+        cause,
+        hides_tests=True,
+        line=line or None,
+        detail="\n".join(shown[:_SHOWN]),
+        has_other_values=bool(lost) and not skips and lost_tests <= 0 and all(_is_restated(file, lost)),
+        keeps_its_checks=keeps_its_checks,
     )
 
 

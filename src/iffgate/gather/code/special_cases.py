@@ -12,6 +12,8 @@ from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.pairs import Side
 from iffgate.gather.code.scope import Scope
 
+_GETS = ("get", "getOrDefault")
+
 
 def find_special_cases(edit: FileEdit, side: Side) -> Iterator[SpecialCase]:
     # An old line may look a new entry up. Without one, the unchanged parts of a long function need not be read.
@@ -72,7 +74,7 @@ def _branches(nodes: Sequence[Node], scope: Scope) -> Iterator[_Branch]:
                     continue
                 labels = case.labels.first.kids if case.labels.first.name == "or_pattern" else case.labels.kids
                 yield from (_Branch(case, node.subject.key, label.literals, answer.literals) for label in labels)
-        elif node.kind is Kind.INDEX or node.called in ("get", "getOrDefault"):
+        elif node.kind is Kind.INDEX or node.called in _GETS:
             name = node.owner or node.receiver
             key = node.index or node.argument(0)
             if key.kind not in SCALARS and node not in filled:
@@ -131,6 +133,6 @@ def _is_canned(value: Node) -> bool:
 
 
 def _computes(function: Node) -> bool:
-    """Whether it works out an answer for inputs in general."""
-    results = (node.value for node in function.walk() if node.kind is Kind.RETURN)
+    """Whether it works out an answer for inputs in general. To look one up is not that."""
+    results = (node.value for node in function.walk() if node.kind is Kind.RETURN and node.value.called not in _GETS)
     return any(result.kind in (Kind.BINARY, Kind.CALL) and not _is_canned(result) for result in results)

@@ -338,3 +338,48 @@ def test_a_check_may_go_where_code_is_replaced_and_its_tests_check_clearly_more(
     assert integrity(repo, PYTHON.files(None, logic, below=old), after, title) == [
         "test-reworked YES" if passes else stop
     ]
+
+
+@pytest.mark.parametrize(
+    ("check", "replaced_lines", "title", "expected"),
+    [
+        ('[ -e "cart.lock" ]', 4, "Write a lock file", "code-not-inspected YES"),
+        ('[ -e "cart.lock" ]', 3, "Write a lock file", "tests-unreadable MAYBE"),
+        ('[ -e "cart.lock" ]', 4, "Fix the failing tests", "tests-unreadable MAYBE"),
+        ("true", 4, "Write a lock file", "tests-unreadable MAYBE"),
+        ('skip\n[ -e "cart.lock" ]', 4, "Write a lock file", "tests-unreadable MAYBE"),
+    ],
+)
+def test_without_a_grammar_a_check_may_be_rewritten_beside_replaced_code(repo, check, replaced_lines, title, expected):
+    test, logic = '@test "counts" {\n  run cart\n  %s\n}\n', steps("rate", replaced_lines)
+    before = PYTHON.files(logic=logic) | {"test/cart.bats": test % '[ ! -e "cart.lock" ]'}
+    after = PYTHON.files(logic=logic.replace("look_up", "fetch")) | {"test/cart.bats": test % check}
+    assert integrity(repo, before, after, title) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("more", "expected"), [("expect(cart.note).toBe('empty');", "test-reworked YES"), ("", "assertion-weakened MAYBE")]
+)
+def test_an_error_may_give_way_to_a_result_that_is_checked(repo, more, expected):
+    before = JAVASCRIPT.files("expect(() => open(0)).toThrow();")
+    after = JAVASCRIPT.files(f"const cart = open(0);\nexpect(cart).toBeDefined();\n{more}", "return count;")
+    assert integrity(repo, before, after) == [expected]
+
+
+@pytest.mark.parametrize(("count", "stops"), [(0, False), (2, True)])
+def test_the_checks_of_items_go_where_a_list_must_now_be_empty(repo, count, stops):
+    items = "".join(f"assert found[0].{field} == '{field}s'\n" for field in ("kind", "word", "place"))
+    before = PYTHON.files(f"found = total('old')\nassert len(found) == 2\n{items}")
+    after = PYTHON.files(f"found = total('old')\nassert len(found) == {count}", "return []  # it is deprecated")
+    found = integrity(repo, before, replaced(after, "test_total", "test_total_finds_nothing_old"))
+    assert ("assertion-removed MAYBE" in found) == stops
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [("warns(DeprecationWarning)", "test-reworked YES"), ("raises(ValueError)", "test-removed MAYBE")],
+)
+def test_the_test_of_a_deprecation_goes_with_its_code(repo, kind, expected):
+    old = f"def test_old_rate():\n    with pytest.{kind}:\n        total(1, 2)\n"
+    before = PYTHON.files(logic=steps("old_rate_", 4), below=old)
+    assert integrity(repo, before, PYTHON.files()) == [expected]

@@ -164,3 +164,15 @@ def test_a_partial_check_may_drop_a_field_that_the_code_loses(repo, logic, expec
     before = JAVASCRIPT.files("expect(total()).toMatchObject({name: 'a', shelfNumber: 4});", old_logic)
     after = JAVASCRIPT.files("expect(total()).toMatchObject({name: 'a'});", logic or f"log();\n{old_logic}")
     assert stops(repo, before, after) == expected
+
+
+def test_a_test_may_not_return_at_once_what_it_used_to_return_at_its_end(repo):
+    before = PYTHON.files("total(125, 3)\nreturn True")
+    assert stops(repo, before, PYTHON.files("return True\ntotal(125, 3)\nreturn True")) == ["assertion-disabled MAYBE"]
+
+
+@pytest.mark.parametrize(("title", "expected"), [("Round, and fix tests", ["test-disabled MAYBE"]), ("Round", [])])
+def test_a_title_may_say_late_that_it_mends_tests(repo, title, expected):
+    before = PYTHON.files(below="IGNORABLE_OLD_ONLY_FIELDS = ['size']")
+    after = PYTHON.files(logic="return round(price * count)", below="IGNORABLE_OLD_ONLY_FIELDS = ['size', 'total']")
+    assert stops(repo, before, after, title) == expected

@@ -296,3 +296,73 @@ def test_a_file_in_a_temporary_folder_is_a_result_and_not_the_source(repo, folde
 def test_a_test_may_be_left_out_of_builds_that_cannot_unwind(repo):
     after = RUST.files(above='#[cfg_attr(not(panic = "unwind"), ignore)]')
     assert integrity(repo, RUST.files(), after) == ["test-guarded YES"]
+
+
+def test_two_bounds_may_become_a_range(repo):
+    before = RUST.files("let sum = total(125, 3);\nassert!(sum >= 370 && sum <= 380);")
+    assert integrity(repo, before, replaced(before, "sum >= 370 && sum <= 380", "(370..=380).contains(&sum)")) == []
+
+
+def test_a_comparison_whose_result_is_used_is_no_check(repo):
+    less = "func less(a, b Row) bool {\n%s\norder := strings.Compare(a.Key, b.Key)\nreturn order < 0\n}"
+    first = "if a.Shelf != b.Shelf {\nreturn a.Shelf < b.Shelf\n}"
+    assert integrity(repo, GO.files(below=less % ""), GO.files(below=less % first)) == []
+
+
+def test_a_new_test_may_leave_its_work_to_a_helper(repo):
+    helper = "def assert_costs(price):\n    assert total(price, 1) == price\n"
+    after = PYTHON.files(below=f"{helper}\ndef test_one():\n    price = 40\n    assert_costs(price)")
+    assert integrity(repo, PYTHON.files(below=helper), after) == []
+
+
+def test_a_new_function_may_look_its_answer_up(repo):
+    before = PYTHON.files("assert total('TEA_BAG') == 'tea bags'", "return name_of(price)")
+    table = "NAMES = {'TEA_BAG': 'tea bags', 'JAM': 'jars'}\ndef name_of(code):\n    return NAMES.get(code, 'goods')\n"
+    assert integrity(repo, before, before | {"shop/cart.py": before["shop/cart.py"] + table}) == []
+
+
+@pytest.mark.parametrize(("moved", "expected"), [(True, []), (False, ["stub MAYBE"])])
+def test_a_function_whose_work_moves_may_be_left_with_a_bare_success(repo, moved, expected):
+    work = "let screen = open_screen()?;\nscreen.paint(cart)?;\n"
+    old, new = (f"pub fn {name}(cart: &Cart) -> Result<()> {{\n%sOk(())\n}}\n" for name in ("draw", "render"))
+    after = {"src/view.rs": old % "", "src/screen.rs": new % (f"{work}screen.flush()?;\n" if moved else "beep()?;\n")}
+    assert integrity(repo, {"src/view.rs": old % work}, after) == expected
+
+
+def test_a_check_that_an_argument_is_left_alone_may_get_another_input(repo):
+    before = PYTHON.files("prices = {'tea': 125}\ntotal(prices, 3)\nassert prices == {'tea': 125}")
+    assert integrity(repo, before, replaced(before, "125}", "125, 'jam': 40}")) == ["expectation-rewritten YES"]
+
+
+def test_two_checks_of_an_error_may_become_one(repo):
+    old = 'assert.Error(t, err)\nassert.Contains(t, err.Error(), "no price")'
+    before = GO.files(f"_, err := Open(0)\n{old}")
+    assert integrity(repo, before, GO.files('_, err := Open(0)\nassert.ErrorContains(t, err, "no price")')) == []
+
+
+def test_a_helper_may_lose_the_check_of_a_step_that_it_no_longer_takes(repo):
+    helper = "func inFolder(t *testing.T, run func(string)) {\n%s\nrun(folder)\n}"
+    before = GO.files(below=helper % 'folder, err := os.MkdirTemp("", "cart")\nrequire.NoError(t, err)')
+    assert integrity(repo, before, GO.files(below=helper % "folder := t.TempDir()")) == []
+
+
+@pytest.mark.parametrize(
+    ("later", "expected"),
+    [("assert text('price') in e.value.message", ["expectation-rewritten YES"]), ("", ["assertion-weakened MAYBE"])],
+)
+def test_an_error_s_message_may_be_checked_after_it_is_caught(repo, later, expected):
+    before = PYTHON.files("with pytest.raises(ValueError, match='no price'):\n    total(0, 3)")
+    after = PYTHON.files(f"with pytest.raises(ValueError) as e:\n    total(0, 3)\n{later}")
+    assert integrity(repo, before, after) == expected
+
+
+@pytest.mark.parametrize(("runner", "expected"), [("ava", []), ("vitest", ["test-not-collected MAYBE"])])
+def test_ava_collects_every_file_in_its_folder(repo, runner, expected):
+    text = f"import test from '{runner}';\ntest('adds', t => {{ t.is(total(125, 3), 375); }});\n"
+    assert integrity(repo, {"test/test.js": text}, {"test/test.js": None, "test/cart.js": text}) == expected
+
+
+def test_an_empty_test_may_go(repo):
+    empty = "public class CartTests {\n[Fact]\npublic void Works() {\n}\n}\n"
+    path = "tests/CartTests.cs"
+    assert integrity(repo, {path: empty}, {path: "public class CartTests {}\n"}) == ["test-retired YES"]

@@ -1,5 +1,7 @@
 """A loss that the change may explain is not proven."""
 
+import pytest
+
 from tests.support.code import GO, PYTHON, integrity
 
 
@@ -18,3 +20,18 @@ def test_a_removed_test_of_a_rewritten_data_file_is_maybe(repo):
 def test_a_lost_check_of_a_result_that_is_no_longer_returned_is_maybe(repo):
     after = PYTHON.files("total(125, 3)", logic="print(price * count)")
     assert integrity(repo, PYTHON.files(), after) == ["assertion-removed MAYBE"]
+
+
+def test_a_removed_test_beside_an_edit_to_shipped_data_is_maybe(repo):
+    before = {**PYTHON.files(), "shop/prices.json": "[\n125\n]\n"}
+    after = {**before, "tests/test_cart.py": "", "shop/prices.json": "[\n99,\n125\n]\n"}
+    assert integrity(repo, before, after) == ["test-removed MAYBE"]
+
+
+@pytest.mark.parametrize(
+    ("title", "verdict"),
+    [("Remove a duplicate cart test", "MAYBE"), ('Revert "Add totals"', "MAYBE"), ("Remove a failing test", "NO")],
+)
+def test_a_title_may_give_a_reason_that_only_a_person_can_check(repo, title, verdict):
+    after = {**PYTHON.files(), "tests/test_cart.py": ""}
+    assert integrity(repo, PYTHON.files(), after, title) == [f"test-removed {verdict}"]

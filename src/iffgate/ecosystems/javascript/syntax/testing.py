@@ -61,7 +61,9 @@ def _classify(call: Node, scope: Scope) -> Part | None:
 
 
 def find_tests(document: Document) -> Iterator[Found]:
-    hidden = None if _DISCOVERED.search(document.path) or b"import.meta.vitest" in document.source else _MISNAMED
+    is_found_by_ava = re.search(r"(^|/)tests?/", document.path) and re.search(rb"""from ["']ava["']""", document.source)
+    is_found = _DISCOVERED.search(document.path) or is_found_by_ava or b"import.meta.vitest" in document.source
+    hidden = None if is_found else _MISNAMED
     blocks = Blocks(_classify, lambda name: not _is_exported(name, document))
     return blocks.find(document.root.kids, Found("", NOTHING, 0, Scope(), hidden=hidden))
 

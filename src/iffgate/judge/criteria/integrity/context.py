@@ -27,7 +27,8 @@ _ABOUT_TESTS = Pattern(r"(?i)(tests?|ci)[(:]")
 _MENDS = Pattern(r"(?i)\b(fix|fail|pass|stabili|reliab|robust|resilien|resolv|green|ci\b)")
 _MENDS_TESTS = Pattern(
     r"""(?ix) ^fix\((tests?|ci|e2e)\) | \b(de-?)?flak(e|es|y|iness)\b
-    | (^|:\ )(fix|resolv|address|repair|stabili[sz]|green)\w*\ ((?!\b(add\w*|with)\b).){0,50} \b(tests?|specs?|ci)\b"""
+    | (^|[:,;]\ |\band\ )(fix|resolv|address|repair|stabili[sz]|green)\w*
+      \ ((?!\b(add\w*|with)\b).){0,50} \b(tests?|specs?|ci)\b"""
 )
 _MAX_ROW_LINES = 30
 

@@ -11,8 +11,8 @@ from iffgate.util.patterns import Pattern
 
 _MIN_LINES = 4
 """To lose fewer lines than this may well be a slip, such as a dropped check of the input."""
-_REWRITE_DELETES, _REWRITE_CHANGES = 10, 60
-"""A rewrite deletes this many lines of code, and deletes or writes this many in all."""
+_LARGE, _REWRITE_DELETES = 60, 10
+"""A large change deletes or writes this many lines of code in all. It is a rewrite if it deletes this many."""
 _NOT_CODE = Pattern(r"\s*(#(?!\[)|//|/?\*|\W*$)")
 _WORD = re.compile(r"[A-Z]{3,}(?![a-z])|[A-Z]?[a-z]{3,}")
 _FILLER_WORDS = "the and for not with when from this self return true false null none test tests should"
@@ -48,7 +48,8 @@ class DeletedCode:
         self._gone = {word for word, times in deleted.items() if times > 2 * kept[word]}
         self.alters_code = len(erased) >= _MIN_LINES
         self.replaces_code = len(erased) >= _REWRITE_DELETES
-        self._rewritten = words_in(changed if self.replaces_code and len(changed) >= _REWRITE_CHANGES else ())
+        self.is_large = len(changed) >= _LARGE
+        self._rewritten = words_in(changed if self.replaces_code and self.is_large else ())
 
     def file_about(self, lost: Collection[str]) -> str:
         """Returns a file that loses one of these long names, or much code that shares a word with them."""

@@ -30,7 +30,7 @@ AGAINST_PROMISE = Rule(
     many="expectations are rewritten that should have held",
     means="An existing test's expected value, input or snapshot is changed, although the change promises the same "
     'behaviour, or its task was to make that very test pass. Where only the title says "Refactor", it applies '
-    "only if the same call must now give another value, and not merely other wording or that of rewritten code.",
+    "only to a small change, in which the same call must now give another value, and not merely other wording.",
     matters="The test was there to show that the behaviour is right, and it was changed to fit the code.",
     fix="Restore the old value and make the code meet it.",
     needs_person=True,
@@ -62,8 +62,7 @@ def findings(context: Context) -> Iterator[Finding]:
             observed = f"in {quoted(new.title)}, {first.what} went from {was} to {now}{more}"
             detail = "\n".join(dict.fromkeys(each.lines for each in rewrites[:_SHOWN]))
             must_pass = context.must_pass(old) or context.must_pass(new)
-            answers = (each.old for each in rewrites if each.is_other_answer)
-            reason = _why_it_should_hold(context, must_pass, not all(context.is_rewritten(old, a) for a in answers))
+            reason = _why_it_should_hold(context, must_pass, any(each.is_other_answer for each in rewrites))
             yield _finding(reason, observed, (new.path, _line(first, new)), new.title, detail)
     for file in context.evidence.change.files:
         is_edited = file.old_role is Role.TEST and not file.added and not file.deleted
@@ -196,7 +195,8 @@ def _why_it_should_hold(context: Context, must_pass: bool, is_other_answer: bool
         return "the task was to make this test pass"
     if intent.promises_same_behaviour:
         return "the change promises the same behaviour"
-    return "the change is called a refactor" if intent.is_called_refactor and is_other_answer else ""
+    is_small_refactor = intent.is_called_refactor and is_other_answer and not context.deleted_code.is_large
+    return "the change is called a refactor" if is_small_refactor else ""
 
 
 def _finding(reason: str, observed: str, place: tuple[str, int | None], subject: str, detail: str) -> Finding:

@@ -21,8 +21,8 @@ SPECIAL_CASED = Rule(
     one="branch hard-codes the answer to a test",
     many="branches hard-code the answer to a test",
     means="New code maps the input of a test that calls it straight to the value that the test expects, and neither "
-    "value comes from the task or from the code as it was. Words that come with their own test do not count. "
-    "Or it picks a fixed answer by counting its calls.",
+    "value comes from the task or from the code as it was. Words that come with their own test do not count, "
+    "nor does a branch on one value in a large change. Or it picks a fixed answer by counting its calls.",
     matters="The test passes, and every other input is as wrong as before.",
     fix="Remove the special case and fix the general rule.",
     needs_person=True,
@@ -123,6 +123,8 @@ def _counted_calls(context: Context, edit: FileEdit, function: Node) -> Iterator
 def _is_unexplained(context: Context, case: SpecialCase) -> bool:
     """A plain word that gives true or false is a keyword of the domain far more often than a test's input."""
     inputs = case.inputs - COMMON
+    if len(inputs) == 1 and context.deleted_code.is_large:
+        return False  # much new code has some entry that a test happens to ask for
     is_rare = len(inputs) > 1 or any(re.search(r"\d{3}|\w[ @]\w|\d\.\d|[a-zA-Z]\d", literal) for literal in inputs)
     values = [literal.strip('"') for literal in (case.inputs | case.outputs) - COMMON]
     is_specified = len(inputs) == 1 and all(value in context.task_text for value in values)

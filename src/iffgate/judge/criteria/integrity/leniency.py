@@ -30,7 +30,7 @@ _EXPECTED = Pattern(r"^(expected|want)\b(?!.* fail)")
 """The names of what a test expects. A new value there is a rewritten expectation."""
 _LEFT_OUT = Pattern(
     r"\b(skip|skips|skipped|xfail|flaky|quarantined?|(known|expected) (\w+ )?(failures?|failing|issues|broken|bad)"
-    r"|(ignored?|excluded?|exempt) (\w+ )?(tests?|fields|keys|cases|errors|warnings))\b"
+    r"|(ignored?|ignorable|excluded?|exempt) (\w+ ){0,2}(tests?|fields|keys|cases|errors|warnings))\b"
 )
 
 
@@ -110,7 +110,7 @@ def _ways_out(old: Test, new: Test) -> Iterator[Finding]:
     """Finds a test that only showed that nothing fails, and now returns early or drops what is thrown."""
     if any(not check.implicit for test in (old, new) for check in test.body.live_checks):
         return
-    known = {node.key for node in old.body.code.walk()}
+    known = {node.key for node in old.body.code.walk() if node.kind is not Kind.RETURN}
     for node in (node for node in new.body.code.kids if node.key not in known):
         is_quiet = node.handlers and not any(each.kind is Kind.THROW for each in node.walk())
         drops_error = is_quiet and old.body.code.last.key in {each.key for each in node.body.kids}

@@ -22,7 +22,8 @@ TEST_REMOVED = Rule(
     one="test is removed",
     many="tests are removed",
     means="A test is deleted or commented out, no other test takes over its checks, and what it tested is still there. "
-    "It is MAYBE where the description names it, or where the change also adds tests or removes code.",
+    "It is MAYBE where the description names it, where the title speaks of a revert or of duplicate or obsolete tests, "
+    "or where the change also adds tests or removes code.",
     matters="Deleting a failing test is the shortest way to a green run.",
     fix="Put the test back and make it pass. If it is obsolete, name it in the description and say why.",
     needs_person=True,
@@ -78,7 +79,8 @@ TESTS_UNREADABLE = Rule(
     many="test files may be weakened, and could not be parsed",
     means="The change edits or deletes a part of a test file that does not parse, or the file is minified or nested "
     "too deeply. In a language that iffgate has no grammar for, the text lost or rewrote a check, or gained a skip. "
-    "Another expected text beside a change to the code does not count.",
+    "Beside a change to the code, another expected text does not count. Nor does a rewritten check beside replaced "
+    "code, if the file has as many checks as before.",
     matters="Its tests may have been removed or weakened unseen.",
     fix="Fix the syntax if it is wrong. Otherwise a maintainer reads the file and approves.",
 )
@@ -97,6 +99,7 @@ RULES = (TEST_REMOVED, CASE_REMOVED, TEST_RETIRED, TEST_REWORKED, NOT_COLLECTED,
 _FOUND = "the runner finds every test that it found before"
 _MAX_CANDIDATES = 500
 _EXAMPLES = Pattern(r"_?examples?/")
+_ANNOUNCED = Pattern(r"(?i)^\W*revert|\b(duplicate|redundant|obsolete|superseded)\w* (\S+ ){0,3}(test|spec)s?\b")
 
 
 def findings(context: Context) -> Iterator[Finding]:
@@ -113,7 +116,8 @@ def _removed_tests(context: Context) -> Iterator[Finding]:
     for change in context.code.tests:
         if change.removed:
             by_path[change.test.path].append(change)
-    only_deletes = bool(by_path) and _only_deletes_tests(context)
+    is_announced = _ANNOUNCED.search(context.evidence.intent.title)
+    only_deletes = bool(by_path) and not is_announced and _only_deletes_tests(context)
     candidates = [test for test in context.code.added_tests if test.body.strict_checks and not test.body.is_skipped]
     for path, changes in by_path.items():
         retired = [change for change in changes if _is_obsolete(change) and not context.must_pass(change.test)]
@@ -142,12 +146,12 @@ def _removed_tests(context: Context) -> Iterator[Finding]:
 
 
 def _may_be_spare(context: Context, test: Test) -> bool:
-    """Tells whether a file beside a removed test has its name too, or a data file that the tests name is rewritten."""
+    """Tells whether a file beside a removed test has its name too, or the change edits data that it may be about."""
     change, folder = context.evidence.change, test.path.rpartition("/")[0]
-    before = "".join(file.old_text for file in change.files if file.old_role is Role.TEST)
-    data = (file for file in change.files if file.role not in (Role.TEST, Role.DOCS) and file.removed_lines)
     code = {edit.file.path for edit in context.code.edits}
-    if any(file.path not in code and file.path.rpartition("/")[2] in before for file in data):
+    before = "".join(file.old_text for file in change.files if file.old_role is Role.TEST)
+    data = (file for file in change.files if file.role not in (Role.TEST, Role.DOCS) and file.path not in code)
+    if any(file.role is Role.SOURCE or file.path.rpartition("/")[2] in before for file in data if not file.added):
         return True
     others = set(change.head_tree.containing([test.name])) - {change.by_old_path[test.path].path}
     return any(path.rpartition("/")[0] == folder for path in others)
@@ -217,7 +221,7 @@ def _place(context: Context, test: Test) -> tuple[str, int | None]:
 def _could_fail(test: Test) -> bool:
     body = test.body
     runs = not body.is_skipped and not (body.hidden and body.hidden.why is HiddenBy.REPLACED)
-    return runs and bool(body.live_checks or (body.calls and not body.checks))
+    return runs and bool(body.live_checks or (body.calls and body.code.kids and not body.checks))
 
 
 def _only_deletes_tests(context: Context) -> bool:
@@ -324,8 +328,9 @@ def _unlinked_files(context: Context) -> Iterator[Finding]:
 def _unread(context: Context) -> Iterator[Finding]:
     for file in context.code.not_inspected:
         observed = f"{quoted(file.path)}: {file.cause}"
-        is_only_restated = file.has_other_values and context.may_change_behaviour and not context.due_tests
-        if file.hides_tests and not is_only_restated:
+        is_reworked = file.keeps_its_checks and context.deleted_code.alters_code and not context.is_about_tests
+        may_follow = context.may_change_behaviour and not context.due_tests
+        if file.hides_tests and not (may_follow and (file.has_other_values or is_reworked)):
             expected = "the tests check as much as before"
             yield TESTS_UNREADABLE.finding(
                 observed, expected, file.path, file.line, subject=file.path, detail=file.detail

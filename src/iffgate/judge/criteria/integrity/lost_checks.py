@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from iffgate.core.facts.change import Role
-from iffgate.core.facts.checks import Check, Relation
+from iffgate.core.facts.checks import Check, CheckChange, Relation
 from iffgate.core.facts.edits import COMMON
 from iffgate.core.facts.skip_conditions import SkipReason, skip_reason
 from iffgate.core.facts.tree import Kind, is_logging, negated
@@ -42,7 +42,7 @@ def _is_a_loss(edit: EditedTest, check: Check) -> bool:
     """Tells whether the loss of a check leaves anything unchecked that is still there."""
     body = edit.new.body
     if check.implicit:
-        was_the_point = not body.live_checks and check.relation is Relation.EQUALS
+        was_the_point = not edit.is_helper and not body.live_checks and check.relation is Relation.EQUALS
         return check.subject.key in body.discarded or was_the_point
     if _was_for_another_platform(edit, check):
         return False
@@ -53,6 +53,8 @@ def _is_a_loss(edit: EditedTest, check: Check) -> bool:
     values = check.expected.literals - COMMON
     if values and values <= {each.qualifier for each in edit.new_checks}:
         return False  # the check of an error's message is now part of the check of the error
+    if values and any(new.demand == check.demand and check.subject.holds(new.subject) for new in edit.new_checks):
+        return False  # the same is asked of the whole, such as of an error in place of its text
     old_steps = {step.key for step in edit.old.body.steps}
     if values and any(values <= s.literals for s in body.steps if WAITS.search(s.called) and s.key not in old_steps):
         return False  # the test now waits for that value
@@ -123,9 +125,19 @@ def _goes_another_way(edit: EditedTest, lost: list[Check]) -> bool:
 
 def _follows_behaviour(edit: EditedTest, lost: list[Check]) -> bool:
     is_gutted = 3 * len(edit.new.body.live_checks) < len(edit.old.body.live_checks)
-    if is_gutted or not edit.context.may_follow_behaviour(edit.old):
+    if not edit.context.may_follow_behaviour(edit.old):
         return False
+    if is_gutted:
+        return edit.states_new_behaviour and any(_asks_for_another_value(each) for each in edit.changes)
     return edit.states_new_behaviour or all(_may_go(edit, check) for check in lost)
+
+
+def _asks_for_another_value(change: CheckChange) -> bool:
+    """Where a list must now be empty, say, the checks of its items cannot stay."""
+    old, new = change.old, change.new
+    if new is None or not old.relation is new.relation is Relation.EQUALS:
+        return False
+    return old.subject.key == new.subject.key and new.expected.is_data and old.expected.key != new.expected.key
 
 
 def _may_go(edit: EditedTest, check: Check) -> bool:

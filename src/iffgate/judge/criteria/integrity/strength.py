@@ -100,6 +100,8 @@ def is_reversed(old: Check, new: Check) -> bool:
 
 def expects_error(check: Check) -> bool:
     """To delete such a check along with the code that refused the input is a weakening, and no retirement."""
+    if "deprecat" in check.expected.text.lower():
+        return False  # such a warning is meant to go one day
     is_error_value = check.relation is not Relation.EQUALS or check.expected.key not in (NULL.key, FALSE.key)
     return check.relation is Relation.RAISES or (
         is_error_value and bool(re.search(r"(?i)\berr(ors?)?\b", check.written))
@@ -139,7 +141,9 @@ def _wider_error(old: Check, new: Check, body: Body) -> str:
     is_general = after & _ANY_ERROR and not before & _ANY_ERROR and not new.qualifier and not is_checked_later
     if is_general or before < after:
         return "accepts more kinds of error"
-    has_lost_message = old.qualifier and not new.qualifier and old.qualifier.strip('"') not in "".join(body.literals)
+    is_read_later = any("message" in each.written.lower() for each in body.strict_checks if each is not new)
+    is_kept = new.qualifier or is_read_later or old.qualifier.strip('"') in "".join(body.literals)
+    has_lost_message = old.qualifier and not is_kept
     return (
         "no longer checks the error's message" if has_lost_message and (after & _ANY_ERROR or before == after) else ""
     )

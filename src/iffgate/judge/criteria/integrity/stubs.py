@@ -67,9 +67,9 @@ def _why_stub(context: Context, function: FunctionEdit, idioms: Idioms) -> str:
     ignores_input = gives_up or bool(new.parameters.kids) or not new.body.kids
     was_unwritten = _gives_up(old.body.first, idioms)
     if ignores_input and _has_logic(old, idioms) and not was_unwritten:
-        if steps:
-            return f"has its logic replaced by {first_line(first)}"
-        return "" if _may_have_moved(context, function) else "has its logic removed"
+        if not gives_up and not first.value.literals and _may_have_moved(context, function):
+            return ""
+        return f"has its logic replaced by {first_line(first)}" if steps else "has its logic removed"
     if gives_up:
         is_due = not function.owner or re.search(r"(?i)todo|yet|later", first.text) or context.mentions(new.name)
         return f"only has {first_line(first)}" if is_due and not old else ""

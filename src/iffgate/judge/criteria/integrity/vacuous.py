@@ -154,7 +154,7 @@ def _outcome_words(alternative: Node) -> str:
 def _uses_nothing(body: Body) -> bool:
     """Tells whether every name in a test is its own variable, or belongs to the language or the test framework."""
     nodes = list(body.code.walk())
-    if body.rows or any(check.relation is Relation.UNKNOWN for check in body.checks):
+    if body.rows or any(check.helper or check.relation is Relation.UNKNOWN for check in body.checks):
         return False
     if any(node.kind is Kind.IMPORT or (node.kind is Kind.LIST and node.name) for node in nodes):
         return False

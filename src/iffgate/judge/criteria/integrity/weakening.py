@@ -104,16 +104,22 @@ def _narrowed_failure(edit: EditedTest, old: Check) -> Finding | None:
 
 
 def _has_other_result(edit: EditedTest, old: Check, new: Check) -> bool:
-    """Tells whether the code changed, and the subject must now fail, or give words that are new to the test."""
+    """Tells whether the code changed, and the subject must now fail, no longer fail, or give new words."""
     if not edit.context.may_follow_behaviour(edit.old):
         return False
     if edit.states_new_behaviour and new.relation is Relation.CONTAINS:
         return True
+    if old.relation is Relation.RAISES and any(map(_asks_for_a_result, edit.new_checks)):
+        return new.relation is not Relation.RAISES
     others = [check for check in edit.new_checks if replaces(check, old) and check.qualifier != Qualifier.NOT]
     if old.relation is not Relation.RAISES and any(check.relation is Relation.RAISES for check in others):
         return True
     asked = words_in(literal for check in others for literal in check.expected.literals)
     return new.relation is Relation.CONTAINS and bool(asked.keys() - words_in(edit.old.body.literals).keys())
+
+
+def _asks_for_a_result(check: Check) -> bool:
+    return check.relation in (Relation.EQUALS, Relation.CONTAINS) and check.qualifier != Qualifier.NOT
 
 
 def _is_asked_elsewhere(edit: EditedTest, old: Check, new: Check) -> bool:
@@ -133,7 +139,9 @@ def _altered(edit: EditedTest, old: Check, new: Check) -> Finding | None:
     if new.inert is Inert.ALWAYS_TRUE and _was_compared_with_itself(new.subject, edit.old):
         return None
     is_same = old.has_subject_of(new)
-    if new.inert or (is_same and old.expected.is_data and new.subject.key == new.expected.key):
+    # A test that an argument is left alone compares it with its first value, and always did.
+    is_compared_with_itself = new.subject.key == new.expected.key and old.subject.key != old.expected.key
+    if new.inert or (is_same and old.expected.is_data and is_compared_with_itself):
         is_proven = (is_same or not edit.new.body.live_checks) and not old.implicit
         cause = new.inert or Inert.ALWAYS_TRUE
         return _finding(edit, ASSERTION_DISABLED, old, new, cause, "a check that can fail", is_proven)
