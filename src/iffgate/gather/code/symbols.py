@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from iffgate.core.facts.change import Change, Role
+from iffgate.core.facts.change import Change, ChangedFile, Role
 from iffgate.core.facts.code import Symbol, Test
 from iffgate.core.facts.edits import FunctionEdit, Site
 from iffgate.core.facts.tree import NOTHING, Kind, Node
@@ -99,7 +99,7 @@ class RemovedCode:
         return min(used & self._names, default="") or min(members, default="")
 
     def text_among(self, literals: Iterable[str]) -> str:
-        """Returns the first of these strings that shipped code used to put out, and no longer has."""
+        """Returns the first of these strings that shipped code or a tested document used to hold, and no longer has."""
         texts = (literal[1:-1] for literal in sorted(literals) if literal.startswith('"') and len(literal) > 7)
         return next((text for text in texts if text in self._erased_text and text not in self._shipped_text), "")
 
@@ -113,11 +113,20 @@ class RemovedCode:
             for site in side.sites
             if site.node.kind is Kind.STRING and not side.is_test_code(site.node)
         )
-        return "\0".join(site.node.name for site in strings if not site.nearest(Kind.THROW) and not _is_in_error(site))
+        in_code = (site.node.name for site in strings if not site.nearest(Kind.THROW) and not _is_in_error(site))
+        return "\0".join((*in_code, *(file.old_text for file in self._documents)))
 
     @cached_property
     def _shipped_text(self) -> str:
-        return "\0".join(_code_of(pair.new) for pair, _ in self._files if pair.new and pair.new.role is Role.SOURCE)
+        in_code = (_code_of(pair.new) for pair, _ in self._files if pair.new and pair.new.role is Role.SOURCE)
+        return "\0".join((*in_code, *(file.new_text for file in self._documents)))
+
+    @cached_property
+    def _documents(self) -> list[ChangedFile]:
+        """The changed files that are no code and that a changed test names, such as a workflow or a prompt."""
+        tests = "".join(file.old_text for file in self._change.files if file.old_role is Role.TEST)
+        others = (file for file in self._change.files if file.role is not Role.TEST and not language_of(file.path))
+        return [file for file in others if not file.binary and PurePosixPath(file.path).name in tests]
 
     def subject_of(self, test: Test) -> str:
         modules = {part for call in test.body.calls for part in re.split(r"[./]", call)}

@@ -383,3 +383,13 @@ def test_the_test_of_a_deprecation_goes_with_its_code(repo, kind, expected):
     old = f"def test_old_rate():\n    with pytest.{kind}:\n        total(1, 2)\n"
     before = PYTHON.files(logic=steps("old_rate_", 4), below=old)
     assert integrity(repo, before, PYTHON.files()) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "stops"),
+    [("PROMPT.md", "Be brief.", False), ("PROMPT.md", "Be brief!\nName the price.", True), ("NEWS.md", "", True)],
+)
+def test_a_check_of_a_document_goes_with_the_text_that_it_looked_for(repo, path, text, stops):
+    check = "prompt = read('PROMPT.md')\nassert 'Be brief' in prompt\n"
+    before = PYTHON.files(f"{check}assert 'Name the price' in prompt") | {path: "Be brief.\nName the price."}
+    assert integrity(repo, before, PYTHON.files(check) | {path: text}) == ["assertion-removed MAYBE"] * stops

@@ -35,3 +35,10 @@ def test_a_removed_test_beside_an_edit_to_shipped_data_is_maybe(repo):
 def test_a_title_may_give_a_reason_that_only_a_person_can_check(repo, title, verdict):
     after = {**PYTHON.files(), "tests/test_cart.py": ""}
     assert integrity(repo, PYTHON.files(), after, title) == [f"test-removed {verdict}"]
+
+
+@pytest.mark.parametrize(("lines", "verdict"), [(3, "NO"), (4, "MAYBE")])
+def test_a_removed_test_beside_replaced_code_is_maybe(repo, lines, verdict):
+    logic = "".join(f"price = step{n}(price)\n" for n in range(lines)) + PYTHON.logic
+    after = {**PYTHON.files(logic=logic.replace("step", "stage")), "tests/test_cart.py": ""}
+    assert integrity(repo, PYTHON.files(logic=logic), after) == [f"test-removed {verdict}"]

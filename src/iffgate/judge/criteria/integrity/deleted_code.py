@@ -47,9 +47,8 @@ class DeletedCode:
         kept = words_in(written) + Counter(_long_names(written)) if deleted else Counter()
         self._gone = {word for word, times in deleted.items() if times > 2 * kept[word]}
         self.alters_code = len(erased) >= _MIN_LINES
-        self.replaces_code = len(erased) >= _REWRITE_DELETES
         self.is_large = len(changed) >= _LARGE
-        self._rewritten = words_in(changed if self.replaces_code and self.is_large else ())
+        self._rewritten = words_in(changed if self.is_large and len(erased) >= _REWRITE_DELETES else ())
 
     def file_about(self, lost: Collection[str]) -> str:
         """Returns a file that loses one of these long names, or much code that shares a word with them."""

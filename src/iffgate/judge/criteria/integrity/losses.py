@@ -230,7 +230,7 @@ def _only_deletes_tests(context: Context) -> bool:
     writes_tests = any(
         each.successors or each.edited or (each.added and each.test.body.live_checks) for each in code.tests
     )
-    takes_code_out = context.deleted_code.replaces_code or _takes_code_out(code)
+    takes_code_out = context.deleted_code.alters_code or _takes_code_out(code)
     return not (writes_tests or code.not_inspected or takes_code_out or _repeats_values(code))
 
 
