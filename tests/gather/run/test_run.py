@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.projects import BOUNDARY, CASES, FIXED, GO, MOCHA, NODE_TEST, PYTEST, UNITTEST
+from tests.support.projects import BOUNDARY, CASES, FIXED, GO, JEST, MOCHA, NODE_TEST, PYTEST, UNITTEST
 from tests.support.repo import rules
 
 RUNNERS = {"pytest": PYTEST, "unittest": UNITTEST, "mocha": MOCHA, "node-test": NODE_TEST}
@@ -135,3 +135,8 @@ def test_the_base_runs_for_a_skipped_test_only_if_the_change_may_be_why(repo, pr
     tests = {path: f"import sys, cart\n{text}" for path, text in UNITTEST.suite(*CASES, more=skipped).items()}
     assert UNITTEST.change(repo, UNITTEST.code(FIXED, more="PLATFORM = ''\n"), tests).check(run=True)
     assert ("unittest (1 test) on the base" in progress()) is base_runs
+
+
+def test_a_threshold_of_jest_still_fails_the_run(repo):
+    settings = "module.exports = {collectCoverage: true, coverageThreshold: {global: {functions: 100}}};\n"
+    assert JEST.change(repo, JEST.with_fee(), {"jest.config.js": settings}).check(run=True).verdict == "NO"

@@ -69,7 +69,7 @@ class JavaScriptSupport(RunSupport):
     # A preset may hold a threshold too, and Vitest once had them directly under `coverage`.
     coverage_thresholds = (
         *("coverageThreshold", "thresholds", "check-coverage", "checkCoverage", "--100", '"100"', "100: true"),
-        *("statements:", "lines:", "jest-preset", "mergeConfig"),
+        *("statements:", "lines:", "jest-preset"),
     )
     missing_interface = (
         r"\bReferenceError\b| is not (?:a function|a constructor|defined)\b|Cannot find module"
