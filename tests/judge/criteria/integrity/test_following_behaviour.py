@@ -393,3 +393,26 @@ def test_a_check_of_a_document_goes_with_the_text_that_it_looked_for(repo, path,
     check = "prompt = read('PROMPT.md')\nassert 'Be brief' in prompt\n"
     before = PYTHON.files(f"{check}assert 'Name the price' in prompt") | {path: "Be brief.\nName the price."}
     assert integrity(repo, before, PYTHON.files(check) | {path: text}) == ["assertion-removed MAYBE"] * stops
+
+
+@pytest.mark.parametrize(
+    ("check", "expected"),
+    [("total('a lot', 1) == 'no price'", "test-reworked YES"), ("total('few', 1) == 'no'", "assertion-removed MAYBE")],
+)
+def test_a_check_may_move_to_a_new_test_with_another_result(repo, check, expected):
+    before = PYTHON.files(f"{PYTHON.check}\nassert total('a lot', 1) == 'bad operand'")
+    after = PYTHON.files(logic="return checked(price) * count", below=f"def test_words():\n    assert {check}")
+    assert integrity(repo, before, after) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("verb", "expected"), [("allows", "test-reworked YES"), ("refuses", "assertion-removed MAYBE")]
+)
+def test_an_error_is_no_longer_expected_where_the_test_s_name_says_so(repo, verb, expected):
+    before = PYTHON.files(f"{PYTHON.check}\nwith pytest.raises(ValueError):\n    total(0, 1)")
+    after = PYTHON.files(f"{PYTHON.check}\ntotal(0, 1)", "return count * price")
+    before, after = (
+        replaced(before, "test_total", "test_refuses_zero"),
+        replaced(after, "test_total", f"test_{verb}_zero"),
+    )
+    assert integrity(repo, before, after) == [expected]
