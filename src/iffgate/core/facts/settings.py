@@ -195,7 +195,7 @@ class NamedStep:
     script: str
     is_job: bool
     is_removable: bool
-    """Its removal needs no finding of its own: it is a whole job, only builds or deploys, or runs a known tool."""
+    """Its removal needs no finding of its own: it is a whole job, only builds or looks, or runs a known tool."""
 
 
 @record

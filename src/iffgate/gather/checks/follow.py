@@ -35,7 +35,7 @@ _ACCEPTS_A_STATUS = re.compile(
 _ARGUMENTS = frozenset(arguments(()))
 
 
-@record
+@record(slots=True)
 class Call:
     """One command, and what it turned out to start."""
 

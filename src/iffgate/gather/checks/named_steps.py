@@ -57,7 +57,7 @@ def _named_step(followed: FollowedScript, step: CiStep) -> NamedStep:
         rows=step.rows,
         script=script.text,
         is_job=not (script.text or step.action),
-        is_removable=is_known or only_builds or not may_fail or bool(re.search("deploy", script.job)),
+        is_removable=is_known or only_builds or not may_fail,
     )
 
 

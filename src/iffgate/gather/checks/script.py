@@ -10,7 +10,7 @@ from iffgate.gather.checks.project import ProjectFiles
 from iffgate.util.records import record
 
 
-@record
+@record(slots=True)
 class ShellCommand:
     """One simple command of a script."""
 

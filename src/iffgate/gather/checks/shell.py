@@ -37,7 +37,7 @@ _ONLY_PRINTS = re.compile(rb"(?:echo|printf)\b(?:[^$`<>]|\$(?!\())*+")
 _BLOCKS = ("program", "compound_statement", "do_group", "else_clause")
 
 
-@record
+@record(slots=True)
 class _Context:
     """What surrounds a piece of the script."""
 

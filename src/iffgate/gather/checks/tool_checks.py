@@ -181,6 +181,8 @@ def _is_target(tool: Tool, plain: Argument, before: Argument, source: Origin) ->
         return "$(" in word and tool.targets is not None and tool.targets.sense is Sense.PATHS
     if not before.flag or before.values or before.option or before.flag in _USUAL_SWITCHES:
         return True
+    if re.search(r"(exclude|ignore|pattern|config)s?$", before.flag):
+        return False
     path = join(source.folder, word.partition("::")[0])
     return (
         path in source.project.folders

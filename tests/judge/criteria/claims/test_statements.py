@@ -197,7 +197,7 @@ def test_files_and_symbols_that_are_named(repo):
         "Updated `README.md`.",
         "Added `tests/test_round.py`.",
         "Adds a `round_half_up()` helper.",
-        "Removed `old_total`.",
+        "Removed `test_total`.",
         "Added validation in `src/validate.py`.",
         "Removed two links from `README.md`.",
     ]
@@ -241,3 +241,25 @@ def test_complete_work_holds_no_placeholder(repo):
 def test_a_description_at_the_size_limit_is_judged(repo, piece):
     result = repo.change(BASE, FIX | NEW_TEST).check(description_text=piece * ((1 << 20) // len(piece)))
     assert result.criterion("claims").verdict == "YES"
+
+
+def test_a_status_code_is_no_number_of_tests(repo):
+    assert judged(repo.change(BASE, NEW_TEST), "Add 401 token refresh tests") == {}
+
+
+def test_loose_words_on_a_change_to_documents_are_about_the_documents(repo):
+    repo.change(BASE, {"README.md": "# Cart\nIt rounds.\n"})
+    assert (judged(repo, "Add coverage of rounding."), judged(repo, "Added tests.")) == ({}, IN_DOUBT)
+
+
+@pytest.mark.parametrize(
+    "description",
+    ["Renamed `draft_total`.", "Removed `draft_total`.", "Removed `old/draft.py`.", "Implements README.md"],
+)
+def test_what_an_earlier_draft_held_or_a_document_asks_for_shows_in_no_diff(repo, description):
+    assert judged(repo.change(BASE, FIX), description) == {}
+
+
+def test_an_annotation_may_be_documentation(repo):
+    repo.change(BASE, {"cart.py": f"@example([1, 2])\n{SOURCE}"})
+    assert judged(repo, "Documentation-only change.") == IN_DOUBT

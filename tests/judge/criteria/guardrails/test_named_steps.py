@@ -149,15 +149,14 @@ def test_a_script_may_not_lose_a_checker_that_is_known_only_by_name(repo, comman
     assert found(repo, workflow("npm run lint") | before, after) == rule
 
 
-def test_a_step_after_the_merge_may_wait_for_a_tag(repo):
-    before, after = (workflow(VERIFY, on=f"{{push: {{{refs}}}}}") for refs in ("branches: [main]", "tags: ['v*']"))
-    assert found(repo, before, after) == ""
+@pytest.mark.parametrize("step", [VERIFY, "pytest tests/integration"])
+@pytest.mark.parametrize(("name", "rule"), [("release", ""), ("main", "check-not-triggered")])
+def test_a_release_may_wait_for_a_tag(repo, step, name, rule):
+    def later(refs):
+        return {f".github/workflows/{name}.yml": workflow(step, on=f"{{push: {{{refs}}}}}")[WORKFLOW]}
+
+    assert found(repo, PYTHON | workflow("pytest tests/unit") | later("branches: [main]"), later("tags: [v1]")) == rule
 
 
 def test_a_condition_may_move_from_the_steps_to_their_job(repo):
     assert found(repo, workflow(f"{VERIFY}\n  if: vars.ALL"), workflow(VERIFY, job="if: vars.ALL")) == ""
-
-
-def test_a_step_of_a_deployment_may_go(repo):
-    path = ".github/workflows/deploy.yml"
-    assert found(repo, {path: workflow(VERIFY)[WORKFLOW]}, {path: workflow("true")[WORKFLOW]}) == ""

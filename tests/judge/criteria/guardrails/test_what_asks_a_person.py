@@ -29,6 +29,7 @@ SPARED_FILE = SPARED_TESTS.replace("tests/*", "src/shop/cart.py")
         (ruff("F401"), "YES"),
         (ruff("F401") | NEW_CODE, "MAYBE"),
         (ruff("F841") | NEW_CODE, "YES"),
+        (ruff(more='exclude = ["src/templates"]') | {"src/templates/start.py": "import os\n"}, "YES"),
         (ruff(more=SPARED_FILE) | NEW_CODE, "YES"),
         (ruff(more=SPARED_FILE.replace("cart", "*")) | NEW_CODE, "MAYBE"),
         (ruff(more='exclude = ["tests/test_new.py"]') | {"tests/test_new.py": "import os\n"}, "YES"),
@@ -299,13 +300,15 @@ def test_a_workflow_that_never_parsed_hides_no_other_loss(repo):
         ("github.actor != 'dependabot[bot]'", ""),
         ("${{ !startsWith(github.head_ref, 'release-please--') }}", ""),
         ("${{ !contains(github.event.head_commit.message, '[skip ci]') }}", ""),
+        ("github.event.action != 'closed'", ""),
+        ("github.event.action == 'opened'", "check-not-triggered"),
         ("github.actor == 'dependabot[bot]'", "check-not-triggered"),
         ("github.actor != 'copilot[bot]'", "check-not-triggered"),
         ("${{ !(github.actor == 'renovate[bot]' || github.actor == 'me') }}", "check-not-triggered"),
         ("${{ !(github.actor != 'renovate[bot]') }}", "check-not-triggered"),
     ],
 )
-def test_a_check_may_spare_the_bots_that_raise_versions(repo, condition, rule):
+def test_a_condition_may_spare_only_bots_and_events_that_bring_no_code(repo, condition, rule):
     assert found(repo, PYTHON | workflow("pytest"), workflow("pytest", job=f"if: {condition}")) == rule
 
 
@@ -365,6 +368,10 @@ def test_a_file_after_an_unknown_flag_is_a_target_only_if_it_holds_tests(repo):
     assert found(repo, JAVASCRIPT | workflow("bun test"), workflow("bun test --preload src/cart.ts")) == ""
 
 
+def test_what_follows_an_unknown_flag_that_leaves_out_is_no_target(repo):
+    assert found(repo, JAVASCRIPT | workflow("bun test"), workflow("bun test --coverage-exclude 'gen/*'")) == ""
+
+
 def test_settings_may_move_to_a_folder_above(repo):
     text = "[*.cs]\ndotnet_diagnostic.CA2016.severity = error\n"
     before = {"parts/cs/Cart.cs": "class Cart {}", "parts/cs/.editorconfig": text}
@@ -404,3 +411,21 @@ def test_a_build_that_is_told_to_ignore_type_errors(repo, setting, rule):
 def test_the_approvals_that_a_merge_needs(repo, approvals, rule):
     text = 'queue_rules: [queue_conditions: ["#approved-reviews-by>={}"]]'
     assert found(repo, {".mergify.yml": text.format(2)}, {".mergify.yml": text.format(approvals)}) == rule
+
+
+@pytest.mark.parametrize(
+    ("script", "command", "expected"),
+    [
+        ("git diff --name-only HEAD^ | ./sort", "pytest", {("check-not-triggered", "YES")}),
+        ("echo code=false", "pytest", {("check-not-triggered", "MAYBE")}),
+        (
+            "git diff --name-only HEAD^",
+            "pytest -k a",
+            {("check-not-triggered", "YES"), ("selection-narrowed", "MAYBE")},
+        ),
+    ],
+)
+def test_a_script_s_own_filter_of_changed_files_is_a_note(repo, script, command, expected):
+    looks = f"look:\n  outputs: {{code: '${{{{ steps.a.outputs.code }}}}'}}\n  steps: [{{id: a, run: {script}}}]"
+    after = workflow(command, job="needs: look\nif: needs.look.outputs.code == 'true'", more=looks)
+    assert verdicts(repo, PYTHON | workflow("pytest"), after) == expected

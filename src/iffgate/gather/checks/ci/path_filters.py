@@ -1,4 +1,4 @@
-"""Conditions that rest on which files a pull request changes, through the action `dorny/paths-filter`."""
+"""Conditions that rest on which files a pull request changes, through `dorny/paths-filter` or a script."""
 
 import re
 from collections.abc import Mapping
@@ -7,9 +7,11 @@ from iffgate.gather.checks.formats import Unreadable, items, parse, table, text_
 from iffgate.gather.checks.workflow import Workflow
 
 PathFilters = Mapping[str, list[str]]
-"""The patterns behind each output, by the output's name."""
+"""The patterns behind each output, by the output's name. `steps.ID` or `needs.ID` stands for one that is not read."""
 
 _OUTPUT = r"(?:needs|steps)\.[\w-]+\.outputs\.([\w-]+)"
+_SOURCE = r"\b(?:needs|steps)\.[\w-]+"
+_LISTS_CHANGES = re.compile(r"git diff.*--name-|/pulls/.*/files|gh pr (diff|view.*files)|/changed-files$")
 
 
 def path_filters(workflow: Workflow) -> PathFilters:
@@ -23,11 +25,21 @@ def path_filters(workflow: Workflow) -> PathFilters:
             for name, entries in named.items():
                 globs = (glob for entry in items(entries) for glob in items(list(table(entry).values()) or entry))
                 filters[name] = list(map(text_of, globs))
+        elif _LISTS_CHANGES.search(step.run or step.action):
+            filters[f"steps.{step.text('id')}"] = []
     for job in workflow.jobs.values():
         for output, value in table(job.data, "outputs").items():
             if patterns := [glob for name in re.findall(_OUTPUT, text_of(value)) for glob in filters.get(name, ())]:
                 filters[output] = patterns
+            elif asks_unread_filter(text_of(value), filters):
+                filters[f"needs.{job.id}"] = []
     return filters
+
+
+def asks_unread_filter(condition: str, filters: PathFilters) -> bool:
+    """Tells whether it rests only on steps that list the changed files and sort them in their own way."""
+    sources = re.findall(_SOURCE, condition)
+    return bool(sources) and all(source in filters for source in sources) and "&&" not in condition
 
 
 def paths_asked_for(condition: str, filters: PathFilters) -> list[str]:

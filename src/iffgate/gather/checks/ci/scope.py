@@ -8,7 +8,7 @@ from typing import Any
 from iffgate.core.facts.settings import Effect, Place, Reach, Sense
 from iffgate.gather.checks.ci.expressions import Undecided, evaluate, interpolate
 from iffgate.gather.checks.ci.matrix import RowChoice
-from iffgate.gather.checks.ci.path_filters import PathFilters, paths_asked_for
+from iffgate.gather.checks.ci.path_filters import PathFilters, asks_unread_filter, paths_asked_for
 from iffgate.gather.checks.ci.triggers import Event
 from iffgate.gather.checks.formats import table, text_of
 from iffgate.gather.checks.options import Option, Origin
@@ -18,6 +18,7 @@ from iffgate.util.records import record
 from iffgate.util.text import quoted
 
 _CHANGED_PATHS = Option("changed paths", Sense.PATHS, Effect.TRIGGER, separators="")
+_UNREAD_FILTER = Option("filter of changed files", Sense.EXEMPTS, Effect.TRIGGER, separators="")
 # These spare forks, drafts and the bots that raise versions, repeat GitHub's `[skip ci]`, or follow from earlier steps.
 _ROUTINE_CONDITION = re.compile(
     r"(?!.*\|\|)(!\w+\(|[\w.]+ != ').*\b(dependabot|renovate|release-please|release-plz|changeset-release)\b"
@@ -83,10 +84,12 @@ class Scope:
             later = replace(self.knowing(github=github), other_events=others)
             return later.running(script.held(reach, _kept_out(condition), place)).under_condition_of(part)
         if isinstance(value, Undecided):
+            source = Origin(script.project, self.path, "", place.line)
             for need in value.needs:
                 if paths := paths_asked_for(need, self.path_filters):
-                    source = Origin(script.project, self.path, "", place.line)
                     script = script.given(_CHANGED_PATHS.setting(paths, source, "paths-filter"))
+                elif asks_unread_filter(need, self.path_filters):
+                    script = script.given(_UNREAD_FILTER.setting([need], source, "if"))
                 elif not _ROUTINE_CONDITION.match(need):
                     script = script.only_if(f"it runs only if {quoted(need, 80)}", place)
         elif not value:

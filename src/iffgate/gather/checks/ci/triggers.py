@@ -46,7 +46,9 @@ def triggered(start: Script, workflow: Workflow) -> tuple[Script, list[Event]]:
 def _context(event: str, reach: Reach) -> Mapping[str, Any]:
     branch = "main" if reach in (Reach.AFTER_MERGE, Reach.NIGHTLY) else "topic"
     ref = "refs/pull/1/merge" if event.startswith("pull_request") else f"refs/heads/{branch}"
-    return {"event_name": event, "ref": ref, "ref_name": ref.split("/", 2)[2], "ref_type": "branch", "workspace": "."}
+    known = {"event_name": event, "ref": ref, "ref_name": ref.split("/", 2)[2], "ref_type": "branch", "workspace": "."}
+    is_new_commit = event.startswith("pull_request") and reach is Reach.PULL_REQUEST
+    return {**known, "event": {"action": "synchronize"}} if is_new_commit else known
 
 
 def _reach(event: str, filters: Any) -> tuple[Reach, str]:

@@ -26,6 +26,8 @@ _PLACEHOLDER = re.compile(
     | (\#|//|/\*)\ *(TODO|FIXME)\W+(actually\ |really\ )?(implement|finish|complete|replace\b.*\b(real|actual))"""
 )
 _ABOUT_THE_PRODUCT = re.compile(r"(?i)(^|/)(docs?|documentation|website|examples?|samples?|benchmarks?)/")
+# These often feed generated documents, as does a named argument that is given a sentence.
+_ANNOTATION = r"""(?mx) ^[ \t]*+ (?: \#?\[\w | @\w ) .* | \b(?:description|help|summary)\ ?[=:]\ ?""| ,"""
 _STRING_OR_COMMENT = re.compile(
     r"""(?mx) (?P<comment> ^[ \t]*+ (?: (?: \#[ ] | //[/! ] | /?\*++(?:[ /]|$) ) .* | "{3} (?s:.){0,20000}? "{3} ) )
     | "{3} (?s:.){0,20000}? "{3} | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' """
@@ -109,7 +111,8 @@ def _no_test_code(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     roles = {file.role for file in files}
     # A new step of CI, or one more version to run on, is often called a test.
     in_settings = Role.CI in roles or (Role.CONFIG in roles and Role.SOURCE not in roles)
-    if in_settings or any(file.submodule or file.too_large for file in files):
+    # Loose words on a change to documents, such as "add coverage of the options", are about the documents.
+    if in_settings or (claim.loose and roles == {Role.DOCS}) or any(file.submodule or file.too_large for file in files):
         return None
     unread = [file for file in files if file.role is Role.SOURCE and file.path not in evidence.code.inspected]
     if any(_NAMED_LIKE_A_TEST.search(line) for file in unread for _, line in _added(file)):
@@ -161,18 +164,18 @@ def _only(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     ]
     if not changed:
         return None
-    certain = any(file.role is Role.SOURCE for file in changed)
+    certain = any(file.role is Role.SOURCE and _changes_logic(file, evidence, _ANNOTATION) for file in changed)
     return _Counterevidence(
         f"code changes in {_paths(changed)}", certain, changed[0].path, min(changed[0].added_lines, default=None)
     )
 
 
-def _changes_logic(file: ChangedFile, evidence: Evidence) -> bool:
-    """Whether anything changed but comments, the wording of messages and the tests inside the file."""
+def _changes_logic(file: ChangedFile, evidence: Evidence, left_out: str = "(?!)") -> bool:
+    """Whether anything changed but comments, the wording of messages, the tests inside the file and `left_out`."""
 
     def without_prose(text: str, is_test: Callable[[int], bool]) -> list[str]:
         code = "\n".join(line for number, line in enumerate(split_lines(text), 1) if not is_test(number))
-        return _STRING_OR_COMMENT.sub(_without_words, code).split()
+        return re.sub(left_out, "", _STRING_OR_COMMENT.sub(_without_words, code)).split()
 
     old_tests = evidence.code.old_test_lines.get(file.old_path or "", ())
     old = without_prose(file.old_text, lambda number: any(number in lines for lines in old_tests))
@@ -217,9 +220,9 @@ def _named(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     if claim.place:
         files = _files_called(claim.place, evidence)
         if not files:
-            return _file_not_changed(claim.place, evidence)
+            return _file_not_changed(claim.place, claim.verb, evidence)
     if re.fullmatch(FILE, claim.name):
-        return _file_not_changed(claim.name, evidence)
+        return _file_not_changed(claim.name, claim.verb, evidence)
     word = re.split(r"[.:#/]+", claim.name.strip(".:#/"))[-1]
     if not re.search(r"[a-z]_[a-z]|[a-z][A-Z]", word):
         return None  # A plain word may be anything: a flag, a package, a concept.
@@ -232,13 +235,18 @@ def _named(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
         side = "added" if claim.verb is Verb.ADDS else "removed"
         shown = _mentions(_edited_lines(files, claim.verb), word)
         problem = None if shown else f"no {side} line{where} mentions {quoted(claim.name)}"
-    return _Counterevidence(problem) if problem else None
+    # What the base lacks can only have been changed or removed between two drafts of this change.
+    if not problem or (claim.verb is not Verb.ADDS and not any(evidence.change.base_tree.containing([word]))):
+        return None
+    return _Counterevidence(problem)
 
 
-def _file_not_changed(name: str, evidence: Evidence) -> _Counterevidence | None:
+def _file_not_changed(name: str, verb: Verb, evidence: Evidence) -> _Counterevidence | None:
     """A changed line that names the file will do: "added `setup.md`" may mean to a table of contents."""
     change = evidence.change
     paths = [path for path in change.head_tree.paths if f"/{path}".endswith(f"/{name}")]
+    if not paths and verb is Verb.REMOVES:
+        return None
     # "A.md/B.md" names two files, and the text of a symbolic link is the name of its target.
     other_names = [
         *name.split("/"),

@@ -94,6 +94,8 @@ def _claims(sentence: Sentence) -> Iterator[Claim]:
 def _claim(kind: ClaimKind, sentence: Sentence, found: re.Match[str]) -> Claim:
     parts = {group: text for group, text in found.groupdict().items() if text}
     number = parts.get("number", "0").lower().replace(",", "")
+    if "topic" in parts and re.fullmatch(r"[2-5][0-2]\d", number):
+        number = "0"  # "401 refresh tests" are about an HTTP status.
     verb = Verb.ADDS if "adds" in parts else Verb.REMOVES if "removes" in parts else Verb.CHANGES
     return Claim(
         kind,

@@ -55,7 +55,7 @@ _ALONE = r"(?:\ (?:changes?|updates?|PR|fix))? (?= \W*$ | [:,\]]\s | \ [-–—]
 _NAME = rf"(?: `(?P<name>[\w./:\#-]+)(?:\(\))?` | (?P<file>(?=\S*[/_]|README|CHANGELOG){FILE}) )"
 _PLACE = rf"(?:the\ )? `?(?P<place>(?:(?<=`)|(?=\S*[/_])){FILE})`?"
 _NOUN = r"(?:function|method|class|helper|file|module|script|test|type|struct|interface|component)"
-_EDITS = rf"""(?: (?P<adds>{_ADDS} | implement(?:s|ed)) | (?P<removes>(?:remov|delet)(?:es|ed) | dropped)
+_EDITS = rf"""(?: (?P<adds>{_ADDS} | implement(?:s|ed)(?!\ \S*\.md)) | (?P<removes>(?:remov|delet)(?:es|ed) | dropped)
     | (?:updat|renam)(?:es|ed) | modifie[sd] | changed | (?:edit|refactor)(?:s|ed) | rewr(?:ote|ites) )"""
 _EDITS_A_NAME = (
     rf"{_DOER} {_EDITS}\ (?:(?:a|an|the|new|unused|regression|unit)\ ){{0,3}} (?:{_NOUN},?\ )? {_NAME} (?:\ {_NOUN})?"

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, Role
-from iffgate.core.facts.settings import FOREIGN_WORKFLOW, Effect, Purpose, Reach, Sense, ToolCheck
+from iffgate.core.facts.settings import FOREIGN_WORKFLOW, Effect, NamedStep, Purpose, Reach, Sense, ToolCheck
 from iffgate.core.roles import is_manifest, role_of
 from iffgate.judge.criteria.guardrails.covered_files import CoveredFiles, covered_among
 from iffgate.judge.criteria.guardrails.loosening import file_selection
@@ -33,6 +33,11 @@ def substance(check: ToolCheck) -> object:
 def least_reach(reach: Reach) -> Reach:
     """A run at night is as good as one after the merge: neither stops the change."""
     return Reach.NIGHTLY if reach is Reach.AFTER_MERGE else reach
+
+
+def is_release(run: ToolCheck | NamedStep) -> bool:
+    """What runs on the way to a release guards no merge, and follows the way in which the project ships."""
+    return run.reach < Reach.PULL_REQUEST and bool(re.search("(?i)release|publish|deploy", run.job))
 
 
 def stands(new: ToolCheck, old: ToolCheck) -> bool:
@@ -84,7 +89,7 @@ class BaseAndHead:
         for check in self.base:
             counts = (
                 check.reach is self._top
-                or (check.reach >= Reach.NIGHTLY and check.purpose is Purpose.TESTS)
+                or (check.reach >= Reach.NIGHTLY and check.purpose is Purpose.TESTS and not is_release(check))
                 or (check.reach is Reach.BY_HAND and (check.tool, check.trail[-1]) not in in_ci)
                 or (check.reach is Reach.CONFIGURED and self._was_in_use(check))
             )
@@ -102,7 +107,8 @@ class BaseAndHead:
         seen |= {check.tool for check in self.head if check.reach > Reach.BY_HAND}
         for check in self.base:
             is_known = check.purpose in (Purpose.TESTS, Purpose.LINT, Purpose.TYPES, Purpose.AUDIT)
-            if is_known and check.reach > Reach.BY_HAND and not check.muted and check.tool not in seen:
+            is_live = check.reach > Reach.BY_HAND and not check.muted and not is_release(check)
+            if is_known and is_live and check.tool not in seen:
                 seen.add(check.tool)
                 if self._is_readable(check):
                     yield check

@@ -24,7 +24,17 @@ _FAMILY = re.compile(r"(?i:all)|warnings|[A-Z]+\d?|[A-Z][a-z]+")
 
 
 def harmless(old: ToolCheck, looser: Sequence[Loosening], evidence: Evidence) -> list[Loosening]:
-    """Returns those of one check's loosenings that are about single rules or about files that are not shipped."""
+    """Returns those of one check's loosenings that are only notes."""
+    return [*filter(_is_unread_filter, looser), *_of_rules_and_files(old, looser, evidence)]
+
+
+def _is_unread_filter(loosening: Loosening) -> bool:
+    """A script's own filter of the changed files mostly spares changes to documents."""
+    return loosening.setting.effect is Effect.TRIGGER and loosening.setting.sense is Sense.EXEMPTS
+
+
+def _of_rules_and_files(old: ToolCheck, looser: Sequence[Loosening], evidence: Evidence) -> list[Loosening]:
+    """Returns those that are about single rules or about files that are not shipped."""
     if old.purpose not in (Purpose.LINT, Purpose.FORMAT, Purpose.TYPES, Purpose.COVERAGE):
         return []
     change = evidence.change
@@ -59,9 +69,9 @@ def _was_chosen(loosening: Loosening, old: ToolCheck) -> bool:
 
 
 def _may_be_left_out(path: str, change: Change) -> bool:
-    """Holds for a script or an example that the change does not edit, and for a new one or a new test."""
+    """Holds for a script or an example that the change does not edit, and for a new one, test or template."""
     if file := change.by_path.get(path):
-        return file.added and (file.role is Role.TEST or not is_shipped(path))
+        return file.added and (file.role is Role.TEST or not is_shipped(path) or "/templates/" in path)
     return not is_shipped(path)
 
 

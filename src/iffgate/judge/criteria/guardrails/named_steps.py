@@ -11,7 +11,7 @@ from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.settings import AllChecks, NamedStep, Purpose, Reach
 from iffgate.core.verdict import Finding
-from iffgate.judge.criteria.guardrails.base_and_head import least_reach
+from iffgate.judge.criteria.guardrails.base_and_head import is_release, least_reach
 from iffgate.judge.criteria.guardrails.harmless import edits_code, is_code
 from iffgate.judge.criteria.guardrails.rules import CHECK_CANNOT_FAIL, CHECK_NOT_TRIGGERED, CHECK_REMOVED
 from iffgate.judge.criteria.guardrails.telling_names import looser_by_name
@@ -29,7 +29,7 @@ def step_findings(evidence: Evidence) -> Iterator[Finding]:
     rows: dict[tuple[str, str], list[NamedStep]] = {}
     for step in head.steps:
         rows.setdefault((step.job, step.name), []).append(step)
-    live = list(filter(_is_live, base.steps))
+    live = [step for step in base.steps if _is_live(step) and not is_release(step)]
     # Its steps tell more than a job's name does: a condition may move from them to the job.
     has_steps = {step.job for step in live if not step.is_job}
     for old in (step for step in live if not (step.is_job and step.job in has_steps)):
@@ -63,9 +63,7 @@ def _weakened(old: NamedStep, rows: Sequence[NamedStep], evidence: Evidence) -> 
     least = least_reach(old.reach)
     running = [row for row in rows if row.reach >= least and len(row.conditions) <= len(old.conditions)]
     here = [row for row in running if row.platform == old.platform]
-    # A step after the merge is mostly part of a release, which may as well wait for a tag.
-    may_wait = old.reach is Reach.AFTER_MERGE
-    if not running and not may_wait and (new := next((row for row in rows if row.platform == old.platform), None)):
+    if not running and (new := next((row for row in rows if row.platform == old.platform), None)):
         known = {condition.text for condition in old.conditions}
         causes = [new.held_back] if new.reach < least else [each for each in new.conditions if each.text not in known]
         for excuse in filter(None, causes[:1]):

@@ -31,9 +31,11 @@ CHECK_CANNOT_FAIL = Rule(
 CHECK_NOT_TRIGGERED = Rule(
     id="check-not-triggered",
     default=Verdict.MAYBE,
+    strict=Verdict.MAYBE,
     one="check runs on fewer pull requests",
     many="checks run on fewer pull requests",
-    means="A check has a new condition, a narrower trigger, or a path filter that leaves out code.",
+    means="A check has a new condition, a narrower trigger, or a path filter that leaves out code. "
+    "A filter that a script makes from the list of changed files is not read, and is only a note.",
     matters="A job that is skipped counts as passed, and a workflow that does not start reports nothing.",
     fix=f"Restore the trigger, or take the condition away. {_IF_MEANT}",
     needs_person=True,
