@@ -8,12 +8,19 @@ from xml.sax.saxutils import quoteattr
 
 from iffgate import check
 
+# What `git init` writes. Starting git is most of what a small test costs, so `init` and `rev-parse` are spared.
+_EMPTY_REPOSITORY = {
+    ".git/HEAD": "ref: refs/heads/main\n",
+    ".git/config": "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n",
+}
+
 
 class Repo:
     def __init__(self, path):
         self.path = Path(path)
-        self.path.mkdir(parents=True, exist_ok=True)
-        self.git("init", "--quiet", "--template=", "--initial-branch=main")
+        for folder in ("objects/info", "objects/pack", "refs/heads", "refs/tags"):
+            (self.path / ".git" / folder).mkdir(parents=True)
+        self.write(_EMPTY_REPOSITORY)
 
     def git(self, *arguments):
         done = subprocess.run(["git", *arguments], cwd=self.path, capture_output=True, text=True, check=False)
@@ -35,7 +42,15 @@ class Repo:
         self.write(files or {})
         self.git("add", "--all")
         self.git("commit", "--quiet", "--allow-empty", "--message", message)
-        return self.git("rev-parse", "HEAD")
+        return self.head()
+
+    def head(self):
+        """The commit that is checked out."""
+        try:
+            ref = (self.path / ".git/HEAD").read_text(encoding="utf-8").removeprefix("ref: ").strip()
+            return (self.path / ".git" / ref).read_text().strip()
+        except OSError:
+            return self.git("rev-parse", "HEAD")
 
     def change(self, before, after):
         """Commits `before` on main, and `after` on a branch called work."""

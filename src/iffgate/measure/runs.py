@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from iffgate.core.verdict import Verdict
 from iffgate.measure.cases import Label
 from iffgate.measure.rates import Rate
 from iffgate.util.errors import UsageError
 from iffgate.util.text import decode
+from iffgate.util.validation import adapter_for
 
 SCHEMA = 1
 MAX_RUN_BYTES = 64 << 20
@@ -74,7 +75,7 @@ def read_run(file: Path) -> CalibrationRun:
         data = None
     try:
         if isinstance(data, dict) and data.get("schema") == SCHEMA:
-            return TypeAdapter(CalibrationRun).validate_python(data)
+            return adapter_for(CalibrationRun).validate_python(data)
     except ValidationError:
         pass
     raise UsageError(f"{file} is not a run of schema {SCHEMA}, as `iffgate calibrate --save` writes it")

@@ -6,6 +6,7 @@ from typing import Any
 
 from iffgate.core.verdict import Result
 from iffgate.util.text import log_safe_json
+from iffgate.util.validation import adapter_for
 
 SCHEMA = 1
 
@@ -16,11 +17,9 @@ def to_data(result: Result) -> dict[str, Any]:
 
 def from_data(data: object) -> Result:
     """Raises ValueError for anything that `to_data` did not write."""
-    from pydantic import TypeAdapter
-
     if not isinstance(data, dict) or data.get("schema") != SCHEMA:
         raise ValueError(f"not an iffgate result of schema {SCHEMA}")
-    return TypeAdapter(Result).validate_python(data)
+    return adapter_for(Result).validate_python(data)
 
 
 def render(result: Result) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from iffgate.util.errors import UsageError
 from iffgate.util.text import log_safe_json, one_line
+from iffgate.util.validation import adapter_for
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -56,13 +57,11 @@ def save(path: Path, record: "DataclassInstance") -> None:
 
 def load(path: Path, kind: type[T]) -> T:
     """Raises UsageError, and leaves the file alone, if it is damaged or comes from a later release."""
-    from pydantic import TypeAdapter
-
     try:
         data = json.loads(path.read_bytes())
         schema = data.get("schema") if isinstance(data, dict) else None
         if schema != SCHEMA:
             raise ValueError(f"its schema is {schema}, and this iffgate reads {SCHEMA}")
-        return TypeAdapter(kind).validate_python(data)
+        return adapter_for(kind).validate_python(data)
     except (OSError, ValueError, RecursionError) as error:
         raise UsageError(f"cannot read {path}: {one_line(str(error), 200)}") from None

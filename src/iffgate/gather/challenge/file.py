@@ -4,13 +4,14 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from iffgate.core.facts.challenges import Proposal
 from iffgate.util.errors import UsageError
 from iffgate.util.files import write_whole
 from iffgate.util.log import log
 from iffgate.util.text import count, read_document
+from iffgate.util.validation import adapter_for
 
 VERSION = 1
 MAX_TESTS = 100
@@ -41,7 +42,7 @@ def read_tests(path: Path) -> Proposal:
     if len(data["tests"]) > MAX_TESTS:
         raise UsageError(f"{path} holds {len(data['tests']):,} test files, and the limit is {MAX_TESTS}")
     try:
-        return TypeAdapter(Proposal).validate_python(data)
+        return adapter_for(Proposal).validate_python(data)
     except ValidationError as error:
         first = error.errors()[0]
         raise UsageError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg'].lower()}") from None

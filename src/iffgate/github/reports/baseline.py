@@ -7,8 +7,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from iffgate.core.facts.reports import Reports
 from iffgate.gather.reports.gather import find_reports, read_reports
 from iffgate.github.client.api import if_offered
@@ -20,6 +18,7 @@ from iffgate.github.reports.ci import push_runs
 from iffgate.github.state.record import MAX_BYTES
 from iffgate.github.state.statuses import check_runs
 from iffgate.util.text import count
+from iffgate.util.validation import adapter_for
 
 _HEADER = "iffgate reports 1\n"
 _MAX_ENTRIES = 60_000
@@ -46,7 +45,7 @@ def unpack(text: str) -> Reports | None:
     try:
         packed = base64.b64decode(squeezed.partition(header)[2].partition("```")[0])
         data = lzma.LZMADecompressor(memlimit=256 << 20).decompress(packed, _MAX_UNPACKED_BYTES)
-        return TypeAdapter(Reports).validate_python(json.loads(data))
+        return adapter_for(Reports).validate_python(json.loads(data))
     except (ValueError, lzma.LZMAError, RecursionError):
         return None
 

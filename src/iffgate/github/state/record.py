@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cache
 from typing import Literal, Self
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from iffgate.core.verdict import Finding, Result
 from iffgate.github.state.digests import digest
+from iffgate.util.validation import adapter_for
 
 MAX_BYTES = 65_535
 """GitHub's limit on a check run's text."""
@@ -162,7 +162,7 @@ class VerdictRecord:
     def to_text(self) -> str | None:
         """Returns the check run's text, without the parts that do not fit. None if even the memory is too large."""
         for judgement in (*_ever_smaller(self.judgement), None):
-            data = _adapter().dump_json(replace(self, judgement=judgement)).decode()
+            data = adapter_for(VerdictRecord).dump_json(replace(self, judgement=judgement)).decode()
             text = _FRAME.format(_escape_white_space(data))
             if len(text.encode()) <= MAX_BYTES - _ROOM_FOR_LINE_ENDS:
                 return text
@@ -172,7 +172,7 @@ class VerdictRecord:
     def from_text(text: str) -> "VerdictRecord | None":
         """Returns None for a text that this release cannot read."""
         try:
-            return _adapter().validate_json(_json_in(text))
+            return adapter_for(VerdictRecord).validate_json(_json_in(text))
         except ValidationError:
             return None
 
@@ -185,11 +185,6 @@ class VerdictRecord:
             if digest(candidate) == wanted:
                 return VerdictRecord.from_text(candidate)
         return None
-
-
-@cache
-def _adapter() -> TypeAdapter[VerdictRecord]:
-    return TypeAdapter(VerdictRecord)
 
 
 def _json_in(text: str) -> str:

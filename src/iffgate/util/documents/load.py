@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 
 from iffgate.util.documents import Section
 from iffgate.util.text import suggest
+from iffgate.util.validation import adapter_for
 from iffgate.util.yaml_text import Location, YamlText
 
 S = TypeVar("S", bound=Section)
@@ -21,7 +22,7 @@ _SHAPES = {
 
 
 def load(section: type[S], document: YamlText) -> S:
-    adapter = TypeAdapter(section)
+    adapter = adapter_for(section)
     try:
         data = {} if document.data is None else document.data
         return adapter.validate_python(_without_empty_keys(data, [], adapter))
