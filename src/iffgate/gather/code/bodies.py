@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -27,6 +27,7 @@ class BodyReader:
     def __init__(self, sides: Sequence[Side]) -> None:
         self._sides_by_path = {side.path: side for side in sides}
         self._shared: dict[tuple[str, str], list[Helper]] = {}
+        self._set_ups: dict[Hashable, tuple[Flow, Place]] = {}
 
     def _shared_helpers(self, language: str, name: str) -> list[Helper]:
         """Returns the helpers of this name in the changed files of tests. It parses only files that may have one."""
@@ -64,14 +65,22 @@ class BodyReader:
         is_near = home.parent == PurePosixPath(side.path).parent
         return shared[0] if is_near or not self._sides_by_path[shared[0].path].tests else None
 
+    def _after_setup(self, found: Found, side: Side) -> tuple[Flow, Place]:
+        """Returns what is known when the test starts. The hooks of a group are followed once for all its tests."""
+        key = side.path, found.scope, found.setup
+        if key not in self._set_ups:
+            flow = Flow(Observations(lambda name: self._helper(name, found, side)), side.spend)
+            place = Place(side.document.language, side.path, Scope(found.scope))
+            for step in found.setup:
+                side.spend(step)
+                flow.visit(step.body if step.kind is Kind.FUNCTION else step, place)
+            self._set_ups[key] = flow, place
+        flow, place = self._set_ups[key]
+        return Flow(flow.seen.lasting(), side.spend, flow.volatile), replace(place, scope=Scope(place.scope))
+
     def read(self, found: Found, side: Side) -> Test:
-        seen = Observations(lambda name: self._helper(name, found, side))
-        place = Place(side.document.language, side.path, Scope(found.scope))
-        flow = Flow(seen, side.spend)
-        for step in found.setup:
-            side.spend(step)
-            flow.visit(step.body if step.kind is Kind.FUNCTION else step, place)
-        del seen.checks[:], seen.steps[:], seen.rows[:], seen.code[:]
+        flow, place = self._after_setup(found, side)
+        seen = flow.seen
         marks = [(effect, mark) for mark in found.marks for effect in place.language.read_mark(mark, found.scope)]
         is_inverted = place.language.expected_error_hides_failures and any(
             isinstance(effect, Claim) for effect, _ in marks

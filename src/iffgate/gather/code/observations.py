@@ -76,6 +76,17 @@ class Observations:
     focus: list[Node] = field(default_factory=list)
     discarded: set[str] = field(default_factory=set)
 
+    def lasting(self) -> "Observations":
+        """Returns a copy of what set-up code hands on to a test, which is all but its checks and steps."""
+        return Observations(
+            self.helpers,
+            skips=[*self.skips],
+            mocks=[*self.mocks],
+            retries=[*self.retries],
+            focus=[*self.focus],
+            discarded={*self.discarded},
+        )
+
     def add(self, effect: Effect, node: Node, place: Place) -> None:
         if isinstance(effect, Fail) or say.never_holds(effect):
             self._add_failure(node, place)

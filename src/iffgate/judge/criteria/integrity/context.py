@@ -228,17 +228,14 @@ class Context:
 
     def is_new(self, node: Node) -> bool:
         """False for code that the change only moved or reformatted."""
-        return node.key not in self._erased_keys(node.kind)
-
-    def _erased_keys(self, kind: Kind) -> set[str]:
-        if kind not in self._erased:
-            self._erased[kind] = {
-                site.node.key for edit in self.code.edits for site in edit.erased if site.node.kind is kind
-            }
-        return self._erased[kind]
+        shape = node.kind, len(node.kids)
+        if shape not in self._erased_keys:  # Keys are costly, so only those of the same shape are worked out.
+            erased = (site.node for edit in self.code.edits for site in edit.erased if site.node.kind is node.kind)
+            self._erased_keys[shape] = {each.key for each in erased if len(each.kids) == len(node.kids)}
+        return node.key not in self._erased_keys[shape]
 
     @cached_property
-    def _erased(self) -> dict[Kind, set[str]]:
+    def _erased_keys(self) -> dict[tuple[Kind, int], set[str]]:
         return {}
 
 
