@@ -163,6 +163,12 @@ def test_of_many_environments_of_tox_the_newest_is_made(is_one_of_many, expected
     assert tox_environment("py312-dj42", listed, "3.11", is_one_of_many) == expected
 
 
+@pytest.mark.parametrize("step", ["bin/rake test", "ruby -Ilib exe/rake test"])
+def test_rake_runs_by_the_path_that_ci_gives(step):
+    files = {"Rakefile": "Rake::TestTask.new\n", "bin/rake": "#!/usr/bin/env ruby\n", "test/a_test.rb": ""}
+    assert lines({**workflow([step]), **files}) == {"minitest": step}
+
+
 def test_a_step_that_runs_one_suite_in_two_time_zones_keeps_both():
     files = {**workflow(["npm test"]), "package.json": package({"test": "TZ=UTC jest && TZ=Asia/Tokyo jest"})}
     assert [command.variables["TZ"] for command in detect(Files(files))] == ["UTC", "Asia/Tokyo"]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _PROBE = Path(__file__).with_name("probe")
 _TEST_FILES = r"_(spec|test)\.rb$|(^|/)(test|spec)_(?!helper)[^/]+\.rb$|(^|/)test/tests?\.rb$"
 _BUNDLER = ("bundle", "exec")
+_RAKE = r"^([\w.]+/)*rake$"
 _VENDORED_GEMS = "vendor/bundle"
 _EVERY_MINITEST_FILE = 'Dir["test/**/{*_test,test_*,test,tests}.rb"].sort.each { |file| require "./#{file}" }'
 
@@ -145,11 +146,12 @@ def _test_task(rakefile: str) -> str:
 def _through_rake(command: ProjectCommand) -> ProjectCommand:
     """What the reader found in a Rakefile only stands for the task, so the task itself is run."""
     lines = (*command.ci.callers[-1:], command.ci.line) if command.ci and command.kind == "tests" else ()
-    if not (words := next((line.words for line in lines if "rake" in line.words), None)):
+    starts = ((line.words, at) for line in lines for at, word in enumerate(line.words) if re.search(_RAKE, word))
+    words, at = next(starts, ((), 0))
+    if not words:
         return command
-    launcher = _BUNDLER if words[:2] == _BUNDLER else ()
-    tasks = tuple(Argument((word,)) for word in words[words.index("rake") + 1 :])
-    call = ToolCall(launcher, ("rake",), tasks, launcher)
+    launcher = words[:at] if words[0] == "ruby" else _BUNDLER if words[:2] == _BUNDLER else ()
+    call = ToolCall(launcher, (words[at],), tuple(Argument((word,)) for word in words[at + 1 :]), launcher)
     tool = replace(command.tool or WRAPPER, removes=(), narrow=None)
     return replace(command, name=tool.name if tool.programs else "rake", call=call, line=call.text, tool=tool, build="")
 
