@@ -5,17 +5,20 @@ CI's main suite may need a secret or a container. A smaller suite that passes mu
 
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from iffgate.core.conventions import matches
 from iffgate.core.ecosystems import conventions_of, family_of
 from iffgate.core.evidence import Evidence, Stage
 from iffgate.core.facts.change import Role
-from iffgate.core.facts.runs import CommandRun
 from iffgate.core.roles import is_manifest, is_shared_setup, is_shipped, is_test
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.tests import rules
 from iffgate.judge.criteria.tests.freshness import ReportedTests
 from iffgate.util.text import count, printable, quoted, some
+
+if TYPE_CHECKING:
+    from iffgate.core.facts.runs import CommandRun
 
 _OF_ANOTHER_SUITE = r"""(?i:
     (^|[/._-])(e2e|end.to.end|integration|acceptance|smoke|browser|playwright|cypress|cy|fuzz|test-d|bench\w*)[/._-]
@@ -26,7 +29,7 @@ commands:
   unit: {run: THE COMMAND THAT RUNS THEM}"""
 
 
-def others_can_stand_in(commands: Sequence[CommandRun]) -> bool:
+def others_can_stand_in(commands: Sequence["CommandRun"]) -> bool:
     """Tells whether iffgate chose the suites, and each that works here passed. Then it asks what they left out."""
     working = [run for run in commands if run.kind == "tests" and not run.broken_at_base]
     is_chosen = any(run.named for run in commands if run.kind in ("tests", "check"))
