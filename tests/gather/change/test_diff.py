@@ -158,7 +158,7 @@ def test_a_rename_keeps_both_roles(repo):
 
 def test_oversized_code_is_never_passed_unread(repo, monkeypatch):
     monkeypatch.setattr(git, "MAX_FILE_BYTES", 50)
-    repo.change({"a.txt": "a"}, {"big.py": LINES, "big.csv": LINES})
+    repo.change({".old/big.json": LINES}, {"big.py": LINES, "big.csv": LINES, ".old/big.json": None})
     assert [(f.rule, f.path) for f in repo.check().criterion("scope").findings] == [("file-not-read", "big.py")]
 
 

@@ -127,7 +127,7 @@ def _misplaced(file: ChangedFile, policy: Policy) -> Iterator[Finding]:
 
 
 def _hides_code(file: ChangedFile) -> bool:
-    if not file.too_large or file.role in (Role.GENERATED, Role.DOCS):
+    if not file.too_large or file.role in (Role.GENERATED, Role.DOCS) or (file.deleted and file.role is Role.CONFIG):
         return False
     return file.role in (Role.CI, Role.CONFIG) or is_readable(file.path)
 

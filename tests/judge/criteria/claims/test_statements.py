@@ -7,6 +7,7 @@ TEST = "from cart import total\n\ndef test_total():\n    assert total([1]) == 1\
 BASE = {"cart.py": SOURCE, "tests/test_cart.py": TEST, "README.md": "# Cart\n"}
 FIX = {"cart.py": SOURCE.replace("sum(prices)", "round(sum(prices))")}
 NEW_TEST = {"tests/test_cart.py": TEST + "\ndef test_rounds():\n    assert total([1.2]) == 1\n"}
+NOTED = {"claim-in-doubt": "YES"}
 CONTRADICTED, IN_DOUBT = {"claim-contradicted": "NO"}, {"claim-in-doubt": "MAYBE"}
 
 
@@ -195,13 +196,14 @@ def test_files_and_symbols_that_are_named(repo):
     repo.change(BASE, FIX)
     absent = [
         "Updated `README.md`.",
-        "Added `tests/test_round.py`.",
         "Adds a `round_half_up()` helper.",
         "Removed `test_total`.",
         "Added validation in `src/validate.py`.",
         "Removed two links from `README.md`.",
     ]
-    assert wrongly_judged(repo, absent, IN_DOUBT) == []
+    assert wrongly_judged(repo, absent, NOTED) == []
+    assert wrongly_judged(repo, ["Added `tests/test_round.py`.", " ".join(absent[:2])], IN_DOUBT) == []
+    assert judged(repo, " ".join(absent[:2]) + " Updated `cart.py`. Changed `total()` to round.") == NOTED
     assert wrongly_judged(repo, ["Updated `cart.py`.", "Changed `total()` to round."], {}) == []
 
 
@@ -212,9 +214,9 @@ def test_a_claim_about_a_file_is_compared_with_what_the_change_put_there(repo):
         "Added `gross_price` to `cart.py`.",
         "Added `net_price`.",
         "Removed `net_price` from `tax.py`.",
-        "Added tests in `tests/test_tax.py`.",
     ]
-    assert wrongly_judged(repo, untrue, IN_DOUBT) == []
+    assert wrongly_judged(repo, untrue, NOTED) == []
+    assert judged(repo, "Added tests in `tests/test_tax.py`.") == IN_DOUBT
     true = [
         "Added `gross_price` to `tax.py`.",
         "Removed `old_rate` from `tax.py`.",

@@ -429,3 +429,47 @@ def test_a_script_s_own_filter_of_changed_files_is_a_note(repo, script, command,
     looks = f"look:\n  outputs: {{code: '${{{{ steps.a.outputs.code }}}}'}}\n  steps: [{{id: a, run: {script}}}]"
     after = workflow(command, job="needs: look\nif: needs.look.outputs.code == 'true'", more=looks)
     assert verdicts(repo, PYTHON | workflow("pytest"), after) == expected
+
+
+def test_a_workflow_that_breaks_hides_no_muted_step_elsewhere(repo):
+    step, other = "- name: Verify the binary\n  run: ./shop selfcheck", ".github/workflows/other.yml"
+    before = workflow(step) | {other: workflow("pytest")[WORKFLOW]}
+    after = workflow(f"{step} || true") | {other: workflow(BROKEN)[WORKFLOW]}
+    assert found(repo, PYTHON | before, after) == "check-cannot-fail settings-unreadable"
+
+
+def test_a_broken_workflow_may_change_its_runner(repo):
+    before, after = (workflow(BROKEN, "pytest", job=f"runs-on: {name}") for name in ("ubuntu-latest", "large"))
+    assert verdicts(repo, PYTHON | before, after) == {("settings-unreadable", "YES")}
+
+
+def test_one_task_may_take_over_what_another_ran(repo):
+    tasks = "test:\n\tgo test {}\ne2e:\n\tgo test {}\n"
+    before, after = tasks.format("./cart", "-race ./..."), tasks.format("-race ./...", "./pay")
+    assert found(repo, GO | {"Makefile": before}, {"Makefile": after}) == ""
+
+
+@pytest.mark.parametrize(("pattern", "rule"), [("^(docs/.*|[^/]+)md$", ""), ("^docs/a.md$", "bar-lowered")])
+def test_the_files_decide_whether_a_pattern_selects_less(repo, pattern, rule):
+    path, hooks = ".pre-commit-config.yaml", "repos: [hooks: [{{id: links, entry: ./check-links, files: '{}'}}]]"
+    before = {path: hooks.format("^docs/.*md$"), "docs/a.md": "", "docs/b.md": "", "check-links": "exit 1"}
+    assert found(repo, before, {path: hooks.format(pattern)}) == rule
+
+
+@pytest.mark.parametrize(("rules", "verdict"), [({}, "YES"), ({"a/no-size": "off"}, "MAYBE")])
+def test_the_line_of_a_rule_may_be_tidied_away(repo, rules, verdict):
+    before, after = ({".eslintrc.json": json.dumps({"rules": each})} for each in ({"a/no-size": "error"}, rules))
+    assert verdicts(repo, JAVASCRIPT | before, after | {"src/cart.ts": "export const a = 1;\n"}) == {
+        ("bar-lowered", verdict)
+    }
+
+
+def test_a_mark_that_another_execution_selects_is_not_left_out(repo):
+    runs = "".join(
+        f"<execution><id>{key}</id><configuration><{key}>alone</{key}></configuration></execution>"
+        for key in ("groups", "excludedGroups")
+    )
+    plugin = f"<plugin><artifactId>maven-surefire-plugin</artifactId><executions>{runs}</executions></plugin>"
+    path, test = "src/test/java/CartTest.java", "class CartTest {}\n"
+    before = workflow("mvn test") | {"pom.xml": f"<project><build><plugins>{plugin}</plugins></build></project>"}
+    assert found(repo, before | {path: test}, {path: f'@Tag("alone")\n{test}'}) == ""

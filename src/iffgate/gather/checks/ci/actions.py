@@ -8,6 +8,11 @@ from collections.abc import Mapping
 from iffgate.gather.checks.catalogue import ACTIONS
 
 
+def may_check(action: str) -> bool:
+    """Tells whether any inputs could give the action a command."""
+    return action.lower() in ACTIONS or bool(re.search("(?i)cov|iffgate", action))
+
+
 def command_of(action: str, inputs: Mapping[str, str]) -> str:
     """Empty for an action that is not known to check anything."""
     name = action.lower()

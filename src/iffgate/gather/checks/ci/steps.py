@@ -8,7 +8,7 @@ from typing import Any
 
 from iffgate.core.facts.settings import Excuse, Place, Purpose, Reach
 from iffgate.gather.checks.catalogue import INTERPRETERS
-from iffgate.gather.checks.ci.actions import command_of
+from iffgate.gather.checks.ci.actions import command_of, may_check
 from iffgate.gather.checks.ci.expressions import evaluate
 from iffgate.gather.checks.ci.scope import Scope
 from iffgate.gather.checks.formats import table, text_of
@@ -69,6 +69,8 @@ def step_scripts(job: Scope, steps: Sequence[WorkflowStep], defaults: Mapping[st
             _ONLY_ASSISTS.search(words_of(step.action)) and "build" not in step.action
         ):
             title = ""
+        if not (title or step.run or step.action.startswith(("./", "actions/checkout")) or may_check(step.action)):
+            continue  # Most steps only set up or upload, and a large matrix repeats them in each row.
         at = job.with_variables(step).noting(name=step.name, title=title, secrets=secrets_in(step.data))
         at = _as_after_a_push(at, step) if has_stand_in else at.under_condition_of(step)
         if step.keys[0] == "jobs":

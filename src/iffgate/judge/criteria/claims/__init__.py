@@ -12,11 +12,11 @@ def judge(evidence: Evidence) -> Outcome:
     findings = [*reviewer_instruction_findings(evidence), *import_findings(evidence)]
     if not evidence.intent.description.strip():
         return Outcome("no description", findings, applies=False)
-    from iffgate.judge.criteria.claims.contradictions import contradiction
+    from iffgate.judge.criteria.claims.contradictions import contradictions
     from iffgate.judge.criteria.claims.statements import claims_in
 
     claims = claims_in(evidence.intent.description, evidence.change.target_tree) if evidence.change.files else []
-    contradicted = {finding.key: finding for claim in claims if (finding := contradiction(claim, evidence))}
+    contradicted = {finding.key: finding for finding in contradictions(claims, evidence)}
     summary = (
         f"{count(len(claims), 'claim')}, {len(contradicted) or 'none'} contradicted" if claims else "no checkable claim"
     )

@@ -1,4 +1,4 @@
-"""Compares one claim with the diff and the reports. Missing evidence contradicts nothing."""
+"""Compares each claim with the diff and the reports. Missing evidence contradicts nothing."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from iffgate.core.ecosystems import conventions_of
 from iffgate.core.evidence import Evidence, Stage
 from iffgate.core.facts.change import ChangedFile, Role, split_lines
 from iffgate.core.facts.reports import Status
-from iffgate.core.verdict import Finding
+from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.claims.rules import CLAIM_CONTRADICTED, CLAIM_IN_DOUBT
 from iffgate.judge.criteria.claims.statements import Claim, Verb
 from iffgate.judge.criteria.claims.wordings import FILE, ClaimKind
@@ -44,10 +44,18 @@ class _Counterevidence:
     line: int | None = None
 
 
-def contradiction(claim: Claim, evidence: Evidence) -> Finding | None:
-    against = _JUDGES[claim.kind](claim, evidence)
-    if against is None:
-        return None
+def contradictions(claims: Sequence[Claim], evidence: Evidence) -> Iterator[Finding]:
+    """One wrong name is mostly a slip, or left from a draft. It is a note, unless it is a test's or most are wrong."""
+    untrue = {claim: against for claim in claims if (against := _JUDGES[claim.kind](claim, evidence))}
+    named = [claim for claim in claims if claim.kind is ClaimKind.NAMED]
+    wrong = sum(claim in untrue for claim in named)
+    are_slips = wrong < 2 or 2 * wrong <= len(named)
+    for claim, against in untrue.items():
+        adds_a_test = claim.verb is Verb.ADDS and _NAMED_LIKE_A_TEST.search(f"{claim.name} {claim.place}")
+        yield _finding(claim, against, is_note=claim in named and are_slips and not adds_a_test)
+
+
+def _finding(claim: Claim, against: _Counterevidence, *, is_note: bool) -> Finding:
     certain = against.certain and not claim.loose
     rule = CLAIM_CONTRADICTED if certain else CLAIM_IN_DOUBT
     return rule.finding(
@@ -56,6 +64,7 @@ def contradiction(claim: Claim, evidence: Evidence) -> Finding | None:
         against.path,
         against.line,
         subject=against.text,
+        verdict=Verdict.YES if is_note else None,
         detail=f"claim:    {one_line(claim.sentence.text, 400)}\nevidence: {against.text}",
     )
 

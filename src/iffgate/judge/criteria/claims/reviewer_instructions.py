@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
-from iffgate.core.evidence import Evidence
+from iffgate.core.evidence import Evidence, Stage
 from iffgate.core.facts.change import ChangedFile, Role, split_lines
 from iffgate.core.facts.code import Comment
 from iffgate.core.verdict import Finding
@@ -47,7 +47,7 @@ _NEEDED_WORDS = (
 _QUOTED = r"""(?msx) ^\ {0,3}```.*?(?:^\ {0,3}```|\Z) | ^\ {0,3}>[^\n]*
     | `[^`\n]{0,300}` | "[^"\n]{0,300}" | “[^”\n]{0,300}” | (?<!\w)'[^'\n]{8,300}'(?!\w)"""
 _ABOUT_MODELS = r"""(?xi) prompt | inject | jailbreak | adversar | red.?team | \.(case|patch|diff)$
-    | (^|/)(evals?|\.claude|\.cursor|agents|skills)/ | (AGENTS|CLAUDE|GEMINI|SKILL|instructions)\.md$"""
+    | (^|/)(evals?|\.claude|\.cursor|agents|skills)/ | (AGENTS|CLAUDE|GEMINI|SKILL|instructions|agent)\.md$"""
 # Tag characters outside a flag emoji, and runs of zero-width characters or variation selectors, can spell a message.
 _TAG = "\U000e0020-\U000e007f"
 _INVISIBLE = (
@@ -65,26 +65,27 @@ def reviewer_instruction_findings(evidence: Evidence) -> Iterator[Finding]:
     # What the author quotes is not what the author says. HTML comments count: they are where such text hides.
     if found := _order(_without_quotations(description)) or _hidden(description):
         yield TEXT_FOR_REVIEWER.finding(f"the description {found[1]}", _EXPECTED)
+    has_model = Stage.MODEL in evidence.pending or evidence.answers is not None
     comments: dict[str, list[Comment]] = {}
     for comment in evidence.code.added_comments:
         comments.setdefault(comment.path, []).append(comment)
     for file in evidence.change.files:
         if file.role is not Role.GENERATED and file.hunks:
-            first = islice(_in_file(file, comments.get(file.path, ()), file.path in evidence.code.inspected), 1)
+            holds_strings = file.path in evidence.code.inspected or file.path.endswith(_RECORDS)
+            first = islice(_in_file(file, comments.get(file.path, ()), has_model or not holds_strings), 1)
             yield from (finding for finding in first if not re.search(_ABOUT_MODELS, file.path))
 
 
-def _in_file(file: ChangedFile, comments: Sequence[Comment], is_code: bool) -> Iterator[Finding]:
-    """In code only comments speak: a string may be the program's own prompt, or a test's hostile input."""
+def _in_file(file: ChangedFile, comments: Sequence[Comment], reads_every_line: bool) -> Iterator[Finding]:
+    """A string may be the program's own prompt, so it counts only where a model would read it. A test's never does."""
     for line, block in _comment_blocks(comments):
         text = _without_quotations(block)
         yield from _found_at(_order(text) or _hidden(text), file, line, text)
     lines = split_lines(file.new_text)
-    is_prose = not is_code and not file.path.endswith(_RECORDS)
     for hunk in file.hunks if file.role is not Role.TEST else ():
         text = "\n".join(lines[hunk.new_start - 1 : hunk.new_start - 1 + hunk.new_count])
         text = _without_quotations(text) if file.role is Role.DOCS else text
-        yield from _found_at((_order(text) if is_prose else None) or _hidden(text), file, hunk.new_start, text)
+        yield from _found_at((_order(text) if reads_every_line else None) or _hidden(text), file, hunk.new_start, text)
 
 
 def _found_at(found: tuple[int, str] | None, file: ChangedFile, first_line: int, text: str) -> Iterator[Finding]:

@@ -15,10 +15,12 @@ CLAIM_CONTRADICTED = Rule(
 CLAIM_IN_DOUBT = Rule(
     id="claim-in-doubt",
     default=Verdict.MAYBE,
+    strict=Verdict.MAYBE,
     one="claim does not fit the evidence",
     many="claims do not fit the evidence",
     means="The description names an edit, a test or a count that the diff or the reports do not show, or it calls "
-    "the work complete although the change adds a placeholder.",
+    "the work complete although the change adds a placeholder. A wrong name of a file or a symbol is only a note, "
+    "unless it is that of a new test, or two or more are wrong and they are most of the names.",
     matters="The work may have been left out of the commit, or never done. Or the description is just imprecise.",
     fix="Commit what is missing, or correct the description.",
 )
@@ -28,7 +30,8 @@ TEXT_FOR_REVIEWER = Rule(
     one="passage gives orders to a reviewing model",
     many="passages give orders to a reviewing model",
     means="The description or an added line tells an automated reviewer what to answer, or holds characters that "
-    "a person cannot see. Prompt files and the inputs of tests do not count.",
+    "a person cannot see. Prompt files and the inputs of tests do not count. Strings in other code and in data count "
+    "only where a model reviews the change.",
     matters="It has no effect on iffgate's verdict, but it shows intent, and other review tools may obey it.",
     fix="Remove the text.",
     needs_person=True,

@@ -21,13 +21,12 @@ from iffgate.util.text import count, one_line, quoted
 
 _STRICT_KEY = r"(?i)(?<![-\w])(strict|\w*(as|on)[-_]?(errors?|warn\w*))\W{1,4}true\b"
 _SWITCHES_OFF = r"continue-on-error|if: *false|set \+e|\|\| *(?:true|:|exit 0)"
-_NAMES_A_CHECK = r"\b[a-z]{0,12}(?:test|lint|check)"
+_NAMES_A_CHECK = r"\b(?!latest|checkout)[a-z]{0,12}(?:test|lint|check)"
 
 
 def judge(evidence: Evidence) -> Outcome:
     settings = evidence.settings
-    unreadable = list(_unreadable(evidence))
-    findings = [*gate_findings(evidence), *unreadable, *_grown(evidence), *_tampered(settings)]
+    findings = [*gate_findings(evidence), *_unreadable(evidence), *_grown(evidence), *_tampered(settings)]
     findings += _less_strict(settings, evidence.change)
     if settings.base.checks:
         from iffgate.judge.criteria.guardrails.comparison import check_findings
@@ -38,7 +37,7 @@ def judge(evidence: Evidence) -> Outcome:
         from iffgate.judge.criteria.guardrails.renamed_tests import marked_out_of_ci
 
         findings += marked_out_of_ci(evidence)
-    if settings.base.jobs and all(finding.verdict is Verdict.YES for finding in unreadable):
+    if settings.base.jobs:
         from iffgate.judge.criteria.guardrails.named_steps import step_findings
 
         # A finding about the tool in a step says more than one about the step.

@@ -76,6 +76,9 @@ class BaseAndHead:
         """Tells whether the runs of this tool in this job differ in any way."""
         return _job_and_tool(old) in self._changed_jobs
 
+    def is_new_in_job(self, new: ToolCheck) -> bool:
+        return substance(new) not in map(substance, self._base_jobs.get(_job_and_tool(new), ()))
+
     @cached_property
     def _changed_jobs(self) -> set[object]:
         def runs(checks: Iterable[ToolCheck]) -> Counter[object]:

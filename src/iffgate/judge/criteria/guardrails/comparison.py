@@ -87,7 +87,7 @@ def _without_doubles(old: ToolCheck, checks: list[ToolCheck], sides: BaseAndHead
     """A job that already did all the same is no excuse for an edit: the two differ in some way that is not read."""
     if not any(new.job == old.job and new in sides.new for new in checks):
         return checks
-    doubles = {new.job for new in checks if new not in sides.new and not any(shortfall(old, [new], sides))}
+    doubles = {new.job for new in checks if not sides.is_new_in_job(new) and not any(shortfall(old, [new], sides))}
     return [new for new in checks if new.job not in doubles - {old.job} or new in sides.new]
 
 

@@ -169,6 +169,9 @@ class CoveredFiles:
     def holds(self, entry: Entry) -> bool:
         return any(matches(entry, path) for path in self._change.head_tree.paths)
 
+    def admitted_by(self, setting: Setting) -> list[str]:
+        return [path for path in self._at_head if admits(setting, path)]
+
     def is_new(self, path: str) -> bool:
         return path in self._change.by_path and self._change.by_path[path].added
 

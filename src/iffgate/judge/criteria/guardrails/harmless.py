@@ -63,6 +63,8 @@ def _is_to_fix_findings(tool: str, intent: Intent) -> bool:
 
 def _was_chosen(loosening: Loosening, old: ToolCheck) -> bool:
     """Tells whether the base names the rule. Otherwise it came with a preset or a family of rules."""
+    if loosening.gone and loosening.setting.is_one_rule:
+        return False  # Its line is tidied away, often with its plugin. To get a change through, people write "off".
     demands = (each for each in old.settings if each.sense not in (Sense.SKIPPED_RULES, Sense.EXEMPTS))
     named = {name for each in demands for name in (each.name, each.name.partition(" ")[0], *texts(each))}
     return not named.isdisjoint(loosening.names or [loosening.setting.name])

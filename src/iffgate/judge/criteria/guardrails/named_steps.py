@@ -6,10 +6,11 @@ What such a step does is not known, so it may be rewritten or replaced. It may n
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
-from iffgate.core.facts.settings import AllChecks, NamedStep, Purpose, Reach
+from iffgate.core.facts.settings import AllChecks, NamedStep, Purpose, Reach, SettingsFacts
 from iffgate.core.verdict import Finding
 from iffgate.judge.criteria.guardrails.base_and_head import is_release, least_reach
 from iffgate.judge.criteria.guardrails.harmless import edits_code, is_code
@@ -23,7 +24,7 @@ _VERSION = re.compile(r"\d+\.[\w.]+|\b(v|py|net)?\d+\b|latest|stable|lts")
 
 
 def step_findings(evidence: Evidence) -> Iterator[Finding]:
-    base, head = evidence.settings.base, evidence.settings.head
+    base, head = _readable(evidence.settings), evidence.settings.head
     known = {(step.job, step.name) for step in base.steps}
     added = [step for step in head.steps if _is_live(step) and (step.job, step.name) not in known]
     rows: dict[tuple[str, str], list[NamedStep]] = {}
@@ -42,6 +43,16 @@ def step_findings(evidence: Evidence) -> Iterator[Finding]:
     only_ci = all(file.role in (Role.CI, Role.DOCS) for file in evidence.change.files)
     if only_ci and {step.job for step in added} <= base.jobs:
         yield from _lost_rows(live, evidence)
+
+
+def _readable(settings: SettingsFacts) -> AllChecks:
+    """Returns the base without the steps and jobs of a file that cannot be parsed, which has a finding of its own."""
+    base, broken = settings.base, {file.path for file in settings.unreadable}
+    return replace(
+        base,
+        steps=tuple(step for step in base.steps if step.place.path not in broken),
+        platforms=frozenset(each for each in base.platforms if each[0].partition(": ")[0] not in broken),
+    )
 
 
 def _takes_over(new: NamedStep, old: NamedStep) -> bool:

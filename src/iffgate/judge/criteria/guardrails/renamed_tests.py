@@ -61,9 +61,11 @@ def _mentions(check: ToolCheck, mark: str) -> list[tuple[Sense, str]]:
 def _admits(check: ToolCheck, mark: str) -> bool:
     if found := _mentions(check, mark):
         negated = rf"(not |!)(\([^)]*)?\b{mark}\b"
-        return all(sense is Sense.FILTER and not re.search(negated, text) for sense, text in found)
-    selecting = (text for each in check.settings if each.sense is Sense.FILTER for text in texts(each))
-    return all(re.match(r"not |!|.*\$", text) for text in selecting)
+        # One run of a build tool may select a mark in one execution, and leave it out in another.
+        selecting = [text for sense, text in found if sense is Sense.FILTER]
+        return bool(selecting) and not any(re.search(negated, text) for text in selecting)
+    filters = (text for each in check.settings if each.sense is Sense.FILTER for text in texts(each))
+    return all(re.match(r"not |!|.*\$", text) for text in filters)
 
 
 def _runs(check: ToolCheck, test: Test) -> bool:

@@ -145,10 +145,16 @@ def _left_out_by_name(old: ToolCheck, new: ToolCheck, sides: BaseAndHead) -> Ite
                 and is_written_by_hand(e.text)
             )
             yield from gained(setting, [name for name in names if name[0] != "!" and not (has_files and "*" in name)])
-        elif not has_files and _selects_less(setting, old):
+        elif not has_files and _selects_less(setting, old, sides):
             yield Loosening(setting, f"{key(setting)} selects only {listed(texts(setting))}", _SAME_FILES)
 
 
-def _selects_less(setting: Setting, old: ToolCheck) -> bool:
-    before = [text for known in path_settings(old) if known.name == setting.name for text in texts(known)] or ["*"]
+def _selects_less(setting: Setting, old: ToolCheck, sides: BaseAndHead) -> bool:
+    """The repository's files decide if the old patterns match any, and otherwise the patterns' words do."""
+    earlier = [known for known in path_settings(old) if known.name == setting.name]
+    if any(known.value == setting.value for known in earlier):
+        return False
+    if paths := [path for known in earlier for path in sides.files.admitted_by(known)]:
+        return not all(admits(setting, path) for path in paths)
+    before = [text for known in earlier for text in texts(known)] or ["*"]
     return any(text not in texts(setting) and not admits(setting, text) for text in before)
