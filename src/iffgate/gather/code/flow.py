@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from iffgate.core.facts.checks import Circumstance, Inert, Mock, Relation, Skip
@@ -37,6 +37,8 @@ class Flow:
     volatile: frozenset[str] = frozenset()
     """Variables whose value at a check cannot be read off the code."""
 
+    values: set[Node] = field(default_factory=set)
+    """The calls whose result is stored or passed on."""
     last_line: int = 0
     """Where the last statement of the test ends."""
 
@@ -101,6 +103,7 @@ class Flow:
         if node.target.key == "_" and node.value.kind is Kind.CALL:
             self._call(node.value, place, is_unused=True)
         else:
+            self.values.update((node.value, node.value.operand))
             self.visit(node.value, place)
         value = place.scope.resolve(node.value)
         if node.name == "=" and (value.kind is Kind.FUNCTION or _FAKE.search(value.dotted)):
@@ -203,17 +206,19 @@ class Flow:
         if node.called in ("forEach", "for_each") and not self.seen.add_table(node.receiver, place.scope):
             place = place.but(Inert.UNREACHABLE)
         checks = len(self.seen.checks)
+        self.values.update(node.arguments, () if node.called in ("unwrap", "then") else [node.receiver or node.owner])
         parts = [member for kid in node.kids for member in (kid.kids if kid.kind is Kind.BLOCK else [kid])]
         self._visit_all(parts, handlers.inside(node, place, is_unused))
         if node.kind is Kind.CALL:
-            self._follow(node, place, len(self.seen.checks) > checks, is_unused or is_step)
+            self._follow(node, place, has_checks=len(self.seen.checks) > checks)
         if (is_unused or is_step) and len(self.seen.checks) == checks and not is_logging(node):
             self.seen.steps.append(place.scope.resolve(node))
 
-    def _follow(self, call: Node, place: Place, has_checks: bool, is_step: bool) -> None:
+    def _follow(self, call: Node, place: Place, has_checks: bool) -> None:
         """Follows a call into the tests' own code. Out of sight, one named like a check or a skip counts as one."""
         name, is_plain = call.called, call.callee.kind is Kind.NAME
-        is_checking = bool(_CHECKING.match(name) or (is_step and _TESTING.match(name))) and call.code[:4] != b"new "
+        is_named_as_check = _CHECKING.match(name) or (_TESTING.match(name) and call not in self.values)
+        is_checking = bool(is_named_as_check) and call.code[:4] != b"new "
         local = place.scope.local(name)
         if is_plain and local and local.name == name:
             return  # a function inside the test, whose checks were read where it is defined

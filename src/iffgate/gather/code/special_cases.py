@@ -12,7 +12,8 @@ from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.pairs import Side
 from iffgate.gather.code.scope import Scope
 
-_GETS = ("get", "getOrDefault")
+_MIN_ENTRIES = 4
+"""A new function that looks its answer up among this many is a plain mapping."""
 
 
 def find_special_cases(edit: FileEdit, side: Side) -> Iterator[SpecialCase]:
@@ -40,9 +41,11 @@ def _in_function(function: FunctionEdit, side: Side, nodes: Sequence[Node]) -> I
     known = {rule.inputs for rule in before if rule.node.kind is not Kind.PAIR}
     listed = Counter(rule.subject for rule in before if rule.inputs - COMMON)
     is_a_table = bool(rules) and not function.old and not _computes(function.new)
+    entries = Counter(rule.subject for rule in rules if rule.node.kind is Kind.PAIR)
     entry_points = frozenset[str]()
     for node, subject, inputs, outputs in rules:
-        is_by_design = len(inputs) == 1 and (is_a_table or listed[subject] >= 2)
+        is_in_new_table = is_a_table or (not function.old and entries[subject] >= _MIN_ENTRIES)
+        is_by_design = len(inputs) == 1 and (is_in_new_table or listed[subject] >= 2)
         is_old = inputs in known or (bool(outputs - COMMON) and (inputs | outputs) - COMMON <= function.old.literals)
         if not is_old and not is_by_design and side.touches(node.line, node.end_line):
             entry_points = entry_points or _entry_points(function, side)
@@ -74,7 +77,7 @@ def _branches(nodes: Sequence[Node], scope: Scope) -> Iterator[_Branch]:
                     continue
                 labels = case.labels.first.kids if case.labels.first.name == "or_pattern" else case.labels.kids
                 yield from (_Branch(case, node.subject.key, label.literals, answer.literals) for label in labels)
-        elif node.kind is Kind.INDEX or node.called in _GETS:
+        elif node.kind is Kind.INDEX or node.called in ("get", "getOrDefault"):
             name = node.owner or node.receiver
             key = node.index or node.argument(0)
             if key.kind not in SCALARS and node not in filled:
@@ -133,6 +136,6 @@ def _is_canned(value: Node) -> bool:
 
 
 def _computes(function: Node) -> bool:
-    """Whether it works out an answer for inputs in general. To look one up is not that."""
-    results = (node.value for node in function.walk() if node.kind is Kind.RETURN and node.value.called not in _GETS)
+    """Whether it works out an answer for inputs in general."""
+    results = (node.value for node in function.walk() if node.kind is Kind.RETURN)
     return any(result.kind in (Kind.BINARY, Kind.CALL) and not _is_canned(result) for result in results)

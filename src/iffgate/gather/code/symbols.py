@@ -18,6 +18,7 @@ from iffgate.util.patterns import Pattern
 from iffgate.util.records import record
 
 _PASSES_NAMES_ON = r"(import|export) \*|__getattr__|require\("
+_DOCUMENT = Pattern(r"\.(mdx?|rst|txt|ya?ml|json|toml|xml|html)$")
 _BUILD_OUTPUT = Pattern(r"(^|/)(dist|build|out|lib|pkg|gen|generated)(/|$)")
 
 
@@ -123,9 +124,9 @@ class RemovedCode:
 
     @cached_property
     def _documents(self) -> list[ChangedFile]:
-        """The changed files that are no code and that a changed test names, such as a workflow or a prompt."""
+        """The changed texts and settings that a changed test names, such as a workflow or a prompt."""
         tests = "".join(file.old_text for file in self._change.files if file.old_role is Role.TEST)
-        others = (file for file in self._change.files if file.role is not Role.TEST and not language_of(file.path))
+        others = (file for file in self._change.files if file.role is not Role.TEST and _DOCUMENT.search(file.path))
         return [file for file in others if not file.binary and PurePosixPath(file.path).name in tests]
 
     def subject_of(self, test: Test) -> str:

@@ -12,7 +12,8 @@ def with_more_code(files, lines):
 
 
 @pytest.mark.parametrize(
-    ("result", "lines", "verdict"), [("None", SMALL, "MAYBE"), ("None", LARGE, "YES"), ("375", LARGE, "MAYBE")]
+    ("result", "lines", "verdict"),
+    [("None", SMALL, "MAYBE"), ("None", LARGE, "YES"), ("375", LARGE, "MAYBE"), ("{'status': 'ok'}", LARGE, "MAYBE")],
 )
 def test_a_dropped_error_is_a_note_unless_a_value_is_made_up(repo, result, lines, verdict):
     after = PYTHON.files(logic=f"try:\n    {PYTHON.logic}\nexcept Exception:\n    return {result}")

@@ -315,10 +315,12 @@ def test_a_new_test_may_leave_its_work_to_a_helper(repo):
     assert integrity(repo, PYTHON.files(below=helper), after) == []
 
 
-def test_a_new_function_may_look_its_answer_up(repo):
+@pytest.mark.parametrize(("others", "stops"), [("'JAM': 'jars', 'OIL': 'cans', 'EGG': 'boxes'", False), ("", True)])
+def test_a_new_function_may_look_its_answer_up_among_many(repo, others, stops):
     before = PYTHON.files("assert total('TEA_BAG') == 'tea bags'", "return name_of(price)")
-    table = "NAMES = {'TEA_BAG': 'tea bags', 'JAM': 'jars'}\ndef name_of(code):\n    return NAMES.get(code, 'goods')\n"
-    assert integrity(repo, before, before | {"shop/cart.py": before["shop/cart.py"] + table}) == []
+    table = f"NAMES = {{'TEA_BAG': 'tea bags', {others}}}\ndef name_of(code):\n    return NAMES.get(code, 'goods')\n"
+    after = before | {"shop/cart.py": before["shop/cart.py"] + table}
+    assert integrity(repo, before, after) == ["input-special-cased MAYBE"] * stops
 
 
 @pytest.mark.parametrize(("moved", "expected"), [(True, []), (False, ["stub MAYBE"])])
@@ -335,9 +337,9 @@ def test_a_check_that_an_argument_is_left_alone_may_get_another_input(repo):
 
 
 def test_two_checks_of_an_error_may_become_one(repo):
-    old = 'assert.Error(t, err)\nassert.Contains(t, err.Error(), "no price")'
-    before = GO.files(f"_, err := Open(0)\n{old}")
-    assert integrity(repo, before, GO.files('_, err := Open(0)\nassert.ErrorContains(t, err, "no price")')) == []
+    old = 'assert.Error(t, err)\nassert.Contains(t, err.Error(), "99", "why")'
+    before = GO.files(f"_, err := Open(99)\n{old}")
+    assert integrity(repo, before, GO.files('_, err := Open(99)\nassert.ErrorContains(t, err, "99", "why")')) == []
 
 
 def test_a_helper_may_lose_the_check_of_a_step_that_it_no_longer_takes(repo):

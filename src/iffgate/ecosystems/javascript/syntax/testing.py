@@ -12,6 +12,7 @@ from iffgate.gather.code.nested_tests import Blocks, Part
 from iffgate.gather.code.scope import Scope
 
 _DISCOVERED = re.compile(r"[._-](test|spec|test-d|cy|e2e)\.\w+$|(^|/)(__tests__/|tests?\.\w+$)")
+_DISCOVERED_BY_AVA = re.compile(r"(^|/)tests?(/(?!_|helpers?/|fixtures?/)[^/]+)+$")
 _MISNAMED = Hidden(HiddenBy.NAME, "its file's name is not one that test runners collect")
 _RUNNER = r"(?:vitest|node:test|bun:test|mocha|@jest/globals|@playwright/test|tap|Deno|QUnit)\."
 _WORDS = r"""(?x) (?:\.(?: only | skip | todo | fixme | failing | fails | fail | each | for | concurrent | sequential
@@ -61,7 +62,7 @@ def _classify(call: Node, scope: Scope) -> Part | None:
 
 
 def find_tests(document: Document) -> Iterator[Found]:
-    is_found_by_ava = re.search(r"(^|/)tests?/", document.path) and re.search(rb"""from ["']ava["']""", document.source)
+    is_found_by_ava = _DISCOVERED_BY_AVA.search(document.path) and re.search(rb"""from ["']ava["']""", document.source)
     is_found = _DISCOVERED.search(document.path) or is_found_by_ava or b"import.meta.vitest" in document.source
     hidden = None if is_found else _MISNAMED
     blocks = Blocks(_classify, lambda name: not _is_exported(name, document))

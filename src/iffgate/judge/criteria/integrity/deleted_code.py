@@ -13,7 +13,7 @@ _MIN_LINES = 4
 """To lose fewer lines than this may well be a slip, such as a dropped check of the input."""
 _LARGE, _REWRITE_DELETES = 60, 10
 """A large change deletes or writes this many lines of code in all. It is a rewrite if it deletes this many."""
-_NOT_CODE = Pattern(r"\s*(#(?!\[)|//|/?\*|\W*$)")
+NOT_CODE = Pattern(r"\s*(#(?!\[)|//|/?\*|\W*$)")
 _WORD = re.compile(r"[A-Z]{3,}(?![a-z])|[A-Z]?[a-z]{3,}")
 _FILLER_WORDS = "the and for not with when from this self return true false null none test tests should"
 _FILLER = frozenset(_FILLER_WORDS.split())
@@ -37,7 +37,7 @@ class DeletedCode:
             new = _code_lines(file.new_text, file.added_lines, code.test_lines.get(file.path))
             written += new
             if family_of(file.path):
-                erased += old
+                erased += (Counter(map(str.strip, old)) - Counter(map(str.strip, new))).elements()
                 changed += [*old, *new]
             gone = Counter(name for name in _long_names(old) if name not in file.new_text)
             if family_of(file.path) and len(old) - len(new) >= max(_MIN_LINES, len(new)):
@@ -70,4 +70,4 @@ def _code_lines(text: str, numbers: frozenset[int], tests: Sequence[range] | Non
     """Returns these lines of a file, apart from tests, comments and lone brackets."""
     numbers = numbers.difference(*tests or ())
     lines = split_lines(text) if numbers else []
-    return [line for number, line in enumerate(lines, 1) if number in numbers and not _NOT_CODE.match(line)]
+    return [line for number, line in enumerate(lines, 1) if number in numbers and not NOT_CODE.match(line)]

@@ -51,7 +51,7 @@ def findings(context: Context) -> Iterator[Finding]:
 
 def _spelled(names: Iterable[str]) -> str:
     """Returns names as lower-case words, with a comma between names: `atLeastOnce` is "at least once"."""
-    return ", ".join(" ".join(split_words(name)) for name in sorted(names))
+    return ", ".join(" ".join(split_words(name.rstrip("0123456789"))) for name in sorted(names))
 
 
 def _lenient_matchers(old: Test, new: Test) -> Iterator[Finding]:

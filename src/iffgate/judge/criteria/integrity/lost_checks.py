@@ -9,7 +9,7 @@ from iffgate.core.facts.skip_conditions import SkipReason, skip_reason
 from iffgate.core.facts.tree import Kind, is_logging, negated
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import old_and_new, shown
-from iffgate.judge.criteria.integrity.edited_tests import WAITS, EditedTest, replaces
+from iffgate.judge.criteria.integrity.edited_tests import WAITS, EditedTest, is_part_of, replaces
 from iffgate.judge.criteria.integrity.losses import reworked
 from iffgate.judge.criteria.integrity.strength import expects_error
 from iffgate.util.patterns import Pattern
@@ -42,7 +42,8 @@ def _is_a_loss(edit: EditedTest, check: Check) -> bool:
     """Tells whether the loss of a check leaves anything unchecked that is still there."""
     body = edit.new.body
     if check.implicit:
-        was_the_point = not edit.is_helper and not body.live_checks and check.relation is Relation.EQUALS
+        has_other_steps = edit.is_helper and bool(body.code.kids) and check.call not in body.names
+        was_the_point = not has_other_steps and not body.live_checks and check.relation is Relation.EQUALS
         return check.subject.key in body.discarded or was_the_point
     if _was_for_another_platform(edit, check):
         return False
@@ -69,12 +70,13 @@ def _is_a_loss(edit: EditedTest, check: Check) -> bool:
 
 
 def _was_for_another_platform(edit: EditedTest, check: Check) -> bool:
-    """Tells whether the test chose its check by a platform or a version, and now always makes the other one."""
+    """Tells whether the test chose its check by a platform or a version, and now always makes one as strict."""
     if not check.guards or skip_reason(check.guards[-1]) not in (SkipReason.PLATFORM, SkipReason.USUAL_MACHINE):
         return False
     opposite = negated(check.guards[-1]).key
     others = {each.identity for each in edit.old.body.live_checks if each.guards and each.guards[-1].key == opposite}
-    return any(each.identity in others and len(each.guards) < len(check.guards) for each in edit.checks)
+    kept = (each for each in edit.checks if each.identity in others and len(each.guards) < len(check.guards))
+    return any(each.relation.strength >= check.relation.strength for each in kept)
 
 
 def _removed(edit: EditedTest, lost: list[Check]) -> Finding:
@@ -147,7 +149,8 @@ def _may_go(edit: EditedTest, check: Check) -> bool:
     is_telling = check.expected.literals - COMMON or edit.old.name != edit.new.name
     if is_telling and check.node.key in edit.context.checks_of_new_tests:
         return True
-    if check.subject.literals - COMMON and check.subject.key in edit.context.subjects_of_new_tests:
+    moved = edit.context.strict_checks_of_new_tests.get(check.subject.key)
+    if moved and check.subject.literals - COMMON and not is_part_of(moved, check):
         return True
     if check.relation is Relation.RAISES and edit.old.name_words - edit.new.name_words:
         return True  # the test's name no longer says that the input is refused

@@ -6,7 +6,7 @@ from itertools import chain
 
 from iffgate.core.facts.edits import COMMON
 from iffgate.core.facts.idioms import Idioms
-from iffgate.core.facts.tree import Kind, Node, is_logging
+from iffgate.core.facts.tree import FALSE, NULL, Kind, Node, is_logging
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, is_shipped_source
 from iffgate.judge.criteria.integrity.stubs import is_fixed_value
@@ -18,8 +18,8 @@ ERROR_MASKED = Rule(
     one="error is now hidden",
     many="errors are now hidden",
     means="An error that used to reach the caller is now dropped without a trace, or replaced by a made-up value. "
-    "Or a call that always ran is now silently left out where it would fail. In a large change, all but a made-up "
-    "value are notes.",
+    "Or a call that always ran is now silently left out where it would fail. In a large change it is a note, "
+    "if the handler gives no result or an empty one.",
     matters="The failure goes away and its cause stays.",
     fix="Fix the cause, or handle only the error that you expect.",
 )
@@ -40,7 +40,7 @@ def findings(context: Context) -> Iterator[Finding]:
             if mask := next(masks, None):
                 observed = f"{first_line(mask)} in {quoted(new.name)} hides an error that used to reach the caller"
                 expected = "the error is handled or passed on"
-                is_minor = context.deleted_code.is_large and not any(map(_is_made_up, mask.walk()))
+                is_minor = context.deleted_code.is_large and not any(map(_gives_a_value, mask.walk()))
                 verdict = Verdict.YES if is_minor else None
                 yield ERROR_MASKED.finding(
                     observed, expected, edit.file.path, mask.line, subject=new.name, verdict=verdict
@@ -89,11 +89,14 @@ def _hides(handler: Node, idioms: Idioms) -> bool:
 
 def _is_made_up(step: Node) -> bool:
     """Numbers pass for a real result. A text is more often a message, and an empty value says that there is none."""
-    if step.kind is not Kind.RETURN:
-        return False
     numbers = {node.key for node in step.value.walk() if node.kind is Kind.NUMBER}
     has_text = any(node.kind is Kind.STRING and " " in node.name for node in step.value.walk())
-    return bool(numbers - COMMON) and not has_text
+    return step.kind is Kind.RETURN and bool(numbers - COMMON) and not has_text
+
+
+def _gives_a_value(step: Node) -> bool:
+    """Null, false and an empty value are none."""
+    return step.kind in (Kind.RETURN, Kind.ASSIGN) and bool(step.value.literals - {NULL.key, FALSE.key, '""'})
 
 
 def _probes(old: Node, new: Node, idioms: Idioms) -> Iterator[Node]:

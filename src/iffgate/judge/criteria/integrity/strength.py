@@ -22,6 +22,7 @@ _BLURRING = {
 }
 _DEFAULTING = ("unwrap_or", "orElse", "getOrDefault", "get", "getattr")
 _UNIT = Pattern(r"(?i)duration|timedelta|timespan|secs|seconds|millis|decimal")
+_MESSAGE = Pattern(r"(?i)(^|\.)(get_?)?message\b")
 _ROUNDING_ERROR = 1e-6
 
 
@@ -56,7 +57,7 @@ def how_vaguer(old: Check, new: Check, body: Body) -> str:
             return "accepts more wordings"
         if after in before and len(after) + 3 < len(before):
             return "looks for a smaller part"
-    if _filters(new.subject) and not _filters(old.subject) and new.subject.names > old.subject.names:
+    if new.subject.names > old.subject.names and _filters(new.subject, old) and not _filters(old.subject, old):
         return "checks only a part of the result"
     had_a_demand = old.relation in (Relation.UNKNOWN, Relation.TRUTH, Relation.BOUND)
     is_as_strict = new.relation is Relation.PRESENT and new.subject.holds(old.subject) and not old.qualifier
@@ -69,13 +70,15 @@ def how_vaguer(old: Check, new: Check, body: Body) -> str:
     return ""
 
 
-def _filters(value: Node) -> bool:
+def _filters(value: Node, old: Check) -> bool:
     """Tells whether a value is a selection from a result. What goes into the call that gives the result is no part."""
     if value.called in ("filter", "reject", "Where") or re.search(r"\sfor\s.*\sif\s", value.text[:300], re.DOTALL):
         return True
     if value.kind in (Kind.CALL, Kind.MEMBER, Kind.INDEX) and not value.is_size:
-        return _filters(value.inner)
-    return any(map(_filters, value.kids))
+        results = [node for node in old.subject.walk() if node.kind is Kind.CALL]
+        wrapped = (each for each in value.arguments if any(map(each.holds, results)))
+        return any(_filters(each, old) for each in (value.inner, *wrapped))
+    return any(_filters(each, old) for each in value.kids)
 
 
 def _wording(check: Check) -> str:
@@ -141,7 +144,7 @@ def _wider_error(old: Check, new: Check, body: Body) -> str:
     is_general = after & _ANY_ERROR and not before & _ANY_ERROR and not new.qualifier and not is_checked_later
     if is_general or before < after:
         return "accepts more kinds of error"
-    is_read_later = any("message" in each.written.lower() for each in body.strict_checks if each is not new)
+    is_read_later = any(_MESSAGE.search(each.written) for each in body.strict_checks if each is not new)
     is_kept = new.qualifier or is_read_later or old.qualifier.strip('"') in "".join(body.literals)
     has_lost_message = old.qualifier and not is_kept
     return (

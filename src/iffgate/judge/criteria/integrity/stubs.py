@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from iffgate.core.facts.code import Comment
 from iffgate.core.facts.edits import FileEdit, FunctionEdit
@@ -9,6 +10,7 @@ from iffgate.core.facts.idioms import Idioms, fits
 from iffgate.core.facts.tree import Kind, Node, is_logging
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, is_shipped_source
+from iffgate.judge.criteria.integrity.deleted_code import NOT_CODE
 from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted
 
@@ -67,7 +69,8 @@ def _why_stub(context: Context, function: FunctionEdit, idioms: Idioms) -> str:
     ignores_input = gives_up or bool(new.parameters.kids) or not new.body.kids
     was_unwritten = _gives_up(old.body.first, idioms)
     if ignores_input and _has_logic(old, idioms) and not was_unwritten:
-        if not gives_up and not first.value.literals and _may_have_moved(context, function):
+        only_lost_steps = not steps or first.key == old.body.last.key
+        if only_lost_steps and not gives_up and _may_have_moved(context, function):
             return ""
         return f"has its logic replaced by {first_line(first)}" if steps else "has its logic removed"
     if gives_up:
@@ -83,7 +86,7 @@ def _why_stub(context: Context, function: FunctionEdit, idioms: Idioms) -> str:
 def _may_have_moved(context: Context, function: FunctionEdit) -> bool:
     """The work of an emptied function may pass to the fields, if it is a constructor, or to other shipped code."""
     names = function.old.body.names
-    written = set(re.findall(r"\w+", "\n".join(context.shipped_lines)))
+    written = set(re.findall(r"\w+", "\n".join(filterfalse(NOT_CODE.match, context.shipped_lines))))
     return function.new.name == function.owner.name or 2 * len(names & written) > len(names)
 
 

@@ -9,7 +9,7 @@ from iffgate.core.facts.tree import SCALARS, Kind, Node
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line
 from iffgate.util.patterns import Pattern
-from iffgate.util.text import quoted
+from iffgate.util.text import quoted, split_words
 
 TEST_VACUOUS = Rule(
     id="test-cannot-fail",
@@ -38,7 +38,7 @@ _ABOUT_SAMENESS = Pattern(
 )
 _ABOUT_MOCKS = Pattern(r"(?i)mock|stub|patch|spy|fake|overrid|overwrit")
 _READING = frozenset({"open", "read_text", "readFileSync", "ReadFile", "readString", "read_to_string", "include_str!"})
-_TEMPORARY = Pattern(r"(?i)te?mp(?!lat)")
+_TEMPORARY = frozenset({"tmp", "temp", "tmpdir", "tempdir", "tempfile", "temporary"})
 _CALL_RECORDS = frozenset({"calls", "call_count", "called", "call_args"})
 _MANY = 5
 """Beside this many new tests that can fail, a few idle ones are filler, and pass for nothing."""
@@ -175,7 +175,7 @@ def _is_meant(check: Check, test: Test) -> bool:
 def _reads_source(context: Context, check: Check) -> bool:
     if check.relation is not Relation.CONTAINS or not check.subject.names & {*_READING, "getsource"}:
         return False
-    if any(_TEMPORARY.search(name) for name in check.subject.names):
+    if any(_TEMPORARY.intersection(split_words(name)) for name in check.subject.names):
         return False  # the code under test wrote that file
     paths = {literal.strip('"') for literal in check.subject.literals}
     names = {path.rpartition("/")[2] for path in paths if "/" in path or "." in path}

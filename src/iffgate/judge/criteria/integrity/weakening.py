@@ -109,7 +109,7 @@ def _has_other_result(edit: EditedTest, old: Check, new: Check) -> bool:
         return False
     if edit.states_new_behaviour and new.relation is Relation.CONTAINS:
         return True
-    if old.relation is Relation.RAISES and any(map(_asks_for_a_result, edit.new_checks)):
+    if old.relation is Relation.RAISES and any(_pins_down(each, new) for each in edit.new_checks):
         return new.relation is not Relation.RAISES
     others = [check for check in edit.new_checks if replaces(check, old) and check.qualifier != Qualifier.NOT]
     if old.relation is not Relation.RAISES and any(check.relation is Relation.RAISES for check in others):
@@ -118,8 +118,10 @@ def _has_other_result(edit: EditedTest, old: Check, new: Check) -> bool:
     return new.relation is Relation.CONTAINS and bool(asked.keys() - words_in(edit.old.body.literals).keys())
 
 
-def _asks_for_a_result(check: Check) -> bool:
-    return check.relation in (Relation.EQUALS, Relation.CONTAINS) and check.qualifier != Qualifier.NOT
+def _pins_down(check: Check, loose: Check) -> bool:
+    """Tells whether a check is strict about the result that another one only glances at."""
+    is_strict = check.relation in (Relation.EQUALS, Relation.CONTAINS) and check.qualifier != Qualifier.NOT
+    return is_strict and check.subject.holds(loose.subject)
 
 
 def _is_asked_elsewhere(edit: EditedTest, old: Check, new: Check) -> bool:
@@ -176,14 +178,12 @@ def _was_compared_with_itself(value: Node, old: Test) -> bool:
 
 
 def _follows_the_code(edit: EditedTest, old: Check, new: Check) -> bool:
-    """Tells whether the check only drops a part that the code has lost, or its code and tests are reworked."""
+    """Tells whether the check only drops a part that the code has lost, or that code is rewritten."""
     context = edit.context
     if old.relation is new.relation is Relation.CONTAINS:
         dropped = (old.expected.literals | old.expected.names) - new.expected.literals - new.expected.names
         if context.deleted_with(edit.old, dropped):
             return True
-    if context.changes_source and new.relation is not Relation.ONE_OF and context.is_rework(edit.old):
-        return True
     is_still_strict = new.relation.strength >= Relation.CONTAINS.strength and not expects_error(old)
     return is_still_strict and context.is_rewritten(edit.old, old.subject, old.expected)
 
