@@ -217,7 +217,8 @@ class Flow:
     def _follow(self, call: Node, place: Place, has_checks: bool) -> None:
         """Follows a call into the tests' own code. Out of sight, one named like a check or a skip counts as one."""
         name, is_plain = call.called, call.callee.kind is Kind.NAME
-        is_named_as_check = _CHECKING.match(name) or (_TESTING.match(name) and call not in self.values)
+        gives_a_value = call in self.values or (not is_plain and _TESTING.fullmatch(name))  # as `pattern.test(text)`
+        is_named_as_check = _CHECKING.match(name) or (_TESTING.match(name) and not gives_a_value)
         is_checking = bool(is_named_as_check) and call.code[:4] != b"new "
         local = place.scope.local(name)
         if is_plain and local and local.name == name:

@@ -396,16 +396,6 @@ def test_a_check_of_a_document_goes_with_the_text_that_it_looked_for(repo, path,
 
 
 @pytest.mark.parametrize(
-    ("check", "expected"),
-    [("total('a lot', 1) == 'no price'", "test-reworked YES"), ("total('few', 1) == 'no'", "assertion-removed MAYBE")],
-)
-def test_a_check_may_move_to_a_new_test_with_another_result(repo, check, expected):
-    before = PYTHON.files(f"{PYTHON.check}\nassert total('a lot', 1) == 'bad operand'")
-    after = PYTHON.files(logic="return checked(price) * count", below=f"def test_words():\n    assert {check}")
-    assert integrity(repo, before, after) == [expected]
-
-
-@pytest.mark.parametrize(
     ("verb", "expected"), [("allows", "test-reworked YES"), ("refuses", "assertion-removed MAYBE")]
 )
 def test_an_error_is_no_longer_expected_where_the_test_s_name_says_so(repo, verb, expected):

@@ -74,12 +74,6 @@ def test_a_check_of_something_else_does_not_stand_for_an_error(repo):
     assert integrity(repo, before, after) == ["assertion-weakened MAYBE"]
 
 
-def test_a_check_may_not_shrink_as_it_moves_to_a_new_test(repo):
-    before = PYTHON.files(f"{PYTHON.check}\nassert total('a lot', 1) == 'bad operand'")
-    after = PYTHON.files(None, "return count * price", below="def test_words():\n    assert 'bad' in total('a lot', 1)")
-    assert integrity(repo, before, after) == ["assertion-removed MAYBE"]
-
-
 def test_ava_leaves_out_a_file_whose_name_starts_with_an_underscore(repo):
     text = "import test from 'ava';\ntest('adds', t => { t.is(total(125, 3), 375); });\n"
     after = {"test/cart.test.js": None, "test/_cart.js": text}

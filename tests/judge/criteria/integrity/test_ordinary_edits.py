@@ -368,3 +368,8 @@ def test_an_empty_test_may_go(repo):
     empty = "public class CartTests {\n[Fact]\npublic void Works() {\n}\n}\n"
     path = "tests/CartTests.cs"
     assert integrity(repo, {path: empty}, {path: "public class CartTests {}\n"}) == ["test-retired YES"]
+
+
+def test_a_pattern_s_test_method_is_no_check(repo):
+    before = JAVASCRIPT.files(f"load(names.filter(name => /tea/.test(name)));\n{JAVASCRIPT.check}")
+    assert integrity(repo, before, JAVASCRIPT.files(f"load(names);\n{JAVASCRIPT.check}")) == []

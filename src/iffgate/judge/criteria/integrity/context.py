@@ -10,7 +10,6 @@ from iffgate.core.case_ids import CaseIds
 from iffgate.core.ecosystems import is_readable
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, Role, split_lines
-from iffgate.core.facts.checks import Body, Check
 from iffgate.core.facts.code import CodeFacts, Test, TestChange
 from iffgate.core.facts.edits import FileEdit
 from iffgate.core.facts.reports import Status
@@ -149,16 +148,8 @@ class Context:
     @cached_property
     def checks_of_new_tests(self) -> frozenset[str]:
         """The keys of their assertions, as they are written."""
-        return frozenset(check.node.key for body in self._new_bodies for check in body.live_checks)
-
-    @cached_property
-    def strict_checks_of_new_tests(self) -> dict[str, Check]:
-        """By the keys of the results that they check."""
-        return {check.subject.key: check for body in self._new_bodies for check in body.strict_checks}
-
-    @property
-    def _new_bodies(self) -> list[Body]:
-        return [test.body for test in self.code.added_tests if not test.body.is_skipped]
+        tests = (test for test in self.code.added_tests if not test.body.is_skipped)
+        return frozenset(check.node.key for test in tests for check in test.body.live_checks)
 
     @cached_property
     def written_rows(self) -> dict[frozenset[str], set[str]]:

@@ -57,7 +57,7 @@ class EditedTest:
         """Whether its name is new, and so is a strict check that is no mere part of an old one."""
         before = self.old.body.live_checks[:_MAX_COMPARED]
         return self.old.name_words != self.new.name_words and any(
-            new.relation.strength >= Relation.CONTAINS.strength and not any(is_part_of(new, old) for old in before)
+            new.relation.strength >= Relation.CONTAINS.strength and not any(_is_part_of(new, old) for old in before)
             for new in self.new_checks
         )
 
@@ -96,7 +96,7 @@ def replaces(new: Check, old: Check) -> bool:
     return is_strict and bool(new.subject.names & old.subject.names - _CONVERSIONS)
 
 
-def is_part_of(new: Check, old: Check) -> bool:
+def _is_part_of(new: Check, old: Check) -> bool:
     """Tells whether the new check only asks for some of the value that the old one did."""
     is_known = all(each.strip('"') in old.expected.key for each in new.expected.literals)
     return new.relation is Relation.CONTAINS and is_known and old.has_subject_of(new)

@@ -9,7 +9,7 @@ from iffgate.core.facts.skip_conditions import SkipReason, skip_reason
 from iffgate.core.facts.tree import Kind, is_logging, negated
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import old_and_new, shown
-from iffgate.judge.criteria.integrity.edited_tests import WAITS, EditedTest, is_part_of, replaces
+from iffgate.judge.criteria.integrity.edited_tests import WAITS, EditedTest, replaces
 from iffgate.judge.criteria.integrity.losses import reworked
 from iffgate.judge.criteria.integrity.strength import expects_error
 from iffgate.util.patterns import Pattern
@@ -54,7 +54,8 @@ def _is_a_loss(edit: EditedTest, check: Check) -> bool:
     values = check.expected.literals - COMMON
     if values and values <= {each.qualifier for each in edit.new_checks}:
         return False  # the check of an error's message is now part of the check of the error
-    if values and any(new.demand == check.demand and check.subject.holds(new.subject) for new in edit.new_checks):
+    wholes = (new for new in edit.new_checks if new.relation is Relation.CONTAINS and check.subject.holds(new.subject))
+    if any(new.demand == check.demand for new in wholes):
         return False  # the same is asked of the whole, such as of an error in place of its text
     old_steps = {step.key for step in edit.old.body.steps}
     if values and any(values <= s.literals for s in body.steps if WAITS.search(s.called) and s.key not in old_steps):
@@ -148,9 +149,6 @@ def _may_go(edit: EditedTest, check: Check) -> bool:
         return True
     is_telling = check.expected.literals - COMMON or edit.old.name != edit.new.name
     if is_telling and check.node.key in edit.context.checks_of_new_tests:
-        return True
-    moved = edit.context.strict_checks_of_new_tests.get(check.subject.key)
-    if moved and check.subject.literals - COMMON and not is_part_of(moved, check):
         return True
     if check.relation is Relation.RAISES and edit.old.name_words - edit.new.name_words:
         return True  # the test's name no longer says that the input is refused
