@@ -169,6 +169,17 @@ def test_rake_runs_by_the_path_that_ci_gives(step):
     assert lines({**workflow([step]), **files}) == {"minitest": step}
 
 
+@pytest.mark.parametrize(("task", "build"), [("build", "npm run build --workspaces"), ("typecheck", "")])
+def test_a_build_that_only_compiles_comes_before_the_linter_and_the_tests(task, build):
+    files = {
+        **workflow([f"npm run {task} --workspaces", "npx eslint .", "npx mocha"]),
+        "package.json": json.dumps({"workspaces": ["cart"]}),
+        "cart/package.json": package({task: "tsc"}),
+    }
+    builds = {command.name: command.spare_build for command in detect(Files(files))}
+    assert builds == {"eslint": build, "cart/tsc": "", "mocha": build}
+
+
 def test_a_step_that_runs_one_suite_in_two_time_zones_keeps_both():
     files = {**workflow(["npm test"]), "package.json": package({"test": "TZ=UTC jest && TZ=Asia/Tokyo jest"})}
     assert [command.variables["TZ"] for command in detect(Files(files))] == ["UTC", "Asia/Tokyo"]

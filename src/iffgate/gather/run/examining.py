@@ -155,11 +155,13 @@ def _after_build(executor: Executor, command: ProjectCommand, first: Attempt) ->
 
 
 def _may_lack_a_build(command: ProjectCommand, attempt: Attempt) -> bool:
+    ci_builds_first = bool(command.ci and builds_before(command.ci))
     if command.kind in ("lint", "types"):
-        return bool(_unresolved_imports(command, attempt))
+        # A rule that needs types reports false errors about a package that is not built.
+        return bool(_unresolved_imports(command, attempt)) or (ci_builds_first and _is_explained(attempt))
     if _passed(attempt) is not False:
         return False
-    if command.ci and command.ci.step.workflow and not builds_before(command.ci):
+    if command.ci and command.ci.step.workflow and not ci_builds_first:
         # CI tests without this build, so it is worth its time only if something seems to be missing.
         folders = "|".join(support_for(command.ecosystem).output_folders) or "(?!)"
         names_output = any(re.search(rf"(?<!\w)({folders})/", case.message) for case in attempt.failures)

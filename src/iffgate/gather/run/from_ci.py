@@ -13,7 +13,7 @@ from iffgate.gather.checks.arguments import Argument, parse_arguments
 from iffgate.gather.checks.ci_commands import CiCommand, CommandLine
 from iffgate.gather.checks.project import ProjectFiles
 from iffgate.gather.run.launchers import split_launcher
-from iffgate.gather.run.preparation import builds_before, is_safe, steps_before, temporary_folders
+from iffgate.gather.run.preparation import BUILD_TASK, builds_before, is_safe, steps_before, temporary_folders
 from iffgate.gather.run.project_command import ProjectCommand, ToolAdapter, ToolCall, chained
 from iffgate.gather.run.project_folder import ProjectFolder
 from iffgate.gather.run.support import all_support, any_pattern, support_for
@@ -27,7 +27,6 @@ _KINDS: dict[Purpose, CommandKind] = {
 }
 # These describe CI's machine, and not the project.
 _MACHINE_VARIABLES = r"PATH|HOME|PWD|SHELL|TMPDIR|(GITHUB|RUNNER|IFFGATE)_\w+"
-_BUILD_TASK = r"(?<!-)(?<!test:)\b(build|compile|all)\b"
 _BENCHMARKS = r"([^/]+[/:])?bench(es|marks?)?(/|\.\w+)?"
 _MEASURES = r"--?cov"
 _HOOK_LIST = ".pre-commit-config.yaml"
@@ -77,8 +76,8 @@ def _command(found: CiCommand, files: ProjectFiles, why: str) -> ProjectCommand 
         folders = temporary_folders(found)
         build = chained(*(f'mkdir -p "${name}"' for name in folders), steps_before(found))
         command = replace(command, build=build, variables={**command.variables, **folders})
-        if not tool or not support.builds_by_itself:
-            command = replace(command, spare_build=builds_before(found))
+    if (tool and not support.builds_by_itself) or (not tool and kind == "tests"):
+        command = replace(command, spare_build=builds_before(found))
     is_no_suite = support.runs_no_test(command) or (kind == "tests" and _runs_benchmarks(found, call))
     return None if is_no_suite else support.prepared(command, project)
 
@@ -132,10 +131,10 @@ def _call(found: CiCommand) -> ToolCall | None:
 
 def _scripted_build(found: CiCommand, why: str) -> ProjectCommand | None:
     """Returns the task that builds, such as `make all`, as one command. A bare step may well make a release."""
-    task = next((caller for caller in found.callers if re.search(_BUILD_TASK, caller.text)), None)
+    task = next((caller for caller in found.callers if re.search(BUILD_TASK, caller.text)), None)
     if not task or not is_safe(task):
         return None
-    targets = (word for word in task.words if re.search(_BUILD_TASK, word) and "=" not in word)
+    targets = (word for word in task.words if re.search(BUILD_TASK, word) and "=" not in word)
     name = f"make-{next(targets, 'build')}" if task.words[0] == "make" else "build"
     return ProjectCommand(name, "build", task.text, why, task.folder, variables=_variables(task), ci=found)
 

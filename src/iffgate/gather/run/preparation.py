@@ -15,6 +15,7 @@ from iffgate.gather.checks.ci_commands import CiCommand, CommandLine, Preparatio
 from iffgate.gather.run.project_command import chained
 from iffgate.gather.run.support import all_support
 
+BUILD_TASK = r"(?<!-)(?<!test:)\b(build|compile|all)\b"
 _FILE_COMMANDS = ("cp", "mkdir", "rm", "mv", "ln", "chmod", "rimraf")
 _MAY_LEAVE_THE_TREE = r"[$`]|(^|=)[/~]|(^|/)\.\.(/|$)"
 _REACHES_OUTSIDE = (
@@ -41,7 +42,7 @@ def temporary_folders(found: CiCommand) -> dict[str, str]:
 
 def builds_before(found: CiCommand) -> str:
     """Returns the build tasks that the job runs in earlier steps."""
-    builds = (step for step in found.before if step.kind is Preparing.BUILD and step.callers)
+    builds = (step for step in found.before if step.callers and _builds(step))
     return _chained((step for step in builds if not _is_in_same_script(step, found) or _is_spare(step, found)), found)
 
 
@@ -50,6 +51,16 @@ def in_folder(line: str, folder: str, start: str) -> str:
     if folder == start:
         return line
     return f"(cd {shlex.quote(posixpath.relpath(folder or '.', start or '.'))} && {line})"
+
+
+def _builds(step: Preparation) -> bool:
+    """A compiler is listed as a type checker, even where it is all of a task that is named for building."""
+    is_in_build_task = any(re.search(BUILD_TASK, caller.text) for caller in step.callers)
+    return step.kind is Preparing.BUILD or (is_in_build_task and _compiles(step))
+
+
+def _compiles(step: Preparation) -> bool:
+    return any(support.compiles(step.line.words) for support in all_support())
 
 
 def _is_in_same_script(step: Preparation, found: CiCommand) -> bool:
@@ -65,7 +76,7 @@ def _prepares(step: Preparation, found: CiCommand) -> bool:
     line = _as_called(step, found)
     if step.kind is Preparing.INSTALL or line.folder != found.line.folder:
         return False
-    if any(support.compiles(step.line.words) for support in all_support()):
+    if _compiles(step):
         return True
     if line.words[0] in _FILE_COMMANDS:
         return not any(re.search(_MAY_LEAVE_THE_TREE, word) for word in line.words)
