@@ -33,7 +33,7 @@ class GitHub:
         self.origin.write(files)
         self.git("add", "--all")
         self.git("commit", "--quiet", "--allow-empty", "--message", message)
-        return self.origin.head()
+        return self.git("rev-parse", "HEAD")
 
     def merge_commit(self, base, head):
         tree = self.git("merge-tree", "--write-tree", base, head)
