@@ -8,7 +8,7 @@ from typing import NamedTuple
 from iffgate.core.facts.change import Change, ChangedFile, Role
 from iffgate.core.facts.checks import Mock
 from iffgate.core.facts.code import CodeFacts, Comment, Import, Uninspected
-from iffgate.core.facts.edits import FileEdit, SpecialCase
+from iffgate.core.facts.edits import COMMON, FileEdit, SpecialCase
 from iffgate.core.facts.tree import Kind
 from iffgate.core.roles import is_fixture, is_shared_setup
 from iffgate.gather.code.changed_tests import TestMatcher
@@ -95,12 +95,19 @@ def _read(pair: Pair) -> _FileFacts:
 
 def _clues(read: Sequence[_FileFacts]) -> list[Clue]:
     """Returns what to look for in the tests that may bear on a special case or on a shared mock."""
-    special_cases = [case for each in read for case in each.special_cases]
+    cases = [(case, _words_of_answer(case)) for each in read for case in each.special_cases]
     return [
-        *([name, *case.values[:1]] for case in special_cases for name in sorted(case.entry_points)),
-        *([case.function] for case in special_cases),
+        *([name, *case.values[:1], answer] for case, answer in cases for name in sorted(case.entry_points)),
+        *([case.function, answer] for case, answer in cases),
         *(re.split(r"[./]", mock.target)[-1:] for each in read for mock in each.edit.shared_mocks),
     ]
+
+
+def _words_of_answer(case: SpecialCase) -> str:
+    """Returns a few words that a test must hold to expect the answer. A test of several inputs need not expect it."""
+    texts = [key for key in case.outputs - COMMON if key.startswith('"') and "\\" not in key]
+    words = [part for text in sorted(texts) for part in re.findall(r"\w+(?: \w+){0,2}", text, re.ASCII)]
+    return max(words, key=len, default="") if len(case.values) == 1 else ""
 
 
 @contextmanager
