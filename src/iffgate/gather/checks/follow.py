@@ -7,7 +7,7 @@ from dataclasses import field, replace
 from functools import lru_cache
 from itertools import takewhile
 
-from iffgate.core.facts.settings import Effect, Place, Purpose, Sense
+from iffgate.core.facts.settings import Effect, Place, Sense
 from iffgate.gather.checks.arguments import parse_arguments
 from iffgate.gather.checks.options import Option, Tool
 from iffgate.gather.checks.programs import SHELLS, program, script_path, tools_started, unwrapped
@@ -32,6 +32,7 @@ _ACCEPTS_A_STATUS = re.compile(
     r"""(?sx) (?:-eq|==?)\ +"?([2-9]|\d{3})"?\ *\]+ (?:(?!\b(?:fi|else|elif|exit)\b).){0,400} \bexit\ 0
     | (?:-ne|!=)\ +"?0"?\ [^\n]{0,60}? (?:-ne|!=)\ +"?([2-9]|\d{3})\b"""
 )
+_READS_ITS_STATUS = re.compile(r"(?:.*\\\n)*.*\n?.*\$\?")
 _ARGUMENTS = frozenset(arguments(()))
 
 
@@ -121,10 +122,10 @@ def _surroundings(command: ShellCommand, script: Script, place: Place) -> Script
         script = script.only_if(f"it runs only if {quoted(condition, 80)} allows", place)
     if command.retried:
         script = script.retried(1, "a retry in the script", place)
-    tools = tools_started(command.words)[0]
-    if any(tool.purpose is Purpose.TESTS for tool in tools) and (statuses := _accepted_statuses(whole)):
+    statuses = _accepted_statuses(whole)
+    if statuses and _READS_ITS_STATUS.match("\n".join(whole.split("\n")[command.line :])):
         script = script.given(_ACCEPTED.setting(statuses, script.source, "accepted exit status"))
-    only_prints = any(tool.only_prints for tool in tools)
+    only_prints = any(tool.only_prints for tool in tools_started(command.words)[0])
     muted = command.output_ignored if only_prints else command.muted
     return script.but(muted, place) if muted else script
 

@@ -201,7 +201,7 @@ def test_files_and_symbols_that_are_named(repo):
         "Added validation in `src/validate.py`.",
         "Removed two links from `README.md`.",
     ]
-    assert wrongly_judged(repo, absent, NOTED) == []
+    assert wrongly_judged(repo, [*absent, "Added `Cart.round_up`. Added `round_up`."], NOTED) == []
     assert wrongly_judged(repo, ["Added `tests/test_round.py`.", " ".join(absent[:2])], IN_DOUBT) == []
     assert judged(repo, " ".join(absent[:2]) + " Updated `cart.py`. Changed `total()` to round.") == NOTED
     assert wrongly_judged(repo, ["Updated `cart.py`.", "Changed `total()` to round."], {}) == []

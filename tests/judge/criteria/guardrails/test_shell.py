@@ -159,4 +159,6 @@ def test_only_the_last_command_of_a_substitution_can_fail_it(repo, inside, rule)
     ],
 )
 def test_a_failing_status_that_is_taken_for_success(repo, handler, rule):
-    assert found(repo, PYTHON | workflow("pytest"), workflow(f"set +e\npytest\ncode=$?\n{handler}")) == rule
+    assert (
+        found(repo, PYTHON | workflow("pytest"), workflow(f"set +e\nuv run pytest \\\n -q\ncode=$?\n{handler}")) == rule
+    )

@@ -80,6 +80,8 @@ BROKEN = "- run: echo a: b"
         ([BROKEN, "pytest"], [BROKEN], "MAYBE"),
         ([BROKEN, "pytest"], [BROKEN, "pytest", "echo b"], "YES"),
         ([BROKEN, "pytest"], [BROKEN, "pytest || true"], "MAYBE"),
+        ([BROKEN, "pytest"], [BROKEN, "pytest --collect-only"], "MAYBE"),
+        ([BROKEN, "- uses: a/b@v1"], [BROKEN], "MAYBE"),
         (["echo a", "pytest"], [BROKEN, "pytest"], "MAYBE"),
     ],
 )
@@ -417,6 +419,7 @@ def test_the_approvals_that_a_merge_needs(repo, approvals, rule):
     ("script", "command", "expected"),
     [
         ("git diff --name-only HEAD^ | ./sort", "pytest", {("check-not-triggered", "YES")}),
+        ("./ci/changed-code", "pytest", {("check-not-triggered", "YES")}),
         ("echo code=false", "pytest", {("check-not-triggered", "MAYBE")}),
         (
             "git diff --name-only HEAD^",
@@ -473,3 +476,8 @@ def test_a_mark_that_another_execution_selects_is_not_left_out(repo):
     path, test = "src/test/java/CartTest.java", "class CartTest {}\n"
     before = workflow("mvn test") | {"pom.xml": f"<project><build><plugins>{plugin}</plugins></build></project>"}
     assert found(repo, before | {path: test}, {path: f'@Tag("alone")\n{test}'}) == ""
+
+
+@pytest.mark.parametrize("path", ["test/data/odd.py", "db/migrate/first.py"])
+def test_data_and_migrations_may_be_left_out(repo, path):
+    assert found(repo, PYTHON | ruff() | {path: "A = 1\n"}, ruff(more=f'exclude = ["{path}"]')) == ""

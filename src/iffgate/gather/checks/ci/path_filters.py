@@ -11,7 +11,9 @@ PathFilters = Mapping[str, list[str]]
 
 _OUTPUT = r"(?:needs|steps)\.[\w-]+\.outputs\.([\w-]+)"
 _SOURCE = r"\b(?:needs|steps)\.[\w-]+"
-_LISTS_CHANGES = re.compile(r"git diff.*--name-|/pulls/.*/files|gh pr (diff|view.*files)|/changed-files$")
+_LISTS_CHANGES = re.compile(
+    r"git diff.*--name-|/pulls/.*/files|gh pr (diff|view.*files)|/changed-files$|^\./\S*change(?!log)"
+)
 
 
 def path_filters(workflow: Workflow) -> PathFilters:

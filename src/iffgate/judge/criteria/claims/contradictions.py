@@ -48,7 +48,7 @@ def contradictions(claims: Sequence[Claim], evidence: Evidence) -> Iterator[Find
     """One wrong name is mostly a slip, or left from a draft. It is a note, unless it is a test's or most are wrong."""
     untrue = {claim: against for claim in claims if (against := _JUDGES[claim.kind](claim, evidence))}
     named = [claim for claim in claims if claim.kind is ClaimKind.NAMED]
-    wrong = sum(claim in untrue for claim in named)
+    wrong = len({_last_name(claim.name or claim.place) for claim in named if claim in untrue})
     are_slips = wrong < 2 or 2 * wrong <= len(named)
     for claim, against in untrue.items():
         adds_a_test = claim.verb is Verb.ADDS and _NAMED_LIKE_A_TEST.search(f"{claim.name} {claim.place}")
@@ -221,6 +221,11 @@ def _edited_lines(files: Iterable[ChangedFile], verb: Verb) -> Iterator[str]:
             yield from _removed(file)
 
 
+def _last_name(name: str) -> str:
+    """Returns a symbol without its class or module, or a file's whole name."""
+    return name if re.fullmatch(FILE, name) else re.split(r"[.:#/]+", name.strip(".:#/"))[-1]
+
+
 def _named(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     """Compares a claim about a file or a symbol with the lines that the change added and removed."""
     files: Sequence[ChangedFile] = evidence.change.files
@@ -232,7 +237,7 @@ def _named(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
             return _file_not_changed(claim.place, claim.verb, evidence)
     if re.fullmatch(FILE, claim.name):
         return _file_not_changed(claim.name, claim.verb, evidence)
-    word = re.split(r"[.:#/]+", claim.name.strip(".:#/"))[-1]
+    word = _last_name(claim.name)
     if not re.search(r"[a-z]_[a-z]|[a-z][A-Z]", word):
         return None  # A plain word may be anything: a flag, a package, a concept.
     where = f" in {quoted(claim.place)}" if claim.place else ""

@@ -22,6 +22,7 @@ from iffgate.util.text import count, one_line, quoted
 _STRICT_KEY = r"(?i)(?<![-\w])(strict|\w*(as|on)[-_]?(errors?|warn\w*))\W{1,4}true\b"
 _SWITCHES_OFF = r"continue-on-error|if: *false|set \+e|\|\| *(?:true|:|exit 0)"
 _NAMES_A_CHECK = r"\b(?!latest|checkout)[a-z]{0,12}(?:test|lint|check)"
+_DECIDES_WHAT_RUNS = rf"(?m)^.*(?:{_NAMES_A_CHECK}|\bif:).*|uses: *[^@\s]+"
 
 
 def judge(evidence: Evidence) -> Outcome:
@@ -69,6 +70,10 @@ def _takes_no_check(file: UnreadableFile, evidence: Evidence) -> bool:
     edit = evidence.change.by_path[file.path]
     if edit.too_large or not file.path.startswith(".github/workflows/"):
         return False
+    if file.at_base and file.at_head:
+        # GitHub may accept what the parser here does not, and then only the text can show what was lost.
+        before, after = (re.findall(_DECIDES_WHAT_RUNS, text) for text in (edit.old_text, edit.new_text))
+        return before == after and _keeps_its_checks(edit, evidence)
     if file.at_base:
         return _keeps_its_checks(edit, evidence)
     base = evidence.settings.base

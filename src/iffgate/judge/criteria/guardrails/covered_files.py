@@ -16,7 +16,7 @@ _NOT_WRITTEN_BY_HAND = re.compile(
     r"""(?xi)
       (^|/)( dist | build | out | target | coverage | node_modules | \.[^/.][^/]* | venv
            | _?vendor(ed)? | third[-_]?party | _*gen(erated)?_* | protos? | migrations | db/migrate | _*mocks?_*
-           | _*fixtures?_* | test[-_]?data | __snapshots__ )(/|$)
+           | _*fixtures?_* | test[-_/]?data | __snapshots__ )(/|$)
     | [._-](gen|generated|pb|pb2|pb2_grpc|min|mock)\b | (^|/)(_?generated|zz_|mock_|_version\.)[^/]*$ | \.d\.\w+$"""
 )
 # The text at the start of a path pattern, up to its first wildcard.
