@@ -68,7 +68,7 @@ def _in_script_file(call: Call, path: str, inner: list[Found]) -> list[Found]:
     text = call.script.project.text(path) or ""
     if is_shell_script(path, text) and not FAILS.search(text) and not re.search(r"\b(diff|grep|cmp)\b", text):
         return []
-    written = next(word for word in call.words if program(word) not in SHELLS and not word.startswith("-"))
+    written = next((word for word in call.words if program(word) not in SHELLS and not word.startswith("-")), "")
     is_check = CHECK_NAME.search(posixpath.basename(path or written))
     return [_unknown_check(call.script, name=path) if is_check else call.script]
 
