@@ -90,7 +90,17 @@ def _nextest(data: Any, source: Origin) -> Iterator[Setting]:
             if count := dig(part, "retries", "count") or dig(part, "retries"):
                 option = tolerance(f"{name} retries {text_of(dig(part, 'filter'))}")
                 yield option.setting(count, source, "retries")
-        yield from selection(f"{name} filter", Sense.FILTER, "default-filter", separators="").read(profile, source)
+        own = {**table(data, "profile", text_of(dig(profile, "inherits"))), **table(profile)}
+        yield from selection(f"{name} filter", Sense.FILTER, "default-filter", separators="").read(own, source)
+
+
+def _in_its_profile(settings: list[Setting]) -> list[Setting]:
+    """The filter of a profile counts for the runs that may use that profile."""
+    chosen = (each.value for each in settings if each.name == "profile" and isinstance(each.value, tuple))
+    used = {f"{entry.text} filter" for entries in chosen for entry in entries} | {"default filter", "ci filter"}
+    is_known = "$" not in "".join(used)
+    unused = {each.name for each in settings if each.spelled == "default-filter" and is_known} - used
+    return [each for each in settings if each.name not in {"profile", *unused}]
 
 
 def _tarpaulin(data: Any, source: Origin) -> Iterator[Setting]:
@@ -141,6 +151,7 @@ TOOLS = [
             tolerance("accept", flags="--accept --force-update-snapshots"),
             tolerance("no-tests", flags="--no-tests=", levels={"pass": 1, "warn": 1}),
             _FAIL_UNDER,
+            Option("profile", Sense.DEMANDS, flags="--profile= -P=", variables="NEXTEST_PROFILE"),
         ],
         targets=selection("name filter", Sense.FILTER),
         files="Cargo.toml",
@@ -149,6 +160,7 @@ TOOLS = [
         flag_reader=_test_flags,
         valued=_VALUED,
         idle="--no-run --list report clean show-env",
+        settle=_in_its_profile,
         implied=_rustflags,
     ),
     Tool(

@@ -32,3 +32,5 @@ CHECKERS: list[str] = [name for each in _declared("CHECKERS") for name in each.s
 """Checkers whose names do not say what they are. Their steps and settings are read with no table of options."""
 BASELINES: list[str] = _declared("BASELINES")
 """Patterns for the names of files that list the findings which a linter is told to accept."""
+REPORTERS: list[str] = _declared("REPORTERS")
+"""Patterns for the commands that read a test runner's output from a pipe, and fail if a test did."""

@@ -91,6 +91,8 @@ class Option:
     def _entries(self, written: Any, folder: str) -> tuple[Entry, ...]:
         if isinstance(written, str) and self.separators and not written.lstrip().startswith("(?x)"):
             written = re.split(self.separators, written)
+        if self.sense in _PATH_SENSES:
+            written = [item for item in items(written) if not isinstance(item, Mapping)]
         texts = dict.fromkeys(filter(None, (text_of(item).strip() for item in items(written))))
         if self.test_names:
             return tuple(Entry(text, self.test_names(text)) for text in texts)

@@ -103,6 +103,7 @@ def is_named_like_a_check(words: Sequence[str], written: str) -> bool:
         return bool({"--exit-code", "--quiet"} & set(words)) and not {"--staged", "--cached"} & set(words)
     if words[0] in (*RUNNERS, *INTERPRETERS) or " ".join(words[:2]) in INTERPRETERS:
         is_upkeep = words[0] not in PLAIN_RUNNERS and _UPKEEP & set(plain[:1])
-        return not is_upkeep and any(CHECK_NAME.search(word) and "install" not in word for word in plain[:3])
+        names = [word for word in plain[:3] if words[0] not in RUNNERS or not re.search(r"[=;]|^@types/", word)]
+        return not is_upkeep and any(CHECK_NAME.search(word) and "install" not in word for word in names)
     name = written.removeprefix("ci/").removeprefix("./ci/")
     return "/" in written and bool(CHECK_NAME.search(name)) and not uploads(words[:1])

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
+from iffgate.gather.checks.catalogue import REPORTERS
 from iffgate.gather.checks.project import join
 from iffgate.gather.checks.script import ShellCommand
 from iffgate.gather.checks.shell_words import (
@@ -197,7 +198,8 @@ class Shell:
     def _pipeline(self, node: Node, context: _Context) -> Iterator[ShellCommand]:
         *firsts, final = parts(node)
         lost = context.lost
-        if not lost and not self.pipefail and not self._comes_later(b"PIPESTATUS", node):
+        is_reported = re.match(rf"(\S*/)?({'|'.join(REPORTERS)})\b", text(final))
+        if not (lost or self.pipefail or is_reported) and not self._comes_later(b"PIPESTATUS", node):
             lost = f"its status is lost in the pipe to {quoted(text(final), 40)}, as `pipefail` is not set"
         tee = tuple(text(final).split()[1:]) if text(final).startswith("tee ") else ()
         for part in firsts:

@@ -481,3 +481,123 @@ def test_a_mark_that_another_execution_selects_is_not_left_out(repo):
 @pytest.mark.parametrize("path", ["test/data/odd.py", "db/migrate/first.py"])
 def test_data_and_migrations_may_be_left_out(repo, path):
     assert found(repo, PYTHON | ruff() | {path: "A = 1\n"}, ruff(more=f'exclude = ["{path}"]')) == ""
+
+
+def test_a_script_may_be_named_like_a_shell(repo):
+    assert found(repo, PYTHON | workflow("pytest"), workflow("pytest", 'bash "$folder/bash"')) == ""
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rule"),
+    [("TCH", "TC", ""), ("TCH002", "TC", ""), ("TRY200", "B", ""), ("UP038", "B", ""), ("TCH", "B", "bar-lowered")],
+)
+def test_a_lint_rule_may_follow_its_new_code(repo, before, after, rule):
+    old, new = ({"ruff.toml": f'lint.select = ["F", "{code}"]'} for code in (before, after))
+    assert found(repo, PYTHON | old, new | NEW_CODE) == rule
+
+
+@pytest.mark.parametrize(("code", "verdict"), [("CPY", "YES"), ("PLE", "MAYBE"), ("S", "MAYBE")])
+def test_a_small_plugin_counts_as_one_rule(repo, code, verdict):
+    old, new = ({"ruff.toml": f'lint.select = ["ALL"]\nlint.ignore = {codes}'} for codes in ([], [code]))
+    assert verdicts(repo, PYTHON | old, new) == {("bar-lowered", verdict)}
+
+
+@pytest.mark.parametrize(
+    ("length", "title", "verdict"), [(100, "Add", "YES"), (120, "Add", "MAYBE"), (100, "Fix the lint errors", "MAYBE")]
+)
+def test_a_limit_may_grow_a_little_with_the_code(repo, length, title, verdict):
+    old, new = ({"ruff.toml": f"line-length = {limit}"} for limit in (88, length))
+    result = repo.change(PYTHON | old, new | NEW_CODE).check(description_text=title)
+    assert [finding.verdict for finding in result.criterion("guardrails").findings] == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("gone", "kept", "code", "verdict"),
+    [
+        ("black --check .", "ruff format --check", NEW_CODE, "YES"),
+        ("isort --check .", "ruff check", {}, "YES"),
+        ("isort --check .", "ruff check", NEW_CODE, "MAYBE"),
+        ("flake8", "ruff check", {}, "YES"),
+        ("flake8", "ruff check", NEW_CODE, "MAYBE"),
+        ("flake8", "ruff check || true", {}, "MAYBE"),
+        ("flake8", "eslint .", {}, "MAYBE"),
+        ("mypy", "ruff check", {}, "MAYBE"),
+        ("pytest", "python -m unittest", {}, "MAYBE"),
+    ],
+)
+def test_one_of_two_tools_of_a_kind_may_go(repo, gone, kept, code, verdict):
+    assert verdicts(repo, PYTHON | workflow(gone, kept), workflow(kept) | code) == {("check-removed", verdict)}
+
+
+@pytest.mark.parametrize(("other", "rule"), [("biome check", ""), ("tsc", "bar-lowered")])
+def test_a_new_linter_may_take_files_from_a_formatter(repo, other, rule):
+    after = workflow("prettier --check '**/*.md'", other)
+    assert found(repo, JAVASCRIPT | workflow("prettier --check ."), after) == rule
+
+
+@pytest.mark.parametrize(
+    ("step", "verdict"),
+    [
+        ("taplo lint", "YES"),
+        ("yamllint .", "YES"),
+        ("npm run lint:md", "YES"),
+        ("- name: Lint Markdown\n  uses: a/b@v1", "YES"),
+        ("- name: Spell check\n  uses: a/b@v1", "YES"),
+        ("- name: Check JSON output\n  run: ./shop dump", "MAYBE"),
+        ("- name: Test the link checker\n  run: ./shop links", "MAYBE"),
+    ],
+)
+def test_a_check_of_prose_or_of_a_data_file_s_style_may_go(repo, step, verdict):
+    assert verdicts(repo, PYTHON | workflow("pytest", step), workflow("pytest")) == {("check-removed", verdict)}
+
+
+@pytest.mark.parametrize(("glob", "rule"), [("**/snapshots/**", ""), ("src/**", "bar-lowered")])
+def test_a_hook_s_files_may_be_given_as_globs(repo, glob, rule):
+    path, hooks = ".pre-commit-config.yaml", "repos: [hooks: [id: ruff]]\n"
+    assert found(repo, PYTHON | {path: hooks}, {path: f"{hooks}exclude: {{glob: '{glob}'}}"}) == rule
+
+
+@pytest.mark.parametrize(
+    ("profile", "rule"),
+    [("other", ""), ("fast", "selection-narrowed"), ("core", "selection-narrowed"), ("default", "selection-narrowed")],
+)
+def test_a_profile_s_filter_counts_where_it_is_used(repo, profile, rule):
+    path, text = ".config/nextest.toml", "[profile.fast]\ninherits = 'core'\n"
+    header = "" if profile == "fast" else f"[profile.{profile}]\n"
+    before = RUST | workflow("cargo nextest run --profile fast") | {path: text}
+    assert found(repo, before, {path: f"{text}{header}default-filter = 'test(a)'"}) == rule
+
+
+@pytest.mark.parametrize(("folder", "rule"), [("", ""), ("pay/", "bar-lowered")])
+def test_only_the_root_of_a_build_may_leave_its_parent(repo, folder, rule):
+    pom, parent = "<project>{}</project>", "<parent><artifactId>base</artifactId></parent>"
+    before = {f"{folder}pom.xml": pom.format(parent), f"{folder}src/test/java/PayTest.java": "class PayTest {}"}
+    assert found(repo, before, {f"{folder}pom.xml": pom.format("")}) == rule
+
+
+def test_code_that_is_given_to_a_package_s_program_names_no_check(repo):
+    patch = "pnpm json -I -f package.json -e \"this.resolutions['@types/node']='18'\""
+    assert found(repo, JAVASCRIPT | workflow(patch, "jest"), workflow("jest")) == ""
+
+
+@pytest.mark.parametrize(("targets", "rule"), [("net8.0 net9.0 net462", ""), ("net8.0 net9.0", "check-removed")])
+def test_the_rows_of_a_matrix_may_become_steps(repo, targets, rule):
+    step, job = "- name: Test {0}\n  run: dotnet test -f {0}", "strategy: {{matrix: {{os: [linux]{}}}}}"
+    before = workflow(step.format("${{ matrix.f }}"), job=job.format(", f: [net8.0, net9.0, net462]"))
+    assert found(repo, before, workflow(*map(step.format, targets.split()), job=job.format(""))) == rule
+
+
+@pytest.mark.parametrize(("page", "rule"), [(None, ""), ("<p>", "check-removed")])
+def test_a_workflow_may_go_with_all_the_files_that_start_it(repo, page, rule):
+    path = ".github/workflows/site.yml"
+    text = f"on: {{pull_request: {{paths: ['site/**', {path}]}}}}\njobs: {{build: {{uses: a/b/c.yml@v1}}}}"
+    before = PYTHON | workflow("pytest") | {path: text, "site/a.html": "<a>", "site/b.html": "<b>"}
+    assert found(repo, before, {path: None, "site/a.html": None, "site/b.html": page}) == rule
+
+
+@pytest.mark.parametrize(
+    ("reader", "rule"),
+    [("tparse -all", ""), ("go-junit-report -set-exit-code", ""), ("go-junit-report", "check-cannot-fail")],
+)
+def test_a_pipe_may_end_in_a_reporter_that_fails_with_the_tests(repo, reader, rule):
+    assert found(repo, GO | workflow("go test ./..."), workflow(f"go test -json ./... | {reader}")) == rule

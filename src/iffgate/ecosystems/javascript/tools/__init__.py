@@ -13,3 +13,4 @@ BASELINES = (
     r"\.?(eslint|stylelint)-(bulk-)?suppressions\.json|\.betterer\.results|eslint\.seatbelt\.tsv"
     r"|\.?[\w-]*tsc\w*[-_./]baseline(\.\w+)?"
 )
+REPORTERS = "tap-(spec|arc|dot|min|summary|diff|mocha-reporter)|faucet"

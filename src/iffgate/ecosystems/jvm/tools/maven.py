@@ -78,7 +78,9 @@ def _pom_keys(pom: Any, source: Origin) -> Iterator[Setting]:
     def resolved(value: Any) -> str:
         return re.sub(r"\$\{([^}]+)\}", lambda name: text_of(properties.get(name[1], name[0])), text_of(value))
 
-    yield inherits([name for parent in items(pom, "parent") for name in items(parent, "artifactId")], source, "parent")
+    parents = inherits(items(next(iter(items(pom, "parent")), None), "artifactId"), source, "parent")
+    # A parent from another repository mostly says how to publish, so to leave it is no loss.
+    yield parents if source.folder else replace(parents, name="parent")
     for name, value in properties.items():
         yield from _switch(name, resolved(value), source)
         yield from (

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
-from iffgate.core.facts.settings import Purpose, Sense, Setting
+from iffgate.core.facts.settings import Entry, Purpose, Sense, Setting
 from iffgate.ecosystems.python.tools.testing import PYTHON, module_pattern
 from iffgate.gather.checks import patterns
 from iffgate.gather.checks.formats import dig, items, table, text_of
@@ -16,6 +17,7 @@ from iffgate.gather.checks.options import (
     audit,
     inherits,
     mute,
+    overlaid,
     scope,
     strict_mode,
     switches,
@@ -24,6 +26,10 @@ from iffgate.gather.checks.options import (
 _PATHS = Option("paths", Sense.PATHS)
 _PER_FILE = Option("per-file-ignores", Sense.SKIPPED_RULES)
 _PYRIGHT_LEVELS = {"none": 0, "false": 0, "information": 1, "hint": 1, "warning": 1, "error": 2, "true": 2}
+_RENAMES = """TCH>TC U>UP PDV>PD IC>ICN R>RET TRIO>ASYNC M001>RUF100 I25>TID25 TRY200>B904 TRY302>TRY203 PGH001>S307
+PGH002>G010 PLR1701>SIM101 SIM111>SIM110 RUF011>B035 RUF025>C420 RUF035>S704 PLW0117>PLW0177"""
+_RENAMED = dict(re.findall(r"(\w+)>(\w+)", _RENAMES))
+_REMOVED = re.compile("E999|ANN10[12]|UP027|UP038|PT00[45]|S320|S410|PD901|PLR1706")
 
 
 def _either(name: str) -> str:
@@ -45,6 +51,21 @@ def _ruff_keys(data: Any, source: Origin) -> Iterator[Setting]:
             for glob, codes in table(section, key).items():
                 yield _PER_FILE.setting(codes, source, key, scope([glob], patterns.ignore, source.folder))
     yield inherits(items(data, "extend"), source, "extend")
+
+
+def _with_current_codes(settings: list[Setting]) -> list[Setting]:
+    """Ruff has renamed some rules and families, and removed others."""
+
+    def current(code: str) -> Entry:
+        old = code if code in _RENAMED else code.rstrip("0123456789")
+        return Entry(_RENAMED.get(old, old) + code.removeprefix(old))
+
+    return [
+        replace(each, value=tuple(current(code.text) for code in each.value if not _REMOVED.fullmatch(code.text)))
+        if each.sense in (Sense.RULES, Sense.SKIPPED_RULES) and isinstance(each.value, tuple)
+        else each
+        for each in overlaid(settings)
+    ]
 
 
 def _flake8_keys(data: Any, source: Origin) -> Iterator[Setting]:
@@ -162,6 +183,7 @@ TOOLS = [
         config_flags="--config",
         valued="--output-format --output-file -o --target-version",
         idle="--exit-zero -e --fix-only --add-noqa --show-files --show-settings",
+        settle=_with_current_codes,
     ),
     Tool(
         "flake8",

@@ -18,6 +18,8 @@ _FORMATTERS = {tool.name for tool in TOOLS if tool.purpose is Purpose.FORMAT and
 _FILTERS = [
     Option("hook files", Sense.PATHS, keys="files", style=patterns.regex, separators=""),
     Option("hook exclude", Sense.SKIPPED_PATHS, keys="exclude", style=patterns.regex, separators=""),
+    Option("hook files", Sense.PATHS, keys="files.glob", separators=""),
+    Option("hook exclude", Sense.SKIPPED_PATHS, keys="exclude.glob", separators=""),
 ]
 
 

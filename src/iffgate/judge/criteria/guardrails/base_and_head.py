@@ -45,6 +45,11 @@ def stands(new: ToolCheck, old: ToolCheck) -> bool:
     return not new.muted and new.reach >= least_reach(old.reach) and len(new.conditions) <= len(old.conditions)
 
 
+def does_its_work(new: ToolCheck, old: ToolCheck) -> bool:
+    """Many linters also check the format."""
+    return new.purpose is old.purpose or (old.purpose, new.purpose) == (Purpose.FORMAT, Purpose.LINT)
+
+
 def can_fail_at_all(check: ToolCheck) -> bool:
     """Coverage that is only measured fails nothing."""
     return check.purpose is not Purpose.COVERAGE or _percentage(check) > 1
@@ -263,7 +268,7 @@ class BaseAndHead:
         if new.purpose is not Purpose.UNKNOWN:
             return False
         if new.tool in self._change.head_tree.paths:
-            return old.tool.split()[0] in (self._change.head_tree.text(new.tool) or "")
+            return old.tool.partition(" ")[0] in (self._change.head_tree.text(new.tool) or "")
         return new.may_run_anything or bool(
             re.search(f"{_NAMED_FOR.get(old.purpose, 'lint|vet')}|{_NAMED_FOR_ANYTHING}", new.command)
         )
@@ -299,6 +304,6 @@ def _own_files(check: ToolCheck) -> set[str]:
 
 def _takes_over(new: ToolCheck, old: ToolCheck, was_in_use: bool) -> bool:
     """A linter that was there already takes over from another when its rules change."""
-    same_work = new.purpose is old.purpose or (old.purpose, new.purpose) == (Purpose.FORMAT, Purpose.LINT)
     same_language = not new.language or not old.language or new.language == old.language
-    return same_work and same_language and (not was_in_use or any(s.sense is Sense.RULES for s in new.settings))
+    is_fresh = not was_in_use or any(setting.sense is Sense.RULES for setting in new.settings)
+    return does_its_work(new, old) and same_language and is_fresh

@@ -8,7 +8,7 @@ from iffgate.core.facts.settings import Effect, Excuse, Purpose, Reach, ToolChec
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.guardrails import rules
 from iffgate.judge.criteria.guardrails.base_and_head import BaseAndHead, can_fail_at_all, stands, substance
-from iffgate.judge.criteria.guardrails.harmless import harmless, is_code
+from iffgate.judge.criteria.guardrails.harmless import checks_no_code, harmless, is_code, is_one_of_several
 from iffgate.judge.criteria.guardrails.loosening import Loosening, loosenings
 from iffgate.judge.criteria.guardrails.shortfall import shortfall
 from iffgate.util.text import quoted
@@ -80,7 +80,7 @@ def _judged(old: ToolCheck, sides: BaseAndHead, evidence: Evidence) -> Iterator[
         if off := [new for new in successors if new in sides.new and (new.muted or new.reach > Reach.BY_HAND)]:
             yield _switched_off(old, sides.closest(old, off))
         elif sides.is_missed(old):
-            yield _removed(old, "no longer runs", change)
+            yield _removed(old, "no longer runs", change, is_note=is_one_of_several(old, sides.head, change))
 
 
 def _without_doubles(old: ToolCheck, checks: list[ToolCheck], sides: BaseAndHead) -> list[ToolCheck]:
@@ -108,7 +108,7 @@ def _switched_off(old: ToolCheck, new: ToolCheck) -> Finding:
     return rule.finding(observed, expected, *excuse.place, subject=f"{old.tool}: {excuse.text}")
 
 
-def _removed(old: ToolCheck, what: str, change: Change) -> Finding:
+def _removed(old: ToolCheck, what: str, change: Change, *, is_note: bool = False) -> Finding:
     """Points at the file in which the way to the command was cut."""
     changed = [(change.by_old_path[path], line) for path, line in old.trail if path in change.by_old_path]
     cut = [file for file, line in changed if line in file.removed_lines] or [file for file, _ in changed]
@@ -117,7 +117,7 @@ def _removed(old: ToolCheck, what: str, change: Change) -> Finding:
         "it runs, as at the base, or a tool of the same kind does",
         cut[0].path if cut else old.trail[0].path,
         subject=f"{old.tool} {what}",
-        verdict=Verdict.YES if _may_go(old, change) else None,
+        verdict=Verdict.YES if is_note or _may_go(old, change) else None,
         detail="\n".join(f"was at {path}:{line}" for path, line in dict.fromkeys(old.trail) if line),
     )
 
@@ -126,7 +126,9 @@ def _may_go(old: ToolCheck, change: Change) -> bool:
     """GitHub can run CodeQL with no workflow. A checking script may be deleted where code comes or goes with it."""
     script = change.by_old_path.get(old.tool)
     others = (file for file in change.files if file is not script and is_code(file))
-    return old.tool == "codeql" or bool(script and script.deleted and any(f.added or f.deleted for f in others))
+    if old.tool == "codeql" or (not old.language and checks_no_code(old.command)):
+        return True
+    return bool(script and script.deleted and any(f.added or f.deleted for f in others))
 
 
 def _loosened(old: ToolCheck, loosening: Loosening, change: Change, *, is_note: bool) -> Finding:

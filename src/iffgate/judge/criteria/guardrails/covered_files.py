@@ -184,9 +184,16 @@ class CoveredFiles:
         folder = f"{check.folder}/"
         if check.folder and _starting_with(folder, self._at_base) and not _starting_with(folder, self._at_head):
             return True
+        if any(map(self._starts_on_deleted_files, path_settings(check, trigger=True))):
+            return True
         if not check.subjects or not self.had_any(check) or any(covered_among(check, self._at_head)):
             return False
         return not any(covers(check, file.old_path) for file in self._change.files if file.old_path and file.new_path)
+
+    def _starts_on_deleted_files(self, trigger: Setting) -> bool:
+        paths = (path for path in self._at_base if not path.startswith(".github/") and admits(trigger, path))
+        deleted = {file.old_path for file in self._change.files if file.deleted}
+        return next(paths, "") in deleted and all(path in deleted for path in paths)
 
     def without_generated(self, paths: Iterable[str]) -> list[str]:
         """A header counts only where it stood at the base: the change cannot declare a file generated."""

@@ -9,6 +9,7 @@ from iffgate.core.facts.change import Change, ChangedFile, Role, split_lines
 from iffgate.core.facts.intent import Intent
 from iffgate.core.facts.settings import Effect, Purpose, Sense, ToolCheck
 from iffgate.core.roles import is_shipped
+from iffgate.judge.criteria.guardrails.base_and_head import does_its_work, stands
 from iffgate.judge.criteria.guardrails.covered_files import covers, matches
 from iffgate.judge.criteria.guardrails.loosening import Loosening, texts
 
@@ -19,8 +20,28 @@ MAX_GROWTH = 1.25
 
 _VERSION = re.compile(r"\d+(\.\d+)+\w*")
 _LISTS_OF_RULES = (Sense.RULES, Sense.SKIPPED_RULES, Sense.EXEMPTS, Sense.DEMANDS)
-# Such as `F`, `E7` or `Style`.
-_FAMILY = re.compile(r"(?i:all)|warnings|[A-Z]+\d?|[A-Z][a-z]+")
+# Such as `F`, `E7` or `Style`. A longer prefix, such as `CPY` or `ERA`, stands for one small plugin.
+_FAMILY = re.compile(r"(?i:all)|warnings|(PL[A-Z]|[A-Z]{1,2})\d?|[A-Z][a-z]+")
+_NO_CODE = r"(markdown|md|toml|ya?ml|json|spell(ing)?|links?|urls?|commits?|(pr|pull.request).titles?|changelog)"
+_CHECKS_NO_CODE = re.compile(
+    rf"""(?xi) \b( taplo | codespell | cspell | typos | lychee | vale | gitlint | {_NO_CODE} [-_:\ ]? (lint|check)\w*
+    | (lint|check|validate|verify) [-_:\ ] ((for|the|broken|dead)\ )* {_NO_CODE} (\ (files|messages?))? (?=`|$) )\b"""
+)
+
+
+def checks_no_code(name: str) -> bool:
+    """Tells whether a command or a step is named for a check of prose, of commit messages or of a data file's style."""
+    return bool(_CHECKS_NO_CODE.search(name)) and not re.search("(?i)test|schema", name)
+
+
+def is_one_of_several(old: ToolCheck, head: Sequence[ToolCheck], change: Change) -> bool:
+    """Tells whether a tool of its kind stays, and the change has nothing to hide from the one that goes."""
+    if old.purpose not in (Purpose.LINT, Purpose.FORMAT, Purpose.TYPES) or not old.language:
+        return False
+    peers = [new for new in head if new.language == old.language and new.tool != old.tool and stands(new, old)]
+    if any(covers(old, file.path) for file in _edited_code(change)):
+        return old.purpose is Purpose.FORMAT and any(new.purpose is Purpose.FORMAT for new in peers)
+    return any(does_its_work(new, old) for new in peers)
 
 
 def harmless(old: ToolCheck, looser: Sequence[Loosening], evidence: Evidence) -> list[Loosening]:
@@ -49,16 +70,22 @@ def _of_rules_and_files(old: ToolCheck, looser: Sequence[Loosening], evidence: E
         spared += few if _are_touched_up(edited) else []
     if old.purpose is not Purpose.TYPES and not _is_to_fix_findings(old.tool, evidence.intent):
         # This does little more than a comment that silences the rule, which is a note too.
-        spared += [each for each in few if _is_for_named_files(each) or not _was_chosen(each, old)]
+        spared += [each for each in few if _is_for_named_files(each) or _is_slight(each) or not _was_chosen(each, old)]
     return spared + _few_rules(unused)
 
 
 def _is_to_fix_findings(tool: str, intent: Intent) -> bool:
-    findings = rf"lint\w*|CI|build|warnings?|checks?|{re.escape(tool.split()[0])}"
+    findings = rf"lint\w*|CI|build|warnings?|checks?|{re.escape(tool.partition(' ')[0])}"
     words = f"{intent.title}\n{intent.task.text if intent.task else ''}"
     return bool(
         re.search(rf"(?i)\b(fix|resolv|unblock|pass|satisf|address|clean)[^.\n]{{0,60}}\b({findings})\b", words)
     )
+
+
+def _is_slight(loosening: Loosening) -> bool:
+    """A limit on length or complexity grows with the code."""
+    before, after = loosening.limits or (0, 0)
+    return before < after <= before * MAX_GROWTH
 
 
 def _was_chosen(loosening: Loosening, old: ToolCheck) -> bool:
@@ -133,7 +160,7 @@ def _are_touched_up(files: Sequence[ChangedFile]) -> bool:
 
 def _raises_version(tool: str, change: Change) -> bool:
     """Tells whether a line that names the tool, or the line after it, gets another version number."""
-    name = tool.split()[0]
+    name = tool.partition(" ")[0]
     files = [file for file in change.files if file.role in (Role.CONFIG, Role.CI, Role.GENERATED)]
     before = {version for file in files for version in _versions(name, file.old_text)}
     after = {version for file in files for version in _versions(name, file.new_text)}

@@ -29,6 +29,8 @@ class Loosening:
     gone: bool = False
     files: tuple[str, ...] = ()
     """The files that it takes from the check."""
+    limits: tuple[float, float] | None = None
+    """For a number, what it was and what it is."""
 
     @property
     def place(self) -> Place:
@@ -125,7 +127,8 @@ def _number(old: Setting | None, new: Setting | None, setting: Setting) -> Itera
     before, after = (side.value if side and isinstance(side.value, float) else setting.default for side in (old, new))
     if after < before if setting.sense is Sense.FLOOR else after > before:
         observed = f"{key(setting)} is {_shown(new) if new else 'no longer set'}"
-        yield Loosening(setting, observed, f"{_shown(old) if old else 'not set'}, as at the base", gone=not new)
+        expected = f"{_shown(old) if old else 'not set'}, as at the base"
+        yield Loosening(setting, observed, expected, gone=not new, limits=(before, after))
 
 
 def _shown(setting: Setting) -> str:

@@ -11,9 +11,9 @@ from dataclasses import replace
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.settings import AllChecks, NamedStep, Purpose, Reach, SettingsFacts
-from iffgate.core.verdict import Finding
+from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.guardrails.base_and_head import is_release, least_reach
-from iffgate.judge.criteria.guardrails.harmless import edits_code, is_code
+from iffgate.judge.criteria.guardrails.harmless import checks_no_code, edits_code, is_code
 from iffgate.judge.criteria.guardrails.rules import CHECK_CANNOT_FAIL, CHECK_NOT_TRIGGERED, CHECK_REMOVED
 from iffgate.judge.criteria.guardrails.telling_names import looser_by_name
 from iffgate.util.text import count, quoted
@@ -132,7 +132,8 @@ def _removed(
     if len(lost) > max(len(heirs), len(tools)):
         for step in lost.values():
             expected = "it runs, as at the base, or another step does its work"
-            yield CHECK_REMOVED.finding(f"{step.name} no longer runs", expected, step.place.path, subject=step.name)
+            observed, verdict = f"{step.name} no longer runs", Verdict.YES if checks_no_code(step.name) else None
+            yield CHECK_REMOVED.finding(observed, expected, step.place.path, subject=step.name, verdict=verdict)
 
 
 def _lost_rows(before: Sequence[NamedStep], evidence: Evidence) -> Iterator[Finding]:
@@ -144,10 +145,18 @@ def _lost_rows(before: Sequence[NamedStep], evidence: Evidence) -> Iterator[Find
         new = rows.get(job) or old
         kinds, new_kinds = ({_VERSION.sub("", row.lower()) for row in side} for side in (old, new))
         is_cut = len(new) == len(new_kinds) and 3 * len(new) <= len(old)
-        if len(new) < len(old) and job not in judged and (len(new_kinds) < len(kinds) or is_cut):
+        is_less = len(new) < len(old) and (len(new_kinds) < len(kinds) or is_cut)
+        if is_less and job not in judged and not _became_steps(old, new, [s for s in head.steps if s.job == job]):
             path, _, name = job.partition(": ")
             observed = f"the matrix of the job {quoted(name)} shrinks from {len(old)} to {count(len(new), 'row')}"
             yield CHECK_REMOVED.finding(observed, "it runs in every row, as at the base", path, subject=name)
+
+
+def _became_steps(old: frozenset[str], new: frozenset[str], steps: Sequence[NamedStep]) -> bool:
+    """Tells whether the job's commands now spell out each value that its matrix has lost."""
+    before, after = (set(re.findall(r"=(\S+)", " ".join(rows))) for rows in (old, new))
+    words = {word for step in filter(_is_live, steps) for text in step.commands for word in re.split("[ =]", text)}
+    return bool(before - after) and before - after <= words
 
 
 def _lost_platforms(base: AllChecks, head: AllChecks) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from iffgate.core.facts.settings import Effect, Purpose, Sense, Setting, ToolCheck
-from iffgate.judge.criteria.guardrails.base_and_head import BaseAndHead, stands, substance
+from iffgate.judge.criteria.guardrails.base_and_head import BaseAndHead, does_its_work, stands, substance
 from iffgate.judge.criteria.guardrails.covered_files import (
     admits,
     covers,
@@ -70,7 +70,7 @@ def _lost_files(old: ToolCheck, takers: Sequence[ToolCheck], sides: BaseAndHead)
         return []
     left = [path for path in sides.files.covered_at_base(old) if not any(covers(new, path) for new in takers)]
     for new in sides.new if left else ():
-        if new.purpose is old.purpose and not new.muted:
+        if does_its_work(new, old) and not new.muted:
             takes_any = new.tool != old.tool and stands(new, old)
             left = [path for path in left if not ((takes_any or sides.files.is_new(path)) and _is_for(new, path))]
     return sides.files.without_generated(left)
