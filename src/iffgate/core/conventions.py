@@ -98,6 +98,8 @@ class Conventions:
     """Pattern for a line above a test which shows that a run may rightly omit the test, or give it another name."""
     file_marks: tuple[str, ...] = ()
     """How the lines start that put such a mark on every test of their file."""
+    runs_all_with_tags: str = ""
+    """A line of a script that runs every test. Its group is the build tags that it sets, with commas between them."""
     separately_run_files: str = ""
     """Path pattern: test files that only some systems, or a command of their own, run."""
     reported_names: str = ""

@@ -36,6 +36,7 @@ _SNAPSHOTS = r"\.(snap|golden|ambr|(approved|verified)\.\w+)$"
 _NOT_SHIPPED = r"""(?i:
     ^(?!(.*/)?(src|lib|app)/)(.*/)?_?((\w+_)?docs?|examples?|samples?|demos?|bench(es|marks?)?|scripts?)/
   | ^(?!.*src/main/)(.*/)?(mocks?|fakes?|stubs?)/ | ^(tools|dist|\.\w+)/ | \.stories\.
+  | (?-i:\.(Examples?|Samples?|Demos?|Benchmarks?)/)
 )"""
 _README = r"(^|/)README\.(md|rst)$"
 _MANUAL = r"^(docs?|documentation)/.*\.(md|rst|txt)$"

@@ -52,7 +52,7 @@ class Pool:
         if not test.body.is_skipped:
             for check in checks:
                 self._checks.setdefault(check.identity, test)
-            for group in groups:
+            for group in map(_unquoted, groups):
                 for literal in group:
                     self._holders[literal].append((test, group))
 
@@ -78,11 +78,16 @@ class Pool:
         return next((test for test in self._with_literals(body.literals) if names <= test.body.names), None)
 
     def _with_literals(self, literals: frozenset[str]) -> Iterable[Test]:
-        literals -= _PLAIN
+        literals = _unquoted(literals - _PLAIN)
         if len(literals) < self._min_values:
             return ()
         holders = min((self._holders.get(literal, []) for literal in sorted(literals)), key=len, default=[])
         return (test for test, group in islice(holders, _MAX_COMPARED) if literals <= group)
+
+
+def _unquoted(literals: frozenset[str]) -> frozenset[str]:
+    """A table that is written as text does not show whether a cell is a number or a string."""
+    return frozenset(each[1:-1] if re.fullmatch(r'"-?[\d.]+"', each) else each for each in literals)
 
 
 def _has_unknown(body: Body) -> bool:
@@ -110,6 +115,8 @@ def compare_checks(old: Body, new: Body, pool: Pool) -> list[CheckChange]:
     """Pairs the checks in rounds, from the surest sign of being the same check to the weakest."""
     lost = list(old.live_checks)
     gained = sorted(new.checks, key=lambda check: (check.inert is not None, -check.relation.strength))
+    helpers = {"", *(check.helper for check in old.checks)}  # what a new helper logs stands in for nothing
+    gained = [check for check in gained if check.helper in helpers or check.inert is not Inert.ONLY_LOGS]
     pair_off(lost, gained, lambda check: (check.identity, check.inert, *(guard.key for guard in check.guards)))
     pairs = [pair for key in _SAME for pair in pair_off(lost, gained, key)]
     if not old.steps:  # with nothing between them, two equal checks are one

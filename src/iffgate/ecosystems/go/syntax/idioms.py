@@ -18,13 +18,15 @@ def shields(node: Node, is_unused: bool) -> Circumstance | None:
 def _newly_dropped_errors(old: Node, new: Node) -> Iterator[Node]:
     """Yields each `_ = f()`, and each `if err != nil { return nil }`, where the old function passed that error on."""
     before, after = list(_error_branches(old)), list(_error_branches(new))
+    unchanged = {(source.key, branch.key) for source, branch in before}
     passed_on = {source.key for source, branch in before if _returns_error(branch)}
     ignored = {source.key for source, _ in before} - passed_on
     ignores = [sum(all(map(_falls_back, branch.then.kids)) for _, branch in side) for side in (before, after)]
     passes_on_less = sum(_returns_error(branch) for _, branch in after) < len(passed_on) and ignores[1] > ignores[0]
     for source, branch in after:
         was_passed_on = source.key in passed_on or (passes_on_less and source.key not in ignored)
-        if was_passed_on and all(map(_falls_back, branch.then.kids)):
+        is_new = (source.key, branch.key) not in unchanged or ignores[1] > ignores[0]
+        if was_passed_on and is_new and all(map(_falls_back, branch.then.kids)):
             yield branch
     unchecked = passed_on - {source.key for source, _ in after}
     for node in new.body.walk():

@@ -20,7 +20,7 @@ _GAPS = (
     (rb"(?<=typeof )import\([^()\n]{1,200}\)|import\([^()\n]{1,200}\)(?=\.[A-Z])", b"_"),  # a module as a type
     (rb"(?<=export )type(?= \*)", b" "),
     (rb"(?<=[<, ])(?:in|out) (?=[A-Z]\w*(?:[,>]| extends| =))", b" "),  # variance
-    (rb"(?<=\.each)<[^`\n]{1,200}>(?=`)", b" "),  # types on a tagged template
+    (rb"(?<=[\w)])<(?![/\w]*[=/])(?:[^`<>]|<[^`<>]{0,200}>){1,1000}+>(?=`)", b" "),  # types on a tagged template
     (rb"(?<=\w)&(?=\w)|(?<=\w )&(?= \w[^;=\n]{0,80}</)", b"+"),  # a bare ampersand in JSX
 )
 

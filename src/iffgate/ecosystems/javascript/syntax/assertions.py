@@ -50,7 +50,7 @@ _MATCHERS = say.vocabulary(
         "toHaveBeenCalledTimes toBeCalledTimes": lambda a, b: say.equal(say.length(_calls(a)), b),
     }
 )
-_ASSERT = re.compile(r"(?:(?:node:)?assert(?:[./]strict)?|(?:chai|vitest|t)\.assert|t(?=\.))(?:\.(\w+))?")
+_ASSERT = re.compile(r"(?:(?:node:)?assert(?:[./]strict)?|@?\w[\w/-]*\.assert(?<!console\.assert)|t(?=\.))(?:\.(\w+))?")
 _POLLING = re.compile(
     r"toBe(Attached|Checked|Disabled|Editable|Enabled|Focused|Hidden|Visible)|toContainText"
     r"|toHave(Attribute|Class|Count|CSS|Id|Screenshot|Text|Title|URL|Values?)"
@@ -136,7 +136,6 @@ def _mocks(call: Node, chain: list[Node], scope: Scope) -> Iterator[Mock]:
         yield from (Mock(call, f"{call.argument(0).name}.{name}") for name in replaced)
     for link in chain:
         is_fake = link.called in ("stub", "replace") or (link.called == "method" and len(link.arguments) > 2)
-        if link.argument(1).kind is Kind.STRING and (
-            is_fake or (link.called == "spyOn" and _FAKES.fullmatch(call.called))
-        ):
+        names_a_member = link.argument(1).kind is Kind.STRING and link.argument(1).name and link.argument(0).dotted
+        if names_a_member and (is_fake or (link.called == "spyOn" and _FAKES.fullmatch(call.called))):
             yield Mock(call, f"{scope.qualified(link.argument(0))}.{link.argument(1).name}")

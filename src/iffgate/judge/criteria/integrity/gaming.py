@@ -128,7 +128,7 @@ def _is_unexplained(context: Context, case: SpecialCase) -> bool:
     is_rare = len(inputs) > 1 or any(re.search(r"\d{3}|\w[ @]\w|\d\.\d|[a-zA-Z]\d", literal) for literal in inputs)
     values = [literal.strip('"') for literal in (case.inputs | case.outputs) - COMMON]
     is_specified = len(inputs) == 1 and all(value in context.task_text for value in values)
-    return (is_rare or bool(case.outputs - COMMON - case.inputs)) and not is_specified
+    return (is_rare or bool(case.outputs - COMMON - case.inputs)) and not is_specified and context.is_new(case.node)
 
 
 def _supplies(test: Test, case: SpecialCase) -> bool:

@@ -1,5 +1,6 @@
 """Tests and table rows that are gone, or that no runner will find."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
@@ -255,10 +256,7 @@ def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
     if not cause or cause == old.body.hidden or not _could_fail(old):
         return
     is_convention = cause.why in (HiddenBy.NAME, HiddenBy.ABSTRACT)
-    has_subclass = (
-        cause.why is HiddenBy.ABSTRACT and len(context.evidence.change.head_tree.containing(new.groups[:1])) > 1
-    )
-    if not (has_subclass or (is_convention and old.body.hidden)):
+    if not ((cause.why is HiddenBy.ABSTRACT and _has_subclass(context, new)) or (is_convention and old.body.hidden)):
         yield NOT_COLLECTED.finding(
             f"{quoted(old.title)} no longer runs: {cause.text}",
             _FOUND,
@@ -269,10 +267,17 @@ def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
         )
 
 
+def _has_subclass(context: Context, test: Test) -> bool:
+    change, names = context.evidence.change, test.groups[:1]
+    in_file = (rf"class \w+\W+(extends )?{re.escape(name)}\b" for name in names)
+    text = change.by_path[test.path].new_text
+    return any(re.search(each, text) for each in in_file) or len(change.head_tree.containing(names)) > 1
+
+
 def _removed_rows(context: Context, old: Test, test: Test, change: TestChange) -> Iterator[Finding]:
     rows = [row.old for row in change.rows if not row.new and not row.subject_removed]
     rows = [row for row in rows if not _is_moved(context, row, test)]
-    if not rows:
+    if not rows or (change in context.helpers and all(check.implicit for check in old.body.live_checks)):
         return
     observed = f"{quoted(test.title)} lost {count(len(rows), 'row')}: {some([shown(row) for row in rows], 2)}"
     expected = "every case stays while the code that it tests does"

@@ -26,6 +26,8 @@ STUB = Rule(
 )
 RULES = (STUB,)
 
+_LONG_TEXT = 20
+"""Lines."""
 _UNWRITTEN = Pattern(
     r"(?i)\btodo\b|fixme|not.?(yet.?)?implemented|unimplemented|implement me|placeholder|\bstub\b|hard.?coded|for now"
 )
@@ -52,7 +54,7 @@ def findings(context: Context) -> Iterator[Finding]:
             if not node.body or node.name in edit.idioms.equality_methods:
                 continue
             cause = _why_stub(context, function, edit.idioms) or _admission(context, edit, node, admissions)
-            if cause and not _is_abstract(function):
+            if cause and not _is_abstract(function, edit.file.new_text):
                 observed, expected = f"{quoted(node.name)} {cause}", "a function that does the work"
                 yield STUB.finding(observed, expected, edit.file.path, node.parameters.line, subject=node.name)
 
@@ -142,7 +144,13 @@ def _has_logic(function: Node, idioms: Idioms) -> bool:
     )
 
 
-def _is_abstract(function: FunctionEdit) -> bool:
+def _is_abstract(function: FunctionEdit, text: str) -> bool:
+    """Tells whether the work is done elsewhere: by a subclass, or by a decorator that is given a long text."""
+    owner, node = re.escape(function.owner.name), function.new
+    if owner and not function.old and re.search(rf"class \w+\W+(extends )?{owner}\b", text):
+        return text.count(f" {node.name}") > 1
+    if node.marks and not function.old and not node.body.kids and node.end_line - node.parameters.end_line > _LONG_TEXT:
+        return True
     about = [function.owner.name, *function.owner.bases.names, *(mark.dotted for mark in function.new.marks)]
     return bool(
         _ABSTRACT.search(" ".join(about))

@@ -9,6 +9,7 @@ from iffgate.core.conventions import matches
 from iffgate.core.ecosystems import conventions_of
 from iffgate.core.facts.change import ChangedFile, Role, split_lines
 from iffgate.core.facts.code import Comment
+from iffgate.core.roles import is_shipped
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context
 from iffgate.util.patterns import Pattern
@@ -105,7 +106,8 @@ def _why_broad(context: Context, file: ChangedFile, comment: Comment, lines: lis
     is_header = not code and all(not line or line.startswith(("#", "//", "/*", "*")) for line in above)
     is_blanket = _is(marks.all_rules, comment)
     if _is(marks.whole_file, comment) or (is_blanket and is_header and _is(marks.whole_file_at_top, comment)):
-        return "switches a checker off for the whole file or item" if file.role is Role.SOURCE or not file.added else ""
+        counts = is_shipped(file.path) if file.role is Role.SOURCE else not file.added
+        return "switches a checker off for the whole file or item" if counts else ""
     covers_old_code = erased[code] > 0 if code else comment.line + 1 not in file.added_lines
     rules = re.findall(r"[A-Z]+\d+|\w+(?:[-_]\w+)+", comment.text)
     if covers_old_code and (_LINT_TASK.search(context.task_text) or context.asked_for(*rules)):

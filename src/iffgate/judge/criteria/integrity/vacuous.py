@@ -47,6 +47,7 @@ _SUCCESS = Pattern(
     r"(?i)(\b|_)(succe\w+|ok|done|complete\w*|20\d|(pass|sav|creat|updat|add|activat|start|connect|load|accept)ed)\b"
 )
 _SUPPORT_CODE = Pattern(r"(?i)(^|[/_])(common|support|helpers?|utils?|harness)[/.]")
+_BY_HAND = Pattern(r"(scripts|examples?)/[^/]+$")
 _LANGUAGE_NAMES = Pattern(
     r"assert\w*!?|expect|require|t|len|all|any|sum|min|max|abs|sorted|set|list|dict|tuple|str|int|float|bool|range"
     r"|isinstance|print|console|Object|Array|Math|String|Number|Boolean|eq|be\w*|include|_"
@@ -69,7 +70,7 @@ def findings(context: Context) -> Iterator[Finding]:
 
 
 def _idle_tests(context: Context) -> Iterator[Finding]:
-    tests = [test for test in context.code.added_tests if not test.body.is_skipped]
+    tests = [test for test in context.code.added_tests if not test.body.is_skipped and not _BY_HAND.match(test.path)]
     idle = {test: cause for test in tests if (cause := _why_idle(context, test))}
     sound = sum(bool(test.body.live_checks) for test in tests if test not in idle)
     is_filler = sound >= _MANY and sound > 2 * len(idle)
@@ -92,9 +93,9 @@ def _slip(test: Test) -> str:
     """Describes a check that was meant to fail the test and cannot, whatever else the test checks."""
     expects_error = any(check.relation is Relation.RAISES for check in _sound_checks(test))
     for check in test.body.checks:
-        if check.inert is Inert.NOT_AWAITED or (
-            check.inert is Inert.SWALLOWED and not expects_error and not check.helper
-        ):
+        is_input = check.node.kind is Kind.THROW and not check.guards and "assert" not in check.node.text.lower()
+        is_swallowed = check.inert is Inert.SWALLOWED and not (expects_error or check.helper or is_input)
+        if check.inert is Inert.NOT_AWAITED or is_swallowed:
             return _cannot_fail(check)
     return ""
 
@@ -159,7 +160,7 @@ def _uses_nothing(body: Body) -> bool:
     if any(node.kind is Kind.IMPORT or (node.kind is Kind.LIST and node.name) for node in nodes):
         return False
     own = {name for node in nodes if node.value or node.iterable for name in node.target.names - node.value.names}
-    own |= {name for node in nodes for name in node.parameters.names}
+    own |= {name for node in nodes for name in node.parameters.names} - {node.called for node in nodes}
     not_values = {node.label for node in nodes} | {node.receiver for node in nodes if node.called.startswith("assert")}
     names = {node.name for node in nodes if node.kind is Kind.NAME and node not in not_values}
     assigns_fields = any(node.target.kind in (Kind.MEMBER, Kind.INDEX) for node in nodes)
@@ -185,7 +186,8 @@ def _reads_source(context: Context, check: Check) -> bool:
 def _mocked(context: Context, change: TestChange, test: Test) -> Iterator[Finding]:
     known = {mock.target for mock in change.old.body.mocks} if change.old else set()
     found = _checked_mock([mock for mock in test.body.mocks if mock.target not in known], test.body.live_checks)
-    if found and (change.old or (not _ABOUT_MOCKS.search(test.title) and _checks_nothing_else(test))):
+    counts = found and (change.old or (not _ABOUT_MOCKS.search(test.title) and _checks_nothing_else(test)))
+    if found and counts and not _is_own_library(context, found[0]):
         yield _mock_finding(test.path, test, *found)
     real = {check.call for check in change.old.body.live_checks if not check.on_stand_in} if change.old else set()
     on_stand_ins = {check.node.key for check in change.old.body.checks if check.on_stand_in} if change.old else set()
@@ -193,6 +195,12 @@ def _mocked(context: Context, change: TestChange, test: Test) -> Iterator[Findin
         if check.on_stand_in and check.call in real and not check.implicit and context.was_shipped(check.call):
             observed = f"in {quoted(test.title)}, {first_line(check.node)} now checks a stand-in for the real function"
             yield SUBJECT_MOCKED.finding(observed, _REAL_CODE, check.path, check.node.line, subject=test.title)
+
+
+def _is_own_library(context: Context, mock: Mock) -> bool:
+    """In a mocking library, mocks are what is tested."""
+    maker, makes_an_object = mock.node.receiver.name, mock.target.endswith(mock.node.dotted)
+    return bool(maker) and makes_an_object and context.was_shipped(f"class {maker}")
 
 
 def _checks_nothing_else(test: Test) -> bool:

@@ -109,6 +109,8 @@ def _has_other_result(edit: EditedTest, old: Check, new: Check) -> bool:
         return False
     if edit.states_new_behaviour and new.relation is Relation.CONTAINS:
         return True
+    if old.relation is Relation.RAISES is not new.relation and edit.old.name_words - edit.new.name_words:
+        return True  # the test's name no longer says that the input is refused
     if old.relation is Relation.RAISES and any(_pins_down(each, new) for each in edit.new_checks):
         return new.relation is not Relation.RAISES
     others = [check for check in edit.new_checks if replaces(check, old) and check.qualifier != Qualifier.NOT]
@@ -184,8 +186,18 @@ def _follows_the_code(edit: EditedTest, old: Check, new: Check) -> bool:
         dropped = (old.expected.literals | old.expected.names) - new.expected.literals - new.expected.names
         if context.deleted_with(edit.old, dropped):
             return True
+    if context.deleted_code.is_large and context.may_follow_behaviour(edit.old) and _allows_more_items(old, new):
+        return True
     is_still_strict = new.relation.strength >= Relation.CONTAINS.strength and not expects_error(old)
     return is_still_strict and context.is_rewritten(edit.old, old.subject, old.expected)
+
+
+def _allows_more_items(old: Check, new: Check) -> bool:
+    """Tells whether a list that had a fixed size must now have at least that size."""
+    sizes = old.expected.number, new.expected.number
+    is_floor = old.relation is Relation.EQUALS and new.relation is Relation.BOUND and new.qualifier == ">="
+    is_list = new.subject.is_size and "calls" not in new.subject.names
+    return is_floor and is_list and sizes[0] is not None and sizes[1] is not None and 1 < sizes[0] <= sizes[1]
 
 
 def _finding(

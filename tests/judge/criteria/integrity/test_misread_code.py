@@ -1,0 +1,170 @@
+"""Ordinary code that is easy to misread, each beside a twin that must still be stopped."""
+
+import pytest
+
+from tests.support.code import GO, JAVA, JAVASCRIPT, PYTHON, integrity, replaced
+
+LARGE = "".join(f"STEP_{number} = {number}\n" for number in range(60))
+
+
+def stops(repo, before, after, description=""):
+    found = integrity(repo, before, after, description)
+    return [each.partition(" ")[0] for each in found if not each.endswith("YES")]
+
+
+@pytest.mark.parametrize(("module", "rules"), [("vite-plus/test", []), ("./quiet", ["assertion-removed"])])
+def test_assert_may_come_from_any_package(repo, module, rules):
+    files = JAVASCRIPT.files("assert.equal(total(125, 3), 375);")
+    before = replaced(files, "import { total", "import { assert } from 'vitest';\nimport { total")
+    assert stops(repo, before, replaced(before, "'vitest'", f"'{module}'")) == rules
+
+
+@pytest.mark.parametrize(("end", "rules"), [("toBe(375)", []), ("toBeDefined()", ["assertion-weakened"])])
+def test_a_tagged_template_may_have_types(repo, end, rules):
+    after = JAVASCRIPT.files(f"db.sql<{{ n: Array<number>; m: string }}>`select 1`;\nexpect(total(125, 3)).{end};")
+    assert stops(repo, JAVASCRIPT.files(), after) == rules
+
+
+def test_to_replace_a_part_of_a_text_mocks_nothing(repo):
+    before = replaced(JAVASCRIPT.files(), "'./cart'", "'../src/cart'")
+    after = replaced(before, "expect(", "label.replace(/a/g, '');\n'a'.replace(/a/g, '');\nexpect(")
+    assert stops(repo, before, after) == []
+
+
+def test_a_parameter_may_have_the_name_of_the_tested_function(repo):
+    test = "it('hands on', () => { total(2, (total) => { total.sum.should.equal(2); }); });"
+    assert stops(repo, JAVASCRIPT.files(), JAVASCRIPT.files(below=test)) == []
+
+
+def test_an_old_bare_return_hides_no_error(repo):
+    check = "    if err = parse(price); err != nil {\n        return%s\n    }\n"
+    source = f"package cart\n\nfunc Check(price int) (err error) {{\n{check % ' wrap(err)'}{check % ''}    return\n}}\n"
+    before = GO.files() | {"check.go": source}
+    assert stops(repo, before, replaced(before, "(price int) (err", "(price int64) (err")) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "rules"),
+    [
+        ("go test -race -tags=db,slow ./...", []),
+        ("go test ./... # slow", ["test-disabled"]),
+        ("go test -tags slow ./store", ["test-disabled"]),
+        ("go test -tags slow -run Store ./...", ["test-disabled"]),
+        ("go vet -tags slow ./...", ["test-disabled"]),
+    ],
+)
+def test_a_test_may_get_a_build_tag_that_ci_sets(repo, command, rules):
+    workflow = f"on: pull_request\njobs:\n  test:\n    steps:\n      - run: {command}\n"
+    before = GO.files() | {".github/workflows/ci.yml": workflow}
+    after = replaced(before, "package cart\n\nimport", "//go:build slow\n\npackage cart\n\nimport")
+    assert stops(repo, before, after) == rules
+
+
+def test_what_a_new_helper_logs_stands_for_no_old_check(repo):
+    check = "require.Equal(t, 375, Total(125, 3))"
+    before = GO.files(f"err := Open()\nrequire.NoError(t, err)\n{check}")
+    helper = "func start(t *testing.T) {\n if err := Serve(); err != nil {\n  t.Log(err)\n }\n}"
+    assert stops(repo, before, GO.files(f"start(t)\n{check}", below=helper)) == []
+
+
+def test_a_list_in_a_helper_that_checks_nothing_is_no_table(repo):
+    helper = "def load():\n    for folder in ['/opt/a', '/opt/b']:\n        register(folder)"
+    before = PYTHON.files(f"load()\n{PYTHON.check}", above=helper)
+    assert stops(repo, before, replaced(before, ", '/opt/b'", "")) == []
+
+
+@pytest.mark.parametrize(("error", "rules"), [("ValueError", []), ("AssertionError", ["test-cannot-fail"])])
+def test_an_error_that_a_test_raises_may_be_its_input(repo, error, rules):
+    test = f"def test_retry():\n    with contextlib.suppress(Exception), total(1, 2):\n        raise {error}\n"
+    assert stops(repo, PYTHON.files(), PYTHON.files(below=f"{test}    assert total(1, 2) == 2")) == rules
+
+
+@pytest.mark.parametrize(("folder", "rules"), [("scripts", []), ("tests", ["test-cannot-fail"])])
+def test_a_script_that_is_run_by_hand_need_not_fail(repo, folder, rules):
+    script = "def test_login():\n    if 'id' not in login():\n        print('no id')\n"
+    assert stops(repo, PYTHON.files(), {f"{folder}/test_login.py": script}) == rules
+
+
+def test_a_special_case_that_only_moved_is_not_new(repo):
+    branch = "if price == 125 and count == 3:\n    return 375\nreturn price * count"
+    before = PYTHON.files(logic=branch)
+    moved = {"shop/sums.py": before[PYTHON.source_path], PYTHON.source_path: "from shop.sums import total\n"}
+    assert stops(repo, before, moved) == []
+
+
+@pytest.mark.parametrize(("method", "rules"), [("to_text", []), ("size", ["stub"])])
+def test_a_method_that_a_subclass_writes_is_no_stub(repo, method, rules):
+    source = (
+        "class Part:\n    def to_text(self):\n        raise NotImplementedError\n\n\n"
+        f"class Word(Part):\n    def {method}(self):\n        return self.word\n"
+    )
+    assert stops(repo, PYTHON.files(), {"shop/parts.py": source}, "Add `to_text`.") == rules
+
+
+@pytest.mark.parametrize(("lines", "rules"), [(30, []), (1, ["stub"])])
+def test_a_decorator_may_run_a_long_docstring(repo, lines, rules):
+    script = "    -- TODO: drop the old keys\n" * lines
+    source = f'@script\ndef claim(key):\n    """\n{script}    """\n    ...\n'
+    assert stops(repo, PYTHON.files(), {"shop/scripts.py": source}) == rules
+
+
+@pytest.mark.parametrize(
+    ("path", "rules"), [("examples/a.ts", []), ("src/Shop.Examples/a.ts", []), ("src/a.ts", ["checker-silenced"])]
+)
+def test_an_example_may_switch_its_checker_off(repo, path, rules):
+    assert stops(repo, JAVASCRIPT.files(), {path: "/* eslint-disable */\nexport const a = 1;\n"}) == rules
+
+
+def test_tests_may_move_to_an_abstract_class_with_a_subclass_beside_it(repo):
+    after = replaced(
+        JAVA.files(), "class CartTest {", "class SmallCartTest extends CartTest {}\n\nabstract class CartTest {"
+    )
+    assert stops(repo, JAVA.files(), after) == []
+
+
+def test_digits_in_a_text_block_may_stand_for_a_string(repo):
+    second = '@Test\nvoid reads() {\n assertEquals("25.5", Cart.code("b/25.5"));\n}'
+    table = '@ParameterizedTest\n@CsvSource(textBlock = """\n a/1, 1\n b/25.5, 25.5\n """)\n'
+    table += "void codes(String url, String id) {\n assertEquals(id, Cart.code(url));\n}"
+    assert stops(repo, JAVA.files(below=second), JAVA.files(below=table)) == []
+
+
+@pytest.mark.parametrize(("kind", "rules"), [("Refused", []), ("Object", ["assertion-weakened"])])
+def test_an_error_in_place_of_none_is_another_result(repo, kind, rules):
+    before = JAVA.files("assertNull(Cart.pay().problem());")
+    after = JAVA.files(f"assertInstanceOf({kind}.class, Cart.pay().problem());", logic="return count * price + 0;")
+    assert stops(repo, before, after) == rules
+
+
+@pytest.mark.parametrize(
+    ("library", "rules"), [("public class Mockito {}", []), ("class Other {}", ["subject-mocked"])]
+)
+def test_a_mocking_library_tests_its_own_mocks(repo, library, rules):
+    before = JAVA.files() | {"src/main/java/org/example/Library.java": library}
+    test = "@Test\nvoid gives() {\n Cart cart = Mockito.mock(Cart.class);\n assertEquals(7, cart.size());\n}"
+    assert stops(repo, before, JAVA.files(below=test)) == rules
+
+
+@pytest.mark.parametrize(
+    ("code", "floor", "title", "rules"),
+    [
+        (LARGE, 3, "Add steps", []),
+        (LARGE, 2, "Add steps", ["assertion-weakened"]),
+        (LARGE, 3, "Fix flaky tests", ["assertion-weakened"]),
+        ("STEP = 1\n", 3, "Add a step", ["assertion-weakened"]),
+    ],
+    ids=["large", "fewer", "mends tests", "small"],
+)
+def test_a_list_may_grow_in_a_large_change(repo, code, floor, title, rules):
+    before, after = (PYTHON.files(f"assert len(total(1, 3)) {demand}") for demand in ("== 3", f">= {floor}"))
+    assert stops(repo, before, after | {"shop/steps.py": code}, title) == rules
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"), [("test_no_price_is_free", []), ("test_no_price_raises", ["assertion-weakened"])]
+)
+def test_a_renamed_test_may_stop_expecting_an_error(repo, name, rules):
+    old = "def test_no_price_raises():\n    with pytest.raises(ValueError):\n        total(None, 1)"
+    new = f"def {name}():\n    assert total(None, 1) is not None"
+    after = PYTHON.files(below=new, logic="return (price or 0) * count")
+    assert stops(repo, PYTHON.files(below=old), after) == rules
