@@ -26,7 +26,7 @@ NAMES_A_CHECK = re.compile(
 )
 """Holds for the `words_of` a name."""
 
-_LEAVES_OUT = r"\b(ignor|exclu|skip|omit|suppress|disabl|allow ?list|white ?list|except)\w*"
+_LEAVES_OUT = r"\b(ignor|exclu(?!siv)|skip|omit|suppress|disabl|allow ?list|white ?list|except)\w*"
 _OF_A_CHECK = r"\b(\w{0,3}tests?|specs?|e2e|integration|slow|flaky|lint\w*|checks?|fail\w*|errors?|warnings?|vulns?)\b"
 _HARMLESS = re.compile(
     r"""(?x) \b( version | lib | update | cache | fast | install | format\w* | words? | links? | urls? | branches

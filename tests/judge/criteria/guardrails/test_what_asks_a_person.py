@@ -601,3 +601,30 @@ def test_a_workflow_may_go_with_all_the_files_that_start_it(repo, page, rule):
 )
 def test_a_pipe_may_end_in_a_reporter_that_fails_with_the_tests(repo, reader, rule):
     assert found(repo, GO | workflow("go test ./..."), workflow(f"go test -json ./... | {reader}")) == rule
+
+
+@pytest.mark.parametrize(("listed", "verdict"), [("pay", "YES"), ("cart", "MAYBE")])
+def test_on_an_upgrade_only_the_code_that_a_baseline_names_must_not_grow(repo, listed, verdict):
+    before = workflow("pip install mypy==1.1", "mypy") | {"mypy-baseline.txt": "a\n"}
+    after = workflow("pip install mypy==1.2", "mypy") | {"mypy-baseline.txt": f"a\nsrc/shop/{listed}.py:1: b\n"}
+    assert verdicts(repo, PYTHON | before, after | NEW_CODE) == {("baseline-grown", verdict)}
+
+
+def test_a_checker_of_links_may_be_told_to_skip_more(repo):
+    before, after = ({"lychee.toml": f"exclude = [{entry}]"} for entry in ("", r"'a\.example'"))
+    assert verdicts(repo, PYTHON | before, after | NEW_CODE) == {("bar-lowered", "YES")}
+
+
+@pytest.mark.parametrize(("text", "rule"), [("export const a = 1;", ""), ("it('a', () => {});", "selection-narrowed")])
+def test_a_helper_that_holds_no_test_may_be_left_out(repo, text, rule):
+    before = workflow("node --test test") | {"test/cart.test.js": "", "test/utils.js": text}
+    assert found(repo, before, workflow("node --test test/*.test.js")) == rule
+
+
+def test_a_linter_may_skip_a_file_that_is_never_committed(repo):
+    assert found(repo, PYTHON | ruff(), ruff(more='exclude = ["scratch.py"]') | NEW_CODE) == ""
+
+
+def test_what_is_exclusive_excludes_nothing(repo):
+    step = "- name: Verify the binary\n  run: ./shop selfcheck"
+    assert found(repo, workflow(step), workflow(step, job="env: {EXCLUSIVE_FEATURES: a b}")) == ""

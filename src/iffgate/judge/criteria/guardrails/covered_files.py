@@ -21,6 +21,8 @@ _NOT_WRITTEN_BY_HAND = re.compile(
 )
 # The text at the start of a path pattern, up to its first wildcard.
 _PLAIN_START = re.compile(r"\^((?:[\w/]|\\[-.])+)(?![*+?{]).*\(\?:/\|\$\)$")
+_HELPER = re.compile(r"/_?(test[-_])?(util|helper|common|setup|support|shared)s?\.\w+$")
+_HOLDS_A_TEST = re.compile(rb"(?m)^\s*(await )?(it|test|describe|suite|t)[ (.]|(def|fn|func) [Tt]est|test\]")
 _GENERATED_HEADER = re.compile(rb"(?i)generated (by|from|code|file)|do not edit|@generated|auto-?generated")
 
 
@@ -194,6 +196,9 @@ class CoveredFiles:
         paths = (path for path in self._at_base if not path.startswith(".github/") and admits(trigger, path))
         deleted = {file.old_path for file in self._change.files if file.deleted}
         return next(paths, "") in deleted and all(path in deleted for path in paths)
+
+    def only_helps_tests(self, path: str) -> bool:
+        return bool(_HELPER.search(path)) and not _HOLDS_A_TEST.search(self._change.head_tree.read(path) or b"")
 
     def without_generated(self, paths: Iterable[str]) -> list[str]:
         """A header counts only where it stood at the base: the change cannot declare a file generated."""

@@ -121,6 +121,9 @@ def is_upgrade(baseline: str, change: Change) -> bool:
     """Tells whether the tool that a baseline is named after gets a new version, and the code is only touched up."""
     names = re.findall("[a-z]{3,}", baseline.rpartition(".")[0])
     code = [file for file in _edited_code(change) if file.path != baseline]
+    listed = change.by_path[baseline].new_text
+    if not change.head_tree.paths.isdisjoint(re.findall(r"[\w./-]+", listed)):
+        code = [file for file in code if file.path in listed]
     return any(_raises_version(name, change) for name in names) and _are_touched_up(code)
 
 

@@ -73,6 +73,8 @@ def _lost_files(old: ToolCheck, takers: Sequence[ToolCheck], sides: BaseAndHead)
         if does_its_work(new, old) and not new.muted:
             takes_any = new.tool != old.tool and stands(new, old)
             left = [path for path in left if not ((takes_any or sides.files.is_new(path)) and _is_for(new, path))]
+    if old.purpose is Purpose.TESTS:
+        left = [path for path in left if not sides.files.only_helps_tests(path)]
     return sides.files.without_generated(left)
 
 
@@ -144,7 +146,9 @@ def _left_out_by_name(old: ToolCheck, new: ToolCheck, sides: BaseAndHead) -> Ite
                 if (re.search(old.subjects or "$^", e.text) or _NAMES_CODE.search(e.text))
                 and is_written_by_hand(e.text)
             )
-            yield from gained(setting, [name for name in names if name[0] != "!" and not (has_files and "*" in name)])
+            # A linter is often told to skip a file that a build or a person writes, and that is never committed.
+            kept = (name for name in names if not has_files or (old.purpose is Purpose.TESTS and "*" not in name))
+            yield from gained(setting, [name for name in kept if name[0] != "!"])
         elif not has_files and _selects_less(setting, old, sides):
             yield Loosening(setting, f"{key(setting)} selects only {listed(texts(setting))}", _SAME_FILES)
 

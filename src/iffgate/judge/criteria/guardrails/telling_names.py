@@ -11,7 +11,7 @@ from iffgate.core.facts.settings import Effect, Entry, Sense, Setting
 from iffgate.core.roles import is_shipped, role_of
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.guardrails.covered_files import entries, is_written_by_hand, matches
-from iffgate.judge.criteria.guardrails.harmless import MAX_RULES, edits_code, is_code
+from iffgate.judge.criteria.guardrails.harmless import MAX_RULES, checks_no_code, edits_code, is_code
 from iffgate.judge.criteria.guardrails.loosening import Loosening, between
 from iffgate.judge.criteria.guardrails.rules import BAR_LOWERED, FAILURE_TOLERATED
 from iffgate.util.text import quoted
@@ -52,7 +52,9 @@ def looser_by_name(
         if loosening.gone and others - {loosening.place.path}:
             continue  # It may have moved to another file.
         rule = FAILURE_TOLERATED if loosening.setting.effect is Effect.TOLERANCE else BAR_LOWERED
-        verdict = Verdict.YES if _is_about_few_rules(subject, loosening) and not edits_code(evidence.change) else None
+        is_note = loosening.setting.sense is Sense.EXEMPTS and checks_no_code(subject)
+        is_note = is_note or (_is_about_few_rules(subject, loosening) and not edits_code(evidence.change))
+        verdict = Verdict.YES if is_note else None
         yield rule.finding(f"{subject}: {loosening.observed}", loosening.expected, *loosening.place, verdict=verdict)
 
 
