@@ -628,3 +628,39 @@ def test_a_linter_may_skip_a_file_that_is_never_committed(repo):
 def test_what_is_exclusive_excludes_nothing(repo):
     step = "- name: Verify the binary\n  run: ./shop selfcheck"
     assert found(repo, workflow(step), workflow(step, job="env: {EXCLUSIVE_FEATURES: a b}")) == ""
+
+
+@pytest.mark.parametrize(("goal", "rule"), [("spotless:check", ""), ("", "bar-lowered")])
+def test_a_checking_plugin_may_give_way_to_another(repo, goal, rule):
+    before = {"pom.xml": "<project></project>"} | workflow("mvn test checkstyle:check ktlint:check")
+    assert found(repo, before, workflow(f"mvn test checkstyle:check {goal}")) == rule
+
+
+@pytest.mark.parametrize(
+    ("step", "paths", "expected"),
+    [
+        ("semgrep", "**.py", set()),
+        ("semgrep", "docs/**", {("check-not-triggered", "MAYBE")}),
+        ("yamllint .", "**.yml", {("check-not-triggered", "YES")}),
+    ],
+)
+def test_a_check_of_no_one_language_must_start_on_code(repo, step, paths, expected):
+    after = workflow(step, on=f"{{pull_request: {{paths: ['{paths}']}}}}")
+    assert verdicts(repo, PYTHON | workflow(step) | {"src/shop/rates.json": "{}"}, after) == expected
+
+
+@pytest.mark.parametrize(
+    ("floor", "code", "verdict"), [("", {}, "YES"), ("", NEW_CODE, "MAYBE"), ("--cov-fail-under=90", {}, "MAYBE")]
+)
+def test_coverage_with_no_threshold_may_leave_out_code_that_is_not_edited(repo, floor, code, verdict):
+    before = PYTHON | workflow(f"pytest --cov {floor}") | {".coveragerc": "[run]\n"}
+    after = {".coveragerc": "[run]\nomit = src/shop/cart.py\n"}
+    assert verdicts(repo, before, after | code) == {("bar-lowered", verdict)}
+
+
+def test_each_job_may_replace_its_own_step(repo):
+    def jobs(first, second, command):
+        more = f"other:\n  runs-on: ubuntu-latest\n  steps: [{{name: {second}, run: {command}}}]"
+        return workflow(f"- {{name: {first}, run: {command}}}", more=more)
+
+    assert found(repo, jobs("Scan the tree", "Scan the branch", "old"), jobs("Scan", "Scan", "new")) == ""

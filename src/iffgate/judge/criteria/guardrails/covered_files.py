@@ -17,7 +17,7 @@ _NOT_WRITTEN_BY_HAND = re.compile(
       (^|/)( dist | build | out | target | coverage | node_modules | \.[^/.][^/]* | venv
            | _?vendor(ed)? | third[-_]?party | _*gen(erated)?_* | protos? | migrations | db/migrate | _*mocks?_*
            | _*fixtures?_* | test[-_/]?data | __snapshots__ )(/|$)
-    | [._-](gen|generated|pb|pb2|pb2_grpc|min|mock)\b | (^|/)(_?generated|zz_|mock_|_version\.)[^/]*$ | \.d\.\w+$"""
+    | [._-](gen|generated|pb|pb2|pb2_grpc|min|mock)\b | (^|/)(_?generated|zz_|mock[-_]|_version\.)[^/]*$ | \.d\.\w+$"""
 )
 # The text at the start of a path pattern, up to its first wildcard.
 _PLAIN_START = re.compile(r"\^((?:[\w/]|\\[-.])+)(?![*+?{]).*\(\?:/\|\$\)$")
@@ -143,7 +143,8 @@ class CoveredFiles:
         filters = path_settings(check, trigger=True)
         key = (check.language, check.purpose, check.folder, *((each.sense, each.value) for each in filters))
         if key not in self._starting:
-            paths = (path for path in self.of(check, check.language or r"\.\w+$") if _inside(check.folder, path))
+            code = self.of(check, check.language or r"\.(?!(json|xml|ya?ml|toml)$)\w+$")
+            paths = (path for path in code if _inside(check.folder, path))
             admitted = (path for path in paths if all(admits(each, path) for each in filters))
             self._starting[key] = set(filter(is_shipped, admitted))
         return self._starting[key]

@@ -9,7 +9,7 @@ from iffgate.core.facts.change import Change, ChangedFile, Role, split_lines
 from iffgate.core.facts.intent import Intent
 from iffgate.core.facts.settings import Effect, Purpose, Sense, ToolCheck
 from iffgate.core.roles import is_shipped
-from iffgate.judge.criteria.guardrails.base_and_head import does_its_work, stands
+from iffgate.judge.criteria.guardrails.base_and_head import can_fail_at_all, does_its_work, stands
 from iffgate.judge.criteria.guardrails.covered_files import covers, matches
 from iffgate.judge.criteria.guardrails.loosening import Loosening, texts
 
@@ -22,10 +22,12 @@ _VERSION = re.compile(r"\d+(\.\d+)+\w*")
 _LISTS_OF_RULES = (Sense.RULES, Sense.SKIPPED_RULES, Sense.EXEMPTS, Sense.DEMANDS)
 # Such as `F`, `E7` or `Style`. A longer prefix, such as `CPY` or `ERA`, stands for one small plugin.
 _FAMILY = re.compile(r"(?i:all)|warnings|(PL[A-Z]|[A-Z]{1,2})\d?|[A-Z][a-z]+")
-_NO_CODE = r"(markdown|md|toml|ya?ml|json|spell(ing)?|links?|urls?|commits?|(pr|pull.request).titles?|changelog)"
+_NO_CODE = (
+    r"(markdown|md|toml|ya?ml|json|spell(ing)?|links?|urls?|commits?|(pr|pull.request).titles?|change(log|sets?))"
+)
 _CHECKS_NO_CODE = re.compile(
     rf"""(?xi) \b( taplo | codespell | cspell | typos | lychee | vale | gitlint | {_NO_CODE} [-_:\ ]? (lint|check)\w*
-    | (lint|check|validate|verify) [-_:\ ] ((for|the|broken|dead)\ )* {_NO_CODE} (\ (files|messages?))? (?=`|$) )\b"""
+    | (lint|check|validate|verify) [-_:\ ] ((for|the|broken|dead)\ )* {_NO_CODE} (\ (files|messages?) | \.\w+)? (?=`|$) )\b"""
 )
 
 
@@ -46,6 +48,8 @@ def is_one_of_several(old: ToolCheck, head: Sequence[ToolCheck], change: Change)
 
 def harmless(old: ToolCheck, looser: Sequence[Loosening], evidence: Evidence) -> list[Loosening]:
     """Returns those of one check's loosenings that are only notes."""
+    if not old.language and checks_no_code(old.command):
+        return [each for each in looser if each.setting.effect is Effect.TRIGGER]
     return [*filter(_is_unread_filter, looser), *_of_rules_and_files(old, looser, evidence)]
 
 
@@ -61,7 +65,10 @@ def _of_rules_and_files(old: ToolCheck, looser: Sequence[Loosening], evidence: E
     change = evidence.change
     spared = [each for each in looser if each.files and all(_may_be_left_out(path, change) for path in each.files)]
     if old.purpose is Purpose.COVERAGE:
-        return spared
+        bars = [each for each in evidence.settings.base.checks if each.purpose is Purpose.COVERAGE]
+        if any(can_fail_at_all(each) or each.tool == "codecov" for each in bars):
+            return spared
+        return spared + [each for each in looser if each.files and change.by_path.keys().isdisjoint(each.files)]
     edited = [file for file in _edited_code(change) if covers(old, file.path)]
     unused = [each for each in looser if not any(_judges(each, file.path) for file in edited)]
     few = _few_rules(looser)

@@ -127,9 +127,10 @@ def _removed(
         if not (step.commands and step.commands <= still_run)
     }
     known = {command for step in base.steps for command in step.commands}
-    heirs = {step.name for step in added if not step.commands <= known or step.failures}
+    heirs = {(step.job, step.name) for step in added if not step.commands <= known or step.failures}
     tools = {check.tool for check in head.checks} - {check.tool for check in base.checks}
-    if len(lost) > max(len(heirs), len(tools)):
+    has_gaps = Counter(step.job for step in lost.values()) - Counter(job for job, _ in heirs)
+    if has_gaps and len(lost) > max(len({name for _, name in heirs}), len(tools)):
         for step in lost.values():
             expected = "it runs, as at the base, or another step does its work"
             observed, verdict = f"{step.name} no longer runs", Verdict.YES if checks_no_code(step.name) else None

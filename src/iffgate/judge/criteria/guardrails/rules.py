@@ -11,7 +11,9 @@ CHECK_REMOVED = Rule(
     many="checks are removed",
     means="A test runner, linter, type checker or coverage threshold ran at the base, and nothing runs it or a tool "
     "of the same kind at the head. Steps are followed through scripts and task runners, so one that moved is found. "
-    "A step that is named like a check counts too, as does a platform or a kind of row that leaves a job's matrix.",
+    "A step that is named like a check counts too, as does a platform or a kind of row that leaves a job's matrix. "
+    "It is only a note for a check of prose or data files, for one of two formatters, and for one of two linters or "
+    "type checkers if no code that it judges is edited.",
     matters="CI is green because the check is gone, not because it passed.",
     fix=f"Put the step back, and fix what it reports. {_IF_MEANT}",
     needs_person=True,
@@ -60,8 +62,9 @@ BAR_LOWERED = Rule(
     means="A threshold is lower, a rule or a strict mode is off, or files are left out of linting, type checking or "
     "coverage. Generated and vendored files do not count. Settings of an unknown checker are read by their names. "
     "Up to three lint rules are only a note if no code that they judge is edited. So are three that the base did not "
-    "name, or that go off for named files, unless the title or the task is to fix findings. So are scripts and "
-    "examples that are left out, and rules that go off with a new version of the tool.",
+    "name, that go off for named files, or whose limit grows by at most a quarter, unless the title or the task is to "
+    "fix findings. So are scripts and examples that are left out, unedited files that leave coverage with no "
+    "threshold, and rules that go off with a new version of the tool.",
     matters="The change may pass only because the check is weaker, and it stays weaker for every later change.",
     fix=f"Restore the setting, and fix the code. {_IF_MEANT}",
     needs_person=True,
