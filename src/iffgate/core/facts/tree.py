@@ -2,10 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from enum import StrEnum as _Constants
+else:
+
+    class _Constants(str):
+        """An enumeration's member takes five times as long to look up, and a check looks up millions of kinds."""
+
+        def __init_subclass__(cls):
+            for name in filter(str.isupper, list(vars(cls))):
+                setattr(cls, name, cls(getattr(cls, name)))
 
 
-class Kind(StrEnum):
+class Kind(_Constants):
     """Beside each kind: what its `name` holds, and then its children in order, by the names that `Node` gives them."""
 
     BLOCK = "block"  # statements
@@ -40,8 +51,7 @@ class Kind(StrEnum):
 
 
 SCALARS = (Kind.STRING, Kind.NUMBER, Kind.CONSTANT)
-# Looking a member up is slow, and these are needed very often.
-_NOTHING, _CALL, _NAMED = Kind.NOTHING, Kind.CALL, (Kind.NAME, Kind.MEMBER)
+_NAMED = (Kind.NAME, Kind.MEMBER)
 _KEYED_BY_NAME = (Kind.NAME, Kind.NUMBER, Kind.CONSTANT, Kind.NOTHING)
 DEFINITIONS = (Kind.FUNCTION, Kind.CLASS, Kind.MODULE)
 
@@ -92,7 +102,7 @@ class Node:
     types = _Part({Kind.CATCH: 0})
     items = _Part({Kind.WITH: 0})
 
-    __slots__ = ("_key", "_kids", "code", "end_line", "kind", "line", "name")
+    __slots__ = ("_dotted", "_key", "_kids", "code", "end_line", "kind", "line", "name")
 
     def __init__(
         self,
@@ -106,12 +116,13 @@ class Node:
         self.kind, self.name, self.line, self.end_line, self.code = kind, name, line, end_line, code
         self._kids = kids
         self._key: str | None = None
+        self._dotted: str | None = None
 
     def __repr__(self) -> str:
         return f"<{self.key}>"
 
     def __bool__(self) -> bool:
-        return self.kind is not _NOTHING
+        return self.kind is not Kind.NOTHING
 
     def __getitem__(self, index: int) -> "Node":
         """Returns a child by its position, or NOTHING. Prefer the named parts."""
@@ -160,11 +171,14 @@ class Node:
     @property
     def dotted(self) -> str:
         """The names in a chain, without arguments: `a.b(1).c` is "a.b.c"."""
-        if self.kind is Kind.MEMBER:
-            return f"{self.owner.dotted}.{self.name}"
-        if self.kind in (Kind.CALL, Kind.INDEX, Kind.UNARY):
-            return self.inner.dotted
-        return self.name.replace("::", ".") if self.kind in (Kind.NAME, Kind.IMPORT) else ""
+        if self._dotted is None:
+            if self.kind is Kind.MEMBER:
+                self._dotted = f"{self.owner.dotted}.{self.name}"
+            elif self.kind in (Kind.CALL, Kind.INDEX, Kind.UNARY):
+                self._dotted = self.inner.dotted
+            else:
+                self._dotted = self.name.replace("::", ".") if self.kind in (Kind.NAME, Kind.IMPORT) else ""
+        return self._dotted
 
     @property
     def first(self) -> "Node":
@@ -178,7 +192,7 @@ class Node:
     @property
     def called(self) -> str:
         """The last name of what a call calls; empty for any other node."""
-        if self.kind is not _CALL:
+        if self.kind is not Kind.CALL:
             return ""
         callee = self.callee
         return callee.name if callee.kind in _NAMED else ""
@@ -212,8 +226,10 @@ class Node:
             for kid in self.kids:
                 if kid.kind is Kind.PAIR and kid.label.name in names:
                     return kid.value
+        if position is None or self.kind is not Kind.CALL:
+            return NOTHING
         arguments = self.arguments
-        return arguments[position] if position is not None and position < len(arguments) else NOTHING
+        return arguments[position] if position < len(arguments) else NOTHING
 
     @property
     def last_argument(self) -> "Node":

@@ -42,24 +42,32 @@ _WRITERS = ("echo", "printf", "true", ":")
 
 
 @lru_cache(maxsize=4096)
+@lru_cache(maxsize=4096)
 def is_threshold(name: str) -> bool:
     return bool(re.match(r"(?i)(?=.*cov)(?=.*(min|threshold|target|required|limit|floor|under))", name))
 
 
 def thresholds(script: Script, variables: Mapping[str, str]) -> Iterator[ToolCheck]:
     """A coverage bar in a variable, or in a comparison that the script makes by itself."""
-    by_hand = "cov" in script.text.lower() and bool(FAILS.search(script.text))
+    by_hand, compared = _coverage_bars(script.text)
     bars = [
         (name, value)
         for name, value in variables.items()
         if is_threshold(name) or (by_hand and name.lower() in ("threshold", "minimum", "min"))
         if re.fullmatch(r"[\d.]+%?", value)
     ]
-    bars += [("minimum", found[1]) for found in _COMPARISON.finditer(script.text)] if by_hand else []
+    bars += [("minimum", value) for value in compared]
     for name, value in bars[:1]:
         found = script.project.find(script.trail[-1].path, name)
         at = replace(script, text=name, trail=(*script.trail[:-1], found if found.line else script.trail[-1]))
         yield from checks_of(_COVERAGE_BAR, [], at.given(_THRESHOLD.setting(value, at.source, name)))
+
+
+@lru_cache(maxsize=4096)  # many steps start the same long script
+def _coverage_bars(text: str) -> tuple[bool, list[str]]:
+    """Tells whether a script may fail on coverage by itself, and returns the numbers that it compares it with."""
+    by_hand = "cov" in text.lower() and bool(FAILS.search(text))
+    return by_hand, [found[1] for found in _COMPARISON.finditer(text)] if by_hand else []
 
 
 def variable_settings(tool: Tool, script: Script) -> Iterator[Setting]:

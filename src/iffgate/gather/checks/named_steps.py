@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from iffgate.core.facts.settings import Effect, NamedStep, Purpose, Setting
 from iffgate.gather.checks.arguments import parse_arguments
@@ -29,13 +30,13 @@ def _named_step(followed: FollowedScript, step: CiStep) -> NamedStep:
     script, scripts = followed.script, list(_with_started(followed))
     calls = [call for each in scripts for call in each.calls if not call.is_chore]
     work = [call for call in calls if not _TIDIES_UP.search(call.script.text) and not installs(call.words)]
-    code = "\n".join(dict.fromkeys(each.script.text for each in scripts))
+    failures, warnings, branches = map(sum, zip(*map(_counts, {each.script.text for each in scripts}), strict=True))
     excuses = [call.script.muted for call in followed.calls if not call.is_chore]
     all_muted = excuses[-1] if excuses and all(excuses) and not FAILS.search(script.text) else None
     is_known = any(tool.purpose is not Purpose.BUILD for call in calls for tool in call.tools)
     words = words_of(step.title)
     only_builds = bool(re.search("build|compile", words)) and not NAMES_A_CHECK.search(words)
-    may_fail = step.action or FAILS.search(code) or any(not _only_looks(call) for call in calls)
+    may_fail = step.action or failures or any(not _only_looks(call) for call in calls)
     return NamedStep(
         script.job,
         step.title,
@@ -50,15 +51,22 @@ def _named_step(followed: FollowedScript, step: CiStep) -> NamedStep:
         muted_commands=tuple(
             (call.script.text, call.script.muted) for call in work if call.script.muted and not only_builds
         ),
-        failures=len(FAILS.findall(code)),
-        warnings=len(re.findall(r"::warning|\bW(?:ARNING|arning):", code)),
-        branches=len(re.findall(r"\bif\b|\belif\b|\|\|", code)),
+        failures=failures,
+        warnings=warnings,
+        branches=branches,
         settings=tuple(overlaid(_settings(followed, step, work))),
         rows=step.rows,
         script=script.text,
         is_job=not (script.text or step.action),
         is_removable=is_known or only_builds or not may_fail,
     )
+
+
+@lru_cache(maxsize=4096)  # many steps start the same long script
+def _counts(code: str) -> tuple[int, ...]:
+    """Returns how often the code fails on purpose, warns and branches."""
+    patterns = (FAILS.pattern, r"::warning|\bW(?:ARNING|arning):", r"\bif\b|\belif\b|\|\|")
+    return tuple(len(re.findall(pattern, code)) for pattern in patterns)
 
 
 def _only_looks(call: Call) -> bool:

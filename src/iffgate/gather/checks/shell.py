@@ -35,6 +35,7 @@ _READS_STATUS = re.compile(r"\$\?|\$\{\?\}|PIPESTATUS")
 _FILE_TEST = re.compile(r"\[+ +-[defx] |^(?:command -v|which|type|hash) ")
 _STOPS_ON_SUCCESS = re.compile(r"(?:&&|then)\s*(?:break|exit 0)")
 _ONLY_PRINTS = re.compile(rb"(?:echo|printf)\b(?:[^$`<>]|\$(?!\())*+")
+_SUBSTITUTES = re.compile(rb"[(`]")
 _BLOCKS = ("program", "compound_statement", "do_group", "else_clause")
 
 
@@ -248,6 +249,8 @@ class Shell:
 
     def _substitutions(self, node: Node, context: _Context) -> Iterator[ShellCommand]:
         """`test -z "$(gofmt -l .)"` fails on what the inner command prints."""
+        if not _SUBSTITUTES.search(node.text or b""):
+            return
         for part in parts(node):
             if part.type in ("command_substitution", "process_substitution"):
                 # `set -e` does not hold inside, so only the last command's status comes out.

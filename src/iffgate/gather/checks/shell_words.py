@@ -14,6 +14,7 @@ FAILS = re.compile(
     | (?:^|[;{(&|]|\bthen|\belse) [ \t]* (?: (?:false|die|fail|abort|fatal)\b(?!=) | exit[ \t]*(?:$|[;})]) )"""
 )
 """Code that fails on purpose."""
+_PLAIN = re.compile(r"[\w./:-]+")
 
 
 class Glob(str):
@@ -65,12 +66,14 @@ def arguments(words: Sequence[str]) -> dict[str, str]:
 
 def expand(node: Node, variables: Mapping[str, str]) -> list[str]:
     """What is not known stays as it is written, with its `$`."""
+    if _PLAIN.fullmatch(written := text(node)) and len(written) <= MAX_WORD:
+        return [written]
     if node.type in ("command_name", "array"):
         return [word for part in parts(node) for word in expand(part, variables)]
     value = _value(node, variables)[:MAX_WORD]
-    if node.type in ("simple_expansion", "expansion") or re.fullmatch(r'"\$(@|\{@\}|\{\w+\[@\]\})"', text(node)):
+    if node.type in ("simple_expansion", "expansion") or re.fullmatch(r'"\$(@|\{@\}|\{\w+\[@\]\})"', written):
         return [value] if "$(" in value else split(value)
-    is_glob = value == text(node) and re.search(r"[*?{]", value) and not re.search(r"[\s\"'$`]", value)
+    is_glob = value == written and re.search(r"[*?{]", value) and not re.search(r"[\s\"'$`]", value)
     return [Glob(value) if is_glob else value]
 
 

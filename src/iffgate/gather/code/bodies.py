@@ -20,6 +20,9 @@ from iffgate.gather.code.observations import Helper, Observations, Place
 from iffgate.gather.code.pairs import Side
 from iffgate.gather.code.scope import Scope
 
+_ONLY_WORDS = re.sub(rb"[^\w$\x80-\xff]", b" ", bytes(range(256)))
+"""A table that turns all else into blanks, several times faster than a search for the words."""
+
 
 class BodyReader:
     """Reads tests in full. `sides` are the changed files in which it looks for shared helpers."""
@@ -46,7 +49,7 @@ class BodyReader:
         sides: dict[str, list[Side]] = {}
         for side in self._sides_by_path.values():
             if side.role is Role.TEST:
-                for word in set(re.findall(r"[\w$]+", side.document.source.decode())):
+                for word in set(side.document.source.translate(_ONLY_WORDS).decode().split()):
                     sides.setdefault(word, []).append(side)
         return sides
 
@@ -109,7 +112,7 @@ def _body(found: Found, seen: Observations, language: Language) -> Body:
         discarded=frozenset(seen.discarded),
         hidden=found.hidden,
         names=frozenset(node.name for node in nodes if node.kind in (Kind.NAME, Kind.MEMBER)),
-        calls=frozenset(found.scope.qualified(node) for node in nodes if node.called),
+        calls=frozenset(found.scope.qualified(node) for node in nodes if node.kind is Kind.CALL and node.called),
         literals=frozenset(node.key for node in nodes if node.kind in SCALARS),
     )
 

@@ -94,7 +94,7 @@ class Document:
     @cached_property
     def root(self) -> Node:
         parse = partial(_parse, self.language, self._parsed.grammar)
-        raw = Raw(self.tree, Reading(memoryview(self.source), self.language.rules, parse, too_deep=self.too_deep))
+        raw = Raw(self.tree, Reading(self.source, self.language.rules, parse, too_deep=self.too_deep))
         return raw.as_block(raw.lower()) if not self.tree.is_error else raw.make(Kind.BLOCK, "", raw.kids())
 
     @cached_property

@@ -67,14 +67,16 @@ class Flow:
         for statement in block.kids:
             checks, skips = len(self.seen.checks), len(self.seen.skips)
             self._statement(statement, place, block)
-            may_leave = statement.then.last.kind in _LEAVES and not _reports_error(statement.then.last)
+            last = statement.then.last if statement.kind is Kind.IF else NOTHING
+            may_leave = last.kind in _LEAVES and not _reports_error(last)
             if block is place.callback and len(self.seen.skips) > skips:  # it ends one subtest, not the test
                 place = place.under(negated(self.seen.skips.pop().condition or TRUE))
             elif statement.kind in _LEAVES or (may_leave and truth(statement.condition)):
                 place = place.but(Inert.UNREACHABLE)
             elif len(self.seen.checks) == checks:
-                condition = negated(place.scope.resolve(statement.condition)) if may_leave else TRUE
-                place = handlers.after(statement, place.under(condition))
+                if may_leave:
+                    place = place.under(negated(place.scope.resolve(statement.condition)))
+                place = handlers.after(statement, place)
 
     def _statement(self, node: Node, place: Place, block: Node) -> None:
         if node.kind is Kind.FUNCTION:
@@ -100,12 +102,13 @@ class Flow:
         self.visit(function.body, replace(place, scope=scope, callback=function.body, ends_by_returning=False))
 
     def _assign(self, node: Node, place: Place) -> None:
-        if node.target.key == "_" and node.value.kind is Kind.CALL:
-            self._call(node.value, place, is_unused=True)
+        written = node.value
+        if written.kind is Kind.CALL and node.target.key == "_":
+            self._call(written, place, is_unused=True)
         else:
-            self.values.update((node.value, node.value.operand))
-            self.visit(node.value, place)
-        value = place.scope.resolve(node.value)
+            self.values.update((written, written.operand))
+            self.visit(written, place)
+        value = place.scope.resolve(written)
         if node.name == "=" and (value.kind is Kind.FUNCTION or _FAKE.search(value.dotted)):
             self._replace(node, place)
         for name, part in bindings(node.target, value):

@@ -1,7 +1,7 @@
 """What error handlers and callbacks do to the checks inside them."""
 
 from iffgate.core.facts.checks import Circumstance, Inert, Skip
-from iffgate.core.facts.tree import Kind, Node, is_logging
+from iffgate.core.facts.tree import NOTHING, Kind, Node, is_logging
 from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.call_meanings import Fail
 from iffgate.gather.code.observations import Place
@@ -20,8 +20,8 @@ def in_try(node: Node, place: Place) -> Place:
 
 def inside(node: Node, place: Place, is_unused: bool = False) -> Place:
     """Returns the place inside a call or a `with`. `is_unused` is for a call whose result nothing awaits or reads."""
-    callback = node.argument(0)
-    if node.called == "catch" and callback.kind is Kind.FUNCTION and is_quiet(callback.body, place):
+    callback = node.argument(0) if node.called == "catch" else NOTHING
+    if callback.kind is Kind.FUNCTION and is_quiet(callback.body, place):
         return place.but(Inert.SWALLOWED)
     shield = place.language.shields(node, is_unused)
     if shield is None or (shield in (Inert.NOT_AWAITED, Circumstance.TIMER) and not place.ends_by_returning):

@@ -12,6 +12,8 @@ MAX_DEPTH = 150
 SPLICE = "splice"
 """The name of a block whose statements belong to the block around it."""
 
+_MAX_COPIED_BYTES = 500
+"""A copy of short code is smaller and faster than a view of it."""
 _OPERATORS = {"&&": "and", "||": "or", "===": "==", "!==": "!=", "is": "==", "is not": "!=", "!": "not"}
 _CONSTANTS = {"none": "null", "nil": "null", "undefined": "null"}
 
@@ -22,7 +24,7 @@ Rule = Callable[["Raw"], Node]
 class Reading:
     """One text that is being converted."""
 
-    source: memoryview
+    source: bytes
     rules: Mapping[str, Rule]
     parse: Callable[[bytes], tree_sitter.Node]
     line_offset: int = 1
@@ -46,7 +48,7 @@ class Raw:
 
     @property
     def text(self) -> str:
-        return str(self.reading.source[self.node.start_byte : self.node.end_byte], "utf-8", "replace")
+        return self.reading.source[self.node.start_byte : self.node.end_byte].decode("utf-8", "replace")
 
     def children(self, *types: str) -> "list[Raw]":
         """The named children without comments; with `types`, only those."""
@@ -65,8 +67,8 @@ class Raw:
         return [Raw(child, self.reading, self.depth + 1) for child in children if child.is_named]
 
     def word(self, name: str) -> str:
-        part = self.part(name)
-        return part.text if part else ""
+        part = self.node.child_by_field_name(name)
+        return self.reading.source[part.start_byte : part.end_byte].decode("utf-8", "replace") if part else ""
 
     def field(self, name: str) -> Node:
         part = self.part(name)
@@ -90,7 +92,8 @@ class Raw:
 
     def make(self, kind: Kind, name: str = "", kids: Sequence[Node] | Callable[[], Sequence[Node]] = ()) -> Node:
         first, offset = self.leading[0].node if self.leading else self.node, self.reading.line_offset
-        code = self.reading.source[first.start_byte : self.node.end_byte]
+        source, start, end = self.reading.source, first.start_byte, self.node.end_byte
+        code = source[start:end] if end - start <= _MAX_COPIED_BYTES else memoryview(source)[start:end]
         return Node(kind, name, kids, first.start_point[0] + offset, self.node.end_point[0] + offset, code)
 
     def group(self, kids: Sequence[Node]) -> Node:

@@ -41,18 +41,22 @@ class Side:
         return self.document.path
 
     @cached_property
+    def _may_hold_tests(self) -> bool:
+        return may_hold_tests(self.path, self.document.source.decode())
+
+    @cached_property
     def tests(self) -> list[Found]:
         """The file's tests. Outside the usual folders of tests, only those count that a runner would find."""
         if (self.role is Role.TEST or self.was_test) and not is_fixture(self.path):
             return self.document.tests
-        if self.role is Role.GENERATED or not may_hold_tests(self.path, self.document.source.decode()):
+        if self.role is Role.GENERATED or not self._may_hold_tests:
             return []
         return [test for test in self.document.tests if not test.hidden]
 
     @cached_property
     def test_lines(self) -> tuple[range, ...]:
         """The test code inside a source file."""
-        if self.role is Role.TEST or not may_hold_tests(self.path, self.document.source.decode()):
+        if self.role is Role.TEST or not self._may_hold_tests:
             return ()
         marked = [node for node, _ in self.document.definitions if self.document.language.is_for_tests(node)]
         spans = sorted({(node.line, -node.end_line) for node in (*marked, *(test.function for test in self.tests))})

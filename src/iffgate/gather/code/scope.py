@@ -34,14 +34,16 @@ class Scope:
         self._resolved.clear()
 
     def local(self, name: str) -> Node | None:
-        if name in self._locals:
-            return self._locals[name]
-        return self._parent.local(name) if self._parent else None
+        scope: Scope | None = self
+        while scope and name not in scope._locals:
+            scope = scope._parent
+        return scope._locals[name] if scope else None
 
     def definition(self, name: str) -> Node:
-        if name in self._definitions:
-            return self._definitions[name]
-        return self._parent.definition(name) if self._parent else NOTHING
+        scope: Scope | None = self
+        while scope and name not in scope._definitions:
+            scope = scope._parent
+        return scope._definitions[name] if scope else NOTHING
 
     def value(self, node: Node) -> Node:
         """What a name stands for, or else the node itself."""
@@ -55,9 +57,10 @@ class Scope:
         name, seen = node.dotted, set()
         while (root := name.partition(".")[0]) not in seen and self.local(root) is None:
             seen.add(root)
-            definition = self.definition(root)
+            if (definition := self.definition(root)) is NOTHING:
+                break
             name = (definition.dotted or root) + name[len(root) :]
-            if any(part.kind is Kind.IMPORT for part in (definition, definition.inner)):
+            if Kind.IMPORT in (definition.kind, definition.inner.kind):
                 break
         return name
 
@@ -72,18 +75,17 @@ class Scope:
     def _substituted(self, node: Node) -> Node:
         if node.kind in (Kind.NAME, Kind.MEMBER) and (value := self._steady_value(node.key)):
             return node.like(value.kind, value.name, *value.kids)
-        if not node.kids:
+        if not (old := node.kids):
             return node
         if node.is_operator("await", "?"):
             return self.resolve(node.operand)
         if node.kind is Kind.FUNCTION and len(node.body.kids) > 1:
             return node
         if node.kind in (Kind.PAIR, Kind.ASSIGN):  # the label or the target is not a value
-            kids = [*node.kids[:1], *map(self.resolve, node.kids[1:])]
+            kids = [old[0], *map(self.resolve, old[1:])]
         else:
-            kids = [self.resolve(kid) for kid in node.kids]
-        is_unchanged = all(a is b for a, b in zip(kids, node.kids, strict=True))
-        return node if is_unchanged else node.like(node.kind, node.name, *kids)
+            kids = list(map(self.resolve, old))
+        return node if kids == list(old) else node.like(node.kind, node.name, *kids)
 
     def _steady_value(self, name: str) -> Node:
         value = self.local(name)

@@ -1,6 +1,7 @@
 """The definitions that a change adds, edits and removes in shipped code."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -48,10 +49,9 @@ def compare_definitions(pair: Pair) -> Definitions:
     old, new = _definitions(pair.old), _definitions(pair.new)
     found = Definitions([each.symbol for each in new], new, old)
     pair_off(old, new, lambda each: (each.symbol.owner, each.symbol.name, bytes(each.node.code)))
-    pairs = pair_off(
-        old, new, lambda each: (each.symbol.owner, each.symbol.name, each.node.kind, _signature(each.node))
-    )
-    pairs += pair_off(old, new, lambda each: (each.symbol.owner, each.symbol.name))
+    shared = {name for side in (old, new) for name, times in Counter(map(_name, side)).items() if times > 1}
+    pairs = pair_off(old, new, lambda each: (_name(each), _name(each) in shared and _signature(each.node)))
+    pairs += pair_off(old, new, _name)
     found.changed = [
         (a, b)
         for a, b in pairs
@@ -60,9 +60,13 @@ def compare_definitions(pair: Pair) -> Definitions:
     return found
 
 
-def _signature(definition: Node) -> str:
+def _name(definition: Definition) -> tuple[str, str]:
+    return definition.symbol.owner, definition.symbol.name
+
+
+def _signature(definition: Node) -> tuple[Kind, str]:
     """Tells apart overloads, and other definitions that share a name."""
-    return (definition.parameters or definition.bases or definition.value).key
+    return definition.kind, (definition.parameters or definition.bases or definition.value).key
 
 
 def _headings_differ(a: Node, b: Node) -> bool:

@@ -45,7 +45,7 @@ def _block(raw: Raw) -> Node:
 
     def statements() -> list[Node]:
         nodes = raw.kids()
-        source = bytes(raw.reading.source[raw.node.start_byte : raw.node.end_byte])
+        source = raw.reading.source[raw.node.start_byte : raw.node.end_byte]
         for lines, condition in branches(source, raw.make(Kind.BLOCK).line):
             nodes = [_under(condition, node) if node.line in lines else node for node in nodes]
         return nodes

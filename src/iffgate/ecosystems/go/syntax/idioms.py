@@ -17,6 +17,8 @@ def shields(node: Node, is_unused: bool) -> Circumstance | None:
 
 def _newly_dropped_errors(old: Node, new: Node) -> Iterator[Node]:
     """Yields each `_ = f()`, and each `if err != nil { return nil }`, where the old function passed that error on."""
+    if "err" not in old.text:
+        return
     before, after = list(_error_branches(old)), list(_error_branches(new))
     unchanged = {(source.key, branch.key) for source, branch in before}
     passed_on = {source.key for source, branch in before if _returns_error(branch)}

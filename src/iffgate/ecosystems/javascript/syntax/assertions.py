@@ -89,9 +89,11 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
 def _opens(link: Node, before: Node, scope: Scope) -> bool:
     if link.kind is Kind.MEMBER:
         return link.name == "should"
-    pattern = r"([\w@/:-]+\.)?expect(\.soft|\.poll)?"
-    named = re.fullmatch(pattern, scope.qualified(before)) or before.key == "expect"
-    return link.kind is Kind.CALL and bool(named) and before.inner.kind is not Kind.CALL
+    if link.kind is not Kind.CALL or before.inner.kind is Kind.CALL:
+        return False
+    return (
+        bool(re.fullmatch(r"([\w@/:-]+\.)?expect(\.soft|\.poll)?", scope.qualified(before))) or before.key == "expect"
+    )
 
 
 def _expectation(opening: Node, links: list[Node], in_browser: bool) -> list[Claim]:
@@ -134,7 +136,7 @@ def _mocks(call: Node, chain: list[Node], scope: Scope) -> Iterator[Mock]:
             return
         replaced = (pair.label.name for pair in say.outcome(call.argument(1)).kids if pair.kind is Kind.PAIR)
         yield from (Mock(call, f"{call.argument(0).name}.{name}") for name in replaced)
-    for link in chain:
+    for link in chain if re.search("stub|replace|method|spyOn", call.dotted) else ():
         is_fake = link.called in ("stub", "replace") or (link.called == "method" and len(link.arguments) > 2)
         names_a_member = link.argument(1).kind is Kind.STRING and link.argument(1).name and link.argument(0).dotted
         if names_a_member and (is_fake or (link.called == "spyOn" and _FAKES.fullmatch(call.called))):

@@ -6,6 +6,7 @@ import shlex
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from iffgate.core.facts.settings import Place
 from iffgate.gather.checks.command_kinds import CHECK_NAME
@@ -40,17 +41,22 @@ def scripts_started_by(path: str, caller: Script) -> list[Script]:
     """Returns the commands that a Python script starts, if it is named like a check."""
     if not path.endswith(".py") or not CHECK_NAME.search(path):
         return []
-    return _scripts(_calls(caller.project.cached(_tree, path)), caller, path)
+    return _scripts(_calls_in_text(caller.project.text(path) or ""), caller, path)
 
 
-def _tree(project: ProjectFiles, path: str) -> ast.Module:
+@lru_cache(maxsize=256)
+def _calls_in_text(text: str) -> list[_Call]:
+    """Cached, since a script may be started many times, and most are the same at the base and at the head."""
+    return _calls(_parsed(text)[0]) if re.search(r"\.\s*(run|check_call|call)\b", text) else []
+
+
+def _parsed(text: str) -> tuple[ast.Module, str | None]:
+    """Returns the tree, or an empty one and the cause."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(project.text(path) or "")
+            return ast.parse(text), None
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        if path.endswith(_FILE):
-            project.unreadable[path] = str(error)
-        return ast.parse("")
+        return ast.parse(""), str(error)
 
 
 def _calls(tree: ast.AST) -> list[_Call]:
@@ -69,7 +75,10 @@ def _calls(tree: ast.AST) -> list[_Call]:
 
 
 def _sessions(project: ProjectFiles, path: str) -> list[_Session]:
-    body = _tree(project, path).body
+    tree, cause = _parsed(project.text(path) or "")
+    if cause is not None:
+        project.unreadable[path] = cause
+    body = tree.body
     assignments = (ast.unparse(statement) for statement in body if isinstance(statement, ast.Assign))
     defaults = {_plain(n) for line in assignments if "options.sessions" in line for n in re.findall(r"'(.*?)'", line)}
     functions = {node.name: node for node in body if isinstance(node, ast.FunctionDef)}

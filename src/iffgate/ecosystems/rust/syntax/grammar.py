@@ -67,7 +67,7 @@ def _reparsed(tokens: Raw, before: bytes, after: bytes) -> Raw | None:
     source = before + tokens.reading.source[tokens.node.start_byte + 1 : tokens.node.end_byte - 1] + after
     root = tokens.reading.parse(source)
     offset = tokens.reading.line_offset + tokens.node.start_point[0]
-    reading = replace(tokens.reading, source=memoryview(source), line_offset=offset)
+    reading = replace(tokens.reading, source=source, line_offset=offset)
     return None if root.has_error else Raw(root, reading, tokens.depth + _MACRO_DEPTH)
 
 
