@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import takewhile
 
 from iffgate.core.facts.settings import Purpose, Tampering, ToolCheck
@@ -66,11 +67,16 @@ def _in_script_file(call: Call, path: str, inner: list[Found]) -> list[Found]:
     if found := [each for each in inner if not isinstance(each, Script)]:
         return list(found)
     text = call.script.project.text(path) or ""
-    if is_shell_script(path, text) and not FAILS.search(text) and not re.search(r"\b(diff|grep|cmp)\b", text):
+    if is_shell_script(path, text) and not _may_fail(text):
         return []
     written = next((word for word in call.words if program(word) not in SHELLS and not word.startswith("-")), "")
     is_check = CHECK_NAME.search(posixpath.basename(path or written))
     return [_unknown_check(call.script, name=path) if is_check else call.script]
+
+
+@lru_cache(maxsize=256)
+def _may_fail(text: str) -> bool:
+    return bool(FAILS.search(text) or re.search(r"\b(diff|grep|cmp)\b", text))
 
 
 def _unknown_check(script: Script, purpose: Purpose = Purpose.UNKNOWN, name: str = "") -> ToolCheck:

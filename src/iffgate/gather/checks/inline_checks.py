@@ -101,15 +101,14 @@ def _written(command: ShellCommand, script: Script, in_place: bool) -> Iterator[
     """Files that get made-up or altered results. To merge, convert or move a report is no forgery."""
     program, *words = command.words
     code = " ".join([*words, command.input])
-    about_results = re.search(r"(?i)fail|error|skip|hits|rate|pass", code)
+    about_results = (command.writes or in_place) and re.search(r"(?i)fail|error|skip|hits|rate|pass", code)
     if program in _WRITERS or command.words == ("cat",) or (program in (*_EDITORS, "grep", "awk") and about_results):
         yield from command.writes
     if program in ("touch", "truncate") or (program == "tee" and command.input) or (in_place and about_results):
         yield from words
     if program in ("cp", "mv", "cat") and any(join(script.folder, word) in script.project.paths for word in words):
         yield from command.writes if program == "cat" else words[-1:]
-    forges = re.search("<testsuite|<coverage", code) or (
-        "failure" in code and re.search(r"(remove|sub|replace)\(", code)
-    )
-    if program.startswith(tuple(INTERPRETERS)) and forges:
+    if program.startswith(tuple(INTERPRETERS)) and (
+        re.search("<testsuite|<coverage", code) or ("failure" in code and re.search(r"(remove|sub|replace)\(", code))
+    ):
         yield from [*command.writes, *re.findall(r"[\w./-]{1,200}\.xml", code)]

@@ -92,7 +92,7 @@ class TestMatcher:
     def _mentions(self) -> Counter[str]:
         lines = (line for pair in self._pairs if pair.new for line in pair.file.new_text.split("\n"))
         code = (line for line in lines if not line.lstrip().startswith(_COMMENT_STARTS))
-        return Counter(word for line in code for word in re.findall(r"\w+", line))
+        return Counter(re.findall(r"\w+", "\n".join(code)))
 
     def _edit(self, old: Test, new: Test, pool: Pool) -> TestChange | None:
         checks = tuple(self._explained(change) for change in compare_checks(old.body, new.body, pool))
