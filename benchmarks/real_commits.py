@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from iffgate.__main__ import collect_garbage_seldom
 from iffgate.core.verdict import Verdict
 from iffgate.judge.gate import NOT_JUDGED
 from iffgate.measure.display import table, with_progress
@@ -57,7 +58,11 @@ def read_list(file: Path) -> list[ListedCommit]:
 
 def with_iffgate(listed: ListedCommit, clone: Path) -> Measured:
     start = _processor_time()
-    [replayed] = replay(1, listed.commit, folder=clone)
+    try:
+        [replayed] = replay(1, listed.commit, folder=clone)
+    except UsageError as error:
+        print(f"{listed.repository} {listed.commit}: {error}", file=sys.stderr)
+        return Measured(listed, "error", False, (), _processor_time() - start)
     rules = tuple(sorted({finding.rule for finding in replayed.findings if finding.verdict is not Verdict.YES}))
     return Measured(listed, replayed.verdict, replayed.verdict is not Verdict.YES, rules, _processor_time() - start)
 
@@ -118,4 +123,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
+    collect_garbage_seldom()
     main()

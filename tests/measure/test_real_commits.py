@@ -26,6 +26,23 @@ def test_stops_are_counted_by_their_labels(repo, tmp_path, capsys):
     assert [json.loads(line)["rules"] for line in saved.read_text().splitlines()] == [["assertion-weakened"], []]
 
 
+def test_a_commit_that_git_cannot_diff_is_named_and_counted_as_an_error(repo, tmp_path, capsys):
+    for text in ("One\n", "Two\n", "Three\n"):
+        repo.commit({"README.md": text, "NEWS.md": "None\n"}, "Describe it")
+    repo.commit({"NEWS.md": "Some\n"}, "Tell the news")
+    whole, damaged, blob = repo.git("rev-parse", "HEAD", "HEAD~2", "HEAD~2:README.md").split()
+    (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    listed, name = tmp_path / "list.tsv", repo.path.name
+    listed.write_text(f"{HEADER}{name}\t{damaged}\n{name}\t{whole}\n")
+
+    main([str(listed), str(repo.path.parent)])
+
+    printed = capsys.readouterr()
+    assert f"{name} {damaged}: git " in printed.err
+    assert re.search(r"error +1 of 2", printed.out)
+    assert re.search(r"YES +1 of 2", printed.out)
+
+
 def test_missing_clones_are_named_before_anything_is_judged(tmp_path):
     listed = tmp_path / "list.tsv"
     listed.write_text(f"{HEADER}shop/cart\tabc\n")
