@@ -5,7 +5,7 @@ import sys
 
 MOST_OWN_MODULES = 180
 UNNEEDED = (
-    *("yaml", "pydantic", "rich", "requests", "junitparser", "logging", "importlib.resources"),
+    *("yaml", "pydantic", "rich", "requests", "junitparser", "logging", "importlib.resources", "pkgutil"),
     *("iffgate.github", "iffgate.loops", "iffgate.setup", "iffgate.agent_text", "iffgate.util.markdown"),
     *("iffgate.gather.run", "iffgate.gather.model", "iffgate.gather.checks.project", "iffgate.judge.criteria.proof"),
     *("iffgate.gather.reports.json_formats.sarif", "iffgate.gather.reports.xml_formats.trx"),

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from pkgutil import iter_modules
 
 import click
 
@@ -12,6 +11,7 @@ from iffgate import __version__
 from iffgate.core.verdict import Verdict
 from iffgate.util.errors import UsageError
 from iffgate.util.log import inert, log
+from iffgate.util.modules import public_modules
 from iffgate.util.text import one_line, suggest
 
 WRONG_CALL = 2
@@ -28,7 +28,7 @@ _HELP_GROUPS = {
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [module.name for module in iter_modules(__path__) if not module.name.startswith("_")]
+        return public_modules(__path__)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         names = self.list_commands(ctx)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from iffgate.core import ecosystems
 from iffgate.core.conventions import has_name
+from iffgate.core.roles import is_manifest
 from iffgate.util.records import record
 
 
@@ -43,7 +44,7 @@ def packages_of(ecosystem: str | None) -> Packages | None:
 
 def ecosystem_of_manifest(path: str) -> str | None:
     """Returns the name of the ecosystem that has manifests of this name."""
-    everyone = ecosystems.all_conventions().items()
+    everyone = ecosystems.all_conventions().items() if is_manifest(path) else ()
     return next((name for name, conventions in everyone if has_name(conventions.manifests, path)), None)
 
 

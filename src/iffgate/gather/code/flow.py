@@ -29,7 +29,7 @@ _WORDS = frozenset({Kind.NAME, *SCALARS})
 _LEAVES = (Kind.RETURN, Kind.JUMP)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Flow:
     seen: Observations
     spend: Callable[[Node], None]

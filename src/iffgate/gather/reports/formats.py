@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
-from pkgutil import iter_modules
 from typing import Any
 
 from iffgate.core.facts.reports import ReportKind
 from iffgate.gather.reports.errors import Unreadable
+from iffgate.util.modules import public_modules
 
 _MOST_COMMON = ("junit", "cobertura", "eslint", "ruff")
 
@@ -20,7 +20,7 @@ def formats_in(package: str) -> Iterator[Any]:
 
 @cache
 def _names_in(package: str) -> Sequence[str]:
-    names = [module.name for module in iter_modules(import_module(package).__path__) if not module.name.startswith("_")]
+    names = public_modules(import_module(package).__path__)
     return sorted(names, key=lambda name: (name not in _MOST_COMMON, name))
 
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
-from pkgutil import iter_modules
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.verdict import BriefItem, Finding, Rule
 from iffgate.judge.criteria import _hosted
+from iffgate.util.modules import public_modules
 from iffgate.util.records import record
 
 _ORDER = (
@@ -51,7 +51,7 @@ class Criterion:
 @cache
 def criterion_ids() -> Sequence[str]:
     """Returns the id of every criterion, in order, and loads none of them."""
-    names = [module.name for module in iter_modules(__path__) if not module.name.startswith("_")]
+    names = public_modules(__path__)
     return [*(name for name in _ORDER if name in names), *(name for name in names if name not in _ORDER)]
 
 

@@ -1,7 +1,6 @@
 """Python's tree as the neutral one."""
 
 import re
-from string import Formatter
 
 from iffgate.core.facts.tree import NOTHING, Kind, Node
 from iffgate.gather.code import lowering as to
@@ -40,6 +39,8 @@ def _call(raw: Raw) -> Node:
 
 def _formatted(call: Node) -> Node:
     """`"a{}".format(b)` reads as `f"a{b}"`."""
+    from string import Formatter  # slow to load
+
     try:
         parts = list(Formatter().parse(call.receiver.name))
     except ValueError:
