@@ -7,7 +7,19 @@ from dataclasses import replace
 import pytest
 
 from iffgate.gather.run.failures import first_error
-from tests.support.projects import BOUNDARY, CASES, FIXED, MINITEST, MOCHA, NODE_TEST, PYTEST, UNITTEST, workflow
+from tests.support.projects import (
+    BOUNDARY,
+    CASES,
+    FIXED,
+    JEST,
+    MINITEST,
+    MOCHA,
+    NODE_TEST,
+    PYTEST,
+    UNITTEST,
+    VITEST,
+    workflow,
+)
 from tests.support.repo import rules
 
 RUNTESTS = """
@@ -114,6 +126,23 @@ def test_an_old_coverage_report_is_not_taken_for_a_file_that_the_change_needs(re
     repo.write({"coverage/lcov-report/total.js.html": ""})
     repo.check(run=True)
     assert progress() == ["node-test"]
+
+
+def test_what_an_install_records_is_not_taken_for_a_file_that_the_change_needs(repo, progress):
+    PYTEST.change(repo, PYTEST.code(FIXED, more="\n\nrequires = []\n"), {".gitignore": "*.egg-info\n"})
+    repo.write({"shop.egg-info/requires.txt": ""}).check(run=True)
+    assert progress() == ["pytest"]
+
+
+@pytest.mark.parametrize("project", [JEST, VITEST, MOCHA], ids=["jest", "vitest", "mocha"])
+def test_a_test_that_reads_what_the_install_builds_starts_that_build(repo, project):
+    reads = "\nit('has types', async () => { (await import('fs')).readFileSync('dist/index.d.ts') });\n"
+    if project is JEST:
+        reads = reads.replace("await import", "require")
+    package = json.loads(project.base()["package.json"])
+    package["scripts"]["build"] = "mkdir dist && touch dist/index.d.ts"
+    before = {**workflow(["npm test"]), "package.json": json.dumps(package), **project.suite(*CASES, more=reads)}
+    assert project.change(repo, project.code(FIXED), before).check(run=True).criterion("tests").summary == "3 passed"
 
 
 def test_a_failing_test_does_not_start_a_build_that_ci_s_tests_do_without(repo, tmp_path):

@@ -164,7 +164,8 @@ def _may_lack_a_build(command: ProjectCommand, attempt: Attempt) -> bool:
     if command.ci and command.ci.step.workflow and not ci_builds_first:
         # CI tests without this build, so it is worth its time only if something seems to be missing.
         folders = "|".join(support_for(command.ecosystem).output_folders) or "(?!)"
-        names_output = any(re.search(rf"(?<!\w)({folders})/", case.message) for case in attempt.failures)
+        said = (f"{case.message} {error_of(case)}" for case in attempt.failures)  # Some reports have only a detail.
+        names_output = any(re.search(rf"(?<!\w)({folders})/", text) for text in said)
         return names_output or not attempt.passed or bool(unreached(attempt))
     return True
 

@@ -9,6 +9,7 @@ from iffgate.core.facts.change import Change, Role, split_lines
 from iffgate.core.roles import is_manifest
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.project_command import ProjectCommand
+from iffgate.gather.run.support import any_pattern
 
 
 def needed_ignored_files(executor: Executor, command: ProjectCommand, head: Attempt) -> list[str]:
@@ -34,9 +35,11 @@ def _suspects(ignored: Iterable[str], change: Change) -> frozenset[str]:
         lines = split_lines(file.new_text)
         words |= {word for number in file.added_lines for word in re.findall(r"\w+", lines[number - 1])}
     neighbours = {_folder_and_suffix(path) for file in files for path in file.paths}
+    install_records = any_pattern(lambda support: support.install_records)
     return frozenset(
         path
         for path in ignored
+        if not re.search(install_records, path)
         if words.issuperset(re.findall(r"\w+", _stem(path)))
         or (_folder_and_suffix(path) in neighbours and not _is_written_by_install(path, change))
     )

@@ -87,6 +87,8 @@ class RunSupport:
     """The names of the folders of installed packages that `supply` puts into the scratch tree."""
     never_copied = ""
     """Pattern for the names of ignored caches, and of ignored files that would steer a test run unseen."""
+    install_records = ""
+    """Pattern for the ignored files in which an install describes the project. Every checkout gets its own."""
     files_with_paths = ""
     """Pattern for the names of the settings files in which a path could lead back to the checkout."""
     coverage_thresholds: Sequence[str] = ()

@@ -76,6 +76,7 @@ class PythonSupport(RunSupport):
         r"__pycache__|\.(tox|nox|hypothesis)|htmlcov|\.coverage[^/]*|[^/]*\.py[co]"
         r"|conftest\.py|sitecustomize\.py|\.?pytest\.(ini|toml)"
     )
+    install_records = r"\.egg-info/"
     coverage_thresholds = ("fail_under", "fail-under", "covdefaults")
     missing_tool = r"^\S*python[\d.]*: No module named (\S+)$"
     missing_interface = (
