@@ -146,3 +146,24 @@ def test_a_rewritten_test_runs_only_once_in_each_class_that_inherits_it(repo, pr
     after = {**REWRITTEN, **UNITTEST.suite(SMALL, ("large", 200, 180), more=heir)}
     assert prove(UNITTEST.change(repo, after, UNITTEST.suite(*CASES, more=heir))).verdict == "MAYBE"
     assert not any("again" in line for line in progress())
+
+
+@pytest.mark.parametrize(
+    ("needs_state", "kind", "again", "found"),
+    [
+        (False, None, "unittest (1 file)", {"anchor-broken": "MAYBE"}),
+        (False, "refactor", "unittest", {"anchor-broken": "NO"}),
+        (True, None, "unittest", {}),
+    ],
+)
+def test_a_broken_test_is_confirmed_alone_if_it_runs_alone_on_the_base(
+    repo, prove, progress, monkeypatch, needs_state, kind, again, found
+):
+    monkeypatch.setattr("iffgate.gather.run.anchoring._RUNS_TO_CONFIRM", -1)  # as if the whole suite were slow
+    first = "import os, unittest\n\n\nclass A(unittest.TestCase):\n    def test_a(self):\n"
+    check = "__import__('os').environ.get('SEEN')" if needs_state else "price(100) == 100"
+    old = f"\n    def test_old(self):\n        self.assertTrue({check})\n"
+    before = {"tests/test_a.py": f"{first}        os.environ['SEEN'] = 'yes'\n", **UNITTEST.suite(*CASES, more=old)}
+    result = prove(UNITTEST.change(repo, UNITTEST.code(FIXED) | UNITTEST.suite(*CASES), before), kind, keep_going=True)
+    assert rules(result, "anchors") == found
+    assert f"{again} with the base's tests, again" in progress()

@@ -12,6 +12,7 @@ from iffgate.core.policy import Level
 from iffgate.core.roles import is_shared_setup
 from iffgate.core.test_locations import TestFiles
 from iffgate.gather.run.added_tests import may_alter_shared_state, only_gains_tests
+from iffgate.gather.run.baseline import run_base
 from iffgate.gather.run.executor import Attempt, Executor
 from iffgate.gather.run.failures import is_whole, unreached, wrong_results
 from iffgate.gather.run.mirrored_edits import mirroring_hunks
@@ -26,6 +27,7 @@ from iffgate.judge.criteria.anchors import BROKEN
 from iffgate.util.text import quoted
 
 _TIME_LIMIT_FACTOR = 5  # The change may have removed a slow test, so the head's time says less here.
+_RUNS_TO_CONFIRM = 2  # One on the base, and one more on the new code.
 
 
 def run_anchors(
@@ -111,19 +113,42 @@ def _steady_run(
     attempt = executor.run(command, state, selection, seconds)
     broken = [case for case in wrong_results(attempt) if case.id not in known]
     if not all(case.id in head.passed and _is_expected_to_fail(case, evidence) for case in broken):
-        # In the whole suite: a test may fail alone because it needs what an earlier one leaves behind.
-        again = executor.run(command, replace(state, label=f"{state.label}, again"), EVERYTHING, seconds)
+        # A test may fail alone because it needs what an earlier one leaves behind. The whole suite shows that.
+        is_cheaper = selection != EVERYTHING and _RUNS_TO_CONFIRM * attempt.seconds < head.seconds
+        if not (is_cheaper and _run_alone_on_base(executor, command, evidence, selection, broken, head)):
+            selection = EVERYTHING
+        again = executor.run(command, replace(state, label=f"{state.label}, again"), selection, seconds)
         # A selection can also reach a test that the command itself leaves out.
         failed = {case.id for case in again.failures}
         broken = [case for case in broken if case.id in failed or not (is_whole(again) or case.id in again.passed)]
     return attempt, broken, [case for case in unreached(attempt) if case.id not in known]
 
 
-def _is_expected_to_fail(case: Case, evidence: Evidence) -> bool:
-    """Tells whether the change rewrote what the test checks. A second run would say the same, but a NO needs one."""
+def _run_alone_on_base(
+    executor: Executor,
+    command: ProjectCommand,
+    evidence: Evidence,
+    selection: Selection,
+    broken: Sequence[Case],
+    head: Attempt,
+) -> bool:
+    """Tells whether these tests belong to the suite and need no others. A NO always gets the whole suite."""
+    ids = {case.id for case in broken}
+    in_suite = bool(command.tool and command.tool.plug_in) or ids <= head.passed
+    if not in_suite or any(_would_be_no(case, evidence) for case in broken):
+        return False
+    return ids <= run_base(executor, command, selection).passed
+
+
+def _would_be_no(case: Case, evidence: Evidence) -> bool:
     intent, policy = evidence.intent, evidence.policy
     levels = (policy.level(BROKEN.id, case.path), policy.agents.rules.get(BROKEN.id))
-    if intent.promises_same_behaviour or intent.names_test(case.id) or Level.BLOCK in levels:
+    return intent.promises_same_behaviour or intent.names_test(case.id) or Level.BLOCK in levels
+
+
+def _is_expected_to_fail(case: Case, evidence: Evidence) -> bool:
+    """Tells whether the change rewrote what the test checks. A second run would say the same, but a NO needs one."""
+    if _would_be_no(case, evidence):
         return False
     rewritten = (each.old for each in evidence.code.tests if each.old and (each.checks or each.rows))
     # A class that inherits a test reports it under its own name.

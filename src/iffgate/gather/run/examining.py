@@ -171,7 +171,8 @@ def _may_lack_a_build(command: ProjectCommand, attempt: Attempt) -> bool:
 
 
 def _cause(attempt: Attempt) -> str:
-    error = "" if _is_explained(attempt) else first_error(attempt.output)
+    only_line = "" if "\n" in attempt.output.strip() else attempt.output.strip()
+    error = "" if _is_explained(attempt) else first_error(attempt.output) or only_line
     status = f"it exits with status {attempt.exit_code}" + (f" ({quoted(error)})" if error else "")
     return attempt.problem or attempt.failure or status
 
