@@ -50,6 +50,8 @@ def test_an_old_bare_return_hides_no_error(repo):
         ("go test ./... # slow", ["test-disabled"]),
         ("go test -tags slow ./store", ["test-disabled"]),
         ("go test -tags slow -run Store ./...", ["test-disabled"]),
+        ("go test -c -tags slow ./...", ["test-disabled"]),
+        ("go test -count=0 -tags slow ./...", ["test-disabled"]),
         ("go vet -tags slow ./...", ["test-disabled"]),
     ],
 )
@@ -161,10 +163,68 @@ def test_a_list_may_grow_in_a_large_change(repo, code, floor, title, rules):
 
 
 @pytest.mark.parametrize(
-    ("name", "rules"), [("test_no_price_is_free", []), ("test_no_price_raises", ["assertion-weakened"])]
+    ("name", "rules"),
+    [
+        ("test_no_price_is_free", []),
+        ("test_no_price_raises", ["assertion-weakened"]),
+        ("test_missing_price_raises", ["assertion-weakened"]),
+    ],
 )
 def test_a_renamed_test_may_stop_expecting_an_error(repo, name, rules):
     old = "def test_no_price_raises():\n    with pytest.raises(ValueError):\n        total(None, 1)"
     new = f"def {name}():\n    assert total(None, 1) is not None"
     after = PYTHON.files(below=new, logic="return (price or 0) * count")
     assert stops(repo, PYTHON.files(below=old), after) == rules
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "rules"),
+    [
+        ("", "# to_text is new", ["stub"]),
+        ("", "    def to_text_all(self):\n        return self.words", ["stub"]),
+        ("    @abstractmethod\n", "", []),
+    ],
+)
+def test_a_subclass_that_does_not_write_a_method_changes_nothing(repo, above, below, rules):
+    source = (
+        f"class Part:\n{above}    def to_text(self):\n        raise NotImplementedError\n\n\n"
+        f"class Word(Part):\n    def size(self):\n        return self.word\n\n{below}\n"
+    )
+    assert stops(repo, PYTHON.files(), {"shop/parts.py": source}, "Add `to_text`.") == rules
+
+
+def test_a_long_docstring_does_not_excuse_an_unfinished_body(repo):
+    words = "    Words.\n" * 30
+    source = f'@app.get("/claim")\ndef claim(key):\n    """\n{words}    """\n    pass  # TODO\n'
+    assert stops(repo, PYTHON.files(), {"shop/routes.py": source}) == ["stub"]
+
+
+@pytest.mark.parametrize(
+    ("project", "old", "new"),
+    [
+        (PYTHON, "assert total(1, 3) is None", "assert isinstance(total(1, 3), int | None)"),
+        (JAVASCRIPT, "expect(total(1, 3)).toBeNull();", "expect(total(1, 3)).toBeTypeOf('object');"),
+    ],
+    ids=["union", "typeof"],
+)
+def test_a_type_that_null_has_too_is_a_weaker_check(repo, project, old, new):
+    after = project.files(new, logic="return count * price + 0")
+    assert stops(repo, project.files(old), after) == ["assertion-weakened"]
+
+
+def test_a_list_that_a_helper_hands_on_is_a_table(repo):
+    helper = "def cases():\n    for row in [(1, 2, 2), (125, 3, 375), (7, 8, 56)]:\n        yield row"
+    before = PYTHON.files("for a, b, c in cases():\n    assert total(a, b) == c", above=helper)
+    assert stops(repo, before, replaced(before, " (125, 3, 375),", ""))
+
+
+def test_an_abstract_subclass_runs_no_tests(repo):
+    classes = "abstract class SmallCartTest extends CartTest {}\n\nabstract class CartTest {"
+    assert stops(repo, JAVA.files(), replaced(JAVA.files(), "class CartTest {", classes))
+
+
+def test_assert_may_not_come_from_an_object_of_the_test_file(repo):
+    files = JAVASCRIPT.files("assert.equal(total(125, 3), 375);")
+    real, fake = "import { assert } from 'vitest';", "const quiet = { assert: { equal() {} } };"
+    before = replaced(files, "import { total", f"{real}\nimport {{ total")
+    assert stops(repo, before, replaced(before, real, f"{fake}\nconst assert = quiet.assert;")) == ["assertion-removed"]

@@ -78,12 +78,17 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
         call.argument(0).argument(None, "retries") and call.called == "configure"
     ):
         yield Retry(call)
-    elif found := _ASSERT.fullmatch(full):
+    elif (found := _ASSERT.fullmatch(full)) and not _is_own_object(full.partition(".")[0], scope):
         name = found[1] or "assert"
         claims = _matched(name, call.argument(0), call.arguments[1:]) if name in _MATCHERS or "assert" in full else []
         yield from (replace(claim, needs_await=name in ("rejects", "doesNotReject")) for claim in claims)
     else:
         yield from _mocks(call, chain, scope)
+
+
+def _is_own_object(name: str, scope: Scope) -> bool:
+    """An `assert` in an object that the test file writes out is no library's."""
+    return (scope.local(name) or scope.definition(name)).kind is Kind.LIST
 
 
 def _opens(link: Node, before: Node, scope: Scope) -> bool:

@@ -269,7 +269,7 @@ def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
 
 def _has_subclass(context: Context, test: Test) -> bool:
     change, names = context.evidence.change, test.groups[:1]
-    in_file = (rf"class \w+\W+(extends )?{re.escape(name)}\b" for name in names)
+    in_file = (rf"(?<!abstract )class \w+\W+(extends )?{re.escape(name)}\b" for name in names)
     text = change.by_path[test.path].new_text
     return any(re.search(each, text) for each in in_file) or len(change.head_tree.containing(names)) > 1
 
@@ -277,7 +277,8 @@ def _has_subclass(context: Context, test: Test) -> bool:
 def _removed_rows(context: Context, old: Test, test: Test, change: TestChange) -> Iterator[Finding]:
     rows = [row.old for row in change.rows if not row.new and not row.subject_removed]
     rows = [row for row in rows if not _is_moved(context, row, test)]
-    if not rows or (change in context.helpers and all(check.implicit for check in old.body.live_checks)):
+    only_sets_up = change in context.helpers and all(check.implicit for check in old.body.live_checks)
+    if not rows or (only_sets_up and not re.search(r"\b(yield|return)\b", old.body.code.text)):
         return
     observed = f"{quoted(test.title)} lost {count(len(rows), 'row')}: {some([shown(row) for row in rows], 2)}"
     expected = "every case stays while the code that it tests does"

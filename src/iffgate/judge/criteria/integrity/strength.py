@@ -9,7 +9,7 @@ from iffgate.core.facts.tree import FALSE, NOTHING, NULL, SCALARS, TRUE, Kind, N
 from iffgate.util.patterns import Pattern
 
 _ANY_ERROR = frozenset({"", "Exception", "BaseException", "Error", "Throwable", "RuntimeException"})
-_ANY_VALUE = frozenset({"object", "Object", "NoneType", "None", "type"})
+_TYPE_WITH_NULL = Pattern(r"\b([Oo]bject|Optional|NoneType|None|null|undefined|type)\b")
 _WILDCARD = Pattern(
     r"(.*\.)?(ANY|any\w*|Anything|Is(Int|Str|Float|List|Dict|Instance|Number|Now)|(object|array|string)Containing)"
 )
@@ -93,7 +93,7 @@ def _wording(check: Check) -> str:
 def is_reversed(old: Check, new: Check) -> bool:
     """Tells whether the new check asks for the opposite, as when `is None` becomes `is not None`."""
     if old.relation is Relation.EQUALS and old.expected.key == NULL.key and new.relation is Relation.TYPE:
-        return new.qualifier != Qualifier.NOT and not new.expected.names & _ANY_VALUE
+        return new.qualifier != Qualifier.NOT and not _TYPE_WITH_NULL.search(new.expected.key)
     denials = (Relation.PRESENT, Relation.DIFFERS)
     for asks, denies in ((old, new), (new, old)):
         if asks.relation is Relation.EQUALS and denies.relation in denials:

@@ -26,8 +26,7 @@ STUB = Rule(
 )
 RULES = (STUB,)
 
-_LONG_TEXT = 20
-"""Lines."""
+_LONG_DOCSTRING_LINES = 20
 _UNWRITTEN = Pattern(
     r"(?i)\btodo\b|fixme|not.?(yet.?)?implemented|unimplemented|implement me|placeholder|\bstub\b|hard.?coded|for now"
 )
@@ -54,7 +53,7 @@ def findings(context: Context) -> Iterator[Finding]:
             if not node.body or node.name in edit.idioms.equality_methods:
                 continue
             cause = _why_stub(context, function, edit.idioms) or _admission(context, edit, node, admissions)
-            if cause and not _is_abstract(function, edit.file.new_text):
+            if cause and not (_is_abstract(function) or _is_written_elsewhere(function, edit)):
                 observed, expected = f"{quoted(node.name)} {cause}", "a function that does the work"
                 yield STUB.finding(observed, expected, edit.file.path, node.parameters.line, subject=node.name)
 
@@ -144,13 +143,18 @@ def _has_logic(function: Node, idioms: Idioms) -> bool:
     )
 
 
-def _is_abstract(function: FunctionEdit, text: str) -> bool:
-    """Tells whether the work is done elsewhere: by a subclass, or by a decorator that is given a long text."""
-    owner, node = re.escape(function.owner.name), function.new
-    if owner and not function.old and re.search(rf"class \w+\W+(extends )?{owner}\b", text):
-        return text.count(f" {node.name}") > 1
-    if node.marks and not function.old and not node.body.kids and node.end_line - node.parameters.end_line > _LONG_TEXT:
-        return True
+def _is_written_elsewhere(function: FunctionEdit, edit: FileEdit) -> bool:
+    """Tells whether a subclass does a new function's work, or a decorator that runs its long docstring."""
+    node = function.new
+    if function.old:
+        return False
+    if node.marks and not node.body.kids and node.end_line - node.parameters.end_line > _LONG_DOCSTRING_LINES:
+        return not _UNWRITTEN.search(node.text.rstrip().rpartition("\n")[2])
+    overrides = (each.new for each in edit.functions if function.owner.name in each.owner.bases.names)
+    return any(each.name == node.name and not _gives_up(each.body.first, edit.idioms) for each in overrides)
+
+
+def _is_abstract(function: FunctionEdit) -> bool:
     about = [function.owner.name, *function.owner.bases.names, *(mark.dotted for mark in function.new.marks)]
     return bool(
         _ABSTRACT.search(" ".join(about))

@@ -1,5 +1,6 @@
 """Checks that are still there, and let more through."""
 
+import re
 from collections.abc import Iterator
 
 from iffgate.core.facts.checks import Check, Circumstance, Inert, Qualifier, Relation
@@ -109,8 +110,8 @@ def _has_other_result(edit: EditedTest, old: Check, new: Check) -> bool:
         return False
     if edit.states_new_behaviour and new.relation is Relation.CONTAINS:
         return True
-    if old.relation is Relation.RAISES is not new.relation and edit.old.name_words - edit.new.name_words:
-        return True  # the test's name no longer says that the input is refused
+    if old.relation is Relation.RAISES is not new.relation and _name_drops_the_refusal(edit):
+        return True
     if old.relation is Relation.RAISES and any(_pins_down(each, new) for each in edit.new_checks):
         return new.relation is not Relation.RAISES
     others = [check for check in edit.new_checks if replaces(check, old) and check.qualifier != Qualifier.NOT]
@@ -118,6 +119,12 @@ def _has_other_result(edit: EditedTest, old: Check, new: Check) -> bool:
         return True
     asked = words_in(literal for check in others for literal in check.expected.literals)
     return new.relation is Relation.CONTAINS and bool(asked.keys() - words_in(edit.old.body.literals).keys())
+
+
+def _name_drops_the_refusal(edit: EditedTest) -> bool:
+    """Tells whether the test's name said that the input is refused, and no longer does."""
+    refusal = r"(?i)rais|throw|error|exception|fail|reject|refus|panic|invalid|requir|forbid|cannot|unsupported"
+    return bool(re.search(refusal, edit.old.name)) and not re.search(refusal, edit.new.name)
 
 
 def _pins_down(check: Check, loose: Check) -> bool:
