@@ -165,4 +165,4 @@ ACTIONS = {
     "golang/govulncheck-action": "govulncheck ./...",
 }
 HOOKS = {"golangci-lint": "golangci-lint run", "golangci-lint-full": "golangci-lint run"}
-REPORTERS = r"tparse|gotestfmt|go-junit-report.* --?set-exit-code"
+REPORTERS = r"tparse|gotestfmt(?!.*-nofail)|go-junit-report.* --?set-exit-code"

@@ -90,7 +90,10 @@ def _nextest(data: Any, source: Origin) -> Iterator[Setting]:
             if count := dig(part, "retries", "count") or dig(part, "retries"):
                 option = tolerance(f"{name} retries {text_of(dig(part, 'filter'))}")
                 yield option.setting(count, source, "retries")
-        own = {**table(data, "profile", text_of(dig(profile, "inherits"))), **table(profile)}
+        own = dict(table(profile))
+        for _ in table(data, "profile"):
+            parent = text_of(own.pop("inherits", ""))
+            own = {**table(data, "profile", parent), **own}
         yield from selection(f"{name} filter", Sense.FILTER, "default-filter", separators="").read(own, source)
 
 

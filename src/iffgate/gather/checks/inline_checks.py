@@ -42,7 +42,6 @@ _WRITERS = ("echo", "printf", "true", ":")
 
 
 @lru_cache(maxsize=4096)
-@lru_cache(maxsize=4096)
 def is_threshold(name: str) -> bool:
     return bool(re.match(r"(?i)(?=.*cov)(?=.*(min|threshold|target|required|limit|floor|under))", name))
 

@@ -199,7 +199,8 @@ class Shell:
     def _pipeline(self, node: Node, context: _Context) -> Iterator[ShellCommand]:
         *firsts, final = parts(node)
         lost = context.lost
-        is_reported = re.match(rf"(\S*/)?({'|'.join(REPORTERS)})\b", text(final))
+        is_unfiltered = all(text(part).startswith("tee ") for part in firsts[1:])
+        is_reported = is_unfiltered and re.match(rf"(\S*/)?({'|'.join(REPORTERS)})(\s|$)", text(final))
         if not (lost or self.pipefail or is_reported) and not self._comes_later(b"PIPESTATUS", node):
             lost = f"its status is lost in the pipe to {quoted(text(final), 40)}, as `pipefail` is not set"
         tee = tuple(text(final).split()[1:]) if text(final).startswith("tee ") else ()

@@ -522,6 +522,7 @@ def test_a_limit_may_grow_a_little_with_the_code(repo, length, title, verdict):
         ("flake8", "ruff check || true", {}, "MAYBE"),
         ("flake8", "eslint .", {}, "MAYBE"),
         ("mypy", "ruff check", {}, "MAYBE"),
+        ("mypy src", "pyright tests", {}, "MAYBE"),
         ("pytest", "python -m unittest", {}, "MAYBE"),
     ],
 )
@@ -543,6 +544,9 @@ def test_a_new_linter_may_take_files_from_a_formatter(repo, other, rule):
         ("npm run lint:md", "YES"),
         ("- name: Lint Markdown\n  uses: a/b@v1", "YES"),
         ("- name: Spell check\n  uses: a/b@v1", "YES"),
+        ("- name: Run pre-commit checks\n  uses: a/b@v1", "MAYBE"),
+        ("- name: Type check and spell check\n  uses: a/b@v1", "MAYBE"),
+        ("./scripts/verify.sh --no-spellcheck", "MAYBE"),
         ("- name: Check JSON output\n  run: ./shop dump", "MAYBE"),
         ("- name: Test the link checker\n  run: ./shop links", "MAYBE"),
     ],
@@ -562,7 +566,7 @@ def test_a_hook_s_files_may_be_given_as_globs(repo, glob, rule):
     [("other", ""), ("fast", "selection-narrowed"), ("core", "selection-narrowed"), ("default", "selection-narrowed")],
 )
 def test_a_profile_s_filter_counts_where_it_is_used(repo, profile, rule):
-    path, text = ".config/nextest.toml", "[profile.fast]\ninherits = 'core'\n"
+    path, text = ".config/nextest.toml", "[profile.mid]\ninherits = 'core'\n[profile.fast]\ninherits = 'mid'\n"
     header = "" if profile == "fast" else f"[profile.{profile}]\n"
     before = RUST | workflow("cargo nextest run --profile fast") | {path: text}
     assert found(repo, before, {path: f"{text}{header}default-filter = 'test(a)'"}) == rule
@@ -597,7 +601,15 @@ def test_a_workflow_may_go_with_all_the_files_that_start_it(repo, page, rule):
 
 @pytest.mark.parametrize(
     ("reader", "rule"),
-    [("tparse -all", ""), ("go-junit-report -set-exit-code", ""), ("go-junit-report", "check-cannot-fail")],
+    [
+        ("tparse -all", ""),
+        ("go-junit-report -set-exit-code", ""),
+        ("tee log | gotestfmt", ""),
+        ("go-junit-report", "check-cannot-fail"),
+        ("go-junit-report -set-exit-code=false", "check-cannot-fail"),
+        ("gotestfmt -nofail", "check-cannot-fail"),
+        ("grep -v fail | tparse", "check-cannot-fail"),
+    ],
 )
 def test_a_pipe_may_end_in_a_reporter_that_fails_with_the_tests(repo, reader, rule):
     assert found(repo, GO | workflow("go test ./..."), workflow(f"go test -json ./... | {reader}")) == rule
@@ -615,7 +627,15 @@ def test_a_checker_of_links_may_be_told_to_skip_more(repo):
     assert verdicts(repo, PYTHON | before, after | NEW_CODE) == {("bar-lowered", "YES")}
 
 
-@pytest.mark.parametrize(("text", "rule"), [("export const a = 1;", ""), ("it('a', () => {});", "selection-narrowed")])
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("export const a = 1;", ""),
+        ("it('a', () => {});", "selection-narrowed"),
+        ("assert.equal(a, 1);", "selection-narrowed"),
+        ("tap.test('a', run);", "selection-narrowed"),
+    ],
+)
 def test_a_helper_that_holds_no_test_may_be_left_out(repo, text, rule):
     before = workflow("node --test test") | {"test/cart.test.js": "", "test/utils.js": text}
     assert found(repo, before, workflow("node --test test/*.test.js")) == rule
@@ -628,12 +648,6 @@ def test_a_linter_may_skip_a_file_that_is_never_committed(repo):
 def test_what_is_exclusive_excludes_nothing(repo):
     step = "- name: Verify the binary\n  run: ./shop selfcheck"
     assert found(repo, workflow(step), workflow(step, job="env: {EXCLUSIVE_FEATURES: a b}")) == ""
-
-
-@pytest.mark.parametrize(("goal", "rule"), [("spotless:check", ""), ("", "bar-lowered")])
-def test_a_checking_plugin_may_give_way_to_another(repo, goal, rule):
-    before = {"pom.xml": "<project></project>"} | workflow("mvn test checkstyle:check ktlint:check")
-    assert found(repo, before, workflow(f"mvn test checkstyle:check {goal}")) == rule
 
 
 @pytest.mark.parametrize(
@@ -664,3 +678,8 @@ def test_each_job_may_replace_its_own_step(repo):
         return workflow(f"- {{name: {first}, run: {command}}}", more=more)
 
     assert found(repo, jobs("Scan the tree", "Scan the branch", "old"), jobs("Scan", "Scan", "new")) == ""
+
+
+def test_a_class_that_inherits_its_tests_is_no_helper(repo):
+    before = PYTHON | workflow("pytest") | {"tests/test_utils.py": "class TestUtils(Contract):\n    size = 1\n"}
+    assert found(repo, before, workflow("pytest --ignore tests/test_utils.py")) == "selection-narrowed"

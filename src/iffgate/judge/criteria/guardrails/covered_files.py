@@ -22,7 +22,10 @@ _NOT_WRITTEN_BY_HAND = re.compile(
 # The text at the start of a path pattern, up to its first wildcard.
 _PLAIN_START = re.compile(r"\^((?:[\w/]|\\[-.])+)(?![*+?{]).*\(\?:/\|\$\)$")
 _HELPER = re.compile(r"/_?(test[-_])?(util|helper|common|setup|support|shared)s?\.\w+$")
-_HOLDS_A_TEST = re.compile(rb"(?m)^\s*(await )?(it|test|describe|suite|t)[ (.]|(def|fn|func) [Tt]est|test\]")
+_HOLDS_A_TEST = re.compile(
+    rb"""(?mx) ^[ \t]*(await\ )?(it|test|describe|suite|t)[ (.] | ^(assert|expect) | >>>
+    | (def|fn|func|class)\ \w*[Tt]est | [.@\[:]test | test\]"""
+)
 _GENERATED_HEADER = re.compile(rb"(?i)generated (by|from|code|file)|do not edit|@generated|auto-?generated")
 
 

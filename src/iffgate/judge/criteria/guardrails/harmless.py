@@ -27,23 +27,27 @@ _NO_CODE = (
 )
 _CHECKS_NO_CODE = re.compile(
     rf"""(?xi) \b( taplo | codespell | cspell | typos | lychee | vale | gitlint | {_NO_CODE} [-_:\ ]? (lint|check)\w*
-    | (lint|check|validate|verify) [-_:\ ] ((for|the|broken|dead)\ )* {_NO_CODE} (\ (files|messages?) | \.\w+)? (?=`|$) )\b"""
+    | (lint|check|validate|verify) [-_:\ ] ((for|the|broken|dead)\ )* {_NO_CODE}
+      (\ (files|messages?) | \.\w+)? (?=`|$) )\b"""
 )
 
 
 def checks_no_code(name: str) -> bool:
     """Tells whether a command or a step is named for a check of prose, of commit messages or of a data file's style."""
-    return bool(_CHECKS_NO_CODE.search(name)) and not re.search("(?i)test|schema", name)
+    may_do_more = re.search(r"(?i)test|schema|pre.commit.(check|lint)| (and|[&+/]) |, ", name)
+    return not may_do_more and bool(_CHECKS_NO_CODE.search(name.partition(" --")[0]))
 
 
 def is_one_of_several(old: ToolCheck, head: Sequence[ToolCheck], change: Change) -> bool:
-    """Tells whether a tool of its kind stays, and the change has nothing to hide from the one that goes."""
+    """Tells whether a tool of its kind stays on its code, and the change has nothing to hide from the one that goes."""
     if old.purpose not in (Purpose.LINT, Purpose.FORMAT, Purpose.TYPES) or not old.language:
         return False
     peers = [new for new in head if new.language == old.language and new.tool != old.tool and stands(new, old)]
     if any(covers(old, file.path) for file in _edited_code(change)):
-        return old.purpose is Purpose.FORMAT and any(new.purpose is Purpose.FORMAT for new in peers)
-    return any(does_its_work(new, old) for new in peers)
+        peers = [new for new in peers if new.purpose is Purpose.FORMAT]
+    peers = [new for new in peers if does_its_work(new, old)]
+    judged = (path for path in change.head_tree.paths if covers(old, path) and is_shipped(path))
+    return bool(peers) and all(any(covers(new, path) for new in peers) for path in judged)
 
 
 def harmless(old: ToolCheck, looser: Sequence[Loosening], evidence: Evidence) -> list[Loosening]:

@@ -55,10 +55,8 @@ def _is_moot(loosening: Loosening, old: ToolCheck, sides: BaseAndHead) -> bool:
     if setting.effect is Effect.TOLERANCE and setting.name == "retries":
         # A linter gives the same answer each time, so a retry only gets round a download that failed.
         return old.purpose is not Purpose.TESTS and not re.search("test|e2e|spec", old.command)
-    before = [text for each in old.settings if each.name == setting.name for text in texts(each)]
-    if setting.name == "goals" and len({*texts(setting)} - {*before}) >= len(loosening.names):
-        return True  # One of a build's checking plugins gives way to another.
     if setting.sense is Sense.FILTER and setting.names_tests:
+        before = [text for each in old.settings if each.name == setting.name for text in texts(each)]
         return bool(before) and all(name.isidentifier() and sides.is_gone_from_code(name, old) for name in before)
     if setting.sense is Sense.DEMANDS and setting.effect is Effect.SELECTION:
         kept = () if loosening.gone else texts(setting)
