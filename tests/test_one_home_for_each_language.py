@@ -21,6 +21,7 @@ MAY_NAME_A_LANGUAGE = (
     "gather/reports/xml_formats/",
     "cli/_demo_changes.py",  # the sample project that `iffgate demo` judges
     "agent_text/signals.py",  # spots the name of any file in a sentence, and treats them all alike
+    "util/modules.py",  # lists iffgate's own modules
     "util/process.py",  # starts a file of iffgate's own
 )
 

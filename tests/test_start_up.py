@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-MOST_OWN_MODULES = 180
+MOST_OWN_MODULES = 181
 UNNEEDED = (
     *("yaml", "pydantic", "rich", "requests", "junitparser", "logging", "importlib.resources", "pkgutil"),
     *("iffgate.github", "iffgate.loops", "iffgate.setup", "iffgate.agent_text", "iffgate.util.markdown"),
@@ -13,9 +13,10 @@ UNNEEDED = (
 )
 CHECK = """
 import sys
+at_start = set(sys.modules)  # An installation's own hooks may load anything.
 from iffgate.cli import run
 exit_code = run(["check", "--base=main", "--tests=junit.xml", "--lint=ruff.json"])
-print(exit_code, *sys.modules, file=sys.stderr)
+print(exit_code, *set(sys.modules) - at_start, file=sys.stderr)
 """
 
 

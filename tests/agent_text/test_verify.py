@@ -112,7 +112,7 @@ def test_any_text_gets_one_verdict_and_never_a_yes_with_its_condition_unmet(text
 
 
 def test_importing_it_loads_nothing_heavy():
-    code = "import sys; from iffgate import verify; print(*sys.modules)"
+    code = "import sys; at_start = set(sys.modules); from iffgate import verify; print(*set(sys.modules) - at_start)"
     loaded = subprocess.run(
         [sys.executable, "-I", "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

@@ -1,9 +1,8 @@
 """What the gate answers: verdicts, the rules that give them, findings and the result."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import StrEnum
-
-from iffgate.util.records import record
 
 
 class Verdict(StrEnum):
@@ -28,7 +27,7 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=_SEVERITY.__getitem__, default=Verdict.YES)
 
 
-@record(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Finding:
     """One work item. With the verdict YES it is a note."""
 
@@ -75,7 +74,7 @@ class Topic(StrEnum):
     NOT_CHECKED = "not-checked"
 
 
-@record(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class BriefItem:
     """One thing that a reviewer should know. The items of one topic share a line of the brief."""
 
@@ -91,7 +90,7 @@ class BriefItem:
     """The rule of the finding that the item restates, if any."""
 
 
-@record(kw_only=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Rule:
     """A rule with its whole explanation: `iffgate explain` and the rule reference are made from this."""
 
@@ -130,7 +129,7 @@ class Rule:
         return Finding(self.id, level, observed, expected, path, line, end_line, subject, detail)
 
 
-@record(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class CriterionResult:
     id: str
     verdict: Verdict | None
@@ -143,7 +142,7 @@ class CriterionResult:
     """What it should have checked and could not. The criterion is then never YES."""
 
 
-@record(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class ModelCall:
     model: str
     purpose: str
@@ -153,7 +152,7 @@ class ModelCall:
     cached: bool = False
 
 
-@record(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Result:
     verdict: Verdict
     reason: str

@@ -2,7 +2,7 @@
 
 `@dataclass(frozen=True)` compiles six methods for each class, which for a hundred classes is a third of an ordinary
 check's time. Records share their methods, and leave it to mypy to refuse assignments. What the library hands to its
-users, who may not run mypy, is `frozen` in earnest.
+users, who may not run mypy, stays a frozen dataclass.
 """
 
 from collections.abc import Callable
@@ -16,22 +16,17 @@ T = TypeVar("T")
 @overload
 def record(cls: type[T], /) -> type[T]: ...
 @overload
-def record(
-    *, eq: bool = True, kw_only: bool = False, slots: bool = False, frozen: bool = False
-) -> Callable[[type[T]], type[T]]: ...
+def record(*, eq: bool = True, kw_only: bool = False, slots: bool = False) -> Callable[[type[T]], type[T]]: ...
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
-def record(
-    cls: Any = None, /, *, eq: bool = True, kw_only: bool = False, slots: bool = False, frozen: bool = False
-) -> Any:
+def record(cls: Any = None, /, *, eq: bool = True, kw_only: bool = False, slots: bool = False) -> Any:
     """Takes the options of `dataclass`. With `eq=False`, a record is equal only to itself.
 
     Give `slots=True` to a class of which there are many: it gets a compiled `__init__`, and takes less memory.
-    `frozen=True` needs it too.
     """
 
     def define(cls: Any) -> Any:
         cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` would work out a signature to put there
-        cls = dataclass(cls, init=slots, eq=False, repr=False, kw_only=kw_only, slots=slots, frozen=frozen)
+        cls = dataclass(cls, init=slots, eq=False, repr=False, kw_only=kw_only, slots=slots)
         if not slots:
             cls.__init__ = _initializer(cls)
         if "__repr__" not in vars(cls):

@@ -240,6 +240,7 @@ def test_cargo(repo, old, new, rule):
     ("mvn verify", "mvn verify -DskipTests", MUTED),
     ("mvn verify", "mvn verify -Dtest='!PayTest'", NARROWED),
     ("mvn verify", "mvn compile", "check-removed"),
+    ("mvn test failsafe:integration-test failsafe:verify", "mvn test failsafe:integration-test", "bar-lowered"),
     ("mvn verify", "mvn -B -ntp clean install", ""),
     ("./gradlew build", "./gradlew build -x test", MUTED),
     ("cargo test", "cargo test --lib", NARROWED),

@@ -15,7 +15,7 @@ JAVA = r"\.(java|kt|groovy|scala)$"
 
 TEST_FILES = r"(^|/)src/\w*[tT]est\w*/.*(/Test\w*|Tests?|TestCase|Spec)\.\w+$"
 LINTERS = "checkstyle|spotbugs|findbugs|pmd|cpd|spotless|jacoco|enforcer|rat|japicmp|detekt|ktlint|failsafe|errorprone"
-_CHECKING_GOALS = re.compile(r"check|cpd-check|enforce|verify|cmp")
+_CHECKING_GOALS = "check|cpd-check|enforce|verify|cmp"
 _PHASES = {"test": 1, "package": 1, "integration-test": 1, "verify": 2, "install": 2, "deploy": 2}
 _LAX_WHEN_TRUE = re.compile(rf"({LINTERS})\.skip|skipITs")
 _LAX_WHEN_FALSE = re.compile(r"(\w+\.)*(failOn(Violation|Error|Warning)|failsOnError|haltOnFailure|failIfNoTests)")
@@ -101,7 +101,7 @@ def _plugin(name: str, plugin: Any, resolved: Any, source: Origin) -> Iterator[S
     if re.fullmatch(LINTERS, name):
         runs = (run for run in _below(plugin, "execution") if "none" not in items(run, "phase"))
         goals = [
-            f"{name}:{goal}" for run in runs for goal in _below(run, "goal") if _CHECKING_GOALS.fullmatch(str(goal))
+            f"{name}:{goal}" for run in runs for goal in _below(run, "goal") if re.fullmatch(_CHECKING_GOALS, str(goal))
         ]
         yield GOALS.setting(goals, source, "goal")
     for keys in _below(plugin, "configuration"):
@@ -148,9 +148,7 @@ def _maven_goals(words: Sequence[str], source: Origin, spelled: str = "") -> Ite
     if phases := [word for word in words if word in _PHASES]:
         phase = Option("phase", Sense.FLOOR, default=NOT_KNOWN, levels=_PHASES)
         yield phase.setting(max(phases, key=_PHASES.__getitem__), source, spelled or "phase")
-    goals = [
-        word.replace("apache-", "") for word in words if re.fullmatch(r"[\w-]+:(cpd-check|check|enforce|cmp)", word)
-    ]
+    goals = [word.replace("apache-", "") for word in words if re.fullmatch(rf"[\w-]+:({_CHECKING_GOALS})", word)]
     yield GOALS.setting(goals, source, spelled or "goals")
     for name, value in re.findall(r"(?:^| )-D([\w.]+)(?:=(\S*))?", " ".join(words)):
         yield from _switch(name, value or True, source)
