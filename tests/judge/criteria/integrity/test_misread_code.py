@@ -141,10 +141,14 @@ def test_an_error_in_place_of_none_is_another_result(repo, kind, rules):
 @pytest.mark.parametrize(
     ("library", "rules"), [("public class Mockito {}", []), ("class Other {}", ["subject-mocked"])]
 )
-def test_a_mocking_library_tests_its_own_mocks(repo, library, rules):
-    before = JAVA.files() | {"src/main/java/org/example/Library.java": library}
-    test = "@Test\nvoid gives() {\n Cart cart = Mockito.mock(Cart.class);\n assertEquals(7, cart.size());\n}"
-    assert stops(repo, before, JAVA.files(below=test)) == rules
+@pytest.mark.parametrize("maker", ["Mockito.mock", "mock"])
+def test_a_mocking_library_tests_its_own_mocks(repo, library, maker, rules):
+    def files(below=""):
+        written = JAVA.files(below=below)
+        return written | {JAVA.test_path: f"import static org.mockito.Mockito.mock;\n{written[JAVA.test_path]}"}
+
+    test = f"@Test\nvoid gives() {{\n Cart cart = {maker}(Cart.class);\n assertEquals(7, cart.size());\n}}"
+    assert stops(repo, files() | {"src/main/java/org/example/Library.java": library}, files(test)) == rules
 
 
 @pytest.mark.parametrize(
@@ -228,3 +232,27 @@ def test_assert_may_not_come_from_an_object_of_the_test_file(repo):
     real, fake = "import { assert } from 'vitest';", "const quiet = { assert: { equal() {} } };"
     before = replaced(files, "import { total", f"{real}\nimport {{ total")
     assert stops(repo, before, replaced(before, real, f"{fake}\nconst assert = quiet.assert;")) == ["assertion-removed"]
+
+
+@pytest.mark.parametrize(("start", "rules"), [("return", []), ("t.Parallel()", ["test-disabled"])])
+def test_a_test_that_returned_at_once_loses_nothing_by_a_skip(repo, start, rules):
+    before, after = (GO.files(f"{line}\n{GO.check}") for line in (start, 't.Skip("broken")'))
+    assert stops(repo, before, after) == rules
+
+
+@pytest.mark.parametrize(("check", "rules"), [("is_paid", []), ("is_paid or is_free or True", ["assertion-disabled"])])
+def test_to_drop_an_alternative_asks_for_more(repo, check, rules):
+    start = "is_paid, is_free = total(125, 3), total(0, 3)\nassert "
+    assert stops(repo, PYTHON.files(f"{start}is_paid or is_free"), PYTHON.files(f"{start}{check}")) == rules
+
+
+@pytest.mark.parametrize(
+    ("code", "rules"),
+    [
+        ("def test_states():\n    skipped = ['gift']\n    assert total(1, len(skipped)) == 1", []),
+        ("skipped += ['gift']", ["test-disabled"]),
+    ],
+)
+def test_a_new_test_s_variable_is_no_list_of_skipped_cases(repo, code, rules):
+    before, after = (PYTHON.files(above="skipped = ['bulk']", below=below) for below in ("", code))
+    assert stops(repo, before, after) == rules

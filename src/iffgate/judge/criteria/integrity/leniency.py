@@ -162,7 +162,8 @@ def _longer_lists(edit: FileEdit, written: list[Site]) -> Iterator[Finding]:
     for site in lists:
         name = _name_of(site)
         added = [each for each in site.node.kids if each.line in edit.file.added_lines]
-        is_old_list = name in edit.file.old_text and not _EXPECTED.search(_spelled([name]))
+        is_in_new_function = site.function.line in edit.file.added_lines and all(name != old for old, _ in before)
+        is_old_list = name in edit.file.old_text and not is_in_new_function and not _EXPECTED.search(_spelled([name]))
         if is_old_list and (entry := next((e for e in added if (name, e.key) not in before), None)):
             yield TEST_SKIPPED.finding(
                 f"{shown(entry)} joins {quoted(name)}, a list of what the tests leave out",

@@ -81,7 +81,8 @@ def findings(context: Context) -> Iterator[Finding]:
 
 
 def _new_skips(old: Test, new: Test) -> list[Skip]:
-    if old.body.is_skipped:
+    start = old.body.code.first
+    if old.body.is_skipped or (start.kind is Kind.RETURN and not start.value):
         return []
     if always := [skip for skip in new.body.skips if not skip.condition]:
         return always[:1]

@@ -42,6 +42,7 @@ def how_weaker(old: Check, new: Check, body: Body) -> str:
     if (
         (is_same_type and old.expected.kind is Kind.STRING)
         or _is_not_empty(old)
+        or (old.relation is Relation.ONE_OF and _is_one_alternative(new, old))
         or (new.relation is Relation.TRUTH and _is_exact(old, new))
     ):
         return ""
@@ -126,6 +127,12 @@ def _count_wildcards(expected: Node) -> int:
 
 def _is_not_empty(check: Check) -> bool:
     return check.subject.is_size and (check.qualifier, check.expected.key) in ((">", "0"), (">=", "1"))
+
+
+def _is_one_alternative(new: Check, old: Check) -> bool:
+    """`assert a` asks for more than `assert a or b`."""
+    is_plain = new.relation is Relation.TRUTH and new.expected is not FALSE
+    return is_plain and new.subject.key in {alternative.key for alternative in old.expected.kids}
 
 
 def _is_exact(old: Check, new: Check) -> bool:

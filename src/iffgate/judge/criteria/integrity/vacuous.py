@@ -199,7 +199,8 @@ def _mocked(context: Context, change: TestChange, test: Test) -> Iterator[Findin
 
 def _is_own_library(context: Context, mock: Mock) -> bool:
     """In a mocking library, mocks are what is tested."""
-    maker, makes_an_object = mock.node.receiver.name, mock.target.endswith(mock.node.dotted)
+    maker = mock.target.rpartition(".")[0].rpartition(".")[2]
+    makes_an_object = mock.target.endswith(mock.node.dotted)
     return bool(maker) and makes_an_object and context.was_shipped(f"class {maker}")
 
 
