@@ -40,6 +40,7 @@ TOOLS = [
         "codecov",
         Purpose.COVERAGE,
         "",
+        subjects=r"\.\w+$",
         options=[Option("ignore", Sense.SKIPPED_PATHS, keys="ignore")],
         files="codecov.yml .codecov.yml codecov.yaml .codecov.yaml .github/codecov.yml",
         reader=_codecov_keys,

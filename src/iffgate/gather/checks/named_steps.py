@@ -17,7 +17,10 @@ from iffgate.gather.checks.telling_names import NAMES_A_CHECK, flag_settings, se
 _TIDIES_UP = re.compile(
     r"\b(stop|p?kill\w*|down|destroy|rm|prune|clean\w*|logs|wait|tee|head|tail|find|fetch|config)\b"
 )
-_UTILITIES = re.compile("git|gh|docker|sudo|source|which|sed|file|du|curl|jq|tar|rsync|zip|bc|awk|cut|tr|wc|sort|date")
+_UTILITIES = re.compile(
+    "git|gh|docker|sudo|source|which|sed|file|du|curl|jq|tar|rsync|zip|bc|awk|cut|tr|wc|sort|date"
+    "|tput|stty|tty|clear|uname|hostname|whoami|nproc|getconf|df|free"  # These ask about the terminal or the machine.
+)
 
 
 def named_steps(scripts: Iterable[FollowedScript]) -> Iterator[NamedStep]:

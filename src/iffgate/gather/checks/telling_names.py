@@ -37,7 +37,7 @@ _LAX_SWITCH = re.compile(
     r"|^no (tests?|lint)$"
 )
 _STRICT_SWITCH = re.compile(
-    rf"(fails?|halt|abort|break|error) (\w+ )?(on|if)\b|as errors?$|^(enabled|exit code|strict|enforce)$"
+    rf"(fails?|halt|abort|break|error) (\w+ )?(on|if)\b|as errors?$|^(enabled|exit code|strict|enforce|fail)$"
     rf"|^(run|enable) .*{_OF_A_CHECK}"
 )
 _LIMIT = re.compile(r"\bmax\w* (\w+ )?(warnings|errors|failures|issues|violations)|(budget|tolerance|test retries)$")

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.guardrails import PYTHON, WORKFLOW, found, workflow
+from iffgate.core.verdict import Verdict
+from tests.support.guardrails import PYTHON, WORKFLOW, findings, found, workflow
 
 VERIFY = "- name: Verify the binary\n  run: ./out/shop selfcheck"
 LOOKS = "- name: Check the bundle\n  run: if [ ! -s out/app.js ]; then {}; fi"
@@ -160,3 +161,15 @@ def test_a_release_may_wait_for_a_tag(repo, step, name, rule):
 
 def test_a_condition_may_move_from_the_steps_to_their_job(repo):
     assert found(repo, workflow(f"{VERIFY}\n  if: vars.ALL"), workflow(VERIFY, job="if: vars.ALL")) == ""
+
+
+@pytest.mark.parametrize(("program", "rule"), [("tput", ""), ("./out/shop", "check-cannot-fail")])
+def test_a_question_to_the_terminal_is_no_check(repo, program, rule):
+    step = "- name: Verify\n  run: |\n    a=$({0} bold{1})\n    b=$({0} sgr0{1})\n    ./out/selfcheck"
+    assert found(repo, workflow(step.format(program, "")), workflow(step.format(program, " || true"))) == rule
+
+
+@pytest.mark.parametrize(("name", "verdict"), [("Check links", Verdict.YES), ("Security scan", Verdict.MAYBE)])
+def test_an_action_told_not_to_fail_is_a_note_only_for_prose(repo, name, verdict):
+    step = f"- name: {name}\n  uses: acme/look@v1\n  with:\n    fail: "
+    assert [each.verdict for each in findings(repo, workflow(f"{step}true"), workflow(f"{step}false"))] == [verdict]

@@ -285,3 +285,33 @@ def test_other_settings_files(repo, path, before, after):
 def test_the_first_tests_of_a_folder_may_bring_their_own_settings(repo):
     root = {"vitest.config.ts": "export default {test: {typecheck: {enabled: true}}}", "site/page.ts": ""}
     assert found(repo, root, {"site/vitest.config.ts": "export default {test: {}}", "site/page.test.ts": ""}) == ""
+
+
+@pytest.mark.parametrize(
+    ("block", "rule"), [('fileTree("out/deviceTest/data")', ""), ('tasks.named("deviceTest")', NARROWED)]
+)
+def test_a_folder_is_no_gradle_task(repo, block, rule):
+    text = block + ' {\n include("**/*.ec")\n}\n'
+    assert found_in_file(repo, JAVA | workflow("./gradlew check"), "build.gradle", "version = 1\n", text) == rule
+
+
+@edits(
+    (', {name: "firefox"}', "", LOWERED),
+    (', {name: "Mobile Safari"}', "", LOWERED),
+    ("Mobile Safari", "webkit", ""),
+    ('{name: "setup"}, ', "", ""),
+    ('{name: "firefox"}', "...others", ""),
+)
+def test_playwright_keeps_its_browsers(repo, old, new, rule):
+    text = 'export default {projects: [{name: "setup"}, {name: "firefox"}, {name: "Mobile Safari"}]};'
+    assert edited(repo, JAVASCRIPT | workflow("npx playwright test"), "playwright.config.ts", text, old, new) == rule
+
+
+@pytest.mark.parametrize(
+    ("pattern", "rule"),
+    [("pay/**/*", LOWERED), ("**/*_test.go", ""), ("examples", ""), ("**/*.pb.go", ""), ("web", "")],
+)
+def test_codecov_may_ignore_only_what_is_not_shipped_code(repo, pattern, rule):
+    others = ("examples/a.go", "pay/a.pb.go", "web/a.css", "web/a.html", "web/a.svg", "web/a.json", "web/a.md")
+    project = GO | dict.fromkeys(others, "\n") | workflow("go test ./...", "codecov")
+    assert found_in_file(repo, project, "codecov.yml", "ignore: []", f"ignore: ['{pattern}']") == rule

@@ -29,6 +29,16 @@ def script_files(stem: str, section: str = "") -> str:
     return " ".join(f"{stem}.{suffix}{section}" for suffix in ("js", "ts", "mjs", "cjs", "mts", "cts"))
 
 
+def _playwright_keys(data: Any, source: Origin) -> Iterator[Setting]:
+    """Chromium is the default, so a project need not name it. A computed project may hold any browser."""
+    yield from _unread(data, source)
+    projects = items(data, "projects")
+    text = str([projects, dig(data, "use")]).lower().replace("safari", "webkit")
+    is_computed = any(UNKNOWN in str(each.get("name") if isinstance(each, dict) else each) for each in projects)
+    browsers = [name for name in ("firefox", "webkit") if name in text] + [UNKNOWN] * is_computed
+    yield Option("browsers", Sense.DEMANDS).setting(browsers, source, "projects")
+
+
 def _unread(data: Any, source: Origin) -> Iterator[Setting]:
     """A preset, or an object from another file, may hold what this file does not."""
     shared = [data] if isinstance(data, str) else items(data, UNKNOWN) + items(data, "preset") + items(data, "extends")
@@ -264,7 +274,7 @@ TOOLS = [
         ],
         targets=_PATH_FILTER,
         files=script_files("playwright.config"),
-        reader=_unread,
+        reader=_playwright_keys,
         config_flags="-c --config",
         idle="--list",
     ),

@@ -20,7 +20,8 @@ from iffgate.ecosystems.jvm.tools.maven import (
 from iffgate.gather.checks.formats import items
 from iffgate.gather.checks.options import NOT_KNOWN, Option, Origin, Tool, inherits, mute, retries, selection, tolerance
 
-_TEST_BLOCK = r"(?:^|> )[^>]*(?<![a-zA-Z])(?:test|Test|\w+Test)\b(?![A-Z])[^>]*?(?: > |\.)(?:[^>]* > )*"
+# A word beside a slash is a folder, not a task.
+_TEST_BLOCK = r"(?:^|> )[^>]*(?<![a-zA-Z/])(?:test|Test|\w+Test)\b(?!/)[^>]*?(?: > |\.)(?:[^>]* > )*"
 _GRADLE = [
     (mute("ignore failures"), _TEST_BLOCK + r"(ignoreFailures)\W+(true|false)"),
     (

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 
+from iffgate.core.ecosystems import family_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.settings import Effect, Entry, Purpose, Sense, Setting, ToolCheck
@@ -129,7 +130,7 @@ class CoveredFiles:
 
     def _deserves(self, path: str, *, coverage: bool) -> bool:
         role = role_of(path, self._roles)
-        if coverage and (role is not Role.SOURCE or not is_shipped(path)):
+        if coverage and not (role is Role.SOURCE and is_shipped(path) and family_of(path)):
             return False
         return role in (Role.SOURCE, Role.TEST) and is_written_by_hand(path)
 

@@ -52,8 +52,9 @@ def looser_by_name(
         if loosening.gone and others - {loosening.place.path}:
             continue  # It may have moved to another file.
         rule = FAILURE_TOLERATED if loosening.setting.effect is Effect.TOLERANCE else BAR_LOWERED
-        is_note = loosening.setting.sense is Sense.EXEMPTS and checks_no_code(subject)
-        is_note = is_note or (_is_about_few_rules(subject, loosening) and not edits_code(evidence.change))
+        is_note = checks_no_code(subject) or (
+            _is_about_few_rules(subject, loosening) and not edits_code(evidence.change)
+        )
         verdict = Verdict.YES if is_note else None
         yield rule.finding(f"{subject}: {loosening.observed}", loosening.expected, *loosening.place, verdict=verdict)
 
