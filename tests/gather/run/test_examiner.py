@@ -152,6 +152,24 @@ def test_a_failing_test_does_not_start_a_build_that_ci_s_tests_do_without(repo, 
     assert not (tmp_path / "built").exists()
 
 
+@pytest.mark.parametrize("tests_need_it", [False, True])
+def test_the_tests_take_a_type_checker_s_build_only_if_they_need_it(repo, prove, tmp_path, tests_need_it):
+    log = tmp_path / "builds"
+    build = f"mkdir dist && echo 'export const a = 1;' > dist/a.ts && echo built >> {log}"
+    scripts = {"prepare": "npm run build", "build": build, "test": "mocha"}
+    reads = "\nit('is built', async () => { (await import('fs')).readFileSync('dist/a.ts') });\n" * tests_need_it
+    before = {
+        **workflow(["npm ci", "npx tsc --noEmit", "npm test"]),
+        **MOCHA.suite(*CASES, more=reads),
+        "package.json": json.dumps(json.loads(MOCHA.base()["package.json"]) | {"scripts": scripts}),
+        "tsconfig.json": json.dumps({"files": ["types.ts"], "compilerOptions": {"types": [], "lib": ["es5"]}}),
+        "types.ts": "export { a } from './dist/a';\n",
+    }
+    after = {**MOCHA.code(FIXED), **MOCHA.suite(*CASES, BOUNDARY, more=reads)}
+    assert prove(MOCHA.change(repo, after, before)).verdict == "YES"
+    assert (len(log.read_text().split()) > 1) is tests_need_it
+
+
 def test_a_submodule_is_at_the_commit_that_each_side_names(repo, tmp_path):
     data = type(repo)(tmp_path / "data")
     old, new = data.commit({"price.txt": "190"}), data.commit({"price.txt": "180"})

@@ -62,13 +62,18 @@ def _works(examined: Examined) -> bool:
 
 def _examine(executor: Executor, command: ProjectCommand, evidence: Evidence) -> Examined:
     build = command.build_key(command.spare_build)
-    if built := build in executor.needed_builds:  # Another package needed this build, so it is there already.
+    built = build in executor.needed_builds  # Another command needed this build, so it is there already.
+    is_for_a_checker = built and executor.needed_builds[build] != "tests"
+    if is_for_a_checker and command.kind == "tests" and _ci_does_without_build(command):
+        built = False  # Or every later run of the tests would build too.
+        executor.reset()
+    if built:
         command = command.after_build
     head = _at_head(executor, command)
     if after_build := _after_build(executor, command, head):
         command, head, built = command.after_build, after_build, True
         if _passed(head):
-            executor.needed_builds.add(build)
+            executor.needed_builds[build] = command.kind
     passed_at_base, broken_at_base = None, _is_absent(head, evidence.change)
     if head.exit_code and not _is_explained(head):
         at_base = _at_base(executor, command)
@@ -154,6 +159,10 @@ def _after_build(executor: Executor, command: ProjectCommand, first: Attempt) ->
     return replace(second, problem=both) if second.problem else replace(second, failure=both)
 
 
+def _ci_does_without_build(command: ProjectCommand) -> bool:
+    return bool(command.ci and command.ci.step.workflow and not builds_before(command.ci))
+
+
 def _may_lack_a_build(command: ProjectCommand, attempt: Attempt) -> bool:
     ci_builds_first = bool(command.ci and builds_before(command.ci))
     if command.kind in ("lint", "types"):
@@ -161,8 +170,8 @@ def _may_lack_a_build(command: ProjectCommand, attempt: Attempt) -> bool:
         return bool(_unresolved_imports(command, attempt)) or (ci_builds_first and _is_explained(attempt))
     if _passed(attempt) is not False:
         return False
-    if command.ci and command.ci.step.workflow and not ci_builds_first:
-        # CI tests without this build, so it is worth its time only if something seems to be missing.
+    if _ci_does_without_build(command):
+        # The build is worth its time only if something seems to be missing.
         folders = "|".join(support_for(command.ecosystem).output_folders) or "(?!)"
         said = (f"{case.message} {error_of(case)}" for case in attempt.failures)  # Some reports have only a detail.
         names_output = any(re.search(rf"(?<!\w)({folders})/", text) for text in said)

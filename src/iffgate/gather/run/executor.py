@@ -89,8 +89,8 @@ class Executor:
         self.base = State("on the base", change.base_tree, change.base)
         self.doubts: dict[str, None] = {}
         self.base_runs: dict[str, Attempt] = {}
-        self.needed_builds: set[tuple[str, str]] = set()
-        """The builds without which some command did not pass."""
+        self.needed_builds: dict[tuple[str, str], str] = {}
+        """Each build that a command could not do without, with the kind of that command."""
         self.confine: Confine | None = None
         self.keeps_coverage = any(
             each.named or (each.kind != "tests" and re.search(_COVERAGE, each.line)) for each in commands
