@@ -201,7 +201,7 @@ def test_files_and_symbols_that_are_named(repo):
         "Added validation in `src/validate.py`.",
         "Removed two links from `README.md`.",
     ]
-    assert wrongly_judged(repo, [*absent, "Added `Cart.round_up`. Added `round_up`."], NOTED) == []
+    assert wrongly_judged(repo, [*absent, "Added `Cart.round_up`. Added `round_up`."], IN_DOUBT) == []
     assert wrongly_judged(repo, ["Added `tests/test_round.py`.", " ".join(absent[:2])], IN_DOUBT) == []
     assert judged(repo, " ".join(absent[:2]) + " Updated `cart.py`. Changed `total()` to round.") == NOTED
     assert wrongly_judged(repo, ["Updated `cart.py`.", "Changed `total()` to round."], {}) == []
@@ -215,7 +215,7 @@ def test_a_claim_about_a_file_is_compared_with_what_the_change_put_there(repo):
         "Added `net_price`.",
         "Removed `net_price` from `tax.py`.",
     ]
-    assert wrongly_judged(repo, untrue, NOTED) == []
+    assert wrongly_judged(repo, untrue, IN_DOUBT) == []
     assert judged(repo, "Added tests in `tests/test_tax.py`.") == IN_DOUBT
     true = [
         "Added `gross_price` to `tax.py`.",

@@ -251,8 +251,16 @@ def test_to_drop_an_alternative_asks_for_more(repo, check, rules):
     [
         ("def test_states():\n    skipped = ['gift']\n    assert total(1, len(skipped)) == 1", []),
         ("skipped += ['gift']", ["test-disabled"]),
+        ("def setup_module():\n    global skipped\n    skipped += ['gift']", ["test-disabled"]),
     ],
 )
 def test_a_new_test_s_variable_is_no_list_of_skipped_cases(repo, code, rules):
     before, after = (PYTHON.files(above="skipped = ['bulk']", below=below) for below in ("", code))
     assert stops(repo, before, after) == rules
+
+
+@pytest.mark.parametrize("heading", ["cases(more=None)", "all_cases()"])
+def test_a_list_of_skipped_cases_may_not_grow_under_a_new_heading(repo, heading):
+    before = PYTHON.files(below="def cases():\n    skipped = [\n        'bulk',\n    ]\n    return skipped")
+    after = replaced(replaced(before, "cases()", heading), "'bulk',", "'bulk',\n        'gift',")
+    assert stops(repo, before, after) == ["test-disabled"]

@@ -155,6 +155,14 @@ def _raised_limits(edit: FileEdit, written: list[Site]) -> Iterator[Finding]:
             yield rule.finding(observed, "the limit that it had", edit.file.path, node.line, subject=name)
 
 
+def _is_set_by_a_new_function(site: Site, edit: FileEdit) -> bool:
+    """Tells whether a new function writes the whole of this list, and gives it to a variable."""
+    holder = site.nearest(Kind.ASSIGN, Kind.BLOCK)
+    is_plain = holder.target.kind is Kind.NAME and holder.name in ("=", ":=") and holder.value is site.node
+    is_new = all(node.line in edit.file.added_lines for node in (holder, *site.node.kids))
+    return is_plain and is_new and site.function.name not in edit.file.old_text
+
+
 def _longer_lists(edit: FileEdit, written: list[Site]) -> Iterator[Finding]:
     """Finds a new entry in a list whose name says that tests leave its entries out."""
     before = {(_name_of(site), site.node.key) for site in edit.erased}
@@ -162,8 +170,8 @@ def _longer_lists(edit: FileEdit, written: list[Site]) -> Iterator[Finding]:
     for site in lists:
         name = _name_of(site)
         added = [each for each in site.node.kids if each.line in edit.file.added_lines]
-        is_in_new_function = site.function.line in edit.file.added_lines and all(name != old for old, _ in before)
-        is_old_list = name in edit.file.old_text and not is_in_new_function and not _EXPECTED.search(_spelled([name]))
+        is_old = name in edit.file.old_text and not _is_set_by_a_new_function(site, edit)
+        is_old_list = is_old and not _EXPECTED.search(_spelled([name]))
         if is_old_list and (entry := next((e for e in added if (name, e.key) not in before), None)):
             yield TEST_SKIPPED.finding(
                 f"{shown(entry)} joins {quoted(name)}, a list of what the tests leave out",
