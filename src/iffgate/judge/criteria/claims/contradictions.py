@@ -47,9 +47,9 @@ class _Counterevidence:
 def contradictions(claims: Sequence[Claim], evidence: Evidence) -> Iterator[Finding]:
     """Beside as many right names, a wrong one is mostly a slip or left from a draft: a note, unless it is a test's."""
     untrue = {claim: against for claim in claims if (against := _JUDGES[claim.kind](claim, evidence))}
-    named = [claim for claim in claims if claim.kind is ClaimKind.NAMED]
-    wrong = len({_last_name(claim.name or claim.place) for claim in named if claim in untrue})
-    are_slips = 2 * wrong <= len(named)
+    named = {claim: _last_name(claim.name or claim.place) for claim in claims if claim.kind is ClaimKind.NAMED}
+    wrong = {name for claim, name in named.items() if claim in untrue}
+    are_slips = 2 * len(wrong) <= len(set(named.values()))
     for claim, against in untrue.items():
         adds_a_test = claim.verb is Verb.ADDS and _NAMED_LIKE_A_TEST.search(f"{claim.name} {claim.place}")
         yield _finding(claim, against, is_note=claim in named and are_slips and not adds_a_test)
