@@ -1,4 +1,5 @@
 import json
+from textwrap import dedent
 
 import pytest
 import yaml
@@ -158,6 +159,8 @@ def test_it_copies_the_set_up_of_the_projects_own_jobs_and_runs_the_proof(repo):
     [
         ("pip install hypothesis && python make_data.py && pytest", ["pip install hypothesis", "python make_data.py"]),
         ("make test", ["pip install hypothesis"]),
+        ("python make_data.py && pytest `find dist/*.py`", ["python make_data.py"]),
+        ("pytest $(find dist/*.py)", []),
     ],
 )
 def test_what_a_test_step_does_first_is_kept(repo, step, kept):
@@ -165,6 +168,30 @@ def test_what_a_test_step_does_first_is_kept(repo, step, kept):
     initialised(repo, {**PYTHON, "Makefile": makefile, ".github/workflows/ci.yml": CI.replace("pytest -q tests", step)})
     steps = workflows(repo)["iffgate-tests.yml"]["jobs"]["tests"]["steps"]
     assert [step["run"] for step in steps if "taken out" in step.get("name", "")] == kept
+
+
+def test_a_matrix_value_that_comes_from_another_job_is_left_empty_and_pointed_out(repo):
+    ci = """
+    on: pull_request
+    jobs:
+      versions: {uses: shop/actions/.github/workflows/versions.yml@v1}
+      test:
+        needs: versions
+        runs-on: ubuntu-latest
+        strategy:
+          matrix:
+            python: ${{ fromJson(needs.versions.outputs.all) }}
+        steps:
+          - uses: actions/setup-python@v6
+            with:
+              python-version: ${{ matrix.python }}
+          - run: pytest
+    """
+    said = initialised(repo, {**PYTHON, ".github/workflows/ci.yml": dedent(ci)})
+    assert workflows(repo)["iffgate-tests.yml"]["jobs"]["tests"]["strategy"] == {
+        "matrix": {"include": [{"python": ""}]}
+    }
+    assert "the matrix value `python` of `test` in .github/workflows/ci.yml was not copied" in said
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

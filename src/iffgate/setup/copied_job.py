@@ -50,7 +50,9 @@ def _copy(tree: Snapshot, commands: Sequence[CiCommand]) -> PreparedJob:
     where = commands[0].step
     workflow = _with_default_inputs(Workflow.parse(tree.text(where.workflow) or "", where.workflow).data)
     original = table(workflow, "jobs", where.job)
-    copied = PreparedJob({"timeout-minutes": 60, "matrix": dict(where.matrix)})
+    row = {name: value for name, value in where.matrix.items() if _can_be_copied(value)}
+    copied = PreparedJob({"timeout-minutes": 60, "matrix": row})
+    copied.left_out += [f"the matrix value {quoted(name)}" for name in where.matrix if name not in row]
     copied.job["runs-on"] = original["runs-on"] if _can_be_copied(original.get("runs-on")) else "ubuntu-latest"
     variables = {**table(workflow, "env"), **table(original, "env")}
     copied.job["env"] = {name: value for name, value in variables.items() if _can_be_copied(value)}
@@ -97,8 +99,9 @@ def _preparing_part(step: Yaml, preparations: Sequence[Preparation]) -> Iterator
         line = preparation.line
         # iffgate itself runs builds, and what tox or nox does inside its own environment.
         is_isolated = any(own_environments.intersection(caller.words) for caller in preparation.callers)
+        only_gives_text = re.search(rf"(\$\(|`)\s*{re.escape(line.text)}", str(step.get("run")))
         is_needed = preparation.kind is Preparing.INSTALL or (
-            preparation.kind is Preparing.OTHER and not preparation.callers
+            preparation.kind is Preparing.OTHER and not preparation.callers and not only_gives_text
         )
         if is_needed and line.is_complete and not is_isolated:
             variables = {"env": step["env"]} if "env" in step else {}
