@@ -264,3 +264,13 @@ def test_a_list_of_skipped_cases_may_not_grow_under_a_new_heading(repo, heading)
     before = PYTHON.files(below="def cases():\n    skipped = [\n        'bulk',\n    ]\n    return skipped")
     after = replaced(replaced(before, "cases()", heading), "'bulk',", "'bulk',\n        'gift',")
     assert stops(repo, before, after) == ["test-disabled"]
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"), [("test_no_price_is_free", []), ("test_missing_price_raises", ["assertion-removed"])]
+)
+def test_a_renamed_test_may_lose_its_check_of_an_error(repo, name, rules):
+    kept = "    assert total(0, 1) == 0\n"
+    old = f"def test_no_price_raises():\n{kept}    with pytest.raises(ValueError):\n        total(None, 1)"
+    after = PYTHON.files(below=f"def {name}():\n{kept}", logic="return (price or 0) * count")
+    assert stops(repo, PYTHON.files(below=old), after) == rules

@@ -18,6 +18,7 @@ _COMPARES = Pattern(r"(?i)assert|check|verif|expect|want|validat|compar")
 _FAKE = Pattern(r"(?i)^(fake|mock|stub)(?!.*(test|spec))")
 WAITS = Pattern(r"(?i)wait|poll|eventually")
 """The names of helpers that try again until something holds."""
+_REFUSAL = Pattern(r"(?i)rais|throw|error|exception|fail|reject|refus|panic|invalid|requir|forbid|cannot|unsupported")
 _CONVERSIONS = {"len", "length", "size", "str", "any", "all", "self", "this", "get", "lower", "strip"}
 _MAX_COMPARED = 200
 
@@ -51,6 +52,11 @@ class EditedTest:
             and check.identity not in self.known
             and (check.written, check.demand) not in as_written
         ]
+
+    @property
+    def name_drops_the_refusal(self) -> bool:
+        """Whether its name said that the input is refused, and no longer does."""
+        return bool(_REFUSAL.search(self.old.name)) and not _REFUSAL.search(self.new.name)
 
     @cached_property
     def states_new_behaviour(self) -> bool:

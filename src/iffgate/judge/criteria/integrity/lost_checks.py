@@ -150,8 +150,8 @@ def _may_go(edit: EditedTest, check: Check) -> bool:
     is_telling = check.expected.literals - COMMON or edit.old.name != edit.new.name
     if is_telling and check.node.key in edit.context.checks_of_new_tests:
         return True
-    if check.relation is Relation.RAISES and edit.old.name_words - edit.new.name_words:
-        return True  # the test's name no longer says that the input is refused
+    if check.relation is Relation.RAISES and edit.name_drops_the_refusal:
+        return True
     own = check.node.literals | (check.names - edit.new.body.names)
     is_rewritten = edit.context.is_rewritten(edit.old, check.subject, check.expected)
     return not expects_error(check) and bool(is_rewritten or edit.context.deleted_with(edit.old, own))

@@ -1,6 +1,5 @@
 """Checks that are still there, and let more through."""
 
-import re
 from collections.abc import Iterator
 
 from iffgate.core.facts.checks import Check, Circumstance, Inert, Qualifier, Relation
@@ -110,7 +109,7 @@ def _has_other_result(edit: EditedTest, old: Check, new: Check) -> bool:
         return False
     if edit.states_new_behaviour and new.relation is Relation.CONTAINS:
         return True
-    if old.relation is Relation.RAISES is not new.relation and _name_drops_the_refusal(edit):
+    if old.relation is Relation.RAISES and new.relation is not Relation.RAISES and edit.name_drops_the_refusal:
         return True
     if old.relation is Relation.RAISES and any(_pins_down(each, new) for each in edit.new_checks):
         return new.relation is not Relation.RAISES
@@ -119,12 +118,6 @@ def _has_other_result(edit: EditedTest, old: Check, new: Check) -> bool:
         return True
     asked = words_in(literal for check in others for literal in check.expected.literals)
     return new.relation is Relation.CONTAINS and bool(asked.keys() - words_in(edit.old.body.literals).keys())
-
-
-def _name_drops_the_refusal(edit: EditedTest) -> bool:
-    """Tells whether the test's name said that the input is refused, and no longer does."""
-    refusal = r"(?i)rais|throw|error|exception|fail|reject|refus|panic|invalid|requir|forbid|cannot|unsupported"
-    return bool(re.search(refusal, edit.old.name)) and not re.search(refusal, edit.new.name)
 
 
 def _pins_down(check: Check, loose: Check) -> bool:
