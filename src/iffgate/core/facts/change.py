@@ -184,6 +184,11 @@ class Change:
     def by_old_path(self) -> Mapping[str, ChangedFile]:
         return {file.old_path: file for file in self.files if file.old_path}
 
+    @cached_property
+    def old_test_text(self) -> str:
+        """What the changed test files held at the base, in one piece."""
+        return "".join(file.old_text for file in self.files if file.old_role is Role.TEST)
+
     @property
     def prose_only(self) -> bool:
         return bool(self.files) and all(file.role is file.old_role is Role.DOCS for file in self.files)

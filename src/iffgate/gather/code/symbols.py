@@ -129,9 +129,10 @@ class RemovedCode:
     @cached_property
     def _documents(self) -> list[ChangedFile]:
         """The changed texts and settings that a changed test names, such as a workflow or a prompt."""
-        tests = "".join(file.old_text for file in self._change.files if file.old_role is Role.TEST)
         others = (file for file in self._change.files if file.role is not Role.TEST and _DOCUMENT.search(file.path))
-        return [file for file in others if not file.binary and PurePosixPath(file.path).name in tests]
+        return [
+            file for file in others if not file.binary and PurePosixPath(file.path).name in self._change.old_test_text
+        ]
 
     def subject_of(self, test: Test) -> str:
         modules = {part for call in test.body.calls for part in re.split(r"[./]", call)}

@@ -164,8 +164,8 @@ def _ci_does_without_build(command: ProjectCommand) -> bool:
 
 
 def _may_lack_a_build(command: ProjectCommand, attempt: Attempt) -> bool:
-    ci_builds_first = bool(command.ci and builds_before(command.ci))
     if command.kind in ("lint", "types"):
+        ci_builds_first = bool(command.ci and builds_before(command.ci))
         # A rule that needs types reports false errors about a package that is not built.
         return bool(_unresolved_imports(command, attempt)) or (ci_builds_first and _is_explained(attempt))
     if _passed(attempt) is not False:

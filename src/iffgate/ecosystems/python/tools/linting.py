@@ -26,9 +26,26 @@ from iffgate.gather.checks.options import (
 _PATHS = Option("paths", Sense.PATHS)
 _PER_FILE = Option("per-file-ignores", Sense.SKIPPED_RULES)
 _PYRIGHT_LEVELS = {"none": 0, "false": 0, "information": 1, "hint": 1, "warning": 1, "error": 2, "true": 2}
-_RENAMES = """TCH>TC U>UP PDV>PD IC>ICN R>RET TRIO>ASYNC M001>RUF100 I25>TID25 TRY200>B904 TRY302>TRY203 PGH001>S307
-PGH002>G010 PLR1701>SIM101 SIM111>SIM110 RUF011>B035 RUF025>C420 RUF035>S704 PLW0117>PLW0177"""
-_RENAMED = dict(re.findall(r"(\w+)>(\w+)", _RENAMES))
+_RENAMED = {
+    "TCH": "TC",
+    "U": "UP",
+    "PDV": "PD",
+    "IC": "ICN",
+    "R": "RET",
+    "TRIO": "ASYNC",
+    "M001": "RUF100",
+    "I25": "TID25",
+    "TRY200": "B904",
+    "TRY302": "TRY203",
+    "PGH001": "S307",
+    "PGH002": "G010",
+    "PLR1701": "SIM101",
+    "SIM111": "SIM110",
+    "RUF011": "B035",
+    "RUF025": "C420",
+    "RUF035": "S704",
+    "PLW0117": "PLW0177",
+}
 _REMOVED = re.compile("E999|ANN10[12]|UP027|UP038|PT00[45]|S320|S410|PD901|PLR1706")
 
 

@@ -150,7 +150,7 @@ def _may_be_spare(context: Context, test: Test) -> bool:
     """Tells whether a file beside a removed test has its name too, or the change edits data that it may be about."""
     change, folder = context.evidence.change, test.path.rpartition("/")[0]
     code = {edit.file.path for edit in context.code.edits}
-    before = "".join(file.old_text for file in change.files if file.old_role is Role.TEST)
+    before = change.old_test_text
     data = (file for file in change.files if file.role not in (Role.TEST, Role.DOCS) and file.path not in code)
     if any(file.role is Role.SOURCE or file.path.rpartition("/")[2] in before for file in data if not file.added):
         return True
