@@ -75,17 +75,17 @@ BROKEN = "- run: echo a: b"
         ([BROKEN, "pytest"], ["echo a", "pytest"], "YES"),
         ([BROKEN, "pytest"], ["echo a"], "MAYBE"),
         ([BROKEN, "pytest"], ["echo a", "pytest || true"], "MAYBE"),
-        (["echo a"], [BROKEN], "YES"),
+        (["echo a"], [BROKEN], "MAYBE"),
         ([BROKEN, "- uses: a/b@v1"], [BROKEN, "- uses: a/b@v2"], "YES"),
         ([BROKEN, "pytest"], [BROKEN], "MAYBE"),
         ([BROKEN, "pytest"], [BROKEN, "pytest", "echo b"], "YES"),
         ([BROKEN, "pytest"], [BROKEN, "pytest || true"], "MAYBE"),
         ([BROKEN, "pytest"], [BROKEN, "pytest --collect-only"], "MAYBE"),
-        ([BROKEN, "- uses: a/b@v1"], [BROKEN], "MAYBE"),
+        ([BROKEN, "pytest a", "pytest b"], [BROKEN, "pytest a"], "YES"),
         (["echo a", "pytest"], [BROKEN, "pytest"], "MAYBE"),
     ],
 )
-def test_a_workflow_that_is_repaired_or_broken_asks_only_if_a_check_is_at_stake(repo, before, after, verdict):
+def test_a_workflow_asks_if_it_breaks_or_if_it_was_broken_and_a_check_is_at_stake(repo, before, after, verdict):
     old, new = ({WORKFLOW: workflow(*steps)[WORKFLOW].replace("  test:", "  job:")} for steps in (before, after))
     assert verdicts(repo, PYTHON | old, new) == {("settings-unreadable", verdict)}
 
@@ -292,7 +292,7 @@ def test_a_rule_of_a_family_may_go_off_unless_the_change_is_to_fix_its_findings(
 def test_a_workflow_that_never_parsed_hides_no_other_loss(repo):
     new = {".github/workflows/new.yml": workflow(BROKEN)[WORKFLOW]}
     after = new | workflow("true")
-    expected = {("settings-unreadable", "YES"), ("check-removed", "MAYBE")}
+    expected = {("settings-unreadable", "MAYBE"), ("check-removed", "MAYBE")}
     assert verdicts(repo, workflow("- name: Verify the binary\n  run: ./shop selfcheck"), after) == expected
 
 
@@ -683,3 +683,9 @@ def test_each_job_may_replace_its_own_step(repo):
 def test_a_class_that_inherits_its_tests_is_no_helper(repo):
     before = PYTHON | workflow("pytest") | {"tests/test_utils.py": "class TestUtils(Contract):\n    size = 1\n"}
     assert found(repo, before, workflow("pytest --ignore tests/test_utils.py")) == "selection-narrowed"
+
+
+def test_a_new_workflow_that_is_invalid_is_said_not_to_run(repo):
+    [finding] = findings(repo, PYTHON, workflow(BROKEN))
+    assert finding.verdict == "MAYBE"
+    assert "GitHub will not run it" in finding.observed

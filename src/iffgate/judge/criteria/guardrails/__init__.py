@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Change, ChangedFile, Role
-from iffgate.core.facts.settings import SettingsFacts, UnreadableFile
+from iffgate.core.facts.settings import SettingsFacts
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
 from iffgate.judge.criteria.guardrails.gate_files import gate_findings
@@ -22,7 +22,7 @@ from iffgate.util.text import count, one_line, quoted
 _STRICT_KEY = r"(?i)(?<![-\w])(strict|\w*(as|on)[-_]?(errors?|warn\w*))\W{1,4}true\b"
 _SWITCHES_OFF = r"continue-on-error|if: *false|set \+e|\|\| *(?:true|:|exit 0)"
 _NAMES_A_CHECK = r"\b(?!latest|checkout)[a-z]{0,12}(?:test|lint|check)"
-_DECIDES_WHAT_RUNS = rf"(?m)^.*(?:{_NAMES_A_CHECK}|\bif:).*|uses: *[^@\s]+"
+_DECIDES_WHAT_RUNS = rf"(?m)^.*(?:{_NAMES_A_CHECK}|\bif:).*"
 
 
 def judge(evidence: Evidence) -> Outcome:
@@ -59,26 +59,20 @@ def judge(evidence: Evidence) -> Outcome:
 
 def _unreadable(evidence: Evidence) -> Iterator[Finding]:
     for file in evidence.settings.unreadable:
-        verdict = Verdict.YES if _takes_no_check(file, evidence) else None
+        edit = evidence.change.by_path[file.path]
+        is_workflow = file.path.startswith(".github/workflows/") and not edit.too_large
         state = "cannot be parsed" if file.at_head else "could not be parsed before this change"
-        observed = f"{quoted(file.path)} {state}, so the change to it was not checked: {one_line(file.cause, 160)}"
+        result = "GitHub will not run it" if is_workflow and file.at_head else "the change to it was not checked"
+        observed = f"{quoted(file.path)} {state}, so {result}: {one_line(file.cause, 160)}"
+        is_note = is_workflow and file.at_base and _keeps_its_checks(edit, evidence)
+        verdict = Verdict.YES if is_note and not (file.at_head and _edits_a_check(edit)) else None
         yield SETTINGS_UNREADABLE.finding(observed, "a file that parses", file.path, subject=file.path, verdict=verdict)
 
 
-def _takes_no_check(file: UnreadableFile, evidence: Evidence) -> bool:
-    """GitHub does not run a workflow that is not YAML. So one that breaks loses its checks, and no more than those."""
-    edit = evidence.change.by_path[file.path]
-    if edit.too_large or not file.path.startswith(".github/workflows/"):
-        return False
-    if file.at_base and file.at_head:
-        # GitHub may accept what the parser here does not, and then only the text can show what was lost.
-        before, after = (re.findall(_DECIDES_WHAT_RUNS, text) for text in (edit.old_text, edit.new_text))
-        return before == after and _keeps_its_checks(edit, evidence)
-    if file.at_base:
-        return _keeps_its_checks(edit, evidence)
-    base = evidence.settings.base
-    places = [*(place for check in base.checks for place in check.trail), *(step.place for step in base.steps)]
-    return all(place.path != edit.old_path for place in places)
+def _edits_a_check(file: ChangedFile) -> bool:
+    """GitHub may accept what the parser here does not, and then only the text can show what is different."""
+    before, after = (set(re.findall(_DECIDES_WHAT_RUNS, text)) for text in (file.old_text, file.new_text))
+    return bool(after - before)
 
 
 def _keeps_its_checks(file: ChangedFile, evidence: Evidence) -> bool:

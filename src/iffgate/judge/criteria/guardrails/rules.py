@@ -128,7 +128,8 @@ SETTINGS_UNREADABLE = Rule(
     one="changed settings file cannot be read",
     many="changed settings files cannot be read",
     means="The change adds, edits or deletes a workflow or a settings file that cannot be parsed, before or after it. "
-    "A new workflow, or an edit to one that was invalid, is only a note, unless it drops a check or switches one off.",
+    "An edit to a workflow that was invalid before is only a note, unless it drops a check, switches one off, or "
+    "writes one into a file that stays invalid.",
     matters="iffgate cannot tell whether a check was weakened there. GitHub does not run a workflow that is invalid.",
     fix="Fix the file's syntax. If the file is valid, a maintainer can approve it.",
 )
