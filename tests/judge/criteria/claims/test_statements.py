@@ -203,7 +203,9 @@ def test_files_and_symbols_that_are_named(repo):
     ]
     assert wrongly_judged(repo, [*absent, "Added `Cart.round_up`. Added `round_up`."], IN_DOUBT) == []
     assert wrongly_judged(repo, ["Added `tests/test_round.py`.", " ".join(absent[:2])], IN_DOUBT) == []
-    assert judged(repo, " ".join(absent[:2]) + " Updated `cart.py`. Changed `total()` to round.") == NOTED
+    right = " Updated `cart.py`. Changed `total()` to round."
+    assert judged(repo, absent[1] + right) == NOTED
+    assert wrongly_judged(repo, [text + right for text in absent if text != absent[1]], IN_DOUBT) == []
     assert wrongly_judged(repo, ["Updated `cart.py`.", "Changed `total()` to round."], {}) == []
 
 
@@ -265,3 +267,27 @@ def test_what_an_earlier_draft_held_or_a_document_asks_for_shows_in_no_diff(repo
 def test_an_annotation_may_be_documentation(repo):
     repo.change(BASE, {"cart.py": f"@example([1, 2])\n{SOURCE}"})
     assert judged(repo, "Documentation-only change.") == IN_DOUBT
+
+
+def test_only_is_a_no_where_it_can_mean_nothing_but_the_whole_change(repo):
+    repo.change(BASE, FIX)
+    whole = ["Test-only: cover the cart", "Cover the cart\n\nTests only.", "## Risk\n\nNone. This PR is docs-only."]
+    unclear = ["Adds a hook. It is test-only.", "Round\n\n- Docs only", "### The guide\n\nDocs only."]
+    labels = [
+        "Round\n\n- Rounds the total\n- Test-only: a stub has another type",
+        "Round\n\n- **Docs only** — the guide says so",
+        "Round\n\n## Test-only changes\n\nA stub has another type.",
+    ]
+    assert wrongly_judged(repo, whole, CONTRADICTED) == []
+    assert wrongly_judged(repo, unclear, IN_DOUBT) == []
+    assert wrongly_judged(repo, labels, {}) == []
+
+
+@pytest.mark.parametrize("path", ["scripts/build_guide.py", "shop/testutil/cart.py", "shop/fakes/cart.py"])
+def test_code_that_serves_documents_or_tests_is_no_proof_against_only(repo, path):
+    assert judged(repo.change(BASE | {path: SOURCE}, {path: FIX["cart.py"]}), "Tests only.") == IN_DOUBT
+
+
+def test_a_failing_namesake_is_no_proof_against_a_test_that_passes(repo):
+    report = repo.change(BASE, FIX).outside("junit.xml", junit(["t::test_b"], failed=["u::test_b"]))
+    assert judged(repo, "test_b passes.", tests=report, base_tests=report) == IN_DOUBT

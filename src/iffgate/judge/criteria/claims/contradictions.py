@@ -8,6 +8,7 @@ from iffgate.core.ecosystems import conventions_of
 from iffgate.core.evidence import Evidence, Stage
 from iffgate.core.facts.change import ChangedFile, Role, split_lines
 from iffgate.core.facts.reports import Status
+from iffgate.core.roles import is_shipped
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.claims.rules import CLAIM_CONTRADICTED, CLAIM_IN_DOUBT
 from iffgate.judge.criteria.claims.statements import Claim, Verb
@@ -42,17 +43,18 @@ class _Counterevidence:
     certain: bool = False
     path: str | None = None
     line: int | None = None
+    may_be_renamed: bool = False
 
 
 def contradictions(claims: Sequence[Claim], evidence: Evidence) -> Iterator[Finding]:
-    """Beside as many right names, a wrong one is mostly a slip or left from a draft: a note, unless it is a test's."""
+    """Beside as many right names, a new symbol that is missing mostly got another name: a note, unless it is a test."""
     untrue = {claim: against for claim in claims if (against := _JUDGES[claim.kind](claim, evidence))}
     named = {claim: _last_name(claim.name or claim.place) for claim in claims if claim.kind is ClaimKind.NAMED}
     wrong = {name for claim, name in named.items() if claim in untrue}
     are_slips = 2 * len(wrong) <= len(set(named.values()))
     for claim, against in untrue.items():
-        adds_a_test = claim.verb is Verb.ADDS and _NAMED_LIKE_A_TEST.search(f"{claim.name} {claim.place}")
-        yield _finding(claim, against, is_note=claim in named and are_slips and not adds_a_test)
+        is_test = _NAMED_LIKE_A_TEST.search(f"{claim.name} {claim.place}")
+        yield _finding(claim, against, is_note=are_slips and against.may_be_renamed and not is_test)
 
 
 def _finding(claim: Claim, against: _Counterevidence, *, is_note: bool) -> Finding:
@@ -158,7 +160,8 @@ def _test_passes(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     named = re.compile(rf"\b{re.escape(claim.name)}\b")
     statuses = {status for test, status in evidence.reports.outcomes() if claim.name in test and named.search(test)}
     if Status.FAILED in statuses:
-        return _Counterevidence(f"{quoted(claim.name)} fails", certain=True)
+        # Tests in several files may have one name, and the author may mean the one that passes.
+        return _Counterevidence(f"{quoted(claim.name)} fails", certain=Status.PASSED not in statuses)
     return _Counterevidence(f"{quoted(claim.name)} is skipped") if statuses == {Status.SKIPPED} else None
 
 
@@ -173,7 +176,9 @@ def _only(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     ]
     if not changed:
         return None
-    certain = any(file.role is Role.SOURCE and _changes_logic(file, evidence, _ANNOTATION) for file in changed)
+    # People count a script that builds the documents, a fake or a test's helper among the documents or the tests.
+    product = (f for f in changed if f.role is Role.SOURCE and is_shipped(f.path) and not _NAMED_LIKE_A_TEST.search(f.path))
+    certain = any(_changes_logic(file, evidence, _ANNOTATION) for file in product)
     return _Counterevidence(
         f"code changes in {_paths(changed)}", certain, changed[0].path, min(changed[0].added_lines, default=None)
     )
@@ -252,7 +257,7 @@ def _named(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     # What the base lacks can only have been changed or removed between two drafts of this change.
     if not problem or (claim.verb is not Verb.ADDS and not any(evidence.change.base_tree.containing([word]))):
         return None
-    return _Counterevidence(problem)
+    return _Counterevidence(problem, may_be_renamed=claim.verb is Verb.ADDS)
 
 
 def _file_not_changed(name: str, verb: Verb, evidence: Evidence) -> _Counterevidence | None:

@@ -19,8 +19,8 @@ CLAIM_IN_DOUBT = Rule(
     one="claim does not fit the evidence",
     many="claims do not fit the evidence",
     means="The description names an edit, a test or a count that the diff or the reports do not show, or it calls "
-    "the work complete although the change adds a placeholder. A wrong name of a file or a symbol is only a note "
-    "if at least half of the names are right, and it is not that of a new test.",
+    "the work complete although the change adds a placeholder. A wrong name of a new symbol is only a note "
+    "if at least half of the names are right, and it is not that of a test.",
     matters="The work may have been left out of the commit, or never done. Or the description is just imprecise.",
     fix="Commit what is missing, or correct the description.",
 )

@@ -34,7 +34,7 @@ class Scope(Enum):
 
     WHOLE = auto()
     PART = auto()
-    """It is a nested list item, or stands under a heading that names one file or step."""
+    """It is a nested list item, or stands under a heading that names one file or step, or has a label of its own."""
     COMMIT = auto()
     """It comes from one commit of a squash message. Later commits may have undone what it says."""
 
@@ -48,6 +48,8 @@ class Sentence:
     ticked: bool
     """It is the text of a ticked box, which a template may have supplied."""
     scope: Scope
+    leads: bool
+    """It opens the title or the first paragraph, so nothing before it can be its subject."""
 
 
 def sentences(description: str, tree: Snapshot) -> Iterator[Sentence]:
@@ -57,21 +59,28 @@ def sentences(description: str, tree: Snapshot) -> Iterator[Sentence]:
 
 def _sentences(description: str, template: set[str]) -> Iterator[Sentence]:
     is_squash = is_squash_message(description)
-    for passage, label in _with_labels(own_passages(description)):
+    for number, (passage, label) in enumerate(_with_labels(own_passages(description))):
         context = (passage.heading[:100], label)
         about_other_work = not passage.ticked and any(map(_OTHER_MATTERS.match, context))
         if about_other_work or passage.ticked is False or passage.text[:1] == "<" or _key(passage.text) in template:
             continue
+        is_item = bool(passage.list_depth or passage.is_heading)
         if is_squash and passage.line > 1:
             scope = Scope.COMMIT
-        elif passage.list_depth > 1 or any(map(_ONE_PART.search, context)):
+        elif passage.list_depth > 1 or any(map(_ONE_PART.search, context)) or (is_item and _has_label(passage)):
             scope = Scope.PART
         else:
             scope = Scope.WHOLE
-        for sentence in _SENTENCE_END.split(passage.text):
+        leads = number < 2 and not (is_item or passage.heading or label)
+        for at, sentence in enumerate(_SENTENCE_END.split(passage.text)):
             if len(sentence) <= MAX_SENTENCE:
                 text = " ".join(sentence.split())
-                yield Sentence(text, _without_marks(text), bool(passage.ticked), scope)
+                yield Sentence(text, _without_marks(text), bool(passage.ticked), scope, leads and not at)
+
+
+def _has_label(item: Passage) -> bool:
+    """A heading or a list item that starts with "Test-only:" sets itself apart from the others."""
+    return bool(re.match(r"(?i)\W*\w+[ -]only( \w+)?\**(:| [-–—] )", item.text + ":" * item.is_heading))
 
 
 def _with_labels(passages: Sequence[Passage]) -> Iterator[tuple[Passage, str]]:

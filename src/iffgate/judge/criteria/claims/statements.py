@@ -97,6 +97,9 @@ def _claim(kind: ClaimKind, sentence: Sentence, found: re.Match[str]) -> Claim:
     if "topic" in parts and re.fullmatch(r"[2-5][0-2]\d", number):
         number = "0"  # "401 refresh tests" are about an HTTP status.
     verb = Verb.ADDS if "adds" in parts else Verb.REMOVES if "removes" in parts else Verb.CHANGES
+    is_loose = "vague" in found.re.groupindex or "topic" in parts or sentence.ticked or sentence.scope is Scope.COMMIT
+    if kind in (ClaimKind.DOCS_ONLY, ClaimKind.TESTS_ONLY) and not sentence.leads:
+        is_loose = is_loose or not re.search(r"\bPR\b|pull request", found[0])  # "Adds a hook. It is test-only."
     return Claim(
         kind,
         sentence,
@@ -104,7 +107,7 @@ def _claim(kind: ClaimKind, sentence: Sentence, found: re.Match[str]) -> Claim:
         name=parts.get("name", parts.get("file", "")).removeprefix("./"),
         place="" if sentence.scope is Scope.COMMIT else parts.get("place", "").removeprefix("./"),
         number=0 if sentence.scope is Scope.COMMIT else NUMBER_WORDS.get(number) or int(number),
-        loose="vague" in found.re.groupindex or "topic" in parts or sentence.ticked or sentence.scope is Scope.COMMIT,
+        loose=is_loose,
     )
 
 
