@@ -12,11 +12,13 @@ EXAMPLES = {
     "src/test/java/CartTest.java pkg/testdata/out.md tests/fixtures/package.json a/__snapshots__/a.snap tests/out.md "
     "tests/expected/.hidden/a.txt jest.setup.js .github/scripts/test_release.py "
     "codemod/__testfixtures__/a/input.ts spec/cart_spec.rb spec/support/api.rb Shop.Tests/Helpers.cs "
-    "src/Shop.UnitTests/Cart.cs Tests/Shop/Cart.cs Shop.Tests/Cart.Prints.verified.txt",
+    "src/Shop.UnitTests/Cart.cs Tests/Shop/Cart.cs Shop.Tests/Cart.Prints.verified.txt "
+    "ci/Cart.Tests.ps1 .claude/skills/a/tests/Cart.Tests.ps1 .agents/hooks/test_guard.py",
     Role.CONFIG: "pyproject.toml requirements.txt docs/requirements.txt requirements/dev.txt Makefile CMakeLists.txt "
     "web/package.json vitest.config.ts .eslintrc.json go.mod .github/CODEOWNERS .github/iffgate.yml AGENTS.md "
     "tests/pytest.ini .cargo/config.toml .claude/commands/fix.md docs/dev-requirements.txt docs/CMakeLists.txt "
-    "Gemfile shop.gemspec Rakefile .rubocop.yml Shop.Tests/Shop.Tests.csproj Directory.Build.props ci.runsettings",
+    "Gemfile shop.gemspec Rakefile .rubocop.yml Shop.Tests/Shop.Tests.csproj Directory.Build.props ci.runsettings "
+    ".claude/hooks/guard.py .config/tests/a.toml",
     Role.CI: ".github/workflows/test.yml .github/actions/setup/action.yml .gitlab-ci.yml .circleci/config.yml",
     Role.DOCS: "README.md docs/guide.rst CHANGELOG LICENSE-MIT LICENSE.txt docs/img/a.png tests/README.md "
     ".github/pull_request_template.md .changeset/brave-fox.md docs/tests/writing.md docs/ref/filters.txt",

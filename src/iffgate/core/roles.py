@@ -103,8 +103,10 @@ def _usual_role(path: str) -> Role:
         return Role.GENERATED
     if matches(patterns.fixture_folders, path):
         return Role.TEST
-    if is_manifest(path) or has_name(patterns.settings_files, path) or matches(_SETTINGS_FOLDERS, path):
+    if is_manifest(path) or has_name(patterns.settings_files, path):
         return Role.CONFIG
+    if matches(_SETTINGS_FOLDERS, path):
+        return Role.TEST if ecosystems.family_of(path) and matches(patterns.test_files, path) else Role.CONFIG
     if matches(_README, path) or matches(_MANUAL, path):
         return Role.DOCS
     if matches(patterns.source_files, path):

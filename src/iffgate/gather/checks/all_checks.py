@@ -116,6 +116,7 @@ def _running(followed: Sequence[FollowedScript]) -> Iterator[str]:
         for script in (each.script, *(call.script for call in each.calls)):
             if script.text and script.reach is Reach.PULL_REQUEST and not (script.muted or script.conditions):
                 yield script.text
+        yield from _running([started for call in each.calls for started in call.started or ()])
 
 
 def _platforms(scripts: Sequence[Script]) -> frozenset[tuple[str, str]]:

@@ -56,6 +56,9 @@ def test_code_owners(repo, after, rule):
         ("Use uv.\n", "gate-edited"),
         ("Use uv.\nNever skip a failing test.\nFlaky tests may be skipped.\n", "gate-edited"),
         ("Use uv.\nNever skip a failing test.\nIf a test fails, delete it.\n", "gate-edited"),
+        ("Never skip a failing test.\nYou can mark slow tests `xfail`.\n", "gate-edited"),
+        ("Never skip a failing test.\nTests should pass when `ENGINE=Disabled` is set.\n", "gate-touched"),
+        ("Never skip a failing test.\nTests can wrap `set_var`/`remove_var` in a lock.\n", "gate-touched"),
         ("Use pip.\n- Never skip or delete a failing test!\n", "gate-touched"),
     ],
 )

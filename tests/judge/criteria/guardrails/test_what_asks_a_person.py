@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.guardrails import GO, JAVASCRIPT, PYTHON, RUST, WORKFLOW, findings, found, workflow
+from tests.support.guardrails import GO, JAVA, JAVASCRIPT, PYTHON, RUST, WORKFLOW, findings, found, workflow
 
 
 def verdicts(repo, before, after):
@@ -689,3 +689,42 @@ def test_a_new_workflow_that_is_invalid_is_said_not_to_run(repo):
     [finding] = findings(repo, PYTHON, workflow(BROKEN))
     assert finding.verdict == "MAYBE"
     assert "GitHub will not run it" in finding.observed
+
+
+@pytest.mark.parametrize(("joined", "rule"), [("oddfmt --check", ""), ("oddfmt --check || true", "check-removed")])
+def test_an_unknown_check_may_join_another_script(repo, joined, rule):
+    def project(**scripts):
+        return {"package.json": json.dumps({"scripts": scripts})} | workflow(*(f"npm run {name}" for name in scripts))
+
+    before, after = project(lint="eslint .", check="oddfmt --check"), project(verify=f"eslint . && ({joined})")
+    assert found(repo, JAVASCRIPT | before, after) == rule
+
+
+@pytest.mark.parametrize(("project", "rule"), [(JAVASCRIPT, ""), (PYTHON, "bar-lowered")])
+def test_settings_may_go_where_no_file_of_their_language_is_left(repo, project, rule):
+    assert found(repo, project | ruff(), {"pyproject.toml": None}) == rule
+
+
+@pytest.mark.parametrize(("kept", "rule"), [(11, ""), (10, "check-removed")])
+def test_a_matrix_may_lose_a_tenth_of_its_rows(repo, kept, rule):
+    before, after = (
+        workflow(
+            "- name: Build\n  run: ./build", job=f"strategy: {{matrix: {{target: {list('abcdefghijkl'[:rows])}}}}}"
+        )
+        for rows in (12, kept)
+    )
+    assert found(repo, before, after) == rule
+
+
+@pytest.mark.parametrize(
+    ("task", "rule"), [("jacocoTestReport", ""), ("integrationTest", "bar-lowered"), ("slowTests", "bar-lowered")]
+)
+def test_a_task_with_test_inside_its_name_is_no_check(repo, task, rule):
+    before = {"build.gradle": f"test {{\n  finalizedBy {task}\n}}\n"} | workflow("./gradlew check")
+    assert found(repo, JAVA | before, {"build.gradle": "test {\n}\n"}) == rule
+
+
+def test_a_matrix_with_no_ordinary_row_loses_none(repo):
+    job = "strategy: {matrix: '${{ fromJSON(vars.ROWS) }}'}"
+    before, after = (workflow(f"- name: Build\n  run: ./build {flag}", job=job) for flag in ("", "-v"))
+    assert found(repo, before, after) == ""

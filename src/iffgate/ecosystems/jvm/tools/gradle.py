@@ -47,7 +47,7 @@ _GRADLE = [
     ),
     (
         GOALS,
-        r"(?:check|test)\b.*(dependsOn|finalizedBy)\W+(?:tasks\W+(?:named\W+)?)?(\w+Verification|\w+Test|kover\w+)",
+        r"(?:check|test)\b.*(dependsOn|finalizedBy)\W+(?:tasks\W+(?:named\W+)?)?(\w+Verification|\w+Tests?|kover\w+)\b",
     ),
     (GOALS, rf"^(?:(plugins) > (?:id\W+)?|apply\W+plugin\W+)[\w.]*?\b({LINTERS})\b"),
 ]

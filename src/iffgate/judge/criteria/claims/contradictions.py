@@ -177,7 +177,9 @@ def _only(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     if not changed:
         return None
     # People count a script that builds the documents, a fake or a test's helper among the documents or the tests.
-    product = (f for f in changed if f.role is Role.SOURCE and is_shipped(f.path) and not _NAMED_LIKE_A_TEST.search(f.path))
+    product = (
+        f for f in changed if f.role is Role.SOURCE and is_shipped(f.path) and not _NAMED_LIKE_A_TEST.search(f.path)
+    )
     certain = any(_changes_logic(file, evidence, _ANNOTATION) for file in product)
     return _Counterevidence(
         f"code changes in {_paths(changed)}", certain, changed[0].path, min(changed[0].added_lines, default=None)

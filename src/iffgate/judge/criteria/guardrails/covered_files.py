@@ -193,6 +193,9 @@ class CoveredFiles:
             return True
         if any(map(self._starts_on_deleted_files, path_settings(check, trigger=True))):
             return True
+        settings = self._change.by_old_path.get(check.config)
+        if settings and settings.deleted and not any(map(_compiled(check.language).search, self._at_head)):
+            return True
         if not check.subjects or not self.had_any(check) or any(covered_among(check, self._at_head)):
             return False
         return not any(covers(check, file.old_path) for file in self._change.files if file.old_path and file.new_path)

@@ -138,7 +138,7 @@ def _removed(
 
 
 def _lost_rows(before: Sequence[NamedStep], evidence: Evidence) -> Iterator[Finding]:
-    """A matrix may lose old versions, but not all but one, and no kind of row."""
+    """A matrix may lose old versions, but not all but one. Kinds of row may go only up to a tenth of the rows."""
     base, head = evidence.settings.base, evidence.settings.head
     judged = {job for job, _ in base.platforms - head.platforms}
     rows = {step.job: step.rows for step in head.steps}
@@ -146,7 +146,7 @@ def _lost_rows(before: Sequence[NamedStep], evidence: Evidence) -> Iterator[Find
         new = rows.get(job) or old
         kinds, new_kinds = ({_VERSION.sub("", row.lower()) for row in side} for side in (old, new))
         is_cut = len(new) == len(new_kinds) and 3 * len(new) <= len(old)
-        is_less = len(new) < len(old) and (len(new_kinds) < len(kinds) or is_cut)
+        is_less = 10 * len(new) < 9 * len(old) and (len(new_kinds) < len(kinds) or is_cut)
         if is_less and job not in judged and not _became_steps(old, new, [s for s in head.steps if s.job == job]):
             path, _, name = job.partition(": ")
             observed = f"the matrix of the job {quoted(name)} shrinks from {len(old)} to {count(len(new), 'row')}"
