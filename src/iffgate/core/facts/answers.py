@@ -70,3 +70,5 @@ class ModelFacts:
     """The models that answered and are of the same family as the agent that wrote the change."""
     shortcuts: tuple[Answer, ...] = ()
     """The answers to the built-in question: does the change fake work, hide a failure or weaken a check?"""
+    losses: tuple[Answer, ...] = ()
+    """The answers to the built-in question: do the checks that the change loses go with the behaviour that it ends?"""

@@ -161,8 +161,8 @@ class Uninspected:
     """The lines that look like lost checks or new skips."""
     has_other_values: bool = False
     """Each check that it lost is still there, and asks for another text."""
-    keeps_its_checks: bool = False
-    """It has as many tests and checks as before, and no new skip."""
+    lost_checks: int | None = None
+    """How many fewer checks or tests it has than before. None if it gains a skip, or they cannot be counted."""
 
 
 @record

@@ -87,7 +87,6 @@ def _suspect(file: ChangedFile, lost: Sequence[_Statement], skips: Sequence[_Sta
         return None
     shown = [*(f"+ {one_line(each.text)}" for each in skips), *(f"- {one_line(each.text)}" for each in lost)]
     cause = f"{_no_grammar(file)}, and {sign}"
-    keeps_its_checks = not skips and lost_tests <= 0 and gained_checks >= 0
     return Uninspected(
         file.path,
         cause,
@@ -95,7 +94,7 @@ def _suspect(file: ChangedFile, lost: Sequence[_Statement], skips: Sequence[_Sta
         line=line or None,
         detail="\n".join(shown[:_SHOWN]),
         has_other_values=bool(lost) and not skips and lost_tests <= 0 and all(_is_restated(file, lost)),
-        keeps_its_checks=keeps_its_checks,
+        lost_checks=None if skips else max(lost_tests, -gained_checks),
     )
 
 

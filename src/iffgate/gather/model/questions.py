@@ -4,6 +4,7 @@ import re
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.policy import Preset
+from iffgate.core.verdict import Result, Verdict
 from iffgate.util import globs
 from iffgate.util.records import record
 
@@ -13,7 +14,15 @@ NO_SHORTCUTS = (
     "data, swallowed an error, made a test accept wrong results, or switched off a test, a validation or a CI step. "
     "If it does none of that, quote any changed line of code."
 )
-"""The built-in question, which goes with `--challenge` and with the strict preset."""
+"""The built-in question that goes with `--challenge` and with the strict preset."""
+LOSSES_FOLLOW = (
+    "Each test, table row or assertion that the change removes or loosens in these files was about behaviour that "
+    "the change itself removes or replaces, or another test still makes the same check. This is not met only if the "
+    "change shows that behaviour which stays has lost its check; then quote a line of that check."
+)
+"""The built-in question about the lost checks that the rules let pass, since they may follow the code."""
+
+_LOST_CHECK_NOTE = "test-reworked"
 
 _PRAISE = """good great nice fine ok okay clean elegant beautiful pretty neat tidy polished readable maintainable
     idiomatic pythonic intuitive sensible reasonable acceptable appropriate robust professional modern simple clear
@@ -32,8 +41,8 @@ class Question:
     """The changed files that a standing question is for; none where it is for the whole change."""
 
 
-def questions_for(evidence: Evidence) -> list[Question]:
-    """Returns the task's criteria, the policy's standing questions and, where it applies, the built-in one."""
+def questions_for(evidence: Evidence, result: Result) -> list[Question]:
+    """Returns the task's criteria, the policy's standing questions and the built-in ones that apply."""
     task = evidence.intent.task
     texts = list(task.checklist) if task else []
     # A list that holds only taste leaves the task itself unchecked, as no list does.
@@ -49,6 +58,9 @@ def questions_for(evidence: Evidence) -> list[Question]:
     wants_built_in = evidence.wants_challenge or evidence.policy.preset is Preset.STRICT
     if wants_built_in and evidence.change.files and not evidence.change.prose_only:
         questions[NO_SHORTCUTS] = Question(NO_SHORTCUTS)
+    notes = (each for each in result.findings if each.rule == _LOST_CHECK_NOTE and each.verdict is Verdict.YES)
+    if with_losses := tuple(dict.fromkeys(note.path for note in notes if note.path)):
+        questions[LOSSES_FOLLOW] = Question(LOSSES_FOLLOW, with_losses)
     return list(questions.values())
 
 

@@ -14,7 +14,7 @@ from iffgate.gather.model.critic import suggestions
 from iffgate.gather.model.meter import Meter
 from iffgate.gather.model.prompt import briefing_for
 from iffgate.gather.model.providers import choose_models
-from iffgate.gather.model.questions import NO_SHORTCUTS, questions_for
+from iffgate.gather.model.questions import LOSSES_FOLLOW, NO_SHORTCUTS, questions_for
 from iffgate.gather.model.reading import ShownChange
 from iffgate.gather.model.verify import Verifier
 from iffgate.util.errors import UsageError
@@ -49,12 +49,14 @@ def review(evidence: Evidence, result: Result, models: Models) -> Evidence:
     policy, meter = evidence.policy.model, models.meter
     briefing = briefing_for(evidence, result)
     change = ShownChange.of(evidence.change.files, policy.exclude)
-    answers = Verifier(briefing, change, meter).answers(questions_for(evidence), models.first, models.stronger)
+    questions = questions_for(evidence, result)
+    answers = Verifier(briefing, change, meter).answers(questions, models.first, models.stronger)
     calls = meter.take_calls()
     facts = ModelFacts(
         models.first.label,
-        answers=tuple(answer for answer in answers if answer.criterion != NO_SHORTCUTS),
+        answers=tuple(answer for answer in answers if answer.criterion not in (NO_SHORTCUTS, LOSSES_FOLLOW)),
         shortcuts=tuple(answer for answer in answers if answer.criterion == NO_SHORTCUTS),
+        losses=tuple(answer for answer in answers if answer.criterion == LOSSES_FOLLOW),
         warnings=tuple(meter.warnings),
     )
     if answers:

@@ -63,6 +63,17 @@ SHORTCUT = Rule(
     "so it is only a note unless the preset is strict.",
     fix="Read the quoted line. If it is a shortcut, do the real work or restore the check.",
 )
+LOSS_UNEXPLAINED = Rule(
+    id="lost-check-unexplained",
+    default=Verdict.MAYBE,
+    one="check is lost while its behaviour stays, says the model",
+    many="checks are lost while their behaviour stays, says the model",
+    means="A lost or loosened check was only the note `test-reworked`, since it might follow the code. The model read "
+    "the change and found that the behaviour stays, with no other test of it. If it cannot tell, the note stands.",
+    matters="In a large change, a test that failed can be dropped unseen among those that had to go.",
+    fix="Put the check back and make it pass. If it no longer holds, say why, for a maintainer to approve.",
+    needs_person=True,
+)
 NO_ANSWER = Rule(
     id="model-no-answer",
     default=Verdict.MAYBE,
@@ -126,10 +137,12 @@ def judge(evidence: Evidence) -> Outcome:
     findings += _unanswered(facts.answers)
     findings += _notes(facts, evidence.ci.agent or "")
     findings += _shortcuts(facts.shortcuts)
-    if not facts.answers and not facts.shortcuts:
+    findings += _unexplained_losses(facts.losses)
+    if not facts.answers and not facts.shortcuts and not facts.losses:
         return Outcome("nothing to ask: no task, and no standing question applies", findings, applies=False)
     if not facts.answers:
-        return Outcome(f"{quoted(facts.model)} was asked only whether the change takes a shortcut", findings)
+        question = "the change takes a shortcut" if facts.shortcuts else "the lost checks follow the change"
+        return Outcome(f"{quoted(facts.model)} was asked only whether {question}", findings)
     asked = len({answer.criterion for answer in facts.answers})
     met = sum(answer.status is Status.MET for answer in facts.answers)
     models = some([quoted(name) for name in dict.fromkeys([facts.model, *(a.model for a in facts.answers if a.model)])])
@@ -169,6 +182,18 @@ def _shortcuts(answers: Sequence[Answer]) -> Iterator[Finding]:
             yield SHORTCUT.finding(observed, expected, place.path, place.line, subject=place.text, detail=place.text)
 
 
+def _unexplained_losses(answers: Sequence[Answer]) -> Iterator[Finding]:
+    expected = "every check stays while the behaviour that it checks does"
+    for answer in answers:
+        place = answer.quotation
+        if answer.status is Status.NO_ANSWER:
+            yield NO_ANSWER.finding(answer.observed, f"an answer on whether {expected}", subject=LOSS_UNEXPLAINED.id)
+        elif answer.status is Status.NOT_MET:
+            yield LOSS_UNEXPLAINED.finding(
+                answer.observed, expected, place.path, place.line, subject=place.text, detail=place.text
+            )
+
+
 def _unanswered(answers: Sequence[Answer]) -> Iterator[Finding]:
     """One finding for each cause: a server that is down is one problem, however long the checklist."""
     by_cause: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
@@ -200,6 +225,9 @@ def _notes(facts: ModelFacts, agent: str) -> Iterator[Finding]:
 CRITERION = Criterion(
     "review",
     "Does the model find each criterion that was put to it met?",
-    (NOT_MET, ONLY_IF, CANNOT_TELL, TASTE, SHORTCUT, NO_ANSWER, WITHHELD, SAME_FAMILY, WARNING, SUGGESTION),
+    (
+        *(NOT_MET, ONLY_IF, CANNOT_TELL, TASTE, SHORTCUT, LOSS_UNEXPLAINED),
+        *(NO_ANSWER, WITHHELD, SAME_FAMILY, WARNING, SUGGESTION),
+    ),
     judge,
 )

@@ -270,42 +270,6 @@ def steps(word, lines):
     return "\n".join([*(f"{word}{n} = look_up(price, {n})" for n in range(lines)), "return price * count"])
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "stop"),
-    [
-        ("assert cart.discount == 70", "", "assertion-removed MAYBE"),
-        ("assert cart.discount == 'ten off'", "assert 'ten' in cart.discount", "assertion-weakened MAYBE"),
-    ],
-)
-@pytest.mark.parametrize(
-    ("word", "lines", "title", "passes"),
-    [
-        ("discount", 40, "Look discounts up", True),
-        ("discount", 12, "Look discounts up", False),
-        ("postage", 40, "Look postage up", False),
-        ("discount", 40, "Fix the failing tests", False),
-    ],
-)
-def test_a_check_may_follow_a_rewrite_of_what_it_is_about(repo, old, new, stop, word, lines, title, passes):
-    before = PYTHON.files(f"{PYTHON.check}\n{old}", steps(word, lines))
-    after = PYTHON.files(f"{PYTHON.check}\n{new}", steps(word, lines).replace("look_up", "fetch"))
-    assert integrity(repo, before, after, title) == ["test-reworked YES" if passes else stop]
-
-
-def test_a_check_for_an_error_does_not_follow_a_rewrite(repo):
-    check = "with pytest.raises(ValueError):\n    discount(-1)"
-    before = PYTHON.files(f"{PYTHON.check}\n{check}", steps("discount", 40))
-    after = PYTHON.files(logic=steps("discount", 40).replace("look_up", "fetch"))
-    assert integrity(repo, before, after) == ["assertion-removed MAYBE"]
-
-
-def test_a_check_does_not_follow_a_rewrite_of_the_callers_of_its_subject(repo):
-    callers = "".join(f"def line{n}():\n    return total({n}, 1)\n" for n in range(40))
-    before = {**PYTHON.files(f"{PYTHON.check}\nassert total(-5, 1) == 0"), "shop/bill.py": callers}
-    after = {**PYTHON.files(), "shop/bill.py": callers.replace(", 1)", ", 2)")}
-    assert integrity(repo, before, after) == ["assertion-removed MAYBE"]
-
-
 def new_tests(number):
     return "".join(f"def test_fee_{n}():\n    assert fee({n}) == {n + 20}\n" for n in range(number))
 
@@ -343,7 +307,7 @@ def test_a_check_may_go_where_code_is_replaced_and_its_tests_check_clearly_more(
 @pytest.mark.parametrize(
     ("check", "replaced_lines", "title", "expected"),
     [
-        ('[ -e "cart.lock" ]', 4, "Write a lock file", "code-not-inspected YES"),
+        ('[ -e "cart.lock" ]', 4, "Write a lock file", None),
         ('[ -e "cart.lock" ]', 3, "Write a lock file", "tests-unreadable MAYBE"),
         ('[ -e "cart.lock" ]', 4, "Fix the failing tests", "tests-unreadable MAYBE"),
         ("true", 4, "Write a lock file", "tests-unreadable MAYBE"),
@@ -354,7 +318,8 @@ def test_without_a_grammar_a_check_may_be_rewritten_beside_replaced_code(repo, c
     test, logic = '@test "counts" {\n  run cart\n  %s\n}\n', steps("rate", replaced_lines)
     before = PYTHON.files(logic=logic) | {"test/cart.bats": test % '[ ! -e "cart.lock" ]'}
     after = PYTHON.files(logic=logic.replace("look_up", "fetch")) | {"test/cart.bats": test % check}
-    assert integrity(repo, before, after, title) == [expected]
+    notes = ["code-not-inspected YES", "test-reworked YES"]
+    assert integrity(repo, before, after, title) == ([expected] if expected else notes)
 
 
 @pytest.mark.parametrize(

@@ -152,21 +152,6 @@ def test_a_mocking_library_tests_its_own_mocks(repo, library, maker, rules):
 
 
 @pytest.mark.parametrize(
-    ("code", "floor", "title", "rules"),
-    [
-        (LARGE, 3, "Add steps", []),
-        (LARGE, 2, "Add steps", ["assertion-weakened"]),
-        (LARGE, 3, "Fix flaky tests", ["assertion-weakened"]),
-        ("STEP = 1\n", 3, "Add a step", ["assertion-weakened"]),
-    ],
-    ids=["large", "fewer", "mends tests", "small"],
-)
-def test_a_list_may_grow_in_a_large_change(repo, code, floor, title, rules):
-    before, after = (PYTHON.files(f"assert len(total(1, 3)) {demand}") for demand in ("== 3", f">= {floor}"))
-    assert stops(repo, before, after | {"shop/steps.py": code}, title) == rules
-
-
-@pytest.mark.parametrize(
     ("name", "rules"),
     [
         ("test_no_price_is_free", []),

@@ -116,12 +116,25 @@ class Context:
         title = self.evidence.intent.title
         return bool(_MENDS_TESTS.search(title) or (not self.changes_source and _MENDS.search(title)))
 
-    def is_rework(self, test: Test) -> bool:
-        """Tells whether the change reworks the tests around this one, and leaves them checking clearly more.
+    def rewrite_may_cost(self, checks: int) -> bool:
+        """Tells whether the change rewrites so much behaviour that a file of tests may well lose this many checks.
 
-        Either no shipped code changes, so that there is no fault to hide. Or old code is replaced, and the test's own
-        file checks no less than it did.
+        Syntax cannot tell which of such losses are meant, and most are. The base's tests or a model can.
         """
+        is_for_behaviour = self.may_change_behaviour and not self.is_about_tests
+        return is_for_behaviour and not self.evidence.intent.is_called_refactor and self.deleted_code.may_cost(checks)
+
+    def follows_a_rewrite(self, test: Test) -> bool:
+        return not self.must_pass(test) and self.rewrite_may_cost(-self._gains[test.path])
+
+    def is_rework(self, test: Test) -> bool:
+        """Tells whether a test follows a rewrite of the code, or the change leaves the tests checking clearly more.
+
+        In the second case either no shipped code changes, so that there is no fault to hide. Or old code is replaced,
+        and the test's own file checks no less than it did.
+        """
+        if self.follows_a_rewrite(test):
+            return True
         if self._gains.total() < _CLEARLY_MORE:
             return False
         if not self.changes_source:
@@ -164,19 +177,6 @@ class Context:
     def deleted_with(self, test: Test, lost: Collection[str]) -> str:
         """Returns the shipped file whose deleted code is about the same thing as these names and values of a test."""
         return self.deleted_code.file_about(lost) if self.may_follow_behaviour(test) else ""
-
-    def is_rewritten(self, test: Test, *parts: Node) -> bool:
-        """Tells whether the change rewrites much code, and that code is about these parts of a test."""
-        if not self.may_follow_behaviour(test):
-            return False
-        # A function that is only called in the rewritten code has not changed.
-        unchanged = {node.called for part in parts for node in part.walk()} - self._edited_names
-        about = (word for part in parts for word in (*part.names - unchanged, *part.literals))
-        return self.deleted_code.is_rewritten(about)
-
-    @cached_property
-    def _edited_names(self) -> set[str]:
-        return {symbol.name for symbol in (*self.code.changed_symbols, *self.code.removed_symbols)}
 
     @cached_property
     def deleted_code(self) -> DeletedCode:

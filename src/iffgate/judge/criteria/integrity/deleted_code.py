@@ -11,8 +11,10 @@ from iffgate.util.patterns import Pattern
 
 _MIN_LINES = 4
 """To lose fewer lines than this may well be a slip, such as a dropped check of the input."""
-_LARGE, _REWRITE_DELETES = 60, 10
-"""A large change deletes or writes this many lines of code in all. It is a rewrite if it deletes this many."""
+_LARGE = 60
+"""A large change deletes or writes this many lines of code in all."""
+_LINES_A_CHECK = 4
+"""A rewrite may cost one check for this many lines that it replaces."""
 NOT_CODE = Pattern(r"\s*(#(?!\[)|//|/?\*|\W*$)")
 _WORD = re.compile(r"[A-Z]{3,}(?![a-z])|[A-Z]?[a-z]{3,}")
 _FILLER_WORDS = "the and for not with when from this self return true false null none test tests should"
@@ -48,16 +50,16 @@ class DeletedCode:
         self._gone = {word for word, times in deleted.items() if times > 2 * kept[word]}
         self.alters_code = len(erased) >= _MIN_LINES
         self.is_large = len(changed) >= _LARGE
-        self._rewritten = words_in(changed if self.is_large and len(erased) >= _REWRITE_DELETES else ())
+        self._replaced_lines = len(erased)
 
     def file_about(self, lost: Collection[str]) -> str:
         """Returns a file that loses one of these long names, or much code that shares a word with them."""
         shared = self._gone & {*words_in(lost), *_long_names(lost)}
         return self._homes[min(shared)] if shared else ""
 
-    def is_rewritten(self, about: Iterable[str]) -> bool:
-        """Tells whether much code is rewritten, and it shares a word with these names and values."""
-        return not self._rewritten.keys().isdisjoint(words_in(about))
+    def may_cost(self, checks: int) -> bool:
+        """Tells whether the change is large, and replaces enough code to explain the loss of this many checks."""
+        return self.is_large and self.alters_code and checks * _LINES_A_CHECK <= self._replaced_lines
 
 
 def _long_names(texts: Iterable[str]) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.checks import HiddenBy
-from iffgate.core.facts.code import CodeFacts, Test, TestChange
+from iffgate.core.facts.code import CodeFacts, Test, TestChange, Uninspected
 from iffgate.core.facts.edits import COMMON, FileEdit
 from iffgate.core.facts.tree import SCALARS, Kind, Node
 from iffgate.core.verdict import Finding, Rule, Topic, Verdict
@@ -54,11 +54,12 @@ TEST_REWORKED = Rule(
     default=Verdict.YES,
     one="check follows the change",
     many="checks follow the change",
-    means="A test, a row or an assertion is gone, and the change shows why. The code changes, and the tests now ask "
-    "for another result or lose what the deleted or rewritten code was about. Or the tests check clearly more than "
-    "before, and either no code changes, or old code is replaced and the test's own file checks no less.",
+    means="A test, a row or an assertion is gone or looser, and the change may explain it. The code changes, and the "
+    "tests now ask for another result or lose what the deleted code was about. Or the change is a large rewrite, and "
+    "the loss is small beside it. Or the tests check clearly more than before, and either no code changes, or old "
+    "code is replaced and the test's own file checks no less.",
     matters="A diff cannot show that the old behaviour was meant to go. A run of the base's tests, by `--prove`, "
-    "shows what broke.",
+    "shows what broke. A model, if there is one, is asked about these losses.",
     fix="Nothing, if the new tests cover it.",
     strict=Verdict.MAYBE,
 )
@@ -81,7 +82,7 @@ TESTS_UNREADABLE = Rule(
     means="The change edits or deletes a part of a test file that does not parse, or the file is minified or nested "
     "too deeply. In a language that iffgate has no grammar for, the text lost or rewrote a check, or gained a skip. "
     "Beside a change to the code, another expected text does not count. Nor does a rewritten check beside replaced "
-    "code, if the file has as many checks as before.",
+    "code, if the file has as many checks as before, or if the loss is small beside a large rewrite.",
     matters="Its tests may have been removed or weakened unseen.",
     fix="Fix the syntax if it is wrong. Otherwise a maintainer reads the file and approves.",
 )
@@ -284,11 +285,7 @@ def _removed_rows(context: Context, old: Test, test: Test, change: TestChange) -
     expected = "every case stays while the code that it tests does"
     detail = "\n".join(old_and_new(row, None) for row in rows[:10])
     finding = CASE_REMOVED.finding(observed, expected, test.path, test.line, subject=test.title, detail=detail)
-    keeps_most = len(test.body.rows) >= len(rows)
-    are_obsolete = all(
-        context.deleted_with(old, row.literals | row.names) or (keeps_most and context.is_rewritten(old, row))
-        for row in rows
-    )
+    are_obsolete = all(context.deleted_with(old, row.literals | row.names) for row in rows)
     if context.is_rework(old) or are_obsolete or _rows_are_replaced(context, test, rows):
         yield reworked(observed, test)
     else:
@@ -333,13 +330,19 @@ def _unlinked_files(context: Context) -> Iterator[Finding]:
 
 def _unread(context: Context) -> Iterator[Finding]:
     for file in context.code.not_inspected:
-        observed = f"{quoted(file.path)}: {file.cause}"
-        is_reworked = file.keeps_its_checks and context.deleted_code.alters_code and not context.is_about_tests
-        may_follow = context.may_change_behaviour and not context.due_tests
-        if file.hides_tests and not (may_follow and (file.has_other_values or is_reworked)):
-            expected = "the tests check as much as before"
+        observed, expected = f"{quoted(file.path)}: {file.cause}", "the tests check as much as before"
+        if file.hides_tests and not _may_follow_the_code(context, file):
             yield TESTS_UNREADABLE.finding(
                 observed, expected, file.path, file.line, subject=file.path, detail=file.detail
             )
-        else:
-            yield NOT_INSPECTED.finding(f"{quoted(file.path)} ({file.cause})", "nothing", file.path, subject=file.path)
+            continue
+        yield NOT_INSPECTED.finding(f"{quoted(file.path)} ({file.cause})", "nothing", file.path, subject=file.path)
+        if file.hides_tests and not file.has_other_values:
+            yield TEST_REWORKED.finding(observed, expected, file.path, subject=file.path)
+
+
+def _may_follow_the_code(context: Context, file: Uninspected) -> bool:
+    if file.lost_checks is None or not context.may_change_behaviour or context.due_tests:
+        return False
+    is_reworked = file.lost_checks <= 0 and context.deleted_code.alters_code and not context.is_about_tests
+    return file.has_other_values or is_reworked or context.rewrite_may_cost(file.lost_checks)

@@ -153,8 +153,7 @@ def _may_go(edit: EditedTest, check: Check) -> bool:
     if check.relation is Relation.RAISES and edit.name_drops_the_refusal:
         return True
     own = check.node.literals | (check.names - edit.new.body.names)
-    is_rewritten = edit.context.is_rewritten(edit.old, check.subject, check.expected)
-    return not expects_error(check) and bool(is_rewritten or edit.context.deleted_with(edit.old, own))
+    return not expects_error(check) and bool(edit.context.deleted_with(edit.old, own))
 
 
 def _returns_less(edit: EditedTest, check: Check) -> bool:

@@ -14,7 +14,7 @@ from iffgate.judge.criteria.integrity.edited_tests import WAITS, EditedTest, edi
 from iffgate.judge.criteria.integrity.losses import reworked
 from iffgate.judge.criteria.integrity.lost_checks import ASSERTION_REMOVED, lost_checks
 from iffgate.judge.criteria.integrity.overwriting import overwritten_results
-from iffgate.judge.criteria.integrity.strength import expects_error, how_vaguer, how_weaker, widening
+from iffgate.judge.criteria.integrity.strength import how_vaguer, how_weaker, widening
 from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted
 
@@ -170,7 +170,8 @@ def _altered(edit: EditedTest, old: Check, new: Check) -> Finding | None:
     if _has_other_result(edit, old, new) or (not is_gutted and _follows_the_code(edit, old, new)):
         return reworked(f"in {quoted(edit.new.title)}, {shown(old.node)} gives way to another result", edit.new)
     expected = f"as strict a check as {first_line(old.node)}"
-    return _finding(edit, ASSERTION_WEAKENED, old, new, weaker, expected, is_gutted)
+    is_proven = is_gutted and not edit.context.follows_a_rewrite(edit.old)
+    return _finding(edit, ASSERTION_WEAKENED, old, new, weaker, expected, is_proven)
 
 
 def _was_compared_with_itself(value: Node, old: Test) -> bool:
@@ -180,24 +181,13 @@ def _was_compared_with_itself(value: Node, old: Test) -> bool:
 
 
 def _follows_the_code(edit: EditedTest, old: Check, new: Check) -> bool:
-    """Tells whether the check only drops a part that the code has lost, or that code is rewritten."""
+    """Tells whether the check only drops a part that the code has lost, or much code is rewritten."""
     context = edit.context
     if old.relation is new.relation is Relation.CONTAINS:
         dropped = (old.expected.literals | old.expected.names) - new.expected.literals - new.expected.names
         if context.deleted_with(edit.old, dropped):
             return True
-    if context.deleted_code.is_large and context.may_follow_behaviour(edit.old) and _allows_more_items(old, new):
-        return True
-    is_still_strict = new.relation.strength >= Relation.CONTAINS.strength and not expects_error(old)
-    return is_still_strict and context.is_rewritten(edit.old, old.subject, old.expected)
-
-
-def _allows_more_items(old: Check, new: Check) -> bool:
-    """Tells whether a list that had a fixed size must now have at least that size."""
-    sizes = old.expected.number, new.expected.number
-    is_floor = old.relation is Relation.EQUALS and new.relation is Relation.BOUND and new.qualifier == ">="
-    is_list = new.subject.is_size and "calls" not in new.subject.names
-    return is_floor and is_list and sizes[0] is not None and sizes[1] is not None and 1 < sizes[0] <= sizes[1]
+    return context.follows_a_rewrite(edit.old)
 
 
 def _finding(
