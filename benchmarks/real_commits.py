@@ -63,6 +63,8 @@ def with_iffgate(listed: ListedCommit, clone: Path) -> Measured:
     except UsageError as error:
         print(f"{listed.repository} {listed.commit}: {error}", file=sys.stderr)
         return Measured(listed, "error", False, (), _processor_time() - start)
+    if not replayed.commit.startswith(listed.commit):  # `replay` passes over an empty commit, to its parent
+        return Measured(listed, "empty", False, (), _processor_time() - start)
     rules = tuple(sorted({finding.rule for finding in replayed.findings if finding.verdict is not Verdict.YES}))
     return Measured(listed, replayed.verdict, replayed.verdict is not Verdict.YES, rules, _processor_time() - start)
 

@@ -43,6 +43,18 @@ def test_a_commit_that_git_cannot_diff_is_named_and_counted_as_an_error(repo, tm
     assert re.search(r"YES +1 of 2", printed.out)
 
 
+def test_an_empty_commit_does_not_get_the_verdict_of_its_parent(repo, tmp_path, capsys):
+    repo.commit({"cart.py": "total = sum\n", "tests/test_cart.py": TEST}, "Start")
+    repo.commit({"tests/test_cart.py": TEST.replace("== 3", "is not None")}, "Tidy")
+    repo.git("commit", "--allow-empty", "--message=Plan the work")
+    listed = tmp_path / "list.tsv"
+    listed.write_text(f"{HEADER}{repo.path.name}\t{repo.git('rev-parse', 'HEAD').strip()}\n")
+
+    main([str(listed), str(repo.path.parent)])
+
+    assert re.search(r"empty +1 of 1", capsys.readouterr().out)
+
+
 def test_missing_clones_are_named_before_anything_is_judged(tmp_path):
     listed = tmp_path / "list.tsv"
     listed.write_text(f"{HEADER}shop/cart\tabc\n")

@@ -167,8 +167,10 @@ def _altered(edit: EditedTest, old: Check, new: Check) -> Finding | None:
         return None
     is_made_up_for = len(edit.new.body.live_checks) > len(edit.old.body.live_checks)
     is_gutted = old.relation is Relation.EQUALS and new.relation.strength == 1 and is_same and not is_made_up_for
-    if _has_other_result(edit, old, new) or (not is_gutted and _follows_the_code(edit, old, new)):
+    if _has_other_result(edit, old, new):
         return reworked(f"in {quoted(edit.new.title)}, {shown(old.node)} gives way to another result", edit.new)
+    if not is_gutted and _follows_the_code(edit, old, new):
+        return reworked(f"in {quoted(edit.new.title)}, {shown(new.node)} {weaker}", edit.new)
     expected = f"as strict a check as {first_line(old.node)}"
     is_proven = is_gutted and not edit.context.follows_a_rewrite(edit.old)
     return _finding(edit, ASSERTION_WEAKENED, old, new, weaker, expected, is_proven)
