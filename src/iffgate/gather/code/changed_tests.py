@@ -120,20 +120,27 @@ class TestMatcher:
         }
         if not 0 < len(unexplained) <= _MAX_DUPLICATES:
             return changes
-        staying = self._staying([test for test in gone if test in unexplained])
-        return [self._removal(each.test, [pool, staying]) if each.test in unexplained else each for each in changes]
+        staying, copies = self._staying([test for test in gone if test in unexplained])
+        return [
+            self._removal(each.test, [copies[each.test], pool, staying]) if each.test in unexplained else each
+            for each in changes
+        ]
 
-    def _staying(self, gone: Sequence[Test]) -> Pool:
-        """The tests of which these may be duplicates: the most alike in their files, and elsewhere by name or value."""
+    def _staying(self, gone: Sequence[Test]) -> tuple[Pool, dict[Test, Pool]]:
+        """The tests of which these may be duplicates: the most alike in their files, and elsewhere by name or value.
+
+        Each one's exact copies are also kept apart, since other tests may make the same check after other steps.
+        """
         pool = Pool(min_values=2)  # an old row can have one value of a check by chance
+        copies = {test: Pool(min_values=2) for test in gone}
         for test in gone:
-            words, beside = (
-                test.body.code.words,
-                _tests_of(self._head_sides.get(self._renames.get(test.path, test.path))),
-            )
+            words = test.body.code.words
+            beside = _tests_of(self._head_sides.get(self._renames.get(test.path, test.path)))
             for _, at in sorted((len(words ^ found.words), at) for at, (found, _) in enumerate(beside))[:5]:
                 with suppress(Unreadable, RecursionError):
-                    pool.add_whole(self.at_head.read(*beside[at]))
+                    pool.add_whole(other := self.at_head.read(*beside[at]))
+                    if other.body.code.key == test.body.code.key:
+                        copies[test].add_whole(other)
         values = (
             sorted(check.literals - COMMON, key=lambda key: (-len(key), key))
             for test in gone
@@ -142,7 +149,7 @@ class TestMatcher:
         clues = [*([test.name] for test in gone), *([key.strip('"') for key in keys] for keys in values if keys)]
         for test in find_related_tests(self._change, clues, self.at_head):
             pool.add_whole(test)
-        return pool
+        return pool, copies
 
     @cached_property
     def _twins(self) -> dict[tuple[str, str], Test]:

@@ -172,9 +172,17 @@ def _stands_for_many(new: Check, old: Check) -> bool:
         if is_converted and old.subject.kind is not Kind.MEMBER
         else new.subject
     )
-    is_whole = new.relation in (Relation.EQUALS, Relation.RAISES) and bool(whole) and old.subject.holds(whole)
+    is_whole = new.relation in (Relation.EQUALS, Relation.RAISES) and bool(whole) and _is_about(old, whole)
     is_taken_in = len(old.expected.key) > 8 and new.node.holds(old.expected)
     return new.relation is Relation.UNKNOWN or is_whole or is_taken_in
+
+
+def _is_about(check: Check, whole: Node) -> bool:
+    """A variable is the same value, even if the test now gives another input to the function that fills it."""
+    is_opaque = check.relation is Relation.UNKNOWN and check.subject.kind is Kind.NAME and not check.qualifier
+    subject = check.expected.first if is_opaque else check.subject
+    variables = ((part.text, part.called) for part in subject.walk() if part.called and part.text.isidentifier())
+    return subject.holds(whole) or (whole.text, whole.called) in variables
 
 
 def _is_related(old: Check, new: Check) -> bool:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.tree import SCALARS, Kind
+from iffgate.gather.code.nested_tests import UNTITLED
 
 _MAX_CANDIDATES = 40
 _SAME_FILE, _OTHER_FILE = 0.5, 0.7
@@ -75,11 +76,13 @@ def _similar(old: Sequence[Test], new: Sequence[Test], path: Callable[[Test], st
             score = 0.75 * _likeness(features[test], features[other]) + 0.25 * _likeness(
                 test.name_words, other.name_words
             )
-            if test.name_words == other.name_words:
+            if test.name_words == other.name_words and test.name != UNTITLED:
                 score += 0.3
             if _share_an_input(test, other):
                 score += 0.2
-            if test.language == other.language and score >= (_SAME_FILE if path(test) == other.path else _OTHER_FILE):
+            # Git takes files for renamed that share little more than a header.
+            is_beside = test.path == other.path or (path(test) == other.path and test.name_words & other.name_words)
+            if test.language == other.language and score >= (_SAME_FILE if is_beside else _OTHER_FILE):
                 scored.append((-score, at, position))
     pairs, taken = [], set[Test]()
     for _, at, position in sorted(scored):

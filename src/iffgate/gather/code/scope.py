@@ -90,10 +90,11 @@ class Scope:
     def _steady_value(self, name: str) -> Node:
         value = self.local(name)
         if value is None:
-            value = self.definition(name)
-            return (
-                value if value and value.is_data and _STEADY.search(name) and len(value.key) <= _MAX_VALUE else NOTHING
-            )
+            owner, _, member = name.partition(".")
+            fields = self.definition(owner).body.kids if member.isupper() else ()
+            value = next((each.value for each in fields if each.target.key == member), self.definition(name))
+            is_steady = value.is_data and (fields or _STEADY.search(name))
+            return value if value and is_steady and len(value.key) <= _MAX_VALUE else NOTHING
         return NOTHING if value.kind in (Kind.FUNCTION, Kind.CLASS) or len(value.key) > _MAX_VALUE else value
 
 

@@ -11,6 +11,7 @@ from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.call_meanings import Effect, Focus, Retry, Table
 from iffgate.gather.code.document import Document
 from iffgate.gather.code.language import Found
+from iffgate.gather.code.nested_tests import UNTITLED
 from iffgate.gather.code.scope import Scope
 from iffgate.util.records import record
 
@@ -21,7 +22,6 @@ _GROUP = re.compile(r"[xf]?(describe|context|feature)|example_group|shared_(exam
 _TEST = re.compile(r"[xf]?(it|specify|example|scenario|its)|test|should|focus")
 _HOOKS = ("before", "around", "setup", "background", "prepend_before")
 _LETS = ("let", "let!", "subject", "subject!", "given", "given!", "let_it_be")
-_NO_TITLE = "(no title)"
 
 
 @record
@@ -94,7 +94,7 @@ def _in_call(call: Node, group: _Group) -> Iterator[Found]:
         use = call.like(Kind.CALL, "", call.callee, *(each for each in call.all_arguments if each is not block))
         yield _test(f"behaves like {title}", call, call.like(Kind.BLOCK, "", use), group)
     elif _is_test(name, call, block):
-        test = _test(title or _NO_TITLE, call, _body_of(call, block), group.marked(_declaration(call)))
+        test = _test(title or UNTITLED, call, _body_of(call, block), group.marked(_declaration(call)))
         yield replace(test, display_name="test_" + re.sub(r"\s+", "_", title)) if name == "test" else test
     elif name not in (*_HOOKS, *_LETS, "after", "teardown"):
         yield from _in_body(block.body.kids, group)

@@ -42,6 +42,7 @@ def how_weaker(old: Check, new: Check, body: Body) -> str:
     if (
         (is_same_type and old.expected.kind is Kind.STRING)
         or _is_not_empty(old)
+        or _is_same_absence(old, new)
         or (old.relation is Relation.ONE_OF and _is_one_alternative(new, old))
         or (new.relation is Relation.TRUTH and _is_exact(old, new))
     ):
@@ -101,6 +102,8 @@ def is_reversed(old: Check, new: Check) -> bool:
             return asks.expected.key == (denies.expected.key or "null")
     if old.relation is Relation.EQUALS and new.relation is Relation.TRUTH and new.expected is FALSE:
         return not _is_falsy(old.expected) and old.subject.holds(new.subject)
+    if old.relation is Relation.EQUALS and new.relation is Relation.TRUTH:
+        return old.expected.key == NULL.key and old.has_subject_of(new)
     is_flipped = Qualifier.NOT in (old.qualifier, new.qualifier) and old.qualifier != new.qualifier
     return old.relation is new.relation and is_flipped and old.expected.key == new.expected.key
 
@@ -127,6 +130,12 @@ def _count_wildcards(expected: Node) -> int:
 
 def _is_not_empty(check: Check) -> bool:
     return check.subject.is_size and (check.qualifier, check.expected.key) in ((">", "0"), (">=", "1"))
+
+
+def _is_same_absence(old: Check, new: Check) -> bool:
+    """`k not in map` asks no less than `map.get(k) is None`."""
+    is_lookup = (old.subject.receiver.key, old.subject.argument(0).key) == (new.subject.key, new.expected.key)
+    return is_lookup and old.demand[:2] == (Relation.EQUALS, NULL.key) and new.qualifier == Qualifier.NOT
 
 
 def _is_one_alternative(new: Check, old: Check) -> bool:
