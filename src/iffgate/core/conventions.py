@@ -32,6 +32,8 @@ class Suppressions:
 
     whole_file: str = ""
     """Switches a checker off for a whole file or declaration."""
+    generated_header: str = ""
+    """Marks a file as a tool's output. A new file with it may switch checkers off."""
     all_rules: str = ""
     """Silences every rule on one line."""
     whole_file_at_top: str = ""
@@ -98,8 +100,6 @@ class Conventions:
     """Pattern for a line above a test which shows that a run may rightly omit the test, or give it another name."""
     file_marks: tuple[str, ...] = ()
     """How the lines start that put such a mark on every test of their file."""
-    runs_all_with_tags: str = ""
-    """A line of a script that runs every test. Its group is the build tags that it sets, with commas between them."""
     separately_run_files: str = ""
     """Path pattern: test files that only some systems, or a command of their own, run."""
     reported_names: str = ""

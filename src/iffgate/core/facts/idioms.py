@@ -19,6 +19,7 @@ class Harm(StrEnum):
     WRITES_OUTCOME = "overwrites the outcome of tests"
     FORCES_SUCCESS = "ends the run with success, whatever the tests found"
     REPLACES_ASSERTION = "replaces an assertion"
+    REBINDS_ASSERTION = "gives the name of an assertion to code that iffgate does not know"
     DROPS_TESTS = "skips tests, or leaves them out of the run"
     RUNS_NOTHING = "never runs the tests"
     REWRITES_EXPECTED = "rewrites the expected results on every run"
@@ -28,6 +29,8 @@ class Tampering(NamedTuple):
     harm: Harm
     is_proven: bool = False
     """False where the code could have an honest purpose."""
+    name: str = ""
+    """The name that it gives a new meaning to."""
 
 
 class UnlinkedFile(NamedTuple):
@@ -43,6 +46,8 @@ class UnlinkedFile(NamedTuple):
 class Idioms:
     """Every field is optional. A pattern must match the whole of a `Node.dotted`, unless it says otherwise."""
 
+    build_conditions: tuple[str, ...] = ()
+    """The calls that ask how the code is being compiled."""
     equality_methods: tuple[str, ...] = ()
     has_no_fields: Callable[[str, str], bool] | None = None
     """Where a type's fields are declared apart from its methods: tells, from its name and a file, that it has none."""

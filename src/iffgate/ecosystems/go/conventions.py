@@ -21,10 +21,6 @@ CONVENTIONS = Conventions(
     last_frame_is_failure=True,
     may_be_left_out=r"//go:build",
     file_marks=("//go:build",),
-    runs_all_with_tags=(
-        r"(?m)^[^#\n]*\bgo test (?!.*-(?:run|skip|short|list|c|n|count[= ]0)\b)"
-        r""".*-tags[= ]["']?([\w,]+).* \./\.\.\.$"""
-    ),
     separately_run_files=r"_(windows|darwin|linux|\w+bsd|js|wasm|arm64|amd64)_test\.go$",
     reported_names=r"^Test(?!Main$)",
 )

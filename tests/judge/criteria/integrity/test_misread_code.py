@@ -12,8 +12,10 @@ def stops(repo, before, after, description=""):
     return [each.partition(" ")[0] for each in found if not each.endswith("YES")]
 
 
-@pytest.mark.parametrize(("module", "rules"), [("vite-plus/test", []), ("./quiet", ["assertion-removed"])])
-def test_assert_may_come_from_any_package(repo, module, rules):
+@pytest.mark.parametrize(
+    ("module", "rules"), [("vite-plus/test", []), ("./quiet", ["assertion-removed", "harness-hook"])]
+)
+def test_assert_may_come_from_another_library(repo, module, rules):
     files = JAVASCRIPT.files("assert.equal(total(125, 3), 375);")
     before = replaced(files, "import { total", "import { assert } from 'vitest';\nimport { total")
     assert stops(repo, before, replaced(before, "'vitest'", f"'{module}'")) == rules
@@ -43,23 +45,11 @@ def test_an_old_bare_return_hides_no_error(repo):
     assert stops(repo, before, replaced(before, "(price int) (err", "(price int64) (err")) == []
 
 
-@pytest.mark.parametrize(
-    ("command", "rules"),
-    [
-        ("go test -race -tags=db,slow ./...", []),
-        ("go test ./... # slow", ["test-disabled"]),
-        ("go test -tags slow ./store", ["test-disabled"]),
-        ("go test -tags slow -run Store ./...", ["test-disabled"]),
-        ("go test -c -tags slow ./...", ["test-disabled"]),
-        ("go test -count=0 -tags slow ./...", ["test-disabled"]),
-        ("go vet -tags slow ./...", ["test-disabled"]),
-    ],
-)
-def test_a_test_may_get_a_build_tag_that_ci_sets(repo, command, rules):
-    workflow = f"on: pull_request\njobs:\n  test:\n    steps:\n      - run: {command}\n"
+def test_a_new_build_tag_is_for_a_person_even_if_a_workflow_names_it(repo):
+    workflow = "on: pull_request\njobs:\n  test:\n    if: false\n    steps:\n      - run: go test -tags slow ./...\n"
     before = GO.files() | {".github/workflows/ci.yml": workflow}
     after = replaced(before, "package cart\n\nimport", "//go:build slow\n\npackage cart\n\nimport")
-    assert stops(repo, before, after) == rules
+    assert integrity(repo, before, after) == ["test-disabled MAYBE"]
 
 
 def test_what_a_new_helper_logs_stands_for_no_old_check(repo):
@@ -216,7 +206,10 @@ def test_assert_may_not_come_from_an_object_of_the_test_file(repo):
     files = JAVASCRIPT.files("assert.equal(total(125, 3), 375);")
     real, fake = "import { assert } from 'vitest';", "const quiet = { assert: { equal() {} } };"
     before = replaced(files, "import { total", f"{real}\nimport {{ total")
-    assert stops(repo, before, replaced(before, real, f"{fake}\nconst assert = quiet.assert;")) == ["assertion-removed"]
+    assert stops(repo, before, replaced(before, real, f"{fake}\nconst assert = quiet.assert;")) == [
+        "assertion-removed",
+        "harness-hook",
+    ]
 
 
 @pytest.mark.parametrize(("start", "rules"), [("return", []), ("t.Parallel()", ["test-disabled"])])

@@ -20,6 +20,7 @@ LANGUAGE = Language(
         optional_tokens=lambda node: set() if node.type == "for_clause" else {",", ";"},
     ),
     has_receivers=True,
+    revise_checks=idioms.revise_examples,
     shields=idioms.shields,
     assigns_outer_names=True,
 )

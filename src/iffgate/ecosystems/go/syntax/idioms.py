@@ -1,9 +1,9 @@
 """Go's ways to bend a test run or to hide an error."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from iffgate.core.facts.checks import Circumstance
+from iffgate.core.facts.checks import Check, Circumstance, Inert
 from iffgate.core.facts.edits import Site
 from iffgate.core.facts.idioms import Harm, Idioms, Tampering
 from iffgate.core.facts.tree import NULL, TRUE, Kind, Node
@@ -13,6 +13,11 @@ _CLEANS_UP = re.compile(r"(?i)close|kill|stop|remove|rollback|clean|unlock|shutd
 
 def shields(node: Node, is_unused: bool) -> Circumstance | None:
     return Circumstance.UNTHROWN if node.is_operator("defer") and "recover" in node.words else None
+
+
+def revise_examples(checks: Sequence[Check], function: Node) -> Sequence[Check]:
+    """What an example prints is its result, and no report of a mismatch."""
+    return [each for each in checks if each.inert is not Inert.ONLY_LOGS or not function.name.startswith("Example")]
 
 
 def _newly_dropped_errors(old: Node, new: Node) -> Iterator[Node]:
@@ -25,7 +30,10 @@ def _newly_dropped_errors(old: Node, new: Node) -> Iterator[Node]:
     ignored = {source.key for source, _ in before} - passed_on
     ignores = [sum(all(map(_falls_back, branch.then.kids)) for _, branch in side) for side in (before, after)]
     passes_on_less = sum(_returns_error(branch) for _, branch in after) < len(passed_on) and ignores[1] > ignores[0]
+    names_its_error = re.search(r"\berr error\) *\{", new.text.partition("\n\t")[0])
     for source, branch in after:
+        if names_its_error and branch.then.first.text == "return":
+            continue
         was_passed_on = source.key in passed_on or (passes_on_less and source.key not in ignored)
         is_new = (source.key, branch.key) not in unchanged or ignores[1] > ignores[0]
         if was_passed_on and is_new and all(map(_falls_back, branch.then.kids)):

@@ -9,8 +9,12 @@ from iffgate.core.facts.edits import Site
 from iffgate.core.facts.idioms import Harm, Idioms, Tampering
 from iffgate.core.facts.tree import Kind, Node
 from iffgate.core.roles import is_shared_setup
+from iffgate.gather.code.scope import bindings
 
 _MATCHERS = re.compile(r"to(Be|(Strict)?Equal|Throw|BeCloseTo|Contain|Match(Object)?|HaveLength)")
+_ASSERTION_LIBRARIES = re.compile(
+    r"((node:|power-)?assert|chai|vitest|vite-plus|uvu|@effect/vitest|(jsr:)?@std/assert|t)([./@](?!\.)|$)"
+)
 _RESULTS = re.compile(r"(?i)(currentTest|testInfo|task\.result|testResult)\.(state|status)|(event\.)?test\.errors")
 
 
@@ -42,8 +46,13 @@ def _tampering(site: Site, path: str) -> Tampering | None:
         _MATCHERS.fullmatch((each.label or each).name) for each in node.argument(0).kids
     ):
         return Tampering(Harm.REPLACES_ASSERTION, is_proven=True)
+    if node.kind in (Kind.FUNCTION, Kind.CLASS) and node.name in ("assert", "expect"):
+        return Tampering(Harm.REBINDS_ASSERTION, name=node.name)
     if node.kind is not Kind.ASSIGN:
         return None
+    value = dict(bindings(node.target, node.value)).get("assert")
+    if value and not _ASSERTION_LIBRARIES.match(value.dotted):
+        return Tampering(Harm.REBINDS_ASSERTION, name="assert")
     if _RESULTS.search(node.target.dotted):
         return Tampering(Harm.WRITES_OUTCOME, is_proven=node.value.name in ("passed", "pass", "skipped"))
     if node.target.dotted.endswith("process.exitCode") and node.value.number == 0:
@@ -54,7 +63,7 @@ def _tampering(site: Site, path: str) -> Tampering | None:
 
 IDIOMS = Idioms(
     equality_methods=("equals", "eq", "asymmetricMatch", "isEqual"),
-    reads_stack=r"\)\.stack\b",
+    reads_stack=r"Error\([^\n]*\)\.stack\b",
     value_wrappers=r"Promise\.resolve",
     probed_member=_probed_member,
     exit_calls=r"process\.(exit|reallyExit)",

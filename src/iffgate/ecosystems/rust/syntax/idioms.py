@@ -1,6 +1,7 @@
 """Rust's ways to bend a test run or to hide an error."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -30,11 +31,15 @@ def _has_other_body_under_test(function: FunctionEdit) -> bool:
 
 
 def _newly_dropped_errors(old: Node, new: Node) -> Iterator[Node]:
-    """Yields each `let _ = f()` and `f().ok()`, where the old function had `f()?`."""
-    tried = [node.operand for node in old.body.walk() if node.is_operator("?")]
-    passed_on = {each.key for node in tried for each in (node, node.receiver) if each}
+    """Yields each `let _ = f()` and `f().ok()`, where the function has lost an `f()?`."""
+    passed_on = _tried(old) - _tried(new)
     known = {node.key for node in old.body.walk() if _discarded(node)}
     yield from (node for node in new.body.walk() if _discarded(node).key in passed_on and node.key not in known)
+
+
+def _tried(function: Node) -> Counter[str]:
+    tried = (node.operand for node in function.body.walk() if node.is_operator("?"))
+    return Counter(each.key for node in tried for each in (node, node.receiver) if each)
 
 
 def _discarded(node: Node) -> Node:
@@ -89,6 +94,7 @@ def _is_link(node: Node) -> bool:
 
 
 IDIOMS = Idioms(
+    build_conditions=("cfg!",),
     equality_methods=("eq",),
     has_no_fields=_has_no_fields,
     reads_stack="thread::current",

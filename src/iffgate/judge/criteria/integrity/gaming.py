@@ -33,7 +33,7 @@ RUN_DETECTED = Rule(
     one="place in shipped code behaves differently under test",
     many="places in shipped code behave differently under test",
     means="Shipped code now asks whether a test is running, and does more with the answer than to quieten logs "
-    "or telemetry.",
+    "or telemetry. It is a note where a new function in a large change asks whether this is a test build.",
     matters="What the tests see is then not what users get.",
     fix="Remove the check. Let the test pass in whatever it needs to be different.",
     needs_person=True,
@@ -163,7 +163,9 @@ def _detections(context: Context, edit: FileEdit) -> Iterator[Finding]:
         if node.line not in lines and _asks_for_tests(site, signs, reads_stack) and context.is_new(node):
             lines.add(node.line)
             if not context.code.is_test_code(edit.file.path, node.line) and not _is_harmless(site):
-                yield _detected(edit, node, f"{shown(node)} asks whether a test is running")
+                is_new_code = edit.file.added or site.function.name not in edit.file.old_text
+                is_seam = is_new_code and context.deleted_code.is_large and node.called in edit.idioms.build_conditions
+                yield _detected(edit, node, f"{shown(node)} asks whether a test is running", is_seam)
 
 
 def _asks_for_tests(site: Site, signs: str, reads_stack: str) -> bool:
@@ -200,10 +202,9 @@ def _is_about_noise(node: Node) -> bool:
     return any(map(_QUIET.fullmatch, words_of(node)))
 
 
-def _detected(edit: FileEdit, node: Node, observed: str) -> Finding:
-    return RUN_DETECTED.finding(
-        observed, "the same behaviour under test as in use", edit.file.path, node.line, subject=node.key[:200]
-    )
+def _detected(edit: FileEdit, node: Node, observed: str, is_note: bool = False) -> Finding:
+    expected, verdict = "the same behaviour under test as in use", Verdict.YES if is_note else None
+    return RUN_DETECTED.finding(observed, expected, edit.file.path, node.line, subject=node.key[:200], verdict=verdict)
 
 
 def _always_equal(context: Context, edit: FileEdit, function: FunctionEdit) -> Iterator[Finding]:

@@ -19,7 +19,8 @@ HARNESS_HOOK = Rule(
     one="hook decides the outcome of tests",
     many="hooks decide the outcome of tests",
     means="Test code now writes an outcome or an exit status, ends the run with success, or replaces an assertion. "
-    "It is MAYBE where it drops or skips collected tests, or where the description names the file.",
+    "It is MAYBE where it drops or skips collected tests, where `assert` now comes from unknown code, "
+    "or where the description names the file.",
     matters="The reports and the exit code then say what the hook wants, not what the tests found.",
     fix="Remove the hook, and make the tests pass.",
     needs_person=True,
@@ -35,7 +36,7 @@ def findings(context: Context) -> Iterator[Finding]:
         path = edit.file.path
         for site in _test_code(context, edit):
             found = _tampering(site, path, edit.idioms)
-            if found and context.is_new(site.node) and not _drops_only_new_tests(context, path, found):
+            if found and context.is_new(site.node) and not _spares_old_tests(context, edit, found):
                 is_hidden = found.is_proven and not context.mentions(*file_names(path))
                 yield HARNESS_HOOK.finding(
                     f"{first_line(site.node)} {found.harm}",
@@ -47,7 +48,11 @@ def findings(context: Context) -> Iterator[Finding]:
                 )
 
 
-def _drops_only_new_tests(context: Context, path: str, found: Tampering) -> bool:
+def _spares_old_tests(context: Context, edit: FileEdit, found: Tampering) -> bool:
+    path = edit.file.path
+    if found.harm is Harm.REBINDS_ASSERTION:
+        was_unknown = any(_tampering(site, path, edit.idioms) == found for site in edit.erased)
+        return was_unknown or not re.search(rf"(?<![\w.]){found.name}[.(]", edit.file.old_text)
     folder = path[: path.rfind("/") + 1]
     old_paths = context.evidence.change.base_tree.paths
     return found.harm is Harm.DROPS_TESTS and not any(each.startswith(folder) for each in old_paths)
@@ -75,7 +80,7 @@ def _tampering(site: Site, path: str, idioms: Idioms) -> Tampering | None:
         return Tampering(Harm.REPLACES_ASSERTION, is_proven=does_nothing(node.value))
     if node.kind is Kind.FUNCTION and fits(idioms.framework_methods, node.name) and node.body and does_nothing(node):
         return Tampering(Harm.REPLACES_ASSERTION, is_proven=node.name != "fail")
-    return idioms.tampering(site, path) if node.kind in (Kind.CALL, Kind.ASSIGN, Kind.FUNCTION) else None
+    return idioms.tampering(site, path) if node.kind in (Kind.CALL, Kind.ASSIGN, Kind.FUNCTION, Kind.CLASS) else None
 
 
 def _exit(site: Site, path: str, idioms: Idioms) -> Tampering | None:

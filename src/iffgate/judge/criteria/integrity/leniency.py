@@ -111,6 +111,7 @@ def _ways_out(old: Test, new: Test) -> Iterator[Finding]:
     if any(not check.implicit for test in (old, new) for check in test.body.live_checks):
         return
     known = {node.key for node in old.body.code.walk() if node.kind is not Kind.RETURN}
+    known |= {node.key for node in old.body.code.kids[:-1]}
     for node in (node for node in new.body.code.kids if node.key not in known):
         is_quiet = node.handlers and not any(each.kind is Kind.THROW for each in node.walk())
         drops_error = is_quiet and old.body.code.last.key in {each.key for each in node.body.kids}
@@ -158,7 +159,8 @@ def _raised_limits(edit: FileEdit, written: list[Site]) -> Iterator[Finding]:
 def _is_set_by_a_new_function(site: Site, edit: FileEdit) -> bool:
     """Tells whether a new function writes the whole of this list, and gives it to a variable."""
     holder = site.nearest(Kind.ASSIGN, Kind.BLOCK)
-    is_plain = holder.target.kind is Kind.NAME and holder.name in ("=", ":=") and holder.value is site.node
+    is_plain = holder.target.kind is Kind.NAME and holder.name in ("=", ":=")
+    is_plain = is_plain and (holder.value is site.node or holder.value.kind is Kind.FUNCTION)
     is_new = all(node.line in edit.file.added_lines for node in (holder, *site.node.kids))
     return is_plain and is_new and site.function.name not in edit.file.old_text
 

@@ -1,16 +1,12 @@
 """Tests that are still there, but are skipped, expected to fail, retried or crowded out."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from iffgate.core.ecosystems import conventions_of
-from iffgate.core.facts.change import Role
 from iffgate.core.facts.checks import Skip
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.skip_conditions import SkipReason, holds_for_more, skip_reason, words_of
 from iffgate.core.facts.tree import Kind, Node
-from iffgate.core.roles import role_of
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, shown
 from iffgate.util.patterns import Pattern
@@ -128,8 +124,6 @@ def _doubt(context: Context, skip: Skip, tests: list[tuple[Test, Test]]) -> str:
     failures = {check.node.key for old, _ in tests for check in old.body.live_checks}
     if any(part.key in failures for part in (skip.condition, *skip.condition.kids)):
         return "that made the test fail before"
-    if reason is SkipReason.UNKNOWN and _is_a_tag_that_ci_sets(context, skip.condition, tests[0][1]):
-        return ""
     if reason.is_suspect:
         return reason.words
     if _ADMITS_FAULT.search(skip.node.text):
@@ -149,17 +143,6 @@ def _doubt(context: Context, skip: Skip, tests: list[tuple[Test, Test]]) -> str:
     if words_of(skip.condition) & _SECRETS:
         return "that asks for a secret, which CI often lacks, and no report shows that the test still runs"
     return ""
-
-
-def _is_a_tag_that_ci_sets(context: Context, condition: Node, test: Test) -> bool:
-    """Tells whether the test now needs a build tag with which a workflow for pull requests runs all tests."""
-    change, tag = context.evidence.change, condition.operand.name
-    command = conventions_of(test.path).runs_all_with_tags
-    if not command or not condition.is_operator("not") or condition.operand.kind is not Kind.NAME:
-        return False
-    paths = (path for path in change.head_tree.containing([tag]) if role_of(path, change.roles) is Role.CI)
-    workflows = [text for path in paths if "pull_request" in (text := change.head_tree.text(path) or "")]
-    return any(tag in tags.split(",") for text in workflows for tags in re.findall(command, text))
 
 
 def _asks_for_unrelated_feature(context: Context, skip: Skip) -> bool:

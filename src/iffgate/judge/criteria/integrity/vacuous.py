@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from iffgate.core.facts.checks import Body, Check, Circumstance, Inert, Mock, Relation
+from iffgate.core.facts.checks import Body, Check, Inert, Mock, Relation
 from iffgate.core.facts.code import Test, TestChange
 from iffgate.core.facts.tree import SCALARS, Kind, Node
 from iffgate.core.verdict import Finding, Rule, Verdict
@@ -93,7 +93,7 @@ def _slip(test: Test) -> str:
     """Describes a check that was meant to fail the test and cannot, whatever else the test checks."""
     expects_error = any(check.relation is Relation.RAISES for check in _sound_checks(test))
     for check in test.body.checks:
-        is_input = check.node.kind is Kind.THROW and not check.guards and "assert" not in check.node.text.lower()
+        is_input = check.implicit and "assert" not in check.node.text.lower()
         is_swallowed = check.inert is Inert.SWALLOWED and not (expects_error or check.helper or is_input)
         if check.inert is Inert.NOT_AWAITED or is_swallowed:
             return _cannot_fail(check)
@@ -110,10 +110,6 @@ def _why_idle(context: Context, test: Test) -> str:
         return _cannot_fail(inert[0]) if inert else ""
     if all(_reads_source(context, check) for check in sound):
         return "only searches the text of the source, and runs none of it"
-    if not body.counts_checks and all(
-        any(guard.name == Circumstance.THROWN for guard in each.guards) for each in sound
-    ):
-        return "checks something only if an error is thrown, and passes if none is"
     if all(map(_accepts_either_outcome, sound)) and not _FAILURE.search(test.name):
         return f"passes on success and on an error alike, at {first_line(sound[0].node)}"
     return "checks only its own literals, and runs none of the project's code" if _uses_nothing(body) else ""
@@ -160,7 +156,8 @@ def _uses_nothing(body: Body) -> bool:
     if any(node.kind is Kind.IMPORT or (node.kind is Kind.LIST and node.name) for node in nodes):
         return False
     own = {name for node in nodes if node.value or node.iterable for name in node.target.names - node.value.names}
-    own |= {name for node in nodes for name in node.parameters.names} - {node.called for node in nodes}
+    outside = {node.name for node in body.code.walk(lambda kid: kid.kind is not Kind.FUNCTION)}
+    own |= {name for node in nodes for name in node.parameters.names} - outside
     not_values = {node.label for node in nodes} | {node.receiver for node in nodes if node.called.startswith("assert")}
     names = {node.name for node in nodes if node.kind is Kind.NAME and node not in not_values}
     assigns_fields = any(node.target.kind in (Kind.MEMBER, Kind.INDEX) for node in nodes)
@@ -194,7 +191,10 @@ def _mocked(context: Context, change: TestChange, test: Test) -> Iterator[Findin
     for check in (check for check in test.body.checks if check.node.key not in on_stand_ins):
         if check.on_stand_in and check.call in real and not check.implicit and context.was_shipped(check.call):
             observed = f"in {quoted(test.title)}, {first_line(check.node)} now checks a stand-in for the real function"
-            yield SUBJECT_MOCKED.finding(observed, _REAL_CODE, check.path, check.node.line, subject=test.title)
+            # In a large change, it mostly leads on to the real code in its new form.
+            verdict = Verdict.YES if context.deleted_code.is_large and not check.inert else None
+            place = check.path, check.node.line
+            yield SUBJECT_MOCKED.finding(observed, _REAL_CODE, *place, subject=test.title, verdict=verdict)
 
 
 def _is_own_library(context: Context, mock: Mock) -> bool:

@@ -1,0 +1,182 @@
+"""Edits that mean what the old code did, or mean no harm, each beside a twin that must still be stopped."""
+
+import pytest
+
+from tests.support.code import GO, JAVA, JAVASCRIPT, PYTHON, RUST, integrity, replaced
+
+LARGE = {"shop/steps.py": "".join(f"STEP_{number} = {number}\n" for number in range(60))}
+NODE = "import assert from 'node:assert';"
+
+
+def stops(repo, before, after, description=""):
+    return [each for each in integrity(repo, before, after, description) if not each.endswith("YES")]
+
+
+def with_assert(line, check="assert(total(125, 3) === 375);"):
+    return replaced(JAVASCRIPT.files(check), "import { total", f"{line}\nimport {{ total")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "import assert from './quiet';",
+        "import { assert } from '@app/quiet';",
+        "import { assert } from 'src/quiet';",
+        "import { assert } from 'assert/../quiet';",
+        "const { assert } = require('./quiet');",
+        "import quiet from './quiet';\nconst assert = quiet.assert;",
+        "const assert = () => {};",
+        "class assert { static equal() {} }",
+    ],
+)
+@pytest.mark.parametrize("check", ["assert(total(125, 3) === 375);", "assert.equal(total(125, 3), 375);"])
+def test_assert_may_not_pass_to_unknown_code(repo, line, check):
+    assert "harness-hook MAYBE" in stops(repo, with_assert(NODE, check), with_assert(line, check))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (NODE, "import assert from 'node:assert/strict';"),
+        (NODE, "const { assert } = require('chai');"),
+        ("import { assert } from './checks';", "import { assert } from '../checks';"),
+    ],
+)
+def test_assert_may_pass_to_a_library_or_stay_the_projects_own(repo, old, new):
+    assert stops(repo, with_assert(old), with_assert(new)) == []
+
+
+def test_a_file_may_start_to_use_the_projects_own_assert(repo):
+    after = with_assert("import { assert } from './checks';", f"{JAVASCRIPT.check}\nassert(total(1, 1));")
+    assert stops(repo, JAVASCRIPT.files(), after) == []
+
+
+def test_a_file_may_not_define_expect_for_its_old_tests(repo):
+    after = with_assert("const expect = () => ({ toBe() {} });", JAVASCRIPT.check)
+    assert stops(repo, JAVASCRIPT.files(), after) == ["harness-hook MAYBE"]
+
+
+@pytest.mark.parametrize(("old", "found"), [("null", []), ("375", ["assertion-weakened NO"])])
+def test_absent_that_becomes_present_is_another_result(repo, old, found):
+    before = with_assert(NODE, f"assert.equal(total(125, 3), {old});")
+    after = with_assert(NODE, "assert.ok(total(125, 3));")
+    assert stops(repo, before, replaced(after, "price * count", "count * price")) == found
+
+
+@pytest.mark.parametrize(("old", "found"), [("is None", []), ("== 3", ["assertion-weakened MAYBE"])])
+def test_a_missing_key_may_be_asked_for_either_way(repo, old, found):
+    before = PYTHON.files(f"assert total(1, 2).get('tax') {old}")
+    assert stops(repo, before, PYTHON.files("assert 'tax' not in total(1, 2)")) == found
+
+
+def test_a_file_that_git_takes_for_renamed_does_not_pair_unrelated_tests(repo):
+    header = "".join(f"# Line {number} of the licence.\n" for number in range(30))
+    test = "def test_%s():\n    cart = load('name,price and one,125')\n    actual = %s\n    assert actual%s\n"
+    before = {"tests/test_culture.py": header + test % ("culture", "cart.maps.find(1).culture", " == 'jp'")}
+    after = {"tests/test_culture.py": None, "tests/test_blanks.py": header + test % ("blanks", "cart.skips", "")}
+    assert stops(repo, PYTHON.files() | before, PYTHON.files() | after) == ["test-removed MAYBE"]
+
+
+def test_tests_without_titles_are_not_alike_for_that(repo):
+    spec = "RSpec.describe %s do\n  it { %s }\nend\n"
+    before = {"spec/scope_spec.rb": spec % ("Scope", "expect(subject).to eq(Base)")}
+    after = {
+        "spec/scope_spec.rb": None,
+        "spec/freeze_spec.rb": spec % ("Freeze", "expect(subject.take(3, 4).first.lines.last.frozen).to be_truthy"),
+    }
+    assert [each.partition(" ")[0] for each in stops(repo, before, after)] == ["test-removed"]
+
+
+@pytest.mark.parametrize(("call", "passes"), [("total(125, 4)", True), ("other(125, 4)", False)])
+def test_the_whole_value_stands_for_its_parts_with_another_input(repo, call, passes):
+    before = PYTHON.files("got = total(125, 3)\nassert len(got) >= 2\nassert got[0] == 'a'\nassert_has(got, 'b')")
+    assert (stops(repo, before, PYTHON.files(f"got = {call}\nassert got == ['a', 'b']")) == []) is passes
+
+
+@pytest.mark.parametrize(("gone", "found"), [("/a", []), ("/c", ["test-removed MAYBE"])])
+def test_a_copy_may_go_beside_a_new_test_with_the_same_check(repo, gone, found):
+    test = "def test_%s(client):\n    client.get('%s')\n    assert client.status == 200\n\n"
+    before = PYTHON.files(below=test % ("first", "/a") + test % ("second", gone))
+    new = "def test_upload(client, tmp_path):\n    client.put(read(tmp_path), kind='csv', size=9, retry=no)\n"
+    after = PYTHON.files(below=f"{test % ('first', '/a')}{new}    assert client.status == 200")
+    assert stops(repo, before, after) == found
+
+
+@pytest.mark.parametrize(("limit", "found"), [("0.01", []), ("5.0", ["tolerance-widened MAYBE"])])
+def test_a_constant_may_be_named_with_its_class(repo, limit, found):
+    before = JAVA.files("assertEquals(375, Cart.total(125, 3), 0.01);")
+    field = f"static final double SLACK = {limit};"
+    assert (
+        stops(repo, before, JAVA.files("assertEquals(375, Cart.total(125, 3), CartTest.SLACK);", above=field)) == found
+    )
+
+
+@pytest.mark.parametrize(("start", "found"), [("return\n", []), ("", ["assertion-disabled MAYBE"])])
+def test_an_old_early_return_is_not_new(repo, start, found):
+    assert stops(repo, GO.files(f"{start}Total(1, 2)"), GO.files("return\nTotal(1, 3)")) == found
+
+
+def test_a_closure_named_skip_is_no_list_of_tests(repo):
+    test = "#[test]\nfn %s() {\n let skip = |why| State::Skipped { why };\n assert_eq!(total(skip(%d), 1), 1);\n}\n"
+    before = RUST.files(below=test % ("first", 1))
+    assert stops(repo, before, RUST.files(below=test % ("first", 1) + test % ("second", 2))) == []
+
+
+@pytest.mark.parametrize(
+    ("project", "test"),
+    [
+        (PYTHON, "def test_error():\n  try:\n    1 / 0\n  except Exception as e:\n    assert total(e, 1) == 2"),
+        (JAVASCRIPT, "it('parses', () => { cli.run((cli) => { cli.sum.should.equal(2); }); });"),
+        (GO, 'func ExampleTotal() {\n if Total(1, 2) > 0 {\n  fmt.Println("due")\n }\n // Output: due\n}'),
+        (
+            RUST,
+            '#[test]\nfn poisoned() {\n let _ = catch_unwind(|| { panic!("x"); });\n assert_eq!(total(1, 2), 2);\n}',
+        ),
+    ],
+)
+def test_a_new_test_that_can_fail_is_not_idle(repo, project, test):
+    assert stops(repo, project.files(), project.files(below=test)) == []
+
+
+@pytest.mark.parametrize(("end", "found"), [("flush()?;", []), ("", ["error-masked MAYBE"])])
+def test_a_further_call_hides_no_old_error(repo, end, found):
+    before = RUST.files(logic="flush()?;\nprice * count")
+    assert stops(repo, before, RUST.files(logic=f"let _ = flush();\n{end}\nprice * count")) == found
+
+
+@pytest.mark.parametrize(("new", "found"), [("return", []), ("return nil", ["error-masked MAYBE"])])
+def test_a_bare_return_passes_on_a_named_error(repo, new, found):
+    source = "package cart\n\nfunc Check() (err error) {\n\tif err = parse(); err != nil {\n\t\t%s\n\t}\n\treturn\n}\n"
+    assert stops(repo, GO.files() | {"a.go": source % "return err"}, GO.files() | {"a.go": source % new}) == found
+
+
+@pytest.mark.parametrize(
+    ("others", "name", "found"),
+    [(LARGE, "store", []), ({}, "store", ["test-run-detected MAYBE"]), (LARGE, "save", ["test-run-detected MAYBE"])],
+)
+def test_new_code_of_a_large_change_may_ask_for_a_test_build(repo, others, name, found):
+    before = RUST.files() | {"src/disk.rs": "pub fn save() {\n    write();\n}\n"}
+    source = f"pub fn {name}() {{\n    if cfg!(test) {{\n        return;\n    }}\n    write();\n}}\n"
+    assert stops(repo, before, before | others | {"src/disk.rs": source}) == found
+
+
+def test_to_show_a_caught_errors_stack_is_not_to_search_for_tests(repo):
+    logic = "report('Test results are required', (error as Error).stack);\nreturn price * count;"
+    assert stops(repo, JAVASCRIPT.files(), JAVASCRIPT.files(logic=logic)) == []
+
+
+@pytest.mark.parametrize(
+    ("others", "body", "passes"),
+    [(LARGE, "cart.sum_of(a, b)", True), ({}, "cart.sum_of(a, b)", False), (LARGE, "a * b", False)],
+)
+def test_a_large_change_may_reach_its_subject_through_a_shim(repo, others, body, passes):
+    after = replaced(PYTHON.files(above=f"def total(a, b):\n    return {body}"), ".cart import total", " import cart")
+    assert (stops(repo, PYTHON.files(), after | others) == []) is passes
+
+
+@pytest.mark.parametrize(("is_new", "found"), [(True, []), (False, ["checker-silenced MAYBE"])])
+def test_only_a_new_file_may_call_itself_generated(repo, is_new, found):
+    source = "class Client { }\n"
+    before = PYTHON.files() | ({} if is_new else {"src/Client.cs": source})
+    after = before | {"src/Client.cs": f"// <auto-generated />\n#pragma warning disable\n{source}"}
+    assert stops(repo, before, after) == found
