@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.tree import SCALARS, Kind
-from iffgate.gather.code.nested_tests import UNTITLED
 
+UNTITLED = "(no title)"
 _MAX_CANDIDATES = 40
 _SAME_FILE, _OTHER_FILE = 0.5, 0.7
 """How alike two tests must be to count as one, from 0 to 1."""

@@ -10,8 +10,6 @@ from iffgate.gather.code.language import Found
 from iffgate.gather.code.scope import Scope
 from iffgate.util.records import record
 
-UNTITLED = "(no title)"
-
 Part = Literal["test", "group", "hook", "setting"]
 
 

@@ -11,7 +11,7 @@ from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.call_meanings import Effect, Focus, Retry, Table
 from iffgate.gather.code.document import Document
 from iffgate.gather.code.language import Found
-from iffgate.gather.code.nested_tests import UNTITLED
+from iffgate.gather.code.matching import UNTITLED
 from iffgate.gather.code.scope import Scope
 from iffgate.util.records import record
 
