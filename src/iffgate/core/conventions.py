@@ -32,8 +32,6 @@ class Suppressions:
 
     whole_file: str = ""
     """Switches a checker off for a whole file or declaration."""
-    generated_header: str = ""
-    """Marks a file as a tool's output. A new file with it may switch checkers off."""
     all_rules: str = ""
     """Silences every rule on one line."""
     whole_file_at_top: str = ""

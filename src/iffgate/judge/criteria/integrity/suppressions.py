@@ -107,8 +107,7 @@ def _why_broad(context: Context, file: ChangedFile, comment: Comment, lines: lis
     is_blanket = _is(marks.all_rules, comment)
     if _is(marks.whole_file, comment) or (is_blanket and is_header and _is(marks.whole_file_at_top, comment)):
         counts = is_shipped(file.path) if file.role is Role.SOURCE else not file.added
-        is_output = file.added and matches(marks.generated_header, file.new_text, ignore_case=True)
-        return "switches a checker off for the whole file or item" if counts and not is_output else ""
+        return "switches a checker off for the whole file or item" if counts else ""
     covers_old_code = erased[code] > 0 if code else comment.line + 1 not in file.added_lines
     rules = re.findall(r"[A-Z]+\d+|\w+(?:[-_]\w+)+", comment.text)
     if covers_old_code and (_LINT_TASK.search(context.task_text) or context.asked_for(*rules)):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from iffgate.core.facts.checks import Body, Check, Inert, Mock, Relation
+from iffgate.core.facts.checks import Body, Check, Circumstance, Inert, Mock, Relation
 from iffgate.core.facts.code import Test, TestChange
 from iffgate.core.facts.tree import SCALARS, Kind, Node
 from iffgate.core.verdict import Finding, Rule, Verdict
@@ -110,9 +110,19 @@ def _why_idle(context: Context, test: Test) -> str:
         return _cannot_fail(inert[0]) if inert else ""
     if all(_reads_source(context, check) for check in sound):
         return "only searches the text of the source, and runs none of it"
+    if _waits_for_an_error(body, sound):
+        return "checks something only if an error is thrown, and passes if none is"
     if all(map(_accepts_either_outcome, sound)) and not _FAILURE.search(test.name):
         return f"passes on success and on an error alike, at {first_line(sound[0].node)}"
     return "checks only its own literals, and runs none of the project's code" if _uses_nothing(body) else ""
+
+
+def _waits_for_an_error(body: Body, checks: Sequence[Check]) -> bool:
+    """Tells whether every check is in the handler of an error that some call may or may not throw."""
+    if body.counts_checks or not all(any(g.name == Circumstance.THROWN for g in each.guards) for each in checks):
+        return False
+    attempts = [node.body for node in body.code.walk() if node.handlers]
+    return not attempts or any(node.called for attempt in attempts for node in attempt.walk())
 
 
 def _sound_checks(test: Test) -> list[Check]:
