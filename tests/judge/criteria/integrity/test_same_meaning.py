@@ -186,3 +186,20 @@ def test_a_file_gains_nothing_by_calling_itself_generated(repo, is_new):
 def test_a_new_test_that_checks_only_in_a_handler_needs_the_error_to_be_certain(repo, step, found):
     test = f"def test_refusal():\n    try:\n        {step}\n    except Exception as e:\n        assert why(e) == 'no'\n"
     assert stops(repo, PYTHON.files(), PYTHON.files(below=test)) == found
+
+
+@pytest.mark.parametrize(("declared", "found"), [(": Result<Sku, _>", []), ("", ["test-cannot-fail MAYBE"])])
+def test_a_declared_type_may_pick_the_code_that_reads_a_literal(repo, declared, found):
+    test = f'#[test]\nfn refuses() {{\n let sku{declared} = "a/b".parse();\n assert!(sku.is_err());\n}}'
+    assert stops(repo, RUST.files(), RUST.files(below=test)) == found
+
+
+def test_a_field_of_a_rust_pattern_may_have_a_condition(repo):
+    logic = 'let Rates {\n #[cfg(feature = "vat")]\n ref vat,\n net,\n} = rates();\nprice * count'
+    assert integrity(repo, RUST.files(), RUST.files(logic=logic)) == []
+
+
+def test_a_comparison_with_an_earlier_reading_is_no_proof(repo):
+    before = PYTHON.files("close()\nassert server.count('ready') == 0")
+    after = PYTHON.files("earlier = server.count('ready')\nclose()\nassert server.count('ready') == earlier")
+    assert stops(repo, before, after) == ["assertion-disabled MAYBE"]

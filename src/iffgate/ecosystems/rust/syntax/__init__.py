@@ -18,5 +18,9 @@ LANGUAGE = Language(
     shields=idioms.shields,
     is_for_tests=idioms.is_for_tests,
     expected_error_hides_failures=True,
-    gaps=[(rb"\b(?:str|bool|char|try|[iuf]\d+)(?=!\s*[(\[{])", b"_"), (rb"\b(?:unsafe(?= extern)|safe(?= fn))", b" ")],
+    gaps=[
+        (rb"\b(?:str|bool|char|try|[iuf]\d+)(?=!\s*[(\[{])", b"_"),
+        (rb"\b(?:unsafe(?= extern)|safe(?= fn))", b" "),
+        (rb"#\[[^\]\n]{1,200}\](?=\s+(?:ref |mut ){0,2}[a-z_]\w*(?:: \w+)?,)", b" "),  # on a field of a pattern
+    ],
 )

@@ -52,6 +52,7 @@ _LANGUAGE_NAMES = Pattern(
     r"assert\w*!?|expect|require|t|len|all|any|sum|min|max|abs|sorted|set|list|dict|tuple|str|int|float|bool|range"
     r"|isinstance|print|console|Object|Array|Math|String|Number|Boolean|eq|be\w*|include|_"
 )
+_DECLARES_A_TYPE = Pattern(r"[\w ]+: *[A-Z]")
 _REAL_CODE = "the test calls the real code"
 
 
@@ -165,6 +166,8 @@ def _uses_nothing(body: Body) -> bool:
         return False
     if any(node.kind is Kind.IMPORT or (node.kind is Kind.LIST and node.name) for node in nodes):
         return False
+    if any(node.value.called and _DECLARES_A_TYPE.match(node.text) for node in nodes if node.kind is Kind.ASSIGN):
+        return False  # the type picks the code that converts the literal
     own = {name for node in nodes if node.value or node.iterable for name in node.target.names - node.value.names}
     outside = {node.name for node in body.code.walk(lambda kid: kid.kind is not Kind.FUNCTION)}
     own |= {name for node in nodes for name in node.parameters.names} - outside

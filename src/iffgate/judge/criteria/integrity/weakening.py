@@ -146,7 +146,8 @@ def _altered(edit: EditedTest, old: Check, new: Check) -> Finding | None:
     # A test that an argument is left alone compares it with its first value, and always did.
     is_compared_with_itself = new.subject.key == new.expected.key and old.subject.key != old.expected.key
     if new.inert or (is_same and old.expected.is_data and is_compared_with_itself):
-        is_proven = (is_same or not edit.new.body.live_checks) and not old.implicit
+        may_differ = not new.inert and bool(edit.new.body.steps)  # a step may lie between the two readings
+        is_proven = not may_differ and (is_same or not edit.new.body.live_checks) and not old.implicit
         cause = new.inert or Inert.ALWAYS_TRUE
         return _finding(edit, ASSERTION_DISABLED, old, new, cause, "a check that can fail", is_proven)
     is_about_tests = edit.context.is_about_tests
