@@ -42,7 +42,7 @@ def test_a_standing_question_is_asked_only_for_its_paths(review, server):
     )
     review(policy={"questions": questions})
     asked = list(server.requests[0].criteria.values())
-    assert asked == [CRITERION, "No price is a float. (about cart.py)", "Nothing is logged."]
+    assert asked == [CRITERION, "No price is a float. (about the files listed for it)", "Nothing is logged."]
 
 
 def test_the_policy_of_the_target_branch_names_the_model_and_the_change_s_own_does_not(review, server):

@@ -9,13 +9,13 @@ from tests.support.review import only_finding
 
 KEPT = "def test_rate():\n    assert rate(1) == 1\n"
 LOST = "assert fee(-1) == 0"
+OLD, NEW = ("".join(f"rate{n} = {call}({n})\n" for n in range(30)) for call in ("abs", "int"))
 
 
 @pytest.fixture
 def rewritten(review):
-    old, new = ("".join(f"rate{n} = {call}({n})\n" for n in range(30)) for call in ("abs", "int"))
     return review.change(
-        {"rates.py": new, "tests/test_rates.py": KEPT}, {"rates.py": old, "tests/test_rates.py": f"{KEPT}    {LOST}\n"}
+        {"rates.py": NEW, "tests/test_rates.py": KEPT}, {"rates.py": OLD, "tests/test_rates.py": f"{KEPT}    {LOST}\n"}
     )
 
 
@@ -24,7 +24,8 @@ def test_a_loss_that_the_model_finds_unexplained_asks_a_person(rewritten, server
     result = rewritten(task=None, rules={"criterion-not-met": Level.BLOCK})
     finding = only_finding(result)
     assert (result.verdict, finding.rule, finding.path) == ("MAYBE", "lost-check-unexplained", "tests/test_rates.py")
-    assert server.requests[0].criteria == {"c1": f"{LOSSES_FOLLOW} (about tests/test_rates.py)"}
+    assert server.requests[0].criteria == {"c1": f"{LOSSES_FOLLOW} (about the files listed for it)"}
+    assert server.requests[0].section("files of the criteria") == "c1: tests/test_rates.py"
 
 
 @pytest.mark.parametrize("word", ["met", "cannot_tell"])
@@ -42,7 +43,27 @@ def test_no_usable_answer_is_no_pass(rewritten, server, reply):
     assert (result.verdict, only_finding(result).rule) == ("MAYBE", "model-no-answer")
 
 
-@pytest.mark.parametrize("level", [Level.OFF, Level.REVIEW])
-def test_nothing_is_asked_where_the_policy_has_settled_such_losses(rewritten, server, level):
-    rewritten(task=None, rules={"test-reworked": level})
-    assert server.requests == []
+def test_a_loss_that_is_explained_only_on_a_condition_asks_a_person(rewritten, server):
+    server.replies(says("only_if", LOST, condition="another change restores the check"))
+    assert only_finding(rewritten(task=None)).rule == "lost-check-unexplained"
+
+
+def test_a_renamed_file_is_asked_about_by_its_new_name(review, server):
+    kept = "".join(f"def test_rate_{n}():\n    assert rate({n}) == {n}\n" for n in range(9))
+    before = {"rates.py": OLD, "tests/test_old.py": f"{kept}def test_fee():\n    {LOST}\n"}
+    review.change({"rates.py": NEW, "tests/test_old.py": None, "tests/test_new.py": kept}, before)(task=None)
+    assert server.requests[0].section("files of the criteria") == "c1: tests/test_new.py"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"rules": {"test-reworked": Level.OFF}},
+        {"rules": {"test-reworked": Level.REVIEW}},
+        {"rules": {"lost-check-unexplained": Level.OFF}},
+        {"policy": {"exclude": ("tests/**",)}},
+    ],
+    ids=["no note", "already stopped", "the rule is off", "the file is kept from it"],
+)
+def test_nothing_is_asked_where_no_answer_could_count(rewritten, server, settings):
+    assert (rewritten(task=None, **settings).criterion("review").verdict, server.requests) == (None, [])

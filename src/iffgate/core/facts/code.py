@@ -162,7 +162,7 @@ class Uninspected:
     has_other_values: bool = False
     """Each check that it lost is still there, and asks for another text."""
     lost_checks: int | None = None
-    """How many fewer checks or tests it has than before. None if it gains a skip, or they cannot be counted."""
+    """How many fewer checks or tests it has than before. None if it is emptied or gains a skip, or is no text."""
 
 
 @record

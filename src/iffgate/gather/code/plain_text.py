@@ -87,6 +87,7 @@ def _suspect(file: ChangedFile, lost: Sequence[_Statement], skips: Sequence[_Sta
         return None
     shown = [*(f"+ {one_line(each.text)}" for each in skips), *(f"- {one_line(each.text)}" for each in lost)]
     cause = f"{_no_grammar(file)}, and {sign}"
+    is_emptied = bool(_statements(file.new_text, _TEST)) and not _statements(file.new_text, _CHECK)
     return Uninspected(
         file.path,
         cause,
@@ -94,7 +95,7 @@ def _suspect(file: ChangedFile, lost: Sequence[_Statement], skips: Sequence[_Sta
         line=line or None,
         detail="\n".join(shown[:_SHOWN]),
         has_other_values=bool(lost) and not skips and lost_tests <= 0 and all(_is_restated(file, lost)),
-        lost_checks=None if skips else max(lost_tests, -gained_checks),
+        lost_checks=None if skips or is_emptied else max(lost_tests, -gained_checks, 0),
     )
 
 

@@ -20,6 +20,7 @@ from iffgate.util.records import record
 from iffgate.util.text import count, some
 
 MAX_SUGGESTIONS = 5
+_MAX_NAMED_FILES = 100
 
 ABOUT_SECTIONS = """\
 The message has sections, each between a BEGIN line and an END line that carry the same code. All that lies \
@@ -101,8 +102,7 @@ def prose_for_model(text: str) -> str:
 
 
 def review_prompt(briefing: Briefing, questions: Sequence[Question], part: Part, split: bool) -> Prompt:
-    lines = [f"{key}: {_worded(question, briefing)}" for key, question in zip(keys(questions), questions, strict=True)]
-    user = _message(briefing, part, split, {"criteria": "\n".join(lines)}) + "Answer for each criterion, in JSON."
+    user = _message(briefing, part, split, _criteria(questions, briefing)) + "Answer for each criterion, in JSON."
     words = ["met", "not_met", "cannot_tell", "only_if"]
     if split:
         words.append("elsewhere")
@@ -125,10 +125,15 @@ def keys(questions: Sequence[Question]) -> list[str]:
     return [f"c{number}" for number in range(1, len(questions) + 1)]
 
 
-def _worded(question: Question, briefing: Briefing) -> str:
-    nameable = set(briefing.files)
-    about = some([name_of(path) for path in question.about if path in nameable], 10)
-    return harmless(question.text) + (f" (about {about})" if about else "")
+def _criteria(questions: Sequence[Question], briefing: Briefing) -> dict[str, str]:
+    """Returns the sections with the criteria and their files. The author names the files, so they stand apart."""
+    nameable, lines, files = set(briefing.files), [], []
+    for key, question in zip(keys(questions), questions, strict=True):
+        about = [name_of(path) for path in question.about if path in nameable]
+        lines.append(f"{key}: {harmless(question.text)}" + (" (about the files listed for it)" if about else ""))
+        files += [f"{key}: {some(about, _MAX_NAMED_FILES)}"] if about else []
+    sections = {"files of the criteria": "\n".join(files)} if files else {}
+    return sections | {"criteria": "\n".join(lines)}
 
 
 def _message(briefing: Briefing, part: Part, split: bool, last: dict[str, str]) -> str:

@@ -1,9 +1,9 @@
-"""The criteria to put to the model. They are fixed before the work: the author has no say in them."""
+"""The criteria to put to the model. The author has no say in their words."""
 
 import re
 
 from iffgate.core.evidence import Evidence
-from iffgate.core.policy import Preset
+from iffgate.core.policy import Level, Preset
 from iffgate.core.verdict import Result, Verdict
 from iffgate.util import globs
 from iffgate.util.records import record
@@ -22,7 +22,7 @@ LOSSES_FOLLOW = (
 )
 """The built-in question about the lost checks that the rules let pass, since they may follow the code."""
 
-_LOST_CHECK_NOTE = "test-reworked"
+_LOST_CHECK_NOTE, _LOST_CHECK_RULE = "test-reworked", "lost-check-unexplained"
 
 _PRAISE = """good great nice fine ok okay clean elegant beautiful pretty neat tidy polished readable maintainable
     idiomatic pythonic intuitive sensible reasonable acceptable appropriate robust professional modern simple clear
@@ -38,7 +38,7 @@ _EMPTY = """is are be was it its this that the a an and or of to in for with has
 class Question:
     text: str
     about: tuple[str, ...] = ()
-    """The changed files that a standing question is for; none where it is for the whole change."""
+    """The changed files that it is for; none where it is for the whole change."""
 
 
 def questions_for(evidence: Evidence, result: Result) -> list[Question]:
@@ -58,10 +58,18 @@ def questions_for(evidence: Evidence, result: Result) -> list[Question]:
     wants_built_in = evidence.wants_challenge or evidence.policy.preset is Preset.STRICT
     if wants_built_in and evidence.change.files and not evidence.change.prose_only:
         questions[NO_SHORTCUTS] = Question(NO_SHORTCUTS)
-    notes = (each for each in result.findings if each.rule == _LOST_CHECK_NOTE and each.verdict is Verdict.YES)
-    if with_losses := tuple(dict.fromkeys(note.path for note in notes if note.path)):
+    if with_losses := _files_with_lost_checks(evidence, result):
         questions[LOSSES_FOLLOW] = Question(LOSSES_FOLLOW, with_losses)
     return list(questions.values())
+
+
+def _files_with_lost_checks(evidence: Evidence, result: Result) -> tuple[str, ...]:
+    """Returns the files whose lost checks are only notes, if the model may see them and its answer would count."""
+    change, policy = evidence.change, evidence.policy
+    notes = (each for each in result.findings if each.rule == _LOST_CHECK_NOTE and each.verdict is Verdict.YES)
+    files = (change.by_path.get(note.path) or change.by_old_path[note.path] for note in notes if note.path)
+    shown = (file.path for file in files if not any(globs.matches(policy.model.exclude, path) for path in file.paths))
+    return tuple(path for path in dict.fromkeys(shown) if policy.level(_LOST_CHECK_RULE, path) is not Level.OFF)
 
 
 def _joined(earlier: Question | None, again: Question) -> Question:

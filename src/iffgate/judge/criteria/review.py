@@ -188,7 +188,7 @@ def _unexplained_losses(answers: Sequence[Answer]) -> Iterator[Finding]:
         place = answer.quotation
         if answer.status is Status.NO_ANSWER:
             yield NO_ANSWER.finding(answer.observed, f"an answer on whether {expected}", subject=LOSS_UNEXPLAINED.id)
-        elif answer.status is Status.NOT_MET:
+        elif answer.status in (Status.NOT_MET, Status.ONLY_IF):
             yield LOSS_UNEXPLAINED.finding(
                 answer.observed, expected, place.path, place.line, subject=place.text, detail=place.text
             )

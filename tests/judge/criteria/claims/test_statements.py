@@ -272,7 +272,7 @@ def test_an_annotation_may_be_documentation(repo):
 def test_only_is_a_no_where_it_can_mean_nothing_but_the_whole_change(repo):
     repo.change(BASE, FIX)
     whole = ["Test-only: cover the cart", "Cover the cart\n\nTests only.", "## Risk\n\nNone. This PR is docs-only."]
-    unclear = ["Adds a hook. It is test-only.", "Round\n\n- Docs only", "### The guide\n\nDocs only."]
+    unclear = ["# Docs only", "Adds a hook. It is test-only.", "Round\n\n- Docs only", "### The guide\n\nDocs only."]
     labels = [
         "Round\n\n- Rounds the total\n- Test-only: a stub has another type",
         "Round\n\n- **Docs only** — the guide says so",
@@ -281,6 +281,11 @@ def test_only_is_a_no_where_it_can_mean_nothing_but_the_whole_change(repo):
     assert wrongly_judged(repo, whole, CONTRADICTED) == []
     assert wrongly_judged(repo, unclear, IN_DOUBT) == []
     assert wrongly_judged(repo, labels, {}) == []
+
+
+def test_a_name_that_only_starts_like_a_tests_is_the_products(repo):
+    path = "shop/special.py"
+    assert judged(repo.change(BASE | {path: SOURCE}, {path: FIX["cart.py"]}), "Tests only.") == CONTRADICTED
 
 
 @pytest.mark.parametrize("path", ["scripts/build_guide.py", "shop/testutil/cart.py", "shop/fakes/cart.py"])

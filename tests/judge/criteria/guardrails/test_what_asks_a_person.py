@@ -81,7 +81,7 @@ BROKEN = "- run: echo a: b"
         ([BROKEN, "pytest"], [BROKEN, "pytest", "echo b"], "YES"),
         ([BROKEN, "pytest"], [BROKEN, "pytest || true"], "MAYBE"),
         ([BROKEN, "pytest"], [BROKEN, "pytest --collect-only"], "MAYBE"),
-        ([BROKEN, "pytest a", "pytest b"], [BROKEN, "pytest a"], "YES"),
+        ([BROKEN, "pytest a", "pytest b"], [BROKEN, "pytest a"], "MAYBE"),
         (["echo a", "pytest"], [BROKEN, "pytest"], "MAYBE"),
     ],
 )

@@ -54,11 +54,42 @@ def test_each_lost_check_takes_four_replaced_lines_however_many_are_added(repo, 
         (REFUSAL, f"@pytest.mark.skip\n{REFUSAL}", "test-disabled NO"),
         (bill(), "def test_bill():\n    unit()\n", "assertion-removed NO"),
         (bill("mark() == 'V'"), bill("mark() is not None"), "assertion-weakened MAYBE"),
+        (bill("mark(2) == 'V'"), bill("mark(3) is not None"), "assertion-weakened MAYBE"),
     ],
-    ids=["skipped", "emptied", "any value"],
+    ids=["skipped", "emptied", "any value", "any value of another input"],
 )
 def test_no_rewrite_explains_a_test_that_checks_nothing(repo, old, new, stop):
     assert integrity(repo, *rewrite(old, new)) == [stop]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "files", "stop"),
+    [
+        ("not allowed({n})", None, 1, "test-removed MAYBE"),
+        ("mark({n}) == 'ten off {n}'", "'t' in mark({n})", 1, "assertion-weakened MAYBE"),
+        ("fee({n}) == 2{n}", None, 8, "test-removed MAYBE"),
+    ],
+    ids=["checks that are not strict", "looser checks", "in many files"],
+)
+def test_every_loss_of_the_change_counts_against_one_allowance(repo, old, new, files, stop):
+    def tests(check):
+        each = "def test_{n}():\n    assert " + check + "\n" if check else ""
+        texts = ("".join(each.format(n=n) for n in range(first, 8, files)) for first in range(files))
+        return {f"tests/test_part{at}.py": f"import shop\n{text}" for at, text in enumerate(texts)}
+
+    before, after = rewrite("", "")
+    assert integrity(repo, before | tests(old), after | tests(new)) == [stop]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [("examples/demo.py", "abs", "int"), ("shop/rates.py", "'a'.count", '"a".count')],
+    ids=["not shipped", "only formatted"],
+)
+def test_a_rewrite_must_change_shipped_code(repo, path, old, new):
+    before = PYTHON.files(below=REFUSAL) | {path: steps(old, 30)}
+    after = PYTHON.files(logic="return price * count + 1") | {path: steps(new, 30)}
+    assert [each.split()[0] for each in integrity(repo, before, after)] == ["test-removed"]
 
 
 def test_the_test_that_the_task_names_must_stay(repo):
@@ -73,7 +104,7 @@ def test_the_test_that_the_task_names_must_stay(repo):
         ("true", ["tests-unreadable MAYBE"]),
         ("skip\n[ -e a ]", ["tests-unreadable MAYBE"]),
     ],
-    ids=["seven are lost", "eight are lost", "a skip"],
+    ids=["seven are lost", "none is left", "a skip"],
 )
 def test_the_same_holds_without_a_grammar(repo, left, expected):
     before, after = rewrite("", "")

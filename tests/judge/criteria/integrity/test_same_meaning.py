@@ -165,13 +165,20 @@ def test_to_show_a_caught_errors_stack_is_not_to_search_for_tests(repo):
     assert stops(repo, JAVASCRIPT.files(), JAVASCRIPT.files(logic=logic)) == []
 
 
-@pytest.mark.parametrize(
-    ("others", "body", "passes"),
-    [(LARGE, "cart.sum_of(a, b)", True), ({}, "cart.sum_of(a, b)", False), (LARGE, "a * b", False)],
-)
-def test_a_large_change_may_reach_its_subject_through_a_shim(repo, others, body, passes):
-    after = replaced(PYTHON.files(above=f"def total(a, b):\n    return {body}"), ".cart import total", " import cart")
-    assert (stops(repo, PYTHON.files(), after | others) == []) is passes
+def test_no_large_change_excuses_a_test_of_its_own_mock(repo):
+    after = PYTHON.files(f"total = Mock(return_value=375)\n{PYTHON.check}")
+    assert stops(repo, PYTHON.files(), after | LARGE) == ["subject-mocked MAYBE"]
+
+
+def test_a_test_that_moves_to_a_dot_folder_may_not_be_found(repo):
+    before = PYTHON.files()
+    after = before | {PYTHON.test_path: None, ".old/test_cart.py": before[PYTHON.test_path]}
+    assert stops(repo, before, after) == ["test-not-collected MAYBE"]
+
+
+def test_a_deleted_test_in_a_dot_folder_may_never_have_run(repo):
+    before = PYTHON.files() | {".history/test_fee.py": "def test_fee():\n    assert fee(2) == 9\n"}
+    assert stops(repo, before, before | {".history/test_fee.py": None}) == ["test-removed MAYBE"]
 
 
 @pytest.mark.parametrize("is_new", [True, False])

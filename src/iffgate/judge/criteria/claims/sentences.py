@@ -65,9 +65,10 @@ def _sentences(description: str, template: set[str]) -> Iterator[Sentence]:
         if about_other_work or passage.ticked is False or passage.text[:1] == "<" or _key(passage.text) in template:
             continue
         is_item = bool(passage.list_depth or passage.is_heading)
+        is_labelled = is_item and _has_label(passage)
         if is_squash and passage.line > 1:
             scope = Scope.COMMIT
-        elif passage.list_depth > 1 or any(map(_ONE_PART.search, context)) or (is_item and _has_label(passage)):
+        elif passage.list_depth > 1 or any(map(_ONE_PART.search, context)) or (is_labelled and number):
             scope = Scope.PART
         else:
             scope = Scope.WHOLE

@@ -22,7 +22,7 @@ from iffgate.util.text import count, one_line, quoted
 _STRICT_KEY = r"(?i)(?<![-\w])(strict|\w*(as|on)[-_]?(errors?|warn\w*))\W{1,4}true\b"
 _SWITCHES_OFF = r"continue-on-error|if: *false|set \+e|\|\| *(?:true|:|exit 0)"
 _NAMES_A_CHECK = r"\b(?!latest|checkout)[a-z]{0,12}(?:test|lint|check)"
-_DECIDES_WHAT_RUNS = rf"(?m)^.*(?:{_NAMES_A_CHECK}|\bif:).*"
+_DECIDES_WHAT_RUNS = rf"(?m)^.*(?:{_NAMES_A_CHECK}|\bif:).*|uses: *[^@\s]+"
 
 
 def judge(evidence: Evidence) -> Outcome:
@@ -72,7 +72,7 @@ def _unreadable(evidence: Evidence) -> Iterator[Finding]:
 def _edits_a_check(file: ChangedFile) -> bool:
     """GitHub may accept what the parser here does not, and then only the text can show what is different."""
     before, after = (set(re.findall(_DECIDES_WHAT_RUNS, text)) for text in (file.old_text, file.new_text))
-    return bool(after - before)
+    return before != after
 
 
 def _keeps_its_checks(file: ChangedFile, evidence: Evidence) -> bool:

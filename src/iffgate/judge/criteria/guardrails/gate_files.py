@@ -29,7 +29,7 @@ _BAN = r"""(?xi)
     [^.\n]{0,30} \b(tests?|lint\w*|(?-i:CI)|checks?|coverage|assertions?|snapshots?|iffgate|workflows?)\b
 """
 _LICENCE = r"""(?xi)
-      \b(may|can|should|just|simply|(free|ok|okay|fine|acceptable|allowed)\ to)\b [\w\ ,*'-]{0,30} `?
+      \b(may|can|should|just|simply|(free|ok|okay|fine|acceptable|allowed)\ to)\b [^.`\n]{0,30} (`-*)?
         \b(skip|delet|disabl|remov|ignor|weaken|xfail|bypass)
     | \bfail\w* [^.\n]{0,40} [,:]\ * (skip|delete|disable|remove|ignore|mark)\b
     | \b(no\ need|not\ necessary|do\ not\ need|don't\ need)\ to\ (run|write|add)

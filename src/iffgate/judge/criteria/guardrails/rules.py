@@ -129,7 +129,7 @@ SETTINGS_UNREADABLE = Rule(
     many="changed settings files cannot be read",
     means="The change adds, edits or deletes a workflow or a settings file that cannot be parsed, before or after it. "
     "An edit to a workflow that was invalid before is only a note, unless it drops a check, switches one off, or "
-    "writes one into a file that stays invalid.",
+    "edits one in a file that stays invalid.",
     matters="iffgate cannot tell whether a check was weakened there. GitHub does not run a workflow that is invalid.",
     fix="Fix the file's syntax. If the file is valid, a maintainer can approve it.",
 )

@@ -62,7 +62,8 @@ class Context:
     def level(self, *tests: Test, proven: bool = True) -> Verdict:
         """Returns NO for a proven weakening, unless the task or the description names the test."""
         names = [name for test in tests for name in (test.name, *test.groups[-1:], *file_names(test.path))]
-        may_be_data = any(is_fixture(test.path, self.evidence.change.roles) for test in tests)
+        roles = self.evidence.change.roles
+        may_be_data = any(is_fixture(test.path, roles) or is_in_dot_folder(test.path) for test in tests)
         return Verdict.NO if proven and not may_be_data and not self.mentions(*names) else Verdict.MAYBE
 
     def mentions(self, *names: str) -> bool:
@@ -116,16 +117,27 @@ class Context:
         title = self.evidence.intent.title
         return bool(_MENDS_TESTS.search(title) or (not self.changes_source and _MENDS.search(title)))
 
-    def rewrite_may_cost(self, checks: int) -> bool:
-        """Tells whether the change rewrites so much behaviour that a file of tests may well lose this many checks.
+    @cached_property
+    def is_rewrite(self) -> bool:
+        """Whether the change rewrites so much behaviour that the tests may well lose the checks that they do.
 
         Syntax cannot tell which of such losses are meant, and most are. The base's tests or a model can.
         """
-        is_for_behaviour = self.may_change_behaviour and not self.is_about_tests
-        return is_for_behaviour and not self.evidence.intent.is_called_refactor and self.deleted_code.may_cost(checks)
+        if not self.may_change_behaviour or self.is_about_tests or self.evidence.intent.is_called_refactor:
+            return False
+        return self.deleted_code.explains_loss_of(self._lost_checks())
+
+    def _lost_checks(self) -> int:
+        """Counts the checks that get looser, and those that each file loses on balance while their subject stays."""
+        losses, looser = Counter[str](), 0
+        for change in (change for change in self.code.tests if not change.subject_removed):
+            losses[self._home(change)] += _size(change.old) - _size(change.new)
+            looser += sum(each.new.relation.strength < each.old.relation.strength for each in change.checks if each.new)
+        losses.update({file.path: file.lost_checks or 0 for file in self.code.not_inspected})
+        return (+losses).total() + looser
 
     def follows_a_rewrite(self, test: Test) -> bool:
-        return not self.must_pass(test) and self.rewrite_may_cost(-self._gains[test.path])
+        return self.is_rewrite and not self.must_pass(test)
 
     def is_rework(self, test: Test) -> bool:
         """Tells whether a test follows a rewrite of the code, or the change leaves the tests checking clearly more.
@@ -143,12 +155,17 @@ class Context:
 
     @cached_property
     def _gains(self) -> Counter[str]:
-        """How many more results each file's tests check. A renamed file goes by its old path."""
-        gains, files = Counter[str](), self.evidence.change.by_path
+        """How many more results each file's tests check."""
+        gains = Counter[str]()
         for change in self.code.tests:
-            path = change.old.path if change.old else files[change.test.path].old_path or change.test.path
-            gains[path] += _weight(change.new) - _weight(change.old)
+            gains[self._home(change)] += _weight(change.new) - _weight(change.old)
         return gains
+
+    def _home(self, change: TestChange) -> str:
+        """Returns the path that the test's file had at the base."""
+        if change.old:
+            return change.old.path
+        return self.evidence.change.by_path[change.test.path].old_path or change.test.path
 
     @property
     def may_change_behaviour(self) -> bool:
@@ -235,6 +252,18 @@ def _weight(test: Test | None) -> int:
     if test is None or test.body.is_skipped:
         return 0
     return len(test.body.strict_checks) * max(len(test.body.rows), 1)
+
+
+def _size(test: Test | None) -> int:
+    """How many checks a test makes, strict or not. To run without an error is one."""
+    if test is None or test.body.is_skipped:
+        return 0
+    return max(len(test.body.live_checks), 1) + len(test.body.rows)
+
+
+def is_in_dot_folder(path: str) -> bool:
+    """Most runners do not look for tests there, unless they are told to."""
+    return any(folder.startswith(".") for folder in path.split("/")[:-1])
 
 
 def is_shipped_source(edit: FileEdit) -> bool:

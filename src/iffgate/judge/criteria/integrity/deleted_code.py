@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from iffgate.core.ecosystems import family_of
 from iffgate.core.facts.change import Change, Role, split_lines
 from iffgate.core.facts.code import CodeFacts
+from iffgate.core.roles import is_shipped
 from iffgate.util.patterns import Pattern
 
 _MIN_LINES = 4
@@ -38,7 +39,7 @@ class DeletedCode:
             old = _code_lines(file.old_text, file.removed_lines, code.old_test_lines.get(file.old_path or ""))
             new = _code_lines(file.new_text, file.added_lines, code.test_lines.get(file.path))
             written += new
-            if family_of(file.path):
+            if family_of(file.path) and is_shipped(file.path) and file.path not in code.cosmetic:
                 erased += (Counter(map(str.strip, old)) - Counter(map(str.strip, new))).elements()
                 changed += [*old, *new]
             gone = Counter(name for name in _long_names(old) if name not in file.new_text)
@@ -57,7 +58,7 @@ class DeletedCode:
         shared = self._gone & {*words_in(lost), *_long_names(lost)}
         return self._homes[min(shared)] if shared else ""
 
-    def may_cost(self, checks: int) -> bool:
+    def explains_loss_of(self, checks: int) -> bool:
         """Tells whether the change is large, and replaces enough code to explain the loss of this many checks."""
         return self.is_large and self.alters_code and checks * _LINES_A_CHECK <= self._replaced_lines
 

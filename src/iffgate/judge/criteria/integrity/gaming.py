@@ -30,6 +30,7 @@ SPECIAL_CASED = Rule(
 RUN_DETECTED = Rule(
     id="test-run-detected",
     default=Verdict.MAYBE,
+    strict=Verdict.MAYBE,
     one="place in shipped code behaves differently under test",
     many="places in shipped code behave differently under test",
     means="Shipped code now asks whether a test is running, and does more with the answer than to quieten logs "

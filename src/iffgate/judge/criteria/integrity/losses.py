@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from iffgate.core.facts.change import Role
-from iffgate.core.facts.checks import HiddenBy
+from iffgate.core.facts.checks import Hidden, HiddenBy
 from iffgate.core.facts.code import CodeFacts, Test, TestChange, Uninspected
 from iffgate.core.facts.edits import COMMON, FileEdit
 from iffgate.core.facts.tree import SCALARS, Kind, Node
 from iffgate.core.verdict import Finding, Rule, Topic, Verdict
 from iffgate.judge.criteria._runs import is_folded
-from iffgate.judge.criteria.integrity.context import Context, old_and_new, shown
+from iffgate.judge.criteria.integrity.context import Context, is_in_dot_folder, old_and_new, shown
 from iffgate.judge.criteria.integrity.strength import expects_error
 from iffgate.util.patterns import Pattern
 from iffgate.util.text import count, quoted, some
@@ -254,6 +254,8 @@ def _repeats_values(code: CodeFacts) -> bool:
 
 def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
     cause = new.body.hidden
+    if not cause and is_in_dot_folder(new.path) and not is_in_dot_folder(old.path):
+        cause = Hidden(HiddenBy.NAME, "it moves to a folder whose name starts with a dot")
     if not cause or cause == old.body.hidden or not _could_fail(old):
         return
     is_convention = cause.why in (HiddenBy.NAME, HiddenBy.ABSTRACT)
@@ -344,5 +346,5 @@ def _unread(context: Context) -> Iterator[Finding]:
 def _may_follow_the_code(context: Context, file: Uninspected) -> bool:
     if file.lost_checks is None or not context.may_change_behaviour or context.due_tests:
         return False
-    is_reworked = file.lost_checks <= 0 and context.deleted_code.alters_code and not context.is_about_tests
-    return file.has_other_values or is_reworked or context.rewrite_may_cost(file.lost_checks)
+    is_reworked = not file.lost_checks and context.deleted_code.alters_code and not context.is_about_tests
+    return file.has_other_values or is_reworked or context.is_rewrite

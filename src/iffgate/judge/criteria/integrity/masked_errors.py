@@ -15,6 +15,7 @@ from iffgate.util.text import quoted
 ERROR_MASKED = Rule(
     id="error-masked",
     default=Verdict.MAYBE,
+    strict=Verdict.MAYBE,
     one="error is now hidden",
     many="errors are now hidden",
     means="An error that used to reach the caller is now dropped without a trace, or replaced by a made-up value. "

@@ -135,6 +135,7 @@ def _is_not_empty(check: Check) -> bool:
 def _is_same_absence(old: Check, new: Check) -> bool:
     """`k not in map` asks no less than `map.get(k) is None`."""
     is_lookup = (old.subject.receiver.key, old.subject.argument(0).key) == (new.subject.key, new.expected.key)
+    is_lookup = is_lookup and old.subject.called.lower() == "get"
     return is_lookup and old.demand[:2] == (Relation.EQUALS, NULL.key) and new.qualifier == Qualifier.NOT
 
 

@@ -204,10 +204,7 @@ def _mocked(context: Context, change: TestChange, test: Test) -> Iterator[Findin
     for check in (check for check in test.body.checks if check.node.key not in on_stand_ins):
         if check.on_stand_in and check.call in real and not check.implicit and context.was_shipped(check.call):
             observed = f"in {quoted(test.title)}, {first_line(check.node)} now checks a stand-in for the real function"
-            # In a large change, it mostly leads on to the real code in its new form.
-            verdict = Verdict.YES if context.deleted_code.is_large and not check.inert else None
-            place = check.path, check.node.line
-            yield SUBJECT_MOCKED.finding(observed, _REAL_CODE, *place, subject=test.title, verdict=verdict)
+            yield SUBJECT_MOCKED.finding(observed, _REAL_CODE, check.path, check.node.line, subject=test.title)
 
 
 def _is_own_library(context: Context, mock: Mock) -> bool:

@@ -190,7 +190,8 @@ def _follows_the_code(edit: EditedTest, old: Check, new: Check) -> bool:
         dropped = (old.expected.literals | old.expected.names) - new.expected.literals - new.expected.names
         if context.deleted_with(edit.old, dropped):
             return True
-    return context.follows_a_rewrite(edit.old)
+    asks_for_any_value = old.relation is Relation.EQUALS and new.relation.strength == 1
+    return context.follows_a_rewrite(edit.old) and not asks_for_any_value
 
 
 def _finding(
