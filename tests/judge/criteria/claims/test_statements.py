@@ -296,3 +296,10 @@ def test_code_that_serves_documents_or_tests_is_no_proof_against_only(repo, path
 def test_a_failing_namesake_is_no_proof_against_a_test_that_passes(repo):
     report = repo.change(BASE, FIX).outside("junit.xml", junit(["t::test_b"], failed=["u::test_b"]))
     assert judged(repo, "test_b passes.", tests=report, base_tests=report) == IN_DOUBT
+
+
+@pytest.mark.parametrize(("line", "expected"), [("assert total([]) == 0", {}), ("total([])", IN_DOUBT)])
+def test_a_new_assertion_in_an_old_test_is_an_added_test(repo, line, expected):
+    before, after = (f"{TEST}    {last}\n" for last in ("print(total)", line))
+    repo.change(BASE | {"tests/test_cart.py": before}, FIX | {"tests/test_cart.py": after})
+    assert judged(repo, "Added tests.") == expected

@@ -109,7 +109,8 @@ def _tests_added(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     if any(file.role is Role.TEST and file.path not in code.inspected for file in files):
         return None
     removed = sum(len(file.removed_lines) for file in files if file.role is Role.TEST)
-    if not code.added_tests and len(lines) <= removed and code.edited_tests and not claim.loose:
+    gain = sum(len(t.new.body.strict_checks) - len(t.old.body.strict_checks) for t in code.tests if t.new and t.old)
+    if not code.added_tests and gain <= 0 and len(lines) <= removed and code.edited_tests and not claim.loose:
         return _Counterevidence(f"the change only edits {some([quoted(test.name) for test in code.edited_tests])}")
     if code.edited_tests or any(_TABLE.search(line) for line in lines):
         return None  # One row of a table, or one check in an old test, may be counted as a test.
