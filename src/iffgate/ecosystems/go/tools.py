@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from iffgate.core.facts.settings import Effect, Purpose, Sense, Setting
@@ -44,7 +45,9 @@ def _golangci_keys(data: Any, source: Origin) -> Iterator[Setting]:
     start = "all" if dig(linters, "enable-all") else "none" if dig(linters, "disable-all") else dig(linters, "default")
     preset = ["ALL"] if start == "all" else [] if start == "none" else _STANDARD_LINTERS
     yield Option("default", Sense.RULES).setting(preset, source, "linters")
-    yield _ENABLE.setting(_current(items(linters, "enable") + items(data, "formatters", "enable")), source, "enable")
+    enabled = _current(items(linters, "enable") + items(data, "formatters", "enable"))
+    implied = ["gofmt"] if "gofumpt" in enabled and "gofmt" not in enabled else []  # It demands all that gofmt does.
+    yield _ENABLE.setting(enabled + implied, source, "enable")
     yield _DISABLE.setting(_current(items(linters, "disable")), source, "disable")
     for rule in items(data, "issues", "exclude-rules") + items(linters, "exclusions", "rules"):
         where = scope(items(rule, "path"), patterns.regex, source.folder)
@@ -60,7 +63,8 @@ def _golangci_keys(data: Any, source: Origin) -> Iterator[Setting]:
                     value, source, f"{linter}.{key}"
                 )
             elif key in ("disable", "disabled-checks", "excludes", "exclude-functions"):
-                yield Option(f"{linter}.{key}", Sense.EXEMPTS).setting(value, source, f"{linter}.{key}")
+                setting = Option(f"{linter}.{key}", Sense.EXEMPTS).setting(value, source, f"{linter}.{key}")
+                yield replace(setting, rule=linter)
 
 
 def _current(linters: Sequence[Any]) -> list[str]:

@@ -116,9 +116,9 @@ def _plugin(name: str, plugin: Any, resolved: Any, source: Origin) -> Iterator[S
         elif re.fullmatch(LINTERS, name):
             yield from (setting for key, value in flat.items() for setting in _switch(key, value, source, name))
         if name == "jacoco":
-            yield _UNCOVERED.setting(
-                [e for e in _below(keys, "exclude") if not _GENERATED.search(str(e))], source, "exclude"
-            )
+            left_out = [e for e in _below(keys, "exclude") if not _GENERATED.search(str(e))]
+            starts_it = "prepare-agent" in _below(plugin, "goal")
+            yield replace(_UNCOVERED.setting(left_out, source, "exclude"), plugin=name if starts_it else "")
             for limit in _below(keys, "limit"):
                 counter = text_of(items(limit, "counter")) or "INSTRUCTION"
                 for key, sense, default in (("minimum", Sense.FLOOR, 0), ("maximum", Sense.CEILING, float("inf"))):

@@ -102,6 +102,8 @@ def between(before: View, after: View) -> Iterator[Loosening]:
         # What a new preset sets is not known, so only what both sides spell out can be compared.
         if inherits_more and not (old and new) and setting.effect is Effect.BAR:
             continue
+        if setting.rule and _is_on(setting.rule, after) and not _is_on(setting.rule, before):
+            continue
         if setting.sense in (Sense.FLOOR, Sense.CEILING):
             yield from _number(old, new, setting)
         elif setting.sense is Sense.EXEMPTS:
@@ -189,6 +191,11 @@ def _rules(before: View, after: View) -> Iterator[Loosening]:
             own = next((s for s in after.values() if s.sense is Sense.RULES and s.place.line), None)
             observed = f"{listed(codes)} {'is' if len(codes) == 1 else 'are'} no longer turned on"
             yield Loosening(own or setting, observed, "the rules stay on", tuple(codes), gone=not own)
+
+
+def _is_on(rule: str, view: View) -> bool:
+    setting = _deciding(_by_prefix(view), rule)
+    return setting is not None and setting.sense is Sense.RULES
 
 
 def _by_prefix(view: View) -> Mapping[str, list[Setting]]:

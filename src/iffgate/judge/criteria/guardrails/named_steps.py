@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Role
-from iffgate.core.facts.settings import AllChecks, NamedStep, Purpose, Reach, SettingsFacts
+from iffgate.core.facts.settings import AllChecks, NamedStep, Purpose, Reach, Setting, SettingsFacts
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.guardrails.base_and_head import is_release, least_reach
 from iffgate.judge.criteria.guardrails.harmless import checks_no_code, edits_code, is_code
@@ -98,7 +98,14 @@ def _laxer(old: NamedStep, new: NamedStep, evidence: Evidence) -> Iterator[Findi
         observed = f"{old.name} no longer runs {quoted(lost[0], 80)}{where}"
         yield CHECK_REMOVED.finding(observed, "it runs, as at the base", *new.place, subject=lost[0])
     else:
-        yield from looser_by_name(old.name, old.settings, new.settings, evidence)
+        yield from looser_by_name(old.name, old.settings, _without_new_programs(old, new), evidence)
+
+
+def _without_new_programs(old: NamedStep, new: NamedStep) -> list[Setting]:
+    """While every old command still runs, the flags of a program that joins them take nothing away."""
+    before, after = (set(" ".join(step.commands).split()) for step in (old, new))
+    joined = after - before if old.commands and old.commands <= new.commands else ()
+    return [setting for setting in new.settings if setting.name.rpartition(" ")[0] not in joined]
 
 
 def _run_nowhere(commands: frozenset[str], platform: str, evidence: Evidence) -> list[str]:
