@@ -4,7 +4,7 @@ The patterns here hold for every language. Those of one language are in its ecos
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from types import MappingProxyType
 
 from iffgate.core import ecosystems
@@ -94,6 +94,7 @@ def _declared_role(path: str, declared: DeclaredRoles) -> Role | None:
     return next((role for role, patterns in declared.items() if globs.matches(patterns, path)), None)
 
 
+@lru_cache(maxsize=65_536)  # each kind of check asks about the whole tree
 def _usual_role(path: str) -> Role:
     """The order matters: a manifest among the tests is settings, but one among their fixtures is not."""
     patterns = _patterns()

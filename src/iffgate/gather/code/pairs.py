@@ -96,7 +96,8 @@ class Side:
         while stack:
             site = stack.pop()
             found.append(site)
-            stack += [Site(kid, site) for kid in reversed(site.node.kids) if self.touches(kid.line, kid.end_line)]
+            if kids := site.node.kids:
+                stack += [Site(kid, site) for kid in reversed(kids) if self.touches(kid.line, kid.end_line)]
         return found
 
     def shipped(self) -> Iterator[tuple[Node, Node | None]]:

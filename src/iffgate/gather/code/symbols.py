@@ -210,7 +210,7 @@ def _is_in_error(site: Site) -> bool:
 
 
 def _shipped_words(side: Side) -> set[str]:
-    text = _code_of(side)
+    text = " ".join(set(_code_of(side).split()))
     return {*re.findall(r"\w+", text), *re.findall(r"\w[\w-]*", text)}
 
 

@@ -196,10 +196,10 @@ class _FileParts:
         """Leaves out the definitions that were removed whole, and the statements that only moved."""
         gone = [each for each in self._code.removed_symbols if each.path == self._file.old_path]
         gone_lines = {line for each in gone for line in range(each.line, each.end_line + 1)}
-        written = {statement_of(site).node.key for site in self._edit.written if self._is_written(site)}
-        for site in self._edit.erased:
-            if not self._is_erased(site) or site.node.line in gone_lines or site.function or self._is_import(site):
-                continue
+        erased = (site for site in self._edit.erased if site.node.line not in gone_lines and self._is_erased(site))
+        outside = [site for site in erased if not site.function and not self._is_import(site)]
+        written = {statement_of(site).node.key for site in self._edit.written if outside and self._is_written(site)}
+        for site in outside:
             if statement_of(site).node.key not in written:
                 line = self._file.place_at_head(site.node.line)
                 symbol = self._symbol_at.get(line)
