@@ -9,7 +9,6 @@ from iffgate.gather.checks.workflow import Workflow
 PathFilters = Mapping[str, list[str]]
 """The patterns behind each output, by the output's name. `steps.ID` or `needs.ID` stands for one that is not read."""
 
-_PATHS_FILTER = "dorny/paths-filter"
 _OUTPUT = r"(?:needs|steps)\.[\w-]+\.outputs\.([\w-]+)"
 _SOURCE = r"\b(?:needs|steps)\.[\w-]+"
 _LISTS_CHANGES = re.compile(
@@ -19,9 +18,8 @@ _LISTS_CHANGES = re.compile(
 
 def path_filters(workflow: Workflow) -> PathFilters:
     filters: dict[str, list[str]] = {}
-    handed_on = {f"toJson(steps.{s.text('id')}.outputs)".lower() for s in workflow.steps if s.action == _PATHS_FILTER}
     for step in workflow.steps:
-        if step.action == _PATHS_FILTER:
+        if step.action == "dorny/paths-filter":
             try:
                 named = table(parse("filters.yml", step.input("filters"))[0])
             except Unreadable:
@@ -29,15 +27,13 @@ def path_filters(workflow: Workflow) -> PathFilters:
             for name, entries in named.items():
                 globs = (glob for entry in items(entries) for glob in items(list(table(entry).values()) or entry))
                 filters[name] = list(map(text_of, globs))
-        elif _LISTS_CHANGES.search(step.run or step.action) or any(
-            each in str(step.data).lower() for each in handed_on
-        ):
+        elif _LISTS_CHANGES.search(step.run or step.action):
             filters[f"steps.{step.text('id')}"] = []
     for job in workflow.jobs.values():
         for output, value in table(job.data, "outputs").items():
             if patterns := [glob for name in re.findall(_OUTPUT, text_of(value)) for glob in filters.get(name, ())]:
                 filters[output] = patterns
-            elif asks_unread_filter(text_of(value).rpartition("&& 'true' ||")[2], filters):
+            elif asks_unread_filter(text_of(value), filters):
                 filters[f"needs.{job.id}"] = []
     return filters
 

@@ -42,7 +42,10 @@ class DeletedCode:
             if family_of(file.path) and is_shipped(file.path) and file.path not in code.cosmetic:
                 erased += (Counter(map(str.strip, old)) - Counter(map(str.strip, new))).elements()
                 changed += [*old, *new]
-            gone = Counter(name for name in _long_names(old) if name not in file.new_text)
+            names = _long_names(old)
+            staying = set(re.findall(r"\w{8,}", file.new_text)) if names else set()
+            joined = " ".join(staying)  # much shorter than the file, and a name may be a part of another
+            gone = Counter(name for name in names if name not in staying and name not in joined)
             if family_of(file.path) and len(old) - len(new) >= max(_MIN_LINES, len(new)):
                 gone += words_in(old)
             deleted.update(gone)
