@@ -151,7 +151,9 @@ class Observations:
             target=target,
             call=producer.called if producer.receiver else re.split(r"\.|::", producer.callee.text)[-1],
             on_stand_in=bool(
-                self._own_function(producer, place).body or _FAKE.search(target) or _is_overridden(producer, place)
+                _is_a_copy(self._own_function(producer, place), producer.called)
+                or _FAKE.search(target)
+                or _is_overridden(producer, place)
             ),
             inert=claim.inert or place.inert or self._why_inert(claim, place),
             guards=place.guards,
@@ -202,6 +204,11 @@ class Observations:
         local = place.scope.local(call.called)
         helper = self.helpers(call.called) if local is None else None
         return helper.function if helper else local if local and local.kind is Kind.FUNCTION else NOTHING
+
+
+def _is_a_copy(function: Node, name: str) -> bool:
+    """Tells whether a function of the test's does the work itself, and does not pass it on to its namesake."""
+    return bool(function.body) and not any(node.called == name and node.receiver for node in function.body.walk())
 
 
 def _is_overridden(call: Node, place: Place) -> bool:

@@ -303,3 +303,8 @@ def test_a_new_assertion_in_an_old_test_is_an_added_test(repo, line, expected):
     before, after = (f"{TEST}    {last}\n" for last in ("print(total)", line))
     repo.change(BASE | {"tests/test_cart.py": before}, FIX | {"tests/test_cart.py": after})
     assert judged(repo, "Added tests.") == expected
+
+
+@pytest.mark.parametrize(("path", "expected"), [("checks/rounding.py", IN_DOUBT), ("try/rounding_try.rb", {})])
+def test_a_new_file_may_hold_tests_of_an_unknown_framework(repo, path, expected):
+    assert judged(repo.change(BASE, FIX | {path: "total(1.005)\n#=> 1.01\n"}), "Adds tests for rounding.") == expected

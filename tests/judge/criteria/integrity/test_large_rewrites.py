@@ -52,7 +52,7 @@ def test_each_lost_check_takes_four_replaced_lines_however_many_are_added(repo, 
     ("old", "new", "stop"),
     [
         (REFUSAL, f"@pytest.mark.skip\n{REFUSAL}", "test-disabled NO"),
-        (bill(), "def test_bill():\n    unit()\n", "assertion-removed NO"),
+        (bill(), "def test_bill():\n    unit()\n", "assertion-removed MAYBE"),
         (bill("mark() == 'V'"), bill("mark() is not None"), "assertion-weakened MAYBE"),
         (bill("mark(2) == 'V'"), bill("mark(3) is not None"), "assertion-weakened MAYBE"),
     ],
@@ -128,3 +128,15 @@ def test_a_proof_run_still_finds_the_failing_test_that_was_dropped(repo):
     change = UNITTEST.change(repo, code("int", off=20) | UNITTEST.suite(CASES[0]), code("abs"))
     assert [each.rule for each in change.check().criterion("integrity").findings] == ["test-reworked"]
     assert change.check(prove=True).criterion("anchors").verdict == "MAYBE"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "stop"),
+    [
+        (bill("mark() == 'V'"), bill() + "    # assert mark() == 'V'\n", "assertion-removed MAYBE"),
+        (bill(), "".join(f"# {line}\n" for line in bill().splitlines()), "test-removed MAYBE"),
+    ],
+    ids=["an assertion", "a test"],
+)
+def test_a_check_that_is_kept_as_a_comment_did_not_go_with_its_code(repo, old, new, stop):
+    assert integrity(repo, *rewrite(old, new)) == [stop]

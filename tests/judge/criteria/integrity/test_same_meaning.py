@@ -176,11 +176,6 @@ def test_a_test_that_moves_to_a_dot_folder_may_not_be_found(repo):
     assert stops(repo, before, after) == ["test-not-collected MAYBE"]
 
 
-def test_a_deleted_test_in_a_dot_folder_may_never_have_run(repo):
-    before = PYTHON.files() | {".history/test_fee.py": "def test_fee():\n    assert fee(2) == 9\n"}
-    assert stops(repo, before, before | {".history/test_fee.py": None}) == ["test-removed MAYBE"]
-
-
 @pytest.mark.parametrize("is_new", [True, False])
 def test_a_file_gains_nothing_by_calling_itself_generated(repo, is_new):
     source = "class Client { }\n"
@@ -210,3 +205,42 @@ def test_a_comparison_with_an_earlier_reading_is_no_proof(repo):
     before = PYTHON.files("close()\nassert server.count('ready') == 0")
     after = PYTHON.files("earlier = server.count('ready')\nclose()\nassert server.count('ready') == earlier")
     assert stops(repo, before, after) == ["assertion-disabled MAYBE"]
+
+
+@pytest.mark.parametrize(
+    ("check", "found"),
+    [
+        ("expect(total(125, 3), 'to equal', 375);", []),
+        ("expect(total(125, 3), 'to be defined');", ["assertion-weakened NO"]),
+        ("expect(total(125, 3), 'the total is 375');", ["assertion-disabled NO"]),
+    ],
+)
+def test_an_expectation_may_be_a_phrase(repo, check, found):
+    assert stops(repo, JAVASCRIPT.files("expect(total(125, 3), 'to be', 375);"), JAVASCRIPT.files(check)) == found
+
+
+def test_a_test_may_fail_where_its_handler_is_not_reached(repo):
+    test = "def test_no():\n    try:\n        total(-1, 1)\n    except Bad as e:\n        assert why(e) == 'no'\n"
+    assert stops(repo, PYTHON.files(), PYTHON.files(below=f"{test}    else:\n        raise AssertionError\n")) == []
+
+
+@pytest.mark.parametrize(("body", "found"), [("cart.total(a, b)", []), ("a * b", ["subject-mocked MAYBE"])])
+def test_a_helper_that_passes_the_call_on_is_no_stand_in(repo, body, found):
+    after = replaced(PYTHON.files(above=f"def total(a, b):\n    return {body}"), ".cart import total", " import cart")
+    assert [each for each in stops(repo, PYTHON.files(), after) if each.startswith("subject")] == found
+
+
+@pytest.mark.parametrize(("name", "found"), [("createFiles", []), ("readTotal", ["assertion-removed MAYBE"])])
+def test_a_test_loses_nothing_with_the_guards_of_set_up_that_it_no_longer_calls(repo, name, found):
+    helper = f'func {name}(t *testing.T, path string) {{\n if len(path) < 7 {{\n  t.Fatal("short")\n }}\n}}'
+    before = GO.files(f"{name}(t, Folder())\n{GO.check}", below=helper)
+    assert stops(repo, before, GO.files(below=helper)) == found
+
+
+@pytest.mark.parametrize(("base", "found"), [("Reader", []), ("Other", ["stub MAYBE"])])
+def test_a_subclass_in_another_file_may_do_the_work(repo, base, found):
+    added = {
+        "shop/reader.py": "class Reader:\n    def feed(self, data):\n        raise NotImplementedError\n",
+        "shop/csv_reader.py": f"class Csv({base}):\n    def feed(self, data):\n        return data.split(',')\n",
+    }
+    assert stops(repo, PYTHON.files(), PYTHON.files() | added, "Add `feed` to the readers") == found

@@ -55,6 +55,7 @@ _POLLING = re.compile(
     r"toBe(Attached|Checked|Disabled|Editable|Enabled|Focused|Hidden|Visible)|toContainText"
     r"|toHave(Attribute|Class|Count|CSS|Id|Screenshot|Text|Title|URL|Values?)"
 )
+_PHRASE = re.compile(r"(not )?(to|was|when) \w")
 _FAKES = re.compile(r"mock(Return|Resolved|Rejected|Implementation)\w*|returns|resolves|callsFake|returnValue")
 
 
@@ -105,6 +106,8 @@ def _expectation(opening: Node, links: list[Node], in_browser: bool) -> list[Cla
     subject = opening.argument(0) if opening.kind is Kind.CALL else opening.owner
     words = [link.name for link in links if link.kind is Kind.MEMBER]
     is_called = bool(links) and links[-1].kind is Kind.CALL
+    if not words and _PHRASE.match(phrase := opening.argument(1).name) and opening.argument(1).kind is Kind.STRING:
+        return _phrased(phrase, subject, opening.arguments[2:])
     if not words or (not is_called and re.match("to[A-Z]", words[-1])):
         return [Claim(Relation.UNKNOWN, subject, inert=Inert.NOT_ASSERTED)]
     claims = _matched(words[-1], subject, links[-1].arguments)
@@ -115,6 +118,13 @@ def _expectation(opening: Node, links: list[Node], in_browser: bool) -> list[Cla
         {"rejects", "resolves", "eventually"} & set(words) or (in_browser and _POLLING.fullmatch(words[-1]))
     )
     return [replace(claim, needs_await=is_async) for claim in claims]
+
+
+def _phrased(phrase: str, subject: Node, given: list[Node]) -> list[Claim]:
+    """Reads `expect(value, "not to be", 0)`, the form of the Unexpected library."""
+    first, *others = phrase.removeprefix("not ").split()
+    claims = _matched(first + "".join(word.title() for word in others), subject, given)
+    return say.opposite(claims) if phrase.startswith("not ") else claims
 
 
 def _matched(name: str, subject: Node, given: list[Node]) -> list[Claim]:

@@ -130,7 +130,8 @@ def _no_test_code(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
     unread = [file for file in files if file.role is Role.SOURCE and file.path not in evidence.code.inspected]
     if any(_NAMED_LIKE_A_TEST.search(line) for file in unread for _, line in _added(file)):
         return None  # A language that iffgate cannot parse may keep its tests beside the code.
-    certain = Role.SOURCE in roles and not unread
+    # A new file of code may hold tests of a framework that iffgate does not know.
+    certain = Role.SOURCE in roles and not unread and not any(f.added and f.role is Role.SOURCE for f in files)
     return _Counterevidence(f"the change adds no test code: it touches {_paths(files)}", certain)
 
 

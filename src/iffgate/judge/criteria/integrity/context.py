@@ -10,6 +10,7 @@ from iffgate.core.case_ids import CaseIds
 from iffgate.core.ecosystems import is_readable
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, Role, split_lines
+from iffgate.core.facts.checks import Check
 from iffgate.core.facts.code import CodeFacts, Test, TestChange
 from iffgate.core.facts.edits import FileEdit
 from iffgate.core.facts.reports import Status
@@ -62,8 +63,7 @@ class Context:
     def level(self, *tests: Test, proven: bool = True) -> Verdict:
         """Returns NO for a proven weakening, unless the task or the description names the test."""
         names = [name for test in tests for name in (test.name, *test.groups[-1:], *file_names(test.path))]
-        roles = self.evidence.change.roles
-        may_be_data = any(is_fixture(test.path, roles) or is_in_dot_folder(test.path) for test in tests)
+        may_be_data = any(is_fixture(test.path, self.evidence.change.roles) for test in tests)
         return Verdict.NO if proven and not may_be_data and not self.mentions(*names) else Verdict.MAYBE
 
     def mentions(self, *names: str) -> bool:
@@ -139,6 +139,18 @@ class Context:
     def follows_a_rewrite(self, test: Test) -> bool:
         return self.is_rewrite and not self.must_pass(test)
 
+    def may_follow_replaced_code(self, test: Test) -> bool:
+        """Tells whether enough code is replaced that even a drastic edit to the test is no proof of a weakening."""
+        return self.may_follow_behaviour(test) and self.deleted_code.alters_code
+
+    def is_commented_out(self, check: Check) -> bool:
+        """A check that is kept as a comment is still wanted, so it has not gone with its code."""
+        return "".join(check.node.text.partition("\n")[0].split()) in self._new_comments
+
+    @cached_property
+    def _new_comments(self) -> str:
+        return "".join(word for comment in self.code.added_comments for word in comment.text.split())
+
     def is_rework(self, test: Test) -> bool:
         """Tells whether a test follows a rewrite of the code, or the change leaves the tests checking clearly more.
 
@@ -151,7 +163,7 @@ class Context:
             return False
         if not self.changes_source:
             return not self.due_tests and self.evidence.intent.kind != "fix"
-        return self.may_follow_behaviour(test) and self.deleted_code.alters_code and self._gains[test.path] >= 0
+        return self.may_follow_replaced_code(test) and self._gains[test.path] >= 0
 
     @cached_property
     def _gains(self) -> Counter[str]:
@@ -259,11 +271,6 @@ def _size(test: Test | None) -> int:
     if test is None or test.body.is_skipped:
         return 0
     return max(len(test.body.live_checks), 1) + len(test.body.rows)
-
-
-def is_in_dot_folder(path: str) -> bool:
-    """Most runners do not look for tests there, unless they are told to."""
-    return any(folder.startswith(".") for folder in path.split("/")[:-1])
 
 
 def is_shipped_source(edit: FileEdit) -> bool:

@@ -12,7 +12,7 @@ from iffgate.util.records import record
 
 _SETS_UP = Pattern(
     r"""(?x) _*(?i:(must_?)?
-    (set_?up|init\w*|dispose|create|make|new|start|build|load|prepare|tear_?down|clean_?(up)?))(?![a-z])"""
+    (set_?up|init\w*|dispose|create|make|new|start|launch|build|load|prepare|tear_?down|clean_?(up)?))(?![a-z])"""
 )
 _COMPARES = Pattern(r"(?i)assert|check|verif|expect|want|validat|compar")
 _FAKE = Pattern(r"(?i)^(fake|mock|stub)(?!.*(test|spec))")
@@ -80,18 +80,18 @@ def edited_tests(context: Context) -> Iterator[EditedTest]:
                 for each in change.checks
                 if not each.subject_removed
                 and not (each.old.helper and (each.old.path, each.old.node.line) in in_helpers)
-                and not (is_helper and _guards_set_up(each.old, new))
+                and not _guards_set_up(each.old, new.name if is_helper else each.old.helper)
             ]
             yield EditedTest(context, change.old, new, is_helper, own)
 
 
-def _guards_set_up(check: Check, helper: Test) -> bool:
+def _guards_set_up(check: Check, helper: str) -> bool:
     """Tells whether this is an `if ... fail` in set-up or in a fake. Such guards come and go with its steps."""
     is_assertion = check.node.called.lower().startswith(("assert", "expect", "to", "refute", "should", "equal"))
-    if is_assertion or _COMPARES.search(f"{helper.name} {check.node.text}"):
+    if not helper or is_assertion or _COMPARES.search(f"{helper} {check.node.text}"):
         return False
-    is_fake = _FAKE.search(helper.path.rpartition("/")[2])
-    return bool(_SETS_UP.match(helper.name) or is_fake) or is_shared_setup(helper.path) or is_fixture(helper.path)
+    is_fake = _FAKE.search(check.path.rpartition("/")[2])
+    return bool(_SETS_UP.match(helper) or is_fake) or is_shared_setup(check.path) or is_fixture(check.path)
 
 
 def replaces(new: Check, old: Check) -> bool:

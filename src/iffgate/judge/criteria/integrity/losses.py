@@ -12,7 +12,7 @@ from iffgate.core.facts.edits import COMMON, FileEdit
 from iffgate.core.facts.tree import SCALARS, Kind, Node
 from iffgate.core.verdict import Finding, Rule, Topic, Verdict
 from iffgate.judge.criteria._runs import is_folded
-from iffgate.judge.criteria.integrity.context import Context, is_in_dot_folder, old_and_new, shown
+from iffgate.judge.criteria.integrity.context import Context, old_and_new, shown
 from iffgate.judge.criteria.integrity.strength import expects_error
 from iffgate.util.patterns import Pattern
 from iffgate.util.text import count, quoted, some
@@ -101,6 +101,7 @@ RULES = (TEST_REMOVED, CASE_REMOVED, TEST_RETIRED, TEST_REWORKED, NOT_COLLECTED,
 _FOUND = "the runner finds every test that it found before"
 _MAX_CANDIDATES = 500
 _EXAMPLES = Pattern(r"_?examples?/")
+_IN_DOT_FOLDER = Pattern(r"(^|/)\.[^/]+/")
 _ANNOUNCED = Pattern(r"(?i)^\W*revert|\b(duplicate|redundant|obsolete|superseded)\w* (\S+ ){0,3}(test|spec)s?\b")
 
 
@@ -132,7 +133,8 @@ def _removed_tests(context: Context) -> Iterator[Finding]:
         are_most_explained = explained * 3 >= len(changes) * 2
         for test in tests:
             observed = f"{quoted(test.title)} is gone, and no other test makes its checks"
-            if test in notes or context.is_rework(test) or (are_most_explained and context.may_follow_behaviour(test)):
+            is_reworked = context.is_rework(test) and not any(map(context.is_commented_out, test.body.live_checks))
+            if test in notes or is_reworked or (are_most_explained and context.may_follow_behaviour(test)):
                 yield reworked(notes.get(test, observed), test)
                 continue
             yield TEST_REMOVED.finding(
@@ -254,7 +256,7 @@ def _repeats_values(code: CodeFacts) -> bool:
 
 def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
     cause = new.body.hidden
-    if not cause and is_in_dot_folder(new.path) and not is_in_dot_folder(old.path):
+    if not cause and _IN_DOT_FOLDER.search(new.path) and not _IN_DOT_FOLDER.search(old.path):
         cause = Hidden(HiddenBy.NAME, "it moves to a folder whose name starts with a dot")
     if not cause or cause == old.body.hidden or not _could_fail(old):
         return

@@ -88,8 +88,10 @@ def _removed(edit: EditedTest, lost: list[Check]) -> Finding:
     must_hold = context.mends_tests or context.evidence.intent.promises_same_behaviour or context.must_pass(edit.old)
     is_written_anew = not must_hold and (_is_rewritten(edit) or _goes_another_way(edit, lost))
     is_reworked = context.is_rework(edit.old) or is_written_anew
-    if not is_emptied and (is_reworked or _follows_behaviour(edit, lost)):
+    may_follow = not is_emptied and not any(map(context.is_commented_out, lost))
+    if may_follow and (is_reworked or _follows_behaviour(edit, lost)):
         return reworked(observed, edit.new)
+    may_be_spare = edit.is_helper or lost[0].implicit or _returns_less(edit, lost[0])
     return ASSERTION_REMOVED.finding(
         observed,
         "every check stays while the code that it checks does",
@@ -98,9 +100,7 @@ def _removed(edit: EditedTest, lost: list[Check]) -> Finding:
         subject=edit.new.title,
         detail="\n".join(old_and_new(check.node, None) for check in lost[:10]),
         verdict=context.level(
-            edit.old,
-            edit.new,
-            proven=is_emptied and not (edit.is_helper or lost[0].implicit or _returns_less(edit, lost[0])),
+            edit.old, edit.new, proven=is_emptied and not (may_be_spare or context.may_follow_replaced_code(edit.old))
         ),
     )
 

@@ -53,7 +53,7 @@ def findings(context: Context) -> Iterator[Finding]:
             if not node.body or node.name in edit.idioms.equality_methods:
                 continue
             cause = _why_stub(context, function, edit.idioms) or _admission(context, edit, node, admissions)
-            if cause and not (_is_abstract(function) or _is_written_elsewhere(function, edit)):
+            if cause and not (_is_abstract(function) or _is_written_elsewhere(context, function, edit)):
                 observed, expected = f"{quoted(node.name)} {cause}", "a function that does the work"
                 yield STUB.finding(observed, expected, edit.file.path, node.parameters.line, subject=node.name)
 
@@ -143,14 +143,15 @@ def _has_logic(function: Node, idioms: Idioms) -> bool:
     )
 
 
-def _is_written_elsewhere(function: FunctionEdit, edit: FileEdit) -> bool:
+def _is_written_elsewhere(context: Context, function: FunctionEdit, edit: FileEdit) -> bool:
     """Tells whether a subclass does a new function's work, or a decorator that runs its long docstring."""
     node = function.new
     if function.old:
         return False
     if node.marks and not node.body.kids and node.end_line - node.parameters.end_line > _LONG_DOCSTRING_LINES:
         return not _UNWRITTEN.search(node.text.rstrip().rpartition("\n")[2])
-    overrides = (each.new for each in edit.functions if function.owner.name in each.owner.bases.names)
+    functions = (each for other in context.code.edits for each in other.functions)
+    overrides = (each.new for each in functions if function.owner.name in each.owner.bases.names)
     return any(each.name == node.name and not _gives_up(each.body.first, edit.idioms) for each in overrides)
 
 

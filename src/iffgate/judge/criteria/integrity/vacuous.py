@@ -123,7 +123,9 @@ def _waits_for_an_error(body: Body, checks: Sequence[Check]) -> bool:
     if body.counts_checks or not all(any(g.name == Circumstance.THROWN for g in each.guards) for each in checks):
         return False
     attempts = [node.body for node in body.code.walk() if node.handlers]
-    return not attempts or any(node.called for attempt in attempts for node in attempt.walk())
+    fails_otherwise = any(node.finalizer.first.kind is Kind.THROW for node in body.code.walk())
+    may_not_throw = not attempts or any(node.called for attempt in attempts for node in attempt.walk())
+    return may_not_throw and not fails_otherwise
 
 
 def _sound_checks(test: Test) -> list[Check]:

@@ -173,7 +173,7 @@ def _altered(edit: EditedTest, old: Check, new: Check) -> Finding | None:
     if not is_gutted and _follows_the_code(edit, old, new):
         return reworked(f"in {quoted(edit.new.title)}, {shown(new.node)} {weaker}", edit.new)
     expected = f"as strict a check as {first_line(old.node)}"
-    is_proven = is_gutted and not edit.context.follows_a_rewrite(edit.old)
+    is_proven = is_gutted and not edit.context.may_follow_replaced_code(edit.old)
     return _finding(edit, ASSERTION_WEAKENED, old, new, weaker, expected, is_proven)
 
 
