@@ -1,5 +1,6 @@
 import pytest
 
+from iffgate.util.git import Tree
 from tests.support.guardrails import GO, PYTHON, WORKFLOW, findings, found, found_in_file, workflow
 
 BASE = PYTHON | workflow("ruff check .", "pytest")
@@ -229,6 +230,17 @@ def test_only_new_tests_may_be_left_to_a_nightly_job(repo, marked, rule):
     nightly = {".github/workflows/night.yml": workflow("pytest -m slow", on="workflow_dispatch")[WORKFLOW]}
     after = workflow("pytest -m 'not slow'") | nightly | {marked: "pytestmark = pytest.mark.slow\n"}
     assert found(repo, PYTHON | workflow("pytest"), after) == rule
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("pytest", "pytest -m 'not slow'"), ("go test -tags integration ./...", "go test ./...")],
+)
+def test_the_tree_is_not_searched_for_a_word_that_no_changed_test_or_code_holds(repo, monkeypatch, before, after):
+    searches = []
+    monkeypatch.setattr(Tree, "containing", lambda tree, words: searches.append(words) or ())
+    assert found(repo, PYTHON | {"a_test.go": "package a\n"} | workflow(before), workflow(after))
+    assert not searches
 
 
 def test_an_edit_to_a_workflow_is_judged_through_the_workflows_that_call_it(repo):

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
 from iffgate.core.evidence import Evidence
-from iffgate.core.facts.change import ChangedFile, Role
+from iffgate.core.facts.change import ChangedFile, Role, Snapshot
 from iffgate.core.facts.settings import FOREIGN_WORKFLOW, Effect, NamedStep, Purpose, Reach, Sense, ToolCheck
 from iffgate.core.roles import is_manifest, role_of
 from iffgate.judge.criteria.guardrails.covered_files import CoveredFiles, covered_among
@@ -218,11 +218,16 @@ class BaseAndHead:
 
     def is_gone_from_code(self, name: str, check: ToolCheck) -> bool:
         """Tells whether the change removes the last use of a feature, a build tag or the name of a test."""
-        base, head = (
-            any(re.search(check.language or "$^", path) or is_manifest(path) for path in tree.containing([name]))
-            for tree in (self._change.base_tree, self._change.head_tree)
-        )
-        return base and not head
+
+        def can_use(path: str) -> bool:
+            return bool(re.search(check.language or "$^", path)) or is_manifest(path)
+
+        def is_used(tree: Snapshot) -> bool:
+            return any(map(can_use, tree.containing([name])))
+
+        files = (file for file in self._change.files if file.old_path and can_use(file.old_path))
+        may_have_gone = any(file.too_large or name in file.old_text for file in files)
+        return may_have_gone and is_used(self._change.base_tree) and not is_used(self._change.head_tree)
 
     def is_renamed(self, name: str, others: Collection[str]) -> bool:
         """Tells whether a file of code or a manifest loses this word and gains one of the others."""
@@ -237,7 +242,10 @@ class BaseAndHead:
     def marks_only_new_tests(self, marks: Collection[str]) -> bool:
         """Tells whether these words stand in no test file that was there at the base, before or after the change."""
         if (words := frozenset(marks)) not in self._only_new:
-            holders = [*self._change.base_tree.containing([*words]), *self._change.head_tree.containing([*words])]
+            added = (file for file in self._change.files if file.added and file.role is Role.TEST)
+            may_mark_any = any(file.too_large or word in file.new_text for file in added for word in words)
+            trees = (self._change.base_tree, self._change.head_tree) if may_mark_any else ()
+            holders = (path for tree in trees for path in tree.containing([*words]))
             tests = [path for path in holders if role_of(path, self._roles) is Role.TEST]
             self._only_new[words] = bool(tests) and all(map(self.files.is_new, tests))
         return self._only_new[words]
