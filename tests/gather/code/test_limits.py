@@ -9,6 +9,7 @@ from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Change, ChangedFile, Hunk, Role
 from iffgate.core.policy import Policy
 from iffgate.gather.code import inspect_code
+from iffgate.gather.code.bodies import BodyReader
 from iffgate.judge.criteria.integrity import judge
 from tests.support.code import GO, JAVASCRIPT, PROJECTS, PYTHON, RUST, evidence_of, integrity, short
 
@@ -110,3 +111,15 @@ def test_no_cut_through_a_file_crashes_a_rule(project, data):
     change = Change("a", "b", (file,), Empty(), Empty(), Empty())
     outcome = judge(Evidence(Policy(), change, code=inspect_code(change)))
     assert all(finding.path == project.test_path for finding in outcome.findings)
+
+
+@pytest.mark.parametrize(("mark", "reads"), [("allow(clippy::panic)", 0), ("cfg(windows)", 10)])
+def test_a_new_mark_on_a_group_has_its_tests_read_only_if_it_bears_on_them(repo, monkeypatch, mark, reads):
+    read, real = [], BodyReader.read
+    monkeypatch.setattr(BodyReader, "read", lambda *given: read.append(given) or real(*given))
+    tests = "".join(f"#[test]\nfn adds_{n}() {{ assert_eq!(total({n}), 7); }}\n" for n in range(5))
+    before, after = (
+        {"src/lib.rs": f"#[cfg(test)]\n{above}mod tests {{\n{tests}}}\n"} for above in ("", f"#[{mark}]\n")
+    )
+    assert len(evidence_of(repo, before, after).code.tests_at_head) == 5
+    assert len(read) == reads

@@ -47,6 +47,7 @@ class TestMatcher:
         same = []
         if old and new and pair.file.old_path == pair.file.new_path:
             same = pair_off(old, new, _identity)
+            same += pair_off(old, new, _identity_without_idle_marks) if old and new else []
         before, after = [self._at_base.read(*each) for each in old], [self.at_head.read(*each) for each in new]
         if pair.old and pair.new:
             self._add_helpers(pair.old, pair.new)
@@ -193,6 +194,13 @@ def _tests_of(side: Side | None) -> list[tuple[Found, Side]]:
 def _identity(test: tuple[Found, Side]) -> Hashable:
     found, side = test
     return found.groups, found.name, fingerprint(found, side)
+
+
+def _identity_without_idle_marks(test: tuple[Found, Side]) -> Hashable:
+    """A mark that means nothing to a test, such as a linter's, is handed down to every test of its group."""
+    found, side = test
+    marks = tuple(mark for mark in found.marks if list(side.document.language.read_mark(mark, found.scope)))
+    return _identity((replace(found, marks=marks), side))
 
 
 def _place_without_suffix(test: Test) -> tuple[str, str]:
