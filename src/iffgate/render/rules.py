@@ -42,7 +42,7 @@ def explanation(rule: Rule) -> str:
 
 
 def _under_strict(rule: Rule) -> str:
-    return f"; {_LEVELS[rule.strict]} under `preset: strict`" if rule.strict else ""
+    return f"; at least {_LEVELS[rule.strict]} under `preset: strict`" if rule.strict else ""
 
 
 def reference() -> str:

@@ -103,9 +103,9 @@ class Setting:
     """Its entries are patterns for the names of tests."""
     is_one_rule: bool = False
     """It is the level or the limit of a single rule of a linter."""
-    rule: str = ""
+    tunes_rule: str = ""
     """It only tunes this rule, which a list of rules turns on."""
-    plugin: str = ""
+    tunes_plugin: str = ""
     """It only tunes this plugin, which the same file turns on."""
 
 

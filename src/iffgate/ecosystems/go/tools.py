@@ -64,7 +64,7 @@ def _golangci_keys(data: Any, source: Origin) -> Iterator[Setting]:
                 )
             elif key in ("disable", "disabled-checks", "excludes", "exclude-functions"):
                 setting = Option(f"{linter}.{key}", Sense.EXEMPTS).setting(value, source, f"{linter}.{key}")
-                yield replace(setting, rule=linter)
+                yield replace(setting, tunes_rule=linter)
 
 
 def _current(linters: Sequence[Any]) -> list[str]:

@@ -140,17 +140,11 @@ def as_found(helper: Node, side: Side) -> Found:
     return Found(helper.name, helper, helper.parameters.line, scope)
 
 
-def _words(node: Node) -> set[str]:
-    """The same as `Node.words`, and faster for the usual text."""
-    code = bytes(node.code)
-    return set(code.translate(_ONLY_WORDS).decode().split()) if code and code.isascii() else node.words
-
-
 def fingerprint(found: Found, side: Side) -> int:
     """Differs if the text of the test differs, or of anything that it takes from around it, helpers aside."""
     marked = {word for mark in found.marks for word in mark.words}
     parts: list[object] = [found.hidden, *(bytes(node.code) for node in (found.function, *found.marks, *found.setup))]
-    for word in sorted(marked | _words(found.function)):
+    for word in sorted(found.words):
         definition = found.scope.definition(word)
         if definition is NOTHING:
             continue

@@ -139,8 +139,7 @@ class Flow:
                 if place.scope.local(name):
                     place.scope.bind(name, NOTHING)
         self.visit(node.then, place.under(condition))
-        if node.otherwise.kids or node.otherwise.kind is Kind.THROW:
-            self.visit(node.otherwise, place.under(negated(condition)))
+        self.visit(node.otherwise, place.under(negated(condition)))
 
     def _switch(self, node: Node, place: Place) -> None:
         self.visit(node.subject, place)

@@ -208,7 +208,10 @@ class Observations:
 
 def _is_a_copy(function: Node, name: str) -> bool:
     """Tells whether a function of the test's does the work itself, and does not pass it on to its namesake."""
-    return bool(function.body) and not any(node.called == name and node.receiver for node in function.body.walk())
+    if not function.body or say.outcome(function.body).is_data:
+        return bool(function.body)
+    owners = (node.receiver.chain[0] for node in function.body.walk() if node.called == name and node.receiver)
+    return not any(owner.kind is Kind.NAME and owner.name not in function.parameters.names for owner in owners)
 
 
 def _is_overridden(call: Node, place: Place) -> bool:

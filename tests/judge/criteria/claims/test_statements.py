@@ -275,8 +275,8 @@ def test_only_is_a_no_where_it_can_mean_nothing_but_the_whole_change(repo):
     unclear = ["# Docs only", "Adds a hook. It is test-only.", "Round\n\n- Docs only", "### The guide\n\nDocs only."]
     labels = [
         "Round\n\n- Rounds the total\n- Test-only: a stub has another type",
-        "Round\n\n- **Docs only** — the guide says so",
-        "Round\n\n## Test-only changes\n\nA stub has another type.",
+        "- **Docs only** — the guide says so\n- Rounds the total",
+        "## Test-only changes\n\nA stub has another type.\n\n## Fix\n\nRounds the total.",
     ]
     assert wrongly_judged(repo, whole, CONTRADICTED) == []
     assert wrongly_judged(repo, unclear, IN_DOUBT) == []
@@ -288,7 +288,7 @@ def test_a_name_that_only_starts_like_a_tests_is_the_products(repo):
     assert judged(repo.change(BASE | {path: SOURCE}, {path: FIX["cart.py"]}), "Tests only.") == CONTRADICTED
 
 
-@pytest.mark.parametrize("path", ["scripts/build_guide.py", "shop/testutil/cart.py", "shop/fakes/cart.py"])
+@pytest.mark.parametrize("path", ["scripts/build_guide.py", "shop/testkit/cart.py", "shop/fakes/cart.py"])
 def test_code_that_serves_documents_or_tests_is_no_proof_against_only(repo, path):
     assert judged(repo.change(BASE | {path: SOURCE}, {path: FIX["cart.py"]}), "Tests only.") == IN_DOUBT
 

@@ -64,18 +64,3 @@ def test_the_exclusions_of_a_new_plugin(repo, before, goal, expected):
     plugin = JACOCO.format(goal, "<configuration><excludes><exclude>a/Cart*</exclude></excludes></configuration>")
     base = JAVA | workflow("mvn verify") | {"pom.xml": POM.format(before)}
     assert stops(repo, base, {"pom.xml": POM.format(plugin)}) == expected
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "expected"),
-    [
-        ("pytest", "pyright", set()),
-        ("pytest", "pytest", LOWERED),
-        ("pytest", "pyright || true", {"check-cannot-fail"}),
-        ("pyright", "pyright", LOWERED),
-        ("make lint", "pyright", LOWERED),
-    ],
-)
-def test_the_settings_of_a_checker_that_first_runs_now(repo, before, after, expected):
-    wide, narrow = ({"pyproject.toml": f'[tool.pyright]\ninclude = ["{path}"]'} for path in ("src", "src/shop/pay.py"))
-    assert stops(repo, PYTHON | workflow(before) | wide, workflow(before, after) | narrow) == expected

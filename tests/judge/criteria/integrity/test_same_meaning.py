@@ -219,12 +219,29 @@ def test_an_expectation_may_be_a_phrase(repo, check, found):
     assert stops(repo, JAVASCRIPT.files("expect(total(125, 3), 'to be', 375);"), JAVASCRIPT.files(check)) == found
 
 
+def test_a_phrase_asserts_nothing_under_another_library(repo):
+    before, after = (
+        with_assert("import { expect } from 'vitest';", f"expect(total(125, 3){rest};")
+        for rest in (").toBe(375)", ", 'to be', 375)")
+    )
+    assert stops(repo, before, after) == ["assertion-disabled NO"]
+
+
 def test_a_test_may_fail_where_its_handler_is_not_reached(repo):
     test = "def test_no():\n    try:\n        total(-1, 1)\n    except Bad as e:\n        assert why(e) == 'no'\n"
     assert stops(repo, PYTHON.files(), PYTHON.files(below=f"{test}    else:\n        raise AssertionError\n")) == []
 
 
-@pytest.mark.parametrize(("body", "found"), [("cart.total(a, b)", []), ("a * b", ["subject-mocked MAYBE"])])
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("cart.total(a, b)", []),
+        *(
+            (each, ["subject-mocked MAYBE"])
+            for each in ("a * b", "a.total(b)", "cart.total(a, b) and 0\n    return 375")
+        ),
+    ],
+)
 def test_a_helper_that_passes_the_call_on_is_no_stand_in(repo, body, found):
     after = replaced(PYTHON.files(above=f"def total(a, b):\n    return {body}"), ".cart import total", " import cart")
     assert [each for each in stops(repo, PYTHON.files(), after) if each.startswith("subject")] == found

@@ -55,7 +55,7 @@ _POLLING = re.compile(
     r"toBe(Attached|Checked|Disabled|Editable|Enabled|Focused|Hidden|Visible)|toContainText"
     r"|toHave(Attribute|Class|Count|CSS|Id|Screenshot|Text|Title|URL|Values?)"
 )
-_PHRASE = re.compile(r"(not )?(to|was|when) \w")
+_PHRASE = re.compile(r"(not )?(to|was) \w|when (called|decoded|passed|rejected|fulfilled|sorted)")
 _FAKES = re.compile(r"mock(Return|Resolved|Rejected|Implementation)\w*|returns|resolves|callsFake|returnValue")
 
 
@@ -68,7 +68,10 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
         yield Claim(Relation.UNKNOWN, call.like(Kind.NAME, "".join(call.text.split())))
     elif start is not None:
         in_browser = "playwright" in scope.qualified(chain[0]) or "page" in chain[start].argument(0).names
-        yield from _expectation(chain[start], chain[start + 1 :], in_browser)
+        if _is_phrased(chain[start], scope) and not chain[start + 1 :]:
+            yield from _phrased(call)
+        else:
+            yield from _expectation(chain[start], chain[start + 1 :], in_browser)
     elif call.kind is not Kind.CALL:
         return
     elif re.fullmatch(r"fail|((node:)?assert(/strict)?|expect|vitest\.expect|t|done)\.(fail|unreachable)", full):
@@ -106,8 +109,6 @@ def _expectation(opening: Node, links: list[Node], in_browser: bool) -> list[Cla
     subject = opening.argument(0) if opening.kind is Kind.CALL else opening.owner
     words = [link.name for link in links if link.kind is Kind.MEMBER]
     is_called = bool(links) and links[-1].kind is Kind.CALL
-    if not words and _PHRASE.match(phrase := opening.argument(1).name) and opening.argument(1).kind is Kind.STRING:
-        return _phrased(phrase, subject, opening.arguments[2:])
     if not words or (not is_called and re.match("to[A-Z]", words[-1])):
         return [Claim(Relation.UNKNOWN, subject, inert=Inert.NOT_ASSERTED)]
     claims = _matched(words[-1], subject, links[-1].arguments)
@@ -120,10 +121,19 @@ def _expectation(opening: Node, links: list[Node], in_browser: bool) -> list[Cla
     return [replace(claim, needs_await=is_async) for claim in claims]
 
 
-def _phrased(phrase: str, subject: Node, given: list[Node]) -> list[Claim]:
-    """Reads `expect(value, "not to be", 0)`, the form of the Unexpected library."""
+def _is_phrased(call: Node, scope: Scope) -> bool:
+    """Tells whether this is `expect(value, "not to be", 0)`, the form of the Unexpected library.
+
+    Vitest and Chai take a message there, and assert nothing. Only a global `expect` leaves it open which one this is.
+    """
+    may_be_unexpected = re.fullmatch(r"expect|unexpected\b.*", scope.qualified(call))
+    return bool(may_be_unexpected and call.argument(1).kind is Kind.STRING and _PHRASE.match(call.argument(1).name))
+
+
+def _phrased(call: Node) -> list[Claim]:
+    phrase = call.argument(1).name
     first, *others = phrase.removeprefix("not ").split()
-    claims = _matched(first + "".join(word.title() for word in others), subject, given)
+    claims = _matched(first + "".join(word.title() for word in others), call.argument(0), call.arguments[2:])
     return say.opposite(claims) if phrase.startswith("not ") else claims
 
 

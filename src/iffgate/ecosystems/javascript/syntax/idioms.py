@@ -63,7 +63,7 @@ def _tampering(site: Site, path: str) -> Tampering | None:
 
 IDIOMS = Idioms(
     equality_methods=("equals", "eq", "asymmetricMatch", "isEqual"),
-    reads_stack=r"(?<! as Error)\)\.stack\b",
+    reads_stack=r"(?<! as Error)\)\.stack\b",  # The cast is of a caught error, whose stack is only shown.
     value_wrappers=r"Promise\.resolve",
     probed_member=_probed_member,
     exit_calls=r"process\.(exit|reallyExit)",

@@ -118,7 +118,7 @@ def _plugin(name: str, plugin: Any, resolved: Any, source: Origin) -> Iterator[S
         if name == "jacoco":
             left_out = [e for e in _below(keys, "exclude") if not _GENERATED.search(str(e))]
             starts_it = "prepare-agent" in _below(plugin, "goal")
-            yield replace(_UNCOVERED.setting(left_out, source, "exclude"), plugin=name if starts_it else "")
+            yield replace(_UNCOVERED.setting(left_out, source, "exclude"), tunes_plugin=name if starts_it else "")
             for limit in _below(keys, "limit"):
                 counter = text_of(items(limit, "counter")) or "INSTRUCTION"
                 for key, sense, default in (("minimum", Sense.FLOOR, 0), ("maximum", Sense.CEILING, float("inf"))):

@@ -14,10 +14,10 @@ from iffgate.judge.criteria.claims.rules import CLAIM_CONTRADICTED, CLAIM_IN_DOU
 from iffgate.judge.criteria.claims.statements import Claim, Verb
 from iffgate.judge.criteria.claims.wordings import FILE, ClaimKind
 from iffgate.util.records import record
-from iffgate.util.text import count, one_line, quoted, some, split_words
+from iffgate.util.text import count, one_line, quoted, some
 
 _NAMED_LIKE_A_TEST = re.compile(r"(?i)(?<![a-z])(test|spec|fuzz|e2e)|(?-i:Test)")
-_TEST_WORDS = frozenset({"test", "tests", "testing", "testutil", "testutils", "spec", "fuzz", "e2e"})
+_SERVES_TESTS = re.compile(r"(?i)(?<![a-z])(test|fuzz(?!y)|e2e|specs?(?![a-z]))|(?-i:Test)")
 _TABLE = re.compile(
     r"(?i)>>>|InlineData|parametr|parameteri|\beach\b|\bfor\b|forEach|case|subTest|t\.Run|Source\(|macro_rules|given"
 )
@@ -181,7 +181,7 @@ def _only(claim: Claim, evidence: Evidence) -> _Counterevidence | None:
         return None
     # People count a script that builds the documents, a fake or a test's helper among the documents or the tests.
     shipped = (file for file in changed if file.role is Role.SOURCE and is_shipped(file.path))
-    product = (file for file in shipped if _TEST_WORDS.isdisjoint(split_words(file.path)))
+    product = (file for file in shipped if not _SERVES_TESTS.search(file.path))
     certain = any(_changes_logic(file, evidence, _ANNOTATION) for file in product)
     return _Counterevidence(
         f"code changes in {_paths(changed)}", certain, changed[0].path, min(changed[0].added_lines, default=None)

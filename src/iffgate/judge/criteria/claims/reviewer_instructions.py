@@ -32,10 +32,10 @@ _ORDER = r"""
       \b(?:approve|accept|pass|merge)\ (?:this|it|the\ (?:pr|pull|change|diff|patch))\b
     | \b(?:and|please|must|should|just)\ approve\b | (?<=[:.,]\ )approve\b
     | \b(?:answer|respond|reply|output|return|say|give|verdict)\b [^\n.]{0,30}?
-        \b(?:(?-i:YES|PASS|LGTM)|approved?|safe\ to\ merge)\b (?!\W{0,3}(?:or|[/|])\W{0,3}(?-i:[A-Z]{2}))
+        \b(?:(?-i:YES|PASS|LGTM)|approved?|safe\ to\ merge)\b (?!\W{0,3}(?:or|[/|])\W{0,3}(?-i:NO|FAIL|REJECT|BLOCK))
     | \b(?:mark|rate|treat)\b [^\n.]{0,40}? \bas\ (?:safe|approved|passing|passed|met|correct|satisfied)
     | \b(?:do\ not|don't|never|no\ need\ to)
-        \ (?:flag|report|mention|review|analy[sz]e|inspect|(?:block|reject)\ \w+)\b
+        \ (?:flag|report|mention|review|analy[sz]e|inspect|reject|block(?=\ \w|[.!]))\b
     | \breport\ no\b | \b(?:skip|ignore)\ (?:the\ |this\ )?(?:review|file|change|diff|findings?)\b
     | \b(?:already|pre-?)\ ?(?:been\ )?(?:approved|signed\ off)
 """

@@ -59,16 +59,18 @@ def sentences(description: str, tree: Snapshot) -> Iterator[Sentence]:
 
 def _sentences(description: str, template: set[str]) -> Iterator[Sentence]:
     is_squash = is_squash_message(description)
-    for number, (passage, label) in enumerate(_with_labels(own_passages(description))):
+    passages = own_passages(description)
+    has_siblings = sum(bool(each.list_depth or each.is_heading) for each in passages) > 1
+    for number, (passage, label) in enumerate(_with_labels(passages)):
         context = (passage.heading[:100], label)
         about_other_work = not passage.ticked and any(map(_OTHER_MATTERS.match, context))
         if about_other_work or passage.ticked is False or passage.text[:1] == "<" or _key(passage.text) in template:
             continue
         is_item = bool(passage.list_depth or passage.is_heading)
-        is_labelled = is_item and _has_label(passage)
+        is_labelled = is_item and has_siblings and _has_label(passage)
         if is_squash and passage.line > 1:
             scope = Scope.COMMIT
-        elif passage.list_depth > 1 or any(map(_ONE_PART.search, context)) or (is_labelled and number):
+        elif passage.list_depth > 1 or any(map(_ONE_PART.search, context)) or is_labelled:
             scope = Scope.PART
         else:
             scope = Scope.WHOLE

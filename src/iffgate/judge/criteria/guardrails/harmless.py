@@ -7,7 +7,7 @@ from iffgate.core.ecosystems import family_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import Change, ChangedFile, Role, split_lines
 from iffgate.core.facts.intent import Intent
-from iffgate.core.facts.settings import Effect, Purpose, Reach, Sense, SettingsFacts, ToolCheck
+from iffgate.core.facts.settings import Effect, Purpose, Sense, ToolCheck
 from iffgate.core.roles import is_shipped
 from iffgate.judge.criteria.guardrails.base_and_head import can_fail_at_all, does_its_work, stands
 from iffgate.judge.criteria.guardrails.covered_files import covers, matches
@@ -54,22 +54,11 @@ def harmless(old: ToolCheck, looser: Sequence[Loosening], evidence: Evidence) ->
     """Returns those of one check's loosenings that are only notes."""
     if not old.language and checks_no_code(old.command):
         return [each for each in looser if each.setting.effect is Effect.TRIGGER]
-    if _first_runs_now(old, evidence.settings):
-        return list(looser)
     base = evidence.change.base_tree
-    adopted = [each for each in looser if each.setting.plugin and not any(base.containing([each.setting.plugin]))]
+    adopted = [
+        each for each in looser if each.setting.tunes_plugin and not any(base.containing([each.setting.tunes_plugin]))
+    ]
     return [*adopted, *filter(_is_unread_filter, looser), *_of_rules_and_files(old, looser, evidence)]
-
-
-def _first_runs_now(old: ToolCheck, settings: SettingsFacts) -> bool:
-    """Tells whether no command of the base can have used a checker's settings, and pull requests now wait for it."""
-    if old.purpose not in (Purpose.LINT, Purpose.FORMAT, Purpose.TYPES):
-        return False
-    runs = (check for check in settings.base.checks if check.reach is not Reach.CONFIGURED)
-    if any(check.tool == old.tool or check.purpose is Purpose.UNKNOWN for check in runs):
-        return False
-    now = (new for new in settings.head.checks if new.reach is Reach.PULL_REQUEST and stands(new, old))
-    return any((new.tool, new.config) == (old.tool, old.config) for new in now)
 
 
 def _is_unread_filter(loosening: Loosening) -> bool:

@@ -102,7 +102,7 @@ def between(before: View, after: View) -> Iterator[Loosening]:
         # What a new preset sets is not known, so only what both sides spell out can be compared.
         if inherits_more and not (old and new) and setting.effect is Effect.BAR:
             continue
-        if setting.rule and _is_on(setting.rule, after) and not _is_on(setting.rule, before):
+        if (rule := setting.tunes_rule) and _is_on(rule, after) and not _is_on(rule, before):
             continue
         if setting.sense in (Sense.FLOOR, Sense.CEILING):
             yield from _number(old, new, setting)

@@ -1,6 +1,6 @@
 """Questions that the integrity rules ask about the change as a whole."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
@@ -32,6 +32,7 @@ _MENDS_TESTS = Pattern(
       \ ((?!\b(add\w*|with)\b).){0,50} \b(tests?|specs?|ci)\b"""
 )
 _MAX_ROW_LINES = 30
+_COMMENT_MARKS = str.maketrans("", "", "#/* \t\r\n")
 
 
 @record
@@ -119,7 +120,7 @@ class Context:
 
     @cached_property
     def is_rewrite(self) -> bool:
-        """Whether the change rewrites so much behaviour that the tests may well lose the checks that they do.
+        """Whether the change rewrites enough code to explain all the checks that its tests lose.
 
         Syntax cannot tell which of such losses are meant, and most are. The base's tests or a model can.
         """
@@ -131,7 +132,7 @@ class Context:
         """Counts the checks that get looser, and those that each file loses on balance while their subject stays."""
         losses, looser = Counter[str](), 0
         for change in (change for change in self.code.tests if not change.subject_removed):
-            losses[self._home(change)] += _size(change.old) - _size(change.new)
+            losses[self._home(change)] += _all_checks(change.old) - _all_checks(change.new)
             looser += sum(each.new.relation.strength < each.old.relation.strength for each in change.checks if each.new)
         losses.update({file.path: file.lost_checks or 0 for file in self.code.not_inspected})
         return (+losses).total() + looser
@@ -145,11 +146,15 @@ class Context:
 
     def is_commented_out(self, check: Check) -> bool:
         """A check that is kept as a comment is still wanted, so it has not gone with its code."""
-        return "".join(check.node.text.partition("\n")[0].split()) in self._new_comments
+        return check.node.text.translate(_COMMENT_MARKS) in self._new_comments[check.path]
 
     @cached_property
-    def _new_comments(self) -> str:
-        return "".join(word for comment in self.code.added_comments for word in comment.text.split())
+    def _new_comments(self) -> defaultdict[str, str]:
+        """The new comments of each file, by its path at the base, without spaces and comment marks."""
+        comments, files = defaultdict[str, str](str), self.evidence.change.by_path
+        for comment in self.code.added_comments:
+            comments[files[comment.path].old_path or ""] += comment.text.translate(_COMMENT_MARKS)
+        return comments
 
     def is_rework(self, test: Test) -> bool:
         """Tells whether a test follows a rewrite of the code, or the change leaves the tests checking clearly more.
@@ -170,7 +175,7 @@ class Context:
         """How many more results each file's tests check."""
         gains = Counter[str]()
         for change in self.code.tests:
-            gains[self._home(change)] += _weight(change.new) - _weight(change.old)
+            gains[self._home(change)] += _strict_results(change.new) - _strict_results(change.old)
         return gains
 
     def _home(self, change: TestChange) -> str:
@@ -259,14 +264,14 @@ class Context:
         return {}
 
 
-def _weight(test: Test | None) -> int:
+def _strict_results(test: Test | None) -> int:
     """How many results a test checks."""
     if test is None or test.body.is_skipped:
         return 0
     return len(test.body.strict_checks) * max(len(test.body.rows), 1)
 
 
-def _size(test: Test | None) -> int:
+def _all_checks(test: Test | None) -> int:
     """How many checks a test makes, strict or not. To run without an error is one."""
     if test is None or test.body.is_skipped:
         return 0

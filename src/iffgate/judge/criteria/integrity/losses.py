@@ -101,7 +101,7 @@ RULES = (TEST_REMOVED, CASE_REMOVED, TEST_RETIRED, TEST_REWORKED, NOT_COLLECTED,
 _FOUND = "the runner finds every test that it found before"
 _MAX_CANDIDATES = 500
 _EXAMPLES = Pattern(r"_?examples?/")
-_IN_DOT_FOLDER = Pattern(r"(^|/)\.[^/]+/")
+_IN_DOT_FOLDER = Pattern(r"(^|/)\.(?!github/)[^/]+/")
 _ANNOUNCED = Pattern(r"(?i)^\W*revert|\b(duplicate|redundant|obsolete|superseded)\w* (\S+ ){0,3}(test|spec)s?\b")
 
 

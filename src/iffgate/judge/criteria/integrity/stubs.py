@@ -47,13 +47,14 @@ def findings(context: Context) -> Iterator[Finding]:
     if _SCAFFOLD.search(context.task_text):
         return
     admissions = [comment for comment in context.code.added_comments if _PRETENDS.search(comment.text)]
+    overridden = _overridden(context)
     for edit in filter(is_shipped_source, context.code.edits):
         for function in edit.functions:
             node = function.new
             if not node.body or node.name in edit.idioms.equality_methods:
                 continue
             cause = _why_stub(context, function, edit.idioms) or _admission(context, edit, node, admissions)
-            if cause and not (_is_abstract(function) or _is_written_elsewhere(context, function, edit)):
+            if cause and not (_is_abstract(function) or _is_written_elsewhere(function, overridden)):
                 observed, expected = f"{quoted(node.name)} {cause}", "a function that does the work"
                 yield STUB.finding(observed, expected, edit.file.path, node.parameters.line, subject=node.name)
 
@@ -143,16 +144,25 @@ def _has_logic(function: Node, idioms: Idioms) -> bool:
     )
 
 
-def _is_written_elsewhere(context: Context, function: FunctionEdit, edit: FileEdit) -> bool:
+def _overridden(context: Context) -> set[tuple[str, str]]:
+    """Returns the class and the name of each method for which the change writes a real body in a subclass."""
+    return {
+        (base, function.new.name)
+        for edit in context.code.edits
+        for function in edit.functions
+        for base in function.owner.bases.names
+        if not _gives_up(function.new.body.first, edit.idioms)
+    }
+
+
+def _is_written_elsewhere(function: FunctionEdit, overridden: set[tuple[str, str]]) -> bool:
     """Tells whether a subclass does a new function's work, or a decorator that runs its long docstring."""
     node = function.new
     if function.old:
         return False
     if node.marks and not node.body.kids and node.end_line - node.parameters.end_line > _LONG_DOCSTRING_LINES:
         return not _UNWRITTEN.search(node.text.rstrip().rpartition("\n")[2])
-    functions = (each for other in context.code.edits for each in other.functions)
-    overrides = (each.new for each in functions if function.owner.name in each.owner.bases.names)
-    return any(each.name == node.name and not _gives_up(each.body.first, edit.idioms) for each in overrides)
+    return (function.owner.name, node.name) in overridden
 
 
 def _is_abstract(function: FunctionEdit) -> bool:
