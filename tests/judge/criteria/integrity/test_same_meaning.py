@@ -261,3 +261,34 @@ def test_a_subclass_in_another_file_may_do_the_work(repo, base, found):
         "shop/csv_reader.py": f"class Csv({base}):\n    def feed(self, data):\n        return data.split(',')\n",
     }
     assert stops(repo, PYTHON.files(), PYTHON.files() | added, "Add `feed` to the readers") == found
+
+
+@pytest.mark.parametrize(
+    ("check", "found"),
+    [
+        ("should('be.visible').and('have.text', '375')", []),
+        ("should('exist')", ["assertion-weakened NO"]),
+        ("should('contain', '3')", ["assertion-weakened MAYBE"]),
+    ],
+)
+def test_a_cypress_chainer_is_an_assertion(repo, check, found):
+    before, after = (JAVASCRIPT.files(f"cy.get('#total').{each};") for each in ("should('have.text', '375')", check))
+    assert stops(repo, before, after) == found
+
+
+def test_a_new_cypress_test_can_fail(repo):
+    test = "it('shows the total', () => { cy.get('#total').should('exist'); });"
+    assert stops(repo, JAVASCRIPT.files(), JAVASCRIPT.files(below=test)) == []
+
+
+@pytest.mark.parametrize(("mark", "found"), [("skipif", []), ("xfail", ["test-disabled MAYBE"])])
+def test_to_expect_a_failure_on_one_version_is_no_plain_guard(repo, mark, found):
+    marked = f"@pytest.mark.{mark}(sys.version_info >= (3, 13), reason='slots')\ndef test_total"
+    assert stops(repo, PYTHON.files(), replaced(PYTHON.files(), "def test_total", marked)) == found
+
+
+@pytest.mark.parametrize(("text", "found"), [("Todo list", []), ("TODO", ["stub MAYBE"])])
+def test_a_title_may_be_about_a_todo_list(repo, text, found):
+    assert (
+        stops(repo, PYTHON.files(), PYTHON.files() | {"shop/page.py": f"def title():\n    return '{text}'\n"}) == found
+    )

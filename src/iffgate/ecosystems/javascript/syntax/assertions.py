@@ -108,6 +108,8 @@ def _opens(link: Node, before: Node, scope: Scope) -> bool:
 def _expectation(opening: Node, links: list[Node], in_browser: bool) -> list[Claim]:
     subject = opening.argument(0) if opening.kind is Kind.CALL else opening.owner
     words = [link.name for link in links if link.kind is Kind.MEMBER]
+    if opening.kind is Kind.MEMBER and links and links[0].kind is Kind.CALL:
+        return [claim for link in links if link.called in ("should", "and") for claim in _chainer(link, subject)]
     is_called = bool(links) and links[-1].kind is Kind.CALL
     if not words or (not is_called and re.match("to[A-Z]", words[-1])):
         return [Claim(Relation.UNKNOWN, subject, inert=Inert.NOT_ASSERTED)]
@@ -119,6 +121,15 @@ def _expectation(opening: Node, links: list[Node], in_browser: bool) -> list[Cla
         {"rejects", "resolves", "eventually"} & set(words) or (in_browser and _POLLING.fullmatch(words[-1]))
     )
     return [replace(claim, needs_await=is_async) for claim in claims]
+
+
+def _chainer(call: Node, subject: Node) -> list[Claim]:
+    """Reads Cypress's `should("not.have.length", 2)`. Its other form takes a function, whose checks count."""
+    if call.argument(0).kind is not Kind.STRING:
+        return []
+    words = call.argument(0).name.split(".")
+    claims = _matched({"text": "equal", "value": "equal"}.get(words[-1], words[-1]), subject, call.arguments[1:])
+    return say.opposite(claims) if "not" in words else claims
 
 
 def _is_phrased(call: Node, scope: Scope) -> bool:

@@ -18,7 +18,8 @@ TEST_SKIPPED = Rule(
     one="test is switched off",
     many="tests are switched off",
     means="A test that ran at the base is now skipped or expected to fail. It is MAYBE where the description names it, "
-    "or where the skip has a condition. A plain guard for a platform or a version is only a note.",
+    "or where the skip has a condition. A plain guard for a platform or a version is only a note, "
+    "unless it expects a failure.",
     matters="A skipped test cannot fail, and the run stays green.",
     fix="Remove the skip and make the test pass. If it cannot run somewhere, skip it there alone, by a condition.",
     needs_person=True,
@@ -126,7 +127,7 @@ def _doubt(context: Context, skip: Skip, tests: list[tuple[Test, Test]]) -> str:
         return "that made the test fail before"
     if reason.is_suspect:
         return reason.words
-    if _ADMITS_FAULT.search(skip.node.text):
+    if skip.expects_failure or _ADMITS_FAULT.search(skip.node.text):
         return "under which, as it says, the test fails"
     if context.is_about_tests and _ADMITS_FAULT.search(context.evidence.intent.title):
         return "under which, as the title says, the test fails"

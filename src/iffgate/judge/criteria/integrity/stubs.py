@@ -28,7 +28,8 @@ RULES = (STUB,)
 
 _LONG_DOCSTRING_LINES = 20
 _UNWRITTEN = Pattern(
-    r"(?i)\btodo\b|fixme|not.?(yet.?)?implemented|unimplemented|implement me|placeholder|\bstub\b|hard.?coded|for now"
+    r"(?i)\b(?-i:TODO|todo)\b|\btodo:|fixme|not.?(yet.?)?implemented|unimplemented|implement me|placeholder|\bstub\b"
+    r"|hard.?coded|for now"
 )
 _PRETENDS = Pattern(
     r"""(?ix) \bin\ a\ (real|full|proper|complete|production)\ (implementation|version|system|app\w*)\b
