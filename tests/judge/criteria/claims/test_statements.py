@@ -278,6 +278,7 @@ def test_only_is_a_no_where_it_can_mean_nothing_but_the_whole_change(repo):
         "- **Docs only** — the guide says so\n- Rounds the total",
         "## Test-only changes\n\nA stub has another type.\n\n## Fix\n\nRounds the total.",
     ]
+    unclear.append("## Docs-only: fix a typo\n\n- In the guide\n\n## Test plan\n\n- Read it")
     assert wrongly_judged(repo, whole, CONTRADICTED) == []
     assert wrongly_judged(repo, unclear, IN_DOUBT) == []
     assert wrongly_judged(repo, labels, {}) == []

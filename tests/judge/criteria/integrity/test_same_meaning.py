@@ -269,11 +269,18 @@ def test_a_subclass_in_another_file_may_do_the_work(repo, base, found):
         ("should('be.visible').and('have.text', '375')", []),
         ("should('exist')", ["assertion-weakened NO"]),
         ("should('contain', '3')", ["assertion-weakened MAYBE"]),
+        ("should('contain.text', '375')", ["assertion-weakened MAYBE"]),
+        ("should('have.text', '375').then((each) => { cy.log(each); })", []),
     ],
 )
 def test_a_cypress_chainer_is_an_assertion(repo, check, found):
     before, after = (JAVASCRIPT.files(f"cy.get('#total').{each};") for each in ("should('have.text', '375')", check))
     assert stops(repo, before, after) == found
+
+
+def test_a_cypress_chainer_before_a_callback_cannot_go_unseen(repo):
+    before = JAVASCRIPT.files(f"{JAVASCRIPT.check}\ncy.get('#total').should('have.text', '375').then(log);")
+    assert stops(repo, before, replaced(before, ".should('have.text', '375')", "")) == ["assertion-removed MAYBE"]
 
 
 def test_a_new_cypress_test_can_fail(repo):

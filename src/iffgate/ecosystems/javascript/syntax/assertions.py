@@ -128,7 +128,10 @@ def _chainer(call: Node, subject: Node) -> list[Claim]:
     if call.argument(0).kind is not Kind.STRING:
         return []
     words = call.argument(0).name.split(".")
-    claims = _matched({"text": "equal", "value": "equal"}.get(words[-1], words[-1]), subject, call.arguments[1:])
+    name = words[-1]
+    if name in ("text", "value"):
+        name = "equal" if "have" in words else "contain"
+    claims = _matched(name, subject, call.arguments[1:])
     return say.opposite(claims) if "not" in words else claims
 
 

@@ -19,9 +19,14 @@ _RESULTS = re.compile(r"(?i)(currentTest|testInfo|task\.result|testResult)\.(sta
 
 
 def shields(call: Node, is_unused: bool) -> Inert | Circumstance | None:
-    if is_unused and call.called == "then":
+    if is_unused and call.called == "then" and not _is_queued(call):
         return Inert.NOT_AWAITED
     return Circumstance.TIMER if is_unused and call.dotted.startswith(("setTimeout", "setImmediate")) else None
+
+
+def _is_queued(call: Node) -> bool:
+    """Cypress runs a chain of its commands to the end, though nothing awaits it."""
+    return call.chain[0].key == "cy" or any(link.called == "should" and link.arguments for link in call.chain)
 
 
 def module_files(path: str, module: str) -> Sequence[str]:

@@ -17,7 +17,7 @@ from iffgate.util.records import record
 from iffgate.util.text import count, one_line, quoted, some
 
 _NAMED_LIKE_A_TEST = re.compile(r"(?i)(?<![a-z])(test|spec|fuzz|e2e)|(?-i:Test)")
-_SERVES_TESTS = re.compile(r"(?i)(?<![a-z])(test|fuzz(?!y)|e2e|specs?(?![a-z]))|(?-i:Test)")
+_SERVES_TESTS = re.compile(r"(?i)(?<![a-z])(test(?!imon)|fuzz(?!y)|e2e|specs?(?![a-z]))|(?-i:Test(?!imon))")
 _TABLE = re.compile(
     r"(?i)>>>|InlineData|parametr|parameteri|\beach\b|\bfor\b|forEach|case|subTest|t\.Run|Source\(|macro_rules|given"
 )

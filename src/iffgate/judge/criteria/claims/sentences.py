@@ -1,6 +1,7 @@
 """The sentences in which a description's author speaks of this change."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from itertools import islice
@@ -16,6 +17,7 @@ MAX_SENTENCES = 2_000
 _TEMPLATE = re.compile(
     r"(?i)(\.github/|docs/)?pull_request_template(\.\w+|/[^/]+)?|\.gitlab/merge_request_templates/[^/]+"
 )
+_ABOUT_CHECKING = re.compile(r"(?i)\W*(test(ing| plan|s)?|checklist|verification)\W*$")
 _OTHER_MATTERS = re.compile(
     r"""(?xi) \W* (?:(?:the|possible|potential|suggested|still|known|implementation|rollout|user)\ )?
     ( to[- ]?dos? | follow[- ]?ups? | future | next\ steps? | later | remaining | left\ to | out\ of\ scope | non-goals?
@@ -60,14 +62,15 @@ def sentences(description: str, tree: Snapshot) -> Iterator[Sentence]:
 def _sentences(description: str, template: set[str]) -> Iterator[Sentence]:
     is_squash = is_squash_message(description)
     passages = own_passages(description)
-    has_siblings = sum(bool(each.list_depth or each.is_heading) for each in passages) > 1
+    parts = (each for each in passages if not _ABOUT_CHECKING.match(each.text if each.is_heading else each.heading))
+    items = Counter(each.is_heading for each in parts if each.list_depth or each.is_heading)
     for number, (passage, label) in enumerate(_with_labels(passages)):
         context = (passage.heading[:100], label)
         about_other_work = not passage.ticked and any(map(_OTHER_MATTERS.match, context))
         if about_other_work or passage.ticked is False or passage.text[:1] == "<" or _key(passage.text) in template:
             continue
         is_item = bool(passage.list_depth or passage.is_heading)
-        is_labelled = is_item and has_siblings and _has_label(passage)
+        is_labelled = is_item and items[passage.is_heading] > 1 and _has_label(passage)
         if is_squash and passage.line > 1:
             scope = Scope.COMMIT
         elif passage.list_depth > 1 or any(map(_ONE_PART.search, context)) or is_labelled:
