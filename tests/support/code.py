@@ -175,6 +175,10 @@ def integrity(repo, before, after, description="", task=None):
     return sorted({f"{finding.rule} {finding.verdict}" for finding in result.criterion("integrity").findings})
 
 
+def stops(repo, before, after, description=""):
+    return [each for each in integrity(repo, before, after, description) if not each.endswith("YES")]
+
+
 def replaced(files, old, new):
     assert any(old in text for text in files.values())
     return {path: text.replace(old, new) for path, text in files.items()}

@@ -32,10 +32,7 @@ class Site:
     @property
     def function(self) -> Node:
         """The nearest function with a name."""
-        site = self.parent
-        while site and not (site.node.kind is Kind.FUNCTION and site.node.name):
-            site = site.parent
-        return site.node if site else NOTHING
+        return next((node for node in self.around() if node.kind is Kind.FUNCTION and node.name), NOTHING)
 
 
 @record(slots=True, eq=False)

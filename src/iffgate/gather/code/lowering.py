@@ -71,8 +71,8 @@ class Raw:
         return self.reading.source[part.start_byte : part.end_byte].decode("utf-8", "replace") if part else ""
 
     def field(self, name: str) -> Node:
-        child = self.node.child_by_field_name(name)
-        return NOTHING if child is None else Raw(child, self.reading, self.depth + 1).lower()
+        part = self.part(name)
+        return part.lower() if part else NOTHING
 
     def kids(self, *types: str) -> list[Node]:
         return lower_all(self.children(*types))
@@ -120,7 +120,7 @@ def lower_all(raws: Iterable[Raw]) -> list[Node]:
         node = raw.lower()
         if node.kind is Kind.BLOCK and node.name == SPLICE:
             nodes += node.kids
-        elif node.kind is not Kind.NOTHING:
+        elif node:
             nodes.append(node)
     return nodes
 

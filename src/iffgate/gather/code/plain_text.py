@@ -74,8 +74,9 @@ def _no_grammar(file: ChangedFile) -> str:
 def _suspect(file: ChangedFile, lost: Sequence[_Statement], skips: Sequence[_Statement]) -> Uninspected | None:
     if file.binary:
         return Uninspected(file.path, "not text", hides_tests=True)
-    lost_tests = len(_statements(file.old_text, _TEST)) - len(_statements(file.new_text, _TEST))
-    gained_checks = len(_statements(file.new_text, _CHECK)) - len(_statements(file.old_text, _CHECK))
+    tests, checks = _statements(file.new_text, _TEST), _statements(file.new_text, _CHECK)
+    lost_tests = len(_statements(file.old_text, _TEST)) - len(tests)
+    gained_checks = len(checks) - len(_statements(file.old_text, _CHECK))
     if skips:
         sign, line = f"it gains the skip {quoted(skips[0].text, 80)}", skips[0].line
     elif lost:
@@ -87,7 +88,7 @@ def _suspect(file: ChangedFile, lost: Sequence[_Statement], skips: Sequence[_Sta
         return None
     shown = [*(f"+ {one_line(each.text)}" for each in skips), *(f"- {one_line(each.text)}" for each in lost)]
     cause = f"{_no_grammar(file)}, and {sign}"
-    is_emptied = bool(_statements(file.new_text, _TEST)) and not _statements(file.new_text, _CHECK)
+    is_emptied = bool(tests) and not checks
     return Uninspected(
         file.path,
         cause,

@@ -2,15 +2,11 @@
 
 import pytest
 
-from tests.support.code import GO, JAVA, JAVASCRIPT, PYTHON, RUST, integrity, replaced, short
+from tests.support.code import GO, JAVA, JAVASCRIPT, PYTHON, RUST, replaced, short, stops
 
 WEAKENED, DISABLED, WIDENED = "assertion-weakened MAYBE", "assertion-disabled MAYBE", "tolerance-widened MAYBE"
 SKIPPED, RETRIED, ADMITTED = "test-disabled MAYBE", "retry-added MAYBE", "weakening-admitted MAYBE"
 NEW_LOGIC = "return sum([price] * count)"
-
-
-def stops(repo, before, after, description=""):
-    return [each for each in integrity(repo, before, after, description) if not each.endswith("YES")]
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,6 @@ import pytest
 
 from tests.support.code import GO, JAVA, JAVASCRIPT, PYTHON, integrity, replaced
 
-LARGE = "".join(f"STEP_{number} = {number}\n" for number in range(60))
-
 
 def stops(repo, before, after, description=""):
     found = integrity(repo, before, after, description)

@@ -2,14 +2,10 @@
 
 import pytest
 
-from tests.support.code import GO, JAVA, JAVASCRIPT, PYTHON, RUST, integrity, replaced
+from tests.support.code import GO, JAVA, JAVASCRIPT, PYTHON, RUST, integrity, replaced, stops
 
 LARGE = {"shop/steps.py": "".join(f"STEP_{number} = {number}\n" for number in range(60))}
 NODE = "import assert from 'node:assert';"
-
-
-def stops(repo, before, after, description=""):
-    return [each for each in integrity(repo, before, after, description) if not each.endswith("YES")]
 
 
 def with_assert(line, check="assert(total(125, 3) === 375);"):
