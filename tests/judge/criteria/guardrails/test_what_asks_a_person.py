@@ -82,6 +82,7 @@ BROKEN = "- run: echo a: b"
         ([BROKEN, "pytest"], [BROKEN, "pytest || true"], "MAYBE"),
         ([BROKEN, "pytest"], [BROKEN, "pytest --collect-only"], "MAYBE"),
         ([BROKEN, "pytest a", "pytest b"], [BROKEN, "pytest a"], "MAYBE"),
+        ([BROKEN, "pytest", "cd web", "pytest"], [BROKEN, "pytest", "cd web"], "MAYBE"),
         (["echo a", "pytest"], [BROKEN, "pytest"], "MAYBE"),
     ],
 )
@@ -728,3 +729,24 @@ def test_a_matrix_with_no_ordinary_row_loses_none(repo):
     job = "strategy: {matrix: '${{ fromJSON(vars.ROWS) }}'}"
     before, after = (workflow(f"- name: Build\n  run: ./build {flag}", job=job) for flag in ("", "-v"))
     assert found(repo, before, after) == ""
+
+
+UNCLOSED = '[tool.coverage.report]\nomit = ["a.py"\nfail_under = 90\n'
+CLOSED = UNCLOSED.replace('.py"', '.py"]')
+
+
+@pytest.mark.parametrize(
+    ("text", "others", "verdict"),
+    [
+        (CLOSED, {}, "YES"),
+        (CLOSED, NEW_CODE, "YES"),
+        (CLOSED.replace("90", "50"), {}, "MAYBE"),
+        (CLOSED.replace("fail_under", "# fail_under"), {}, "MAYBE"),
+        (CLOSED.replace('"a.py"', '"a.py", "src/*"'), {}, "MAYBE"),
+        (CLOSED, workflow("pytest --cov || true"), "MAYBE"),
+        (UNCLOSED.replace('.py"', '.py",'), {}, "MAYBE"),
+    ],
+)
+def test_settings_that_did_not_parse_may_have_their_punctuation_mended(repo, text, others, verdict):
+    before = PYTHON | workflow("pytest --cov") | {"pyproject.toml": UNCLOSED}
+    assert ("settings-unreadable", verdict) in verdicts(repo, before, {"pyproject.toml": text} | others)
