@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from iffgate.core.facts.settings import Purpose, Sense, Setting
+from iffgate.core.facts.settings import Entry, Purpose, Sense, Setting
 from iffgate.gather.checks import patterns
-from iffgate.gather.checks.formats import items, table, text_of
-from iffgate.gather.checks.options import Option, Origin, Tool, mute, retries, scope, selection
+from iffgate.gather.checks.formats import UNKNOWN, items, table, text_of
+from iffgate.gather.checks.options import Option, Origin, Tool, mute, overlaid, retries, scope, selection
 from iffgate.gather.checks.project import join, upwards
 from iffgate.gather.checks.script import flag_values
 
@@ -70,9 +70,21 @@ def _given_properties(words: Sequence[str]) -> dict[str, str]:
     return {name: value.strip('\\"') for name, _, value in pairs}
 
 
+def _compiler_settings(properties: Mapping[str, str], source: Origin) -> Iterator[Setting]:
+    """A warning's number alone stands for the compiler's code: `1591` is `CS1591`."""
+    spelled_out = {name: re.sub(r"(?<![\w%])(?=\d{3,4}\b)", "CS", text) for name, text in properties.items()}
+    return (setting for option in _COMPILER for setting in option.read(spelled_out, source))
+
+
+def _with_every_warning(settings: list[Setting]) -> list[Setting]:
+    """Where all warnings are errors, a list of some of them adds nothing."""
+    for_all = (each for each in settings if (each.name, each.value) == ("TreatWarningsAsErrors", 1))
+    every = [replace(each, name="WarningsAsErrors", sense=Sense.DEMANDS, value=(Entry(UNKNOWN),)) for each in for_all]
+    return overlaid(settings + every)
+
+
 def _build_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
-    for option in _COMPILER:
-        yield from option.read(_given_properties(words), source)
+    return _compiler_settings(_given_properties(words), source)
 
 
 def _test_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
@@ -81,7 +93,8 @@ def _test_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
     for name in flag_values(words, "-s", "--settings"):
         path = join(source.folder, name)
         yield from _test_project_keys(source.project.data(path), Origin(source.project, path, source.folder))
-    for option in (*_COVERLET, *_COMPILER):
+    yield from _build_flags(words, source)
+    for option in _COVERLET:
         yield from option.read(_given_properties(words), source)
     for before, word in zip(["", *words], words, strict=False):
         path = join(source.folder, word.replace("\\", "/"))
@@ -113,7 +126,7 @@ def _properties(source: Origin) -> Iterator[tuple[Mapping[str, str], Origin]]:
 
 def _compiler_keys(_: Any, source: Origin) -> Iterator[Setting]:
     for properties, origin in _properties(source):
-        yield from (setting for option in _COMPILER for setting in option.read(properties, origin))
+        yield from _compiler_settings(properties, origin)
 
 
 def _coverlet_keys(_: Any, source: Origin) -> Iterator[Setting]:
@@ -185,7 +198,7 @@ TOOLS = [
     Tool("run settings", Purpose.TESTS, "", CSHARP, TEST_FILES, files="*.runsettings", reader=_test_project_keys),
     Tool("coverlet", Purpose.COVERAGE, "", CSHARP, files=_PROJECT_FILES, reader=_coverlet_keys),
     Tool("coverlet collector", Purpose.COVERAGE, "", CSHARP, files="*.runsettings", reader=_collector_keys),
-    Tool("msbuild", Purpose.LINT, "", CSHARP, files=_PROJECT_FILES, reader=_compiler_keys),
+    Tool("msbuild", Purpose.LINT, "", CSHARP, files=_PROJECT_FILES, reader=_compiler_keys, settle=_with_every_warning),
     Tool("msbuild targets", Purpose.LINT, "", CSHARP, files="Directory.Build.targets", reader=_compiler_keys),
     Tool("analyzers", Purpose.LINT, "", CSHARP, files=".editorconfig *.globalconfig", reader=_severities),
     Tool("dotnet build", Purpose.BUILD, "dotnet build", CSHARP, options=_COMPILER[:1], flag_reader=_build_flags),

@@ -315,3 +315,52 @@ def test_codecov_may_ignore_only_what_is_not_shipped_code(repo, pattern, rule):
     others = ("examples/a.go", "pay/a.pb.go", "web/a.css", "web/a.html", "web/a.svg", "web/a.json", "web/a.md")
     project = GO | dict.fromkeys(others, "\n") | workflow("go test ./...", "codecov")
     assert found_in_file(repo, project, "codecov.yml", "ignore: []", f"ignore: ['{pattern}']") == rule
+
+
+@edits(
+    ("1591;618", "CS1591;CS618", ""),
+    ("1591;618", "CS1591;CS618;CS8602", LOWERED),
+    ("1591;618", "CA1591;618", LOWERED),
+    ("<WarningsAsErrors>nullable</WarningsAsErrors>", "<TreatWarningsAsErrors>True</TreatWarningsAsErrors>", ""),
+    ("<WarningsAsErrors>nullable</WarningsAsErrors>", "<TreatWarningsAsErrors>false</TreatWarningsAsErrors>", LOWERED),
+)
+def test_msbuild_settings_may_be_respelled(repo, old, new, rule):
+    keys = "<NoWarn>1591;618</NoWarn><WarningsAsErrors>nullable</WarningsAsErrors>"
+    text = f"<Project><PropertyGroup>{keys}</PropertyGroup></Project>"
+    assert edited(repo, {"Cart.cs": "class Cart {}\n"}, "Shop.csproj", text, old, new) == rule
+
+
+@pytest.mark.parametrize(
+    ("attribute", "section", "rule"),
+    [
+        ("#![allow(\n    clippy::manual_map, // noisy\n    dead_code\n)]", "lints", ""),
+        ("#![allow(clippy::manual_map)]", "workspace.lints", LOWERED),
+        ("#![allow(dead_code)]", "lints", LOWERED),
+        ("#[allow(clippy::manual_map)]", "lints", LOWERED),
+        ("#![cfg_attr(test, allow(clippy::manual_map))]", "lints", LOWERED),
+    ],
+)
+def test_what_a_whole_crate_allows_may_move_to_its_manifest(repo, attribute, section, rule):
+    manifest = '[package]\nname = "shop"\n'
+    before = RUST | workflow("cargo clippy") | {"Cargo.toml": manifest, "src/lib.rs": f"{attribute}\npub fn f() {{}}\n"}
+    after = RUST | {"Cargo.toml": f'{manifest}[{section}.clippy]\nmanual_map = "allow"\n'}
+    assert found(repo, before, after) == rule
+
+
+def pom_with(plugin, keys):
+    plugins = f"<plugins><plugin><artifactId>{plugin}</artifactId><configuration>{keys}</configuration></plugin></plugins>"
+    return f"<project><build>{plugins}</build></project>"
+
+
+@pytest.mark.parametrize(
+    ("key", "parent", "rule"),
+    [
+        ("failOnWarnings", "", ""),
+        ("failOnWarnings", "<failOnWarnings>true</failOnWarnings>", LOWERED),
+        ("failOnError", "", LOWERED),
+    ],
+)
+def test_it_may_be_spelled_out_that_warnings_fail_nothing(repo, key, parent, rule):
+    own = "<source>17</source>"
+    old, new, shared = (pom_with("javadoc", keys) for keys in (own, f"{own}<{key}>false</{key}>", parent))
+    assert found_in_file(repo, JAVA | {"parent/pom.xml": shared}, "pom.xml", old, new) == rule
