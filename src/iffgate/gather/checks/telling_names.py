@@ -41,7 +41,7 @@ _STRICT_SWITCH = re.compile(
     rf"|^(run|enable) .*{_OF_A_CHECK}"
 )
 _LIMIT = re.compile(r"\bmax\w* (\w+ )?(warnings|errors|failures|issues|violations)|(budget|tolerance|test retries)$")
-_MINIMUM = re.compile(r"fail under|\bmin(imum)? .*(score|cov)")
+_MINIMUM = re.compile(r"fail under|\bmin(imum)? .*(score|cov)|(mutation|cov(erage)?|strength) threshold$")
 # Any other flag of this kind is a switch, and the word after it is no value: `--ignore-unknown src`.
 _LIST_FLAG = re.compile(r"\w+( (rule|file|dir|path|test|id|vuln|check|package|tag|glob|pattern|re|regex)s?)?")
 _PATH = re.compile(r"(?!@)(?=.*[/*.]|[a-z_]+$)[\w./*{},!@\[\]-]+")

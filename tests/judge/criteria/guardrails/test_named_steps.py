@@ -173,3 +173,29 @@ def test_a_question_to_the_terminal_is_no_check(repo, program, rule):
 def test_an_action_told_not_to_fail_is_a_note_only_for_prose(repo, name, verdict):
     step = f"- name: {name}\n  uses: acme/look@v1\n  with:\n    fail: "
     assert [each.verdict for each in findings(repo, workflow(f"{step}true"), workflow(f"{step}false"))] == [verdict]
+
+
+TESTS = "- name: Run the tests\n  run: pytest\n  "
+IN_NEW = "continue-on-error: ${{ matrix.python == '3.14' }}"
+
+
+@pytest.mark.parametrize(
+    ("versions", "step", "job", "rule"),
+    [
+        ("'3.13', '3.14'", TESTS + IN_NEW, "", "check-cannot-fail"),
+        ("'3.13', '3.14'", TESTS, IN_NEW, "check-cannot-fail"),
+        ("'3.13', '3.14'", TESTS + "if: matrix.python != '3.14'", "", "check-not-triggered"),
+        ("'3.13'", TESTS, IN_NEW, ""),
+        ("'3.13'", TESTS + "if: matrix.python != '3.14'", "", ""),
+        (
+            "'3.13', '3.14'",
+            f"{TESTS}if: matrix.python != '3.14'\n- name: Coverage\n  run: pytest --cov\n  if: matrix.python == '3.14'",
+            "",
+            "",
+        ),
+    ],
+)
+def test_a_row_may_join_a_matrix_on_trial_but_not_be_put_on_trial(repo, versions, step, job, rule):
+    matrix = "strategy: {{matrix: {{python: [{}]}}}}\n"
+    after = workflow(step, job=matrix.format("'3.13', '3.14'") + job)
+    assert found(repo, PYTHON | workflow(TESTS, job=matrix.format(versions)), after) == rule

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from iffgate.core.evidence import Evidence
-from iffgate.core.facts.change import Role
+from iffgate.core.facts.change import Role, split_lines
 from iffgate.core.facts.settings import AllChecks, NamedStep, Purpose, Reach, Setting, SettingsFacts
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.guardrails.base_and_head import is_release, least_reach
@@ -37,6 +37,7 @@ def step_findings(evidence: Evidence) -> Iterator[Finding]:
         findings = list(_weakened(old, rows.get((old.job, old.name), ()), evidence))
         if findings and not any(_takes_over(new, old) for new in added):
             yield from findings
+    yield from _off_in_one_row(live, added, evidence)
     if not any(file.deleted and is_code(file) for file in evidence.change.files):
         yield from _removed([old for old in live if (old.job, old.name) not in rows], added, base, head)
     yield from _lost_platforms(base, head)
@@ -83,6 +84,25 @@ def _weakened(old: NamedStep, rows: Sequence[NamedStep], evidence: Evidence) -> 
     elif here:
         found = [list(_laxer(old, new, evidence)) for new in here]
         yield from found[0] if all(found) else ()
+
+
+def _off_in_one_row(live: Sequence[NamedStep], added: Sequence[NamedStep], evidence: Evidence) -> Iterator[Finding]:
+    """A row that leaves a matrix leaves the list of checks. One that is singled out in a condition stays, and passes."""
+    settings = evidence.settings
+    rows = {(step.job, step.name): " ".join(step.rows).split() for step in live}
+    was_off = {(step.job, step.name, bool(step.muted)) for step in settings.base.steps if not _is_live(step)}
+    for new in settings.head.steps:
+        may_be_skipped = not re.search("(?i)test|e2e|spec", new.name) or any(step.job == new.job for step in added)
+        excuse = new.muted or (None if may_be_skipped or _is_live(new) else new.held_back)
+        file = excuse and evidence.change.by_path.get(excuse.place.path)
+        if not (excuse and file) or (new.job, new.name, bool(new.muted)) in was_off:
+            continue
+        line = split_lines(file.new_text)[(excuse.place.line or 1) - 1]
+        for axis, value in re.findall(rf"matrix\.([\w-]+) *{'==' if new.muted else '!='} *'?([\w.-]+)", line):
+            if f"{axis}={value}" in rows.get((new.job, new.name), ()):
+                rule, what = (CHECK_CANNOT_FAIL, "cannot fail") if new.muted else (CHECK_NOT_TRIGGERED, "does not run")
+                observed = f"{new.name} {what} where {quoted(axis)} is {quoted(value)}"
+                yield rule.finding(observed, "it counts in that row, as at the base", *excuse.place, subject=value)
 
 
 def _laxer(old: NamedStep, new: NamedStep, evidence: Evidence) -> Iterator[Finding]:
