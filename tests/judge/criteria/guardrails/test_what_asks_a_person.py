@@ -750,3 +750,9 @@ CLOSED = UNCLOSED.replace('.py"', '.py"]')
 def test_settings_that_did_not_parse_may_have_their_punctuation_mended(repo, text, others, verdict):
     before = PYTHON | workflow("pytest --cov") | {"pyproject.toml": UNCLOSED}
     assert ("settings-unreadable", verdict) in verdicts(repo, before, {"pyproject.toml": text} | others)
+
+
+@pytest.mark.parametrize(("script", "verdict"), [("docs/_static/menu.js", "YES"), ("src/shop/menu.js", "MAYBE")])
+def test_a_formatter_may_go_where_no_shipped_code_is_in_its_language(repo, script, verdict):
+    before = PYTHON | {script: "export {};\n"} | workflow("prettier --check .", "pytest")
+    assert verdicts(repo, before, workflow("pytest")) == {("check-removed", verdict)}
