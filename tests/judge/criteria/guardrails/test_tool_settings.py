@@ -341,10 +341,17 @@ def test_msbuild_settings_may_be_respelled(repo, old, new, rule):
     ],
 )
 def test_what_a_whole_crate_allows_may_move_to_its_manifest(repo, attribute, section, rule):
-    manifest = '[package]\nname = "shop"\n'
+    manifest = '[package]\nname = "shop"\n' + "[workspace]\n" * ("workspace" in section)
     before = RUST | workflow("cargo clippy") | {"Cargo.toml": manifest, "src/lib.rs": f"{attribute}\npub fn f() {{}}\n"}
     after = RUST | {"Cargo.toml": f'{manifest}[{section}.clippy]\nmanual_map = "allow"\n'}
     assert found(repo, before, after) == rule
+
+
+@pytest.mark.parametrize(("lints", "rule"), [("", ""), ('[lints.clippy]\nmanual_map = "deny"\n', LOWERED)])
+def test_the_root_of_a_crate_cannot_hide_that_its_manifest_asks_less(repo, lints, rule):
+    manifest = '[package]\nname = "{}"\n'
+    after = {"Cargo.toml": manifest.format("store"), "src/lib.rs": "#![allow(clippy::manual_map)]\n"}
+    assert found(repo, RUST | workflow("cargo clippy") | {"Cargo.toml": manifest.format("shop") + lints}, after) == rule
 
 
 def pom_with(plugin, keys):
