@@ -756,3 +756,36 @@ def test_settings_that_did_not_parse_may_have_their_punctuation_mended(repo, tex
 def test_a_formatter_may_go_where_no_shipped_code_is_in_its_language(repo, script, verdict):
     before = PYTHON | {script: "export {};\n"} | workflow("prettier --check .", "pytest")
     assert verdicts(repo, before, workflow("pytest")) == {("check-removed", verdict)}
+
+
+@pytest.mark.parametrize(
+    ("files", "rules", "more", "verdict"),
+    [
+        ("tasks/*", '"E", "F", "B"', {}, "YES"),
+        ("tasks/*", '"ALL"', {}, "MAYBE"),
+        ("**/*.py", '"E", "F", "B"', {}, "MAYBE"),
+        ("tasks/*", '"E", "F", "B"', {"src/shop/pay.py": None, "tasks/pay.py": PYTHON["src/shop/pay.py"]}, "MAYBE"),
+    ],
+)
+def test_named_rules_may_be_off_for_new_files(repo, files, rules, more, verdict):
+    after = ruff(more=f'[tool.ruff.lint.per-file-ignores]\n"{files}" = [{rules}]\n') | {"tasks/ship.py": "print(1)\n"}
+    assert verdicts(repo, PYTHON | ruff() | workflow("ruff check"), after | more) == {("bar-lowered", verdict)}
+
+
+NEW_TARGET = "#[test]\nfn refunds() {\n    assert_eq!(refund(3), 3);\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "verdict"),
+    [
+        ("refund", {"tests/refund.rs": NEW_TARGET}, "YES"),
+        ("pay", {"tests/refund.rs": NEW_TARGET}, "MAYBE"),
+        ("refund", {"tests/refund.rs": RUST["tests/pay.rs"], "tests/pay.rs": None}, "MAYBE"),
+        ("refund", {"tests/refund.rs": NEW_TARGET + RUST["tests/pay.rs"], "tests/pay.rs": "// Moved.\n"}, "MAYBE"),
+    ],
+)
+def test_a_target_of_new_tests_may_need_a_feature(repo, name, files, verdict):
+    manifest = '[package]\nname = "shop"\n'
+    after = {"Cargo.toml": f'{manifest}[[test]]\nname = "{name}"\nrequired-features = ["bank"]\n'} | files
+    before = RUST | workflow("cargo test") | {"Cargo.toml": manifest}
+    assert ("selection-narrowed", verdict) in verdicts(repo, before, after)
