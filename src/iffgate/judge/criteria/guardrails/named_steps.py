@@ -20,6 +20,7 @@ from iffgate.util.text import count, quoted
 
 _RUN_THE_CODE = (Purpose.TESTS, Purpose.BUILD, Purpose.UNKNOWN)
 _FAILS_AS_BEFORE = "its failure fails the job, as at the base"
+_ONLY_UPLOADS = re.compile(r"(bash <\(curl [^;&|\n]*codecov\.io/bash\)|(\w+ ){0,2}(codecov|[cg]overalls))( -[^;&|\n]*)?")
 _VERSION = re.compile(r"\d+\.[\w.]+|\b(v|py|net)?\d+\b|latest|stable|lts")
 
 
@@ -151,7 +152,7 @@ def _removed(
         step.name: step
         for step in gone
         if not step.is_removable and step.name not in names and step.script not in head.running
-        if not (step.commands and step.commands <= still_run)
+        if not (step.commands and step.commands <= still_run) and not _ONLY_UPLOADS.fullmatch(step.script.strip())
     }
     known = {command for step in base.steps for command in step.commands}
     heirs = {(step.job, step.name) for step in added if not step.commands <= known or step.failures}
