@@ -761,10 +761,11 @@ def test_a_formatter_may_go_where_no_shipped_code_is_in_its_language(repo, scrip
 @pytest.mark.parametrize(
     ("files", "rules", "more", "verdict"),
     [
-        ("tasks/*", '"E", "F", "B"', {}, "YES"),
+        ("tasks/*", '"E", "F401", "F841", "B006"', {}, "YES"),
         ("tasks/*", '"ALL"', {}, "MAYBE"),
-        ("**/*.py", '"E", "F", "B"', {}, "MAYBE"),
-        ("tasks/*", '"E", "F", "B"', {"src/shop/pay.py": None, "tasks/pay.py": PYTHON["src/shop/pay.py"]}, "MAYBE"),
+        ("tasks/*", '"E", "F", "B"', {}, "MAYBE"),
+        ("**/*.py", '"E", "F401", "F841", "B006"', {}, "MAYBE"),
+        ("tasks/*", '"E", "F401", "F841", "B006"', {"src/shop/pay.py": None, "tasks/pay.py": PYTHON["src/shop/pay.py"]}, "MAYBE"),
     ],
 )
 def test_named_rules_may_be_off_for_new_files(repo, files, rules, more, verdict):

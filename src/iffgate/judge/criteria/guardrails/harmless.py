@@ -172,10 +172,11 @@ def _is_for_named_files(loosening: Loosening) -> bool:
 
 
 def _spares_only_new_files(loosening: Loosening, change: Change) -> bool:
-    """Holds for named rules, of any number, and not for all rules at once."""
+    """Holds for any number of single rules and for one family. More would leave new code unchecked."""
     setting, where = loosening.setting, loosening.setting.where
     names_rules = setting.is_one_rule or setting.sense is Sense.SKIPPED_RULES
-    if not where or not names_rules or "ALL" in map(str.upper, loosening.names):
+    families = [name.upper() for name in texts(setting) if _FAMILY.fullmatch(name)]
+    if not where or not names_rules or len(families) > 1 or "ALL" in families:
         return False
     older = change.base_tree.paths | {file.path for file in change.files if not file.added}
     return not any(matches(where, path) for path in older if family_of(path))
