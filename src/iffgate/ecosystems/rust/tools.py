@@ -15,6 +15,7 @@ from iffgate.gather.checks.options import (
     Tool,
     audit,
     inherits,
+    overlaid,
     retries,
     selection,
     tolerance,
@@ -48,7 +49,7 @@ def _lint_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
 
 
 def _allowed_by_the_crate(source: Origin) -> Iterator[Setting]:
-    """What the crate's root allows may move to the manifest. To allow more there is an edit to code, not judged here."""
+    """What the crate's root allows may move to the manifest. To allow more there is judged as an edit to code."""
     roots = (source.project.text(join(source.folder, f"src/{name}.rs")) for name in ("lib", "main"))
     for names in re.findall(r"(?m)^#!\[allow\(([^)]*)\)", next(filter(None, roots), "")):
         for name in re.findall(r"[\w:]+", re.sub('//.*|".*"', "", names)):
@@ -62,6 +63,13 @@ def _manifest_lints(data: Any, source: Origin) -> Iterator[Setting]:
     for group in (*table(data, "workspace", "lints").values(), *table(data, "lints").values()):
         for name, level in table(group).items():
             yield from _lint(name, dig(level, "level") or level, source)
+
+
+def _with_denied_warnings(settings: list[Setting]) -> list[Setting]:
+    """Where warnings are denied, so is the group `all`, unless it is allowed."""
+    by_name = {each.name: each for each in overlaid(settings)}
+    denied = [replace(each, name="all") for each in by_name.values() if (each.name, each.value) == ("warnings", 2)]
+    return overlaid(settings if "all" in by_name and not by_name["all"].value else settings + denied)
 
 
 def _manifest_tests(data: Any, source: Origin) -> Iterator[Setting]:
@@ -200,6 +208,7 @@ TOOLS = [
             ),
         },
         reader=_manifest_lints,
+        settle=_with_denied_warnings,
         flag_reader=_lint_flags,
         implied=_rustflags,
     ),

@@ -354,9 +354,20 @@ def test_the_root_of_a_crate_cannot_hide_that_its_manifest_asks_less(repo, lints
     assert found(repo, RUST | workflow("cargo clippy") | {"Cargo.toml": manifest.format("shop") + lints}, after) == rule
 
 
+@edits(
+    ("-D clippy::all", "-D warnings", ""),
+    ("-D clippy::all", "-W clippy::all -D warnings", ""),
+    ("-D clippy::all", "-A clippy::all -D warnings", LOWERED),
+    ("-D clippy::all", "-W clippy::all", LOWERED),
+    ("-D warnings", "-D clippy::all", LOWERED),
+)
+def test_to_deny_warnings_denies_the_usual_lints(repo, old, new, rule):
+    assert found(repo, RUST | workflow(f"cargo clippy -- {old}"), workflow(f"cargo clippy -- {new}")) == rule
+
+
 def pom_with(plugin, keys):
-    plugins = f"<plugins><plugin><artifactId>{plugin}</artifactId><configuration>{keys}</configuration></plugin></plugins>"
-    return f"<project><build>{plugins}</build></project>"
+    element = f"<plugin><artifactId>{plugin}</artifactId><configuration>{keys}</configuration></plugin>"
+    return f"<project><build><plugins>{element}</plugins></build></project>"
 
 
 @pytest.mark.parametrize(
