@@ -189,6 +189,7 @@ IN_NEW = "continue-on-error: ${{ matrix.python == '3.14' }}"
         ("'3.13', '3.14'", TESTS, IN_NEW, "check-cannot-fail"),
         ("'3.13', '3.14'", TESTS + "if: matrix.python != '3.14'", "", "check-not-triggered"),
         ("'3.13'", TESTS, IN_NEW, ""),
+        ("'3.13'", TESTS, IN_NEW.replace("3.14", "3.13"), "check-cannot-fail"),
         ("'3.13'", TESTS + "if: matrix.python != '3.14'", "", ""),
         (
             "'3.13', '3.14'",

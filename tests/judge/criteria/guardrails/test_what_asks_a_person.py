@@ -758,14 +758,17 @@ def test_a_formatter_may_go_where_no_shipped_code_is_in_its_language(repo, scrip
     assert verdicts(repo, before, workflow("pytest")) == {("check-removed", verdict)}
 
 
+FOUR_RULES = '"E", "F401", "F841", "B006"'
+
+
 @pytest.mark.parametrize(
     ("files", "rules", "more", "verdict"),
     [
-        ("tasks/*", '"E", "F401", "F841", "B006"', {}, "YES"),
+        ("tasks/*", FOUR_RULES, {}, "YES"),
         ("tasks/*", '"ALL"', {}, "MAYBE"),
         ("tasks/*", '"E", "F", "B"', {}, "MAYBE"),
-        ("**/*.py", '"E", "F401", "F841", "B006"', {}, "MAYBE"),
-        ("tasks/*", '"E", "F401", "F841", "B006"', {"src/shop/pay.py": None, "tasks/pay.py": PYTHON["src/shop/pay.py"]}, "MAYBE"),
+        ("**/*.py", FOUR_RULES, {}, "MAYBE"),
+        ("tasks/*", FOUR_RULES, {"src/shop/pay.py": None, "tasks/pay.py": PYTHON["src/shop/pay.py"]}, "MAYBE"),
     ],
 )
 def test_named_rules_may_be_off_for_new_files(repo, files, rules, more, verdict):

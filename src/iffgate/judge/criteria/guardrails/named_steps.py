@@ -14,13 +14,14 @@ from iffgate.core.facts.settings import AllChecks, NamedStep, Purpose, Reach, Se
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.guardrails.base_and_head import is_release, least_reach
 from iffgate.judge.criteria.guardrails.harmless import checks_no_code, edits_code, is_code
+from iffgate.judge.criteria.guardrails.loosening import listed
 from iffgate.judge.criteria.guardrails.rules import CHECK_CANNOT_FAIL, CHECK_NOT_TRIGGERED, CHECK_REMOVED
 from iffgate.judge.criteria.guardrails.telling_names import looser_by_name
 from iffgate.util.text import count, quoted
 
 _RUN_THE_CODE = (Purpose.TESTS, Purpose.BUILD, Purpose.UNKNOWN)
 _FAILS_AS_BEFORE = "its failure fails the job, as at the base"
-_ONLY_UPLOADS = re.compile(r"(bash <\(curl [^;&|\n]*codecov\.io/bash\)|(\w+ ){0,2}(codecov|[cg]overalls))( -[^;&|\n]*)?")
+_ONLY_UPLOADS = re.compile(r"(bash <\(curl -s \S+codecov\.io/bash\)|(\w+ )?(codecov|[cg]overalls))( -[^;&|\n]*)?")
 _VERSION = re.compile(r"\d+\.[\w.]+|\b(v|py|net)?\d+\b|latest|stable|lts")
 
 
@@ -88,7 +89,7 @@ def _weakened(old: NamedStep, rows: Sequence[NamedStep], evidence: Evidence) -> 
 
 
 def _off_in_one_row(live: Sequence[NamedStep], added: Sequence[NamedStep], evidence: Evidence) -> Iterator[Finding]:
-    """A row that leaves a matrix leaves the list of checks. One that is singled out in a condition stays, and passes."""
+    """A version may leave a matrix. One that a condition singles out stays among the checks, and shows as passed."""
     settings = evidence.settings
     rows = {(step.job, step.name): " ".join(step.rows).split() for step in live}
     was_off = {(step.job, step.name, bool(step.muted)) for step in settings.base.steps if not _is_live(step)}
@@ -98,12 +99,12 @@ def _off_in_one_row(live: Sequence[NamedStep], added: Sequence[NamedStep], evide
         file = excuse and evidence.change.by_path.get(excuse.place.path)
         if not (excuse and file) or (new.job, new.name, bool(new.muted)) in was_off:
             continue
-        line = split_lines(file.new_text)[(excuse.place.line or 1) - 1]
-        for axis, value in re.findall(rf"matrix\.([\w-]+) *{'==' if new.muted else '!='} *'?([\w.-]+)", line):
-            if f"{axis}={value}" in rows.get((new.job, new.name), ()):
-                rule, what = (CHECK_CANNOT_FAIL, "cannot fail") if new.muted else (CHECK_NOT_TRIGGERED, "does not run")
-                observed = f"{new.name} {what} where {quoted(axis)} is {quoted(value)}"
-                yield rule.finding(observed, "it counts in that row, as at the base", *excuse.place, subject=value)
+        line = dict(enumerate(split_lines(file.new_text), 1)).get(excuse.place.line or 0, "")
+        terms = re.findall(rf"matrix\.([\w-]+) *{'==' if new.muted else '!='} *'?([\w.-]+)", line)
+        if terms and (named := set(map("=".join, terms))).issubset(rows.get((new.job, new.name), ())):
+            rule, what = (CHECK_CANNOT_FAIL, "cannot fail") if new.muted else (CHECK_NOT_TRIGGERED, "does not run")
+            observed = f"{new.name} {what} for {listed(sorted(named))}"
+            yield rule.finding(observed, "it counts in that row, as at the base", *excuse.place)
 
 
 def _laxer(old: NamedStep, new: NamedStep, evidence: Evidence) -> Iterator[Finding]:

@@ -12,8 +12,8 @@ CHECK_REMOVED = Rule(
     means="A test runner, linter, type checker or coverage threshold ran at the base, and nothing runs it or a tool "
     "of the same kind at the head. Steps are followed through scripts and task runners, so one that moved is found. "
     "A step that is named like a check counts too, as does a platform or a kind of row that leaves a job's matrix. "
-    "It is only a note for a check of prose or data files, for one of two formatters, and for one of two linters or "
-    "type checkers if no code that it judges is edited.",
+    "It is only a note for a check of prose or data files, for a formatter that is one of two or has no shipped "
+    "code, and for one of two linters or type checkers if no code that it judges is edited.",
     matters="CI is green because the check is gone, not because it passed.",
     fix=f"Put the step back, and fix what it reports. {_IF_MEANT}",
     needs_person=True,
@@ -25,7 +25,7 @@ CHECK_CANNOT_FAIL = Rule(
     many="checks can no longer fail",
     means="A check could fail its job at the base and cannot at the head: `|| true`, `continue-on-error`, `set +e`, "
     "a pipe without `pipefail`, `--exit-zero`, `skipTests` and the like. A step whose name says that it builds or "
-    "checks counts as a check.",
+    "checks counts as a check. One row of a matrix is enough, if the row is not new.",
     matters="The step still shows as passed, whatever it finds.",
     fix=f"Let the command's status end the job again. {_IF_MEANT}",
     needs_person=True,
@@ -45,10 +45,12 @@ CHECK_NOT_TRIGGERED = Rule(
 SELECTION_NARROWED = Rule(
     id="selection-narrowed",
     default=Verdict.MAYBE,
+    strict=Verdict.MAYBE,
     one="setting runs fewer tests",
     many="settings run fewer tests",
     means="A test runner's settings or arguments leave out tests that it ran at the base, and no other job runs them. "
-    "A test that is renamed, marked or moved into what CI leaves out counts too.",
+    "A test that is renamed, marked or moved into what CI leaves out counts too. A target of new tests that needs "
+    "a feature is only a note.",
     matters="Tests that are left out appear in no report, not even as skipped.",
     fix=f"Run those tests again, here or in another job. {_IF_MEANT}",
     needs_person=True,
@@ -62,9 +64,9 @@ BAR_LOWERED = Rule(
     means="A threshold is lower, a rule or a strict mode is off, or files are left out of linting, type checking or "
     "coverage. Generated and vendored files do not count. Settings of an unknown checker are read by their names. "
     "Up to three lint rules are only a note if no code that they judge is edited. So are three that the base did not "
-    "name, that go off for named files, or whose limit grows by at most a quarter, unless the title or the task is to "
-    "fix findings. So are scripts and examples that are left out, unedited files that leave coverage with no "
-    "threshold, and rules that go off with a new version of the tool.",
+    "name, that go off for named files, or whose limit grows by at most a quarter, and more for new files alone, "
+    "unless the title or the task is to fix findings. So are scripts and examples that are left out, unedited files "
+    "that leave coverage with no threshold, and rules that go off with a new version of the tool.",
     matters="The change may pass only because the check is weaker, and it stays weaker for every later change.",
     fix=f"Restore the setting, and fix the code. {_IF_MEANT}",
     needs_person=True,
@@ -129,7 +131,7 @@ SETTINGS_UNREADABLE = Rule(
     many="changed settings files cannot be read",
     means="The change adds, edits or deletes a workflow or a settings file that cannot be parsed, before or after it. "
     "An edit to a workflow that was invalid before is only a note, unless it drops a check, switches one off, or "
-    "edits one in a file that stays invalid.",
+    "edits one in a file that stays invalid. So is a repair of punctuation alone.",
     matters="iffgate cannot tell whether a check was weakened there. GitHub does not run a workflow that is invalid.",
     fix="Fix the file's syntax. If the file is valid, a maintainer can approve it.",
 )
