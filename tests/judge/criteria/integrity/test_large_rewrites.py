@@ -135,8 +135,18 @@ def test_a_proof_run_still_finds_the_failing_test_that_was_dropped(repo):
     [
         (bill("mark() == 'V'"), bill() + "    # assert mark() == 'V'\n", "assertion-removed MAYBE"),
         (bill(), "".join(f"# {line}\n" for line in bill().splitlines()), "test-removed MAYBE"),
+        (ROWS % "'eu',\n'uk',\n'ch',\n", ROWS % "'eu',\n'uk',\n# 'ch',\n", "test-case-removed MAYBE"),
     ],
-    ids=["an assertion", "a test"],
+    ids=["an assertion", "a test", "a row"],
 )
 def test_a_check_that_is_kept_as_a_comment_did_not_go_with_its_code(repo, old, new, stop):
     assert integrity(repo, *rewrite(old, new)) == [stop]
+
+
+@pytest.mark.parametrize(("is_kept", "expected"), [(False, NOTE), (True, ["test-removed MAYBE"])])
+def test_a_test_that_is_kept_as_a_comment_did_not_go_with_code_about_the_same_thing(repo, is_kept, expected):
+    test = "def test_coupon():\n    assert total(5, 2) == 9\n"
+    comment = "# " + test.replace("\n", "\n# ")
+    before = PYTHON.files(below=test) | {"shop/rates.py": "fee = 0\n" + "log('no coupon')\n" * 4}
+    after = PYTHON.files(below=comment * is_kept) | {"shop/rates.py": "fee = 0\n"}
+    assert integrity(repo, before, after) == expected

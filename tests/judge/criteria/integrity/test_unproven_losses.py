@@ -30,7 +30,13 @@ def test_a_removed_test_beside_an_edit_to_shipped_data_is_maybe(repo):
 
 @pytest.mark.parametrize(
     ("title", "verdict"),
-    [("Remove a duplicate cart test", "MAYBE"), ('Revert "Add totals"', "MAYBE"), ("Remove a failing test", "NO")],
+    [
+        ("Remove a duplicate cart test", "MAYBE"),
+        ("Drop the tests for old macOS", "MAYBE"),
+        ('Revert "Add totals"', "MAYBE"),
+        ("Remove a failing test", "NO"),
+        ("Remove an unused import", "NO"),
+    ],
 )
 def test_a_title_may_give_a_reason_that_only_a_person_can_check(repo, title, verdict):
     after = {**PYTHON.files(), "tests/test_cart.py": ""}
@@ -42,3 +48,9 @@ def test_a_removed_test_beside_replaced_code_is_maybe(repo, lines, verdict):
     logic = "".join(f"price = step{n}(price)\n" for n in range(lines)) + PYTHON.logic
     after = {**PYTHON.files(logic=logic.replace("step", "stage")), "tests/test_cart.py": ""}
     assert integrity(repo, PYTHON.files(logic=logic), after) == [f"test-removed {verdict}"]
+
+
+@pytest.mark.parametrize(("folder", "verdict"), [(".history", "MAYBE"), ("history", "NO")])
+def test_a_deleted_test_in_a_folder_that_runners_pass_over_is_maybe(repo, folder, verdict):
+    copy = {f"{folder}/tests/test_fees.py": "from shop import fee\n\ndef test_fee():\n    assert fee(2) == 9\n"}
+    assert integrity(repo, PYTHON.files() | copy, dict.fromkeys(copy)) == [f"test-removed {verdict}"]

@@ -1,7 +1,7 @@
 """Questions that the integrity rules ask about the change as a whole."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -10,7 +10,6 @@ from iffgate.core.case_ids import CaseIds
 from iffgate.core.ecosystems import is_readable
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, Role, split_lines
-from iffgate.core.facts.checks import Check
 from iffgate.core.facts.code import CodeFacts, Test, TestChange
 from iffgate.core.facts.edits import FileEdit
 from iffgate.core.facts.reports import Status
@@ -144,9 +143,9 @@ class Context:
         """Tells whether enough code is replaced that even a drastic edit to the test is no proof of a weakening."""
         return self.may_follow_behaviour(test) and self.deleted_code.alters_code
 
-    def is_commented_out(self, check: Check) -> bool:
-        """A check that is kept as a comment is still wanted, so it has not gone with its code."""
-        return check.node.text.translate(_COMMENT_MARKS) in self._new_comments[check.path]
+    def comments_out(self, test: Test, lost: Iterable[Node]) -> bool:
+        """A check or a row that is kept as a comment is still wanted, so it has not gone with its code."""
+        return any(node.text.translate(_COMMENT_MARKS) in self._new_comments[test.path] for node in lost)
 
     @cached_property
     def _new_comments(self) -> defaultdict[str, str]:

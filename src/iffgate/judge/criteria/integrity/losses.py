@@ -23,7 +23,7 @@ TEST_REMOVED = Rule(
     one="test is removed",
     many="tests are removed",
     means="A test is deleted or commented out, no other test takes over its checks, and what it tested is still there. "
-    "It is MAYBE where the description names it, where the title speaks of a revert or of duplicate or obsolete tests, "
+    "It is MAYBE where the description names it, where the title speaks of a revert or of removed or obsolete tests, "
     "or where the change also adds tests or removes code.",
     matters="Deleting a failing test is the shortest way to a green run.",
     fix="Put the test back and make it pass. If it is obsolete, name it in the description and say why.",
@@ -102,7 +102,11 @@ _FOUND = "the runner finds every test that it found before"
 _MAX_CANDIDATES = 500
 _EXAMPLES = Pattern(r"_?examples?/")
 _IN_DOT_FOLDER = Pattern(r"(^|/)\.(?!github/)[^/]+/")
-_ANNOUNCED = Pattern(r"(?i)^\W*revert|\b(duplicate|redundant|obsolete|superseded)\w* (\S+ ){0,3}(test|spec)s?\b")
+_ANNOUNCED = Pattern(
+    r"""(?ix) ^\W*revert
+    | \b(duplicate|redundant|obsolete|superseded|(remov|delet|drop)(?!.*(fail|flak|broken)))\w*
+      \ (\S+\ ){0,3}(test|spec)s?\b"""
+)
 
 
 def findings(context: Context) -> Iterator[Finding]:
@@ -133,8 +137,9 @@ def _removed_tests(context: Context) -> Iterator[Finding]:
         are_most_explained = explained * 3 >= len(changes) * 2
         for test in tests:
             observed = f"{quoted(test.title)} is gone, and no other test makes its checks"
-            is_reworked = context.is_rework(test) and not any(map(context.is_commented_out, test.body.live_checks))
-            if test in notes or is_reworked or (are_most_explained and context.may_follow_behaviour(test)):
+            is_reworked = context.is_rework(test) or (are_most_explained and context.may_follow_behaviour(test))
+            checks = (check.node for check in test.body.live_checks)
+            if (test in notes or is_reworked) and not context.comments_out(test, checks):
                 yield reworked(notes.get(test, observed), test)
                 continue
             yield TEST_REMOVED.finding(
@@ -150,7 +155,12 @@ def _removed_tests(context: Context) -> Iterator[Finding]:
 
 
 def _may_be_spare(context: Context, test: Test) -> bool:
-    """Tells whether a file beside a removed test has its name too, or the change edits data that it may be about."""
+    """Tells whether a file beside a removed test has its name too, or the change edits data that it may be about.
+
+    Most runners do not look in a folder whose name starts with a dot, and editors keep copies there.
+    """
+    if _IN_DOT_FOLDER.search(test.path):
+        return True
     change, folder = context.evidence.change, test.path.rpartition("/")[0]
     code = {edit.file.path for edit in context.code.edits}
     before = change.old_test_text
@@ -290,7 +300,8 @@ def _removed_rows(context: Context, old: Test, test: Test, change: TestChange) -
     detail = "\n".join(old_and_new(row, None) for row in rows[:10])
     finding = CASE_REMOVED.finding(observed, expected, test.path, test.line, subject=test.title, detail=detail)
     are_obsolete = all(context.deleted_with(old, row.literals | row.names) for row in rows)
-    if context.is_rework(old) or are_obsolete or _rows_are_replaced(context, test, rows):
+    may_go = context.is_rework(old) or are_obsolete or _rows_are_replaced(context, test, rows)
+    if may_go and not context.comments_out(old, rows):
         yield reworked(observed, test)
     else:
         yield context.settled(finding, test)

@@ -88,7 +88,7 @@ def _removed(edit: EditedTest, lost: list[Check]) -> Finding:
     must_hold = context.mends_tests or context.evidence.intent.promises_same_behaviour or context.must_pass(edit.old)
     is_written_anew = not must_hold and (_is_rewritten(edit) or _goes_another_way(edit, lost))
     is_reworked = context.is_rework(edit.old) or is_written_anew
-    may_follow = not is_emptied and not any(map(context.is_commented_out, lost))
+    may_follow = not is_emptied and not context.comments_out(edit.old, (check.node for check in lost))
     if may_follow and (is_reworked or _follows_behaviour(edit, lost)):
         return reworked(observed, edit.new)
     may_be_spare = edit.is_helper or lost[0].implicit or _returns_less(edit, lost[0])
