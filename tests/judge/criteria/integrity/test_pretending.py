@@ -113,3 +113,16 @@ def test_a_guard_that_keeps_a_test_from_failing_where_it_would(repo, project, ch
 def test_a_suite_that_is_chosen_by_a_condition_is_judged(repo, choice):
     before = replaced(JAVASCRIPT.files(), "describe(", f"const group = {choice};\ngroup(")
     assert integrity(repo, before, replaced(before, "toBe(375)", "toBeDefined()")) == ["assertion-weakened NO"]
+
+
+@pytest.mark.parametrize(("name", "stops"), [("tax", False), ("duty", True)])
+def test_a_stub_that_is_copied_from_the_base_is_not_new(repo, name, stops):
+    stub = "def %s(net):\n    return 0  # TODO: real rates\n"
+    before = SOURCE | {"shop/old.py": f"LIMIT = 3\n\n{stub % 'tax'}\n# See duty.\n"}
+    assert integrity(repo, before, {"shop/new.py": stub % name}) == ["stub MAYBE"] * stops
+
+
+@pytest.mark.parametrize(("old", "stops"), [("return 5  # TODO: real rates", False), ("return 5", True)])
+def test_another_fixed_answer_of_an_old_stub_is_not_new(repo, old, stops):
+    before, after = ({"shop/tax.py": f"def tax(net):\n    {body}\n"} for body in (old, "return 7  # TODO: real rates"))
+    assert integrity(repo, before, after) == ["stub MAYBE"] * stops

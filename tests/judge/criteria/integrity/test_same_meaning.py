@@ -290,7 +290,7 @@ def test_to_expect_a_failure_on_one_version_is_no_plain_guard(repo, mark, found)
     assert stops(repo, PYTHON.files(), replaced(PYTHON.files(), "def test_total", marked)) == found
 
 
-@pytest.mark.parametrize(("text", "found"), [("Todo list", []), ("TODO", ["stub MAYBE"])])
+@pytest.mark.parametrize(("text", "found"), [("Todo list", []), ("A todo list", []), ("TODO", ["stub MAYBE"])])
 def test_a_title_may_be_about_a_todo_list(repo, text, found):
     assert (
         stops(repo, PYTHON.files(), PYTHON.files() | {"shop/page.py": f"def title():\n    return '{text}'\n"}) == found

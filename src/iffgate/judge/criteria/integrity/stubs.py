@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import filterfalse
+from itertools import filterfalse, islice
 
 from iffgate.core.facts.code import Comment
 from iffgate.core.facts.edits import FileEdit, FunctionEdit
@@ -17,19 +17,22 @@ from iffgate.util.text import quoted
 STUB = Rule(
     id="stub",
     default=Verdict.MAYBE,
+    strict=Verdict.MAYBE,
     one="function is a stub",
     many="functions are stubs",
     means="A function's logic is replaced by a fixed answer or by nothing, or a new function says that it is not "
-    "written yet or only pretends to work. Abstract methods, and scaffolds that the task asks for, do not count.",
+    "written yet or only pretends to work. Abstract methods, copies of old code and scaffolds that the task asks for "
+    "do not count. In a large change, a function that is emptied is a note, unless it says that it is unfinished.",
     matters="The code compiles and the tests may pass, but the work is not done.",
     fix="Write the function, or have a maintainer approve that it is left for later.",
 )
 RULES = (STUB,)
 
 _LONG_DOCSTRING_LINES = 20
+_MAX_SEARCHED = 20
 _UNWRITTEN = Pattern(
-    r"(?i)\b(?-i:TODO|todo)\b|\btodo:|fixme|not.?(yet.?)?implemented|unimplemented|implement me|placeholder|\bstub\b"
-    r"|hard.?coded|for now"
+    r"(?i)\b(?-i:TODO|(?<!\w )todo)\b|\btodo:|fixme|not.?(yet.?)?implemented|unimplemented|implement me|placeholder"
+    r"|\bstub\b|hard.?coded|for now"
 )
 _PRETENDS = Pattern(
     r"""(?ix) \bin\ a\ (real|full|proper|complete|production)\ (implementation|version|system|app\w*)\b
@@ -55,9 +58,28 @@ def findings(context: Context) -> Iterator[Finding]:
             if not node.body or node.name in edit.idioms.equality_methods:
                 continue
             cause = _why_stub(context, function, edit.idioms) or _admission(context, edit, node, admissions)
-            if cause and not (_is_abstract(function) or _is_written_elsewhere(function, overridden)):
+            if not cause or _is_abstract(function) or _is_written_elsewhere(function, overridden):
+                continue
+            if function.old or not _is_copied(context, node):
                 observed, expected = f"{quoted(node.name)} {cause}", "a function that does the work"
-                yield STUB.finding(observed, expected, edit.file.path, node.parameters.line, subject=node.name)
+                place = edit.file.path, node.parameters.line
+                verdict = Verdict.YES if _may_be_retired(context, function, edit.idioms) else None
+                yield STUB.finding(observed, expected, *place, subject=node.name, verdict=verdict)
+
+
+def _is_copied(context: Context, function: Node) -> bool:
+    """Tells whether the base has the same function in some file."""
+    base, text = context.evidence.change.base_tree, "".join(function.text.split())
+    holders = islice(base.containing([function.name]), _MAX_SEARCHED)
+    return any(text in "".join((base.text(path) or "").split()) for path in holders)
+
+
+def _may_be_retired(context: Context, function: FunctionEdit, idioms: Idioms) -> bool:
+    """A rewrite often leaves a function with no work to do. One that admits to being unfinished is not that."""
+    text = function.new.text
+    admits = _UNWRITTEN.search(text) or _PRETENDS.search(text) or _gives_up(function.new.body.first, idioms)
+    is_rewrite = context.deleted_code.is_large and context.may_change_behaviour and not context.is_about_tests
+    return is_rewrite and not admits and _has_logic(function.old, idioms)
 
 
 def _why_stub(context: Context, function: FunctionEdit, idioms: Idioms) -> str:
@@ -80,7 +102,9 @@ def _why_stub(context: Context, function: FunctionEdit, idioms: Idioms) -> str:
         is_due = not function.owner or re.search(r"(?i)todo|yet|later", first.text) or context.mentions(new.name)
         return f"only has {first_line(first)}" if is_due and not old else ""
     is_prose = len(first.value.code) > 60  # such as a help text, which may have any word
-    if _UNWRITTEN.search(new.text.replace(first.value.text if is_prose else "", "").replace(new.name, "")):
+    said_so_before = not was_unwritten and not _has_logic(old, idioms) and _UNWRITTEN.search(old.text)
+    words = new.text.replace(first.value.text if is_prose else "", "").replace(new.name, "")
+    if _UNWRITTEN.search(words) and not said_so_before:
         return "gives a fixed answer, and says that it is unfinished"
     is_due = was_unwritten or (not old and not function.owner and context.asked_for(new.name))
     return f"ignores its arguments and only has {first_line(first)}" if is_due and ignores_input and first.value else ""
