@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.fake_github.setups import DOUBTFUL, FAILING, PASSING, PLAIN
 from tests.support.fake_github.state import Token
+from tests.support.fake_model import FakeModel, says
 from tests.support.repo import junit
 
 VERDICTS = {
@@ -181,3 +182,18 @@ def test_a_wrong_call_is_one_line_and_no_request(runner, variables, message):
     done = runner.run("schedule", {}, **variables)
     assert (done.exit_code, done.requests, done.log.count("\n")) == (2, [], 1)
     assert message in done.log
+
+
+@pytest.mark.parametrize(("word", "verdict"), [("not_met", "MAYBE"), ("met", "YES")])
+def test_a_model_is_asked_about_a_check_that_a_rewrite_loses(github, step, word, verdict):
+    kept, lost = "def test_rate():\n    assert rate(1) == 1\n", "assert fee(-1) == 0"
+    old, new = ("".join(f"rate{n} = {call}({n})\n" for n in range(30)) for call in ("abs", "int"))
+    github.commit("main", {"rates.py": old, "tests/test_rates.py": f"{kept}    {lost}\n"})
+    pull = github.pull({"rates.py": new, "tests/test_rates.py": kept})
+    report = junit(passed=["tests.test_rates::test_rate"])
+    with FakeModel() as server:
+        server.replies(says(word, lost, observed="A refund has no test."))
+        inputs = {"model": "openai:some-model", "model-url": f"{server.url}/v1", "model-key": "a-key-that-is-long"}
+        done = step.tested(pull, report, inputs)
+    assert (done.verdict, len(server.requests)) == (verdict, 1)
+    assert ("refund has no test" in pull.comment) == (verdict == "MAYBE")
