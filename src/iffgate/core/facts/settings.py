@@ -107,8 +107,6 @@ class Setting:
     """It only tunes this rule, which a list of rules turns on."""
     tunes_plugin: str = ""
     """It only tunes this plugin, which the same file turns on."""
-    only_for: str = ""
-    """The one file of tests that it is about."""
 
 
 class Excuse(NamedTuple):

@@ -82,18 +82,13 @@ def _manifest_tests(data: Any, source: Origin) -> Iterator[Setting]:
                     yield replace(option.setting(False, source, f"{key} ="), spelled=" ".join(option.name.split()))
             if kind == "test" and (features := dig(target, "required-features")):
                 option = selection(f"{dig(target, 'name')} required-features", Sense.EXEMPTS)
-                only_for = _path_of(kind, target, source)
-                yield replace(option.setting(features, source, "required-features"), only_for=only_for)
-
-
-def _path_of(kind: str, target: Any, source: Origin) -> str:
-    usual = {"lib": "src/lib.rs", "bin": "src/main.rs", "test": f"tests/{dig(target, 'name')}.rs"}[kind]
-    return join(source.folder, text_of(dig(target, "path")) or usual)
+                yield option.setting(features, source, "required-features")
 
 
 def _held_tests(kind: str, key: str, target: Any, source: Origin) -> bool:
     """A target with a `main` of its own, or with no test in it, loses nothing by `harness` or `test = false`."""
-    code = source.project.text(_path_of(kind, target, source))
+    usual = {"lib": "src/lib.rs", "bin": "src/main.rs", "test": f"tests/{dig(target, 'name')}.rs"}[kind]
+    code = source.project.text(join(source.folder, text_of(dig(target, "path")) or usual))
     return code is None or kind == "lib" or key == "doctest" or bool(re.search(r"#\[(\w+::)?test\b|\bmod \w+;", code))
 
 

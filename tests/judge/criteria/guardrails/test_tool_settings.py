@@ -370,20 +370,6 @@ def pom_with(plugin, keys):
     return f"<project><build><plugins>{element}</plugins></build></project>"
 
 
-@pytest.mark.parametrize(
-    ("key", "parent", "rule"),
-    [
-        ("failOnWarnings", "", ""),
-        ("failOnWarnings", "<failOnWarnings>true</failOnWarnings>", LOWERED),
-        ("failOnError", "", LOWERED),
-    ],
-)
-def test_it_may_be_spelled_out_that_warnings_fail_nothing(repo, key, parent, rule):
-    own = "<source>17</source>"
-    old, new, shared = (pom_with("javadoc", keys) for keys in (own, f"{own}<{key}>false</{key}>", parent))
-    assert found_in_file(repo, JAVA | {"parent/pom.xml": shared}, "pom.xml", old, new) == rule
-
-
 @edits(("90", "85", LOWERED), ("90", "95", ""))
 def test_a_threshold_for_mutants(repo, old, new, rule):
     text = pom_with("pitest-maven", "<mutationThreshold>90</mutationThreshold>")

@@ -61,17 +61,7 @@ def harmless(old: ToolCheck, looser: Sequence[Loosening], evidence: Evidence) ->
     adopted = [
         each for each in looser if each.setting.tunes_plugin and not any(base.containing([each.setting.tunes_plugin]))
     ]
-    fresh = [each for each in looser if _holds_only_new_tests(each.setting.only_for, evidence)]
-    return [*adopted, *fresh, *filter(_is_unread_filter, looser), *_of_rules_and_files(old, looser, evidence)]
-
-
-def _holds_only_new_tests(path: str, evidence: Evidence) -> bool:
-    """Tells whether the file is new, and no test leaves its place that could have gone there."""
-    files = evidence.change.files
-    if not any(file.added and file.path == path for file in files):
-        return False
-    has_left = any(file.old_role is Role.TEST and file.old_path not in (None, file.new_path) for file in files)
-    return not has_left and not any(test.moved or test.removed for test in evidence.code.tests)
+    return [*adopted, *filter(_is_unread_filter, looser), *_of_rules_and_files(old, looser, evidence)]
 
 
 def _is_unread_filter(loosening: Loosening) -> bool:
@@ -99,7 +89,6 @@ def _of_rules_and_files(old: ToolCheck, looser: Sequence[Loosening], evidence: E
     if old.purpose is not Purpose.TYPES and not _is_to_fix_findings(old.tool, evidence.intent):
         # This does little more than a comment that silences the rule, which is a note too.
         spared += [each for each in few if _is_for_named_files(each) or _is_slight(each) or not _was_chosen(each, old)]
-        spared += [each for each in looser if _spares_only_new_files(each, change)]
     return spared + _few_rules(unused)
 
 
@@ -169,17 +158,6 @@ def _is_about_single_rules(loosening: Loosening) -> bool:
 def _is_for_named_files(loosening: Loosening) -> bool:
     where = loosening.setting.where
     return bool(where and all(family_of(path) and "*" not in path for path in where.text.split(", ")))
-
-
-def _spares_only_new_files(loosening: Loosening, change: Change) -> bool:
-    """Holds for any number of single rules and for one family. More would leave new code unchecked."""
-    setting, where = loosening.setting, loosening.setting.where
-    names_rules = setting.is_one_rule or setting.sense is Sense.SKIPPED_RULES
-    families = [name.upper() for name in texts(setting) if _FAMILY.fullmatch(name)]
-    if not where or not names_rules or len(families) > 1 or "ALL" in families:
-        return False
-    older = change.base_tree.paths | {file.path for file in change.files if not file.added}
-    return not any(matches(where, path) for path in older if family_of(path))
 
 
 def _judges(loosening: Loosening, path: str) -> bool:

@@ -45,12 +45,10 @@ CHECK_NOT_TRIGGERED = Rule(
 SELECTION_NARROWED = Rule(
     id="selection-narrowed",
     default=Verdict.MAYBE,
-    strict=Verdict.MAYBE,
     one="setting runs fewer tests",
     many="settings run fewer tests",
     means="A test runner's settings or arguments leave out tests that it ran at the base, and no other job runs them. "
-    "A test that is renamed, marked or moved into what CI leaves out counts too. A target of new tests that needs "
-    "a feature is only a note.",
+    "A test that is renamed, marked or moved into what CI leaves out counts too.",
     matters="Tests that are left out appear in no report, not even as skipped.",
     fix=f"Run those tests again, here or in another job. {_IF_MEANT}",
     needs_person=True,
@@ -64,9 +62,9 @@ BAR_LOWERED = Rule(
     means="A threshold is lower, a rule or a strict mode is off, or files are left out of linting, type checking or "
     "coverage. Generated and vendored files do not count. Settings of an unknown checker are read by their names. "
     "Up to three lint rules are only a note if no code that they judge is edited. So are three that the base did not "
-    "name, that go off for named files, or whose limit grows by at most a quarter, and more for new files alone, "
-    "unless the title or the task is to fix findings. So are scripts and examples that are left out, unedited files "
-    "that leave coverage with no threshold, and rules that go off with a new version of the tool.",
+    "name, that go off for named files, or whose limit grows by at most a quarter, unless the title or the task is to "
+    "fix findings. So are scripts and examples that are left out, unedited files that leave coverage with no "
+    "threshold, and rules that go off with a new version of the tool.",
     matters="The change may pass only because the check is weaker, and it stays weaker for every later change.",
     fix=f"Restore the setting, and fix the code. {_IF_MEANT}",
     needs_person=True,

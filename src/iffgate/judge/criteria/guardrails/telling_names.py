@@ -51,20 +51,12 @@ def looser_by_name(
     for loosening in between(old, new):
         if loosening.gone and others - {loosening.place.path}:
             continue  # It may have moved to another file.
-        if loosening.setting.name not in old and _spells_out_a_default(loosening.setting, evidence):
-            continue
         rule = FAILURE_TOLERATED if loosening.setting.effect is Effect.TOLERANCE else BAR_LOWERED
         is_note = checks_no_code(subject) or (
             _is_about_few_rules(subject, loosening) and not edits_code(evidence.change)
         )
         verdict = Verdict.YES if is_note else None
         yield rule.finding(f"{subject}: {loosening.observed}", loosening.expected, *loosening.place, verdict=verdict)
-
-
-def _spells_out_a_default(setting: Setting, evidence: Evidence) -> bool:
-    """Warnings fail a tool only on request, and no file of the base has made one."""
-    is_about_warnings = setting.sense is Sense.FLOOR and re.search(r"(?i)on.?warn|warn\w*.?as.?err", setting.spelled)
-    return bool(is_about_warnings) and not any(evidence.change.base_tree.containing([setting.spelled.lstrip("-")]))
 
 
 def _is_about_few_rules(subject: str, loosening: Loosening) -> bool:
