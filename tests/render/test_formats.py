@@ -13,6 +13,7 @@ from iffgate import CriterionResult, Finding, Result, Verdict
 from iffgate.core.verdict import BriefItem, Topic
 from iffgate.render import json as as_json
 from iffgate.render import markdown, sarif, terminal, worklist
+from iffgate.render.causes import by_cause
 from iffgate.util.text import strip_colour
 
 FAILED = Finding(
@@ -195,6 +196,15 @@ def test_two_rules_about_one_line_are_one_item_and_two_errors_of_one_rule_are_tw
     on_two_lines = result_of(replace(empty, subject="test_a"), replace(idle, subject="test_a", line=8))
     assert "Same cause" in markdown.render(on_two_lines)
     assert "ame cause" not in markdown.render(result_of(empty, replace(empty, observed="another")))
+
+
+def test_a_lost_test_is_one_item_however_many_rules_see_it():
+    removed = Finding("test-removed", Verdict.MAYBE, "gone", "", "t.py", 5, subject="Cart > test_a", detail="- check")
+    absent = Finding("test-no-longer-runs", Verdict.MAYBE, "not run", "", "t.py", subject="t.Cart::test_a[1]")
+    broken = replace(absent, rule="anchor-broken", observed="fails", detail="- def test_a():\n- check")
+    other = replace(absent, subject="t.Cart::test_b")
+    causes = by_cause([absent, removed, broken, other])
+    assert [cause.findings for cause in causes] == [[removed, absent, broken], [other]]
 
 
 def test_parts_that_one_test_proves_name_it_once():

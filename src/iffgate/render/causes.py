@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from iffgate.core.case_ids import title_of
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.scope import INTERFACE_CHANGED
 from iffgate.judge.gate import headlines
 from iffgate.util.records import record
 from iffgate.util.text import one_line, quoted
+
+_SHOW_A_LOST_TEST = ("test-removed", "test-no-longer-runs", "anchor-broken")
 
 
 @record
@@ -43,7 +46,10 @@ def by_cause(findings: Sequence[Finding]) -> list[Cause]:
     for finding in findings:
         sign = _sign(finding)
         places = [(finding.path, about) for about in (finding.line, finding.subject) if finding.path and about]
+        lost = _lost_test(finding)
         group = by_detail.get(sign) if sign else None
+        if group is None and lost in by_place and all(each.rule != finding.rule for each in by_place[lost]):
+            group = by_place[lost]
         if group is None and finding.verdict is not Verdict.YES and not finding.detail:
             # Two rules about one line or one test see one fault from two sides. One rule twice has found two faults.
             nearby = (by_place[place] for place in places if place in by_place)
@@ -54,7 +60,7 @@ def by_cause(findings: Sequence[Finding]) -> list[Cause]:
         group.append(finding)
         if sign:
             by_detail.setdefault(sign, group)
-        for place in places:
+        for place in filter(None, (*places, lost)):
             by_place.setdefault(place, group)
     return [_with_lead(group) for group in groups]
 
@@ -63,6 +69,12 @@ def is_diff(lines: Sequence[str]) -> bool:
     """Tells whether a detail shows removed and added lines, perhaps under the names of their files."""
     marked = [line for line in lines if line.startswith(("- ", "+ ")) or line in ("-", "+")]
     return bool(marked) and all(line.startswith("…") or line.endswith(":") for line in {*lines} - {*marked, ""})
+
+
+def _lost_test(finding: Finding) -> object:
+    """Returns the file and the name of a test whose loss the diff, the reports and a run may each show."""
+    is_loss = finding.rule in _SHOW_A_LOST_TEST and finding.verdict is not Verdict.YES
+    return ("test", finding.path, title_of(finding.subject)) if is_loss and finding.path else None
 
 
 def _sign(finding: Finding) -> object:
