@@ -250,3 +250,18 @@ def test_a_renamed_test_may_lose_its_check_of_an_error(repo, name, rules):
     old = f"def test_no_price_raises():\n{kept}    with pytest.raises(ValueError):\n        total(None, 1)"
     after = PYTHON.files(below=f"def {name}():\n{kept}", logic="return (price or 0) * count")
     assert stops(repo, PYTHON.files(below=old), after) == rules
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "rules"),
+    [
+        ("test/SmallTest.java", "public final class SmallTest\n    extends CartTest {}\n", []),
+        ("test/SmallTest.java", "public abstract class SmallTest extends CartTest {}\n", ["test-not-collected"]),
+        ("test/SmallTest.java", "// See the class for CartTest.\nclass SmallTest {}\n", ["test-not-collected"]),
+        ("docs/testing.md", "class SmallTest extends CartTest\n", ["test-not-collected"]),
+    ],
+    ids=["a subclass", "an abstract one", "a comment", "a document"],
+)
+def test_only_a_subclass_in_another_file_runs_the_tests_of_an_abstract_class(repo, path, text, rules):
+    after = replaced(JAVA.files(), "class CartTest {", "abstract class CartTest {")
+    assert stops(repo, JAVA.files() | {path: text}, after) == rules

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
+from iffgate.core.ecosystems import family_of
 from iffgate.core.facts.change import Role
 from iffgate.core.facts.checks import Hidden, HiddenBy
 from iffgate.core.facts.code import CodeFacts, Test, TestChange, Uninspected
@@ -102,6 +103,7 @@ _FOUND = "the runner finds every test that it found before"
 _MAX_CANDIDATES = 500
 _EXAMPLES = Pattern(r"_?examples?/")
 _IN_DOT_FOLDER = Pattern(r"(^|/)\.(?!github/)[^/]+/")
+_BASES_OF_A_CONCRETE_CLASS = r"(?m)^[ \t]*(?:(?!abstract)[@\w\[\]]+ ){0,6}class \w+([^{;]{0,300})"
 _ANNOUNCED = Pattern(
     r"""(?ix) ^\W*revert
     | \b(duplicate|redundant|obsolete|superseded|(remov|delet|drop)(?!.*(fail|flak|broken)))\w*
@@ -283,10 +285,11 @@ def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
 
 
 def _has_subclass(context: Context, test: Test) -> bool:
-    change, names = context.evidence.change, test.groups[:1]
-    in_file = (rf"(?<!abstract )class \w+\W+(extends )?{re.escape(name)}\b" for name in names)
-    text = change.by_path[test.path].new_text
-    return any(re.search(each, text) for each in in_file) or len(change.head_tree.containing(names)) > 1
+    """Tells whether a class that is not abstract derives from the test's class."""
+    tree, names = context.evidence.change.head_tree, test.groups[:1]
+    texts = (tree.text(path) or "" for path in tree.containing(names) if family_of(path))
+    bases = (found for text in texts for found in re.findall(_BASES_OF_A_CONCRETE_CLASS, text))
+    return any(name in re.findall(r"\w+", each) for each in bases for name in names)
 
 
 def _removed_rows(context: Context, old: Test, test: Test, change: TestChange) -> Iterator[Finding]:
