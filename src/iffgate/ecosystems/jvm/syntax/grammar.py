@@ -6,7 +6,10 @@ from iffgate.core.facts.tree import NOTHING, Kind, Node
 from iffgate.gather.code import lowering as to
 from iffgate.gather.code.lowering import Raw
 
-_COLLECTIONS = re.compile(r"(List|Set|Stream|Arguments|Immutable(List|Set))\.of|(Arrays\.)?asList|arguments")
+_COLLECTIONS = re.compile(
+    r"""(?x) (java\.util\.(stream\.)?)?
+    ((List|Set|Stream|Arguments|Immutable(List|Set))\.of | (Arrays\.)?asList | (Arguments\.)?arguments)"""
+)
 
 
 def _marks(raw: Raw) -> list[Node]:
@@ -44,7 +47,9 @@ def _variables(raw: Raw) -> Node:
 def _call(raw: Raw) -> Node:
     owner = raw.field("object")
     callee = raw.make(Kind.MEMBER, raw.word("name"), [owner]) if owner else raw.field("name")
-    if owner.kind in (Kind.NAME, Kind.NOTHING) and _COLLECTIONS.fullmatch(callee.key):
+    if (owner.kind in (Kind.NAME, Kind.NOTHING) or owner.dotted.startswith("java.")) and _COLLECTIONS.fullmatch(
+        callee.key
+    ):
         return raw.make(Kind.LIST, "", raw.items("arguments"))
     return raw.make(Kind.CALL, "", [callee, *raw.items("arguments")])
 

@@ -63,8 +63,20 @@ def _container(kind: Kind) -> to.Rule:
     return rule
 
 
+def _without_strategies(tokens: Raw) -> bytes:
+    """Returns a macro's text with proptest's `fn f(a in 0..9)` as `fn f()`, on the same lines."""
+    source, start, pieces = tokens.reading.source, tokens.node.start_byte, []
+    children = tokens.node.children
+    for keyword, parameters in zip(children, children[2:], strict=False):
+        if keyword.type == "fn" and any(child.text == b"in" for child in parameters.children):
+            lines = source.count(b"\n", parameters.start_byte, parameters.end_byte)
+            pieces += [source[start : parameters.start_byte], b"(" + b"\n" * lines + b")"]
+            start = parameters.end_byte
+    return b"".join(pieces) + source[start : tokens.node.end_byte]
+
+
 def _reparsed(tokens: Raw, before: bytes, after: bytes) -> Raw | None:
-    source = before + tokens.reading.source[tokens.node.start_byte + 1 : tokens.node.end_byte - 1] + after
+    source = before + _without_strategies(tokens)[1:-1] + after
     root = tokens.reading.parse(source)
     offset = tokens.reading.line_offset + tokens.node.start_point[0]
     reading = replace(tokens.reading, source=source, line_offset=offset)
