@@ -3,7 +3,7 @@
 from iffgate.ecosystems.javascript.syntax import idioms
 from iffgate.ecosystems.javascript.syntax.assertions import read_call
 from iffgate.ecosystems.javascript.syntax.grammar import RULES
-from iffgate.ecosystems.javascript.syntax.testing import find_tests, read_mark
+from iffgate.ecosystems.javascript.syntax.testing import find_tests, read_mark, with_skipped_subtests
 from iffgate.gather.code.language import Grammar, Language
 from iffgate.util.grammars import load_grammar
 
@@ -33,6 +33,7 @@ LANGUAGE = Language(
     read_call,
     members_assert=True,
     gaps=_GAPS,
+    revise_checks=with_skipped_subtests,
     idioms=idioms.IDIOMS,
     shields=idioms.shields,
     module_files=idioms.module_files,

@@ -76,8 +76,9 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
         return
     elif re.fullmatch(r"fail|((node:)?assert(/strict)?|expect|vitest\.expect|t|done)\.(fail|unreachable)", full):
         yield Fail()
-    elif re.fullmatch(r"(this|t|ctx|context|test)\.(skip|todo|fixme)|skip|pending", call.dotted):
-        yield Skip(call, call.argument(0) if call.argument(0).kind is not Kind.STRING else NOTHING)
+    elif re.fullmatch(r"(this|t|ctx|context|test|testInfo)\.(skip|todo|fixme)|test\.fail|skip|pending", call.dotted):
+        condition = call.argument(0) if call.argument(0).kind is not Kind.STRING else NOTHING
+        yield Skip(call, condition, expects_failure=call.called == "fail")
     elif call.called in ("retryTimes", "retries") or (
         call.argument(0).argument(None, "retries") and call.called == "configure"
     ):

@@ -1,9 +1,10 @@
 """How JavaScript's runners find tests, and what the words around `it` and `describe` mean."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from iffgate.core.facts.checks import Hidden, HiddenBy, Skip
+from iffgate.core.facts.checks import Check, Hidden, HiddenBy, Inert, Skip
 from iffgate.core.facts.tree import NOTHING, Kind, Node, negated, truth
 from iffgate.gather.code.call_meanings import Effect, Focus, Retry, Table
 from iffgate.gather.code.document import Document
@@ -33,7 +34,8 @@ def _runner_name(call: Node, scope: Scope) -> str:
     if _TEST.fullmatch(full) or _GROUP.fullmatch(full):
         return full
     is_wrapper = call.argument(0).kind is Kind.STRING and call.last_argument.kind is Kind.FUNCTION
-    return re.sub(r"^(it|test|describe)[A-Z_]\w*|^t\.(test)", r"\1\2", call.dotted) if is_wrapper else call.dotted
+    name = re.sub(r"^[a-z]\w*Test\b", "test", call.dotted)  # as `adminTest = test.extend(...)`
+    return re.sub(r"^(it|test|describe)[A-Z_]\w*|^t\.(test)", r"\1\2", name) if is_wrapper else call.dotted
 
 
 def _choice(call: Node, scope: Scope) -> Node:
@@ -83,7 +85,7 @@ def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
         yield Skip(mark, choice.condition if _skips(choice.then) else negated(choice.condition))
     if first.startswith("f") or "only" in words:
         yield Focus(mark)
-    if {"failing", "fails", "fail"} & set(words):
+    if {"failing", "fails", "fail"} & set(words) or truth(mark.argument(0).argument(None, "fails")):
         yield Skip(mark, expects_failure=True)
     for link in (node for node in mark.callee.walk(lambda kid: kid.kind in (Kind.CALL, Kind.MEMBER)) if node.called):
         if link.called in ("each", "for"):
@@ -95,6 +97,20 @@ def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
             yield Skip(mark, value)
         if truth(options.argument(None, "retry", "retries") or Node(Kind.NUMBER, "0")) is not False:
             yield Retry(mark)
+
+
+def with_skipped_subtests(checks: Sequence[Check], function: Node) -> Sequence[Check]:
+    """The `skip` of `t.test(title, { skip }, ...)` is a guard on that subtest's checks alone."""
+    for call in function.body.walk() if b"skip" in bytes(function.code) else ():
+        if call.called == "test" and (skip := call.argument(1).argument(None, "skip")) and truth(skip) is not False:
+            inside, inert = set(call.last_argument.walk()), Inert.UNREACHABLE if truth(skip) else None
+            checks = [
+                replace(each, guards=(*each.guards, negated(skip)), inert=each.inert or inert)
+                if each.node in inside
+                else each
+                for each in checks
+            ]
+    return checks
 
 
 def _rows(table: Node) -> Node:
