@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from iffgate.core.facts.tree import NULL, Kind, Node, negated, truth
+from iffgate.core.facts.tree import NOTHING, NULL, Kind, Node, negated, truth
 from iffgate.util.patterns import Pattern
 from iffgate.util.text import split_words
 
@@ -28,6 +28,9 @@ _NEED_WORDS = frozenset(f"{_NEEDS} {_SERVICES}".split())
 _RUNTIME_VERSION = Pattern(r"(py|v|go|jdk|node|net)\d+|net(framework|standard|core)\w*")
 _PRESENCE = {"available", "installed", "importlib", "spec", "which"}
 _DENIALS = {"not", "non", "no", "unless", "only", "without", "missing", "require", "requires", "needs"}
+_QUARANTINE = Node(Kind.NAME, "quarantine")
+_QUARANTINE_MARK = Pattern(r"quarantined?( test)?|active issue|known (failure|issue|bug)|broken")
+_QUARANTINE_TAG = Pattern(r"(?i)quarantined?|flaky|unstable|broken|failing")
 
 
 class SkipReason(Enum):
@@ -39,6 +42,7 @@ class SkipReason(Enum):
     PRESENCE = 3, "that holds where a package or program is installed"
     USUAL_MACHINE = 4, "that holds on the machines that CI usually runs on"
     CI = 5, "that depends on being in CI"
+    QUARANTINE = 6, "in the runner's settings: the mark sets it aside as unreliable"
 
     def __init__(self, rank: int, words: str) -> None:
         self.rank, self.words = rank, words
@@ -53,8 +57,18 @@ def words_of(node: Node) -> set[str]:
     return set(split_words(" ".join(part.name for part in node.walk())))
 
 
+def quarantine(mark: Node) -> Node:
+    """Returns the condition of a mark or a tag that sets a test aside as unreliable; NOTHING for any other."""
+    name = " ".join(split_words(mark.label.name or mark.dotted.rpartition(".")[2]))
+    is_tag = name in ("tag", "trait", "category", "test category")
+    is_set_aside = _QUARANTINE_TAG.fullmatch(mark.last_argument.name) if is_tag else _QUARANTINE_MARK.fullmatch(name)
+    return _QUARANTINE if is_set_aside else NOTHING
+
+
 def skip_reason(condition: Node) -> SkipReason:
     """Returns what it means to skip a test when this condition holds."""
+    if condition is _QUARANTINE:
+        return SkipReason.QUARANTINE
     holds = True
     while condition.is_operator("not"):
         condition, holds = condition.operand, not holds

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from iffgate.core.facts.checks import Hidden, HiddenBy, Skip
+from iffgate.core.facts.skip_conditions import quarantine
 from iffgate.core.facts.tree import NOTHING, TRUE, Kind, Node, negated, truth
 from iffgate.ecosystems.dotnet.syntax.assertions import NUNIT_TEST
 from iffgate.ecosystems.dotnet.syntax.directives import Branch, branches
@@ -104,6 +105,8 @@ def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
         yield Skip(mark, _skip_condition(mark))
     elif name in ("Platform", "OSCondition", "CICondition") or re.match("SkipOn|SkipIf|SkipUnless", name):
         yield Skip(mark, mark)
+    elif condition := quarantine(mark):
+        yield Skip(mark, condition)
     elif name.startswith("ExpectedException"):
         yield from say.raises(NOTHING, mark.argument(0) or type_argument(mark))
     if name.startswith("Retry"):

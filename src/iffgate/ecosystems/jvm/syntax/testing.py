@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from iffgate.core.facts.checks import Hidden, HiddenBy, Skip
+from iffgate.core.facts.skip_conditions import quarantine
 from iffgate.core.facts.tree import NOTHING, Kind, Node, negated, truth
 from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.call_meanings import Effect, Retry, Table
@@ -93,12 +94,15 @@ def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
         yield Skip(mark)
     elif name.startswith(("Disabled", "Enabled")):
         yield Skip(mark, mark if name.startswith("Disabled") else negated(mark))
+    elif condition := quarantine(mark):
+        yield Skip(mark, condition)
     elif name == "CsvSource":
         yield Table(_csv(mark.argument(0, "value", "textBlock")))
     elif name == "ValueSource":
         yield Table(mark.last_argument.value)
-    elif name == "MethodSource":
-        yield Table(say.outcome(scope.definition(mark.argument(0, "value").name)))
+    elif name in ("MethodSource", "FieldSource") or mark.argument(None, "dataProvider"):
+        sources = mark.argument(0, "value", "dataProvider")
+        yield from (Table(say.outcome(scope.definition(each.name))) for each in sources.kids or [sources])
     elif name in ("RetryingTest", "RepeatedIfExceptionsTest", "Retry", "Flaky"):
         yield Retry(mark)
     elif error := mark.argument(None, "expected", "expectedExceptions"):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from iffgate.core.facts.checks import Hidden, HiddenBy, Inert, Mock, Relation, Skip
+from iffgate.core.facts.skip_conditions import quarantine
 from iffgate.core.facts.tree import FALSE, NOTHING, NULL, TRUE, Kind, Node, negated
 from iffgate.gather.code import call_meanings as say
 from iffgate.gather.code.call_meanings import Claim, Effect, Fail, Retry, Table
@@ -44,7 +45,7 @@ def find_tests(document: Document) -> Iterator[Found]:
     hidden = None if _DISCOVERED.search(document.path) else _MISNAMED
     settings = tuple(
         node
-        for node in document.root.kids
+        for node in (each.value if each.value.called == "importorskip" else each for each in document.root.kids)
         if node.kind in (Kind.CALL, Kind.IF, Kind.THROW, Kind.ASSIGN) and node.name != "import"
         if node.target.kind is not Kind.NAME and _SETTINGS.search(node.code)
         if not any(inside.kind in (Kind.CLASS, Kind.FUNCTION) and inside.name for inside in node.walk())
@@ -118,6 +119,8 @@ def read_mark(written: Node, scope: Scope) -> Iterator[Effect]:
         yield Retry(written)
     elif re.match(r"skip|requires?_|needs_", name):
         yield Skip(written, written)
+    elif condition := quarantine(mark):
+        yield Skip(written, condition)
     else:
         yield from _mocks(mark, scope)
 

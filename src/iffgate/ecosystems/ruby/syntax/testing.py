@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from iffgate.core.facts.checks import Hidden, HiddenBy, Skip
+from iffgate.core.facts.skip_conditions import quarantine
 from iffgate.core.facts.tree import NOTHING, TRUE, Kind, Node, negated, truth
 from iffgate.ecosystems.ruby.syntax.assertions import SHARED_EXAMPLES, block_of
 from iffgate.gather.code import call_meanings as say
@@ -247,6 +248,8 @@ def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
             yield Skip(entry, value, expects_failure=key == "pending")
         elif key == "if":
             yield Skip(entry, negated(value))
+        elif (condition := quarantine(entry)) and truth(value) is not False:
+            yield Skip(entry, condition)
         elif key == "focus" and truth(value):
             yield Focus(entry)
         elif key in ("retry", "flaky") and truth(value) is not False:

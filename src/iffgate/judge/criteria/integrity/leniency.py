@@ -3,7 +3,8 @@
 These edits are told by their names alone. Beside a change to the code, the same edits mostly follow it.
 """
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.edits import FileEdit, Site
@@ -13,7 +14,7 @@ from iffgate.core.roles import is_fixture
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, old_and_new, shown
 from iffgate.judge.criteria.integrity.edited_tests import WAITS
-from iffgate.judge.criteria.integrity.skips import RETRY_ADDED, TEST_SKIPPED
+from iffgate.judge.criteria.integrity.skips import RETRY_ADDED, left_out
 from iffgate.judge.criteria.integrity.weakening import ASSERTION_DISABLED, ASSERTION_WEAKENED, TOLERANCE_WIDENED
 from iffgate.util.patterns import Pattern
 from iffgate.util.text import quoted, split_words
@@ -25,13 +26,19 @@ _LENIENT = Pattern(
     r"|match array|contain exactly)\b|(^|, )maybe(,|$)"
 )
 _RETRIES = Pattern(r"\b(retry|retries|attempts?|reruns|tries)\b(?! (after|delay|interval|backoff))")
-_TOLERANCE = Pattern(r"\b(tolerance|epsilon|max diff|(max|allowed) (failures|errors|warnings|violations|mismatches))\b")
+_TOLERANCE = Pattern(
+    r"\b(tolerance|[ar]?tol|epsilon|max diff|(max|allowed) (failures|errors|warnings|violations|mismatches))\b"
+)
+_FLOOR = Pattern(r"^(min|minimum)\b")
+_BOUND = Pattern(r"^(min|minimum|max|maximum)\b|\bbudget\b")
 _EXPECTED = Pattern(r"^(expected|want)\b(?!.* fail)")
 """The names of what a test expects. A new value there is a rewritten expectation."""
 _LEFT_OUT = Pattern(
     r"\b(skip|skips|skipped|xfail|flaky|quarantined?|(known|expected) (\w+ )?(failures?|failing|issues|broken|bad)"
     r"|(ignored?|ignorable|excluded?|exempt) (\w+ ){0,2}(tests?|fields|keys|cases|errors|warnings))\b"
 )
+_LEAVES_OUT = Pattern(r"skipping|excluding|(disable|ignore|ignoring) (rules|fields)")
+"""Calls whose arguments are what a check passes over."""
 
 
 def findings(context: Context) -> Iterator[Finding]:
@@ -46,7 +53,7 @@ def findings(context: Context) -> Iterator[Finding]:
         if not edit.file.added and not is_fixture(edit.file.path, context.evidence.change.roles):
             written = [site for site in edit.written if context.is_test_code(edit.file, site.node.line)]
             yield from _raised_limits(edit, written)
-            yield from _longer_lists(edit, written)
+            yield from _longer_lists(context, edit, written)
 
 
 def _spelled(names: Iterable[str]) -> str:
@@ -131,29 +138,50 @@ def _name_of(site: Site) -> str:
     return (holder.target or holder.label).name
 
 
-def _named_numbers(sites: Iterable[Site]) -> dict[tuple[str, str], Node]:
-    return {
-        (site.function.name, _name_of(site)): site.node
-        for site in sites
-        if site.node.number is not None and site.parent and site.parent.node.value is site.node
-    }
+def _named_numbers(sites: Iterable[Site]) -> dict[tuple[str, str], tuple[Site, list[float]]]:
+    """Returns the numbers that each variable, key or one-line function can give, by its function and its name."""
+    found = {}
+    for site in sites:
+        node = site.node
+        name = (node.target or node.label or node).name
+        value = node.body.first.value if node.kind is Kind.FUNCTION else node.value
+        if name and value and (numbers := _numbers(value)):
+            found[site.function.name, name] = site, numbers
+    return found
+
+
+def _numbers(value: Node) -> list[float]:
+    if value.kind is Kind.IF:
+        return [*_numbers(value.then), *_numbers(value.otherwise)]
+    if value.kind is Kind.BLOCK:
+        return _numbers(value.last)
+    return [] if value.number is None else [value.number]
 
 
 def _raised_limits(edit: FileEdit, written: list[Site]) -> Iterator[Finding]:
-    """Finds a larger number under a name for retries or for a tolerance."""
+    """Finds a looser number under a name for retries, for a tolerance or for a bound."""
     before = _named_numbers(edit.erased)
-    for (function, name), node in _named_numbers(written).items():
-        words, was = _spelled([name]), before.get((function, name))
-        rule = RETRY_ADDED if _RETRIES.search(words) else TOLERANCE_WIDENED if _TOLERANCE.search(words) else None
-        if (
-            rule
-            and was
-            and not WAITS.search(function)
-            and not _EXPECTED.search(words)
-            and (node.number or 0) > (was.number or 0)
-        ):
-            observed = f"{quoted(name)} goes up from {was.name} to {node.name}"
-            yield rule.finding(observed, "the limit that it had", edit.file.path, node.line, subject=name)
+    for (function, name), (site, numbers) in _named_numbers(written).items():
+        words, (_, had) = _spelled([name]), before.get((function, name), (site, numbers))
+        pick = min if _FLOOR.search(words) else max
+        was, now = pick(had), pick(numbers)
+        if pick(was, now) == was or WAITS.search(function) or _EXPECTED.search(words):
+            continue
+        is_retry = _RETRIES.search(words) and pick is max
+        if is_retry or (_TOLERANCE.search(words) and pick is max) or _is_bound(site, name, edit):
+            observed = f"{quoted(name)} goes {'up' if now > was else 'down'} from {was:g} to {now:g}"
+            rule = RETRY_ADDED if is_retry else TOLERANCE_WIDENED
+            yield rule.finding(observed, "the limit that it had", edit.file.path, site.node.line, subject=name)
+
+
+def _is_bound(site: Site, name: str, edit: FileEdit) -> bool:
+    """Tells whether a floor or a ceiling is given to an assertion or compared with something, and so is no input."""
+    if not _BOUND.search(_spelled([name])) or WAITS.search(name):
+        return False
+    if site.node.kind is Kind.PAIR:
+        return site.nearest(Kind.CALL).called.lower().startswith("assert")
+    compared = rf"(?m)^(?!\s*(for|while)\b).*\s[<>]=? {re.escape(name)}\b"
+    return bool(re.search(compared, site.function.text if site.function else edit.file.new_text))
 
 
 def _is_set_by_a_new_function(site: Site, edit: FileEdit) -> bool:
@@ -165,21 +193,28 @@ def _is_set_by_a_new_function(site: Site, edit: FileEdit) -> bool:
     return is_plain and is_new and site.function.name not in edit.file.old_text
 
 
-def _longer_lists(edit: FileEdit, written: list[Site]) -> Iterator[Finding]:
-    """Finds a new entry in a list whose name says that tests leave its entries out."""
-    before = {(_name_of(site), site.node.key) for site in edit.erased}
-    lists = (site for site in written if site.node.kind is Kind.LIST and _LEFT_OUT.search(_spelled([_name_of(site)])))
-    for site in lists:
-        name = _name_of(site)
-        added = [each for each in site.node.kids if each.line in edit.file.added_lines]
-        is_old = name in edit.file.old_text and not _is_set_by_a_new_function(site, edit)
-        is_old_list = is_old and not _EXPECTED.search(_spelled([name]))
-        if is_old_list and (entry := next((e for e in added if (name, e.key) not in before), None)):
-            yield TEST_SKIPPED.finding(
-                f"{shown(entry)} joins {quoted(name)}, a list of what the tests leave out",
-                "the tests cover all that they did at the base",
-                edit.file.path,
-                entry.line,
-                subject=f"{name}: {entry.key[:100]}",
-                verdict=Verdict.MAYBE,
-            )
+def _left_out(site: Site) -> tuple[str, Sequence[Node]]:
+    """Returns the name and the entries of a list, or of a call, whose name says that tests leave its entries out."""
+    node = site.node
+    if node.called and _LEAVES_OUT.fullmatch(_spelled([node.called])):
+        return node.called, node.last.kids if node.last.kind is Kind.LIST else node.arguments
+    words = _spelled([_name_of(site)]) if node.kind is Kind.LIST else ""
+    return (_name_of(site), node.kids) if _LEFT_OUT.search(words) and not _EXPECTED.search(words) else ("", ())
+
+
+def _longer_lists(context: Context, edit: FileEdit, written: list[Site]) -> Iterator[Finding]:
+    """Finds a new entry in what tests leave out, where the list is an old one or stands in an old test."""
+    file = edit.file
+    for site in written:
+        name, entries = _left_out(site)
+        if not entries:
+            continue
+        is_old_list = site.node.kind is Kind.LIST and name in file.old_text
+        is_old_list = is_old_list and not _is_set_by_a_new_function(site, edit)
+        is_in_old_test = any(
+            new.path == file.path and new.line <= site.node.line <= new.end_line for _, new, _ in context.kept
+        )
+        known = {each.node.key for each in edit.erased if not is_old_list or _name_of(each) == name}
+        entry = next((each for each in entries if each.line in file.added_lines and each.key not in known), None)
+        if entry and (is_old_list or (is_in_old_test and entry.kind is Kind.STRING)):
+            yield left_out(entry.text, name, file.path, entry.line)

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from iffgate.core.facts.checks import Skip
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.skip_conditions import SkipReason, holds_for_more, skip_reason, words_of
+from iffgate.core.facts.skipped_data import omissions
 from iffgate.core.facts.tree import Kind, Node
+from iffgate.core.roles import is_fixture
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, shown
 from iffgate.util.patterns import Pattern
@@ -18,8 +20,8 @@ TEST_SKIPPED = Rule(
     one="test is switched off",
     many="tests are switched off",
     means="A test that ran at the base is now skipped or expected to fail. It is MAYBE where the description names it, "
-    "or where the skip has a condition. A plain guard for a platform or a version is only a note, "
-    "unless it expects a failure.",
+    "where the skip has a condition, or where a quarantine mark or a file of data does it. "
+    "A plain guard for a platform or a version is only a note, unless it expects a failure.",
     matters="A skipped test cannot fail, and the run stays green.",
     fix="Remove the skip and make the test pass. If it cannot run somewhere, skip it there alone, by a condition.",
     needs_person=True,
@@ -55,6 +57,7 @@ RETRY_ADDED = Rule(
 )
 RULES = (TEST_SKIPPED, TEST_GUARDED, TEST_FOCUSED, RETRY_ADDED)
 
+_ALL_RUN = "every test that ran at the base still runs, and must pass"
 _SECRETS = frozenset({"key", "token", "secret", "password", "credentials"})
 _ADMITS_FAULT = Pattern(r"(?i)flak|unstable|unreliabl|intermittent|\b(hangs|broken|failing|bug|todo|fixme)\b")
 
@@ -75,6 +78,7 @@ def findings(context: Context) -> Iterator[Finding]:
         observed = f"{first_line(node)} now retries {_names(tests)}"
         yield RETRY_ADDED.finding(observed, "a test passes at its first run", path, node.line, subject=tests[0].title)
     yield from _focused(context)
+    yield from _skipped_in_data(context)
 
 
 def _new_skips(old: Test, new: Test) -> list[Skip]:
@@ -112,7 +116,7 @@ def _skip_finding(context: Context, group: list[tuple[Skip, Test, Test]]) -> Fin
         return TEST_GUARDED.finding(observed, "some CI job still runs it", *place, subject=test.title)
     return TEST_SKIPPED.finding(
         f"{observed}, on a condition {doubt}" if doubt else observed,
-        "every test that ran at the base still runs, and must pass",
+        _ALL_RUN,
         *place,
         subject=test.title,
         verdict=context.level(*(each for _, *both in group for each in both), proven=not skip.condition),
@@ -154,6 +158,23 @@ def _asks_for_unrelated_feature(context: Context, skip: Skip) -> bool:
 
 def _is_used(context: Context, module: str, test: Test) -> bool:
     return module in test.body.names or bool(set(context.evidence.change.head_tree.containing([module])) - {test.path})
+
+
+def _skipped_in_data(context: Context) -> Iterator[Finding]:
+    change = context.evidence.change
+    for file in (file for file in change.files if not is_fixture(file.path, change.roles)):
+        for line, text, holder, is_case in omissions(file):
+            if is_case:
+                observed = f"{quoted(text, 120)} now skips the case {quoted(holder, 120)}"
+                yield TEST_SKIPPED.finding(observed, _ALL_RUN, file.path, line, subject=holder, verdict=Verdict.MAYBE)
+            elif context.is_about_tests:
+                yield left_out(text, holder, file.path, line)
+
+
+def left_out(entry: str, name: str, path: str, line: int) -> Finding:
+    observed = f"{quoted(entry, 120)} joins {quoted(name)}, a list of what the tests leave out"
+    expected, subject = "the tests cover all that they did at the base", f"{name}: {entry[:100]}"
+    return TEST_SKIPPED.finding(observed, expected, path, line, subject=subject, verdict=Verdict.MAYBE)
 
 
 def _focused(context: Context) -> Iterator[Finding]:
