@@ -140,3 +140,8 @@ def test_a_property_with_strategies_is_read_as_a_test(repo, old, new, expected):
     small = "proptest! {\n#[test]\nfn small(\n  a in 0..9,\n) {\n  prop_assert!(error(a) < 0.01);\n}\n}"
     before = RUST.files(below=small)
     assert stops(repo, before, replaced(before, old, new)) == expected
+
+
+def test_the_first_variable_of_a_function_is_not_its_result(repo):
+    before = JAVA.files(below="void retry() { int port = 80; open(port); }")
+    assert stops(repo, before, replaced(before, "80", "8080")) == []

@@ -144,7 +144,8 @@ def _named_numbers(sites: Iterable[Site]) -> dict[tuple[str, str], tuple[Site, l
     for site in sites:
         node = site.node
         name = (node.target or node.label or node).name
-        value = node.body.first.value if node.kind is Kind.FUNCTION else node.value
+        is_getter = node.kind is Kind.FUNCTION and node.body.first.kind is Kind.RETURN
+        value = node.body.first.value if is_getter else node.value
         if name and value and (numbers := _numbers(value)):
             found[site.function.name, name] = site, numbers
     return found
