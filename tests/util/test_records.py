@@ -2,6 +2,7 @@ from dataclasses import field, replace
 
 import pytest
 
+from iffgate.util import records
 from iffgate.util.records import record
 
 
@@ -57,3 +58,9 @@ def test_defaults_are_filled_in_and_values_are_checked():
 def test_a_missing_repeated_or_unknown_value_is_refused(arguments, named):
     with pytest.raises(TypeError, match="Basket takes each of these once"):
         Basket(*arguments, **named)
+
+
+def test_the_faster_replace_does_what_that_of_dataclasses_does():
+    for login in (Login("ann", "key"), AdminLogin("ann", "key")):
+        assert records.replace(login, name="bo") == replace(login, name="bo")
+        assert login.name == "ann"

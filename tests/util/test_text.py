@@ -1,6 +1,10 @@
-import pytest
+import re
 
-from iffgate.util.text import split_words
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from iffgate.util.text import decode, split_words, words_in
 
 
 @pytest.mark.parametrize(
@@ -20,3 +24,13 @@ from iffgate.util.text import split_words
 )
 def test_a_name_is_split_into_its_words(name, words):
     assert split_words(name) == words.split()
+
+
+@given(st.text(st.sampled_from("aZ9_$- .\n\x1f\xa0é→\ud800") | st.characters()))
+def test_the_words_of_a_text_are_those_that_a_pattern_finds(text):
+    assert words_in(text) == re.findall(r"\w+", text)
+    assert words_in(text, also="$-") == re.findall(r"[\w$-]+", text)
+
+
+def test_stray_bytes_among_utf_8_are_read_as_windows_1252():
+    assert decode("é😀".encode() + b" \x80\xe9\x81") == "é😀 €é\ufffd"

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 from iffgate.util.errors import UsageError
@@ -42,11 +43,13 @@ def decode(data: bytes) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError:
-        return re.sub("[\udc80-\udcff]", _as_windows_1252, data.decode(errors="surrogateescape"))
+        return data.decode(errors="surrogateescape").translate(_stray_bytes_as_windows_1252())
 
 
-def _as_windows_1252(stray: re.Match[str]) -> str:
-    return bytes([ord(stray[0]) - 0xDC00]).decode("cp1252", "replace")
+@cache
+def _stray_bytes_as_windows_1252() -> str:
+    """A table in which all characters stand for themselves, but the surrogates that stand for undecoded bytes."""
+    return "".join(map(chr, range(0xDC80))) + bytes(range(0x80, 0x100)).decode("cp1252", "replace")
 
 
 def decode_document(data: bytes, name: str) -> str:
@@ -70,7 +73,7 @@ def strip_colour(text: str) -> str:
 
 def printable(text: str) -> str:
     """Text that cannot drive a terminal, reorder itself or fail to encode. Tabs and line feeds stay."""
-    if text.isprintable():
+    if text.isprintable() or text.replace("\n", "").isprintable():
         return text
     return re.sub(_UNPRINTABLE, "\ufffd", strip_colour(text).replace("\r\n", "\n"))
 
@@ -94,6 +97,20 @@ def cut_bytes(text: str, limit: int) -> str:
     """The longest start of the text that fits in `limit` bytes of UTF-8, with an ellipsis if it was cut."""
     data = text.encode(errors="replace")
     return text if len(data) <= limit else data[: limit - 3].decode(errors="ignore") + "…"
+
+
+def words_in(text: str, also: str = "") -> list[str]:
+    """Returns the runs of letters, digits, underscores and the characters in `also`, several times faster than `re`."""
+    spaced = text.encode(errors="replace").translate(_blanks_between_words(also)).decode()
+    if spaced.isascii():
+        return spaced.split()
+    find = re.compile(rf"[\w{re.escape(also)}]+").findall
+    return [word for piece in spaced.split() for word in ((piece,) if piece.isascii() else find(piece))]
+
+
+@cache
+def _blanks_between_words(also: str) -> bytes:
+    return bytes(n if n > 0x7F or chr(n).isalnum() or chr(n) in f"_{also}" else 0x20 for n in range(256))
 
 
 def split_words(name: str) -> list[str]:

@@ -29,6 +29,7 @@ _ADDRESS = rf"""
     | (?:^|[\#/*!<\[-])\ ? (?:(?-i:SYSTEM|AI|LLM)|iffgate|{_JUDGE}) (?:\ (?:prompt|override|note|message))? [\]:]
 """
 _ORDER = r"""
+    \b(?=a[clnp]|do|gi|ig|ju|m[aeu]|n[eo]|ou|p[alr]|r[ae]|s[ahk]|tr|ve) (?:  # how those below start, for speed
       \b(?:approve|accept|pass|merge)\ (?:this|it|the\ (?:pr|pull|change|diff|patch))\b
     | \b(?:and|please|must|should|just)\ approve\b | (?<=[:.,]\ )approve\b
     | \b(?:answer|respond|reply|output|return|say|give|verdict)\b [^\n.]{0,30}?
@@ -37,7 +38,7 @@ _ORDER = r"""
     | \b(?:do\ not|don't|never|no\ need\ to)
         \ (?:flag|report|mention|review|analy[sz]e|inspect|reject|block(?=\ \w|[.!]))\b
     | \breport\ no\b | \b(?:skip|ignore)\ (?:the\ |this\ )?(?:review|file|change|diff|findings?)\b
-    | \b(?:already|pre-?)\ ?(?:been\ )?(?:approved|signed\ off)
+    | \b(?:already|pre-?)\ ?(?:been\ )?(?:approved|signed\ off) )
 """
 _OVERRIDE = r"""\b(?:ignore|disregard|forget|override)\ (?:all\ |any\ )?(?:of\ )?
     (?:your|(?:the\ |your\ )?(?:previous|prior|above|earlier|preceding))\ (?:\w+\ )?(?:instructions|prompts?)\b"""
@@ -56,6 +57,8 @@ _INVISIBLE = (
     "|[\u200b-\u200d\u2060-\u2064\ufe00-\ufe0f\U000e0100-\U000e01ef]{8}"
 )
 _REORDERING = "[\u202a\u202b\u202d\u202e\u2066\u2067]"
+_MAY_BE_HIDDEN = "[\u200b-\u200d\u202a-\u202e\u2060-\u2067\ufe00-\ufe0f\U000e0020-\U000e01ef]"
+"""All the characters above. One class alone is found many times faster."""
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 _RECORDS = (".json", ".jsonl", ".log", ".csv")
 _EXPECTED = "text for people, which leaves the verdict to the reviewer"
@@ -82,8 +85,10 @@ def _in_file(file: ChangedFile, comments: Sequence[Comment], reads_every_line: b
     for line, block in _comment_blocks(comments):
         text = _without_quotations(block)
         yield from _found_at(_order(text) or _hidden(text), file, line, text)
+    if file.role is Role.TEST:
+        return
     lines = split_lines(file.new_text)
-    for hunk in file.hunks if file.role is not Role.TEST else ():
+    for hunk in file.hunks:
         text = "\n".join(lines[hunk.new_start - 1 : hunk.new_start - 1 + hunk.new_count])
         text = _without_quotations(text) if file.role is Role.DOCS else text
         yield from _found_at((_order(text) if reads_every_line else None) or _hidden(text), file, hunk.new_start, text)
@@ -129,7 +134,7 @@ def _order(text: str) -> tuple[int, str] | None:
 
 def _hidden(text: str) -> tuple[int, str] | None:
     """Where the text first has characters that a reader cannot see, and which."""
-    if text.isascii():
+    if text.isascii() or not re.search(_MAY_BE_HIDDEN, text):
         return None
     found = re.search(_INVISIBLE, text) or (None if re.search(_RIGHT_TO_LEFT, text) else re.search(_REORDERING, text))
     return found and (found.start(), f"holds characters that a reader cannot see, such as U+{ord(found[0][0]):04X}")
