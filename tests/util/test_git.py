@@ -36,3 +36,16 @@ def test_the_default_branch_has_one_name_and_one_tip(repo, name):
     repo.commit({"README.md": "New\n"})
     with Repository(repo.path) as repository:
         assert (repository.default_branch_name(), repository.default_branch()) == (name, repo.git("rev-parse", name))
+
+
+def test_a_search_finds_whole_words_however_they_are_spelt_and_is_made_once(repo, monkeypatch):
+    texts = {"a.py": "totals total", "b.py": "subtotal totals_", "c/d.py": "f(x) [a|b]", "e.md": "total", "f.py": "aXb"}
+    repo.commit(texts)
+    with Repository(repo.path) as repository:
+        tree = repository.tree("HEAD")
+        assert tree.containing(["tot", "total", *(f"name{n}" for n in range(600))]) == ("a.py", "e.md")
+        assert tree.containing(["a.b", "x|y", "\\", "(", "f(x)"]) == ("c/d.py",)
+        assert tree.containing(["total", "[a|b]"], within=["*.py"]) == ("a.py", "c/d.py")
+        monkeypatch.setattr(repository, "run", None)
+        assert tree.containing(["[a|b]", "total"], within=["*.py"]) == ("a.py", "c/d.py")
+        assert tree.containing([""]) == ()

@@ -227,6 +227,7 @@ class Tree:
         self.nested_repositories = nested_repositories
         """Folders of the working tree that are missing from this tree, because each has a `.git` of its own."""
         self._repository = repository
+        self._found: dict[object, tuple[str, ...]] = {}
 
     @cached_property
     def _blobs(self) -> dict[str, str]:
@@ -239,6 +240,8 @@ class Tree:
         return frozenset(self._blobs)
 
     def read(self, path: str) -> bytes | None:
+        if path in vars(self).get("_blobs", ()):  # spares git the walk down to the file
+            return self._repository.blob(self._blobs[path])
         if path.isprintable() and not path.startswith(("./", "../")):  # spares listing the tree
             return self._repository.blob(f"{self.id}:{path}")
         return self._repository.blob(self._blobs[path]) if path in self._blobs else None
@@ -247,10 +250,20 @@ class Tree:
         data = self.read(path)
         return None if data is None else decode(data)
 
-    def containing(self, words: Sequence[str]) -> tuple[str, ...]:
-        patterns = "".join(f"{word}\n" for word in words if word and word.isprintable())
-        if not patterns:
-            return ()
-        arguments = ("grep", "-lzIwF", "--no-color", "--no-recurse-submodules", "-f", "-", self.id, "--")
-        found = os.fsdecode(self._repository.run(*arguments, stdin=patterns.encode(), exit_codes=(0, 1)))
-        return tuple(name.partition(":")[2] for name in found.split("\0") if name)
+    def containing(self, words: Sequence[str], within: Sequence[str] = ()) -> tuple[str, ...]:
+        search = _patterns_for(words), tuple(within)
+        if search[0] and search not in self._found:
+            arguments = ("grep", "-lzIwE", "--no-color", "--no-recurse-submodules", "-f", "-", self.id, "--", *within)
+            with_wildcards = {"GIT_LITERAL_PATHSPECS": "0"}
+            found = self._repository.run(*arguments, stdin=search[0], environment=with_wildcards, exit_codes=(0, 1))
+            self._found[search] = tuple(name.partition(":")[2] for name in os.fsdecode(found).split("\0") if name)
+        return self._found.get(search, ())
+
+
+def _patterns_for(words: Sequence[str]) -> bytes:
+    """Git scans each file once for each pattern, so plain names share one. Any other word could hide a shorter one."""
+    names = sorted({word for word in words if re.fullmatch(r"\w+", word, re.ASCII)})
+    others = sorted(word for word in {*words} - {*names, ""} if word.isprintable())
+    shared = ["|".join(names[at : at + 500]) for at in range(0, len(names), 500)]
+    escaped = [re.sub(r"[.[\\(){}*+?|^$]", r"\\\g<0>", word) for word in others]
+    return "\n".join([*shared, *escaped]).encode()

@@ -95,7 +95,7 @@ class Empty:
     def text(self, path):
         return None
 
-    def containing(self, words):
+    def containing(self, words, within=()):
         return ()
 
 

@@ -57,8 +57,11 @@ class Snapshot(Protocol):
 
     def text(self, path: str) -> str | None: ...
 
-    def containing(self, words: Sequence[str]) -> tuple[str, ...]:
-        """The text files that hold any of these whole words. Each call scans the tree: ask for many at once."""
+    def containing(self, words: Sequence[str], within: Sequence[str] = ()) -> tuple[str, ...]:
+        """The text files that hold any of these whole words. Each call scans the tree: ask for many at once.
+
+        `within` narrows the scan to the paths that match one of these git pathspecs, such as `*.md`.
+        """
 
 
 def split_lines(text: str) -> list[str]:

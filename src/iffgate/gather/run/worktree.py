@@ -51,8 +51,8 @@ class State:
         data = self.read(path)
         return None if data is None else decode(data)
 
-    def containing(self, words: Sequence[str]) -> tuple[str, ...]:
-        return self.tree.containing(words)
+    def containing(self, words: Sequence[str], within: Sequence[str] = ()) -> tuple[str, ...]:
+        return self.tree.containing(words, within)
 
 
 class Worktree:
