@@ -12,12 +12,21 @@ COMMON = frozenset({"0", "1", "-1", '""', "true", "false", "null"})
 """Literals that tell nothing about where a value came from."""
 
 
-@record(slots=True, eq=False)
 class Site:
     """A node, with the way down to it."""
 
-    node: Node
-    parent: "Site | None" = None
+    __slots__ = ("function", "node", "parent", "statement")
+
+    def __init__(self, node: Node, parent: "Site | None" = None) -> None:
+        self.node, self.parent = node, parent
+        self.function: Node = NOTHING
+        """The nearest function with a name."""
+        self.statement: Node = node
+        """The innermost statement that holds the node."""
+        if parent:
+            holder = parent.node
+            self.function = holder if holder.kind is Kind.FUNCTION and holder.name else parent.function
+            self.statement = node if holder.kind is Kind.BLOCK else parent.statement
 
     def around(self) -> Iterator[Node]:
         """The nodes that hold this one, nearest first."""
@@ -28,11 +37,6 @@ class Site:
 
     def nearest(self, *kinds: Kind) -> Node:
         return next((node for node in self.around() if node.kind in kinds), NOTHING)
-
-    @property
-    def function(self) -> Node:
-        """The nearest function with a name."""
-        return next((node for node in self.around() if node.kind is Kind.FUNCTION and node.name), NOTHING)
 
 
 @record(slots=True, eq=False)

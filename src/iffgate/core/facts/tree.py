@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
+
+from iffgate.util.text import words_in
 
 if TYPE_CHECKING:
     from enum import StrEnum as _Constants
@@ -52,57 +54,55 @@ class Kind(_Constants):
 
 SCALARS = (Kind.STRING, Kind.NUMBER, Kind.CONSTANT)
 _NAMED = (Kind.NAME, Kind.MEMBER)
-_KEYED_BY_NAME = (Kind.NAME, Kind.NUMBER, Kind.CONSTANT, Kind.NOTHING)
+_KEYED_BY_NAME = frozenset({Kind.NAME, Kind.NUMBER, Kind.CONSTANT, Kind.NOTHING})
 DEFINITIONS = (Kind.FUNCTION, Kind.CLASS, Kind.MODULE)
 
 
-class _Part:
+def _part(positions: Mapping[Kind, int]) -> "Node":
     """A named child of a node. It is NOTHING for a node of any other kind, so parts can be chained without checks."""
 
-    def __init__(self, positions: Mapping[Kind, int]) -> None:
-        self._positions = positions
-
-    def __get__(self, node: "Node", owner: object = None) -> "Node":
-        position = self._positions.get(node.kind)
-        if position is None:
+    def child(node: "Node") -> "Node":
+        if node.kind not in positions:
             return NOTHING
-        kids = node._kids  # this is the hottest path, so it spares the calls of `kids` and `__getitem__`
         try:
-            return (node.kids if callable(kids) else kids)[position]
+            return node.kids[positions[node.kind]]
         except IndexError:
             return NOTHING
+
+    return cast("Node", property(child))
 
 
 class Node:
     """A piece of code. Children can be given as a function, so that code which no rule reads is never converted."""
 
-    condition = _Part({Kind.IF: 0})
-    then = _Part({Kind.IF: 1})
-    otherwise = _Part({Kind.IF: 2})
-    target = _Part({Kind.ASSIGN: 0, Kind.LOOP: 0})
-    value = _Part({Kind.ASSIGN: 1, Kind.PAIR: 1, Kind.RETURN: 0, Kind.THROW: 0})
-    label = _Part({Kind.PAIR: 0})
-    iterable = _Part({Kind.LOOP: 1})
-    subject = _Part({Kind.SWITCH: 0})
-    finalizer = _Part({Kind.TRY: -1})
-    callee = _Part({Kind.CALL: 0})
-    owner = _Part({Kind.MEMBER: 0, Kind.INDEX: 0})
-    index = _Part({Kind.INDEX: 1})
-    left = _Part({Kind.BINARY: 0})
-    right = _Part({Kind.BINARY: 1})
-    operand = _Part({Kind.UNARY: 0})
-    body = _Part({Kind.TRY: 0} | dict.fromkeys((*DEFINITIONS, Kind.LOOP, Kind.CASE, Kind.CATCH, Kind.WITH), -1))
-    inner = _Part(dict.fromkeys((Kind.CALL, Kind.MEMBER, Kind.INDEX, Kind.UNARY), 0))
+    condition = _part({Kind.IF: 0})
+    then = _part({Kind.IF: 1})
+    otherwise = _part({Kind.IF: 2})
+    target = _part({Kind.ASSIGN: 0, Kind.LOOP: 0})
+    value = _part({Kind.ASSIGN: 1, Kind.PAIR: 1, Kind.RETURN: 0, Kind.THROW: 0})
+    label = _part({Kind.PAIR: 0})
+    iterable = _part({Kind.LOOP: 1})
+    subject = _part({Kind.SWITCH: 0})
+    finalizer = _part({Kind.TRY: -1})
+    callee = _part({Kind.CALL: 0})
+    owner = _part({Kind.MEMBER: 0, Kind.INDEX: 0})
+    index = _part({Kind.INDEX: 1})
+    left = _part({Kind.BINARY: 0})
+    right = _part({Kind.BINARY: 1})
+    operand = _part({Kind.UNARY: 0})
+    body = _part({Kind.TRY: 0} | dict.fromkeys((*DEFINITIONS, Kind.LOOP, Kind.CASE, Kind.CATCH, Kind.WITH), -1))
+    inner = _part(dict.fromkeys((Kind.CALL, Kind.MEMBER, Kind.INDEX, Kind.UNARY), 0))
     """The link before this one in a chain such as `await a.b()[0]`."""
 
     # These parts are lists.
-    parameters = _Part({Kind.FUNCTION: 1})
-    bases = _Part({Kind.CLASS: 1})
-    labels = _Part({Kind.CASE: 0})
-    types = _Part({Kind.CATCH: 0})
-    items = _Part({Kind.WITH: 0})
+    parameters = _part({Kind.FUNCTION: 1})
+    bases = _part({Kind.CLASS: 1})
+    labels = _part({Kind.CASE: 0})
+    types = _part({Kind.CATCH: 0})
+    items = _part({Kind.WITH: 0})
 
-    __slots__ = ("_dotted", "_key", "_kids", "code", "end_line", "kind", "line", "name")
+    __slots__ = ("_dotted", "_key", "code", "end_line", "kids", "kind", "line", "name")
+    kids: "Sequence[Node]"
 
     def __init__(
         self,
@@ -113,10 +113,13 @@ class Node:
         end_line: int = 0,
         code: memoryview | bytes = b"",
     ) -> None:
-        self.kind, self.name, self.line, self.end_line, self.code = kind, name, line, end_line, code
-        self._kids = kids
-        self._key: str | None = None
+        self.kind, self.name, self.code = kind, name, code
+        self.line, self.end_line = line, end_line
+        self.kids = kids  # type: ignore[assignment]
+        self._key: str | None = name if kind in _KEYED_BY_NAME else None
         self._dotted: str | None = None
+        if callable(kids):
+            self.__class__ = _Unconverted
 
     def __repr__(self) -> str:
         return f"<{self.key}>"
@@ -126,28 +129,18 @@ class Node:
 
     def __getitem__(self, index: int) -> "Node":
         """Returns a child by its position, or NOTHING. Prefer the named parts."""
-        kids = self._kids
         try:
-            return (self.kids if callable(kids) else kids)[index]
+            return self.kids[index]
         except IndexError:
             return NOTHING
 
     __iter__ = None
 
     @property
-    def kids(self) -> "Sequence[Node]":
-        if callable(self._kids):
-            self._kids = self._kids()
-        return self._kids
-
-    @property
     def key(self) -> str:
         """Equal for two pieces of code that differ only in comments, formatting and types."""
         if self._key is None:
-            if self.kind in _KEYED_BY_NAME:
-                self._key = self.name
-                return self.name
-            keys = [kid.key for kid in self.kids]
+            keys = [kid._key or kid.key for kid in self.kids]
             if self.kind is Kind.STRING:
                 self._key = f'"{self.name}"'
             elif self.kind is Kind.MEMBER:
@@ -166,7 +159,7 @@ class Node:
     @property
     def words(self) -> set[str]:
         """The words of the code as it is written: a cheap bound on the names that it uses."""
-        return set(re.findall(r"[\w$]+", self.text))
+        return set(words_in(self.text, also="$"))
 
     @property
     def dotted(self) -> str:
@@ -194,7 +187,7 @@ class Node:
         """The last name of what a call calls; empty for any other node."""
         if self.kind is not Kind.CALL:
             return ""
-        callee = self.callee
+        callee = kids[0] if (kids := self.kids) else NOTHING
         return callee.name if callee.kind in _NAMED else ""
 
     @property
@@ -278,11 +271,11 @@ class Node:
     @property
     def literals(self) -> frozenset[str]:
         """The keys of the literals within."""
-        return frozenset(node.key for node in self.walk() if node.kind in SCALARS)
+        return frozenset([node.key for node in self.all_nodes() if node.kind in SCALARS])
 
     @property
     def names(self) -> frozenset[str]:
-        return frozenset(node.name for node in self.walk() if node.kind in _NAMED)
+        return frozenset([node.name for node in self.all_nodes() if node.kind in _NAMED])
 
     def is_same_as(self, other: "Node") -> bool:
         """Tells whether the keys are equal. It converts only the parts whose text differs."""
@@ -302,16 +295,35 @@ class Node:
         while stack:
             node = stack.pop()
             yield node
-            if node._kids and (kids := node.kids):
+            if kids := node.kids:
                 stack += reversed(kids) if enter is None else filter(enter, reversed(kids))
 
-    def keep_only(self, kids: "Sequence[Node]") -> None:
-        """Drops the other children, to free their memory."""
-        self._kids = kids
+    def all_nodes(self) -> "list[Node]":
+        """Gives what `walk` does in half the time, but level by level."""
+        nodes = [self]
+        for node in nodes:
+            nodes.extend(node.kids)
+        return nodes
 
     def like(self, kind: Kind, name: str = "", *kids: "Node") -> "Node":
         """Returns a new node with this one's place and text."""
         return Node(kind, name, kids, self.line, self.end_line, self.code)
+
+
+_stored_kids = vars(Node)["kids"].__get__
+
+
+class _Unconverted(Node):
+    """Turns into a plain node when its children are first read. From then on, reading them costs no call."""
+
+    __slots__ = ()
+
+    @property
+    def kids(self) -> Any:  # type: ignore[override]
+        kids = _stored_kids(self)()
+        self.__class__ = Node  # type: ignore[assignment]
+        self.kids = kids  # type: ignore[misc]
+        return kids
 
 
 NOTHING = Node(Kind.NOTHING)

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -19,6 +18,7 @@ from iffgate.gather.code.language import Found, Language
 from iffgate.gather.code.observations import Helper, Observations, Place
 from iffgate.gather.code.pairs import Side
 from iffgate.gather.code.scope import Scope
+from iffgate.util.records import replace
 
 _ONLY_WORDS = re.sub(rb"[^\w$\x80-\xff]", b" ", bytes(range(256)))
 """A table that turns all else into blanks, several times faster than a search for the words."""
@@ -31,6 +31,11 @@ class BodyReader:
         self._sides_by_path = {side.path: side for side in sides}
         self._shared: dict[tuple[str, str], list[Helper]] = {}
         self._set_ups: dict[Hashable, tuple[Flow, Place]] = {}
+
+    def sound_document(self, path: str) -> Document | None:
+        """Returns a changed file as it is already parsed, unless it has a syntax error."""
+        side = self._sides_by_path.get(path)
+        return side.document if side and not side.document.broken_lines else None
 
     def _shared_helpers(self, language: str, name: str) -> list[Helper]:
         """Returns the helpers of this name in the changed files of tests. It parses only files that may have one."""
@@ -100,6 +105,7 @@ class BodyReader:
 def _body(found: Found, seen: Observations, language: Language) -> Body:
     values = (part for check in seen.checks for part in (check.subject, check.expected))
     nodes = _all_nodes([*seen.code, *seen.rows, *values])
+    calls = {node.dotted: node for node in nodes if node.kind is Kind.CALL and node.called}
     return Body(
         code=found.function.body,
         checks=tuple(language.revise_checks(seen.checks, found.function)),
@@ -111,9 +117,9 @@ def _body(found: Found, seen: Observations, language: Language) -> Body:
         focus=tuple(seen.focus),
         discarded=frozenset(seen.discarded),
         hidden=found.hidden,
-        names=frozenset(node.name for node in nodes if node.kind in (Kind.NAME, Kind.MEMBER)),
-        calls=frozenset(found.scope.qualified(node) for node in nodes if node.kind is Kind.CALL and node.called),
-        literals=frozenset(node.key for node in nodes if node.kind in SCALARS),
+        names=frozenset([node.name for node in nodes if node.kind is Kind.NAME or node.kind is Kind.MEMBER]),
+        calls=frozenset(map(found.scope.qualified, calls.values())),
+        literals=frozenset([node.key for node in nodes if node.kind in SCALARS]),
     )
 
 

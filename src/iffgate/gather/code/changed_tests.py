@@ -1,6 +1,5 @@
 """Works out what became of each test."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
@@ -20,6 +19,7 @@ from iffgate.gather.code.matching import match_tests, pair_off
 from iffgate.gather.code.pairs import Pair, Side
 from iffgate.gather.code.referring_tests import find_related_tests
 from iffgate.gather.code.symbols import RemovedCode
+from iffgate.util.text import words_in
 
 _MAX_DUPLICATES = 40
 """With more tests gone than this, none is looked for among those that stay."""
@@ -93,7 +93,7 @@ class TestMatcher:
     def _mentions(self) -> Counter[str]:
         lines = (line for pair in self._pairs if pair.new for line in pair.file.new_text.split("\n"))
         code = (line for line in lines if not line.lstrip().startswith(_COMMENT_STARTS))
-        return Counter(re.findall(r"\w+", "\n".join(code)))
+        return Counter(words_in("\n".join(code)))
 
     def _edit(self, old: Test, new: Test, pool: Pool) -> TestChange | None:
         checks = tuple(self._explained(change) for change in compare_checks(old.body, new.body, pool))
@@ -200,7 +200,7 @@ def _identity_without_idle_marks(test: tuple[Found, Side]) -> Hashable:
     """A mark that means nothing to a test, such as a linter's, is handed down to every test of its group."""
     found, side = test
     marks = tuple(mark for mark in found.marks if list(side.document.language.read_mark(mark, found.scope)))
-    return _identity((replace(found, marks=marks), side))
+    return _identity(test if marks == found.marks else (replace(found, marks=marks), side))
 
 
 def _place_without_suffix(test: Test) -> tuple[str, str]:

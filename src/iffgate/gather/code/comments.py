@@ -32,8 +32,8 @@ def added_comments(side: Side) -> Iterator[Comment]:
 def _around(root: tree_sitter.Node, at: int, syntax: CommentSyntax) -> tree_sitter.Node | None:
     """The comment or the docstring at a byte, or else the token there."""
     token = node = root.descendant_for_byte_range(at, at + 1)
-    if token and token.parent and token.parent.type in syntax.types:
-        return token.parent
+    if token and (parent := token.parent) and parent.type in syntax.types:
+        return parent
     while node and not _is_comment(node, syntax):
         is_piece = node.type.startswith(("string", "/")) or "comment" in node.type
         node = node.parent if is_piece else None

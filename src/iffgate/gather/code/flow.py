@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from iffgate.core.facts.checks import Circumstance, Inert, Mock, Relation, Skip
@@ -14,6 +14,7 @@ from iffgate.gather.code.call_meanings import Claim, Effect, Fail
 from iffgate.gather.code.observations import Helper, Observations, Place
 from iffgate.gather.code.scope import Scope, bindings
 from iffgate.util.patterns import Pattern
+from iffgate.util.records import replace
 
 _MAX_HELPER_DEPTH = 3
 _CHECKING = Pattern(
@@ -294,7 +295,7 @@ def _callbacks(call: Node) -> list[Node]:
 @lru_cache(maxsize=64)  # a helper is followed once for each call
 def _volatile(function: Node) -> frozenset[str]:
     """Variables that a callback, a branch or a loop sets again, that get a new entry, or whose address is taken."""
-    nodes, straight = list(function.walk()), set(function.body.kids)
+    nodes, straight = function.all_nodes(), set(function.body.kids)
     assignments = [node for node in nodes if node.kind is Kind.ASSIGN]
     times = Counter(name for node in assignments for name, _ in bindings(node.target, NOTHING))
     nested = (

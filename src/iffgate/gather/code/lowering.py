@@ -71,11 +71,19 @@ class Raw:
         return self.reading.source[part.start_byte : part.end_byte].decode("utf-8", "replace") if part else ""
 
     def field(self, name: str) -> Node:
-        part = self.part(name)
-        return part.lower() if part else NOTHING
+        child = self.node.child_by_field_name(name)
+        return NOTHING if child is None else _lower(child, self.reading, self.depth + 1)
 
     def kids(self, *types: str) -> list[Node]:
-        return lower_all(self.children(*types))
+        nodes: list[Node] = []
+        for child in self.node.named_children:
+            if child.type in types if types else not child.is_extra or child.is_error:
+                node = _lower(child, self.reading, self.depth + 1)
+                if node.kind is Kind.BLOCK and node.name == SPLICE:
+                    nodes += node.kids
+                elif node.kind is not Kind.NOTHING:
+                    nodes.append(node)
+        return nodes
 
     def items(self, name: str) -> list[Node]:
         """The children of a field, such as a call's arguments."""
@@ -114,13 +122,25 @@ class Raw:
         return self.make(Kind.NAME, self.text)
 
 
+def _lower(node: tree_sitter.Node, reading: Reading, depth: int) -> Node:
+    """Does what `Raw.lower` does, with a short cut for plain names, which are half of all nodes."""
+    if depth <= MAX_DEPTH:
+        if rule := reading.rules.get(node.type):
+            return rule(Raw(node, reading, depth))
+        if not node.named_child_count:
+            code, offset = reading.source[node.start_byte : node.end_byte], reading.line_offset
+            line = node.start_point[0] + offset
+            return Node(Kind.NAME, code.decode("utf-8", "replace"), (), line, node.end_point[0] + offset, code)
+    return Raw(node, reading, depth).lower()
+
+
 def lower_all(raws: Iterable[Raw]) -> list[Node]:
     nodes: list[Node] = []
     for raw in raws:
         node = raw.lower()
         if node.kind is Kind.BLOCK and node.name == SPLICE:
             nodes += node.kids
-        elif node:
+        elif node.kind is not Kind.NOTHING:
             nodes.append(node)
     return nodes
 
@@ -131,8 +151,10 @@ def drop(raw: Raw) -> Node:
 
 def inner(raw: Raw) -> Node:
     """For what only wraps its first child, such as brackets."""
-    children = raw.children()
-    return children[0].lower() if children else NOTHING
+    for child in raw.node.named_children:
+        if not child.is_extra or child.is_error:
+            return _lower(child, raw.reading, raw.depth + 1)
+    return NOTHING
 
 
 def only(name: str) -> Rule:
@@ -167,6 +189,8 @@ def constant(raw: Raw) -> Node:
 
 def number(raw: Raw) -> Node:
     text = raw.text.lower().replace("_", "")[:400]
+    if text.isascii() and text.isdigit():
+        return raw.make(Kind.NUMBER, str(int(text)))
     based = text.startswith(("0x", "0o", "0b"))
     text = re.sub(r"([iu](\d+|size)|[ln])$" if based else r"([iuf](\d+|size)|[lfdn])$", "", text)
     try:

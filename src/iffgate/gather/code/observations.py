@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from iffgate.core.facts.checks import Check, Circumstance, Inert, Mock, Qualifier, Relation, Skip
@@ -12,7 +12,7 @@ from iffgate.gather.code.call_meanings import Claim, Effect, Fail, Focus, Retry,
 from iffgate.gather.code.language import Language
 from iffgate.gather.code.scope import Scope, bindings
 from iffgate.util.patterns import Pattern
-from iffgate.util.records import record
+from iffgate.util.records import record, replace
 
 _MAX_GUARDS = 20
 _ITERATING = ("enumerate", "items", "entries", "iter", "into_iter", "stream", "sorted", "list", "tuple")

@@ -93,11 +93,16 @@ class Side:
     def sites(self) -> list[Site]:
         """The nodes on and around the changed lines."""
         found, stack = [], [Site(self.document.root)] if self.lines else []
+        changed = set(self.lines)
         while stack:
             site = stack.pop()
             found.append(site)
             if kids := site.node.kids:
-                stack += [Site(kid, site) for kid in reversed(kids) if self.touches(kid.line, kid.end_line)]
+                stack += [
+                    Site(kid, site)
+                    for kid in reversed(kids)
+                    if (kid.line in changed if kid.line == kid.end_line else self.touches(kid.line, kid.end_line))
+                ]
         return found
 
     def shipped(self) -> Iterator[tuple[Node, Node | None]]:
@@ -134,6 +139,8 @@ def parse_pair(file: ChangedFile) -> Pair:
     new = _side(
         file.new_path, file.new_text, file.role, file.added_lines, was_test=bool(old) and file.old_role is Role.TEST
     )
+    if old and new:
+        old.document.successor = new.document, file.hunks
     return Pair(file, old, new)
 
 

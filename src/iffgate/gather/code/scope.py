@@ -5,6 +5,7 @@ from iffgate.util.patterns import Pattern
 
 _MAX_VALUE = 20_000
 """Characters. A longer value keeps its name, since `a = f(a, a)` doubles it each time."""
+_NO_VALUES = frozenset({Kind.FUNCTION, Kind.CLASS, Kind.NOTHING})
 _STEADY = Pattern(r"^[A-Z][A-Z\d_]*$|(?i:tol|eps|delta|expected|want|golden)")
 
 
@@ -68,34 +69,36 @@ class Scope:
         """The expression with each variable replaced by its value. Every part keeps its written text."""
         if node.kind in SCALARS:
             return node
-        if node not in self._resolved:
-            self._resolved[node] = self._substituted(node)
-        return self._resolved[node]
+        if (resolved := self._resolved.get(node)) is None:
+            resolved = self._resolved[node] = self._substituted(node)
+        return resolved
 
     def _substituted(self, node: Node) -> Node:
-        if node.kind in (Kind.NAME, Kind.MEMBER) and (value := self._steady_value(node.key)):
+        kind = node.kind
+        if (kind is Kind.NAME or kind is Kind.MEMBER) and (value := self._steady_value(node.key)) is not None:
             return node.like(value.kind, value.name, *value.kids)
         if not (old := node.kids):
             return node
-        if node.is_operator("await", "?"):
+        if node.name in ("await", "?") and node.is_operator("await", "?"):
             return self.resolve(node.operand)
-        if node.kind is Kind.FUNCTION and len(node.body.kids) > 1:
+        if kind is Kind.FUNCTION and len(node.body.kids) > 1:
             return node
-        if node.kind in (Kind.PAIR, Kind.ASSIGN):  # the label or the target is not a value
+        if kind is Kind.PAIR or kind is Kind.ASSIGN:  # the label or the target is not a value
             kids = [old[0], *map(self.resolve, old[1:])]
         else:
-            kids = list(map(self.resolve, old))
-        return node if kids == list(old) else node.like(node.kind, node.name, *kids)
+            kids = [self.resolve(kid) for kid in old]
+        return node if kids == list(old) else node.like(kind, node.name, *kids)
 
-    def _steady_value(self, name: str) -> Node:
+    def _steady_value(self, name: str) -> Node | None:
         value = self.local(name)
         if value is None:
             owner, _, member = name.partition(".")
-            fields = self.definition(owner).body.kids if member.isupper() else ()
-            value = next((each.value for each in fields if each.target.key == member), self.definition(name))
-            is_steady = value.is_data and (fields or _STEADY.search(name))
-            return value if value and is_steady and len(value.key) <= _MAX_VALUE else NOTHING
-        return NOTHING if value.kind in (Kind.FUNCTION, Kind.CLASS) or len(value.key) > _MAX_VALUE else value
+            value = self.definition(name)
+            if fields := self.definition(owner).body.kids if member.isupper() else ():
+                value = next((each.value for each in fields if each.target.key == member), value)
+            if value is NOTHING or not (value.is_data and (fields or _STEADY.search(name))):
+                return None
+        return None if value.kind in _NO_VALUES or len(value.key) > _MAX_VALUE else value
 
 
 def bindings(target: Node, value: Node) -> list[tuple[str, Node]]:

@@ -17,6 +17,7 @@ from iffgate.gather.code.matching import pair_off, subject_stem
 from iffgate.gather.code.pairs import Pair, Side
 from iffgate.util.patterns import Pattern
 from iffgate.util.records import record
+from iffgate.util.text import words_in
 
 _PASSES_NAMES_ON = r"(import|export) \*|__getattr__|require\("
 _DOCUMENT = Pattern(r"\.(mdx?|rst|txt|ya?ml|json|toml|xml|html)$")
@@ -210,8 +211,8 @@ def _is_in_error(site: Site) -> bool:
 
 
 def _shipped_words(side: Side) -> set[str]:
-    text = " ".join(set(_code_of(side).split()))
-    return {*re.findall(r"\w+", text), *re.findall(r"\w[\w-]*", text)}
+    dashed = {word.lstrip("-") for word in set(words_in(_code_of(side), also="-"))}
+    return {*dashed, *"-".join(dashed).split("-")} - {""}
 
 
 def _code_of(side: Side) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from functools import cache
 
 from iffgate.core.ecosystems import conventions_of
 from iffgate.core.evidence import Evidence
@@ -11,9 +12,9 @@ from iffgate.core.facts.change import ChangedFile, Role
 from iffgate.core.facts.code import Symbol
 from iffgate.core.facts.edits import FileEdit, FunctionEdit, Site
 from iffgate.core.facts.tree import Kind, Node
-from iffgate.judge.criteria._covered_lines import moved_symbols, statement_of
+from iffgate.judge.criteria._covered_lines import moved_symbols
 from iffgate.util.records import record
-from iffgate.util.text import quoted
+from iffgate.util.text import quoted, words_in
 
 _KINDS_THAT_ONLY_NAME = frozenset(
     {Kind.NAME, Kind.MEMBER, Kind.IMPORT, Kind.ASSIGN, Kind.LIST, Kind.PAIR, Kind.OTHER, Kind.NOTHING, Kind.BLOCK}
@@ -99,6 +100,7 @@ class _FileParts:
         outermost_first = sorted(symbols, key=lambda symbol: (symbol.line, -symbol.end_line))
         self._symbol_at = {line: each for each in outermost_first for line in range(each.line, each.end_line + 1)}
         self._symbols = {(symbol.line, symbol.name): symbol for symbol in symbols}
+        self._old_test_lines = frozenset[int]().union(*self._code.old_test_lines.get(edit.file.old_path or "", ()))
         self._imports: dict[Node, bool] = {}
 
     def all(self) -> list[SourcePart]:
@@ -147,7 +149,7 @@ class _FileParts:
                 yield SourcePart(PartKind.OTHER_CODE, self._file.path, lines, name)
                 continue
             # A value that an old class gains can override one that it inherits, so it does something by itself.
-            has_value = any(statement_of(site).node.value for site, _ in found)
+            has_value = any(site.statement.value for site, _ in found)
             may_override = has_value and symbol.owner and symbol.owner not in new_names
             kind = PartKind.OTHER_CODE if may_override else PartKind.SUPPORT
             yield SourcePart(kind, self._file.path, lines, name, added=True)
@@ -156,9 +158,7 @@ class _FileParts:
         """Leaves out those that only moved, went with their class, or went with their last use in the file."""
         gone = [each for each in self._code.removed_symbols if each.path == self._file.old_path]
         gone_names, arrived = {each.name for each in gone}, {each.name for each in self._history.added}
-        before, after = (
-            Counter(re.findall(r"\w+", text if gone else "")) for text in (self._file.old_text, self._file.new_text)
-        )
+        before, after = (Counter(words_in(text if gone else "")) for text in (self._file.old_text, self._file.new_text))
         for symbol in gone:
             lost_its_uses = before[symbol.name] > 1 and not after[symbol.name]
             if not (lost_its_uses or symbol.name in arrived or symbol.owner in gone_names):
@@ -198,29 +198,31 @@ class _FileParts:
         gone_lines = {line for each in gone for line in range(each.line, each.end_line + 1)}
         erased = (site for site in self._edit.erased if site.node.line not in gone_lines and self._is_erased(site))
         outside = [site for site in erased if not site.function and not self._is_import(site)]
-        written = {statement_of(site).node.key for site in self._edit.written if outside and self._is_written(site)}
+        written = {site.statement.key for site in self._edit.written if outside and self._is_written(site)}
+        place_at_head = cache(self._file.place_at_head)
         for site in outside:
-            if statement_of(site).node.key not in written:
-                line = self._file.place_at_head(site.node.line)
+            if not written or site.statement.key not in written:
+                line = place_at_head(site.node.line)
                 symbol = self._symbol_at.get(line)
-                names_around = {name for node in site.around() for name in (node.name, node.target.name)}
-                yield site, line, symbol if symbol and symbol.name in names_around else None
+                is_inside = symbol and any(symbol.name in (node.name, node.target.name) for node in site.around())
+                yield site, line, symbol if is_inside else None
 
     def _is_import(self, site: Site) -> bool:
         """Tells whether a node only makes names available: an import, an export, or a list of exported names."""
-        statement = statement_of(site).node
+        statement = site.statement
         if statement not in self._imports:
             self._imports[statement] = _only_names(statement)
         return self._imports[statement]
 
     def _is_written(self, site: Site) -> bool:
         node = site.node
-        is_changed = _is_leaf(site) and self._file.writes_in(node.line, node.end_line)
+        is_changed = _is_leaf(site) and (
+            node.line in self._file.added_lines or self._file.writes_in(node.line, node.end_line)
+        )
         return is_changed and not self._code.is_test_code(self._file.path, node.line)
 
     def _is_erased(self, site: Site) -> bool:
-        tests = self._code.old_test_lines.get(self._file.old_path or "", ())
-        return _is_leaf(site) and not any(site.node.line in lines for lines in tests)
+        return _is_leaf(site) and site.node.line not in self._old_test_lines
 
 
 def _touched_lines(file: ChangedFile) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ from iffgate.core.ecosystems import conventions_of
 from iffgate.core.evidence import Evidence
 from iffgate.core.facts.change import ChangedFile, Role, split_lines
 from iffgate.core.facts.code import Symbol
-from iffgate.core.facts.edits import FileEdit, Site
+from iffgate.core.facts.edits import FileEdit
 from iffgate.core.facts.reports import merged
 from iffgate.core.facts.tree import Kind
 
@@ -47,18 +47,11 @@ def _continuation_lines(edit: FileEdit, listed: Mapping[int, bool]) -> Iterator[
         line = site.node.line
         if site.node.kids or site.node.kind is Kind.BLOCK or line in listed or line not in edit.file.added_lines:
             continue
-        statement = statement_of(site).node
+        statement = site.statement
         if statement.kind not in (Kind.FUNCTION, Kind.CLASS, Kind.MODULE):
             start = next((number for number in range(line, statement.line - 1, -1) if number in listed), None)
             if start is not None:
                 yield line, listed[start]
-
-
-def statement_of(site: Site) -> Site:
-    """Returns the innermost statement that holds a node."""
-    while site.parent and site.parent.node.kind is not Kind.BLOCK:
-        site = site.parent
-    return site
 
 
 def moved_lines(evidence: Evidence) -> dict[str, set[int]]:

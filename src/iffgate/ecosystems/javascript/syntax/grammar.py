@@ -26,7 +26,8 @@ def _binding(raw: Raw) -> Node:
 def _call(raw: Raw) -> Node:
     callee, listed = raw.field("function") or raw.field("constructor"), raw.part("arguments")
     arguments = [listed.lower()] if listed and listed.type == "template_string" else raw.items("arguments")
-    if callee.key in ("require", "import") and arguments and arguments[0].kind is Kind.STRING:
+    is_import = callee.name in ("require", "import") and callee.kind is Kind.NAME
+    if is_import and arguments and arguments[0].kind is Kind.STRING:
         return raw.make(Kind.IMPORT, arguments[0].name)
     return raw.make(Kind.CALL, "", [callee, *arguments])
 
