@@ -157,7 +157,7 @@ class Tampering:
     place: Place
 
 
-@record
+@record(slots=True)
 class CommandUse:
     """A command in CI, with those of its strict flags, such as `--strict`, that no table of options describes."""
 

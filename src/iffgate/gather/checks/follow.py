@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import field
 from functools import lru_cache
 from itertools import takewhile
 
-from iffgate.core.facts.settings import Effect, Place, Sense
+from iffgate.core.facts.settings import Effect, Excuse, Place, Sense
 from iffgate.gather.checks.arguments import parse_arguments
 from iffgate.gather.checks.options import Option, Tool
 from iffgate.gather.checks.programs import SHELLS, program, script_path, tools_started, unwrapped
@@ -15,7 +15,7 @@ from iffgate.gather.checks.script import Script, ShellCommand
 from iffgate.gather.checks.shell import Shell
 from iffgate.gather.checks.shell_words import arguments
 from iffgate.gather.checks.tasks import RUNNERS, scripts_started_by
-from iffgate.util.records import record
+from iffgate.util.records import record, replace
 from iffgate.util.text import one_line, quoted
 
 MAX_DEPTH = 16
@@ -111,23 +111,39 @@ def _commands(
 
 def _surroundings(command: ShellCommand, script: Script, place: Place) -> Script:
     whole = script.text
+    text, only_prints = _as_written(command.words)
+    muted = command.output_ignored if only_prints else command.muted
     script = script.changed(
-        text=one_line(" ".join(command.words)),
+        text=text,
         trail=(*script.trail[:-1], place),
         folder=command.folder,
         variables={**script.variables, **command.variables},
         named_for=None,
+        conditions=script.conditions + _only_if(command.conditions, place),
+        muted=script.muted or (Excuse(muted, place) if muted else None),
     )
-    for condition in command.conditions:
-        script = script.only_if(f"it runs only if {quoted(condition, 80)} allows", place)
     if command.retried:
         script = script.retried(1, "a retry in the script", place)
     statuses = _accepted_statuses(whole)
     if statuses and _READS_ITS_STATUS.match("\n".join(whole.split("\n")[command.line :])):
         script = script.given(_ACCEPTED.setting(statuses, script.source, "accepted exit status"))
-    only_prints = any(tool.only_prints for tool in tools_started(command.words)[0])
-    muted = command.output_ignored if only_prints else command.muted
-    return script.but(muted, place) if muted else script
+    return script
+
+
+@lru_cache(maxsize=16_384)  # many steps start the same long script
+def _as_written(words: tuple[str, ...]) -> tuple[str, bool]:
+    """Returns a command on one line, and whether it starts a tool that only prints what it finds."""
+    return one_line(" ".join(words)), any(tool.only_prints for tool in tools_started(words)[0])
+
+
+@lru_cache(maxsize=16_384)
+def _only_if(conditions: tuple[str, ...], place: Place) -> tuple[Excuse, ...]:
+    return tuple(Excuse(_only_if_allowed_by(condition), place) for condition in conditions)
+
+
+@lru_cache(maxsize=4096)  # a condition stands above many commands
+def _only_if_allowed_by(condition: str) -> str:
+    return f"it runs only if {quoted(condition, 80)} allows"
 
 
 @lru_cache(maxsize=256)
@@ -137,7 +153,6 @@ def _accepted_statuses(script: str) -> list[str]:
 
 
 def _call(command: ShellCommand, written: Sequence[str], script: Script) -> Call:
-    call = Call(command, script, tuple(written))
     words = [program(written[0]), *written[1:]]
     if (
         words[0] in _CHORES
@@ -145,7 +160,8 @@ def _call(command: ShellCommand, written: Sequence[str], script: Script) -> Call
         or _ASKS_FOR_HELP & set(words[1:2])
         or "--version" in words[1:3]
     ):
-        return replace(call, is_chore=True)
+        return Call(command, script, tuple(written), is_chore=True)
+    call = Call(command, script, tuple(written))
     tools, tool_arguments = tools_started(words)
     if tools:
         return _tool_call(call, tools, tool_arguments)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from posixpath import basename
 from typing import Any
 
@@ -134,10 +135,15 @@ def dig(data: Any, *keys: str) -> Any:
     for key in keys:
         if not isinstance(data, Mapping):
             return None
-        data = data[key] if key in data else next((v for k, v in data.items() if _bare(k) == _bare(key)), None)
+        if key in data:
+            data = data[key]
+        else:
+            bare = _bare(key)
+            data = next((value for other, value in data.items() if _bare(other) == bare), None)
     return data
 
 
+@lru_cache(maxsize=4096, typed=True)
 def _bare(key: object) -> str:
     return str(key).replace("-", "").replace("_", "").lower()
 

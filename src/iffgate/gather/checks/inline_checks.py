@@ -38,6 +38,7 @@ _REPORT = re.compile(
     r"|(^|/)((surefire-|test-)?reports?|test-results)/[^/]*\.xml$"
 )
 _EDITORS = ("sed", "perl", "xmlstarlet", "yq")
+_INTERPRETERS = tuple(INTERPRETERS)
 _WRITERS = ("echo", "printf", "true", ":")
 
 
@@ -77,10 +78,15 @@ def variable_settings(tool: Tool, script: Script) -> Iterator[Setting]:
             yield replace(tolerance(name).setting(True, script.source, name), shown=value)
 
 
+@lru_cache(maxsize=4096)
+def _is_report(path: str) -> bool:
+    return bool(_REPORT.search(path))
+
+
 def tamperings(command: ShellCommand, script: Script) -> Iterator[Tampering]:
     program, *words = command.words
     in_place = program in _EDITORS and any(re.match(r"-\w*i|--in-?place|-L", word) for word in words)
-    for report in dict.fromkeys(filter(_REPORT.search, _written(command, script, in_place))):
+    for report in dict.fromkeys(filter(_is_report, _written(command, script, in_place))):
         if "$(mktemp" not in report:  # Nothing else can know that name, so it is the input of a script's own test.
             yield Tampering(script.text, report, True, script.trail[-1])
     altered = []
@@ -100,14 +106,15 @@ def _written(command: ShellCommand, script: Script, in_place: bool) -> Iterator[
     """Files that get made-up or altered results. To merge, convert or move a report is no forgery."""
     program, *words = command.words
     code = " ".join([*words, command.input])
-    about_results = (command.writes or in_place) and re.search(r"(?i)fail|error|skip|hits|rate|pass", code)
-    if program in _WRITERS or command.words == ("cat",) or (program in (*_EDITORS, "grep", "awk") and about_results):
+    is_filter = program in (*_EDITORS, "grep", "awk") and (command.writes or in_place)
+    about_results = is_filter and re.search(r"(?i)fail|error|skip|hits|rate|pass", code)
+    if program in _WRITERS or command.words == ("cat",) or about_results:
         yield from command.writes
     if program in ("touch", "truncate") or (program == "tee" and command.input) or (in_place and about_results):
         yield from words
     if program in ("cp", "mv", "cat") and any(join(script.folder, word) in script.project.paths for word in words):
         yield from command.writes if program == "cat" else words[-1:]
-    if program.startswith(tuple(INTERPRETERS)) and (
+    if program.startswith(_INTERPRETERS) and (
         re.search("<testsuite|<coverage", code) or ("failure" in code and re.search(r"(remove|sub|replace)\(", code))
     ):
         yield from [*command.writes, *re.findall(r"[\w./-]{1,200}\.xml", code)]

@@ -13,6 +13,7 @@ from iffgate.gather.checks.options import overlaid
 from iffgate.gather.checks.script import CiStep
 from iffgate.gather.checks.shell_words import FAILS
 from iffgate.gather.checks.telling_names import NAMES_A_CHECK, flag_settings, setting_named, words_of
+from iffgate.util.text import words_in
 
 _TIDIES_UP = re.compile(
     r"\b(stop|p?kill\w*|down|destroy|rm|prune|clean\w*|logs|wait|tee|head|tail|find|fetch|config)\b"
@@ -68,8 +69,10 @@ def _named_step(followed: FollowedScript, step: CiStep) -> NamedStep:
 @lru_cache(maxsize=4096)  # many steps start the same long script
 def _counts(code: str) -> tuple[int, ...]:
     """Returns how often the code fails on purpose, warns and branches."""
-    patterns = (FAILS.pattern, r"::warning|\bW(?:ARNING|arning):", r"\bif\b|\belif\b|\|\|")
-    return tuple(len(re.findall(pattern, code)) for pattern in patterns)
+    patterns = (FAILS.pattern, r"::warning|W(?<!\wW)(?:ARNING|arning):")
+    words = words_in(code)
+    branches = words.count("if") + words.count("elif") + code.count("||")
+    return *(len(re.findall(pattern, code)) for pattern in patterns), branches
 
 
 def _only_looks(call: Call) -> bool:

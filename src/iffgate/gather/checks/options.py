@@ -18,7 +18,7 @@ _NUMBERS = {"true": 1.0, "yes": 1.0, "on": 1.0, "1": 1.0, "false": 0.0, "no": 0.
 _PATH_SENSES = (Sense.PATHS, Sense.SKIPPED_PATHS)
 
 
-@record
+@record(slots=True)
 class Origin:
     """A settings file, or the command line, that values are being read from."""
 

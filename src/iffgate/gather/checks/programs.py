@@ -55,6 +55,8 @@ def program(word: str) -> str:
 
 def tools_started(words: Sequence[str]) -> tuple[Sequence[Tool], Sequence[str]]:
     """Returns the tools that the command starts, and their arguments."""
+    if not words or words[0] not in _tool_programs():
+        return (), ()
     if words[1:] and words[1].startswith("+"):  # A toolchain's name, as in `cargo +nightly test`.
         words = [words[0], *words[2:]]
     for length in (3, 2, 1):

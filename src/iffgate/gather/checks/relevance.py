@@ -13,6 +13,7 @@ from iffgate.gather.checks import tasks
 from iffgate.gather.checks.catalogue import TOOLS
 from iffgate.gather.checks.formats import table
 from iffgate.gather.checks.project import ProjectFiles
+from iffgate.util.text import words_in
 
 _TOOL_FILES = frozenset(posixpath.basename(name) for tool in TOOLS for name in tool.file_names())
 _TOOL_SUFFIXES = tuple(name[1:] for name in _TOOL_FILES if name.startswith("*"))
@@ -68,7 +69,7 @@ def called_words(project: ProjectFiles) -> set[str]:
             waiting.append(path)
     words: set[str] = set()
     while waiting:
-        found = set(re.findall(r"[\w-]+", project.text(waiting.pop()) or "")) - words
+        found = set(words_in(project.text(waiting.pop()) or "", also="-")) - words
         words |= found
         waiting += (path for word in found & scripts.keys() for path in scripts[word])
     return words

@@ -95,7 +95,7 @@ class Script:
     def changed(self, **fields: Any) -> "Script":
         """Does what `dataclasses.replace` does, five times faster. Large projects make a great many scripts."""
         copy = object.__new__(Script)
-        copy.__dict__.update(self.__dict__, **fields)
+        copy.__dict__ = self.__dict__ | fields
         return copy
 
     def then(self, text: str, place: Place, **fields: Any) -> "Script":
@@ -104,7 +104,7 @@ class Script:
 
     def but(self, reason: str, place: Place) -> "Script":
         """Returns the same script, unable to fail."""
-        return self.changed(muted=self.muted or Excuse(reason, place))
+        return self if self.muted else self.changed(muted=Excuse(reason, place))
 
     def held(self, reach: Reach, reason: str, place: Place) -> "Script":
         """Returns the same script, with at most this reach."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -22,7 +22,7 @@ from iffgate.gather.checks.shell_words import (
     syntax_tree,
     text,
 )
-from iffgate.util.records import record
+from iffgate.util.records import record, replace
 from iffgate.util.text import quoted
 
 MAX_CALL_DEPTH = 8

@@ -41,10 +41,12 @@ def names_in(code: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(re.findall(r"\$\{?([A-Za-z_]\w*)", code)))
 
 
+@lru_cache(maxsize=16_384)  # a script is walked once for each call
 def text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
 
+@lru_cache(maxsize=16_384)
 def parts(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"]
 

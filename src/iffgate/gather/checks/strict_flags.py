@@ -18,7 +18,8 @@ _STRICT = re.compile(
 def command_uses(scripts: Iterable[FollowedScript]) -> Iterator[CommandUse]:
     """Yields each command that can fail a pull request."""
     for call in (call for followed in scripts for call in followed.calls):
-        yield from command_uses(call.started or ())
+        if call.started:
+            yield from command_uses(call.started)
         if call.is_chore or call.started or call.script.muted or call.script.reach < Reach.AFTER_MERGE:
             continue
         flags = list(call.words)

@@ -31,6 +31,11 @@ class WorkflowPart:
     def text(self, key: str) -> str:
         return text_of(self.data.get(key))
 
+    @cached_property
+    def written(self) -> str:
+        """All its keys and values as one text, to search in."""
+        return str(self.data)
+
     @property
     def name(self) -> str:
         return self.text("name")
@@ -43,7 +48,7 @@ class WorkflowPart:
     def condition(self) -> str:
         return self.text("if")
 
-    @property
+    @cached_property
     def inputs(self) -> Mapping[str, Any]:
         return table(self.data, "with")
 
@@ -57,11 +62,11 @@ class WorkflowPart:
 
 
 class WorkflowStep(WorkflowPart):
-    @property
+    @cached_property
     def run(self) -> str:
         return self.text("run")
 
-    @property
+    @cached_property
     def action(self) -> str:
         """The action that it uses, without its version."""
         return self.uses.partition("@")[0]

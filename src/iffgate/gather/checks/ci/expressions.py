@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from iffgate.gather.checks.formats import text_of
@@ -10,6 +11,7 @@ from iffgate.util.records import record
 
 _TOKENS = re.compile(r"'(?:[^']|'')*+'|[\w.*-]+|&&|\|\||[=!<>]=|\S")
 _EMBEDDED = re.compile(r"\$\{\{(.{0,2000}?)\}\}", re.DOTALL)
+_NUMBER = re.compile(r"-?[\d.]+")
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _FUNCTIONS: Mapping[str, Callable[..., Any]] = {
     "always": lambda: True,
@@ -24,7 +26,7 @@ _FUNCTIONS: Mapping[str, Callable[..., Any]] = {
 }
 
 
-@record
+@record(slots=True)
 class Undecided:
     """A value that only a run would give. `needs` has one item for each condition that is joined by `&&`."""
 
@@ -35,12 +37,23 @@ def evaluate(expression: Any, contexts: Mapping[str, Any]) -> Any:
     """The value of an `if`, or of a key whose whole value may be one expression."""
     if not isinstance(expression, str):
         return expression
-    code = expression.strip()
-    code = embedded[1] if (embedded := _EMBEDDED.fullmatch(code)) and "${{" not in embedded[1] else code
+    code, tokens = _tokenized(expression)
     try:
-        return _Parser(_TOKENS.findall(code), contexts).either()
+        return _Parser(tokens, contexts).either()
     except (IndexError, TypeError, ValueError, RecursionError):
         return Undecided((code,))
+
+
+@lru_cache(maxsize=4096)  # each row of a matrix has the same expressions
+def _tokenized(expression: str) -> tuple[str, tuple[str, ...]]:
+    code = expression.strip()
+    code = embedded[1] if (embedded := _EMBEDDED.fullmatch(code)) and "${{" not in embedded[1] else code
+    return code, (*_TOKENS.findall(code), "")
+
+
+@lru_cache(maxsize=4096)
+def _undecided(tokens: tuple[str, ...]) -> Undecided:
+    return Undecided((re.sub(r"(?<=[(!]) | (?=[(),])", "", " ".join(tokens)),))
 
 
 def interpolate(text: Any, contexts: Mapping[str, Any]) -> str:
@@ -48,7 +61,7 @@ def interpolate(text: Any, contexts: Mapping[str, Any]) -> str:
         found = evaluate(expression[1], contexts)
         return "${EXPRESSION}" if isinstance(found, Undecided) else text_of(found)
 
-    return _EMBEDDED.sub(value, text_of(text))
+    return _EMBEDDED.sub(value, written) if "${{" in (written := text_of(text)) else written
 
 
 def _plain(value: Any) -> str:
@@ -56,8 +69,8 @@ def _plain(value: Any) -> str:
 
 
 class _Parser:
-    def __init__(self, tokens: list[str], contexts: Mapping[str, Any]) -> None:
-        self._tokens, self._at, self._contexts = [*tokens, ""], 0, contexts
+    def __init__(self, tokens: tuple[str, ...], contexts: Mapping[str, Any]) -> None:
+        self._tokens, self._at, self._contexts = tokens, 0, contexts
 
     def _take(self, *wanted: str) -> str:
         token = self._tokens[self._at]
@@ -67,7 +80,7 @@ class _Parser:
         return token
 
     def _since(self, start: int) -> Undecided:
-        return Undecided((re.sub(r"(?<=[(!]) | (?=[(),])", "", " ".join(self._tokens[start : self._at])),))
+        return _undecided(self._tokens[start : self._at])
 
     def either(self) -> Any:
         start, value = self._at, self._both()
@@ -115,7 +128,7 @@ class _Parser:
             return value
         if token.startswith("'"):
             return token[1:-1].replace("''", "'")
-        if token in _CONSTANTS or re.fullmatch(r"-?[\d.]+", token):
+        if token in _CONSTANTS or _NUMBER.fullmatch(token):
             return _CONSTANTS[token] if token in _CONSTANTS else json.loads(token)
         return self._call(token.lower(), start) if self._take("(") else self._lookup(token, start)
 

@@ -4,7 +4,6 @@ import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from iffgate.core.facts.settings import FOREIGN_WORKFLOW, Reach
 from iffgate.gather.checks.catalogue import RUNTIMES
@@ -24,6 +23,7 @@ from iffgate.gather.checks.formats import table
 from iffgate.gather.checks.project import ProjectFiles, join
 from iffgate.gather.checks.script import Script
 from iffgate.gather.checks.workflow import WORKFLOW_PATH, Workflow, WorkflowJob
+from iffgate.util.records import replace
 from iffgate.util.text import quoted
 
 _RUNTIME = re.compile(rf"({'|'.join(RUNTIMES)})(?:[-_]version)?")
@@ -42,11 +42,16 @@ def workflow_paths(project: ProjectFiles) -> list[str]:
     ]
 
 
-def scripts_of(project: ProjectFiles, path: str, choose_rows: RowChoice | None = None) -> Iterator[Script]:
+def scripts_of(project: ProjectFiles, path: str, choose_rows: RowChoice | None = None) -> Sequence[Script]:
+    return project.cached(_scripts_of, path, None) if choose_rows is None else _scripts_of(project, path, choose_rows)
+
+
+def _scripts_of(project: ProjectFiles, path: str, choose_rows: RowChoice | None) -> list[Script]:
     if workflow := _workflow(project, path):
         script, ((_, github), *others) = triggered(Script(project, path, Reach.PULL_REQUEST), workflow)
         at = Scope(script, path, {"github": github, "inputs": {}}, choose_rows=choose_rows)
-        yield from _jobs(at if choose_rows else replace(at, other_events=others), workflow)
+        return list(_jobs(at if choose_rows else replace(at, other_events=others), workflow))
+    return []
 
 
 def with_callers(project: ProjectFiles, paths: Sequence[str]) -> list[str]:
@@ -152,5 +157,5 @@ def _job(at: Scope, job: WorkflowJob, workflow: Workflow) -> Iterator[Script]:
         yield from step_scripts(at, job.steps, defaults)
     elif not job.uses.startswith("./"):
         yield at.script.then(f"{FOREIGN_WORKFLOW} {job.uses.partition('@')[0]}", at.place(job, "uses"))
-    elif at.depth < MAX_NESTING and (called := _workflow(at.script.project, join("", job.uses))):
+    elif at.depth < MAX_NESTING and (called := at.script.project.cached(_workflow, join("", job.uses))):
         yield from _jobs(at.calling(job, called.path, table(called.triggers, "workflow_call", "inputs")), called)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import field
 from typing import Any
 
 from iffgate.core.facts.settings import Effect, Place, Reach, Sense
@@ -14,7 +14,7 @@ from iffgate.gather.checks.formats import table, text_of
 from iffgate.gather.checks.options import Option, Origin
 from iffgate.gather.checks.script import CiStep, Script
 from iffgate.gather.checks.workflow import WorkflowPart
-from iffgate.util.records import record
+from iffgate.util.records import record, replace
 from iffgate.util.text import quoted
 
 _CHANGED_PATHS = Option("changed paths", Sense.PATHS, Effect.TRIGGER, separators="")

@@ -12,7 +12,7 @@ from iffgate.gather.checks.ci.actions import command_of, may_check
 from iffgate.gather.checks.ci.expressions import evaluate
 from iffgate.gather.checks.ci.scope import Scope
 from iffgate.gather.checks.formats import table, text_of
-from iffgate.gather.checks.project import join
+from iffgate.gather.checks.project import ProjectFiles, join
 from iffgate.gather.checks.script import Script
 from iffgate.gather.checks.shell_words import FAILS
 from iffgate.gather.checks.telling_names import NAMES_A_CHECK, words_of
@@ -34,7 +34,7 @@ _ONLY_ASSISTS = re.compile(
 _MAY_ONLY_LOOK = re.compile(r"\b(check (if|whether|for)|ensure|versions?|environment|results?|status)\b")
 _MANAGES_ISSUES = re.compile("label|triage|stale|assign")
 _EXPORT = re.compile(r"""(?m)echo +["']?(\w+)=([^\n>]*?)["']? *>> *["']?\$\{?GITHUB_ENV""")
-_SECRET = re.compile(r"\bsecrets\.(\w+)")
+_SECRET = re.compile(r"secrets\.(?<!\wsecrets\.)(\w+)")  # a pattern that starts with plain text is far faster
 _OPTIONAL_SECRET = re.compile(r"(?i)GITHUB|^GH_|CODECOV|COVERALLS|CODACY|SONAR|CC_TEST|TURBO|NX_|CACHE|DEVELOCITY")
 
 
@@ -58,20 +58,22 @@ def _first_words(script: str) -> str:
     return " ".join(takewhile(lambda word: word[0] not in "-|&;>$", script.split()[:3]))
 
 
+@lru_cache(maxsize=4096)
+def _step_title(job: str, name: str, action: str, run: str) -> str:
+    if _MANAGES_ISSUES.search(job) or (_ONLY_ASSISTS.search(words_of(action)) and "build" not in action):
+        return ""
+    return title_of("step", name or action or _first_words(run), run, bool(NAMES_A_CHECK.search(words_of(job))))
+
+
 def step_scripts(job: Scope, steps: Sequence[WorkflowStep], defaults: Mapping[str, Any]) -> Iterator[Script]:
     muted = job.script.muted
-    is_checking_job = bool(NAMES_A_CHECK.search(words_of(job.script.job)))
     has_stand_in = any(_runs_the_whole_suite(step, job) for step in steps)
     for index, step in enumerate(steps):
         job.script.project.count_command()
-        title = title_of("step", step.name or step.action or _first_words(step.run), step.run, is_checking_job)
-        if _MANAGES_ISSUES.search(job.script.job) or (
-            _ONLY_ASSISTS.search(words_of(step.action)) and "build" not in step.action
-        ):
-            title = ""
+        title = _step_title(job.script.job, step.name, step.action, step.run)
         if not (title or step.run or step.action.startswith(("./", "actions/checkout")) or may_check(step.action)):
             continue  # Most steps only set up or upload, and a large matrix repeats them in each row.
-        at = job.with_variables(step).noting(name=step.name, title=title, secrets=secrets_in(step.data))
+        at = job.with_variables(step).noting(name=step.name, title=title, secrets=secrets_in(step.written))
         at = _as_after_a_push(at, step) if has_stand_in else at.under_condition_of(step)
         if step.keys[0] == "jobs":
             at = at.noting(index=index)
@@ -127,7 +129,7 @@ def _is_looked_at_later(step: WorkflowStep, later: Sequence[WorkflowStep]) -> bo
     """Tells whether a later step fails the job if this one failed."""
     if not step.text("id") or "continue-on-error" not in step.data:
         return False
-    texts = (str(other.data) for other in later if not other.data.get("continue-on-error"))
+    texts = (other.written for other in later if not other.data.get("continue-on-error"))
     outcome = f"steps.{step.text('id')}.outcome"
     return any(outcome in text and re.search(r"exit [1$]|setFailed|\bfalse\b|\btest ", text) for text in texts)
 
@@ -144,6 +146,16 @@ def _run(at: Scope, step: WorkflowStep, text: str, shell: str) -> Iterator[Scrip
     )
 
 
+def _composite_actions(project: ProjectFiles, folder: str) -> list[tuple[str, Any, Sequence[WorkflowStep]]]:
+    """Returns the path, the inputs and the steps of the action in a folder."""
+    paths = (join("", f"{folder}/action.{suffix}") for suffix in ("yml", "yaml"))
+    return [
+        (path, table(document.data, "inputs"), StepList(table(document.data, "runs"), document, ("runs",)).steps)
+        for path in paths
+        if (document := project.document(path))
+    ]
+
+
 def _uses(at: Scope, step: WorkflowStep) -> Iterator[Script]:
     inputs, place = at.texts(step.inputs), at.place(step, "uses")
     if command := command_of(step.action, inputs):
@@ -154,9 +166,7 @@ def _uses(at: Scope, step: WorkflowStep) -> Iterator[Script]:
             script = script.but("`continue_on_error` is set", at.place(step, "with"))
         yield script
     elif step.action.startswith("./") and at.depth < MAX_NESTING:
-        for path in (join("", f"{step.action}/action.{suffix}") for suffix in ("yml", "yaml")):
-            if document := at.script.project.document(path):
-                runs = StepList(table(document.data, "runs"), document, ("runs",))
-                yield from step_scripts(at.calling(step, path, table(document.data, "inputs")), runs.steps, {})
+        for path, declared, steps in at.script.project.cached(_composite_actions, step.action):
+            yield from step_scripts(at.calling(step, path, declared), steps, {})
     elif at.script.step and at.script.step.title and not at.choose_rows:
         yield at.noting(action=step.action, inputs=inputs).script.then("", place)
