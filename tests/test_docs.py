@@ -9,7 +9,7 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from iffgate.cli import iffgate
+from iffgate.cli._group import iffgate
 from iffgate.core.policy.file import json_schema, parse_policy
 from iffgate.gather.change.intent import parse_task
 from iffgate.judge.gate import all_rules

@@ -3,9 +3,14 @@
 import subprocess
 import sys
 
+import pytest
+
+from iffgate.cli import plain_check_options
+from iffgate.cli.check import command
+
 MOST_OWN_MODULES = 181
 UNNEEDED = (
-    *("yaml", "pydantic", "rich", "requests", "junitparser", "logging", "importlib.resources", "pkgutil"),
+    *("click", "yaml", "pydantic", "rich", "requests", "junitparser", "logging", "importlib.resources", "pkgutil"),
     *("iffgate.github", "iffgate.loops", "iffgate.setup", "iffgate.agent_text", "iffgate.util.markdown"),
     *("iffgate.gather.run", "iffgate.gather.model", "iffgate.gather.checks.project", "iffgate.judge.criteria.proof"),
     *("iffgate.gather.reports.json_formats.sarif", "iffgate.gather.reports.xml_formats.trx"),
@@ -32,3 +37,25 @@ def test_an_ordinary_check_loads_only_what_it_needs(repo):
     assert exit_code == "0", done.stdout
     assert not set(UNNEEDED) & set(loaded)
     assert sum(name.startswith("iffgate") for name in loaded) <= MOST_OWN_MODULES
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "check",
+        "check --base main --head=work --format json --format sarif",
+        "check --tests a.xml --tests=b=c.xml --lint l --coverage c --base-tests t --base-lint b",
+        "check --config c.yml --task t.md --description d.md --base a --base b",
+    ],
+)
+def test_a_plain_check_is_read_without_click_as_click_reads_it(line):
+    by_click = command.make_context("check", line.split()[1:]).params
+    assert plain_check_options(line.split()) == {name: value for name, value in by_click.items() if value}
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["", "read", "check -h", "check main", "check --run", "check --base", "check --base --help", "check --format xml"],
+)
+def test_any_other_call_is_left_to_click(line):
+    assert plain_check_options(line.split()) is None

@@ -2,7 +2,7 @@ import re
 
 import click
 
-from iffgate.cli import iffgate
+from iffgate.cli._group import iffgate
 
 
 def test_the_help_leads_with_the_everyday_commands_and_leaves_none_out():

@@ -8,7 +8,7 @@ import click
 import yaml
 
 import iffgate
-from iffgate import cli
+from iffgate.cli import _group
 from iffgate.core.policy.file import json_schema
 from iffgate.core.verdict import ModelCall
 from iffgate.judge.criteria import all_criteria
@@ -31,7 +31,7 @@ def library():
             yield from (f"library {name}.{member}" for member in {*members, *vars(thing)} if member[0] != "_")
 
 
-def commands(command=cli.iffgate, words="command iffgate"):
+def commands(command=_group.iffgate, words="command iffgate"):
     yield words
     for parameter in command.params:
         choices = [f" {choice}" for choice in getattr(parameter.type, "choices", ())] or [""]

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from iffgate import __version__
-from iffgate.cli import iffgate
+from iffgate.cli._group import iffgate
 from tests.support.tools import ROOT
 
 PLUGIN = ROOT / "plugin"

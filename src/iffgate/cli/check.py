@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from iffgate.cli import _options
+from iffgate.render import FORMATS, show
 
 if TYPE_CHECKING:
     from iffgate.core.evidence import Evidence
@@ -39,11 +40,10 @@ def _globs(flag: str, what: str) -> Callable[[_options.F], _options.F]:
 @click.option("--evidence", type=_options.FILE, metavar="FILE", help="Use saved runs in place of running.")
 @_options.model
 @_options.model_url
-@_options.output_format("text", "json", "markdown", "sarif")
+@_options.output_format(*FORMATS)
 def command(output_format: str, save_evidence: str | None, **arguments: Any) -> int:
     """Judge a change: YES (exit 0), NO (1), MAYBE (3) or IFF (4)."""
     from iffgate.driver import check
-    from iffgate.render import show
 
     if save_evidence:
         arguments["on_evidence"] = lambda evidence: _save(evidence, Path(save_evidence))

@@ -1,8 +1,9 @@
 """What the gate answers: verdicts, the rules that give them, findings and the result."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
+
+from iffgate.util.records import record
 
 
 class Verdict(StrEnum):
@@ -27,7 +28,7 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=_SEVERITY.__getitem__, default=Verdict.YES)
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Finding:
     """One work item. With the verdict YES it is a note."""
 
@@ -74,7 +75,7 @@ class Topic(StrEnum):
     NOT_CHECKED = "not-checked"
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class BriefItem:
     """One thing that a reviewer should know. The items of one topic share a line of the brief."""
 
@@ -90,7 +91,7 @@ class BriefItem:
     """The rule of the finding that the item restates, if any."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record(kw_only=True)
 class Rule:
     """A rule with its whole explanation: `iffgate explain` and the rule reference are made from this."""
 
@@ -129,7 +130,7 @@ class Rule:
         return Finding(self.id, level, observed, expected, path, line, end_line, subject, detail)
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class CriterionResult:
     id: str
     verdict: Verdict | None
@@ -142,7 +143,7 @@ class CriterionResult:
     """What it should have checked and could not. The criterion is then never YES."""
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class ModelCall:
     model: str
     purpose: str
@@ -152,7 +153,7 @@ class ModelCall:
     cached: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record(frozen=True, slots=True)
 class Result:
     verdict: Verdict
     reason: str

@@ -7,6 +7,7 @@ from importlib import import_module
 from iffgate.core.verdict import Result
 
 _MODULES = {"text": "terminal", "json": "json", "markdown": "markdown", "sarif": "sarif"}
+FORMATS = tuple(_MODULES)
 
 
 def wants_colour() -> bool:

@@ -1,16 +1,21 @@
 """Streams XML through expat: no entity is expanded, nothing outside is read, and no whole tree is built."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain, islice
-from xml.etree.ElementTree import Element
+from typing import TYPE_CHECKING
 from xml.parsers import expat
 
 from iffgate.gather.reports import errors
 from iffgate.gather.reports.errors import Unreadable
 from iffgate.gather.reports.fields import MAX_TEXT, excerpt
 from iffgate.gather.reports.source import ReportText
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 Attributes = dict[str, str]
 
@@ -96,6 +101,8 @@ class Document:
 
     def capture(self, tag: str, attributes: Attributes, done: Callable[[Element], None]) -> None:
         """From a `start` handler: builds the element that has just begun, and hands it to `done` at its end."""
+        from xml.etree.ElementTree import Element  # slow to load, and plain passing cases need none
+
         parser = self._parser
         handlers = parser.StartElementHandler, parser.EndElementHandler
         opened = [Element(tag, attributes)]
@@ -120,6 +127,8 @@ class Document:
 
     def each(self, tags: Collection[str], take: Callable[[Element, list[Element]], None]) -> Element:
         """Hands `take` each element with one of these tags, whole, and its bare ancestors. Returns the bare root."""
+        from xml.etree.ElementTree import Element  # slow to load, and plain passing cases need none
+
         ancestors: list[Element] = []
         closed = Element("")
 
@@ -185,7 +194,7 @@ def check_depth(depth: int) -> None:
         raise Unreadable(f"is nested deeper than the limit of {errors.MAX_DEPTH} levels")
 
 
-def _new_parser() -> "expat.XMLParserType":
+def _new_parser() -> expat.XMLParserType:
     def refuse(*declaration: object) -> None:
         raise Unreadable("declares XML entities, which are never expanded")
 

@@ -1,9 +1,10 @@
 """JUnit XML, in its many dialects. junitparser reads each case that has anything inside it, one case at a time."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
-from xml.etree.ElementTree import Element
+from typing import TYPE_CHECKING, NamedTuple
 
 from iffgate.core.facts.reports import Case, Status, TestReport
 from iffgate.gather.reports.collect import Tests
@@ -11,6 +12,9 @@ from iffgate.gather.reports.errors import MAX_DEPTH, check_records
 from iffgate.gather.reports.fields import full_name, number
 from iffgate.gather.reports.xml_formats._document import Attributes, Document, check_depth
 from iffgate.gather.reports.xml_formats._plain_cases import without_plain_cases
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 KIND = "tests"
 ROOTS = ("testsuites", "testsuite", "testrun")
