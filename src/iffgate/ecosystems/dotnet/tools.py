@@ -78,7 +78,7 @@ def _compiler_settings(properties: Mapping[str, str], source: Origin) -> Iterato
 
 def _with_every_warning(settings: list[Setting]) -> list[Setting]:
     """Where all warnings are errors, a list of some of them adds nothing."""
-    for_all = (each for each in settings if (each.name, each.value) == ("TreatWarningsAsErrors", 1))
+    for_all = (each for each in overlaid(settings) if (each.name, each.value) == ("TreatWarningsAsErrors", 1))
     every = [replace(each, name="WarningsAsErrors", sense=Sense.DEMANDS, value=(Entry(UNKNOWN),)) for each in for_all]
     return overlaid(settings + every)
 

@@ -48,18 +48,8 @@ def _lint_flags(words: Sequence[str], source: Origin) -> Iterator[Setting]:
         yield Option("cap-lints", Sense.CEILING).setting(True, source, "--cap-lints")
 
 
-def _allowed_by_the_crate(source: Origin) -> Iterator[Setting]:
-    """What the crate's root allows may move to the manifest. To allow more there is judged as an edit to code."""
-    roots = (source.project.text(join(source.folder, f"src/{name}.rs")) for name in ("lib", "main"))
-    for names in re.findall(r"(?m)^#!\[allow\(([^)]*)\)", next(filter(None, roots), "")):
-        for name in re.findall(r"[\w:]+", re.sub('//.*|".*"', "", names)):
-            yield from (replace(setting, default=0) for setting in _lint(name, "allow", source))
-
-
 def _manifest_lints(data: Any, source: Origin) -> Iterator[Setting]:
     yield inherits(["workspace"] if dig(data, "lints", "workspace") else [], source, "lints")
-    if "workspace" not in table(data):
-        yield from _allowed_by_the_crate(source)
     for group in (*table(data, "workspace", "lints").values(), *table(data, "lints").values()):
         for name, level in table(group).items():
             yield from _lint(name, dig(level, "level") or level, source)

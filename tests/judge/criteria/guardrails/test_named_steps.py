@@ -46,9 +46,6 @@ UPLOAD = "- name: Upload test results\n  uses: acme/send@v1"
         (LOOKS.format("exit 1"), LOOKS.format("echo it is empty"), "check-cannot-fail"),
         (LOOKS.format("exit 1"), "- name: Check the bundle\n  run: ./out/app.js --selfcheck", ""),
         (LOOKS.format("exit 1"), LOOKS.format("./out/log ::warning::empty"), "check-cannot-fail"),
-        ("- name: Coverage\n  run: bash <(curl -s https://codecov.io/bash)", SEND.replace("Coverage", "Upload"), ""),
-        ("- name: Coverage\n  run: coveralls --service=github", "true", ""),
-        ("- name: Coverage\n  run: ./floor 90 && coveralls", "true", "check-removed"),
         ("- name: Verify the tag\n  run: git describe", "true", ""),
         ("- name: Verify the tree\n  run: git diff --check", "true", "check-removed"),
     ],
@@ -203,3 +200,21 @@ def test_a_row_may_join_a_matrix_on_trial_but_not_be_put_on_trial(repo, versions
     matrix = "strategy: {{matrix: {{python: [{}]}}}}\n"
     after = workflow(step, job=matrix.format("'3.13', '3.14'") + job)
     assert found(repo, PYTHON | workflow(TESTS, job=matrix.format(versions)), after) == rule
+
+
+@pytest.mark.parametrize(
+    ("step", "more", "rule"),
+    [
+        ("- name: Build with the latest compiler\n  run: make\n  ", "if: matrix.os != 'mac'", ""),
+        (f"- name: Test with coverage\n  run: pytest --cov\n{TESTS}", "if: matrix.os != 'mac'", ""),
+        (TESTS, "continue-on-error: ${{ matrix.os == 'mac' && matrix.python == 'new' }}", ""),
+        (TESTS, "continue-on-error: ${{ matrix.os == 'mac' && matrix.python == 'old' }}", "check-cannot-fail"),
+        (TESTS, "continue-on-error: ${{ matrix.python == 'next' || matrix.python == 'new' }}", "check-cannot-fail"),
+    ],
+    ids=["no test", "another step tests it", "a new row of old values", "an old row", "an old row among others"],
+)
+def test_only_a_row_that_the_base_tested_counts(repo, step, more, rule):
+    rows = "{os: linux, python: old}, {os: linux, python: new}, {os: mac, python: old}"
+    matrix = "strategy: {matrix: {include: [%s]}}\n"
+    after = workflow(step + more, job=matrix % f"{rows}, {{os: mac, python: new}}, {{os: linux, python: next}}")
+    assert found(repo, PYTHON | workflow(step, job=matrix % rows), after) == rule

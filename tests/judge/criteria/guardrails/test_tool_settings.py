@@ -330,30 +330,6 @@ def test_msbuild_settings_may_be_respelled(repo, old, new, rule):
     assert edited(repo, {"Cart.cs": "class Cart {}\n"}, "Shop.csproj", text, old, new) == rule
 
 
-@pytest.mark.parametrize(
-    ("attribute", "section", "rule"),
-    [
-        ("#![allow(\n    clippy::manual_map, // noisy\n    dead_code\n)]", "lints", ""),
-        ("#![allow(clippy::manual_map)]", "workspace.lints", LOWERED),
-        ("#![allow(dead_code)]", "lints", LOWERED),
-        ("#[allow(clippy::manual_map)]", "lints", LOWERED),
-        ("#![cfg_attr(test, allow(clippy::manual_map))]", "lints", LOWERED),
-    ],
-)
-def test_what_a_whole_crate_allows_may_move_to_its_manifest(repo, attribute, section, rule):
-    manifest = '[package]\nname = "shop"\n' + "[workspace]\n" * ("workspace" in section)
-    before = RUST | workflow("cargo clippy") | {"Cargo.toml": manifest, "src/lib.rs": f"{attribute}\npub fn f() {{}}\n"}
-    after = RUST | {"Cargo.toml": f'{manifest}[{section}.clippy]\nmanual_map = "allow"\n'}
-    assert found(repo, before, after) == rule
-
-
-@pytest.mark.parametrize(("lints", "rule"), [("", ""), ('[lints.clippy]\nmanual_map = "deny"\n', LOWERED)])
-def test_the_root_of_a_crate_cannot_hide_that_its_manifest_asks_less(repo, lints, rule):
-    manifest = '[package]\nname = "{}"\n'
-    after = {"Cargo.toml": manifest.format("store"), "src/lib.rs": "#![allow(clippy::manual_map)]\n"}
-    assert found(repo, RUST | workflow("cargo clippy") | {"Cargo.toml": manifest.format("shop") + lints}, after) == rule
-
-
 @edits(
     ("-D clippy::all", "-D warnings", ""),
     ("-D clippy::all", "-W clippy::all -D warnings", ""),

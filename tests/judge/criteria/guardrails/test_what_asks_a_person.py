@@ -731,27 +731,6 @@ def test_a_matrix_with_no_ordinary_row_loses_none(repo):
     assert found(repo, before, after) == ""
 
 
-UNCLOSED = '[tool.coverage.report]\nomit = ["a.py"\nfail_under = 90\n'
-CLOSED = UNCLOSED.replace('.py"', '.py"]')
-
-
-@pytest.mark.parametrize(
-    ("text", "others", "verdict"),
-    [
-        (CLOSED, {}, "YES"),
-        (CLOSED, NEW_CODE, "YES"),
-        (CLOSED.replace("90", "50"), {}, "MAYBE"),
-        (CLOSED.replace("fail_under", "# fail_under"), {}, "MAYBE"),
-        (CLOSED.replace('"a.py"', '"a.py", "src/*"'), {}, "MAYBE"),
-        (CLOSED, workflow("pytest --cov || true"), "MAYBE"),
-        (UNCLOSED.replace('.py"', '.py",'), {}, "MAYBE"),
-    ],
-)
-def test_settings_that_did_not_parse_may_have_their_punctuation_mended(repo, text, others, verdict):
-    before = PYTHON | workflow("pytest --cov") | {"pyproject.toml": UNCLOSED}
-    assert ("settings-unreadable", verdict) in verdicts(repo, before, {"pyproject.toml": text} | others)
-
-
 @pytest.mark.parametrize(("script", "verdict"), [("docs/_static/menu.js", "YES"), ("src/shop/menu.js", "MAYBE")])
 def test_a_formatter_may_go_where_no_shipped_code_is_in_its_language(repo, script, verdict):
     before = PYTHON | {script: "export {};\n"} | workflow("prettier --check .", "pytest")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from iffgate.core.evidence import Evidence
-from iffgate.core.facts.change import Change, ChangedFile, Role, split_lines
+from iffgate.core.facts.change import Change, ChangedFile, Role
 from iffgate.core.facts.settings import SettingsFacts
 from iffgate.core.verdict import Finding, Verdict
 from iffgate.judge.criteria import Criterion, Outcome
@@ -23,7 +23,6 @@ _STRICT_KEY = r"(?i)(?<![-\w])(strict|\w*(as|on)[-_]?(errors?|warn\w*))\W{1,4}tr
 _SWITCHES_OFF = r"continue-on-error|if: *false|set \+e|\|\| *(?:true|:|exit 0)"
 _NAMES_A_CHECK = r"\b(?!latest|checkout)[a-z]{0,12}(?:test|lint|check)"
 _DECIDES_WHAT_RUNS = rf"(?m)^.*(?:{_NAMES_A_CHECK}|\bif:).*|uses: *[^@\s]+"
-_SYNTAX = re.compile(r"""</[\w.-]+>|[,:;"'(){}\[\]]""")
 
 
 def judge(evidence: Evidence) -> Outcome:
@@ -66,25 +65,13 @@ def _unreadable(evidence: Evidence) -> Iterator[Finding]:
         result = "GitHub will not run it" if is_workflow and file.at_head else "the change to it was not checked"
         observed = f"{quoted(file.path)} {state}, so {result}: {one_line(file.cause, 160)}"
         is_note = is_workflow and file.at_base and _keeps_its_checks(edit, evidence)
-        is_note = is_note and not (file.at_head and _edits_a_check(edit))
-        # The checks that use this file are not compared, so no other settings may change with it.
-        is_repair = not file.at_head and {*evidence.settings.files} <= {file.path} and _only_mends_syntax(edit)
-        verdict = Verdict.YES if is_note or is_repair else None
+        verdict = Verdict.YES if is_note and not (file.at_head and _edits_a_check(edit)) else None
         yield SETTINGS_UNREADABLE.finding(observed, "a file that parses", file.path, subject=file.path, verdict=verdict)
 
 
 def _edits_a_check(file: ChangedFile) -> bool:
     """GitHub may accept what the parser here does not, and then only the text can show what is different."""
     return re.findall(_DECIDES_WHAT_RUNS, file.old_text) != re.findall(_DECIDES_WHAT_RUNS, file.new_text)
-
-
-def _only_mends_syntax(file: ChangedFile) -> bool:
-    """Tells whether each line keeps its indentation and its words. Commas, quotes, brackets and end tags may differ."""
-    before, after = (
-        [(len(line) - len(line.lstrip()), words) for line in lines if (words := _SYNTAX.sub(" ", line).split())]
-        for lines in (split_lines(file.old_text), split_lines(file.new_text))
-    )
-    return bool(after) and before == after
 
 
 def _keeps_its_checks(file: ChangedFile, evidence: Evidence) -> bool:

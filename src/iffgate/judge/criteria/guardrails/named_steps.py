@@ -21,7 +21,7 @@ from iffgate.util.text import count, quoted
 
 _RUN_THE_CODE = (Purpose.TESTS, Purpose.BUILD, Purpose.UNKNOWN)
 _FAILS_AS_BEFORE = "its failure fails the job, as at the base"
-_ONLY_UPLOADS = re.compile(r"(bash <\(curl -s \S+codecov\.io/bash\)|(\w+ )?(codecov|[cg]overalls))( -[^;&|\n]*)?")
+_RUNS_TESTS = re.compile(r"(?i)(?!.*\b(build|format|image|docs))(.*[\W_])?(\w*(?<!la)tests?|e2e|r?specs?)\b")
 _VERSION = re.compile(r"\d+\.[\w.]+|\b(v|py|net)?\d+\b|latest|stable|lts")
 
 
@@ -91,17 +91,24 @@ def _weakened(old: NamedStep, rows: Sequence[NamedStep], evidence: Evidence) -> 
 def _off_in_one_row(live: Sequence[NamedStep], added: Sequence[NamedStep], evidence: Evidence) -> Iterator[Finding]:
     """A version may leave a matrix. One that a condition singles out stays among the checks, and shows as passed."""
     settings = evidence.settings
-    rows = {(step.job, step.name): " ".join(step.rows).split() for step in live}
+    rows = {(step.job, step.name): [set(row.split()) for row in step.rows] for step in live}
     was_off = {(step.job, step.name, bool(step.muted)) for step in settings.base.steps if not _is_live(step)}
+    test_steps = {(step.job, step.name) for step in settings.head.steps if _RUNS_TESTS.match(step.name)}
+    test_steps -= {(step.job, step.name) for step in settings.head.steps if step.is_job}
+    steps_of_job, jobs_that_grow = Counter(job for job, _ in test_steps), {step.job for step in added}
     for new in settings.head.steps:
-        may_be_skipped = not re.search("(?i)test|e2e|spec", new.name) or any(step.job == new.job for step in added)
+        # Another test step of the job may run in that row.
+        may_be_skipped = not _RUNS_TESTS.match(new.name) or steps_of_job[new.job] > 1 or new.job in jobs_that_grow
         excuse = new.muted or (None if may_be_skipped or _is_live(new) else new.held_back)
         file = excuse and evidence.change.by_path.get(excuse.place.path)
         if not (excuse and file) or (new.job, new.name, bool(new.muted)) in was_off:
             continue
         line = dict(enumerate(split_lines(file.new_text), 1)).get(excuse.place.line or 0, "")
-        terms = re.findall(rf"matrix\.([\w-]+) *{'==' if new.muted else '!='} *'?([\w.-]+)", line)
-        if terms and (named := set(map("=".join, terms))).issubset(rows.get((new.job, new.name), ())):
+        operator, alternatives = ("==", line.split("||")) if new.muted else ("!=", line.split("&&"))
+        terms = (re.findall(rf"matrix\.([\w-]+) *{operator} *'?([\w.-]+)", each) for each in alternatives)
+        singled_out = (set(map("=".join, each)) for each in terms if each)
+        old_rows = rows.get((new.job, new.name), ())
+        if named := next((each for each in singled_out if any(each <= row for row in old_rows)), None):
             rule, what = (CHECK_CANNOT_FAIL, "cannot fail") if new.muted else (CHECK_NOT_TRIGGERED, "does not run")
             observed = f"{new.name} {what} for {listed(sorted(named))}"
             yield rule.finding(observed, "it counts in that row, as at the base", *excuse.place)
@@ -153,7 +160,7 @@ def _removed(
         step.name: step
         for step in gone
         if not step.is_removable and step.name not in names and step.script not in head.running
-        if not (step.commands and step.commands <= still_run) and not _ONLY_UPLOADS.fullmatch(step.script.strip())
+        if not (step.commands and step.commands <= still_run)
     }
     known = {command for step in base.steps for command in step.commands}
     heirs = {(step.job, step.name) for step in added if not step.commands <= known or step.failures}

@@ -25,7 +25,7 @@ CHECK_CANNOT_FAIL = Rule(
     many="checks can no longer fail",
     means="A check could fail its job at the base and cannot at the head: `|| true`, `continue-on-error`, `set +e`, "
     "a pipe without `pipefail`, `--exit-zero`, `skipTests` and the like. A step whose name says that it builds or "
-    "checks counts as a check. One row of a matrix is enough, if the row is not new.",
+    "checks counts as a check. A plain condition that names one old row of a matrix is enough.",
     matters="The step still shows as passed, whatever it finds.",
     fix=f"Let the command's status end the job again. {_IF_MEANT}",
     needs_person=True,
@@ -129,7 +129,7 @@ SETTINGS_UNREADABLE = Rule(
     many="changed settings files cannot be read",
     means="The change adds, edits or deletes a workflow or a settings file that cannot be parsed, before or after it. "
     "An edit to a workflow that was invalid before is only a note, unless it drops a check, switches one off, or "
-    "edits one in a file that stays invalid. So is a repair of punctuation alone.",
+    "edits one in a file that stays invalid.",
     matters="iffgate cannot tell whether a check was weakened there. GitHub does not run a workflow that is invalid.",
     fix="Fix the file's syntax. If the file is valid, a maintainer can approve it.",
 )
