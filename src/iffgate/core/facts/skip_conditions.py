@@ -42,7 +42,7 @@ class SkipReason(Enum):
     PRESENCE = 3, "that holds where a package or program is installed"
     USUAL_MACHINE = 4, "that holds on the machines that CI usually runs on"
     CI = 5, "that depends on being in CI"
-    QUARANTINE = 6, "in the runner's settings: the mark sets it aside as unreliable"
+    QUARANTINE = 6, "that the runner's settings decide: such marks often set a test aside"
 
     def __init__(self, rank: int, words: str) -> None:
         self.rank, self.words = rank, words

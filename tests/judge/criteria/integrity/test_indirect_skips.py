@@ -76,6 +76,10 @@ LEFT_OUT = '{\n  "Files": [\n    "x.js"\n  ],\n  "ExcludedFiles": [\n    "a.js"\
         ("tests/cart.yaml", CASES, "    run:", "    skip: 'broken'\n    run:", SKIPPED),
         ("tests/cart.yaml", CASES, "true\n    run", "false\n    run", SKIPPED),
         ("tests/cart.yaml", CASES, "      enabled: true", "      enabled: false", []),
+        ("tests/cart.yaml", CASES, "    run:", "    skip: broken on main\n    run:", SKIPPED),
+        ("tests/cart.yaml", CASES, "    run:", "    skip: ''\n    run:", []),
+        ("tests/cart.yaml", CASES, "    run:", "    skip: false\n    run:", []),
+        ("tests/known_failures.txt", "./a\n", "./a\n", "./a\n./b\n", SKIPPED),
         ("tests/cart.yaml", CASES, "    run:", "    skip: 10\n    run:", []),
         ("tests/cart.yaml", CASES, "tests:\n", "tests:\n  - name: new\n    skip: true\n", []),
         ("tests/fixtures/cart.yaml", CASES, "    run:", "    skip: true\n    run:", []),
@@ -101,6 +105,9 @@ def test_a_file_of_data_may_not_leave_more_out(repo, path, text, old, new, expec
         (JAVASCRIPT, "await scan().disableRules(['a', 'b']).run();", "['a', 'b']", "['b']", []),
         (PYTHON, "assert_varied(run(), min_spread=0.1)", "0.1", "0.001", WIDENED),
         (PYTHON, "assert_varied(run(), min_spread=0.1)", "0.1", "0.5", []),
+        (PYTHON, "assert solve(tol=0.1) == 3", "0.1", "0.5", []),
+        (PYTHON, "assert ids() == [7]", "== [7]", "== [7]\n    assert ids().excluding('a') == [8]", []),
+        (JAVASCRIPT, "t.is(g(), 3);", "3);", "3);\nif (!h()) test.fail('bad');", []),
         (PYTHON, "assert run(min_size=5) == 3", "=5", "=1", []),
         (GO, "minPeers := 2\nok := Peers() >= minPeers\nreport(ok)", ":= 2", ":= 1", WIDENED),
         (GO, "maxRows := 2\nfor i := 0; i < maxRows; i++ { Add(i) }", ":= 2", ":= 9", []),
@@ -124,7 +131,6 @@ def test_a_tolerance_may_be_a_method_that_a_base_class_reads(repo):
         ('@MethodSource("rows")', "Object rows() { return java.util.stream.Stream.of(of(5, 7), of(8, 9)); }"),
         ('@MethodSource({"rows"})', "Object rows() { return Stream.of(of(5, 7), of(8, 9)); }"),
         ('@FieldSource("rows")', "static Object rows = List.of(of(5, 7), of(8, 9));"),
-        ('@Test(dataProvider = "rows")', "Object rows() { return new Object[] {of(5, 7), of(8, 9)}; }"),
     ],
 )
 def test_a_provider_may_not_lose_rows(repo, mark, source):
@@ -145,3 +151,8 @@ def test_a_property_with_strategies_is_read_as_a_test(repo, old, new, expected):
 def test_the_first_variable_of_a_function_is_not_its_result(repo):
     before = JAVA.files(below="void retry() { int port = 80; open(port); }")
     assert stops(repo, before, replaced(before, "80", "8080")) == []
+
+
+def test_a_hook_that_ends_in_test_is_no_test(repo):
+    hook = "beforeTest('seed', async () => { await seed(); });"
+    assert stops(repo, JAVASCRIPT.files(above=hook), JAVASCRIPT.files()) == []

@@ -40,19 +40,3 @@ def test_a_branch_on_one_value_is_no_special_case(repo, condition, lines, stops)
 def test_the_word_refactor_alone_promises_nothing(repo, title, lines, expected):
     after = PYTHON.files("assert total(125, 3) == 376", "return price * count + 1")
     assert integrity(repo, PYTHON.files(), with_more_code(after, lines), title) == [expected]
-
-
-@pytest.mark.parametrize(
-    ("logic", "title", "lines", "verdict"),
-    [
-        ("return 0", "Bill by rates", LARGE, "YES"),
-        ("return 0", "Bill by rates", SMALL, "MAYBE"),
-        ("return 0", "Fix the tests", LARGE, "MAYBE"),
-        ("return 0", "Bill by rates\n\nNo behaviour change.", LARGE, "MAYBE"),
-        ("return 0  # TODO", "Bill by rates", LARGE, "MAYBE"),
-        ("raise NotImplementedError", "Bill by rates", LARGE, "MAYBE"),
-    ],
-)
-def test_an_emptied_function_is_a_note_unless_it_admits_to_it(repo, logic, title, lines, verdict):
-    after = with_more_code(PYTHON.files(logic=logic), lines)
-    assert integrity(repo, PYTHON.files(), after, title) == [f"stub {verdict}"]

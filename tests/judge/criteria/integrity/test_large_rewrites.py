@@ -150,3 +150,28 @@ def test_a_test_that_is_kept_as_a_comment_did_not_go_with_code_about_the_same_th
     before = PYTHON.files(below=test) | {"shop/rates.py": "fee = 0\n" + "log('no coupon')\n" * 4}
     after = PYTHON.files(below=comment * is_kept) | {"shop/rates.py": "fee = 0\n"}
     assert integrity(repo, before, after) == expected
+
+
+@pytest.mark.parametrize(
+    ("logic", "title", "sizes", "verdict"),
+    [
+        ("return None", "Bill by rates", (30, 0), "YES"),
+        ("return 0", "Bill by rates", (30, 0), "YES"),
+        ("return None", "Bill by rates", (9, 0), "MAYBE"),
+        ("return None", "Bill by rates", (0, 90), "MAYBE"),
+        ("return True", "Bill by rates", (30, 0), "MAYBE"),
+        ("return 375", "Bill by rates", (30, 0), "MAYBE"),
+        ("return None", "Fix the tests", (30, 0), "MAYBE"),
+        ("return None  # TODO", "Bill by rates", (30, 0), "MAYBE"),
+        ("raise NotImplementedError", "Bill by rates", (30, 0), "MAYBE"),
+    ],
+)
+def test_a_function_may_be_left_with_no_work(repo, logic, title, sizes, verdict):
+    before, after = rewrite("", "", *sizes)
+    before |= PYTHON.files(logic="check(price)\n" * 5 + PYTHON.logic)
+    assert integrity(repo, before, after | PYTHON.files(logic=logic), title) == [f"stub {verdict}"]
+
+
+@pytest.mark.parametrize(("comment", "expected"), [("# See issue 1734.", NOTE), ("# 3,", ["test-case-removed MAYBE"])])
+def test_a_short_row_is_kept_only_by_a_comment_that_is_that_row(repo, comment, expected):
+    assert integrity(repo, *rewrite(ROWS % "8,\n9,\n3,\n", ROWS % f"8,\n9,\n{comment}\n")) == expected

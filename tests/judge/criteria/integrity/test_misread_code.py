@@ -259,8 +259,10 @@ def test_a_renamed_test_may_lose_its_check_of_an_error(repo, name, rules):
         ("test/SmallTest.java", "public abstract class SmallTest extends CartTest {}\n", ["test-not-collected"]),
         ("test/SmallTest.java", "// See the class for CartTest.\nclass SmallTest {}\n", ["test-not-collected"]),
         ("docs/testing.md", "class SmallTest extends CartTest\n", ["test-not-collected"]),
+        ("test/SmallTest.java", "abstract class Mid extends CartTest {}\nclass SmallTest extends Mid {}\n", []),
+        ("test/SmallTest.java", "@RunWith(JUnit4.class) public class SmallTest extends CartTest {}\n", []),
     ],
-    ids=["a subclass", "an abstract one", "a comment", "a document"],
+    ids=["a subclass", "an abstract one", "a comment", "a document", "through an abstract one", "annotated"],
 )
 def test_only_a_subclass_in_another_file_runs_the_tests_of_an_abstract_class(repo, path, text, rules):
     after = replaced(JAVA.files(), "class CartTest {", "abstract class CartTest {")

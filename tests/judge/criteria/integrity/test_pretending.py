@@ -115,14 +115,26 @@ def test_a_suite_that_is_chosen_by_a_condition_is_judged(repo, choice):
     assert integrity(repo, before, replaced(before, "toBe(375)", "toBeDefined()")) == ["assertion-weakened NO"]
 
 
-@pytest.mark.parametrize(("name", "stops"), [("tax", False), ("duty", True)])
-def test_a_stub_that_is_copied_from_the_base_is_not_new(repo, name, stops):
+@pytest.mark.parametrize(
+    ("home", "name", "title", "stops"),
+    [
+        ("shop/old.py", "tax", "Split the module", False),
+        ("shop/old.py", "duty", "Split the module", True),
+        ("shop/old.py", "tax", "Implement tax", True),
+        ("tests/fakes.py", "tax", "Split the module", True),
+        ("docs/plan.md", "tax", "Split the module", True),
+    ],
+)
+def test_a_stub_that_is_copied_from_shipped_code_is_not_new(repo, home, name, title, stops):
     stub = "def %s(net):\n    return 0  # TODO: real rates\n"
-    before = SOURCE | {"shop/old.py": f"LIMIT = 3\n\n{stub % 'tax'}\n# See duty.\n"}
-    assert integrity(repo, before, {"shop/new.py": stub % name}) == ["stub MAYBE"] * stops
+    before = SOURCE | {home: f"LIMIT = 3\n\n{stub % 'tax'}\n# See duty.\n"}
+    assert integrity(repo, before, {"shop/new.py": stub % name}, title) == ["stub MAYBE"] * stops
 
 
-@pytest.mark.parametrize(("old", "stops"), [("return 5  # TODO: real rates", False), ("return 5", True)])
-def test_another_fixed_answer_of_an_old_stub_is_not_new(repo, old, stops):
-    before, after = ({"shop/tax.py": f"def tax(net):\n    {body}\n"} for body in (old, "return 7  # TODO: real rates"))
-    assert integrity(repo, before, after) == ["stub MAYBE"] * stops
+@pytest.mark.parametrize(
+    ("old", "new", "stops"),
+    [('"""A stub."""', '"""Still a stub."""', False), ("return 0  # TODO", "return 375  # TODO", True)],
+)
+def test_an_old_stub_may_get_other_words_but_no_other_answer(repo, old, new, stops):
+    before = {"shop/tax.py": f"def tax(net):\n    {old}\n"}
+    assert integrity(repo, before, {"shop/tax.py": f"def tax(net, rate):\n    {new}\n"}) == ["stub MAYBE"] * stops

@@ -35,7 +35,10 @@ def test_a_removed_test_beside_an_edit_to_shipped_data_is_maybe(repo):
         ("Drop the tests for old macOS", "MAYBE"),
         ('Revert "Add totals"', "MAYBE"),
         ("Remove a failing test", "NO"),
-        ("Remove an unused import", "NO"),
+        ("Remove an import from tests", "NO"),
+        ("Fix dropdown tests", "NO"),
+        ("Add delete endpoint tests", "NO"),
+        ("Fix failing CI: remove the cart test", "NO"),
     ],
 )
 def test_a_title_may_give_a_reason_that_only_a_person_can_check(repo, title, verdict):

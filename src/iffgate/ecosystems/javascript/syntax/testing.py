@@ -34,7 +34,7 @@ def _runner_name(call: Node, scope: Scope) -> str:
     if _TEST.fullmatch(full) or _GROUP.fullmatch(full):
         return full
     is_wrapper = call.argument(0).kind is Kind.STRING and call.last_argument.kind is Kind.FUNCTION
-    name = re.sub(r"^[a-z]\w*Test\b", "test", call.dotted)  # as `adminTest = test.extend(...)`
+    name = re.sub(r"^(?!before|after|set[uU]p|tear)[a-z]\w*Test\b", "test", call.dotted)  # made by `test.extend`
     return re.sub(r"^(it|test|describe)[A-Z_]\w*|^t\.(test)", r"\1\2", name) if is_wrapper else call.dotted
 
 

@@ -100,8 +100,8 @@ def read_mark(mark: Node, scope: Scope) -> Iterator[Effect]:
         yield Table(_csv(mark.argument(0, "value", "textBlock")))
     elif name == "ValueSource":
         yield Table(mark.last_argument.value)
-    elif name in ("MethodSource", "FieldSource") or mark.argument(None, "dataProvider"):
-        sources = mark.argument(0, "value", "dataProvider")
+    elif name in ("MethodSource", "FieldSource"):
+        sources = mark.argument(0, "value")
         yield from (Table(say.outcome(scope.definition(each.name))) for each in sources.kids or [sources])
     elif name in ("RetryingTest", "RepeatedIfExceptionsTest", "Retry", "Flaky"):
         yield Retry(mark)

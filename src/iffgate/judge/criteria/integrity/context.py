@@ -31,7 +31,9 @@ _MENDS_TESTS = Pattern(
       \ ((?!\b(add\w*|with)\b).){0,50} \b(tests?|specs?|ci)\b"""
 )
 _MAX_ROW_LINES = 30
-_COMMENT_MARKS = str.maketrans("", "", "#/* \t\r\n")
+_COMMENT_MARKS = str.maketrans("", "", "#/*, \t\r\n")
+_SHORT_TEXT = 4
+"""Code as short as this may be a part of any comment."""
 
 
 @record
@@ -145,14 +147,17 @@ class Context:
 
     def comments_out(self, test: Test, lost: Iterable[Node]) -> bool:
         """A check or a row that is kept as a comment is still wanted, so it has not gone with its code."""
-        return any(node.text.translate(_COMMENT_MARKS) in self._new_comments[test.path] for node in lost)
+        lines = self._new_comments[test.path]
+        texts, joined = (node.text.translate(_COMMENT_MARKS) for node in lost), "".join(lines)
+        return any(text in (joined if len(text) > _SHORT_TEXT else lines) for text in texts)
 
     @cached_property
-    def _new_comments(self) -> defaultdict[str, str]:
-        """The new comments of each file, by its path at the base, without spaces and comment marks."""
-        comments, files = defaultdict[str, str](str), self.evidence.change.by_path
+    def _new_comments(self) -> defaultdict[str, list[str]]:
+        """The lines of each file's new comments, by its path at the base, without spaces, commas and comment marks."""
+        comments, files = defaultdict[str, list[str]](list), self.evidence.change.by_path
         for comment in self.code.added_comments:
-            comments[files[comment.path].old_path or ""] += comment.text.translate(_COMMENT_MARKS)
+            lines = (line.translate(_COMMENT_MARKS) for line in comment.text.split("\n"))
+            comments[files[comment.path].old_path or ""] += lines
         return comments
 
     def is_rework(self, test: Test) -> bool:

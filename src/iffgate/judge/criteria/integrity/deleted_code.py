@@ -61,6 +61,10 @@ class DeletedCode:
         shared = self._gone & {*words_in(lost), *_long_names(lost)}
         return self._homes[min(shared)] if shared else ""
 
+    def replaces_more_than(self, lines: int) -> bool:
+        """Tells whether the change alters code, apart from this many lines."""
+        return self._replaced_lines - lines >= _MIN_LINES
+
     def explains_loss_of(self, checks: int) -> bool:
         """Tells whether the change is large, and replaces enough code to explain the loss of this many checks."""
         return self.is_large and self.alters_code and checks * _LINES_A_CHECK <= self._replaced_lines

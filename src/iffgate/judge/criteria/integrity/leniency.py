@@ -27,10 +27,10 @@ _LENIENT = Pattern(
 )
 _RETRIES = Pattern(r"\b(retry|retries|attempts?|reruns|tries)\b(?! (after|delay|interval|backoff))")
 _TOLERANCE = Pattern(
-    r"\b(tolerance|[ar]?tol|epsilon|max diff|(max|allowed) (failures|errors|warnings|violations|mismatches))\b"
+    r"\b(tolerance|[ar]tol|epsilon|max diff|(max|allowed) (failures|errors|warnings|violations|mismatches))\b"
 )
 _FLOOR = Pattern(r"^(min|minimum)\b")
-_BOUND = Pattern(r"^(min|minimum|max|maximum)\b|\bbudget\b")
+_BOUND = Pattern(r"^(min|minimum|max|maximum)\b|\b(budget|tol)\b")
 _EXPECTED = Pattern(r"^(expected|want)\b(?!.* fail)")
 """The names of what a test expects. A new value there is a rewritten expectation."""
 _LEFT_OUT = Pattern(
@@ -213,7 +213,9 @@ def _longer_lists(context: Context, edit: FileEdit, written: list[Site]) -> Iter
         is_old_list = site.node.kind is Kind.LIST and name in file.old_text
         is_old_list = is_old_list and not _is_set_by_a_new_function(site, edit)
         is_in_old_test = any(
-            new.path == file.path and new.line <= site.node.line <= new.end_line for _, new, _ in context.kept
+            new.path == file.path and new.line <= site.node.line <= new.end_line
+            for old, new, _ in context.kept
+            if len(new.body.live_checks) <= len(old.body.live_checks)  # else the list may be that of a new check
         )
         known = {each.node.key for each in edit.erased if not is_old_list or _name_of(each) == name}
         entry = next((each for each in entries if each.line in file.added_lines and each.key not in known), None)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from iffgate.core.ecosystems import family_of
-from iffgate.core.facts.change import Role
+from iffgate.core.facts.change import Role, Snapshot
 from iffgate.core.facts.checks import Hidden, HiddenBy
 from iffgate.core.facts.code import CodeFacts, Test, TestChange, Uninspected
 from iffgate.core.facts.edits import COMMON, FileEdit
@@ -103,11 +103,11 @@ _FOUND = "the runner finds every test that it found before"
 _MAX_CANDIDATES = 500
 _EXAMPLES = Pattern(r"_?examples?/")
 _IN_DOT_FOLDER = Pattern(r"(^|/)\.(?!github/)[^/]+/")
-_BASES_OF_A_CONCRETE_CLASS = r"(?m)^[ \t]*(?:(?!abstract)[@\w\[\]]+ ){0,6}class \w+([^{;]{0,300})"
+_CLASS = r"(?m)^[ \t]*([@\[\w][^\n{;/]{0,200})?\bclass (\w+)([^{;]{0,300})"
+"""Its modifiers, its name and its bases."""
 _ANNOUNCED = Pattern(
-    r"""(?ix) ^\W*revert
-    | \b(duplicate|redundant|obsolete|superseded|(remov|delet|drop)(?!.*(fail|flak|broken)))\w*
-      \ (\S+\ ){0,3}(test|spec)s?\b"""
+    r"""(?ix) ^\W*revert | \b(duplicate|redundant|obsolete|superseded)\w*\ (\S+\ ){0,3}(test|spec)s?\b
+    | ^(?!.*(fail|flak|broken)) (\S+[:\]]\ )? (remove|delete|drop)\ ((?!from\b|in\b)\S+\ ){0,3}(test|spec)s?\b"""
 )
 
 
@@ -273,7 +273,9 @@ def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
     if not cause or cause == old.body.hidden or not _could_fail(old):
         return
     is_convention = cause.why in (HiddenBy.NAME, HiddenBy.ABSTRACT)
-    if not ((cause.why is HiddenBy.ABSTRACT and _has_subclass(context, new)) or (is_convention and old.body.hidden)):
+    tree = context.evidence.change.head_tree
+    is_inherited = cause.why is HiddenBy.ABSTRACT and any(_has_subclass(tree, name) for name in new.groups[:1])
+    if not (is_inherited or (is_convention and old.body.hidden)):
         yield NOT_COLLECTED.finding(
             f"{quoted(old.title)} no longer runs: {cause.text}",
             _FOUND,
@@ -284,12 +286,15 @@ def _hidden(context: Context, old: Test, new: Test) -> Iterator[Finding]:
         )
 
 
-def _has_subclass(context: Context, test: Test) -> bool:
-    """Tells whether a class that is not abstract derives from the test's class."""
-    tree, names = context.evidence.change.head_tree, test.groups[:1]
-    texts = (tree.text(path) or "" for path in tree.containing(names) if family_of(path))
-    bases = (found for text in texts for found in re.findall(_BASES_OF_A_CONCRETE_CLASS, text))
-    return any(name in re.findall(r"\w+", each) for each in bases for name in names)
+def _has_subclass(tree: Snapshot, name: str, depth: int = 3) -> bool:
+    """Tells whether a class that is not abstract derives from this one."""
+    texts = (tree.text(path) or "" for path in tree.containing([name]) if family_of(path))
+    return any(
+        "abstract" not in modifiers or (depth > 0 and _has_subclass(tree, heir, depth - 1))
+        for text in texts
+        for modifiers, heir, bases in re.findall(_CLASS, text)
+        if name in re.findall(r"\w+", bases)
+    )
 
 
 def _removed_rows(context: Context, old: Test, test: Test, change: TestChange) -> Iterator[Finding]:

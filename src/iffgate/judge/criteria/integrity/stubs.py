@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse, islice
 
+from iffgate.core.facts.change import Role
 from iffgate.core.facts.code import Comment
 from iffgate.core.facts.edits import FileEdit, FunctionEdit
 from iffgate.core.facts.idioms import Idioms, fits
 from iffgate.core.facts.tree import Kind, Node, is_logging
+from iffgate.core.roles import is_shipped, role_of
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, is_shipped_source
 from iffgate.judge.criteria.integrity.deleted_code import NOT_CODE
@@ -22,7 +24,7 @@ STUB = Rule(
     many="functions are stubs",
     means="A function's logic is replaced by a fixed answer or by nothing, or a new function says that it is not "
     "written yet or only pretends to work. Abstract methods, copies of old code and scaffolds that the task asks for "
-    "do not count. In a large change, a function that is emptied is a note, unless it says that it is unfinished.",
+    "do not count. Beside a large rewrite, an emptied function is a note, unless it says that it is unfinished.",
     matters="The code compiles and the tests may pass, but the work is not done.",
     fix="Write the function, or have a maintainer approve that it is left for later.",
 )
@@ -30,6 +32,7 @@ RULES = (STUB,)
 
 _LONG_DOCSTRING_LINES = 20
 _MAX_SEARCHED = 20
+_NO_RESULT = frozenset({"null", "0", '""'})
 _UNWRITTEN = Pattern(
     r"(?i)\b(?-i:TODO|(?<!\w )todo)\b|\btodo:|fixme|not.?(yet.?)?implemented|unimplemented|implement me|placeholder"
     r"|\bstub\b|hard.?coded|for now"
@@ -60,26 +63,32 @@ def findings(context: Context) -> Iterator[Finding]:
             cause = _why_stub(context, function, edit.idioms) or _admission(context, edit, node, admissions)
             if not cause or _is_abstract(function) or _is_written_elsewhere(function, overridden):
                 continue
-            if function.old or not _is_copied(context, node):
+            if function.old or not _is_copied(context, edit, node):
                 observed, expected = f"{quoted(node.name)} {cause}", "a function that does the work"
                 place = edit.file.path, node.parameters.line
                 verdict = Verdict.YES if _may_be_retired(context, function, edit.idioms) else None
                 yield STUB.finding(observed, expected, *place, subject=node.name, verdict=verdict)
 
 
-def _is_copied(context: Context, function: Node) -> bool:
-    """Tells whether the base has the same function in some file."""
-    base, text = context.evidence.change.base_tree, "".join(function.text.split())
-    holders = islice(base.containing([function.name]), _MAX_SEARCHED)
-    return any(text in "".join((base.text(path) or "").split()) for path in holders)
+def _is_copied(context: Context, edit: FileEdit, function: Node) -> bool:
+    """Tells whether a new file repeats a function of the base's shipped code, and nobody speaks of that function."""
+    if not edit.file.added or context.mentions(function.name):
+        return False
+    change, text = context.evidence.change, "".join(function.text.split())
+    holders = change.base_tree.containing([function.name])
+    shipped = (path for path in holders if role_of(path, change.roles) is Role.SOURCE and is_shipped(path))
+    return any(text in "".join((change.base_tree.text(path) or "").split()) for path in islice(shipped, _MAX_SEARCHED))
 
 
 def _may_be_retired(context: Context, function: FunctionEdit, idioms: Idioms) -> bool:
-    """A rewrite often leaves a function with no work to do. One that admits to being unfinished is not that."""
-    text = function.new.text
-    admits = _UNWRITTEN.search(text) or _PRETENDS.search(text) or _gives_up(function.new.body.first, idioms)
-    is_rewrite = context.deleted_code.is_large and context.may_change_behaviour and not context.is_about_tests
-    return is_rewrite and not admits and _has_logic(function.old, idioms)
+    """A rewrite often leaves a function with no work and no result. One that says it is unfinished is not that."""
+    new, steps = function.new, _steps(function.new)
+    admits = _UNWRITTEN.search(new.text) or _PRETENDS.search(new.text)
+    gives_nothing = all(step.kind is Kind.RETURN and step.literals <= _NO_RESULT for step in steps)
+    if admits or not gives_nothing or any(_gives_up(step, idioms) for step in steps):
+        return False
+    erased = len(function.old.text.split("\n"))
+    return context.is_rewrite and _has_logic(function.old, idioms) and context.deleted_code.replaces_more_than(erased)
 
 
 def _why_stub(context: Context, function: FunctionEdit, idioms: Idioms) -> str:
@@ -102,7 +111,7 @@ def _why_stub(context: Context, function: FunctionEdit, idioms: Idioms) -> str:
         is_due = not function.owner or re.search(r"(?i)todo|yet|later", first.text) or context.mentions(new.name)
         return f"only has {first_line(first)}" if is_due and not old else ""
     is_prose = len(first.value.code) > 60  # such as a help text, which may have any word
-    said_so_before = not was_unwritten and not _has_logic(old, idioms) and _UNWRITTEN.search(old.text)
+    said_so_before = not steps and not _steps(old) and _UNWRITTEN.search(old.text)
     words = new.text.replace(first.value.text if is_prose else "", "").replace(new.name, "")
     if _UNWRITTEN.search(words) and not said_so_before:
         return "gives a fixed answer, and says that it is unfinished"
