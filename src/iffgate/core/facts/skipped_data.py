@@ -11,8 +11,6 @@ _ENTRY = Pattern(r"""\s*(- )?["'\w./]""")
 _CASES = Pattern(r"(?m)^(tests|cases|test.?cases|scenarios):|^- (case|test):")
 _REASON = r"""(?!(false|no|null)\s*$)(["']?[a-z@#]|[>|])"""
 _SKIP = Pattern(rf"(?i)\s*((skip|xfail|expect_fail|disabled): *{_REASON}|enabled: *false)")
-    r"""(?i)\s*((skip|xfail|expect_fail|disabled): *(?!(false|no|null)\s*$)(["']?[a-z@#]|[>|])|enabled: *false)"""
-)
 _FAILURES = r"(known|expected).?fail(ures|ing)|(excluded?|skip(ped)?|ignored?|flaky|quarantined).?tests|skip.?list"
 _LIST_FILE = Pattern(rf"(?i)({_FAILURES})(\b|_)")
 _LIST_KEY = Pattern(rf"""(?im)^[ \t]*"?({_FAILURES}|(excluded?|skip).?files)"?:""")
