@@ -117,9 +117,9 @@ class _FileParts:
 
     def _only_hints_differ(self, function: FunctionEdit) -> bool:
         """A decorator may read the annotations, so they count for a function that has one."""
-        are_hints = conventions_of(self._file.path).types_are_hints and not function.new.marks
-        is_alike = function.old.key == function.new.key and _defaults(function.old) == _defaults(function.new)
-        return are_hints and is_alike
+        if function.new.marks or not function.old or not conventions_of(self._file.path).types_are_hints:
+            return False
+        return function.old.key == function.new.key and _defaults(function.old) == _defaults(function.new)
 
     def _function(self, function: FunctionEdit) -> SourcePart:
         node = function.new
