@@ -169,7 +169,8 @@ def _may_be_spare(context: Context, test: Test) -> bool:
     data = (file for file in change.files if file.role not in (Role.TEST, Role.DOCS) and file.path not in code)
     if any(file.role is Role.SOURCE or file.path.rpartition("/")[2] in before for file in data if not file.added):
         return True
-    others = set(change.head_tree.containing([test.name])) - {change.by_old_path[test.path].path}
+    beside = f":(literal){folder}/" if folder else ":(glob)*"
+    others = set(change.head_tree.containing([test.name], within=[beside])) - {change.by_old_path[test.path].path}
     return any(path.rpartition("/")[0] == folder for path in others)
 
 
