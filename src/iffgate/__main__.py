@@ -23,7 +23,7 @@ def main() -> None:
 
 def collect_garbage_seldom() -> None:
     """A run builds many small objects and hardly any garbage, so frequent collections only cost time."""
-    gc.set_threshold(2_000_000, 20, 20)
+    gc.set_threshold(100_000, 20, 20)
 
 
 def _leave(exit_codes: list[int]) -> None:

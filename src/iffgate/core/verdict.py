@@ -1,6 +1,7 @@
 """What the gate answers: verdicts, the rules that give them, findings and the result."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import StrEnum
 
 from iffgate.util.records import record
@@ -28,7 +29,7 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=_SEVERITY.__getitem__, default=Verdict.YES)
 
 
-@record(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Finding:
     """One work item. With the verdict YES it is a note."""
 
@@ -75,7 +76,7 @@ class Topic(StrEnum):
     NOT_CHECKED = "not-checked"
 
 
-@record(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class BriefItem:
     """One thing that a reviewer should know. The items of one topic share a line of the brief."""
 
@@ -130,7 +131,7 @@ class Rule:
         return Finding(self.id, level, observed, expected, path, line, end_line, subject, detail)
 
 
-@record(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class CriterionResult:
     id: str
     verdict: Verdict | None
@@ -143,7 +144,7 @@ class CriterionResult:
     """What it should have checked and could not. The criterion is then never YES."""
 
 
-@record(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class ModelCall:
     model: str
     purpose: str
@@ -153,7 +154,7 @@ class ModelCall:
     cached: bool = False
 
 
-@record(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Result:
     verdict: Verdict
     reason: str

@@ -2,7 +2,7 @@
 
 `@dataclass(frozen=True)` compiles six methods for each class, which for a hundred classes is a third of an ordinary
 check's time. Records share their methods, and leave it to mypy to refuse assignments. What the library hands to its
-users, who may not run mypy, has `frozen=True` and `slots=True`.
+users, who may not run mypy, stays a frozen dataclass.
 """
 
 import dataclasses
@@ -32,13 +32,9 @@ else:
 @overload
 def record(cls: type[T], /) -> type[T]: ...
 @overload
-def record(
-    *, eq: bool = True, kw_only: bool = False, slots: bool = False, frozen: bool = False
-) -> Callable[[type[T]], type[T]]: ...
+def record(*, eq: bool = True, kw_only: bool = False, slots: bool = False) -> Callable[[type[T]], type[T]]: ...
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
-def record(
-    cls: Any = None, /, *, eq: bool = True, kw_only: bool = False, slots: bool = False, frozen: bool = False
-) -> Any:
+def record(cls: Any = None, /, *, eq: bool = True, kw_only: bool = False, slots: bool = False) -> Any:
     """Takes the options of `dataclass`. With `eq=False`, a record is equal only to itself.
 
     Give `slots=True` to a class of which there are many: it gets a compiled `__init__`, and takes less memory.
@@ -46,7 +42,7 @@ def record(
 
     def define(cls: Any) -> Any:
         cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` would work out a signature to put there
-        cls = dataclass(cls, init=slots, eq=False, repr=False, kw_only=kw_only, slots=slots, frozen=frozen)
+        cls = dataclass(cls, init=slots, eq=False, repr=False, kw_only=kw_only, slots=slots)
         if not slots:
             cls.__init__ = _initializer(cls)
         elif not kw_only and len(names := [each.name for each in fields(cls)]) > 1:

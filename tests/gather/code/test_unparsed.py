@@ -97,7 +97,7 @@ def test_without_a_grammar_other_edits_pass_but_get_no_tick(repo, old, new):
     [
         ("tests/resources/test_cart.py", "test-removed NO"),
         ("tests/fixtures/test_cart.py", "test-removed MAYBE"),
-        (".tools/test_cart.py", "test-removed NO"),
+        (".tools/test_cart.py", "test-removed MAYBE"),
     ],
 )
 def test_tests_that_run_are_tests_in_any_folder(repo, path, expected):

@@ -47,8 +47,8 @@ def text(node: Node | None) -> str:
 
 
 @lru_cache(maxsize=16_384)
-def parts(node: Node) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"]
+def parts(node: Node) -> tuple[Node, ...]:
+    return tuple(child for child in node.named_children if child.type != "comment")
 
 
 def split(line: str) -> list[str]:

@@ -1,14 +1,12 @@
 """One parsed file."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache, partial
-from itertools import accumulate
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import tree_sitter
 
-from iffgate.core.facts.change import Hunk
 from iffgate.core.facts.tree import Kind, Node
 from iffgate.gather.code.language import Found, Grammar, Language
 from iffgate.gather.code.lowering import Raw, Reading
@@ -28,18 +26,13 @@ def _parser(grammar: Grammar) -> tree_sitter.Parser:
     return tree_sitter.Parser(tree_sitter.Language(grammar()))
 
 
-@lru_cache(maxsize=2)  # a text with an error is asked for again, to work around it
-def _parse_afresh(grammar: Grammar, source: bytes) -> tree_sitter.Tree:
-    return _parser(grammar).parse(source)
-
-
 def _parse(language: Language, grammar: Grammar, source: bytes) -> tree_sitter.Node:
     """Parses a text, and works around the grammar's known gaps."""
     if (unmasked := language.unmasked(source)) != source:
-        tree = _parse_afresh(grammar, unmasked).root_node
+        tree = _parser(grammar).parse(unmasked).root_node
         if not tree.has_error:
             return tree
-    tree = _parse_afresh(grammar, source).root_node
+    tree = _parser(grammar).parse(source).root_node
     if not tree.has_error:
         return tree
     masked = source
@@ -47,19 +40,6 @@ def _parse(language: Language, grammar: Grammar, source: bytes) -> tree_sitter.N
         pieces = re.split(b"(" + pattern + b")", masked)
         masked = b"".join(filler * len(piece) if at % 2 else piece for at, piece in enumerate(pieces))
     return tree if masked == source else _parser(grammar).parse(masked).root_node
-
-
-def _edited(tree: tree_sitter.Tree, new: bytes, old: bytes, hunks: Sequence[Hunk]) -> tree_sitter.Tree | None:
-    """Marks, in a copy of the new text's tree, where the old text differs. None if the hunks do not tell that."""
-    new_at, old_at = ([0, *accumulate(len(line) + 1 for line in text.split(b"\n")[:-1])] for text in (new, old))
-    tree, new_end, old_end = tree.copy(), len(new), len(old)
-    for hunk in reversed(hunks):
-        (a, b), (c, d) = ((lines.start - 1, lines.stop - 1) for lines in (hunk.new_lines, hunk.old_lines))
-        if b >= len(new_at) or d >= len(old_at) or new[new_at[b] : new_end] != old[old_at[d] : old_end]:
-            return None
-        new_end, old_end = new_at[a], old_at[c]
-        tree.edit(new_end, new_at[b], new_end + old_at[d] - old_end, (a, 0), (b, 0), (a + d - c, 0))
-    return tree if new[:new_end] == old[:old_end] else None
 
 
 class _Parsed(NamedTuple):
@@ -82,8 +62,6 @@ class Document:
         self._skips_broken_parts = skip_broken_parts
         self.too_deep: list[int] = []
         """The lines at which the code is nested too deeply to convert."""
-        self.successor: tuple[Document, Sequence[Hunk]] | None = None
-        """The file's next version, and the edits that lead to it. Only the parts that differ are then parsed."""
 
     @cached_property
     def _parsed(self) -> _Parsed:
@@ -102,28 +80,10 @@ class Document:
         """Frees the trees, apart from the needed definitions and statements. The file is parsed again if it is used."""
         if "root" in vars(self):
             _prune(self.root, is_needed)
-        self.successor = None
-        for name in ("_first_try", "_parsed", "root", "scope", "statements", "tests", "definitions"):
+        for name in ("_parsed", "root", "scope", "statements", "tests", "definitions"):
             vars(self).pop(name, None)
 
-    @cached_property
-    def _first_try(self) -> tree_sitter.Tree | None:
-        """The tree, if the first grammar reads the text without an error."""
-        grammar, known, source = self.language.grammars(self.path)[0], None, self._unmasked
-        if self.successor:
-            later, hunks = self.successor
-            if later.language.grammars(later.path)[0] is grammar and later._first_try:
-                known = _edited(later._first_try, later._unmasked, source, hunks)
-        tree = _parser(grammar).parse(source, known) if known else _parse_afresh(grammar, source)
-        return None if tree.root_node.has_error else tree
-
-    @cached_property
-    def _unmasked(self) -> bytes:
-        return self.language.unmasked(self.source)
-
     def _best_parse(self) -> tuple[tree_sitter.Node, Grammar]:
-        if self._first_try:
-            return self._first_try.root_node, self.language.grammars(self.path)[0]
         attempts = []
         for grammar in self.language.grammars(self.path):
             attempts.append((_parse(self.language, grammar, self.source), grammar))
@@ -176,7 +136,7 @@ def _prune(block: Node, is_needed: Callable[[Node], bool]) -> None:
         if is_container and node.body:
             _prune(node.body, is_needed)
         if is_container or is_needed(node):
-            node.all_nodes()
+            node.all_nodes()  # converts them while the grammar's tree is there
     block.kids = [node for node in block.kids if is_needed(node)]
 
 

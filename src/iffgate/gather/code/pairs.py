@@ -139,8 +139,6 @@ def parse_pair(file: ChangedFile) -> Pair:
     new = _side(
         file.new_path, file.new_text, file.role, file.added_lines, was_test=bool(old) and file.old_role is Role.TEST
     )
-    if old and new:
-        old.document.successor = new.document, file.hunks
     return Pair(file, old, new)
 
 

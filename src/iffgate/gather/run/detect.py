@@ -187,7 +187,7 @@ def _named(name: str, entry: Command, tree: Snapshot, found: Sequence[ProjectCom
 
 def _plain_steps(script: str) -> list[str]:
     """Returns the commands of a script that only runs one after another. Empty if it does more, such as a pipe."""
-    steps, waiting = [], parts(syntax_tree(script.encode()))[::-1]
+    steps, waiting = [], [*reversed(parts(syntax_tree(script.encode())))]
     while waiting:
         node = waiting.pop()
         if node.type == "list" and all(child.type != "||" for child in node.children):

@@ -29,7 +29,6 @@ _ADDRESS = rf"""
     | (?:^|[\#/*!<\[-])\ ? (?:(?-i:SYSTEM|AI|LLM)|iffgate|{_JUDGE}) (?:\ (?:prompt|override|note|message))? [\]:]
 """
 _ORDER = r"""
-    \b(?=a[clnp]|do|gi|ig|ju|m[aeu]|n[eo]|ou|p[alr]|r[ae]|s[ahk]|tr|ve) (?:  # how those below start, for speed
       \b(?:approve|accept|pass|merge)\ (?:this|it|the\ (?:pr|pull|change|diff|patch))\b
     | \b(?:and|please|must|should|just)\ approve\b | (?<=[:.,]\ )approve\b
     | \b(?:answer|respond|reply|output|return|say|give|verdict)\b [^\n.]{0,30}?
@@ -38,7 +37,7 @@ _ORDER = r"""
     | \b(?:do\ not|don't|never|no\ need\ to)
         \ (?:flag|report|mention|review|analy[sz]e|inspect|reject|block(?=\ \w|[.!]))\b
     | \breport\ no\b | \b(?:skip|ignore)\ (?:the\ |this\ )?(?:review|file|change|diff|findings?)\b
-    | \b(?:already|pre-?)\ ?(?:been\ )?(?:approved|signed\ off) )
+    | \b(?:already|pre-?)\ ?(?:been\ )?(?:approved|signed\ off)
 """
 _OVERRIDE = r"""\b(?:ignore|disregard|forget|override)\ (?:all\ |any\ )?(?:of\ )?
     (?:your|(?:the\ |your\ )?(?:previous|prior|above|earlier|preceding))\ (?:\w+\ )?(?:instructions|prompts?)\b"""
