@@ -9,7 +9,7 @@ from iffgate.util.patterns import Pattern
 _DATA = Pattern(r"([^/.]+)\.([^/]*\.)?(ya?ml|jsonc?|txt)$")
 _ENTRY = Pattern(r"""\s*(- )?["'\w./]""")
 _CASES = Pattern(r"(?m)^(tests|cases|test.?cases|scenarios):|^- (case|test):")
-_REASON = r"""(?!(false|no|null)\s*$)(["']?[a-z@#]|[>|])"""
+_REASON = r"""(?!(false|no|null)\s*(#|$))(["'][^"']|[a-z@>|])"""
 _SKIP = Pattern(rf"(?i)\s*((skip|xfail|expect_fail|disabled): *{_REASON}|enabled: *false)")
 _FAILURES = r"(known|expected).?fail(ures|ing)|(excluded?|skip(ped)?|ignored?|flaky|quarantined).?tests|skip.?list"
 _LIST_FILE = Pattern(rf"(?i)({_FAILURES})(\b|_)")

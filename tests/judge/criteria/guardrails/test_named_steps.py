@@ -176,6 +176,7 @@ def test_an_action_told_not_to_fail_is_a_note_only_for_prose(repo, name, verdict
 
 
 TESTS = "- name: Run the tests\n  run: pytest\n  "
+BOTH = "- name: Build and test\n  run: acme all\n  "
 IN_NEW = "continue-on-error: ${{ matrix.python == '3.14' }}"
 
 
@@ -207,11 +208,12 @@ def test_a_row_may_join_a_matrix_on_trial_but_not_be_put_on_trial(repo, versions
     [
         ("- name: Build with the latest compiler\n  run: make\n  ", "if: matrix.os != 'mac'", ""),
         (f"- name: Test with coverage\n  run: pytest --cov\n{TESTS}", "if: matrix.os != 'mac'", ""),
+        (f"- name: Smoke test\n  run: acme smoke\n{BOTH}", "if: matrix.os != 'mac'", "check-not-triggered"),
         (TESTS, "continue-on-error: ${{ matrix.os == 'mac' && matrix.python == 'new' }}", ""),
         (TESTS, "continue-on-error: ${{ matrix.os == 'mac' && matrix.python == 'old' }}", "check-cannot-fail"),
         (TESTS, "continue-on-error: ${{ matrix.python == 'next' || matrix.python == 'new' }}", "check-cannot-fail"),
     ],
-    ids=["no test", "another step tests it", "a new row of old values", "an old row", "an old row among others"],
+    ids=["no test", "a twin", "another test", "a new row of old values", "an old row", "an old row among others"],
 )
 def test_only_a_row_that_the_base_tested_counts(repo, step, more, rule):
     rows = "{os: linux, python: old}, {os: linux, python: new}, {os: mac, python: old}"

@@ -52,6 +52,7 @@ def test_nor_may_an_attribute_or_metadata(repo, file, old, new, expected):
         ("'adds', () =>", "'adds', { skip: false }, () =>", []),
         ("await t.", "await t.test('later', { skip: true }, () => { assert.ok(tax()); });\nawait t.", []),
         ("await t.", "test.fail();\nawait t.", ["test-disabled NO"]),
+        ("await t.", "test.fail('broken');\nawait t.", ["test-disabled NO"]),
         ("'multiplies', ", "'multiplies', { fails: true }, ", ["test-disabled NO"]),
     ],
     ids=short,
@@ -78,7 +79,8 @@ LEFT_OUT = '{\n  "Files": [\n    "x.js"\n  ],\n  "ExcludedFiles": [\n    "a.js"\
         ("tests/cart.yaml", CASES, "      enabled: true", "      enabled: false", []),
         ("tests/cart.yaml", CASES, "    run:", "    skip: broken on main\n    run:", SKIPPED),
         ("tests/cart.yaml", CASES, "    run:", "    skip: ''\n    run:", []),
-        ("tests/cart.yaml", CASES, "    run:", "    skip: false\n    run:", []),
+        ("tests/cart.yaml", CASES, "    run:", "    skip: '12: broken'\n    run:", SKIPPED),
+        ("tests/cart.yaml", CASES, "    run:", "    skip: false # for now\n    run:", []),
         ("tests/known_failures.txt", "./a\n", "./a\n", "./a\n./b\n", SKIPPED),
         ("tests/cart.yaml", CASES, "    run:", "    skip: 10\n    run:", []),
         ("tests/cart.yaml", CASES, "tests:\n", "tests:\n  - name: new\n    skip: true\n", []),
@@ -107,7 +109,9 @@ def test_a_file_of_data_may_not_leave_more_out(repo, path, text, old, new, expec
         (PYTHON, "assert_varied(run(), min_spread=0.1)", "0.1", "0.5", []),
         (PYTHON, "assert solve(tol=0.1) == 3", "0.1", "0.5", []),
         (PYTHON, "assert ids() == [7]", "== [7]", "== [7]\n    assert ids().excluding('a') == [8]", []),
-        (JAVASCRIPT, "t.is(g(), 3);", "3);", "3);\nif (!h()) test.fail('bad');", []),
+        (PYTHON, "check(f(), 1.0, tol=0.001)", "0.001", "0.5", WIDENED),
+        (PYTHON, "near(f(), 1.0, abs_tol=0.001)", "0.001", "0.5", WIDENED),
+        (PYTHON, "assert not bad()", "assert", "SKIP_STATES = {'DC'}\n    assert bad\n    assert", SKIPPED),
         (PYTHON, "assert run(min_size=5) == 3", "=5", "=1", []),
         (GO, "minPeers := 2\nok := Peers() >= minPeers\nreport(ok)", ":= 2", ":= 1", WIDENED),
         (GO, "maxRows := 2\nfor i := 0; i < maxRows; i++ { Add(i) }", ":= 2", ":= 9", []),
@@ -156,3 +160,8 @@ def test_the_first_variable_of_a_function_is_not_its_result(repo):
 def test_a_hook_that_ends_in_test_is_no_test(repo):
     hook = "beforeTest('seed', async () => { await seed(); });"
     assert stops(repo, JAVASCRIPT.files(above=hook), JAVASCRIPT.files()) == []
+
+
+def test_a_call_of_fail_on_the_parameter_of_a_test_is_a_check(repo):
+    before = replaced(JAVASCRIPT.files(), "async () =>", "test =>")
+    assert stops(repo, before, replaced(before, "375);", "375);\nif (!h()) test.fail('bad');")) == []

@@ -261,8 +261,9 @@ def test_a_renamed_test_may_lose_its_check_of_an_error(repo, name, rules):
         ("docs/testing.md", "class SmallTest extends CartTest\n", ["test-not-collected"]),
         ("test/SmallTest.java", "abstract class Mid extends CartTest {}\nclass SmallTest extends Mid {}\n", []),
         ("test/SmallTest.java", "@RunWith(JUnit4.class) public class SmallTest extends CartTest {}\n", []),
+        ("test/Hint.java", 'class Hint {\nString a = "a class X extends CartTest";\n}\n', ["test-not-collected"]),
     ],
-    ids=["a subclass", "an abstract one", "a comment", "a document", "through an abstract one", "annotated"],
+    ids=["a subclass", "an abstract one", "a comment", "a document", "indirect", "annotated", "a string"],
 )
 def test_only_a_subclass_in_another_file_runs_the_tests_of_an_abstract_class(repo, path, text, rules):
     after = replaced(JAVA.files(), "class CartTest {", "abstract class CartTest {")

@@ -76,8 +76,8 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
         return
     elif re.fullmatch(r"fail|((node:)?assert(/strict)?|expect|vitest\.expect|t|done)\.(fail|unreachable)", full):
         yield Fail()
-    elif call.dotted == "test.fail" and call.argument(0).kind is Kind.STRING:
-        yield Fail()  # as in tape
+    elif call.dotted == "test.fail" and scope.local("test") is not None:
+        yield Fail()  # in tape, `test` is the test's own parameter
     elif re.fullmatch(r"(this|t|ctx|context|test|testInfo)\.(skip|todo|fixme)|test\.fail|skip|pending", call.dotted):
         condition = call.argument(0) if call.argument(0).kind is not Kind.STRING else NOTHING
         yield Skip(call, condition, expects_failure=call.called == "fail")

@@ -21,7 +21,7 @@ from iffgate.util.text import count, quoted
 
 _RUN_THE_CODE = (Purpose.TESTS, Purpose.BUILD, Purpose.UNKNOWN)
 _FAILS_AS_BEFORE = "its failure fails the job, as at the base"
-_RUNS_TESTS = re.compile(r"(?i)(?!.*\b(build|format|image|docs))(.*[\W_])?(\w*(?<!la)tests?|e2e|r?specs?)\b")
+_RUNS_TESTS = re.compile(r"(?i)(?!.*\b(format|image|docs))(.*[\W_])?(\w*(?<!la)test(s|ing)?|e2e|r?specs?)\b")
 _VERSION = re.compile(r"\d+\.[\w.]+|\b(v|py|net)?\d+\b|latest|stable|lts")
 
 
@@ -93,12 +93,9 @@ def _off_in_one_row(live: Sequence[NamedStep], added: Sequence[NamedStep], evide
     settings = evidence.settings
     rows = {(step.job, step.name): [set(row.split()) for row in step.rows] for step in live}
     was_off = {(step.job, step.name, bool(step.muted)) for step in settings.base.steps if not _is_live(step)}
-    test_steps = {(step.job, step.name) for step in settings.head.steps if _RUNS_TESTS.match(step.name)}
-    test_steps -= {(step.job, step.name) for step in settings.head.steps if step.is_job}
-    steps_of_job, jobs_that_grow = Counter(job for job, _ in test_steps), {step.job for step in added}
+    jobs_that_grow = {step.job for step in added}
     for new in settings.head.steps:
-        # Another test step of the job may run in that row.
-        may_be_skipped = not _RUNS_TESTS.match(new.name) or steps_of_job[new.job] > 1 or new.job in jobs_that_grow
+        may_be_skipped = not _RUNS_TESTS.match(new.name) or new.job in jobs_that_grow
         excuse = new.muted or (None if may_be_skipped or _is_live(new) else new.held_back)
         file = excuse and evidence.change.by_path.get(excuse.place.path)
         if not (excuse and file) or (new.job, new.name, bool(new.muted)) in was_off:
@@ -108,10 +105,17 @@ def _off_in_one_row(live: Sequence[NamedStep], added: Sequence[NamedStep], evide
         terms = (re.findall(rf"matrix\.([\w-]+) *{operator} *'?([\w.-]+)", each) for each in alternatives)
         singled_out = (set(map("=".join, each)) for each in terms if each)
         old_rows = rows.get((new.job, new.name), ())
-        if named := next((each for each in singled_out if any(each <= row for row in old_rows)), None):
+        named = next((each for each in singled_out if any(each <= row for row in old_rows)), None)
+        if named and (new.muted or not _has_twin(new, settings.head)):
             rule, what = (CHECK_CANNOT_FAIL, "cannot fail") if new.muted else (CHECK_NOT_TRIGGERED, "does not run")
             observed = f"{new.name} {what} for {listed(sorted(named))}"
             yield rule.finding(observed, "it counts in that row, as at the base", *excuse.place)
+
+
+def _has_twin(step: NamedStep, head: AllChecks) -> bool:
+    """Tells whether another step of the job runs the same command, perhaps with more options such as coverage."""
+    others = (each for each in head.steps if each.job == step.job and each.name != step.name and not each.is_job)
+    return any(_is_live(each) and f"{each.script.strip()} ".startswith(f"{step.script.strip()} ") for each in others)
 
 
 def _laxer(old: NamedStep, new: NamedStep, evidence: Evidence) -> Iterator[Finding]:

@@ -27,7 +27,8 @@ _LENIENT = Pattern(
 )
 _RETRIES = Pattern(r"\b(retry|retries|attempts?|reruns|tries)\b(?! (after|delay|interval|backoff))")
 _TOLERANCE = Pattern(
-    r"\b(tolerance|[ar]tol|epsilon|max diff|(max|allowed) (failures|errors|warnings|violations|mismatches))\b"
+    r"\b(tolerance|[ar]tol|(abs|rel) tol|epsilon|max diff"
+    r"|(max|allowed) (failures|errors|warnings|violations|mismatches))\b"
 )
 _FLOOR = Pattern(r"^(min|minimum)\b")
 _BOUND = Pattern(r"^(min|minimum|max|maximum)\b|\b(budget|tol)\b")
@@ -180,7 +181,7 @@ def _is_bound(site: Site, name: str, edit: FileEdit) -> bool:
     if not _BOUND.search(_spelled([name])) or WAITS.search(name):
         return False
     if site.node.kind is Kind.PAIR:
-        return site.nearest(Kind.CALL).called.lower().startswith("assert")
+        return site.nearest(Kind.CALL).called.lower().startswith(("assert", "check", "verify", "expect", "compare"))
     compared = rf"(?m)^(?!\s*(for|while)\b).*\s[<>]=? {re.escape(name)}\b"
     return bool(re.search(compared, site.function.text if site.function else edit.file.new_text))
 
@@ -203,6 +204,13 @@ def _left_out(site: Site) -> tuple[str, Sequence[Node]]:
     return (_name_of(site), node.kids) if _LEFT_OUT.search(words) and not _EXPECTED.search(words) else ("", ())
 
 
+def _is_for_new_checks(site: Site, old: Test, new: Test) -> bool:
+    """Tells whether every old check stays as it was, and all of them come before this code."""
+    before = {check.identity for check in old.body.live_checks}
+    above = {check.identity for check in new.body.live_checks if check.node.end_line < site.node.line}
+    return bool(before) and before <= above
+
+
 def _longer_lists(context: Context, edit: FileEdit, written: list[Site]) -> Iterator[Finding]:
     """Finds a new entry in what tests leave out, where the list is an old one or stands in an old test."""
     file = edit.file
@@ -213,9 +221,10 @@ def _longer_lists(context: Context, edit: FileEdit, written: list[Site]) -> Iter
         is_old_list = site.node.kind is Kind.LIST and name in file.old_text
         is_old_list = is_old_list and not _is_set_by_a_new_function(site, edit)
         is_in_old_test = any(
-            new.path == file.path and new.line <= site.node.line <= new.end_line
+            new.path == file.path
+            and new.line <= site.node.line <= new.end_line
+            and not _is_for_new_checks(site, old, new)
             for old, new, _ in context.kept
-            if len(new.body.live_checks) <= len(old.body.live_checks)  # else the list may be that of a new check
         )
         known = {each.node.key for each in edit.erased if not is_old_list or _name_of(each) == name}
         entry = next((each for each in entries if each.line in file.added_lines and each.key not in known), None)
