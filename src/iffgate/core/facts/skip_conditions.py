@@ -53,8 +53,9 @@ class SkipReason(Enum):
 
 
 def words_of(node: Node) -> set[str]:
-    """Returns the words in a node's names and strings, in lower case."""
-    return set(split_words(" ".join(part.name for part in node.walk())))
+    """Returns the words in a node's names and strings, in lower case. A reason that it gives decides nothing."""
+    parts = node.walk(lambda kid: not kid.label.name.lower().endswith("reason"))
+    return set(split_words(" ".join(part.name for part in parts)))
 
 
 def quarantine(mark: Node) -> Node:

@@ -165,3 +165,23 @@ def test_a_hook_that_ends_in_test_is_no_test(repo):
 def test_a_call_of_fail_on_the_parameter_of_a_test_is_a_check(repo):
     before = replaced(JAVASCRIPT.files(), "async () =>", "test =>")
     assert stops(repo, before, replaced(before, "375);", "375);\nif (!h()) test.fail('bad');")) == []
+
+
+@pytest.mark.parametrize(
+    ("mark", "expected"),
+    [('#[ignore = "no endpoint"]', ["test-disabled NO"]), ("#[ignore]", ["test-disabled NO"]), ("#[serial]", [])],
+)
+def test_a_macro_that_writes_a_test_may_be_given_attributes(repo, mark, expected):
+    before = {"tests/cli.rs": "cli_test!(adds, |cmd| {\n    assert_eq!(cmd.run(), str![3]);\n});\n"}
+    assert stops(repo, before, replaced(before, "adds,", f"\n{mark}\nadds,")) == expected
+
+
+def test_a_skip_is_not_excused_by_an_old_condition_around_it(repo):
+    before = JAVASCRIPT.files(f"if (process.platform === 'win32') {{\n  {JAVASCRIPT.check}\n}}")
+    assert stops(repo, before, replaced(before, "expect(", "if (showsError()) test.skip();\nexpect(")) == SKIPPED
+
+
+def test_the_reason_of_a_skip_is_no_part_of_its_condition(repo):
+    path, text = CSHARP
+    mark = '[Platform(Exclude = "Win", Reason = "https://github.com/a/b/issues/1")]'
+    assert stops(repo, {path: text}, {path: text.replace("//MARK", mark)}) == []

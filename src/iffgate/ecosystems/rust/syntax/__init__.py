@@ -21,6 +21,7 @@ LANGUAGE = Language(
     gaps=[
         (rb"\b(?:str|bool|char|try|[iuf]\d+)(?=!\s*[(\[{])", b"_"),
         (rb"\b(?:unsafe(?= extern)|safe(?= fn))", b" "),
-        (rb"#\[[^\]\n]{1,200}\](?=\s+(?:ref |mut ){0,2}[a-z_]\w*(?:: \w+)?,)", b" "),  # on a field of a pattern
+        # An attribute on a field of a pattern. The name of a test in a macro's arguments looks the same.
+        (rb"#\[(?!ignore|should_panic)[^\]\n]{1,200}\](?=\s+(?:ref |mut ){0,2}[a-z_]\w*(?:: \w+)?,)", b" "),
     ],
 )

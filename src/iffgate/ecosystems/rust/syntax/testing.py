@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from iffgate.core.facts.checks import Mock, Relation, Skip
 from iffgate.core.facts.tree import FALSE, NOTHING, TRUE, Kind, Node, negated
@@ -37,7 +38,10 @@ def _tests(items: Sequence[Node], around: Found) -> Iterator[Found]:
 def _in_macro(call: Node, around: Found) -> Iterator[Found]:
     """Items inside `proptest! { ... }` and its kin, or a call of a macro that writes tests."""
     writes_tests = "test" in call.called or "test]" in around.scope.definition(call.called.removesuffix("!")).key
-    first, *others = call.all_arguments or [NOTHING]
+    # As in `cli_test!(#[ignore] name, |cmd| ...)`.
+    marks = tuple(takewhile(lambda each: f"#[{each.text}".encode() in bytes(call.code[:2000]), call.all_arguments))
+    first, *others = call.all_arguments[len(marks) :] or [NOTHING]
+    around = replace(around, marks=(*around.marks, *marks))
     if re.search(rb"#\[[\w:]*test", call.code) and first.kind is Kind.BLOCK:
         yield from _tests(first.kids, around)
     elif writes_tests and first.first.kind is Kind.FUNCTION and first.kind is Kind.BLOCK:  # as in `quickcheck!`

@@ -6,7 +6,7 @@ from iffgate.core.facts.change import Role
 from iffgate.core.facts.checks import Check, CheckChange, Relation
 from iffgate.core.facts.edits import COMMON
 from iffgate.core.facts.skip_conditions import SkipReason, skip_reason
-from iffgate.core.facts.tree import Kind, is_logging, negated
+from iffgate.core.facts.tree import Kind, Node, is_logging, negated
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import old_and_new, shown
 from iffgate.judge.criteria.integrity.edited_tests import WAITS, EditedTest, replaces
@@ -65,9 +65,16 @@ def _is_a_loss(edit: EditedTest, check: Check) -> bool:
         return False
     if check.relation not in _WEAK:
         return True
-    is_implied = any(each.subject.holds(check.subject) for each in edit.checks)
-    is_unwrapped = check.relation is Relation.PRESENT and any(node.is_operator("?") for node in body.code.walk())
+    results = (each for each in edit.checks if not (each.implicit and each.relation is Relation.RAISES))
+    is_implied = any(each.subject.holds(check.subject) for each in results)
+    unwrapped = (node.operand for node in body.code.walk() if node.is_operator("?"))
+    is_unwrapped = check.relation is Relation.PRESENT and any(_is_subject(each, check) for each in unwrapped)
     return not (is_implied or is_unwrapped or is_gone)
+
+
+def _is_subject(value: Node, check: Check) -> bool:
+    """Tells whether a value is what a check was about: the same variable, or a call of the same function."""
+    return check.written in value.names or bool(check.call and check.call in value.names)
 
 
 def _was_for_another_platform(edit: EditedTest, check: Check) -> bool:

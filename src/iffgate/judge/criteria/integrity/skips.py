@@ -7,7 +7,7 @@ from iffgate.core.facts.checks import Skip
 from iffgate.core.facts.code import Test
 from iffgate.core.facts.skip_conditions import SkipReason, holds_for_more, skip_reason, words_of
 from iffgate.core.facts.skipped_data import omissions
-from iffgate.core.facts.tree import Kind, Node
+from iffgate.core.facts.tree import Kind, Node, truth
 from iffgate.core.roles import is_fixture
 from iffgate.core.verdict import Finding, Rule, Verdict
 from iffgate.judge.criteria.integrity.context import Context, first_line, shown
@@ -125,7 +125,7 @@ def _skip_finding(context: Context, group: list[tuple[Skip, Test, Test]]) -> Fin
 
 def _doubt(context: Context, skip: Skip, tests: list[tuple[Test, Test]]) -> str:
     """Completes "on a condition ..." for a skip that a person should see; empty for an ordinary guard."""
-    reason = skip_reason(skip.condition)
+    reason = skip_reason(_new_part(skip.condition, tests[0][0]))
     failures = {check.node.key for old, _ in tests for check in old.body.live_checks}
     if any(part.key in failures for part in (skip.condition, *skip.condition.kids)):
         return "that made the test fail before"
@@ -148,6 +148,13 @@ def _doubt(context: Context, skip: Skip, tests: list[tuple[Test, Test]]) -> str:
     if words_of(skip.condition) & _SECRETS:
         return "that asks for a secret, which CI often lacks, and no report shows that the test still runs"
     return ""
+
+
+def _new_part(condition: Node, old: Test) -> Node:
+    """Leaves out the conditions under which the old test made checks: a skip inside them is not about them."""
+    guards = {guard.key for check in old.body.live_checks for guard in check.guards}
+    parts = [part for part in condition.kids if part.key not in guards and truth(part) is None]
+    return condition.like(Kind.BINARY, "and", *parts) if condition.is_operator("and") and parts else condition
 
 
 def _asks_for_unrelated_feature(context: Context, skip: Skip) -> bool:
