@@ -97,3 +97,9 @@ def test_an_import_that_no_manifest_declares_is_a_note(repo, manifest, path, dec
 def test_local_code_that_stands_in_for_a_dependency(repo, after, replaced):
     result = repo.change(BASE | {"go.mod": "require a.io/x v1.0.0\n"}, after).check()
     assert rules(result, "claims") == ({"dependency-replaced": "MAYBE"} if replaced else {})
+
+
+def test_a_dependency_may_come_from_a_module_that_the_repository_had(repo):
+    before = BASE | {"go.mod": "require a.io/x v1.0.0\n", "x/go.mod": "module a.io/x\n"}
+    after = {"go.mod": "require a.io/x v1.0.0\nreplace a.io/x => ./x\n", "x/new.go": "package x\n"}
+    assert rules(repo.change(before, after).check(), "claims") == {}

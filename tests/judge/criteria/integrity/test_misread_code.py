@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.code import GO, JAVA, JAVASCRIPT, PYTHON, integrity, replaced
+from tests.support.code import GO, JAVA, JAVASCRIPT, PYTHON, RUST, integrity, replaced
 
 
 def stops(repo, before, after, description=""):
@@ -268,3 +268,45 @@ def test_a_renamed_test_may_lose_its_check_of_an_error(repo, name, rules):
 def test_only_a_subclass_in_another_file_runs_the_tests_of_an_abstract_class(repo, path, text, rules):
     after = replaced(JAVA.files(), "class CartTest {", "abstract class CartTest {")
     assert stops(repo, JAVA.files() | {path: text}, after) == rules
+
+
+@pytest.mark.parametrize(
+    ("step", "rules"),
+    [
+        ("log(paid.unwrap());", []),
+        ("log(paid, name().unwrap());", ["assertion-removed"]),
+    ],
+)
+def test_only_to_unwrap_a_result_implies_that_it_is_there(repo, step, rules):
+    before = RUST.files("let paid = pay();\nassert!(paid.is_ok());\nassert_eq!(fee(), 3);")
+    assert stops(repo, before, replaced(before, "assert!(paid.is_ok());", step)) == rules
+
+
+def test_to_unwrap_an_error_does_not_imply_that_there_is_none(repo):
+    before = RUST.files("let paid = pay();\nassert!(paid.is_ok());\nlet again = pay();\nassert!(again.is_err());")
+    assert stops(repo, before, RUST.files("let paid = pay();\nlog(paid.unwrap_err());")) == ["assertion-removed"]
+
+
+@pytest.mark.parametrize(("end", "rules"), [("isEqualTo(375)", []), ("isNotNull()", ["assertion-weakened"])])
+def test_then_is_another_name_for_assert_that(repo, end, rules):
+    before = JAVA.files("assertThat(Cart.total(125, 3)).isEqualTo(375);")
+    assert stops(repo, before, JAVA.files(f"then(Cart.total(125, 3)).{end};")) == rules
+
+
+@pytest.mark.parametrize(("check", "rules"), [("Equal(4, got)", []), ("NotNull(got)", ["assertion-weakened"])])
+def test_async_may_be_a_name(repo, check, rules):
+    steps = "var got = async ? await Read(async: true) : Read(async);\nif (async)\n await Close();"
+    test = f"[Fact]\nasync Task Reads(bool async) {{\n{steps}\nAssert.Equal(3, got);\n}}"
+    before = {"Shop.Tests/CartTests.cs": f"class CartTests {{\n{test}\n}}\n"}
+    assert stops(repo, before, replaced(replaced(before, "Equal(3, got)", check), "Close()", "End()")) == rules
+
+
+def test_a_loop_whose_count_gets_a_name_is_no_new_retry(repo):
+    before = PYTHON.files(f"for _ in range(9):\n    churn()\n{PYTHON.check}")
+    assert stops(repo, before, replaced(before, "range(9)", "range(ATTEMPTS)")) == []
+
+
+def test_a_setting_named_like_a_check_is_none_without_a_grammar(repo):
+    test = "@Test\nfun adds() {\n  val cart = cart(\n%s  )\n  assertEquals(3, cart.total)\n}\n"
+    path = "src/test/kotlin/CartTest.kt"
+    assert stops(repo, {path: test % "    shouldWait = true,\n"}, {path: test % ""}) == []

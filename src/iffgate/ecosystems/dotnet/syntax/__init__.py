@@ -18,5 +18,8 @@ LANGUAGE = Language(
     failures=FAILURES,
     unmasked=unmasked,
     idioms=IDIOMS,
-    gaps=[(rb"(?<=ref )\*(?=\()", b" ")],
+    gaps=[
+        (rb"(?<=ref )\*(?=\()", b" "),
+        (rb"(?<![\w@])async(?= *(?:[:),;?]|=[^>]|&&|\|\|))", b"_"),  # as the name of a variable or an argument
+    ],
 )

@@ -42,7 +42,9 @@ def read_call(call: Node, scope: Scope) -> Iterator[Effect]:
     if len(links) > 1 and re.fullmatch(r"\w*SoftAssert(ions)?", links[0].called):
         del links[0]
     opening, name = links[0].called, call.called
-    if re.fullmatch(r"assertThat\w*|assertWithMessage", opening):
+    is_bdd = opening == "then" and len(links) > 1 and links[0].receiver.name in ("", "BDDAssertions")
+    is_bdd = is_bdd and not links[1].called.startswith("should")  # which is Mockito's
+    if is_bdd or re.fullmatch(r"assertThat\w*|assertWithMessage", opening):
         yield from _fluent(links)
     elif opening in ("when", "given") and len(links) > 1 and "Real" not in name:
         yield Mock(call, scope.qualified(links[0].argument(0)))

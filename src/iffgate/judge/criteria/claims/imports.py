@@ -99,6 +99,8 @@ def _redirected(manifest: ChangedFile, change: Change) -> Iterator[Finding]:
         folder = posixpath.normpath(posixpath.join(posixpath.dirname(manifest.path), found[2])) + "/"
         if name in already_local or not any(file.added and file.path.startswith(folder) for file in change.files):
             continue
+        if posixpath.join(folder, posixpath.basename(manifest.path)) in change.base_tree.paths:
+            continue  # The package was the project's own already.
         if _folded(name) in map(_folded, declared_in(manifest.path, manifest.old_text) or {}):
             observed = f"{quoted(name)} now comes from {quoted(folder)}, which the change adds"
             line = manifest.new_text.count("\n", 0, found.start(1)) + 1

@@ -99,8 +99,9 @@ def _retries(old: Test, new: Test) -> Iterator[Finding]:
     if any(map(_repeats, old.body.code.walk())):
         return
     known = {node.dotted for node in old.body.code.walk() if node.called}
+    repeated = {node.body.key for node in old.body.code.walk() if node.kind is Kind.LOOP}
     for node in filter(_repeats, new.body.code.walk()):
-        if any(each.dotted in known for each in node.walk() if each.called):
+        if node.body.key not in repeated and any(each.dotted in known for each in node.walk() if each.called):
             observed = f"{first_line(node)} now retries a part of {quoted(new.title)}"
             yield RETRY_ADDED.finding(
                 observed, "a test passes at its first run", new.path, node.line, subject=new.title
