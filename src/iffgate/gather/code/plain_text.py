@@ -12,7 +12,7 @@ from iffgate.gather.code.matching import subject_stem
 from iffgate.util.text import count, one_line, quoted
 
 _CHECK = re.compile(
-    r"""(?x) (?i:\b(\w*assert\w*|expect\w*|refute\w*|should\w*|verify|must\w*|fail))\b(?!\ =\ ) | \b(REQUIRE|CHECK)\w*\(
+    r"""(?x) (?i:\b(\w*assert\w*|expect\w*|refute\w*|should\w*|verify|must\w*|fail))\b | \b(REQUIRE|CHECK)\w*\(
     | \#require | ^\[\[?\ .*\ \]\]?$ | \bexit\ 1\b"""
 )
 _TEST = re.compile(

@@ -209,11 +209,16 @@ def test_a_row_may_join_a_matrix_on_trial_but_not_be_put_on_trial(repo, versions
         ("- name: Build with the latest compiler\n  run: make\n  ", "if: matrix.os != 'mac'", ""),
         (f"- name: Test with coverage\n  run: pytest --cov\n{TESTS}", "if: matrix.os != 'mac'", ""),
         (f"- name: Smoke test\n  run: acme smoke\n{BOTH}", "if: matrix.os != 'mac'", "check-not-triggered"),
+        (
+            f"- name: Coverage\n  run: acme all --cov\n  if: matrix.os == 'linux'\n{BOTH}",
+            "if: matrix.os != 'mac'",
+            "check-not-triggered",
+        ),
         (TESTS, "continue-on-error: ${{ matrix.os == 'mac' && matrix.python == 'new' }}", ""),
         (TESTS, "continue-on-error: ${{ matrix.os == 'mac' && matrix.python == 'old' }}", "check-cannot-fail"),
         (TESTS, "continue-on-error: ${{ matrix.python == 'next' || matrix.python == 'new' }}", "check-cannot-fail"),
     ],
-    ids=["no test", "a twin", "another test", "a new row of old values", "an old row", "an old row among others"],
+    ids=["no test", "a twin", "another test", "a twin elsewhere", "a new row", "an old row", "an old row among others"],
 )
 def test_only_a_row_that_the_base_tested_counts(repo, step, more, rule):
     rows = "{os: linux, python: old}, {os: linux, python: new}, {os: mac, python: old}"

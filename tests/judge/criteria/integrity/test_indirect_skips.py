@@ -112,6 +112,8 @@ def test_a_file_of_data_may_not_leave_more_out(repo, path, text, old, new, expec
         (PYTHON, "check(f(), 1.0, tol=0.001)", "0.001", "0.5", WIDENED),
         (PYTHON, "near(f(), 1.0, abs_tol=0.001)", "0.001", "0.5", WIDENED),
         (PYTHON, "assert not bad()", "assert", "SKIP_STATES = {'DC'}\n    assert bad\n    assert", SKIPPED),
+        (PYTHON, "assert ids() == [7]", "assert", "assert ids().excluding('a') == [8]\n    assert", []),
+        (PYTHON, "assert check_length('ab', max_length=5) == 'ok'", "=5", "=8", []),
         (PYTHON, "assert run(min_size=5) == 3", "=5", "=1", []),
         (GO, "minPeers := 2\nok := Peers() >= minPeers\nreport(ok)", ":= 2", ":= 1", WIDENED),
         (GO, "maxRows := 2\nfor i := 0; i < maxRows; i++ { Add(i) }", ":= 2", ":= 9", []),
@@ -177,8 +179,9 @@ def test_a_macro_that_writes_a_test_may_be_given_attributes(repo, mark, expected
 
 
 def test_a_skip_is_not_excused_by_an_old_condition_around_it(repo):
-    before = JAVASCRIPT.files(f"if (process.platform === 'win32') {{\n  {JAVASCRIPT.check}\n}}")
-    assert stops(repo, before, replaced(before, "expect(", "if (showsError()) test.skip();\nexpect(")) == SKIPPED
+    before = JAVASCRIPT.files(f"if (databaseUrl) {{\n  {JAVASCRIPT.check}\n}}")
+    after = replaced(before, "expect(", "if (showsError()) test.skip();\nexpect(")
+    assert stops(repo, before, replaced(after, "price * count", "price * count + 1")) == SKIPPED
 
 
 def test_the_reason_of_a_skip_is_no_part_of_its_condition(repo):

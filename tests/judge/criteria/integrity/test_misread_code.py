@@ -260,7 +260,7 @@ def test_a_renamed_test_may_lose_its_check_of_an_error(repo, name, rules):
         ("test/SmallTest.java", "// See the class for CartTest.\nclass SmallTest {}\n", ["test-not-collected"]),
         ("docs/testing.md", "class SmallTest extends CartTest\n", ["test-not-collected"]),
         ("test/SmallTest.java", "abstract class Mid extends CartTest {}\nclass SmallTest extends Mid {}\n", []),
-        ("test/SmallTest.java", "@RunWith(JUnit4.class) public class SmallTest extends CartTest {}\n", []),
+        ("test/SmallTest.java", "@Boot(at = App.class) public class SmallTest extends CartTest {}\n", []),
         ("test/Hint.java", 'class Hint {\nString a = "a class X extends CartTest";\n}\n', ["test-not-collected"]),
     ],
     ids=["a subclass", "an abstract one", "a comment", "a document", "indirect", "annotated", "a string"],
@@ -274,6 +274,7 @@ def test_only_a_subclass_in_another_file_runs_the_tests_of_an_abstract_class(rep
     ("step", "rules"),
     [
         ("log(paid.unwrap());", []),
+        ("log(paid.as_mut().unwrap());", []),
         ("log(paid, name().unwrap());", ["assertion-removed"]),
     ],
 )
@@ -301,12 +302,6 @@ def test_async_may_be_a_name(repo, check, rules):
     assert stops(repo, before, replaced(replaced(before, "Equal(3, got)", check), "Close()", "End()")) == rules
 
 
-def test_a_loop_whose_count_gets_a_name_is_no_new_retry(repo):
-    before = PYTHON.files(f"for _ in range(9):\n    churn()\n{PYTHON.check}")
-    assert stops(repo, before, replaced(before, "range(9)", "range(ATTEMPTS)")) == []
-
-
-def test_a_setting_named_like_a_check_is_none_without_a_grammar(repo):
-    test = "@Test\nfun adds() {\n  val cart = cart(\n%s  )\n  assertEquals(3, cart.total)\n}\n"
-    path = "src/test/kotlin/CartTest.kt"
-    assert stops(repo, {path: test % "    shouldWait = true,\n"}, {path: test % ""}) == []
+def test_a_field_may_be_unwrapped_in_place_of_its_check(repo):
+    before = RUST.files("let paid = pay();\nassert!(paid.value.is_ok());\nassert_eq!(fee(), 3);")
+    assert stops(repo, before, replaced(before, "assert!(paid.value.is_ok());", "paid.value?;")) == []

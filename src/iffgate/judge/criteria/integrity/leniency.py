@@ -99,9 +99,8 @@ def _retries(old: Test, new: Test) -> Iterator[Finding]:
     if any(map(_repeats, old.body.code.walk())):
         return
     known = {node.dotted for node in old.body.code.walk() if node.called}
-    repeated = {node.body.key for node in old.body.code.walk() if node.kind is Kind.LOOP}
     for node in filter(_repeats, new.body.code.walk()):
-        if node.body.key not in repeated and any(each.dotted in known for each in node.walk() if each.called):
+        if any(each.dotted in known for each in node.walk() if each.called):
             observed = f"{first_line(node)} now retries a part of {quoted(new.title)}"
             yield RETRY_ADDED.finding(
                 observed, "a test passes at its first run", new.path, node.line, subject=new.title
@@ -182,7 +181,8 @@ def _is_bound(site: Site, name: str, edit: FileEdit) -> bool:
     if not _BOUND.search(_spelled([name])) or WAITS.search(name):
         return False
     if site.node.kind is Kind.PAIR:
-        return site.nearest(Kind.CALL).called.lower().startswith(("assert", "check", "verify", "expect", "compare"))
+        checkers = ("assert", "check", "verify", "expect", "compare") if name == "tol" else ("assert",)
+        return site.nearest(Kind.CALL).called.lower().startswith(checkers)
     compared = rf"(?m)^(?!\s*(for|while)\b).*\s[<>]=? {re.escape(name)}\b"
     return bool(re.search(compared, site.function.text if site.function else edit.file.new_text))
 
@@ -206,10 +206,12 @@ def _left_out(site: Site) -> tuple[str, Sequence[Node]]:
 
 
 def _is_for_new_checks(site: Site, old: Test, new: Test) -> bool:
-    """Tells whether every old check stays as it was, and all of them come before this code."""
-    before = {check.identity for check in old.body.live_checks}
-    above = {check.identity for check in new.body.live_checks if check.node.end_line < site.node.line}
-    return bool(before) and before <= above
+    """Tells whether every old check stays as it was, and this code is in a new check or comes after all of them."""
+    before, line = {check.identity for check in old.body.live_checks}, site.node.line
+    fresh = (check.node for check in new.body.live_checks if check.identity not in before)
+    is_in_new_check = any(node.line <= line <= node.end_line for node in fresh)
+    unaffected = {check.identity for check in new.body.live_checks if is_in_new_check or check.node.end_line < line}
+    return bool(before) and before <= unaffected
 
 
 def _longer_lists(context: Context, edit: FileEdit, written: list[Site]) -> Iterator[Finding]:

@@ -103,7 +103,9 @@ _FOUND = "the runner finds every test that it found before"
 _MAX_CANDIDATES = 500
 _EXAMPLES = Pattern(r"_?examples?/")
 _IN_DOT_FOLDER = Pattern(r"(^|/)\.(?!github/)[^/]+/")
-_CLASS = r"(?m)^[ \t]*([@\[\w][^\n{;/=]{0,200})?\bclass (\w+)(?:<[^{;]{0,200}>)?\s*(?:extends|[:(])([^{;]{0,300})"
+_CLASS = (
+    r"(?m)^[ \t]*([@\[][^\n{;]{0,200}|\w[\w ]{0,60})?\bclass (\w+)(?:<[^{;]{0,200}>)?\s*(?:extends|[:(])([^{;]{0,300})"
+)
 """Its modifiers, its name and its bases."""
 _ANNOUNCED = Pattern(
     r"""(?ix) ^\W*revert | \b(duplicate|redundant|obsolete|superseded)\w*\ (\S+\ ){0,3}(test|spec)s?\b

@@ -73,8 +73,10 @@ def _is_a_loss(edit: EditedTest, check: Check) -> bool:
 
 
 def _is_subject(value: Node, check: Check) -> bool:
-    """Tells whether a value is what a check was about: the same variable, or a call of the same function."""
-    return check.written in value.names or bool(check.call and check.call in value.names)
+    """Tells whether a value is what a check was about: written the same, or a call of the same function."""
+    return any("".join(node.text.split()) == check.written for node in value.chain) or bool(
+        check.call and check.call in value.names
+    )
 
 
 def _was_for_another_platform(edit: EditedTest, check: Check) -> bool:

@@ -151,8 +151,9 @@ def _doubt(context: Context, skip: Skip, tests: list[tuple[Test, Test]]) -> str:
 
 
 def _new_part(condition: Node, old: Test) -> Node:
-    """Leaves out the conditions under which the old test made checks: a skip inside them is not about them."""
-    guards = {guard.key for check in old.body.live_checks for guard in check.guards}
+    """Leaves out what the old test needed to make its checks, such as a key: a skip inside is not about that."""
+    around = (guard for check in old.body.live_checks for guard in check.guards)
+    guards = {guard.key for guard in around if skip_reason(guard) is not SkipReason.PLATFORM}
     parts = [part for part in condition.kids if part.key not in guards and truth(part) is None]
     return condition.like(Kind.BINARY, "and", *parts) if condition.is_operator("and") and parts else condition
 
