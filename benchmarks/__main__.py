@@ -14,15 +14,16 @@ from benchmarks import inputs
 from benchmarks.timing import Cost, Invocation, measure
 
 HERE = Path(__file__).parent
-IFFGATE = Path(sys.executable).with_name("iffgate")
-PEERS = Path(sys.prefix) / "peers"
+OURS, PEERS = Path(sys.prefix) / "installed", Path(sys.prefix) / "peers"
+IFFGATE = OURS / "bin/iffgate"
 
 
-def install_peers() -> None:
-    if not PEERS.exists():
-        venv.create(PEERS, with_pip=True, symlinks=True)
-    pip = [PEERS / "bin/python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*pip, "--requirement", HERE / "peers/requirements.txt"], check=True)
+def install(environment: Path, *what: str | Path) -> None:
+    """iffgate is installed as the peers are, since a developer's environment may run hooks at each start of Python."""
+    if not environment.exists():
+        venv.create(environment, with_pip=True, symlinks=True)
+    pip = [environment / "bin/python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    subprocess.run([*pip, *what], check=True)
 
 
 def check(folder: Path, *arguments: str | Path, exit_code: int = 0) -> Invocation:
@@ -138,10 +139,10 @@ def scaling(scratch: Path, rounds: int) -> Iterator[str]:
 def start_up(scratch: Path, rounds: int) -> Iterator[str]:
     commands = {
         "`iffgate --version`": [IFFGATE, "--version"],
-        "`from iffgate import verify`": [sys.executable, "-c", "from iffgate import verify"],
+        "`from iffgate import verify`": [OURS / "bin/python", "-c", "from iffgate import verify"],
     }
     *costs, bare = measure(
-        [Invocation(c, scratch) for c in (*commands.values(), [sys.executable, "-c", ""])], rounds * 3
+        [Invocation(c, scratch) for c in (*commands.values(), [OURS / "bin/python", "-c", ""])], rounds * 3
     )
     for work, ours in zip(commands, costs, strict=True):
         extra = (ours.seconds - bare.seconds) * 1000
@@ -154,7 +155,9 @@ def main() -> None:
     parser.add_argument("--only", choices=parts, action="append", help="run this part alone; repeatable")
     parser.add_argument("--rounds", type=int, default=7, help="runs of each process (default: 7)")
     options = parser.parse_args()
-    install_peers()
+    install(PEERS, "--requirement", HERE / "peers/requirements.txt")
+    install(OURS, "--requirement", HERE.parent / "requirements.txt")
+    install(OURS, "--no-deps", "--force-reinstall", HERE.parent)
     print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores\n")
     print("| work | iffgate | beside | which takes | result | goal |\n|---|---|---|---|---|---|")
     for name in options.only or parts:
