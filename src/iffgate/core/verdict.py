@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from iffgate.util.records import record
-
 
 class Verdict(StrEnum):
     YES = "YES"
@@ -92,7 +90,7 @@ class BriefItem:
     """The rule of the finding that the item restates, if any."""
 
 
-@record(kw_only=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Rule:
     """A rule with its whole explanation: `iffgate explain` and the rule reference are made from this."""
 
