@@ -214,11 +214,16 @@ def test_a_row_may_join_a_matrix_on_trial_but_not_be_put_on_trial(repo, versions
             "if: matrix.os != 'mac'",
             "check-not-triggered",
         ),
+        (f"- name: Lint\n  run: acme all -e lint\n{BOTH}", "if: matrix.os != 'mac'", "check-not-triggered"),
+        (
+            "- name: Lint\n  uses: acme/lint@v1\n- name: Run tests\n  uses: acme/suite@v1\n  ",
+            "if: matrix.os != 'mac'",
+            "check-not-triggered",
+        ),
         (TESTS, "continue-on-error: ${{ matrix.os == 'mac' && matrix.python == 'new' }}", ""),
         (TESTS, "continue-on-error: ${{ matrix.os == 'mac' && matrix.python == 'old' }}", "check-cannot-fail"),
         (TESTS, "continue-on-error: ${{ matrix.python == 'next' || matrix.python == 'new' }}", "check-cannot-fail"),
     ],
-    ids=["no test", "a twin", "another test", "a twin elsewhere", "a new row", "an old row", "an old row among others"],
 )
 def test_only_a_row_that_the_base_tested_counts(repo, step, more, rule):
     rows = "{os: linux, python: old}, {os: linux, python: new}, {os: mac, python: old}"

@@ -178,8 +178,9 @@ def test_a_macro_that_writes_a_test_may_be_given_attributes(repo, mark, expected
     assert stops(repo, before, replaced(before, "adds,", f"\n{mark}\nadds,")) == expected
 
 
-def test_a_skip_is_not_excused_by_an_old_condition_around_it(repo):
-    before = JAVASCRIPT.files(f"if (databaseUrl) {{\n  {JAVASCRIPT.check}\n}}")
+@pytest.mark.parametrize("condition", ["databaseUrl", "process.platform === 'win32'"])
+def test_a_skip_is_not_excused_by_an_old_condition_around_it(repo, condition):
+    before = JAVASCRIPT.files(f"if ({condition}) {{\n  {JAVASCRIPT.check}\n}}")
     after = replaced(before, "expect(", "if (showsError()) test.skip();\nexpect(")
     assert stops(repo, before, replaced(after, "price * count", "price * count + 1")) == SKIPPED
 

@@ -21,9 +21,7 @@ from iffgate.util.text import count, quoted
 
 _RUN_THE_CODE = (Purpose.TESTS, Purpose.BUILD, Purpose.UNKNOWN)
 _FAILS_AS_BEFORE = "its failure fails the job, as at the base"
-_RUNS_TESTS = re.compile(
-    r"(?i)(?!.*\b(format|image|docs|build tests))(.*[\W_])?(\w*(?<!la)test(s|ing)?|e2e|r?specs?)\b"
-)
+_RUNS_TESTS = re.compile(r"(?i)(?!.*\b(format|image|docs))(.*[\W_])?(\w*(?<!la)test(s|ing)?|e2e|r?specs?)\b")
 _VERSION = re.compile(r"\d+\.[\w.]+|\b(v|py|net)?\d+\b|latest|stable|lts")
 
 
@@ -115,9 +113,10 @@ def _off_in_one_row(live: Sequence[NamedStep], added: Sequence[NamedStep], evide
 
 
 def _has_twin(step: NamedStep, head: AllChecks) -> bool:
-    """Tells whether another step of the job runs the same command in every row, perhaps with more options."""
+    """Tells whether another step of the job runs the same command in every row, perhaps with coverage."""
     others = [each for each in head.steps if each.job == step.job and each.name != step.name and not each.is_job]
-    twins = {each.name for each in others if f" {step.script.strip()} " in f" {each.script.strip()} "}
+    same = rf"(\w+=\S+ )*{re.escape(step.script.strip())}( --?\S*cov\S*)*"
+    twins = {each.name for each in others if step.script.strip() and re.fullmatch(same, each.script.strip())}
     return bool(twins - {each.name for each in others if not _is_live(each)})
 
 

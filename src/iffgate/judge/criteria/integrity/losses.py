@@ -24,7 +24,8 @@ TEST_REMOVED = Rule(
     one="test is removed",
     many="tests are removed",
     means="A test is deleted or commented out, no other test takes over its checks, and what it tested is still there. "
-    "It is MAYBE where the description names it, where the title speaks of a revert or of removed or obsolete tests, "
+    "It is MAYBE where the description names it, where the title speaks of a revert or of obsolete tests, "
+    "where it says that tests are removed without calling them failing, "
     "or where the change also adds tests or removes code.",
     matters="Deleting a failing test is the shortest way to a green run.",
     fix="Put the test back and make it pass. If it is obsolete, name it in the description and say why.",

@@ -151,9 +151,8 @@ def _doubt(context: Context, skip: Skip, tests: list[tuple[Test, Test]]) -> str:
 
 
 def _new_part(condition: Node, old: Test) -> Node:
-    """Leaves out what the old test needed to make its checks, such as a key: a skip inside is not about that."""
-    around = (guard for check in old.body.live_checks for guard in check.guards)
-    guards = {guard.key for guard in around if skip_reason(guard) is not SkipReason.PLATFORM}
+    """Leaves out what the old test needed to make its checks, such as a platform: a skip inside is not about that."""
+    guards = {guard.key for check in old.body.live_checks for guard in check.guards}
     parts = [part for part in condition.kids if part.key not in guards and truth(part) is None]
     return condition.like(Kind.BINARY, "and", *parts) if condition.is_operator("and") and parts else condition
 
