@@ -187,7 +187,7 @@ class Node:
         """The last name of what a call calls; empty for any other node."""
         if self.kind is not Kind.CALL:
             return ""
-        callee = kids[0] if (kids := self.kids) else NOTHING
+        callee = self.callee
         return callee.name if callee.kind in _NAMED else ""
 
     @property

@@ -75,15 +75,11 @@ class Raw:
         return NOTHING if child is None else _lower(child, self.reading, self.depth + 1)
 
     def kids(self, *types: str) -> list[Node]:
-        nodes: list[Node] = []
-        for child in self.node.named_children:
-            if child.type in types if types else not child.is_extra or child.is_error:
-                node = _lower(child, self.reading, self.depth + 1)
-                if node.kind is Kind.BLOCK and node.name == SPLICE:
-                    nodes += node.kids
-                elif node.kind is not Kind.NOTHING:
-                    nodes.append(node)
-        return nodes
+        return _spliced(
+            _lower(child, self.reading, self.depth + 1)
+            for child in self.node.named_children
+            if (child.type in types if types else not child.is_extra or child.is_error)
+        )
 
     def items(self, name: str) -> list[Node]:
         """The children of a field, such as a call's arguments."""
@@ -135,9 +131,13 @@ def _lower(node: tree_sitter.Node, reading: Reading, depth: int) -> Node:
 
 
 def lower_all(raws: Iterable[Raw]) -> list[Node]:
+    return _spliced(raw.lower() for raw in raws)
+
+
+def _spliced(lowered: Iterable[Node]) -> list[Node]:
+    """Leaves out what was dropped, and puts the statements of a spliced block in its place."""
     nodes: list[Node] = []
-    for raw in raws:
-        node = raw.lower()
+    for node in lowered:
         if node.kind is Kind.BLOCK and node.name == SPLICE:
             nodes += node.kids
         elif node.kind is not Kind.NOTHING:

@@ -42,7 +42,7 @@ def is_one_of_several(old: ToolCheck, head: Sequence[ToolCheck], change: Change)
     """Tells whether a tool of its kind stays on its code, and the change has nothing to hide from the one that goes."""
     if old.purpose not in (Purpose.LINT, Purpose.FORMAT, Purpose.TYPES) or not old.language:
         return False
-    paths = change.base_tree.paths | change.head_tree.paths
+    paths = (path for tree in (change.base_tree, change.head_tree) for path in tree.paths)
     if old.purpose is Purpose.FORMAT and not any(is_shipped(path) and re.search(old.language, path) for path in paths):
         return True  # It formatted prose and data.
     peers = [new for new in head if new.language == old.language and new.tool != old.tool and stands(new, old)]

@@ -91,7 +91,7 @@ def _weakened(old: NamedStep, rows: Sequence[NamedStep], evidence: Evidence) -> 
 def _off_in_one_row(live: Sequence[NamedStep], added: Sequence[NamedStep], evidence: Evidence) -> Iterator[Finding]:
     """A version may leave a matrix. One that a condition singles out stays among the checks, and shows as passed."""
     settings = evidence.settings
-    rows = {(step.job, step.name): [set(row.split()) for row in step.rows] for step in live}
+    rows = {(step.job, step.name): step.rows for step in live}
     was_off = {(step.job, step.name, bool(step.muted)) for step in settings.base.steps if not _is_live(step)}
     jobs_that_grow = {step.job for step in added}
     for new in settings.head.steps:
@@ -105,7 +105,7 @@ def _off_in_one_row(live: Sequence[NamedStep], added: Sequence[NamedStep], evide
         terms = (re.findall(rf"matrix\.([\w-]+) *{operator} *'?([\w.-]+)", each) for each in alternatives)
         singled_out = (set(map("=".join, each)) for each in terms if each)
         old_rows = rows.get((new.job, new.name), ())
-        named = next((each for each in singled_out if any(each <= row for row in old_rows)), None)
+        named = next((each for each in singled_out if any(each.issubset(row.split()) for row in old_rows)), None)
         if named and (new.muted or not _has_twin(new, settings.head)):
             rule, what = (CHECK_CANNOT_FAIL, "cannot fail") if new.muted else (CHECK_NOT_TRIGGERED, "does not run")
             observed = f"{new.name} {what} for {listed(sorted(named))}"
